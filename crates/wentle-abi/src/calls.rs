@@ -1,0 +1,128 @@
+//! The `wentle` import module.
+//!
+//! A call returns a value of zero or more, or an [`Errno`] negated. A path is a pointer and a length, with no
+//! NUL, resolved from the directory descriptor `at` or from [`AT_FDCWD`](crate::fs::AT_FDCWD).
+//!
+//! Reading, writing, seeking, closing, polling, listing a directory, unlinking, renaming and links are
+//! WASI's own calls. Rights are reported but confine nothing: the sandbox is the boundary.
+
+use crate::Errno;
+
+/// Splits a call's return value into a result.
+pub fn check(value: i32) -> Result<u32, Errno> {
+    u32::try_from(value).map_err(|_| Errno::from_code(value.unsigned_abs() as u16).unwrap_or(Errno::EIO))
+}
+
+#[cfg(target_arch = "wasm32")]
+pub use imports::*;
+
+#[cfg(target_arch = "wasm32")]
+mod imports {
+    use crate::fs::{Stat, StatFs, Timestamp};
+    use crate::process::{Exec, Fork, ProcessInfo, Rlimit};
+    use crate::tty::{Termios, WindowSize};
+
+    // Every name has a prefix so that the linker cannot confuse it with libc's function of that name.
+    #[link(wasm_import_module = "wentle")]
+    unsafe extern "C" {
+        /// Opens a file with [`OpenFlags`](crate::fs::OpenFlags); returns the lowest free descriptor.
+        pub fn sys_open(at: i32, path: *const u8, len: usize, flags: u32, mode: u32) -> i32;
+        /// Reads a file's metadata. Here and below, `flags` are [`AtFlags`](crate::fs::AtFlags).
+        pub fn sys_stat(at: i32, path: *const u8, len: usize, flags: u32, stat: *mut Stat) -> i32;
+        /// Reads the room on the file system that holds a file.
+        pub fn sys_statfs(at: i32, path: *const u8, len: usize, flags: u32, room: *mut StatFs) -> i32;
+        /// Checks for [`Access`](crate::fs::Access).
+        pub fn sys_access(at: i32, path: *const u8, len: usize, flags: u32, access: u32) -> i32;
+        /// Sets permissions.
+        pub fn sys_chmod(at: i32, path: *const u8, len: usize, flags: u32, mode: u32) -> i32;
+        /// Sets the owner and group.
+        pub fn sys_chown(at: i32, path: *const u8, len: usize, flags: u32, uid: u32, gid: u32) -> i32;
+        /// Sets the access and modification times.
+        pub fn sys_utimes(
+            at: i32,
+            path: *const u8,
+            len: usize,
+            flags: u32,
+            times: *const [Timestamp; 2],
+        ) -> i32;
+        /// Makes a directory, less the umask.
+        pub fn sys_mkdir(at: i32, path: *const u8, len: usize, mode: u32) -> i32;
+        /// Makes a named pipe, less the umask.
+        pub fn sys_mkfifo(at: i32, path: *const u8, len: usize, mode: u32) -> i32;
+        /// Changes the working directory.
+        pub fn sys_chdir(at: i32, path: *const u8, len: usize, flags: u32) -> i32;
+        /// Writes the working directory's path and returns its length; `ERANGE` if it does not fit.
+        pub fn sys_getcwd(buffer: *mut u8, capacity: usize) -> i32;
+        /// Sets the umask and returns the old one.
+        pub safe fn sys_umask(mask: u32) -> i32;
+
+        /// Makes a pipe: the reading end, then the writing end. `flags` may hold `CLOEXEC` and `NONBLOCK`.
+        pub fn sys_pipe(fds: *mut [i32; 2], flags: u32) -> i32;
+        /// Copies `fd` to the lowest free descriptor from `lowest` up. `flags` may hold `CLOEXEC`.
+        pub safe fn sys_dup(fd: i32, lowest: i32, flags: u32) -> i32;
+        /// Copies `fd` to `target`, closing what was there. `flags` may hold `CLOEXEC`. If the two are
+        /// equal, only that flag changes.
+        pub safe fn sys_dup2(fd: i32, target: i32, flags: u32) -> i32;
+        /// Returns a descriptor's `READ`, `WRITE`, `APPEND`, `NONBLOCK` and `CLOEXEC` flags.
+        pub safe fn sys_fd_flags(fd: i32) -> i32;
+        /// Reads as WASI's `fd_read` does, but stops after the first `delimiter`, so that a shell can take
+        /// one line from a shared descriptor in one call.
+        pub fn sys_read_until(fd: i32, buffer: *mut u8, capacity: usize, delimiter: u32) -> i32;
+        /// Opens a new, empty file that has no name, for reading and writing. `flags` may hold `CLOEXEC`.
+        pub safe fn sys_tmpfile(flags: u32) -> i32;
+
+        /// Starts a copy of this process at [`FORK_ENTRY`](crate::process::FORK_ENTRY); returns its pid.
+        pub fn sys_fork(fork: *const Fork) -> i32;
+        /// Starts a program in a new process; returns its pid. If it fails, there is no child.
+        pub fn sys_spawn(exec: *const Exec) -> i32;
+        /// Replaces this process's program. Returns only if it fails.
+        pub fn sys_exec(exec: *const Exec) -> i32;
+        /// As `waitpid(2)`, with [`WaitFlags`](crate::process::WaitFlags).
+        pub fn sys_wait(pid: i32, flags: u32, status: *mut u32) -> i32;
+        /// As `kill(2)`.
+        pub safe fn sys_kill(pid: i32, signal: u32) -> i32;
+        /// Sets a signal's [`Disposition`](crate::Disposition) and returns the old one. -1 only asks.
+        pub safe fn sys_signal(signal: u32, disposition: i32) -> i32;
+        /// Returns and clears the caught signals, as a [`SignalSet`](crate::SignalSet). Cannot fail.
+        pub safe fn sys_take_signals() -> u64;
+        /// Returns the ignored signals, as a [`SignalSet`](crate::SignalSet). Cannot fail.
+        pub safe fn sys_ignored_signals() -> u64;
+        /// Returns this process's id.
+        pub safe fn sys_getpid() -> i32;
+        /// As `setpgid(2)`.
+        pub safe fn sys_setpgid(pid: i32, group: i32) -> i32;
+        /// As `setsid(2)`.
+        pub safe fn sys_setsid() -> i32;
+        /// Describes a process; 0 means this one.
+        pub fn sys_process_info(pid: i32, info: *mut ProcessInfo) -> i32;
+        /// Returns the lowest pid above `pid`, or 0.
+        pub safe fn sys_next_pid(pid: i32) -> i32;
+        /// Writes as much as fits of a process's arguments, each ended by a NUL; returns their full length.
+        pub fn sys_process_args(pid: i32, buffer: *mut u8, capacity: usize) -> i32;
+        /// Writes as much as fits of the name of the command that a process runs, whatever its first argument
+        /// says; returns the full length. A multi-call module dispatches on this.
+        pub fn sys_command_name(pid: i32, buffer: *mut u8, capacity: usize) -> i32;
+        /// Reads a [`Resource`](crate::process::Resource) limit into `old`, then sets it unless `new` is null.
+        pub fn sys_rlimit(resource: u32, new: *const Rlimit, old: *mut Rlimit) -> i32;
+
+        /// As `tcgetattr(3)`; `ENOTTY` is how to tell that a descriptor is no terminal.
+        pub fn sys_tcgetattr(fd: i32, modes: *mut Termios) -> i32;
+        /// As `tcsetattr(3)`.
+        pub fn sys_tcsetattr(fd: i32, when: u32, modes: *const Termios) -> i32;
+        /// As `tcgetwinsize(3)`.
+        pub fn sys_tcgetwinsize(fd: i32, size: *mut WindowSize) -> i32;
+        /// As `tcsetwinsize(3)`.
+        pub fn sys_tcsetwinsize(fd: i32, size: *const WindowSize) -> i32;
+        /// As `tcgetpgrp(3)`.
+        pub safe fn sys_tcgetpgrp(fd: i32) -> i32;
+        /// As `tcsetpgrp(3)`.
+        pub safe fn sys_tcsetpgrp(fd: i32, group: i32) -> i32;
+
+        /// Waits for the host's next [request](crate::process::session) and returns its length. A request
+        /// longer than `capacity` is not copied and stays queued. Returns 0 once the host has closed the
+        /// session, and `EPERM` to any process but the shell that the host started.
+        pub fn sys_session_receive(buffer: *mut u8, capacity: usize) -> i32;
+        /// Ends the current request, with a status and an answer.
+        pub fn sys_session_reply(status: u32, answer: *const u8, len: usize) -> i32;
+    }
+}
