@@ -19,6 +19,18 @@ pub struct Termios {
     pub cc: [u8; NCCS],
 }
 
+impl Termios {
+    /// The modes of a new terminal: those of a Linux PTY, and `IUTF8`.
+    pub const SANE: Self = Self {
+        iflag: ICRNL | IXON | IUTF8,
+        oflag: OPOST | ONLCR,
+        cflag: B38400 | CS8 | CREAD,
+        lflag: ISIG | ICANON | ECHO | ECHOE | ECHOK | ECHOCTL | ECHOKE | IEXTEN,
+        // ^C ^\ DEL ^U ^D, VTIME, VMIN, none, ^Q ^S ^Z, none, ^R ^O ^W ^V.
+        cc: [3, 28, 127, 21, 4, 0, 1, 0, 17, 19, 26, 0, 18, 15, 23, 22, 0, 0, 0, 0],
+    };
+}
+
 /// A terminal's size, in characters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
