@@ -1,0 +1,36 @@
+//! An open host file, counted against its sandbox.
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::io::{pread, retry_on_intr};
+use wentle_abi::fs::Stat;
+
+use super::dir::stat_of;
+use super::errno::HostResult;
+use crate::Result;
+use crate::quota::DescriptorPermit;
+
+pub(crate) struct Descriptor {
+    fd: OwnedFd,
+    _permit: DescriptorPermit,
+}
+
+impl Descriptor {
+    pub(super) fn new(fd: OwnedFd, permit: DescriptorPermit) -> Self {
+        Self { fd, _permit: permit }
+    }
+
+    pub(crate) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        retry_on_intr(|| pread(&self.fd, &mut *buffer, offset)).or_errno()
+    }
+
+    pub(crate) fn stat(&self) -> Result<Stat> {
+        stat_of(&self.fd)
+    }
+}
+
+impl AsFd for Descriptor {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.fd.as_fd()
+    }
+}

@@ -1,0 +1,319 @@
+//! [`HostDir`]: the only code that gives the host a path, and never more of one than it can check.
+
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use rustix::fs::{self, AtFlags, Mode, OFlags};
+use wentle_abi::Errno;
+use wentle_abi::fs::{FileType, PATH_MAX, Stat, Timestamp, USER_ID};
+
+use super::errno::HostResult;
+use crate::access::{SET_GID, SET_UID};
+use crate::{DirEntry, Result, path};
+
+/// Set in a host file's device number, which keeps it apart from those of the memory file systems.
+const HOST_DEV_BIT: u64 = 1 << 48;
+
+#[cfg(target_os = "linux")]
+const SEARCH_ONLY: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
+#[cfg(not(target_os = "linux"))]
+const SEARCH_ONLY: OFlags = OFlags::DIRECTORY;
+
+/// Should the host swap a file for a FIFO or a terminal between the check and the open, these keep that harmless.
+const CAUTIOUS: OFlags = OFlags::NONBLOCK.union(OFlags::NOCTTY);
+
+/// An open host folder that can be mounted in any number of sandboxes. Cloning it is cheap.
+#[derive(Clone)]
+pub struct HostDir(Arc<Inner>);
+
+struct Inner {
+    handle: cap_std::fs::Dir,
+    /// For matching rules and for messages, never for access.
+    path: PathBuf,
+    /// Whether the kernel can resolve a whole path without following links. Old ones and some filters cannot.
+    has_openat2: bool,
+}
+
+/// The folder that holds an entry, for one call on that entry.
+pub(crate) enum Parent<'a> {
+    Top(BorrowedFd<'a>),
+    Below(OwnedFd),
+}
+
+impl AsFd for Parent<'_> {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        match self {
+            Self::Top(fd) => *fd,
+            Self::Below(fd) => fd.as_fd(),
+        }
+    }
+}
+
+impl HostDir {
+    /// Opens a folder with the calling process's authority.
+    pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
+        let path = path.as_ref().canonicalize()?;
+        let handle = cap_std::fs::Dir::open_ambient_dir(&path, cap_std::ambient_authority())?;
+        let has_openat2 = open_in_one_call(handle.as_fd(), b".", SEARCH_ONLY).is_ok();
+        Ok(Self(Arc::new(Inner { handle, path, has_openat2 })))
+    }
+
+    /// Where the folder was when it was opened.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    fn top(&self) -> BorrowedFd<'_> {
+        self.0.handle.as_fd()
+    }
+
+    /// Fails with `ELOOP` or `ENOTDIR` at any link.
+    fn open_beneath(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
+        let path = if path.is_empty() { b"." } else { path };
+        let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        if self.0.has_openat2 {
+            return open_in_one_call(self.top(), path, flags);
+        }
+        let (parents, name) = path::split(path);
+        let mut dir = Parent::Top(self.top());
+        for parent in path::components(parents) {
+            let flags = SEARCH_ONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            dir = Parent::Below(fs::openat(dir, parent, flags, Mode::empty()).or_errno()?);
+        }
+        fs::openat(dir, name, flags, Mode::empty()).or_errno()
+    }
+
+    /// The folder that holds `path`, and the name in it.
+    pub(crate) fn parent<'p>(&self, path: &'p [u8]) -> Result<(Parent<'_>, &'p [u8])> {
+        match path::split(path) {
+            _ if path.len() >= PATH_MAX => Err(Errno::ENAMETOOLONG),
+            (b"", b"") => Ok((Parent::Top(self.top()), b".")),
+            (b"", name) => Ok((Parent::Top(self.top()), name)),
+            (parent, name) => Ok((Parent::Below(self.open_beneath(parent, SEARCH_ONLY)?), name)),
+        }
+    }
+
+    pub(crate) fn stat(&self, path: &[u8]) -> Result<Stat> {
+        if path.is_empty() {
+            return stat_of(self.top());
+        }
+        let (parent, name) = self.parent(path)?;
+        fs::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW).or_errno().map(convert)
+    }
+
+    pub(crate) fn read_link(&self, path: &[u8]) -> Result<Vec<u8>> {
+        let (parent, name) = self.parent(path)?;
+        Ok(fs::readlinkat(parent, name, Vec::new()).or_errno()?.into_bytes())
+    }
+
+    /// Opens what was just seen to be a regular file, and makes sure that it still is one.
+    pub(crate) fn open_file(&self, path: &[u8], access: OFlags) -> Result<(OwnedFd, Stat)> {
+        let fd = self.open_beneath(path, access | CAUTIOUS)?;
+        let stat = stat_of(&fd)?;
+        if stat.file_type() == FileType::Regular { Ok((fd, stat)) } else { Err(Errno::EACCES) }
+    }
+
+    /// Creates a file with exactly `mode`, whatever the host's umask, less the set-id bits.
+    pub(crate) fn create_file(&self, path: &[u8], mode: u32) -> Result<(OwnedFd, Stat)> {
+        let (parent, name) = self.parent(path)?;
+        let flags = OFlags::RDWR | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        let fd = fs::openat(parent, name, flags, host_mode(mode)).or_errno()?;
+        let stat = stat_of(&fd)?;
+        if stat.permissions() != mode {
+            // Some file systems have no modes. The file is there, and that is what matters.
+            _ = fs::fchmod(&fd, host_mode(mode));
+        }
+        Ok((fd, stat))
+    }
+
+    pub(crate) fn create_dir(&self, path: &[u8], mode: u32) -> Result<()> {
+        let (parent, name) = self.parent(path)?;
+        fs::mkdirat(parent, name, host_mode(mode)).or_errno()?;
+        if self.stat(path).is_ok_and(|stat| host_mode(stat.mode) != host_mode(mode)) {
+            _ = self.set_mode(path, mode);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn create_symlink(&self, path: &[u8], target: &[u8]) -> Result<()> {
+        let (parent, name) = self.parent(path)?;
+        fs::symlinkat(target, parent, name).or_errno()
+    }
+
+    pub(crate) fn link(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
+        let ((parent, name), (new_parent, new_name)) = (self.parent(path)?, self.parent(new_path)?);
+        fs::linkat(parent, name, new_parent, new_name, AtFlags::empty()).or_errno()
+    }
+
+    pub(crate) fn rename(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
+        let ((parent, name), (new_parent, new_name)) = (self.parent(path)?, self.parent(new_path)?);
+        fs::renameat(parent, name, new_parent, new_name).or_errno()
+    }
+
+    pub(crate) fn remove(&self, path: &[u8], file_type: FileType) -> Result<()> {
+        let (parent, name) = self.parent(path)?;
+        let flags = if file_type == FileType::Directory { AtFlags::REMOVEDIR } else { AtFlags::empty() };
+        fs::unlinkat(parent, name, flags).or_errno()
+    }
+
+    /// Goes through a descriptor, because `fchmodat` would follow a link that had just been swapped in.
+    pub(crate) fn set_mode(&self, path: &[u8], mode: u32) -> Result<()> {
+        if !matches!(self.stat(path)?.file_type(), FileType::Regular | FileType::Directory) {
+            return Err(Errno::EPERM);
+        }
+        match self.open_beneath(path, OFlags::RDONLY | CAUTIOUS) {
+            #[cfg(target_os = "linux")]
+            Err(Errno::EACCES) => {
+                // It is unreadable. A path descriptor needs no permission, but only procfs can act on one.
+                let fd = match path {
+                    b"" => rustix::io::dup(self.top()).or_errno()?,
+                    _ => self.open_beneath(path, OFlags::PATH)?,
+                };
+                if stat_of(&fd)?.file_type() == FileType::Symlink {
+                    return Err(Errno::ELOOP);
+                }
+                fs::chmod(format!("/proc/self/fd/{}", fd.as_raw_fd()), host_mode(mode)).or_errno()
+            }
+            fd => fs::fchmod(fd?, host_mode(mode)).or_errno(),
+        }
+    }
+
+    pub(crate) fn set_times(&self, path: &[u8], atime: Timestamp, mtime: Timestamp) -> Result<()> {
+        let (parent, name) = self.parent(path)?;
+        fs::utimensat(parent, name, &host_times(atime, mtime), AtFlags::SYMLINK_NOFOLLOW).or_errno()
+    }
+
+    /// All the entries of a folder, concealed or not, in no order.
+    pub(crate) fn list(&self, path: &[u8]) -> Result<Vec<DirEntry>> {
+        let mut stream =
+            fs::Dir::new(self.open_beneath(path, OFlags::RDONLY | OFlags::DIRECTORY)?).or_errno()?;
+        let mut entries = Vec::new();
+        while let Some(entry) = stream.read() {
+            let entry = entry.or_errno()?;
+            let name = entry.file_name().to_bytes();
+            let mode = match entry.file_type() {
+                _ if matches!(name, b"." | b"..") => continue,
+                fs::FileType::Unknown => match self.stat(&path::join(path, name)) {
+                    Err(Errno::ENOENT) => continue,
+                    stat => stat?.mode,
+                },
+                known => widen(known.as_raw_mode()),
+            };
+            entries.push(DirEntry {
+                name: name.to_vec(),
+                ino: entry.ino(),
+                file_type: FileType::from_mode(mode),
+            });
+        }
+        Ok(entries)
+    }
+
+    /// Calls `visit` with the path and type of everything below `top`, concealed or not.
+    pub(crate) fn visit_tree(
+        &self,
+        top: &[u8],
+        mut visit: impl FnMut(&[u8], FileType) -> Result<()>,
+    ) -> Result<()> {
+        let mut pending = vec![top.to_vec()];
+        while let Some(dir) = pending.pop() {
+            for entry in self.list(&dir)? {
+                let path = path::join(&dir, &entry.name);
+                visit(&path, entry.file_type)?;
+                if entry.file_type == FileType::Directory {
+                    pending.push(path);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for HostDir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("HostDir").field(&self.0.path).finish()
+    }
+}
+
+/// cap-std's own `open` follows links that stay inside the folder, which would get round a hidden glob.
+#[cfg(target_os = "linux")]
+fn open_in_one_call(top: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
+    let resolve = fs::ResolveFlags::BENEATH | fs::ResolveFlags::NO_SYMLINKS;
+    rustix::io::retry_on_intr(|| fs::openat2(top, path, flags | OFlags::CLOEXEC, Mode::empty(), resolve))
+        .or_errno()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn open_in_one_call(_: BorrowedFd, _: &[u8], _: OFlags) -> Result<OwnedFd> {
+    Err(Errno::ENOSYS)
+}
+
+/// The host's modes are 16 bits wide on some systems.
+fn widen(mode: impl Into<u32>) -> u32 {
+    mode.into()
+}
+
+/// Set-id bits are never written.
+pub(super) fn host_mode(mode: u32) -> Mode {
+    Mode::from_raw_mode((mode & 0o7777 & !(SET_UID | SET_GID)) as fs::RawMode)
+}
+
+pub(super) fn host_times(atime: Timestamp, mtime: Timestamp) -> fs::Timestamps {
+    let convert = |time| match time {
+        Timestamp::NOW => fs::Timespec { tv_sec: 0, tv_nsec: fs::UTIME_NOW },
+        Timestamp::OMIT => fs::Timespec { tv_sec: 0, tv_nsec: fs::UTIME_OMIT },
+        Timestamp { seconds, nanos } => fs::Timespec { tv_sec: seconds, tv_nsec: nanos as _ },
+    };
+    fs::Timestamps { last_access: convert(atime), last_modification: convert(mtime) }
+}
+
+pub(super) fn stat_of(fd: impl AsFd) -> Result<Stat> {
+    fs::fstat(fd).or_errno().map(convert)
+}
+
+/// Every host file appears to belong to `user`.
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between platforms")]
+pub(super) fn convert(stat: fs::Stat) -> Stat {
+    Stat {
+        dev: stat.st_dev as u64 | HOST_DEV_BIT,
+        ino: stat.st_ino as u64,
+        rdev: stat.st_rdev as u64,
+        size: stat.st_size as u64,
+        blocks: stat.st_blocks as u64,
+        mode: widen(stat.st_mode),
+        nlink: stat.st_nlink as u32,
+        uid: USER_ID,
+        gid: USER_ID,
+        atime: Timestamp { seconds: stat.st_atime as i64, nanos: stat.st_atime_nsec as i64 },
+        mtime: Timestamp { seconds: stat.st_mtime as i64, nanos: stat.st_mtime_nsec as i64 },
+        ctime: Timestamp { seconds: stat.st_ctime as i64, nanos: stat.st_ctime_nsec as i64 },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_link_is_followed_with_or_without_openat2() {
+        let temp = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(temp.path().join("a/b")).unwrap();
+        std::fs::write(temp.path().join("a/b/file"), "x").unwrap();
+        std::os::unix::fs::symlink("a", temp.path().join("to-dir")).unwrap();
+        std::os::unix::fs::symlink("file", temp.path().join("a/b/to-file")).unwrap();
+
+        let usual = HostDir::open(temp.path()).unwrap();
+        let inner = Arc::into_inner(HostDir::open(temp.path()).unwrap().0).unwrap();
+        let stepwise = HostDir(Arc::new(Inner { has_openat2: false, ..inner }));
+        for dir in [usual, stepwise] {
+            assert_eq!(dir.open_file(b"a/b/file", OFlags::RDONLY).unwrap().1.size, 1);
+            assert_eq!(dir.stat(b"a/b/to-file").unwrap().file_type(), FileType::Symlink);
+            assert_eq!(dir.stat(b"a/missing/file"), Err(Errno::ENOENT));
+            for path in [&b"to-dir/b/file"[..], b"a/b/to-file"] {
+                let errno = dir.open_file(path, OFlags::RDONLY).unwrap_err();
+                assert!(matches!(errno, Errno::ELOOP | Errno::ENOTDIR), "{errno:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! What a sandbox must not see or move in a host folder: hidden globs and denied folders.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+use wentle_abi::Errno;
+
+use super::HostDir;
+use super::dir::convert;
+use crate::resolve::MAX_LINKS;
+use crate::{Result, path};
+
+/// Where names are usually compared without case, `.ENV` opens `.env`.
+const MATCHING: MatchOptions = MatchOptions {
+    case_sensitive: !cfg!(target_os = "macos"),
+    require_literal_separator: true,
+    require_literal_leading_dot: false,
+};
+
+/// A glob that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("bad glob '{glob}': {reason}")]
+pub struct GlobError {
+    glob: String,
+    reason: &'static str,
+}
+
+/// The rules of a sandbox, from which each mount gets its [`Filter`].
+#[derive(Clone, Default)]
+pub(crate) struct Rules {
+    names: Vec<Pattern>,
+    relative: Vec<PathGlob>,
+    absolute: Vec<PathGlob>,
+    denied: Vec<PathBuf>,
+}
+
+/// The rules as they apply to the paths within one host folder.
+#[derive(Clone, Default)]
+pub(crate) struct Filter {
+    everything: bool,
+    names: Vec<Pattern>,
+    paths: Vec<PathGlob>,
+    denied: Vec<Vec<u8>>,
+    /// The folders and links through which the host reaches a denied folder.
+    approaches: Vec<Vec<u8>>,
+}
+
+/// A glob over whole paths, run as an automaton with one state for each part, and one for the end.
+#[derive(Clone)]
+struct PathGlob {
+    /// `None` is `**`.
+    parts: Vec<Option<Pattern>>,
+    /// A bit for each live state.
+    start: u64,
+}
+
+impl PathGlob {
+    fn new(parts: Vec<Option<Pattern>>) -> Self {
+        let mut glob = Self { parts, start: 0 };
+        glob.start = glob.skipping_stars(1);
+        glob
+    }
+
+    fn skipping_stars(&self, mut states: u64) -> u64 {
+        for (index, _) in self.parts.iter().enumerate().filter(|(_, part)| part.is_none()) {
+            states |= (states & 1 << index) << 1;
+        }
+        states
+    }
+
+    fn is_match(&self, states: u64) -> bool {
+        states & 1 << self.parts.len() != 0
+    }
+
+    /// The states after `path`. A match stays one, as all that is in a hidden folder is hidden.
+    fn run(&self, path: &[u8]) -> u64 {
+        let mut states = self.start;
+        for name in path::components(path) {
+            if states == 0 || self.is_match(states) {
+                break;
+            }
+            let live = self.parts.iter().enumerate().filter(|(index, _)| states & 1 << index != 0);
+            let next = live.fold(0, |next, (index, part)| match part {
+                None => next | 1 << index,
+                Some(pattern) if matches(pattern, name) => next | 2 << index,
+                Some(_) => next,
+            });
+            states = self.skipping_stars(next);
+        }
+        states
+    }
+}
+
+fn matches(pattern: &Pattern, name: &[u8]) -> bool {
+    pattern.matches_with(&String::from_utf8_lossy(name), MATCHING)
+}
+
+impl Rules {
+    pub(crate) fn hide(&mut self, glob: &str) -> Result<(), GlobError> {
+        let error = |reason| GlobError { glob: glob.to_owned(), reason };
+        if glob.split_once('{').is_some_and(|(_, rest)| rest.contains(',') && rest.contains('}')) {
+            return Err(error("braces are not supported; give each alternative as a glob of its own"));
+        }
+        let mut parts = Vec::new();
+        for part in glob.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            parts.push(match part {
+                ".." => return Err(error("'..' can never match")),
+                "**" => None,
+                _ => Some(Pattern::new(&part.replace("[^", "[!")).map_err(|cause| error(cause.msg))?),
+            });
+        }
+        match parts.as_slice() {
+            [] => return Err(error("it names nothing")),
+            _ if parts.len() >= u64::BITS as usize => return Err(error("it has too many components")),
+            [Some(name)] if !glob.trim_end_matches('/').contains('/') => self.names.push(name.clone()),
+            [None] => self.names.push(Pattern::new("*").map_err(|cause| error(cause.msg))?),
+            _ => {
+                let parsed = PathGlob::new(parts);
+                if glob.starts_with('/') {
+                    self.absolute.push(parsed.clone());
+                }
+                self.relative.push(parsed);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn deny(&mut self, host_path: &Path) {
+        self.denied.push(std::path::absolute(host_path).unwrap_or_else(|_| host_path.to_owned()));
+    }
+
+    pub(crate) fn filter_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
+        let mut filter =
+            Filter { names: self.names.clone(), paths: self.relative.clone(), ..Filter::default() };
+        for glob in &self.absolute {
+            for top in [guest_path, dir.path().as_os_str().as_bytes()] {
+                let start = glob.run(top);
+                if start != 0 {
+                    filter.paths.push(PathGlob { start, ..glob.clone() });
+                }
+            }
+        }
+        for denied in &self.denied {
+            filter.deny(dir, denied);
+        }
+        filter
+    }
+}
+
+impl Filter {
+    /// Compares folders by identity, so that it holds for one that was opened under another name.
+    fn deny(&mut self, dir: &HostDir, denied: &Path) {
+        let identity =
+            |path: &Path| rustix::fs::stat(path).ok().map(convert).map(|stat| (stat.dev, stat.ino));
+        let top = dir.stat(b"").ok().map(|stat| (stat.dev, stat.ino));
+        let within_top = |path: &Path| {
+            let ancestor = path.ancestors().skip(1).find(|ancestor| identity(ancestor) == top)?;
+            Some(path.strip_prefix(ancestor).ok()?.as_os_str().as_bytes().to_vec())
+        };
+        let (approaches, denied) = trace(denied);
+        self.approaches.extend(approaches.iter().filter_map(|path| within_top(path)));
+        self.denied.extend(within_top(&denied));
+        if let Some(denied) = identity(&denied) {
+            self.everything |=
+                top == Some(denied) || dir.path().ancestors().any(|above| identity(above) == Some(denied));
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.everything && self.names.is_empty() && self.paths.is_empty() && self.denied.is_empty()
+    }
+
+    pub(crate) fn conceals_everything(&self) -> bool {
+        self.everything
+    }
+
+    /// Whether to conceal `path`, given that the folder that holds it is not concealed.
+    pub(crate) fn conceals(&self, path: &[u8]) -> bool {
+        self.everything
+            || self.names.iter().any(|pattern| matches(pattern, path::split(path).1))
+            || self.paths.iter().any(|glob| glob.is_match(glob.run(path)))
+            || self.denied.iter().any(|denied| denied.eq_ignore_ascii_case(path))
+    }
+
+    /// Whether the entry at `path` may be made, removed or replaced. Making a folder is always harmless
+    /// on the way to a denied one.
+    pub(crate) fn check_change(&self, path: &[u8], makes_folder: bool) -> Result<()> {
+        let is_approach = || self.approaches.iter().any(|approach| approach.eq_ignore_ascii_case(path));
+        if self.conceals(path) || !makes_folder && is_approach() { Err(Errno::EACCES) } else { Ok(()) }
+    }
+
+    /// Whether moving a folder leaves the same things in it hidden.
+    pub(crate) fn treats_alike(&self, folder: &[u8], other: &[u8]) -> bool {
+        self.paths.iter().all(|glob| glob.run(folder) == glob.run(other))
+    }
+}
+
+/// Resolves an absolute path that need not exist. Returns every entry on the way, links included, and the end.
+fn trace(path: &Path) -> (Vec<PathBuf>, PathBuf) {
+    let mut passed = Vec::new();
+    let mut here = PathBuf::new();
+    let mut rest = path.to_owned();
+    let mut links = 0;
+    loop {
+        let mut components = rest.components();
+        let Some(component) = components.next() else { return (passed, here) };
+        let mut remainder = components.as_path().to_owned();
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = here.pop(),
+            Component::RootDir | Component::Prefix(_) => here.push(component),
+            Component::Normal(name) => {
+                here.push(name);
+                passed.push(here.clone());
+                if let Some(target) = here.read_link().ok().filter(|_| links < MAX_LINKS) {
+                    links += 1;
+                    here.pop();
+                    remainder = target.join(remainder);
+                }
+            }
+        }
+        rest = remainder;
+    }
+}

@@ -1,0 +1,161 @@
+//! A host folder as one sandbox may see it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use rustix::fs::OFlags;
+use wentle_abi::Errno;
+use wentle_abi::fs::{FileType, Stat};
+
+use super::filter::Filter;
+use super::{Descriptor, HostDir};
+use crate::quota::Quota;
+use crate::{DirEntry, Result, path};
+
+/// How many listings are kept between batches, and how much they may weigh. The newest two always stay.
+const MAX_LISTINGS: usize = 32;
+const MAX_LISTING_BYTES: usize = 8 << 20;
+
+const OWNER_SEARCH: u32 = 0o100;
+
+pub(crate) struct Folder {
+    dir: HostDir,
+    filter: RwLock<Filter>,
+    quota: Arc<Quota>,
+    /// The most recently used is last.
+    listings: Mutex<VecDeque<Listing>>,
+    all_searchable: AtomicBool,
+}
+
+/// The sorted entries of a folder that someone is reading in batches.
+struct Listing {
+    path: Vec<u8>,
+    entries: Vec<DirEntry>,
+    bytes: usize,
+    is_finished: bool,
+}
+
+impl Folder {
+    pub(crate) fn new(dir: HostDir, filter: Filter, quota: &Arc<Quota>) -> Arc<Self> {
+        let (filter, quota) = (RwLock::new(filter), quota.clone());
+        Arc::new(Self { dir, filter, quota, listings: Mutex::default(), all_searchable: true.into() })
+    }
+
+    pub(crate) fn fork(&self, quota: &Arc<Quota>) -> Arc<Self> {
+        let fork = Self::new(self.dir.clone(), self.filter().clone(), quota);
+        fork.all_searchable.store(self.is_all_searchable(), Relaxed);
+        fork
+    }
+
+    pub(crate) fn dir(&self) -> &HostDir {
+        &self.dir
+    }
+
+    pub(crate) fn quota(&self) -> &Arc<Quota> {
+        &self.quota
+    }
+
+    pub(crate) fn filter(&self) -> RwLockReadGuard<'_, Filter> {
+        self.filter.read()
+    }
+
+    pub(crate) fn set_filter(&self, filter: Filter) {
+        *self.filter.write() = filter;
+        self.listings.lock().clear();
+    }
+
+    /// True until a folder without search permission is seen. A host that runs as root ignores that
+    /// permission, so from then on it cannot be left to check paths by itself.
+    pub(crate) fn is_all_searchable(&self) -> bool {
+        self.all_searchable.load(Relaxed)
+    }
+
+    pub(super) fn note_mode(&self, file_type: FileType, mode: u32) {
+        if file_type == FileType::Directory && mode & OWNER_SEARCH == 0 {
+            self.all_searchable.store(false, Relaxed);
+        }
+    }
+
+    pub(crate) fn stat(&self, path: &[u8]) -> Result<Stat> {
+        self.dir.stat(path).inspect(|stat| self.note_mode(stat.file_type(), stat.mode))
+    }
+
+    pub(super) fn open(&self, path: &[u8], access: OFlags) -> Result<(Descriptor, Stat)> {
+        let permit = self.quota.take_descriptor()?;
+        let (fd, stat) = self.dir.open_file(path, access)?;
+        Ok((Descriptor::new(fd, permit), stat))
+    }
+
+    pub(crate) fn open_to_read(&self, path: &[u8]) -> Result<Descriptor> {
+        Ok(self.open(path, OFlags::RDONLY)?.0)
+    }
+
+    /// The entries that are not concealed, in name order.
+    pub(crate) fn list(&self, path: &[u8]) -> Result<Vec<DirEntry>> {
+        let mut entries = self.dir.list(path)?;
+        let filter = self.filter();
+        if !filter.is_empty() {
+            entries.retain(|entry| !filter.conceals(&path::join(path, &entry.name)));
+        }
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
+    pub(crate) fn conceals_entries_of(&self, path: &[u8]) -> Result<bool> {
+        if self.filter().is_empty() {
+            return Ok(false);
+        }
+        let entries = match self.dir.list(path) {
+            Err(Errno::ENOENT | Errno::ENOTDIR | Errno::ELOOP) => return Ok(false),
+            entries => entries?,
+        };
+        let filter = self.filter();
+        Ok(entries.iter().any(|entry| filter.conceals(&path::join(path, &entry.name))))
+    }
+
+    /// One batch of the entries that `wanted` accepts. The first reads the folder; the rest reuse that.
+    pub(crate) fn read_dir(
+        &self,
+        path: &[u8],
+        after: Option<&[u8]>,
+        limit: usize,
+        wanted: impl Fn(&[u8]) -> bool,
+    ) -> Result<Vec<DirEntry>> {
+        let mut listing = match self.take_listing(path).filter(|_| after.is_some()) {
+            Some(listing) => listing,
+            None => {
+                let entries = self.list(path)?;
+                let bytes = entries.iter().map(|entry| 2 * size_of::<DirEntry>() + entry.name.len()).sum();
+                Listing { path: path.to_vec(), entries, bytes, is_finished: false }
+            }
+        };
+        let start = listing.entries.partition_point(|entry| Some(entry.name.as_slice()) <= after);
+        let rest = listing.entries[start..].iter().filter(|entry| wanted(&entry.name));
+        let batch: Vec<_> = rest.take(limit).cloned().collect();
+        listing.is_finished = batch.len() < limit;
+        self.keep_listing(listing);
+        Ok(batch)
+    }
+
+    fn take_listing(&self, path: &[u8]) -> Option<Listing> {
+        let mut listings = self.listings.lock();
+        let index = listings.iter().rposition(|listing| listing.path == path)?;
+        listings.remove(index)
+    }
+
+    /// A finished listing is kept too, for a reader who asks once more to be sure, but it is the first to go.
+    fn keep_listing(&self, listing: Listing) {
+        let mut listings = self.listings.lock();
+        listings.retain(|other| other.path != listing.path && !other.is_finished);
+        while listings.len() >= MAX_LISTINGS
+            || listings.iter().map(|listing| listing.bytes).sum::<usize>() > MAX_LISTING_BYTES
+                && listings.len() > 1
+        {
+            listings.pop_front();
+        }
+        listings.push_back(listing);
+    }
+}

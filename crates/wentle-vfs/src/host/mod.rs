@@ -1,0 +1,22 @@
+//! Host folders.
+//!
+//! Everything is named by a clean relative path and reached afresh from the folder's handle, following no link.
+//! No handle to a subfolder is kept, so one that the host moves away or swaps for a link leads nowhere.
+
+mod descriptor;
+mod dir;
+mod errno;
+mod file;
+mod filter;
+mod folder;
+mod growth;
+mod links;
+mod node;
+
+pub(crate) use descriptor::Descriptor;
+pub use dir::HostDir;
+pub(crate) use file::HostFile;
+pub use filter::GlobError;
+pub(crate) use filter::Rules;
+pub(crate) use folder::Folder;
+pub(crate) use node::{HostMount, HostNode};

@@ -1,0 +1,331 @@
+//! The `ro` and `rw` mounts' side of a [`Node`]: a path that the mount keeps up to date.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustix::fs::{self, OFlags};
+use wentle_abi::Errno;
+use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp, USER_ID};
+
+use super::dir::{host_mode, host_times};
+use super::errno::HostResult;
+use super::growth::{Growth, NAME_WEIGHT, weight};
+use super::{Descriptor, Folder, HostDir, HostFile, links};
+use crate::access::{SET_GID, SET_UID};
+use crate::node::{Backend, FileBackend, Found, New};
+use crate::quota::Account;
+use crate::{DirEntry, Node, Result, path};
+
+pub(crate) struct HostMount {
+    folder: Arc<Folder>,
+    pub(crate) writable: bool,
+    pub(super) growth: Mutex<Growth>,
+    locations: Mutex<Locations>,
+}
+
+/// Where each live node is, so that a rename can move them all.
+#[derive(Default)]
+struct Locations {
+    by_id: BTreeMap<u64, Location>,
+    next_id: u64,
+}
+
+#[derive(Clone)]
+struct Location {
+    path: Vec<u8>,
+    is_removed: bool,
+}
+
+impl HostMount {
+    pub(crate) fn new(folder: &Arc<Folder>, writable: bool) -> Arc<Self> {
+        let growth = Mutex::new(Growth::new(Account::new(folder.quota())));
+        Arc::new(Self { folder: folder.clone(), writable, growth, locations: Mutex::default() })
+    }
+
+    pub(crate) fn fork(&self, folder: &Arc<Folder>) -> Arc<Self> {
+        let fork = Self::new(folder, self.writable);
+        fork.growth.lock().account = self.growth.lock().account.fork(folder.quota());
+        fork
+    }
+
+    pub(crate) fn root(self: &Arc<Self>) -> Node {
+        self.node_at(Vec::new(), FileType::Directory).into()
+    }
+
+    pub(crate) fn count_existing(&self) -> Result<()> {
+        let mut total: u64 = 0;
+        self.folder.dir().visit_tree(b"", |path, file_type| {
+            let stat = self.folder.stat(path)?;
+            let names = if file_type == FileType::Directory { 1 } else { stat.nlink.max(1) };
+            total = total.saturating_add(NAME_WEIGHT + weight(file_type, stat.size) / u64::from(names));
+            Ok(())
+        })?;
+        // Half the range leaves room for the other accounts.
+        self.growth.lock().account.set_balance(total.min(u64::MAX / 2));
+        Ok(())
+    }
+
+    fn node_at(self: &Arc<Self>, path: Vec<u8>, file_type: FileType) -> HostNode {
+        self.node_in(Location { path, is_removed: false }, file_type)
+    }
+
+    fn node_in(self: &Arc<Self>, location: Location, file_type: FileType) -> HostNode {
+        let mut locations = self.locations.lock();
+        let id = locations.next_id;
+        locations.next_id += 1;
+        locations.by_id.insert(id, location);
+        HostNode { mount: self.clone(), file_type, id, open: None }
+    }
+
+    fn file_at(self: &Arc<Self>, path: Vec<u8>, descriptor: Descriptor, stat: &Stat) -> HostFile {
+        if self.writable {
+            self.growth.lock().opened(stat);
+        }
+        let mut node = self.node_at(path, FileType::Regular);
+        node.open = Some((descriptor, (stat.dev, stat.ino)));
+        HostFile::new(node)
+    }
+
+    /// Runs `make`, which adds `bytes` to the folder, if there is room.
+    fn grow<T>(&self, bytes: u64, make: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.growth.lock().account.charge(bytes)?;
+        make().inspect_err(|_| self.growth.lock().account.refund(bytes))
+    }
+
+    fn note_removal(&self, path: &[u8], victim: &Stat) {
+        self.growth.lock().removed(victim);
+        for location in self.locations.lock().by_id.values_mut() {
+            location.is_removed |= location.path == path;
+        }
+    }
+
+    fn note_move(&self, path: &[u8], new_path: &[u8]) {
+        for location in self.locations.lock().by_id.values_mut() {
+            if path::is_within(&location.path, path) && !(location.is_removed && location.path == path) {
+                location.path.splice(..path.len(), new_path.iter().copied());
+            }
+        }
+    }
+}
+
+pub(crate) struct HostNode {
+    pub(crate) mount: Arc<HostMount>,
+    pub(crate) file_type: FileType,
+    id: u64,
+    /// The descriptor and the identity of an open file, which need no name.
+    open: Option<(Descriptor, (u64, u64))>,
+}
+
+impl Drop for HostNode {
+    fn drop(&mut self) {
+        self.mount.locations.lock().by_id.remove(&self.id);
+        if let Some((descriptor, identity)) = self.open.as_ref().filter(|_| self.mount.writable) {
+            let mut growth = self.mount.growth.lock();
+            if growth.closed(*identity) {
+                growth.account.refund(descriptor.stat().map_or(0, |stat| weight(self.file_type, stat.size)));
+            }
+        }
+    }
+}
+
+impl From<HostNode> for Node {
+    fn from(node: HostNode) -> Self {
+        Self(Backend::Host(Arc::new(node)))
+    }
+}
+
+/// Looking.
+impl HostNode {
+    fn location(&self) -> Location {
+        self.mount.locations.lock().by_id[&self.id].clone()
+    }
+
+    fn path(&self) -> Result<Vec<u8>> {
+        let location = self.location();
+        if location.is_removed { Err(Errno::ENOENT) } else { Ok(location.path) }
+    }
+
+    fn host(&self) -> &HostDir {
+        self.mount.folder.dir()
+    }
+
+    pub(super) fn descriptor(&self) -> Option<&Descriptor> {
+        self.open.as_ref().map(|(descriptor, _)| descriptor)
+    }
+
+    pub(crate) fn twin_in(&self, mount: &Arc<HostMount>) -> Node {
+        mount.node_in(self.location(), self.file_type).into()
+    }
+
+    pub(crate) fn has_same_path_as(&self, other: &Self) -> bool {
+        let locations = &self.mount.locations.lock().by_id;
+        let (this, other) = (&locations[&self.id], &locations[&other.id]);
+        this.path == other.path && this.is_removed == other.is_removed
+    }
+
+    pub(crate) fn is_within(&self, ancestor: &Self) -> bool {
+        matches!((self.path(), ancestor.path()), (Ok(path), Ok(ancestor)) if path::is_within(&path, &ancestor))
+    }
+
+    pub(crate) fn is_checked_by_host(&self) -> bool {
+        self.mount.folder.is_all_searchable()
+    }
+
+    pub(crate) fn stat(&self) -> Result<Stat> {
+        match (self.descriptor(), self.path()) {
+            (Some(descriptor), _) => descriptor.stat(),
+            (None, Ok(path)) => self.mount.folder.stat(&path),
+            // The host has forgotten it, but it may still be someone's working directory.
+            (None, Err(_)) => Ok(Stat {
+                mode: self.file_type as u32 | 0o755,
+                uid: USER_ID,
+                gid: USER_ID,
+                ..Stat::default()
+            }),
+        }
+    }
+
+    fn visible_child_path(&self, name: &[u8]) -> Option<Vec<u8>> {
+        Some(path::join(&self.path().ok()?, name)).filter(|path| !self.mount.folder.filter().conceals(path))
+    }
+
+    pub(crate) fn presumed_child(&self, name: &[u8]) -> Option<Node> {
+        Some(self.mount.node_at(self.visible_child_path(name)?, FileType::Directory).into())
+    }
+
+    pub(crate) fn child(&self, name: &[u8]) -> Result<Option<Found>> {
+        let Some(path) = self.visible_child_path(name) else { return Ok(None) };
+        match self.mount.folder.stat(&path) {
+            Ok(stat) => Ok(Some(Found { node: self.mount.node_at(path, stat.file_type()).into(), stat })),
+            Err(Errno::ENOENT) => Ok(None),
+            Err(errno) => Err(errno),
+        }
+    }
+
+    pub(crate) fn parent(&self) -> Result<Option<(Node, Vec<u8>)>> {
+        Ok(match path::split(&self.location().path) {
+            (_, b"") => None,
+            (parent, name) => {
+                Some((self.mount.node_at(parent.to_vec(), FileType::Directory).into(), name.to_vec()))
+            }
+        })
+    }
+
+    pub(crate) fn read_dir(&self, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
+        let Ok(path) = self.path() else { return Ok(Vec::new()) };
+        self.mount.folder.read_dir(&path, after, limit, |_| true)
+    }
+
+    pub(crate) fn read_link(&self) -> Result<Vec<u8>> {
+        self.host().read_link(&self.path()?)
+    }
+}
+
+/// Changing. The caller has checked that the mount is writable.
+impl HostNode {
+    fn changeable_child_path(&self, name: &[u8], makes_folder: bool) -> Result<Vec<u8>> {
+        let path = path::join(&self.path()?, name);
+        self.mount.folder.filter().check_change(&path, makes_folder)?;
+        Ok(path)
+    }
+
+    pub(crate) fn set_mode(&self, mode: u32) -> Result<()> {
+        self.mount.folder.note_mode(self.file_type, mode);
+        match self.descriptor() {
+            Some(descriptor) => fs::fchmod(descriptor, host_mode(mode)).or_errno(),
+            None => self.host().set_mode(&self.path()?, mode),
+        }
+    }
+
+    pub(crate) fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
+        match self.descriptor() {
+            Some(descriptor) => fs::futimens(descriptor, &host_times(atime, mtime)).or_errno(),
+            None => self.host().set_times(&self.path()?, atime, mtime),
+        }
+    }
+
+    pub(crate) fn open(&self, flags: OpenFlags) -> Result<FileBackend> {
+        let writes = flags.intersects(OpenFlags::WRITE | OpenFlags::TRUNCATE);
+        let access = match (flags.contains(OpenFlags::READ), writes) {
+            (_, false) => OFlags::RDONLY,
+            (false, true) => OFlags::WRONLY,
+            (true, true) => OFlags::RDWR,
+        };
+        let path = self.path()?;
+        let (descriptor, stat) = self.mount.folder.open(&path, access)?;
+        if writes && stat.mode & (SET_UID | SET_GID) != 0 {
+            // A host that runs as root would keep the bits on whatever the guest writes.
+            fs::fchmod(&descriptor, host_mode(stat.mode)).or_errno()?;
+        }
+        let file = self.mount.file_at(path, descriptor, &stat);
+        if flags.contains(OpenFlags::TRUNCATE) {
+            file.set_len(0)?;
+        }
+        Ok(Backend::Host(file))
+    }
+
+    pub(crate) fn create_file(&self, name: &[u8], mode: u32) -> Result<FileBackend> {
+        let path = self.changeable_child_path(name, false)?;
+        let permit = self.mount.folder.quota().take_descriptor()?;
+        let (fd, stat) = self.mount.grow(NAME_WEIGHT, || self.host().create_file(&path, mode))?;
+        Ok(Backend::Host(self.mount.file_at(path, Descriptor::new(fd, permit), &stat)))
+    }
+
+    pub(crate) fn create(&self, name: &[u8], new: New) -> Result<()> {
+        let path = self.changeable_child_path(name, matches!(new, New::Dir { .. }))?;
+        let cost = |file_type| NAME_WEIGHT + weight(file_type, 0);
+        match new {
+            New::Dir { mode } => {
+                self.mount.folder.note_mode(FileType::Directory, mode);
+                self.mount.grow(cost(FileType::Directory), || self.host().create_dir(&path, mode))
+            }
+            New::Symlink { target } => {
+                links::check_target(&path, target)?;
+                self.mount.grow(cost(FileType::Symlink), || self.host().create_symlink(&path, target))
+            }
+            New::Fifo { .. } => Err(Errno::EPERM),
+        }
+    }
+
+    pub(crate) fn link(&self, name: &[u8], target: &Self) -> Result<()> {
+        let (path, new_path) = (target.path()?, self.changeable_child_path(name, false)?);
+        let stat = self.mount.folder.stat(&path)?;
+        if stat.mode & (SET_UID | SET_GID) != 0 {
+            // It would preserve a privileged program after its owner has replaced it.
+            return Err(Errno::EPERM);
+        }
+        links::check_move(self.host(), stat.file_type(), &path, &new_path)?;
+        self.mount.grow(NAME_WEIGHT, || self.host().link(&path, &new_path))
+    }
+
+    pub(crate) fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
+        let path = self.changeable_child_path(name, false)?;
+        self.host().remove(&path, victim.node.file_type())?;
+        self.mount.note_removal(&path, &victim.stat);
+        Ok(())
+    }
+
+    pub(crate) fn rename(
+        &self,
+        name: &[u8],
+        moved: &Found,
+        new_dir: &Self,
+        new_name: &[u8],
+        replaced: Option<&Found>,
+    ) -> Result<()> {
+        let path = self.changeable_child_path(name, false)?;
+        let new_path = new_dir.changeable_child_path(new_name, false)?;
+        if moved.node.is_dir() && !self.mount.folder.filter().treats_alike(&path, &new_path) {
+            // This makes `mv` copy what it can see instead.
+            return Err(Errno::EXDEV);
+        }
+        links::check_move(self.host(), moved.node.file_type(), &path, &new_path)?;
+        self.host().rename(&path, &new_path)?;
+        if let Some(replaced) = replaced {
+            self.mount.note_removal(&new_path, &replaced.stat);
+        }
+        self.mount.note_move(&path, &new_path);
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! A sandbox's files: one path resolver over memory, host and copy-on-write file systems.
+//!
+//! ```text
+//! Vfs              mounts, path resolution, Linux's permission rules and error order
+//!  └ Node, File    handles; each belongs to one of
+//!     ├ memory     a persistent inode table: the root, and the upper layer of a `cow` mount
+//!     └ host       a host folder, `ro` or `rw`; also what a `cow` mount reads through
+//! ```
+//!
+//! Paths are bytes. Every caller is `user` (uid and gid 1000), and applies its own umask. Calls are
+//! synchronous and may block on a host mount, but no lock is shared between two [`Vfs`] values.
+//!
+//! Lock order: the names of a `Vfs`, then one file system's state, then a host folder's caches.
+
+mod access;
+mod attributes;
+mod clock;
+mod host;
+mod image;
+mod memory;
+mod mount;
+mod names;
+mod node;
+mod open;
+mod path;
+mod quota;
+mod resolve;
+mod vfs;
+
+pub use host::{GlobError, HostDir};
+pub use image::{Device, Image, ImageBuilder};
+pub use mount::MountMode;
+pub use node::{DirEntry, File, Node};
+pub use open::Opened;
+pub use resolve::Lookup;
+pub use vfs::Vfs;
+
+/// The outcome of a file operation.
+pub type Result<T, E = wentle_abi::Errno> = std::result::Result<T, E>;

@@ -1,0 +1,72 @@
+//! One mounted instance of the memory file system.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use wentle_abi::fs::{FileType, Stat, USER_ID};
+
+use super::{Body, Bytes, Contents, Inode, MemoryFile, MemoryNode, ROOT_INO, Table, Tree};
+use crate::host::Folder;
+use crate::node::{Backend, FileBackend};
+use crate::quota::{Account, Quota};
+use crate::{Node, Result, clock};
+
+const ROOT_DEV: u64 = 1;
+
+pub(crate) struct Layer {
+    pub(crate) tree: Mutex<Tree>,
+    /// What a `cow` mount lies over.
+    pub(crate) folder: Option<Arc<Folder>>,
+    pub(super) dev: u64,
+}
+
+impl Layer {
+    pub(crate) fn in_memory(tree: Tree) -> Arc<Self> {
+        Arc::new(Self { tree: Mutex::new(tree), folder: None, dev: ROOT_DEV })
+    }
+
+    /// An empty layer over `folder`, for a sandbox that already has `index` mounts.
+    pub(crate) fn over(folder: &Arc<Folder>, index: usize) -> Result<Arc<Self>> {
+        let tree = Tree::new(Table::over(folder)?, Account::new(folder.quota()));
+        let dev = ROOT_DEV + 1 + index as u64;
+        Ok(Arc::new(Self { tree: Mutex::new(tree), folder: Some(folder.clone()), dev }))
+    }
+
+    pub(crate) fn fork(&self, quota: &Arc<Quota>) -> Arc<Self> {
+        Self::in_memory(self.tree.lock().fork(quota))
+    }
+
+    pub(crate) fn fork_over(&self, folder: &Arc<Folder>) -> Arc<Self> {
+        let tree = self.tree.lock().fork(folder.quota());
+        Arc::new(Self { tree: Mutex::new(tree), folder: Some(folder.clone()), dev: self.dev })
+    }
+
+    pub(crate) fn root(self: &Arc<Self>) -> Node {
+        self.handle(&mut self.tree.lock(), ROOT_INO, FileType::Directory, None).into()
+    }
+
+    pub(crate) fn create_unnamed(self: &Arc<Self>) -> Result<FileBackend> {
+        let mut tree = self.tree.lock();
+        let ino = tree.allocate(Inode::new(Body::File(Contents::default()), 0o600, USER_ID, clock::now()))?;
+        let node = self.handle(&mut tree, ino, FileType::Regular, None);
+        tree.release(ino);
+        Ok(Backend::Memory(MemoryFile::new(Arc::new(node), None)))
+    }
+
+    /// A new handle. Dropping one takes the lock, so the caller must let go of `tree` first.
+    pub(super) fn handle(
+        self: &Arc<Self>,
+        tree: &mut Tree,
+        ino: u64,
+        file_type: FileType,
+        host_path: Option<Bytes>,
+    ) -> MemoryNode {
+        tree.pin(ino, host_path.as_ref());
+        MemoryNode { layer: self.clone(), ino, file_type, host_path }
+    }
+
+    /// A host file's metadata as this layer shows it. Each of its hard links is a file of its own here.
+    pub(super) fn relabel(&self, stat: Stat, ino: u64) -> Stat {
+        Stat { dev: self.dev, ino, nlink: 1, ..stat }
+    }
+}

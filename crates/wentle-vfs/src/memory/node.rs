@@ -1,0 +1,337 @@
+//! The memory file system's side of a [`Node`].
+
+use std::ops::Bound;
+use std::sync::Arc;
+
+use parking_lot::MutexGuard;
+use wentle_abi::Errno;
+use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp, USER_ID};
+
+use super::{Body, Bytes, Contents, Dir, Inode, Layer, MemoryFile, Table, Tree};
+use crate::access::SET_GID;
+use crate::host::Folder;
+use crate::node::{Backend, FileBackend, Found, New};
+use crate::{Device, DirEntry, Node, Result, clock, path};
+
+pub(crate) struct MemoryNode {
+    pub(crate) layer: Arc<Layer>,
+    pub(crate) ino: u64,
+    pub(crate) file_type: FileType,
+    /// Where it was found on the host. That is what it means for as long as the table lacks it.
+    pub(super) host_path: Option<Bytes>,
+}
+
+impl Drop for MemoryNode {
+    fn drop(&mut self) {
+        self.layer.tree.lock().unpin(self.ino);
+    }
+}
+
+impl From<MemoryNode> for Node {
+    fn from(node: MemoryNode) -> Self {
+        Self(Backend::Memory(Arc::new(node)))
+    }
+}
+
+/// Looking, which never adopts anything.
+impl MemoryNode {
+    pub(crate) fn twin_in(&self, layer: &Arc<Layer>) -> Node {
+        layer.handle(&mut layer.tree.lock(), self.ino, self.file_type, self.host_path.clone()).into()
+    }
+
+    fn with_inode<T>(&self, look: impl FnOnce(&Inode) -> Option<T>) -> Option<T> {
+        look(self.layer.tree.lock().table.inodes.get(&self.ino)?)
+    }
+
+    fn folder(&self) -> Result<&Folder> {
+        self.layer.folder.as_deref().ok_or(Errno::ENOENT)
+    }
+
+    fn host_path(&self) -> Result<&Bytes> {
+        self.host_path.as_ref().ok_or(Errno::ENOENT)
+    }
+
+    pub(crate) fn device(&self) -> Option<Device> {
+        self.with_inode(|inode| if let Body::Device(device) = inode.body { Some(device) } else { None })
+    }
+
+    pub(crate) fn is_own_fifo(&self) -> bool {
+        self.with_inode(|inode| Some(matches!(inode.body, Body::Fifo))) == Some(true)
+    }
+
+    pub(crate) fn lists_descriptors(&self) -> bool {
+        self.with_inode(|inode| Some(inode.as_dir()?.lists_descriptors)) == Some(true)
+    }
+
+    pub(crate) fn is_checked_by_host(&self) -> bool {
+        self.host_path.is_some()
+            && self.folder().is_ok_and(Folder::is_all_searchable)
+            && self.stat_in_table().is_none()
+    }
+
+    pub(super) fn stat_in_table(&self) -> Option<Stat> {
+        self.with_inode(|inode| Some(inode.stat(self.layer.dev, self.ino)))
+    }
+
+    pub(crate) fn stat(&self) -> Result<Stat> {
+        match self.stat_in_table() {
+            Some(stat) => Ok(stat),
+            None => Ok(self.layer.relabel(self.folder()?.stat(self.host_path()?)?, self.ino)),
+        }
+    }
+
+    pub(crate) fn read_link(&self) -> Result<Vec<u8>> {
+        let target = |inode: &Inode| {
+            if let Body::Symlink(target) = &inode.body { Some(target.to_vec()) } else { None }
+        };
+        match self.with_inode(target) {
+            Some(target) => Ok(target),
+            None => self.folder()?.dir().read_link(self.host_path()?),
+        }
+    }
+
+    /// The host folder whose entries show through this directory.
+    fn shown_folder<'a>(&'a self, table: &'a Table) -> Option<&'a Bytes> {
+        match table.inodes.get(&self.ino) {
+            Some(inode) => inode.as_dir().filter(|_| inode.nlink > 0)?.host_path.as_ref(),
+            None => self.host_path.as_ref(),
+        }
+    }
+
+    /// A handle to the host's entry `name`, taken for a directory, unless the table has the last word on it.
+    fn host_child(&self, tree: &mut Tree, name: &[u8]) -> Option<Self> {
+        if tree.table.dir(self.ino).is_some_and(|dir| dir.entries.contains_key(name)) {
+            return None;
+        }
+        let path = path::join(self.shown_folder(&tree.table)?, name);
+        if self.folder().ok()?.filter().conceals(&path) {
+            return None;
+        }
+        let ino = tree.table.host_ino(&path);
+        Some(self.layer.handle(tree, ino, FileType::Directory, Some(path.into())))
+    }
+
+    pub(crate) fn presumed_child(&self, name: &[u8]) -> Option<Node> {
+        self.layer.folder.as_ref()?;
+        self.host_child(&mut self.layer.tree.lock(), name).map(Node::from)
+    }
+
+    pub(crate) fn child(&self, name: &[u8]) -> Result<Option<Found>> {
+        let mut tree = self.layer.tree.lock();
+        if let Some(ino) = tree.table.child(self.ino, name) {
+            let stat = tree.table.inode(ino)?.stat(self.layer.dev, ino);
+            let node = self.layer.handle(&mut tree, ino, stat.file_type(), None).into();
+            return Ok(Some(Found { node, stat }));
+        }
+        let Some(mut child) = self.host_child(&mut tree, name) else { return Ok(None) };
+        let is_adopted = tree.table.inodes.contains_key(&self.ino);
+        drop(tree);
+        match child.stat() {
+            Ok(stat) => {
+                child.file_type = stat.file_type();
+                Ok(Some(Found { node: child.into(), stat }))
+            }
+            Err(Errno::ENOENT) => Ok(None),
+            // An adopted directory lives on, whatever the host has put in its place.
+            Err(Errno::ENOTDIR | Errno::ELOOP) if is_adopted => Ok(None),
+            Err(errno) => Err(errno),
+        }
+    }
+
+    pub(crate) fn parent(&self) -> Result<Option<(Node, Vec<u8>)>> {
+        let mut tree = self.layer.tree.lock();
+        let (ino, name, host_path) = match tree.table.dir(self.ino) {
+            Some(Dir { parent: None, .. }) => return Ok(None),
+            Some(Dir { parent: Some((ino, name)), .. }) => (*ino, name.to_vec(), None),
+            None => {
+                let (parent, name) = path::split(self.host_path()?);
+                (tree.table.host_ino(parent), name.to_vec(), Some(parent.into()))
+            }
+        };
+        Ok(Some((self.layer.handle(&mut tree, ino, FileType::Directory, host_path).into(), name)))
+    }
+
+    pub(crate) fn is_within(&self, ancestor: &Self) -> bool {
+        let table = &self.layer.tree.lock().table;
+        let mut ino = self.ino;
+        let mut host_path = self.host_path.as_deref().unwrap_or_default();
+        while ino != ancestor.ino {
+            ino = match table.dir(ino) {
+                Some(Dir { parent: Some((parent, _)), .. }) => {
+                    host_path = b"";
+                    *parent
+                }
+                None if !host_path.is_empty() => {
+                    host_path = path::split(host_path).0;
+                    table.host_ino(host_path)
+                }
+                _ => return false,
+            };
+        }
+        true
+    }
+
+    pub(crate) fn read_dir(&self, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
+        // A copy of the table holds still while the host is read, with no lock.
+        let table = self.layer.tree.lock().table.clone();
+        let own = table.dir(self.ino).map(|dir| &dir.entries);
+        let start = after.map_or(Bound::Unbounded, Bound::Excluded);
+        let mut entries = Vec::new();
+        let mut bound = Bound::Unbounded;
+        let last_on_host;
+
+        if let Some(shown) = self.shown_folder(&table) {
+            let is_uncovered = |name: &[u8]| own.is_none_or(|own| !own.contains_key(name));
+            entries = match self.folder()?.read_dir(shown, after, limit, is_uncovered) {
+                Err(Errno::ENOENT | Errno::ENOTDIR | Errno::ELOOP) if own.is_some() => Vec::new(),
+                entries => entries?,
+            };
+            for entry in &mut entries {
+                entry.ino = table.host_ino(&path::join(shown, &entry.name));
+            }
+            if let Some(last) = entries.last().filter(|_| entries.len() == limit) {
+                last_on_host = last.name.clone();
+                bound = Bound::Excluded(last_on_host.as_slice());
+            }
+        }
+        let in_table = own.into_iter().flat_map(|own| own.range::<[u8], _>((start, bound)));
+        let described = in_table.filter_map(|(name, entry)| {
+            let ino = entry.ino()?;
+            Some(DirEntry { name: name.to_vec(), ino, file_type: table.inodes.get(&ino)?.file_type() })
+        });
+        entries.extend(described.take(limit));
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        entries.truncate(limit);
+        Ok(entries)
+    }
+
+    fn check_empty(&self) -> Result<()> {
+        if self.file_type != FileType::Directory {
+            return Ok(());
+        }
+        let table = self.layer.tree.lock().table.clone();
+        let hides_files = match self.shown_folder(&table) {
+            Some(shown) => self.folder()?.conceals_entries_of(shown)?,
+            None => false,
+        };
+        if hides_files || !self.read_dir(None, 1)?.is_empty() { Err(Errno::ENOTEMPTY) } else { Ok(()) }
+    }
+}
+
+/// Changing, which first adopts what is to change.
+impl MemoryNode {
+    fn adopted(&self) -> Result<MutexGuard<'_, Tree>> {
+        let mut tree = self.layer.tree.lock();
+        if !tree.table.inodes.contains_key(&self.ino) {
+            tree.adopt(self.folder()?, self.host_path()?)?;
+        }
+        Ok(tree)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Inode, Timestamp)) -> Result<()> {
+        let mut tree = self.adopted()?;
+        let inode = tree.table.inode_mut(self.ino)?;
+        inode.ctime = clock::now();
+        change(inode, inode.ctime);
+        Ok(())
+    }
+
+    pub(crate) fn set_mode(&self, mode: u32) -> Result<()> {
+        self.change(|inode, _| inode.mode = mode)
+    }
+
+    pub(crate) fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
+        self.change(|inode, now| {
+            for (field, time) in [(&mut inode.atime, atime), (&mut inode.mtime, mtime)] {
+                match time {
+                    Timestamp::OMIT => {}
+                    Timestamp::NOW => *field = now,
+                    time => *field = time,
+                }
+            }
+        })
+    }
+
+    pub(crate) fn open(self: &Arc<Self>, flags: OpenFlags) -> Result<FileBackend> {
+        let truncates = flags.contains(OpenFlags::TRUNCATE);
+        let mut on_host = None;
+        if let Some(folder) = &self.layer.folder {
+            if truncates || flags.contains(OpenFlags::WRITE) {
+                self.adopted()?.copy_up(folder, self.ino, !truncates)?;
+            } else if let Some(path) = self.path_of_bytes() {
+                on_host = Some(folder.open_to_read(&path)?);
+            }
+        }
+        let file = MemoryFile::new(self.clone(), on_host);
+        if truncates {
+            file.set_len(0)?;
+        }
+        Ok(Backend::Memory(file))
+    }
+
+    /// Where on the host this file's bytes are, unless they are in memory.
+    fn path_of_bytes(&self) -> Option<Bytes> {
+        match self.layer.tree.lock().table.inodes.get(&self.ino).map(|inode| &inode.body) {
+            Some(Body::HostFile { path, .. }) => Some(path.clone()),
+            Some(_) => None,
+            None => self.host_path.clone(),
+        }
+    }
+
+    pub(crate) fn create_file(&self, name: &[u8], mode: u32) -> Result<FileBackend> {
+        let mut tree = self.adopted()?;
+        let inode = Inode::new(Body::File(Contents::default()), mode, USER_ID, clock::now());
+        let ino = tree.create(self.ino, name, inode)?;
+        let node = self.layer.handle(&mut tree, ino, FileType::Regular, None);
+        Ok(Backend::Memory(MemoryFile::new(Arc::new(node), None)))
+    }
+
+    pub(crate) fn create(&self, name: &[u8], new: New) -> Result<()> {
+        let mut tree = self.adopted()?;
+        let inherited = tree.table.inode(self.ino)?.mode & SET_GID;
+        let (body, mode) = match new {
+            New::Dir { mode } => (Body::Dir(Dir::default()), mode | inherited),
+            New::Fifo { mode } => (Body::Fifo, mode),
+            New::Symlink { target } => (Body::Symlink(target.into()), 0o777),
+        };
+        tree.create(self.ino, name, Inode::new(body, mode, USER_ID, clock::now())).map(drop)
+    }
+
+    /// Makes a directory for whoever owns this one.
+    pub(crate) fn create_mount_point(&self, name: &[u8]) -> Result<()> {
+        let mut tree = self.adopted()?;
+        let inode =
+            Inode::new(Body::Dir(Dir::default()), 0o755, tree.table.inode(self.ino)?.uid, clock::now());
+        tree.create(self.ino, name, inode).map(drop)
+    }
+
+    pub(crate) fn link(&self, name: &[u8], target: &Self) -> Result<()> {
+        drop(target.adopted()?);
+        self.adopted()?.link(self.ino, name, target.ino, clock::now())
+    }
+
+    pub(crate) fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
+        prepare_removal(victim)?;
+        self.adopted()?.detach(self.ino, name, clock::now());
+        Ok(())
+    }
+
+    pub(crate) fn rename(
+        &self,
+        name: &[u8],
+        moved: &Found,
+        new_dir: &Self,
+        new_name: &[u8],
+        replaced: Option<&Found>,
+    ) -> Result<()> {
+        replaced.map(prepare_removal).transpose()?;
+        drop(moved.node.as_memory().ok_or(Errno::EXDEV)?.adopted()?);
+        new_dir.adopted()?.rename((self.ino, name), (new_dir.ino, new_name), clock::now())
+    }
+}
+
+fn prepare_removal(victim: &Found) -> Result<()> {
+    let victim = victim.node.as_memory().ok_or(Errno::EXDEV)?;
+    victim.check_empty()?;
+    victim.adopted().map(drop)
+}

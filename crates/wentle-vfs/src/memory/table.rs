@@ -1,0 +1,219 @@
+//! Inodes and directories, and what each costs.
+
+use std::hash::{BuildHasher, RandomState};
+
+use wentle_abi::Errno;
+use wentle_abi::fs::{FileType, Stat, Timestamp};
+
+use super::{Bytes, Contents, Map};
+use crate::{Device, Result};
+
+pub(crate) const ROOT_INO: u64 = 1;
+
+// Each cost covers a map's node and entry, a shared slice's header and the allocator's headers.
+// A test holds them against what is really allocated.
+const INODE_COST: u64 = 320;
+const ENTRY_COST: u64 = 176;
+const ORIGIN_COST: u64 = 256;
+
+/// With a short name.
+pub(crate) const COST_OF_EMPTY_FILE: u64 = INODE_COST + ENTRY_COST + 16;
+
+/// Set in the numbers of host files, which keeps them apart from those counted up from [`ROOT_INO`].
+const HOST_INO_BIT: u64 = 1 << 62;
+
+#[derive(Clone)]
+pub(crate) struct Table {
+    pub(crate) inodes: Map<u64, Inode>,
+    /// Every host file that was ever adopted, by its host path.
+    pub(crate) origins: Map<Bytes, Origin>,
+    pub(super) next_ino: u64,
+    pub(super) host_ino_key: RandomState,
+}
+
+/// A host file as it was when it was adopted.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub(crate) ino: u64,
+    pub(crate) version: Version,
+}
+
+/// Enough of a host file's metadata to tell whether it has changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Version {
+    host_ino: u64,
+    size: u64,
+    pub(crate) mode: u32,
+    mtime: Timestamp,
+    ctime: Timestamp,
+}
+
+impl From<&Stat> for Version {
+    fn from(stat: &Stat) -> Self {
+        Self { host_ino: stat.ino, size: stat.size, mode: stat.mode, mtime: stat.mtime, ctime: stat.ctime }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Inode {
+    /// Without the type bits.
+    pub(crate) mode: u32,
+    /// Also the group.
+    pub(crate) uid: u32,
+    /// How many names it has, not counting `.` and `..`.
+    pub(crate) nlink: u32,
+    pub(crate) atime: Timestamp,
+    pub(crate) mtime: Timestamp,
+    pub(crate) ctime: Timestamp,
+    pub(crate) body: Body,
+}
+
+#[derive(Clone)]
+pub(crate) enum Body {
+    Dir(Dir),
+    File(Contents),
+    /// An adopted file whose bytes are still only on the host.
+    HostFile {
+        path: Bytes,
+        size: u64,
+    },
+    Symlink(Bytes),
+    Fifo,
+    Device(Device),
+    /// An adopted device, FIFO or socket, which can never be opened.
+    HostSpecial(FileType),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Dir {
+    /// The directory that holds this one, and its name there.
+    pub(crate) parent: Option<(u64, Bytes)>,
+    pub(crate) entries: Map<Bytes, Entry>,
+    /// The host folder whose entries show through wherever `entries` is silent.
+    pub(crate) host_path: Option<Bytes>,
+    pub(crate) subdirs: u32,
+    pub(crate) lists_descriptors: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Entry {
+    /// A name that the host does not have.
+    Own(u64),
+    /// A name that covers one of the host's.
+    Covering(u64),
+    /// One of the host's names, removed.
+    Whiteout,
+}
+
+impl Entry {
+    pub(crate) fn ino(self) -> Option<u64> {
+        match self {
+            Self::Own(ino) | Self::Covering(ino) => Some(ino),
+            Self::Whiteout => None,
+        }
+    }
+
+    pub(super) fn cost(name: &[u8]) -> u64 {
+        ENTRY_COST + name.len() as u64
+    }
+}
+
+impl Origin {
+    /// The path is shared with the inode.
+    pub(super) fn cost(path: &[u8]) -> u64 {
+        ORIGIN_COST + path.len() as u64
+    }
+}
+
+impl Inode {
+    pub(crate) fn new(body: Body, mode: u32, uid: u32, now: Timestamp) -> Self {
+        Self { mode, uid, nlink: 0, atime: now, mtime: now, ctime: now, body }
+    }
+
+    pub(crate) fn file_type(&self) -> FileType {
+        match self.body {
+            Body::Dir(_) => FileType::Directory,
+            Body::File(_) | Body::HostFile { .. } => FileType::Regular,
+            Body::Symlink(_) => FileType::Symlink,
+            Body::Fifo => FileType::Fifo,
+            Body::Device(_) => FileType::CharDevice,
+            Body::HostSpecial(file_type) => file_type,
+        }
+    }
+
+    pub(crate) fn as_dir(&self) -> Option<&Dir> {
+        if let Body::Dir(dir) = &self.body { Some(dir) } else { None }
+    }
+
+    pub(super) fn mark_modified(&mut self, now: Timestamp) {
+        (self.mtime, self.ctime) = (now, now);
+    }
+
+    /// The cost of the inode alone. Contents and entries are charged as they are added.
+    pub(super) fn own_cost(&self) -> u64 {
+        match &self.body {
+            Body::Symlink(target) => INODE_COST + target.len() as u64,
+            _ => INODE_COST,
+        }
+    }
+
+    pub(super) fn total_cost(&self) -> u64 {
+        self.own_cost()
+            + match &self.body {
+                Body::File(contents) => contents.cost(),
+                Body::Dir(dir) => dir.entries.keys().map(|name| Entry::cost(name)).sum(),
+                _ => 0,
+            }
+    }
+
+    pub(crate) fn stat(&self, dev: u64, ino: u64) -> Stat {
+        let (size, blocks, rdev) = match &self.body {
+            Body::Dir(_) => (4096, 8, 0),
+            Body::File(contents) => (contents.len(), contents.blocks(), 0),
+            Body::HostFile { size, .. } => (*size, size.div_ceil(4096) * 8, 0),
+            Body::Symlink(target) => (target.len() as u64, 0, 0),
+            Body::Device(device) => (0, 0, device.number()),
+            Body::Fifo | Body::HostSpecial(_) => (0, 0, 0),
+        };
+        let nlink = match &self.body {
+            // A merged directory keeps its one link, which says, as on overlayfs, that nobody counted.
+            Body::Dir(dir) if self.nlink > 0 && dir.host_path.is_none() => dir.subdirs + 2,
+            _ => self.nlink,
+        };
+        let Self { uid, atime, mtime, ctime, .. } = *self;
+        let mode = self.file_type() as u32 | self.mode;
+        Stat { dev, ino, rdev, size, blocks, mode, nlink, uid, gid: uid, atime, mtime, ctime }
+    }
+}
+
+impl Table {
+    pub(crate) fn with_root(root: Inode) -> Self {
+        let mut inodes = Map::default();
+        inodes.insert_mut(ROOT_INO, Inode { nlink: 1, ..root });
+        Self { inodes, origins: Map::default(), next_ino: ROOT_INO + 1, host_ino_key: RandomState::new() }
+    }
+
+    pub(crate) fn inode(&self, ino: u64) -> Result<&Inode> {
+        self.inodes.get(&ino).ok_or(Errno::ENOENT)
+    }
+
+    pub(crate) fn inode_mut(&mut self, ino: u64) -> Result<&mut Inode> {
+        self.inodes.get_mut(&ino).ok_or(Errno::ENOENT)
+    }
+
+    pub(crate) fn dir(&self, ino: u64) -> Option<&Dir> {
+        self.inodes.get(&ino)?.as_dir()
+    }
+
+    pub(crate) fn child(&self, dir: u64, name: &[u8]) -> Option<u64> {
+        self.dir(dir)?.entries.get(name)?.ino()
+    }
+
+    /// The number of the host's file at `path`, adopted or not.
+    pub(crate) fn host_ino(&self, path: &[u8]) -> u64 {
+        match self.origins.get(path) {
+            Some(origin) => origin.ino,
+            None => self.host_ino_key.hash_one(path) % HOST_INO_BIT + HOST_INO_BIT,
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Attaching host folders to the tree, and concealing parts of them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use wentle_abi::Errno;
+
+use crate::host::{Folder, HostMount};
+use crate::memory::Layer;
+use crate::node::{Backend, New};
+use crate::{GlobError, HostDir, Node, Result, Vfs, path};
+
+/// What a sandbox may do to a host folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MountMode {
+    /// Read it.
+    #[default]
+    ReadOnly,
+    /// Change it.
+    ReadWrite,
+    /// Change a private view of it. The changes are kept in memory until they are applied.
+    CopyOnWrite,
+}
+
+pub(crate) struct Mount {
+    /// Absolute and free of links. It stays true, as nothing above a mount can be renamed.
+    pub(crate) guest_path: Vec<u8>,
+    /// The directory that the mount covers.
+    pub(crate) point: Node,
+    pub(crate) root: Node,
+    pub(crate) folder: Arc<Folder>,
+}
+
+impl Mount {
+    /// This mount of `original` for `fork`, which already has the mounts that came before it.
+    pub(crate) fn fork(&self, original: &Vfs, fork: &Vfs) -> Self {
+        let holder = original.mounts.iter().position(|mount| mount.root.shares_mount_with(&self.point));
+        let holder = holder.map_or(&fork.root, |index| &fork.mounts[index].root);
+        let point = match (&self.point.0, &holder.0) {
+            (Backend::Memory(point), Backend::Memory(root)) => point.twin_in(&root.layer),
+            (Backend::Host(point), Backend::Host(root)) => point.twin_in(&root.mount),
+            _ => unreachable!("a fork's mounts are of the same kinds as the original's"),
+        };
+        let folder = self.folder.fork(&fork.quota);
+        let root = match &self.root.0 {
+            Backend::Memory(root) => root.layer.fork_over(&folder).root(),
+            Backend::Host(root) => root.mount.fork(&folder).root(),
+        };
+        Self { guest_path: self.guest_path.clone(), point, root, folder }
+    }
+}
+
+impl Vfs {
+    /// Shows `dir` at `guest_path`, making that directory and its parents if they are missing.
+    ///
+    /// Fails with `EBUSY` for `/`, with `EROFS` if a directory would have to be made in a read-only mount,
+    /// and with `EACCES` if `dir` is [denied](Self::deny).
+    pub fn mount(&mut self, guest_path: &[u8], dir: &HostDir, mode: MountMode) -> Result<()> {
+        let point = self.make_mount_point(guest_path)?;
+        if point.is_same_dir(&self.root) {
+            return Err(Errno::EBUSY);
+        }
+        let guest_path = self.path_of(&point)?;
+        let filter = self.rules.filter_for(dir, &guest_path);
+        if filter.conceals_everything() {
+            return Err(Errno::EACCES);
+        }
+        let folder = Folder::new(dir.clone(), filter, &self.quota);
+        let root = match mode {
+            MountMode::ReadOnly => HostMount::new(&folder, false).root(),
+            MountMode::ReadWrite => HostMount::new(&folder, true).root(),
+            MountMode::CopyOnWrite => Layer::over(&folder, self.mounts.len())?.root(),
+        };
+        self.mounts.push(Mount { guest_path, point, root, folder });
+        Ok(())
+    }
+
+    fn make_mount_point(&self, guest_path: &[u8]) -> Result<Node> {
+        if guest_path.is_empty() {
+            return Err(Errno::ENOENT);
+        }
+        let mut dir = self.root();
+        for name in path::components(guest_path) {
+            if matches!(self.find(&dir, name, false), Err(Errno::ENOENT)) {
+                dir.check_writable()?;
+                match &dir.0 {
+                    Backend::Memory(dir) => dir.create_mount_point(name)?,
+                    Backend::Host(dir) => dir.create(name, New::Dir { mode: 0o755 })?,
+                }
+            }
+            dir = self.find(&dir, name, true)?.node;
+            if !dir.is_dir() {
+                return Err(Errno::ENOTDIR);
+            }
+        }
+        Ok(dir)
+    }
+
+    /// Conceals the host files that match `glob`, in present and future mounts.
+    ///
+    /// A glob without a slash matches a name at any depth. Any other matches a path from the top of a
+    /// mount; if it starts with a slash, also a whole path in the sandbox or on the host.
+    pub fn hide(&mut self, glob: &str) -> Result<(), GlobError> {
+        self.rules.hide(glob)?;
+        self.refresh_filters();
+        Ok(())
+    }
+
+    /// Puts a host folder out of reach of present and future mounts, whether or not it exists yet.
+    /// The folders and links that lead to it cannot be moved, removed or replaced.
+    ///
+    /// This touches the host only if there is a mount.
+    pub fn deny(&mut self, host_path: &Path) {
+        self.rules.deny(host_path);
+        self.refresh_filters();
+    }
+
+    fn refresh_filters(&self) {
+        for mount in &self.mounts {
+            mount.folder.set_filter(self.rules.filter_for(mount.folder.dir(), &mount.guest_path));
+        }
+    }
+
+    /// Counts what the `rw` mount at `guest_path` already holds against the disk limit, for a folder that
+    /// outlives its sandboxes. Without this only growth counts. Reads the whole tree.
+    pub fn count_existing(&self, guest_path: &[u8]) -> Result<()> {
+        match &self.find(&self.root, guest_path, true)?.node.0 {
+            Backend::Host(node) if node.mount.writable => node.mount.count_existing(),
+            _ => Err(Errno::EINVAL),
+        }
+    }
+
+    /// The root of the mount that covers `dir`, if one does.
+    pub(crate) fn mounted_on(&self, dir: &Node) -> Option<&Node> {
+        let mut top = None;
+        for mount in &self.mounts {
+            if mount.point.is_same_dir(top.unwrap_or(dir)) {
+                top = Some(&mount.root);
+            }
+        }
+        top
+    }
+
+    /// Like [`Node::parent`], but leaves a mount through the directory that it covers.
+    pub(crate) fn parent_of(&self, dir: &Node) -> Result<Option<(Node, Vec<u8>)>> {
+        let mut dir = dir;
+        loop {
+            if let Some(parent) = dir.parent()? {
+                return Ok(Some(parent));
+            }
+            match self.mounts.iter().find(|mount| mount.root.shares_mount_with(dir)) {
+                Some(mount) => dir = &mount.point,
+                None => return Ok(None),
+            }
+        }
+    }
+
+    pub(crate) fn holds_mount_point(&self, dir: &Node) -> bool {
+        self.mounts.iter().any(|mount| mount.point.is_within(dir))
+    }
+}

@@ -1,0 +1,154 @@
+//! Making, removing and moving directory entries. The checks come in Linux's order, which decides the error.
+
+use wentle_abi::Errno;
+use wentle_abi::fs::{Access, FileType, PATH_MAX, USER_ID};
+
+use crate::node::{Found, New};
+use crate::resolve::Place;
+use crate::{Node, Result, Vfs, access};
+
+impl Vfs {
+    /// As `mkdirat(2)`.
+    pub fn mkdir(&self, at: &Node, path: &[u8], mode: u32) -> Result<()> {
+        self.create(at, path, New::Dir { mode: mode & 0o1777 })
+    }
+
+    /// As `mkfifoat(3)`. Fails with `EPERM` in an `rw` mount.
+    pub fn mkfifo(&self, at: &Node, path: &[u8], mode: u32) -> Result<()> {
+        self.create(at, path, New::Fifo { mode: mode & 0o7777 })
+    }
+
+    /// As `symlinkat(2)`. In an `rw` mount, fails with `EPERM` if the link might point out of it.
+    pub fn symlink(&self, target: &[u8], at: &Node, path: &[u8]) -> Result<()> {
+        match target {
+            [] => Err(Errno::ENOENT),
+            _ if target.len() >= PATH_MAX => Err(Errno::ENAMETOOLONG),
+            _ if target.contains(&0) => Err(Errno::EINVAL),
+            _ => self.create(at, path, New::Symlink { target }),
+        }
+    }
+
+    /// Gives `node` another name, as `linkat(2)` does.
+    pub fn link(&self, node: &Node, at: &Node, path: &[u8]) -> Result<()> {
+        let _names = self.names.lock();
+        let place = self.vacant_place(at, path, false)?;
+        if !node.shares_mount_with(&place.dir.node) {
+            return Err(Errno::EXDEV);
+        }
+        let stat = node.stat()?;
+        access::check_owner(&stat)?;
+        access::may_create(&place.dir.stat)?;
+        if node.is_dir() {
+            return Err(Errno::EPERM);
+        }
+        if stat.nlink == 0 {
+            return Err(Errno::ENOENT);
+        }
+        place.dir.node.link(place.name, node)
+    }
+
+    /// As `unlinkat(2)` without flags.
+    pub fn unlink(&self, at: &Node, path: &[u8]) -> Result<()> {
+        let _names = self.names.lock();
+        let place = self.place(at, path)?;
+        if !place.has_plain_name() {
+            return Err(Errno::EISDIR);
+        }
+        let victim = entry_to_change(&place)?;
+        if place.trailing_slash {
+            return Err(if victim.node.is_dir() { Errno::EISDIR } else { Errno::ENOTDIR });
+        }
+        access::may_remove(&place.dir.stat, &victim.stat, false)?;
+        place.dir.node.remove(place.name, &victim)
+    }
+
+    /// As `unlinkat(2)` with `AT_REMOVEDIR`.
+    pub fn rmdir(&self, at: &Node, path: &[u8]) -> Result<()> {
+        let _names = self.names.lock();
+        let place = self.place(at, path)?;
+        let victim = match place.name {
+            b"" => return Err(Errno::EBUSY),
+            b"." => return Err(Errno::EINVAL),
+            b".." => return Err(Errno::ENOTEMPTY),
+            _ => entry_to_change(&place)?,
+        };
+        access::may_remove(&place.dir.stat, &victim.stat, true)?;
+        if self.mounted_on(&victim.node).is_some() {
+            return Err(Errno::EBUSY);
+        }
+        place.dir.node.remove(place.name, &victim)
+    }
+
+    /// As `renameat(2)`, except that a directory with a mount below it cannot be moved.
+    pub fn rename(&self, at: &Node, path: &[u8], new_at: &Node, new_path: &[u8]) -> Result<()> {
+        let _names = self.names.lock();
+        let (from, to) = (self.place(at, path)?, self.place(new_at, new_path)?);
+        if !from.dir.node.shares_mount_with(&to.dir.node) {
+            return Err(Errno::EXDEV);
+        }
+        if !from.has_plain_name() || !to.has_plain_name() {
+            return Err(Errno::EBUSY);
+        }
+        let moved = entry_to_change(&from)?;
+        let replaced = to.entry()?;
+        let replaced_dir = replaced.as_ref().map(|found| &found.node).filter(|node| node.is_dir());
+        let moves_dir = moved.node.is_dir();
+        if !moves_dir && (from.trailing_slash || to.trailing_slash) {
+            return Err(Errno::ENOTDIR);
+        }
+        if moves_dir && to.dir.node.is_within(&moved.node) {
+            return Err(Errno::EINVAL);
+        }
+        if replaced_dir.is_some_and(|dir| from.dir.node.is_within(dir)) {
+            return Err(Errno::ENOTEMPTY);
+        }
+        let identity = |found: &Found| (found.stat.dev, found.stat.ino);
+        if replaced.as_ref().map(identity) == Some(identity(&moved)) {
+            return Ok(());
+        }
+
+        access::may_remove(&from.dir.stat, &moved.stat, moves_dir)?;
+        match &replaced {
+            Some(replaced) => access::may_remove(&to.dir.stat, &replaced.stat, moves_dir)?,
+            None => access::may_create(&to.dir.stat)?,
+        }
+        if moves_dir && !from.dir.node.is_same_dir(&to.dir.node) {
+            // Its `..` entry changes.
+            access::check(&moved.stat, Access::WRITE)?;
+        }
+        if moves_dir && self.holds_mount_point(&moved.node)
+            || replaced_dir.is_some_and(|dir| self.mounted_on(dir).is_some())
+        {
+            return Err(Errno::EBUSY);
+        }
+        if moved.stat.uid != USER_ID && moved.node.file_type() == FileType::CharDevice {
+            // A snapshot cannot hold a device, so they stay where the image has them.
+            return Err(Errno::EPERM);
+        }
+        from.dir.node.rename((from.name, &moved), &to.dir.node, (to.name, replaced.as_ref()))
+    }
+
+    fn create(&self, at: &Node, path: &[u8], new: New) -> Result<()> {
+        let _names = self.names.lock();
+        let place = self.vacant_place(at, path, matches!(new, New::Dir { .. }))?;
+        access::may_create(&place.dir.stat)?;
+        place.dir.node.create(place.name, new)
+    }
+
+    fn vacant_place<'p>(&self, at: &Node, path: &'p [u8], for_dir: bool) -> Result<Place<'p>> {
+        let place = self.place(at, path)?;
+        if !place.has_plain_name() || place.entry()?.is_some() {
+            return Err(Errno::EEXIST);
+        }
+        if place.trailing_slash && !for_dir || place.dir.stat.nlink == 0 {
+            return Err(Errno::ENOENT);
+        }
+        place.dir.node.check_writable()?;
+        Ok(place)
+    }
+}
+
+fn entry_to_change(place: &Place) -> Result<Found> {
+    place.dir.node.check_writable()?;
+    place.entry()?.ok_or(Errno::ENOENT)
+}

@@ -1,0 +1,111 @@
+//! Opening and creating files.
+
+use wentle_abi::Errno;
+use wentle_abi::fs::{Access, FileType, OpenFlags};
+
+use crate::node::Found;
+use crate::resolve::{MAX_LINKS, Target, descriptor_named};
+use crate::{Device, File, Node, Result, Vfs, access};
+
+/// What was opened. Only regular files do their I/O in this crate.
+#[derive(Debug)]
+pub enum Opened {
+    /// A regular file.
+    File(File),
+    /// A directory.
+    Dir(Node),
+    /// A named pipe, whose buffer the caller keeps.
+    Fifo(Node),
+    /// One of the image's devices.
+    Device(Device, Node),
+    /// An entry of `/dev/fd`.
+    Descriptor(u32),
+}
+
+impl Vfs {
+    /// As `openat(2)`. `mode` is for a new file.
+    pub fn open(&self, at: &Node, path: &[u8], flags: OpenFlags, mode: u32) -> Result<Opened> {
+        if flags.contains(OpenFlags::CREATE | OpenFlags::DIRECTORY) {
+            return Err(Errno::EINVAL);
+        }
+        if flags.contains(OpenFlags::CREATE) {
+            return self.open_or_create(at, path, flags, mode & 0o7777);
+        }
+        match self.resolve(at, path, !flags.contains(OpenFlags::NOFOLLOW))? {
+            Target::Found(found) => open_existing(found, flags),
+            Target::Descriptor(number) => Ok(Opened::Descriptor(number)),
+        }
+    }
+
+    /// Opens anew what a handle refers to, as opening `/dev/fd/N` does on Linux.
+    pub fn reopen(&self, node: &Node, flags: OpenFlags) -> Result<Opened> {
+        open_existing(Found { stat: node.stat()?, node: node.clone() }, flags)
+    }
+
+    /// A file in memory that has no name, open for reading and writing. It counts against the disk limit.
+    pub fn tmpfile(&self) -> Result<File> {
+        Ok(File::new(self.memory.create_unnamed()?, OpenFlags::READ | OpenFlags::WRITE))
+    }
+
+    fn open_or_create(&self, at: &Node, path: &[u8], flags: OpenFlags, mode: u32) -> Result<Opened> {
+        let exclusive = flags.contains(OpenFlags::EXCLUSIVE);
+        let mut redirect: Option<(Node, Vec<u8>)> = None;
+        for _ in 0..=MAX_LINKS {
+            let (at, path) = redirect.as_ref().map_or((at, path), |(dir, target)| (dir, target));
+            let names = self.names.lock();
+            let place = self.place(at, path)?;
+            if !place.has_plain_name() {
+                return Err(if exclusive { Errno::EEXIST } else { Errno::EISDIR });
+            }
+            if place.trailing_slash {
+                return Err(Errno::EISDIR);
+            }
+            let Some(found) = place.entry()? else {
+                if let Some(number) = descriptor_named(&place.dir.node, place.name) {
+                    return if exclusive { Err(Errno::EEXIST) } else { Ok(Opened::Descriptor(number)) };
+                }
+                place.dir.node.check_writable()?;
+                access::may_create(&place.dir.stat)?;
+                match place.dir.node.create_file(place.name, mode, flags) {
+                    // Someone else who shares the host folder got there first.
+                    Err(Errno::EEXIST) if !exclusive => continue,
+                    outcome => return outcome.map(Opened::File),
+                }
+            };
+            drop(names);
+            match found.node.file_type() {
+                _ if exclusive => return Err(Errno::EEXIST),
+                FileType::Directory => return Err(Errno::EISDIR),
+                FileType::Symlink if !flags.contains(OpenFlags::NOFOLLOW) => {
+                    redirect = Some((place.dir.node, found.node.read_link()?));
+                }
+                _ => return open_existing(found, flags),
+            }
+        }
+        Err(Errno::ELOOP)
+    }
+}
+
+fn open_existing(Found { node, stat }: Found, flags: OpenFlags) -> Result<Opened> {
+    let writes = flags.intersects(OpenFlags::WRITE | OpenFlags::TRUNCATE);
+    match node.file_type() {
+        FileType::Directory if writes => return Err(Errno::EISDIR),
+        FileType::Directory => {}
+        _ if flags.contains(OpenFlags::DIRECTORY) => return Err(Errno::ENOTDIR),
+        FileType::Symlink => return Err(Errno::ELOOP),
+        FileType::Regular if writes => node.check_writable()?,
+        _ => {}
+    }
+    let mut wanted = Access::empty();
+    wanted.set(Access::READ, flags.contains(OpenFlags::READ));
+    wanted.set(Access::WRITE, writes);
+    access::check(&stat, wanted)?;
+
+    match node.file_type() {
+        FileType::Regular => node.open(flags).map(Opened::File),
+        FileType::Directory => Ok(Opened::Dir(node)),
+        FileType::Fifo if node.as_memory().is_some_and(|node| node.is_own_fifo()) => Ok(Opened::Fifo(node)),
+        // The host's devices, FIFOs and sockets are refused, as on a `nodev` mount.
+        _ => Ok(Opened::Device(node.device().ok_or(Errno::EACCES)?, node)),
+    }
+}

@@ -1,0 +1,264 @@
+//! The one path resolver. Links and `..` are followed here, in the sandbox's tree, and never by the host.
+//!
+//! Asking the host about each component would cost three system calls apiece. So a first, hopeful walk
+//! presumes that the inner components on a host mount are plain directories. The host confirms that in the
+//! one call that looks at the last, as it refuses to follow links. If it objects, a careful walk follows.
+
+use wentle_abi::Errno;
+use wentle_abi::fs::{Access, FileType, NAME_MAX, PATH_MAX, Stat};
+
+use crate::node::Found;
+use crate::{Node, Result, Vfs, access, path};
+
+/// Linux's limit on the links followed for one path.
+pub(crate) const MAX_LINKS: u32 = 40;
+
+/// Where a path leads.
+#[derive(Clone, Debug)]
+pub enum Lookup {
+    /// To a file, directory or link.
+    Node(Node),
+    /// To an entry of `/dev/fd`, which only the kernel can resolve.
+    Descriptor(u32),
+}
+
+pub(crate) enum Target {
+    Found(Found),
+    Descriptor(u32),
+}
+
+/// The place that a path names, whether or not anything is there.
+pub(crate) struct Place<'p> {
+    pub(crate) dir: Found,
+    /// May be `.` or `..`, and is empty for `/`.
+    pub(crate) name: &'p [u8],
+    pub(crate) trailing_slash: bool,
+}
+
+impl Place<'_> {
+    pub(crate) fn has_plain_name(&self) -> bool {
+        !matches!(self.name, b"" | b"." | b"..")
+    }
+
+    /// What is there, without following a link or entering a mount.
+    pub(crate) fn entry(&self) -> Result<Option<Found>> {
+        check_name(self.name)?;
+        self.dir.node.child(self.name)
+    }
+}
+
+/// A directory on the way, not yet examined if the walk is hopeful.
+enum Waypoint {
+    Examined(Found),
+    Presumed(Node),
+}
+
+impl Waypoint {
+    fn node(&self) -> &Node {
+        match self {
+            Self::Examined(Found { node, .. }) | Self::Presumed(node) => node,
+        }
+    }
+
+    fn examine(self) -> Result<Found> {
+        let dir = match self {
+            Self::Examined(found) => found,
+            Self::Presumed(node) => Found { stat: node.stat()?, node },
+        };
+        if dir.stat.file_type() == FileType::Directory { Ok(dir) } else { Err(Errno::ENOTDIR) }
+    }
+
+    fn check_search(&self) -> Result<()> {
+        match self {
+            Self::Examined(dir) => check_search(&dir.stat),
+            Self::Presumed(_) => Ok(()),
+        }
+    }
+}
+
+struct Walk<'v> {
+    vfs: &'v Vfs,
+    links: u32,
+    hopeful: bool,
+    has_presumed: bool,
+}
+
+impl Walk<'_> {
+    fn arrive(&mut self, node: Node) -> Result<Waypoint> {
+        if self.hopeful && node.is_checked_by_host() {
+            self.has_presumed = true;
+            Ok(Waypoint::Presumed(node))
+        } else {
+            Ok(Waypoint::Examined(Found { stat: node.stat()?, node }))
+        }
+    }
+
+    /// Walks to the directory that holds the last component, and returns both.
+    fn reach_parent<'p>(&mut self, at: &Node, path: &'p [u8]) -> Result<(Waypoint, &'p [u8])> {
+        let start = match path {
+            [] => return Err(Errno::ENOENT),
+            _ if path.len() >= PATH_MAX => return Err(Errno::ENAMETOOLONG),
+            _ if path.contains(&0) => return Err(Errno::EINVAL),
+            [b'/', ..] => &self.vfs.root,
+            _ if at.is_dir() => at,
+            _ => return Err(Errno::ENOTDIR),
+        };
+        let mut dir = self.arrive(start.clone())?;
+        let mut names = path::components(path).peekable();
+        while let Some(name) = names.next() {
+            dir.check_search()?;
+            if names.peek().is_none() {
+                return Ok((dir, name));
+            }
+            dir = self.enter(dir, name)?;
+        }
+        Ok((dir, b""))
+    }
+
+    fn enter(&mut self, dir: Waypoint, name: &[u8]) -> Result<Waypoint> {
+        if name == b"." {
+            return Ok(dir);
+        }
+        if self.hopeful
+            && name != b".."
+            && let Some(child) = dir.node().presumed_child(name)
+        {
+            return self.arrive(self.vfs.mounted_on(&child).cloned().unwrap_or(child));
+        }
+        let child = match self.step(dir, name, true)? {
+            Step::Mount(root) => return self.arrive(root),
+            Step::Target(Target::Found(found)) if found.node.is_dir() => found,
+            Step::Target(_) => return Err(Errno::ENOTDIR),
+        };
+        Ok(Waypoint::Examined(child))
+    }
+
+    fn step(&mut self, dir: Waypoint, name: &[u8], follow: bool) -> Result<Step> {
+        if matches!(name, b"" | b"." | b"..") {
+            let dir = dir.examine()?;
+            return match if name == b".." { self.vfs.parent_of(&dir.node)? } else { None } {
+                Some((node, _)) => Ok(self.land_on(Found { stat: node.stat()?, node })),
+                None => Ok(Step::Target(Target::Found(dir))),
+            };
+        }
+        check_name(name)?;
+        let Some(found) = dir.node().child(name)? else {
+            let number = descriptor_named(dir.node(), name).ok_or(Errno::ENOENT)?;
+            return Ok(Step::Target(Target::Descriptor(number)));
+        };
+        if !follow || found.node.file_type() != FileType::Symlink {
+            return Ok(self.land_on(found));
+        }
+        self.links += 1;
+        if self.links > MAX_LINKS {
+            return Err(Errno::ELOOP);
+        }
+        self.resolve(dir.node(), &found.node.read_link()?, true).map(Step::Target)
+    }
+
+    fn land_on(&self, found: Found) -> Step {
+        match self.vfs.mounted_on(&found.node) {
+            Some(root) => Step::Mount(root.clone()),
+            None => Step::Target(Target::Found(found)),
+        }
+    }
+
+    fn resolve(&mut self, at: &Node, path: &[u8], follow: bool) -> Result<Target> {
+        let must_be_dir = path.ends_with(b"/");
+        let (dir, name) = self.reach_parent(at, path)?;
+        match self.step(dir, name, follow || must_be_dir)? {
+            Step::Mount(node) => Ok(Target::Found(Found { stat: node.stat()?, node })),
+            Step::Target(Target::Found(found)) if must_be_dir && !found.node.is_dir() => Err(Errno::ENOTDIR),
+            Step::Target(target) => Ok(target),
+        }
+    }
+}
+
+/// Where one component leads. The root of a mount is kept apart since it may not need examining.
+enum Step {
+    Target(Target),
+    Mount(Node),
+}
+
+fn check_name(name: &[u8]) -> Result<()> {
+    if name.len() <= NAME_MAX { Ok(()) } else { Err(Errno::ENAMETOOLONG) }
+}
+
+fn check_search(dir: &Stat) -> Result<()> {
+    access::check(dir, Access::EXECUTE)
+}
+
+/// The descriptor that `name` stands for, if `dir` is the folder of descriptors.
+pub(crate) fn descriptor_named(dir: &Node, name: &[u8]) -> Option<u32> {
+    let number: u32 = str::from_utf8(name).ok()?.parse().ok()?;
+    (number.to_string().as_bytes() == name && dir.as_memory()?.lists_descriptors()).then_some(number)
+}
+
+impl Vfs {
+    /// Finds what `path` names, starting from `at` unless it is absolute. `follow` is about a final link.
+    pub fn lookup(&self, at: &Node, path: &[u8], follow: bool) -> Result<Lookup> {
+        Ok(self.lookup_stat(at, path, follow)?.0)
+    }
+
+    /// [`Self::lookup`] and, unless that leads to a descriptor, [`Self::stat`], for the price of the first.
+    pub fn lookup_stat(&self, at: &Node, path: &[u8], follow: bool) -> Result<(Lookup, Option<Stat>)> {
+        Ok(match self.resolve(at, path, follow)? {
+            Target::Found(found) => (Lookup::Node(found.node), Some(found.stat)),
+            Target::Descriptor(number) => (Lookup::Descriptor(number), None),
+        })
+    }
+
+    /// The absolute path of a directory. Fails with `ENOENT` once it has been removed.
+    pub fn path_of(&self, dir: &Node) -> Result<Vec<u8>> {
+        if !dir.is_dir() {
+            return Err(Errno::ENOTDIR);
+        }
+        if dir.stat().is_ok_and(|stat| stat.nlink == 0) {
+            return Err(Errno::ENOENT);
+        }
+        let mut reversed = Vec::new();
+        let mut dir = dir.clone();
+        while let Some((parent, name)) = self.parent_of(&dir)? {
+            reversed.extend(name.iter().rev());
+            reversed.push(b'/');
+            if reversed.len() >= PATH_MAX {
+                return Err(Errno::ENAMETOOLONG);
+            }
+            dir = parent;
+        }
+        reversed.reverse();
+        Ok(if reversed.is_empty() { b"/".to_vec() } else { reversed })
+    }
+
+    pub(crate) fn resolve(&self, at: &Node, path: &[u8], follow: bool) -> Result<Target> {
+        self.walk(|walk| walk.resolve(at, path, follow))
+    }
+
+    /// Like [`Self::resolve`], for callers that have no descriptors.
+    pub(crate) fn find(&self, at: &Node, path: &[u8], follow: bool) -> Result<Found> {
+        match self.resolve(at, path, follow)? {
+            Target::Found(found) => Ok(found),
+            Target::Descriptor(_) => Err(Errno::EBADF),
+        }
+    }
+
+    pub(crate) fn place<'p>(&self, at: &Node, path: &'p [u8]) -> Result<Place<'p>> {
+        self.walk(|walk| {
+            let (dir, name) = walk.reach_parent(at, path)?;
+            let dir = dir.examine()?;
+            check_search(&dir.stat)?;
+            Ok(Place { dir, name, trailing_slash: path.ends_with(b"/") })
+        })
+    }
+
+    fn walk<T>(&self, route: impl Fn(&mut Walk) -> Result<T>) -> Result<T> {
+        let mut walk = Walk { vfs: self, links: 0, hopeful: true, has_presumed: false };
+        match route(&mut walk) {
+            // The host meets any link before the missing name, so `ENOENT` needs no second look.
+            Err(errno) if walk.has_presumed && errno != Errno::ENOENT => {
+                route(&mut Walk { links: 0, hopeful: false, ..walk })
+            }
+            outcome => outcome,
+        }
+    }
+}
