@@ -163,7 +163,9 @@ pub struct ArithError {
 impl ArithError {
     /// The diagnostic for the expression `text`: `1/0: division by 0 (error token is "0")`.
     pub fn describe(&self, text: &[u8]) -> Vec<u8> {
-        let token = text.get(self.offset as usize..).unwrap_or_default();
+        let start = text.len().min(self.offset as usize);
+        let end = crate::arith::malformed_number_end(self.message, text, start).unwrap_or(text.len());
+        let (text, token) = (&text[..end], &text[start..end]);
         [text.trim_ascii_start(), b": ", self.message.as_bytes(), b" (error token is \"", token, b"\")"]
             .concat()
     }

@@ -34,6 +34,10 @@ pub enum WordKind {
 }
 
 impl Word {
+    pub(crate) fn plain(text: &[u8]) -> Self {
+        Self { text: text.into(), kind: WordKind::Plain }
+    }
+
     /// The value, if it needs no expansion and is the same in every context.
     #[inline]
     pub fn literal(&self) -> Option<&[u8]> {
