@@ -1,0 +1,39 @@
+//! A finished module, and the files that publish it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::{files, wasm};
+
+/// A built guest module.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Guest {
+    /// The module's name.
+    pub name: String,
+    /// The absolute path of its `.wasm` file.
+    pub wasm: PathBuf,
+    /// That file's SHA-256, in hex.
+    pub sha256: String,
+    /// The commands that it implements.
+    pub commands: Vec<String>,
+}
+
+impl Guest {
+    /// Checks the module at `linked` and puts it in `folder`. Files that are up to date are left untouched.
+    pub(crate) fn publish(name: &str, linked: &Path, folder: &Path) -> Result<Self> {
+        let module = files::read(linked)?;
+        let commands = wasm::commands(&module).map_err(|problem| Error::invalid(linked, problem))?;
+        let sha256 = files::sha256(&module);
+        let manifest: String =
+            [&sha256].into_iter().chain(&commands).map(|line| format!("{line}\n")).collect();
+        let wasm = folder.join(format!("{name}.wasm"));
+        for (path, contents) in [(&wasm, module), (&wasm.with_extension("manifest"), manifest.into())] {
+            if fs::read(path).ok().as_ref() != Some(&contents) {
+                files::write(path, contents)?;
+            }
+        }
+        Ok(Self { name: name.into(), wasm, sha256, commands })
+    }
+}

@@ -1,0 +1,33 @@
+//! Builds Wentle's guest modules, for `cargo xtask` and for the `wentle` crate's build script.
+//!
+//! A [`Builder`] makes the patched standard library, the libc shim and the patched crates, then compiles each
+//! package that declares `[package.metadata.wentle]` against them. It writes only below the target folder:
+//!
+//! | Path | Holds |
+//! |---|---|
+//! | `guests/NAME.wasm` | A module; test-only ones are in `guests/test/` |
+//! | `guests/NAME.manifest` | Its SHA-256 in hex, then its commands, one per line |
+//! | `guest-build/` | Everything intermediate |
+
+mod builder;
+mod checks;
+mod crates;
+mod error;
+mod files;
+mod guest;
+mod patch;
+mod shim;
+mod sysroot;
+mod toolchain;
+mod wasm;
+mod workspace;
+
+pub use builder::Builder;
+pub use error::{Error, Result};
+pub use guest::Guest;
+
+/// The target that guests are compiled for.
+const TARGET: &str = "wasm32-wasip1";
+
+/// The folder of the repository that holds the patches and the shim.
+const PATCHES: &str = "sysroot-patches";
