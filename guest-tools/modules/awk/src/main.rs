@@ -1,0 +1,6 @@
+//! The `awk` module.
+
+toolkit::multicall! {
+    "awk" => awk::awk,
+    "gawk" => awk::awk,
+}
