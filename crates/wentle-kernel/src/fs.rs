@@ -1,0 +1,243 @@
+//! The calls that take a path. The file system resolves it; the kernel adds what only it knows: the working
+//! directory, the umask, `/dev/fd`, terminals and the contents of FIFOs.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::Poll;
+
+use wentle_abi::Errno;
+use wentle_abi::fs::{AT_FDCWD, Access, AtFlags, FileType, OpenFlags, Stat, StatFs, Timestamp, USER_ID};
+use wentle_vfs::{Device, Lookup, Node, Opened, Vfs};
+
+use crate::directory::Directory;
+use crate::file::{Object, OpenFile};
+use crate::wait::Sleep;
+use crate::{Fd, Process, Result};
+
+/// What a path leads to.
+enum Target {
+    Node(Node),
+    /// An open file, by its descriptor or through `/dev/fd`.
+    Open(Arc<OpenFile>),
+    /// An entry of `/dev/fd` itself, which looks like a symbolic link.
+    Link(Arc<OpenFile>),
+}
+
+impl Target {
+    fn node(self) -> Option<Node> {
+        match self {
+            Self::Node(node) => Some(node),
+            Self::Open(file) => file.object.node(),
+            Self::Link(_) => None,
+        }
+    }
+}
+
+impl Process {
+    fn vfs(&self) -> &Vfs {
+        self.kernel.vfs()
+    }
+
+    /// The directory from which `path` is resolved.
+    fn start(&self, at: Fd, path: &[u8]) -> Result<Node> {
+        if at == AT_FDCWD || path.starts_with(b"/") {
+            return Ok(self.cwd.lock().clone());
+        }
+        match &self.file(at)?.object {
+            Object::Directory(directory) => Ok(directory.node.clone()),
+            _ => Err(Errno::ENOTDIR),
+        }
+    }
+
+    fn descriptor_entry(&self, fd: u32) -> Result<Arc<OpenFile>> {
+        self.file(fd as Fd).map_err(|_| Errno::ENOENT)
+    }
+
+    fn resolve(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<Target> {
+        if path.is_empty() && flags.contains(AtFlags::EMPTY_PATH) {
+            return if at == AT_FDCWD { self.start(at, path).map(Target::Node) } else { self.file(at).map(Target::Open) };
+        }
+        let follow = !flags.contains(AtFlags::NOFOLLOW);
+        match self.vfs().lookup(&self.start(at, path)?, path, follow)? {
+            Lookup::Node(node) => Ok(Target::Node(node)),
+            Lookup::Descriptor(fd) if follow => self.descriptor_entry(fd).map(Target::Open),
+            Lookup::Descriptor(fd) => self.descriptor_entry(fd).map(Target::Link),
+        }
+    }
+
+    /// The file at a path, or `otherwise` for a pipe or a terminal, which have no place in the file system.
+    pub(crate) fn node_at(&self, at: Fd, path: &[u8], flags: AtFlags, otherwise: Errno) -> Result<Node> {
+        self.resolve(at, path, flags)?.node().ok_or(otherwise)
+    }
+
+    /// Opens a file. Opening a FIFO waits for its other end.
+    pub async fn open(&self, at: Fd, path: &[u8], flags: OpenFlags, mode: u32) -> Result<Fd> {
+        self.lowest_free_fd(0)?;
+        let mut opened = self.vfs().open(&self.start(at, path)?, path, flags, self.masked(mode))?;
+        let object = loop {
+            break match opened {
+                Opened::File(file) => Object::regular(file),
+                Opened::Dir(node) => Object::Directory(Directory::new(node)),
+                Opened::Fifo(node) => self.open_fifo(node, flags).await?,
+                Opened::Device(Device::Tty, _) => Object::Terminal(self.terminal().ok_or(Errno::ENXIO)?.open()),
+                Opened::Device(Device::Pts(number), _) => {
+                    Object::Terminal(self.terminal().filter(|tty| tty.number == number).ok_or(Errno::ENXIO)?.open())
+                }
+                Opened::Device(device, node) => Object::Device(device, Some(node)),
+                Opened::Descriptor(fd) => {
+                    let file = self.descriptor_entry(fd)?;
+                    match file.object.reopen(flags) {
+                        Some(_) if flags.contains(OpenFlags::DIRECTORY) => return Err(Errno::ENOTDIR),
+                        Some(object) => object,
+                        None => {
+                            opened = self.vfs().reopen(&file.object.node().ok_or(Errno::ENXIO)?, flags)?;
+                            continue;
+                        }
+                    }
+                }
+            };
+        };
+        self.install(self.new_file(object, flags)?, 0, flags)
+    }
+
+    async fn open_fifo(&self, node: Node, flags: OpenFlags) -> Result<Object> {
+        let stat = self.vfs().stat(&node)?;
+        let pipe = self.kernel.fifo((stat.dev, stat.ino), || self.new_pipe())?;
+        let (reading, writing) = (flags.contains(OpenFlags::READ), flags.contains(OpenFlags::WRITE));
+        let mut seen = None;
+        let has_peer = pipe.has_met_peer(reading, &mut seen, None);
+        if flags.contains(OpenFlags::NONBLOCK) && !reading && !has_peer {
+            return Err(Errno::ENXIO);
+        }
+        let object = Object::pipe(&pipe, flags, Some(node));
+        if reading != writing && !has_peer && !flags.contains(OpenFlags::NONBLOCK) {
+            self.block(Sleep::Asleep, |waiter| match pipe.has_met_peer(reading, &mut seen, Some(waiter)) {
+                true => Poll::Ready(Ok(())),
+                false => Poll::Pending,
+            })
+            .await?;
+        }
+        Ok(object)
+    }
+
+    /// Opens a new file that has no name.
+    pub fn tmpfile(&self, flags: OpenFlags) -> Result<Fd> {
+        let file = self.new_file(Object::regular(self.vfs().tmpfile()?), OpenFlags::READ | OpenFlags::WRITE)?;
+        self.install(file, 0, flags)
+    }
+
+    /// Reads a file's metadata.
+    pub fn stat(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<Stat> {
+        match self.resolve(at, path, flags)? {
+            Target::Node(node) => self.vfs().stat(&node),
+            Target::Open(file) => file.stat(self.vfs()),
+            Target::Link(_) => {
+                let mode = FileType::Symlink as u32 | 0o700;
+                Ok(Stat { mode, size: 64, nlink: 1, uid: USER_ID, gid: USER_ID, ..Stat::default() })
+            }
+        }
+    }
+
+    /// Reads the room on the file system that holds a file.
+    pub fn statfs(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<StatFs> {
+        self.vfs().statfs(&self.resolve(at, path, flags)?.node().unwrap_or_else(|| self.vfs().root()))
+    }
+
+    /// Checks that this process may use a file so.
+    pub fn access(&self, at: Fd, path: &[u8], flags: AtFlags, access: Access) -> Result<()> {
+        match self.resolve(at, path, flags)?.node() {
+            Some(node) => self.vfs().access(&node, access),
+            None if access.contains(Access::EXECUTE) => Err(Errno::EACCES),
+            None => Ok(()),
+        }
+    }
+
+    /// Sets a file's permissions.
+    pub fn chmod(&self, at: Fd, path: &[u8], flags: AtFlags, mode: u32) -> Result<()> {
+        self.vfs().chmod(&self.node_at(at, path, flags, Errno::EPERM)?, mode & 0o7777)
+    }
+
+    /// Sets a file's owner and group.
+    pub fn chown(&self, at: Fd, path: &[u8], flags: AtFlags, uid: u32, gid: u32) -> Result<()> {
+        self.vfs().chown(&self.node_at(at, path, flags, Errno::EPERM)?, uid, gid)
+    }
+
+    /// Sets a file's access and modification times. Pipes and terminals keep none.
+    pub fn set_times(&self, at: Fd, path: &[u8], flags: AtFlags, [atime, mtime]: [Timestamp; 2]) -> Result<()> {
+        self.resolve(at, path, flags)?.node().map_or(Ok(()), |node| self.vfs().set_times(&node, atime, mtime))
+    }
+
+    /// Makes a directory.
+    pub fn mkdir(&self, at: Fd, path: &[u8], mode: u32) -> Result<()> {
+        self.vfs().mkdir(&self.start(at, path)?, path, self.masked(mode))
+    }
+
+    /// Makes a named pipe.
+    pub fn mkfifo(&self, at: Fd, path: &[u8], mode: u32) -> Result<()> {
+        self.vfs().mkfifo(&self.start(at, path)?, path, self.masked(mode))
+    }
+
+    /// Makes a symbolic link to `target`.
+    pub fn symlink(&self, target: &[u8], at: Fd, path: &[u8]) -> Result<()> {
+        self.vfs().symlink(target, &self.start(at, path)?, path)
+    }
+
+    /// Gives a file another name.
+    pub fn link(&self, old_at: Fd, old: &[u8], flags: AtFlags, at: Fd, path: &[u8]) -> Result<()> {
+        self.vfs().link(&self.node_at(old_at, old, flags, Errno::EXDEV)?, &self.start(at, path)?, path)
+    }
+
+    /// Removes a name that is not a directory's.
+    pub fn unlink(&self, at: Fd, path: &[u8]) -> Result<()> {
+        self.vfs().unlink(&self.start(at, path)?, path)
+    }
+
+    /// Removes an empty directory.
+    pub fn rmdir(&self, at: Fd, path: &[u8]) -> Result<()> {
+        self.vfs().rmdir(&self.start(at, path)?, path)
+    }
+
+    /// Moves a file.
+    pub fn rename(&self, old_at: Fd, old: &[u8], at: Fd, path: &[u8]) -> Result<()> {
+        self.vfs().rename(&self.start(old_at, old)?, old, &self.start(at, path)?, path)
+    }
+
+    /// A symbolic link's target. For an entry of `/dev/fd`, what Linux would show.
+    pub fn read_link(&self, at: Fd, path: &[u8]) -> Result<Vec<u8>> {
+        match self.resolve(at, path, AtFlags::NOFOLLOW)? {
+            Target::Node(node) => self.vfs().read_link(&node),
+            Target::Open(file) | Target::Link(file) => match (&file.object, file.object.node()) {
+                (Object::Terminal(slave), _) => Ok(format!("/dev/pts/{}", slave.tty().number).into()),
+                (_, Some(node)) => self.vfs().path_of(&node),
+                (object, None) => {
+                    Ok(object.as_pipe().map_or("/dev/null".into(), |pipe| format!("pipe:[{}]", pipe.inode).into()))
+                }
+            },
+        }
+    }
+
+    /// Changes the working directory.
+    pub fn chdir(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<()> {
+        let node = self.node_at(at, path, flags, Errno::ENOTDIR)?;
+        if self.vfs().stat(&node)?.file_type() != FileType::Directory {
+            return Err(Errno::ENOTDIR);
+        }
+        self.vfs().access(&node, Access::EXECUTE)?;
+        *self.cwd.lock() = node;
+        Ok(())
+    }
+
+    /// The working directory's path.
+    pub fn getcwd(&self) -> Result<Vec<u8>> {
+        self.vfs().path_of(&self.start(AT_FDCWD, b"")?)
+    }
+
+    /// Sets the umask and returns the old one.
+    pub fn set_umask(&self, mask: u32) -> u32 {
+        self.umask.swap(mask & 0o777, Relaxed)
+    }
+
+    fn masked(&self, mode: u32) -> u32 {
+        mode & 0o7777 & !self.umask.load(Relaxed)
+    }
+}

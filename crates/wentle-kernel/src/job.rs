@@ -1,0 +1,372 @@
+//! Jobs: a process that the host started, and all that descend from it.
+//!
+//! A job is finished once its leader has ended *and its output has settled*: either no writer is left, or every
+//! remaining member is asleep. So `seq 1000000 > >(sort)` loses nothing, `sleep 100 &` holds nobody up, and no
+//! timer is involved. A member that waits for the host to take its output is not asleep.
+
+use std::collections::BTreeMap;
+use std::future::poll_fn;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Weak};
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use wentle_abi::process::WaitStatus;
+use wentle_abi::{Errno, Signal};
+
+use crate::file::{Endpoint, Object};
+use crate::limits::Limit;
+use crate::pipe::Pipe;
+use crate::tty::Tty;
+use crate::wait::{Sleep, WaitList, Waiter};
+use crate::{Kernel, Pid, Process, Result};
+
+/// How long a session's shell has to abandon a command before it is killed with it.
+const ABANDON_GRACE: Duration = Duration::from_secs(2);
+
+/// What a job is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobState {
+    /// It is computing, sleeping or waiting for its output to be taken.
+    Running,
+    /// A member waits for the host's input, and the rest of its process group is asleep.
+    WaitingForInput,
+    /// A signal stopped its leader.
+    Stopped,
+    /// Its leader ended with this status, and its output has settled.
+    Finished(WaitStatus),
+}
+
+/// A process tree that the host follows as one command.
+pub struct Job {
+    kernel: Weak<Kernel>,
+    leader: AtomicI32,
+    /// Whether it is one command of a session, whose shell leads it and outlives it.
+    in_session: bool,
+    outputs: Vec<Output>,
+    terminal: Option<Arc<Tty>>,
+    cpu_limit: Option<Duration>,
+    cpu_nanos: AtomicU64,
+    /// While either of these is set, the host may be waiting for members to fall asleep.
+    settling: AtomicBool,
+    readers: AtomicUsize,
+    state: Mutex<State>,
+}
+
+enum Output {
+    Pipe(Arc<Pipe>),
+    Terminal(Arc<Tty>),
+}
+
+struct State {
+    members: BTreeMap<Pid, Arc<Process>>,
+    status: Option<WaitStatus>,
+    finished: bool,
+    /// Whether it was killed as a whole. Processes that join later die too.
+    doomed: bool,
+    limit: Option<Limit>,
+    /// When it started, plus the time that it has spent paused.
+    epoch: Instant,
+    pauses: usize,
+    paused_at: Instant,
+    changed_at: Instant,
+    /// Those who want any change, and those who want only the end.
+    followers: WaitList,
+    finishers: WaitList,
+}
+
+/// Counts a member that waits for input.
+pub(crate) struct Reading(Arc<Job>);
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        self.0.readers.fetch_sub(1, SeqCst);
+    }
+}
+
+impl Job {
+    pub(crate) fn new(
+        kernel: &Arc<Kernel>,
+        stdio: &[Endpoint; 3],
+        cpu_limit: Option<Duration>,
+        in_session: bool,
+    ) -> Arc<Self> {
+        let terminal = |endpoint: &Endpoint| match &endpoint.0 {
+            Object::Terminal(slave) => Some(slave.tty().clone()),
+            _ => None,
+        };
+        let output = |it: &Endpoint| terminal(it).map(Output::Terminal).or(it.0.as_pipe().cloned().map(Output::Pipe));
+        let now = Instant::now();
+        let state = State {
+            members: BTreeMap::new(),
+            status: None,
+            finished: false,
+            doomed: false,
+            limit: None,
+            epoch: now,
+            pauses: 0,
+            paused_at: now,
+            changed_at: now,
+            followers: WaitList::default(),
+            finishers: WaitList::default(),
+        };
+        Arc::new(Self {
+            kernel: Arc::downgrade(kernel),
+            leader: 0.into(),
+            in_session,
+            outputs: stdio[1..].iter().filter_map(output).collect(),
+            terminal: stdio.iter().find_map(terminal),
+            cpu_limit,
+            cpu_nanos: 0.into(),
+            settling: false.into(),
+            readers: 0.into(),
+            state: Mutex::new(state),
+        })
+    }
+
+    /// The id of its first process.
+    pub fn leader(&self) -> Pid {
+        self.leader.load(Relaxed)
+    }
+
+    /// The limit that ended it, or else the first that refused it something.
+    pub fn limit(&self) -> Option<Limit> {
+        self.state.lock().limit
+    }
+
+    /// How long it has run, or ran, without the time spent waiting for modules to compile.
+    pub fn duration(&self) -> Duration {
+        let state = self.state.lock();
+        if state.finished { state.changed_at } else { Instant::now() }.saturating_duration_since(state.epoch)
+    }
+
+    /// The CPU time that its members have used.
+    pub fn cpu_time(&self) -> Duration {
+        Duration::from_nanos(self.cpu_nanos.load(Relaxed))
+    }
+
+    /// How many of its processes are alive.
+    pub fn process_count(&self) -> usize {
+        self.state.lock().members.len()
+    }
+
+    /// Whether it has finished. If not, `waiter` is woken when that may have changed.
+    pub fn poll_finished(&self, waiter: Waiter) -> Poll<WaitStatus> {
+        let mut state = self.state.lock();
+        if let Some(status) = self.finish(&mut state, waiter) {
+            return Poll::Ready(status);
+        }
+        state.finishers.add(waiter);
+        Poll::Pending
+    }
+
+    /// What it is doing. `waiter` is woken when it may have left [`JobState::Running`].
+    pub fn poll_state(&self, waiter: Waiter) -> JobState {
+        let mut state = self.state.lock();
+        if let Some(status) = self.finish(&mut state, waiter) {
+            return JobState::Finished(status);
+        }
+        state.followers.add(waiter);
+        let sleep = |member: &Arc<Process>| Sleep::from_bits(member.alarm.state());
+        let leader = state.members.get(&self.leader());
+        if leader.is_some_and(|leader| leader.signals.stop().is_some() && sleep(leader) != Sleep::Awake) {
+            return JobState::Stopped;
+        }
+        let waits = |reader: &Arc<Process>| {
+            sleep(reader) == Sleep::OnInput
+                && all_asleep(state.members.values().filter(|member| member.group() == reader.group()))
+                && sleep(reader) == Sleep::OnInput
+        };
+        if state.members.values().any(waits) { JobState::WaitingForInput } else { JobState::Running }
+    }
+
+    fn finish(&self, state: &mut State, waiter: Waiter) -> Option<WaitStatus> {
+        let status = state.status?;
+        let is_closed = |output: &Output| match output {
+            Output::Pipe(pipe) => pipe.is_finished(waiter),
+            Output::Terminal(tty) => tty.is_finished(waiter),
+        };
+        // A session's `&` jobs are meant to outlast the command. POSIX has a shell mark them this way.
+        let counts = |member: &&Arc<Process>| !(self.in_session && member.ignored_signals().contains(Signal::QUIT));
+        state.finished = state.finished
+            || match state.doomed {
+                true => state.members.is_empty(),
+                false => all_asleep(state.members.values().filter(counts)) || self.outputs.iter().all(is_closed),
+            };
+        state.finished.then(|| {
+            self.settling.store(false, SeqCst);
+            state.finishers.wake_all();
+            state.followers.wake_all();
+            status
+        })
+    }
+
+    /// Signals its leader.
+    pub fn signal_leader(&self, signal: Signal) -> Result<()> {
+        if self.state.lock().status.is_some() {
+            return Err(Errno::ESRCH);
+        }
+        self.kernel.upgrade().ok_or(Errno::ESRCH)?.signal_process(self.leader(), Some(signal))
+    }
+
+    /// Signals those of its members that are in the leader's process group.
+    pub fn signal_group(&self, signal: Signal) -> Result<()> {
+        let is_target = |process: &Process| process.group() == self.leader() && std::ptr::eq(&*process.job(), self);
+        self.kernel.upgrade().ok_or(Errno::ESRCH)?.table.lock().deliver_where(Some(signal), is_target)
+    }
+
+    /// Ends all of its processes, whatever they trap. A session's shell only abandons the command.
+    pub fn kill(self: &Arc<Self>) {
+        let mut state = self.state.lock();
+        if !std::mem::replace(&mut state.doomed, true) {
+            state.members.values().for_each(|member| self.doom(member));
+        }
+    }
+
+    /// Kills it because it reached `limit`.
+    pub fn expire(self: &Arc<Self>, limit: Limit) {
+        let mut state = self.state.lock();
+        if !state.doomed {
+            state.limit = None;
+            drop(state);
+            self.note(limit);
+            self.kill();
+        }
+    }
+
+    fn doom(self: &Arc<Self>, member: &Arc<Process>) {
+        if !(self.in_session && member.pid() == self.leader()) {
+            return member.kill_now();
+        }
+        member.catch(Signal::ABANDON);
+        let (job, grace) = (self.clone(), member.kernel.scheduler().timer(Instant::now() + ABANDON_GRACE));
+        let enforce = async move {
+            grace.await;
+            job.state.lock().members.values().for_each(|member| member.kill_now());
+        };
+        member.kernel.spawn(enforce).detach();
+    }
+
+    /// Kills it if it has not finished `timeout` after it started.
+    pub(crate) fn set_timeout(self: &Arc<Self>, kernel: &Kernel, timeout: Duration) {
+        let (job, scheduler) = (self.clone(), kernel.scheduler().clone());
+        let mut timer = None;
+        let watch = poll_fn(move |cx| {
+            let mut state = job.state.lock();
+            let (None, Some(deadline)) = (job.finish(&mut state, Waiter::host(cx)), state.epoch.checked_add(timeout))
+            else {
+                return Poll::Ready(());
+            };
+            state.finishers.add(Waiter::host(cx));
+            let paused = state.pauses > 0;
+            drop(state);
+            if paused || !timer.insert(scheduler.timer(deadline)).has_expired(cx.waker()) {
+                return Poll::Pending;
+            }
+            job.expire(Limit::Timeout);
+            Poll::Ready(())
+        });
+        kernel.spawn(watch).detach();
+    }
+
+    /// Stops its clock until the guard is dropped: compiling a module counts against no deadline.
+    pub fn pause(self: Arc<Self>) -> impl Send {
+        struct Pause(Arc<Job>);
+
+        impl Drop for Pause {
+            fn drop(&mut self) {
+                let state = &mut *self.0.state.lock();
+                state.pauses -= 1;
+                if state.pauses == 0 {
+                    state.epoch += state.paused_at.elapsed();
+                    state.finishers.wake_all();
+                }
+            }
+        }
+
+        let mut state = self.state.lock();
+        if state.pauses == 0 {
+            state.paused_at = Instant::now();
+        }
+        state.pauses += 1;
+        drop(state);
+        Pause(self)
+    }
+
+    /// Records that `limit` was reached.
+    pub fn note(&self, limit: Limit) {
+        self.state.lock().limit.get_or_insert(limit);
+        let sandbox = self.kernel.upgrade().map(|kernel| kernel.id);
+        tracing::info!(target: "wentle::audit", sandbox, job = self.leader(), ?limit, "limit");
+    }
+
+    pub(crate) fn terminal(&self) -> Option<Arc<Tty>> {
+        self.terminal.clone()
+    }
+
+    pub(crate) fn set_leader(&self, pid: Pid) {
+        self.leader.store(pid, Relaxed);
+    }
+
+    pub(crate) fn join(self: &Arc<Self>, process: &Arc<Process>) {
+        let mut state = self.state.lock();
+        state.members.insert(process.pid(), process.clone());
+        if state.doomed {
+            self.doom(process);
+        }
+    }
+
+    /// Takes out a member that has ended, or a session's shell that has finished the command.
+    pub(crate) fn leave(&self, process: &Process, status: WaitStatus) {
+        let _member = self.state.lock().members.remove(&process.pid());
+        if process.pid() == self.leader() {
+            self.end(status);
+        } else {
+            self.member_slept(false);
+        }
+    }
+
+    pub(crate) fn end(&self, status: WaitStatus) {
+        self.state.lock().status.get_or_insert(status);
+        self.settling.store(true, SeqCst);
+        self.notify();
+    }
+
+    pub(crate) fn spend(self: &Arc<Self>, cpu: Duration) {
+        self.cpu_nanos.fetch_add(cpu.as_nanos() as u64, Relaxed);
+        if self.cpu_limit.is_some_and(|limit| self.cpu_time() > limit) {
+            self.expire(Limit::CpuTime);
+        }
+    }
+
+    pub(crate) fn begin_reading(self: &Arc<Self>) -> Reading {
+        self.readers.fetch_add(1, SeqCst);
+        Reading(self.clone())
+    }
+
+    pub(crate) fn member_slept(&self, stopped: bool) {
+        if stopped || self.settling.load(SeqCst) || self.readers.load(SeqCst) > 0 {
+            self.notify();
+        }
+    }
+
+    /// Has the host look at the job again.
+    pub(crate) fn notify(&self) {
+        let mut state = self.state.lock();
+        state.followers.wake_all();
+        if state.status.is_some() && !state.finished {
+            state.changed_at = Instant::now();
+            state.finishers.wake_all();
+        }
+    }
+}
+
+/// Whether there was a moment at which all were asleep. One pass could miss a hand-off between two of them,
+/// so a second checks that nobody has woken since.
+fn all_asleep<'a>(processes: impl Iterator<Item = &'a Arc<Process>> + Clone) -> bool {
+    let states = || processes.clone().map(|process| process.alarm.state());
+    let asleep = |state| (Sleep::from_bits(state) != Sleep::Awake).then_some(state);
+    states().map(asleep).collect::<Option<Vec<_>>>().is_some_and(|first| states().eq(first))
+}

@@ -1,0 +1,280 @@
+//! How processes are related: parents and children, groups and sessions, and `wait`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::{Poll, Wake};
+use std::time::UNIX_EPOCH;
+
+use wentle_abi::process::{ProcessInfo, WaitFlags, WaitStatus};
+use wentle_abi::{Disposition, Errno, Signal};
+
+use crate::limits::Charge;
+use crate::wait::Sleep;
+use crate::{Invocation, Pid, Process, Result};
+
+/// The parent of orphans and of what the host starts. It is no process, and reaps its children at once.
+pub(crate) const INIT: Pid = 1;
+
+/// Linux's highest `pid_max`.
+const PID_LIMIT: Pid = 1 << 22;
+
+#[derive(Default)]
+pub(crate) struct Table {
+    entries: BTreeMap<Pid, Entry>,
+    last_pid: Pid,
+    wrapped: bool,
+    closed: bool,
+}
+
+struct Entry {
+    process: Arc<Process>,
+    parent: Pid,
+    children: Vec<Pid>,
+    phase: Phase,
+    /// What its parent has yet to learn.
+    news: Option<WaitStatus>,
+    _place: Charge,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Live,
+    Stopped,
+    Zombie,
+}
+
+impl Table {
+    pub fn allocate_pid(&mut self) -> Pid {
+        loop {
+            if self.last_pid + 1 == PID_LIMIT {
+                (self.last_pid, self.wrapped) = (INIT, true);
+            }
+            self.last_pid = self.last_pid.max(INIT) + 1;
+            let pid = self.last_pid;
+            let uses = |process: &Arc<Process>| [process.pid, process.group(), process.session()].contains(&pid);
+            if !self.wrapped || !self.processes().any(uses) {
+                return pid;
+            }
+        }
+    }
+
+    pub fn insert(&mut self, process: Arc<Process>, parent: Pid, place: Charge) {
+        if let Some(parent) = self.entries.get_mut(&parent) {
+            parent.children.push(process.pid);
+        }
+        let entry = Entry { process, parent, children: Vec::new(), phase: Phase::Live, news: None, _place: place };
+        self.entries.insert(entry.process.pid, entry);
+    }
+
+    /// Kills every process and admits no more.
+    pub fn close(&mut self) {
+        self.closed = true;
+        self.processes().for_each(|process| process.kill_now());
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub fn processes(&self) -> impl Iterator<Item = &Arc<Process>> {
+        self.entries.values().map(|entry| &entry.process)
+    }
+
+    pub fn get(&self, pid: Pid) -> Result<&Arc<Process>> {
+        self.entries.get(&pid).map(|entry| &entry.process).ok_or(Errno::ESRCH)
+    }
+
+    pub fn child_count(&self, pid: Pid) -> usize {
+        self.entries.get(&pid).map_or(0, |entry| entry.children.len())
+    }
+
+    pub fn has_group(&self, group: Pid, session: Pid) -> bool {
+        self.processes().any(|process| process.group() == group && process.session() == session)
+    }
+
+    /// Whether no job-control shell is left to continue the group if it stops.
+    pub fn is_orphaned(&self, group: Pid) -> bool {
+        !self.entries.values().any(|entry| entry.process.group() == group && self.ties_to_shell(entry))
+    }
+
+    fn ties_to_shell(&self, Entry { process, parent, phase, .. }: &Entry) -> bool {
+        let is_shell = |it: &Arc<Process>| it.group() != process.group() && it.session() == process.session();
+        *phase != Phase::Zombie && self.get(*parent).is_ok_and(is_shell)
+    }
+
+    pub fn set_group(&self, process: &Process, group: Pid) -> Result<()> {
+        let group = if group == 0 { process.pid } else { group };
+        if group < 0 {
+            return Err(Errno::EINVAL);
+        }
+        if process.session() == process.pid || (group != process.pid && !self.has_group(group, process.session())) {
+            return Err(Errno::EPERM);
+        }
+        process.group.store(group, Relaxed);
+        Ok(())
+    }
+
+    /// Tells the parent, if `process` still has a stop signal to obey.
+    pub fn report_stop(&mut self, process: &Process) {
+        if let Some(signal) = process.signals.stop() {
+            self.change(process.pid, Phase::Live, Phase::Stopped, WaitStatus::Stopped(signal));
+        }
+    }
+
+    pub fn report_continue(&mut self, pid: Pid) {
+        self.change(pid, Phase::Stopped, Phase::Live, WaitStatus::Continued);
+    }
+
+    fn change(&mut self, pid: Pid, from: Phase, to: Phase, news: WaitStatus) {
+        if let Some(entry) = self.entries.get_mut(&pid).filter(|entry| entry.phase == from) {
+            (entry.phase, entry.news) = (to, Some(news));
+            let parent = entry.parent;
+            self.tell_parent(parent);
+        }
+    }
+
+    fn tell_parent(&mut self, parent: Pid) {
+        if let Ok(parent) = self.get(parent).cloned() {
+            self.deliver(&parent, Signal::CHLD);
+            parent.alarm.wake_by_ref();
+        }
+    }
+
+    /// Makes a zombie of a process that has ended, and orphans of its children.
+    pub fn bury(&mut self, process: &Process, status: WaitStatus) {
+        let Some(entry) = self.entries.get_mut(&process.pid) else { return };
+        (entry.phase, entry.news) = (Phase::Zombie, Some(status));
+        let (parent, children) = (entry.parent, std::mem::take(&mut entry.children));
+        for child in children {
+            self.orphan(child);
+        }
+        if !self.get(parent).is_ok_and(|parent| parent.disposition(Signal::CHLD) != Disposition::Ignore) {
+            self.reap(process.pid);
+        }
+        self.tell_parent(parent);
+    }
+
+    fn orphan(&mut self, pid: Pid) {
+        let Some(entry) = self.entries.get(&pid) else { return };
+        let (phase, group, was_tied) = (entry.phase, entry.process.group(), self.ties_to_shell(entry));
+        self.entries.entry(pid).and_modify(|entry| entry.parent = INIT);
+        match phase {
+            Phase::Zombie => self.reap(pid),
+            // Nobody would ever continue it.
+            Phase::Stopped if was_tied && self.is_orphaned(group) => {
+                for signal in [Signal::HUP, Signal::CONT] {
+                    _ = self.deliver_where(Some(signal), |process| process.group() == group);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn reap(&mut self, pid: Pid) {
+        let Some(Entry { process, parent, .. }) = self.entries.remove(&pid) else { return };
+        if let Some(parent) = self.entries.get_mut(&parent) {
+            parent.children.retain(|child| *child != pid);
+            let nanos = process.cpu_nanos.load(Relaxed) + process.children_cpu_nanos.load(Relaxed);
+            parent.process.children_cpu_nanos.fetch_add(nanos, Relaxed);
+        }
+    }
+
+    fn take_news(&mut self, parent: &Process, wanted: Pid, flags: WaitFlags) -> Result<Option<(Pid, WaitStatus)>> {
+        let is_wanted = |child: &&Entry| match wanted {
+            -1 => true,
+            0 => child.process.group() == parent.group(),
+            ..0 => Some(child.process.group()) == wanted.checked_neg(),
+            _ => child.process.pid == wanted,
+        };
+        let is_asked = |news: &WaitStatus| match news {
+            WaitStatus::Stopped(_) => flags.contains(WaitFlags::STOPPED),
+            WaitStatus::Continued => flags.contains(WaitFlags::CONTINUED),
+            _ => true,
+        };
+        let children = &self.entries.get(&parent.pid).ok_or(Errno::ECHILD)?.children;
+        let mut children = children.iter().filter_map(|pid| self.entries.get(pid)).filter(is_wanted).peekable();
+        children.peek().ok_or(Errno::ECHILD)?;
+        let found = children.find_map(|child| Some((child.process.pid, child.news.filter(is_asked)?)));
+        match found {
+            Some((pid, WaitStatus::Exited(_) | WaitStatus::Killed(_))) => self.reap(pid),
+            Some((pid, _)) => _ = self.entries.entry(pid).and_modify(|entry| entry.news = None),
+            None => {}
+        }
+        Ok(found)
+    }
+}
+
+impl Process {
+    /// As `waitpid(2)`. `None` only with [`WaitFlags::NOHANG`].
+    pub async fn wait(&self, pid: Pid, flags: WaitFlags) -> Result<Option<(Pid, WaitStatus)>> {
+        // There is no wait list: a child with news always wakes its parent.
+        self.block(Sleep::Asleep, |_| match self.kernel.table.lock().take_news(self, pid, flags) {
+            Ok(None) if !flags.contains(WaitFlags::NOHANG) => Poll::Pending,
+            outcome => Poll::Ready(outcome),
+        })
+        .await
+    }
+
+    /// As `setpgid(2)`.
+    pub fn setpgid(&self, pid: Pid, group: Pid) -> Result<()> {
+        let table = self.kernel.table.lock();
+        let entry = table.entries.get(&self.or_own(pid)).ok_or(Errno::ESRCH)?;
+        if entry.process.pid != self.pid && entry.parent != self.pid {
+            return Err(Errno::ESRCH);
+        }
+        if entry.process.session() != self.session() {
+            return Err(Errno::EPERM);
+        }
+        table.set_group(&entry.process, group)
+    }
+
+    /// As `setsid(2)`.
+    pub fn setsid(&self) -> Result<Pid> {
+        let table = self.kernel.table.lock();
+        if table.has_group(self.pid, self.session()) {
+            return Err(Errno::EPERM);
+        }
+        self.group.store(self.pid, Relaxed);
+        self.session.store(self.pid, Relaxed);
+        Ok(self.pid)
+    }
+
+    /// The lowest pid above `pid`.
+    pub fn next_pid(&self, pid: Pid) -> Option<Pid> {
+        self.kernel.table.lock().entries.range(pid.checked_add(1)?..).next().map(|(pid, _)| *pid)
+    }
+
+    /// How a process of this sandbox was called; 0 means this one.
+    pub fn invocation_of(&self, pid: Pid) -> Result<Arc<Invocation>> {
+        if pid == 0 { Ok(self.invocation()) } else { Ok(self.kernel.table.lock().get(pid)?.invocation()) }
+    }
+
+    /// Describes a process of this sandbox; 0 means this one.
+    pub fn info(&self, pid: Pid) -> Result<ProcessInfo> {
+        let table = self.kernel.table.lock();
+        let Entry { process, parent, phase, .. } = table.entries.get(&self.or_own(pid)).ok_or(Errno::ESRCH)?;
+        let state = match (phase, Sleep::from_bits(process.alarm.state())) {
+            (Phase::Zombie, _) => b'Z',
+            (Phase::Stopped, _) => b'T',
+            (Phase::Live, Sleep::Awake) => b'R',
+            (Phase::Live, _) => b'S',
+        };
+        Ok(ProcessInfo {
+            pid: process.pid as u32,
+            parent: *parent as u32,
+            group: process.group() as u32,
+            session: process.session() as u32,
+            terminal: process.terminal().map_or(-1, |tty| tty.number as i32),
+            state: state.into(),
+            memory: process.program_bytes.load(Relaxed),
+            cpu: process.cpu_nanos.load(Relaxed),
+            children_cpu: process.children_cpu_nanos.load(Relaxed),
+            started: process.started.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64),
+        })
+    }
+
+    fn or_own(&self, pid: Pid) -> Pid {
+        if pid == 0 { self.pid } else { pid }
+    }
+}

@@ -1,0 +1,144 @@
+//! The private channel between the host and a session's shell.
+//!
+//! Each request is a [`Job`] with descriptors of its own. While the shell serves it, the shell belongs to that
+//! job, and whichever of its descriptors still lead to the host lead to that request's pipes. So output needs no
+//! marks, a background job keeps writing to the command that started it, and nothing printed can forge an end.
+
+use std::sync::Arc;
+use std::task::{Poll, Wake};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use wentle_abi::process::WaitStatus;
+use wentle_abi::{Errno, Signal};
+
+use crate::file::{Endpoint, OpenFile};
+use crate::limits::Charge;
+use crate::wait::Sleep;
+use crate::{Buffer, Job, Process, Result};
+
+/// A shell that runs the host's requests, one at a time.
+#[derive(Default)]
+pub struct Session(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// Until it ends.
+    shell: Option<Shell>,
+    request: Option<Request>,
+    answer: Option<(Vec<u8>, Charge)>,
+    status: Option<WaitStatus>,
+}
+
+struct Shell {
+    process: Arc<Process>,
+    /// Its job and its standard files between requests.
+    job: Arc<Job>,
+    stdio: [Arc<OpenFile>; 3],
+}
+
+struct Request {
+    /// Until the shell takes it.
+    text: Option<Vec<u8>>,
+    job: Arc<Job>,
+    stdio: [Arc<OpenFile>; 3],
+}
+
+impl Session {
+    pub(crate) fn attach(&self, process: &Arc<Process>, stdio: [Arc<OpenFile>; 3]) {
+        self.0.lock().shell = Some(Shell { process: process.clone(), job: process.job(), stdio });
+    }
+
+    /// Hands the shell a [request](wentle_abi::process::session). `EBUSY` if it is serving one, and `ESRCH` if
+    /// it has ended.
+    pub fn request(
+        &self,
+        text: Vec<u8>,
+        stdio: [Endpoint; 3],
+        timeout: Option<Duration>,
+        cpu_limit: Option<Duration>,
+    ) -> Result<Arc<Job>> {
+        let mut state = self.0.lock();
+        let shell = state.shell.as_ref().ok_or(Errno::ESRCH)?.process.clone();
+        if state.request.is_some() {
+            return Err(Errno::EBUSY);
+        }
+        let job = Job::new(&shell.kernel, &stdio, cpu_limit, true);
+        job.set_leader(shell.pid());
+        if let Some(timeout) = timeout {
+            job.set_timeout(&shell.kernel, timeout);
+        }
+        state.request = Some(Request { text: Some(text), job: job.clone(), stdio: stdio.map(Endpoint::open) });
+        shell.alarm.wake_by_ref();
+        Ok(job)
+    }
+
+    /// The answer to the last request.
+    pub fn take_answer(&self) -> Vec<u8> {
+        self.0.lock().answer.take().map(|(answer, _)| answer).unwrap_or_default()
+    }
+
+    /// How the shell ended, if it has.
+    pub fn status(&self) -> Option<WaitStatus> {
+        self.0.lock().status
+    }
+
+    /// Kills the shell and every process of its Unix session.
+    pub fn close(&self) {
+        let Some(shell) = self.0.lock().shell.as_ref().map(|shell| shell.process.clone()) else { return };
+        _ = shell.kernel.table.lock().deliver_where(Some(Signal::KILL), |process| process.session() == shell.pid());
+    }
+
+    pub(crate) fn end(&self, status: WaitStatus) {
+        let mut state = self.0.lock();
+        (state.status, state.shell) = (Some(status), None);
+        if let Some(Request { text: Some(_), job, stdio }) = state.request.take() {
+            drop(stdio);
+            job.end(status);
+        }
+    }
+}
+
+impl Process {
+    /// Waits for a request and returns its length. It is taken only if it fits in `buffer`.
+    pub async fn session_receive(self: &Arc<Self>, buffer: &mut impl Buffer) -> Result<usize> {
+        let session = self.channel.as_ref().ok_or(Errno::EPERM)?;
+        self.block(Sleep::Asleep, |_| {
+            let State { shell: Some(shell), request: Some(request), .. } = &mut *session.0.lock() else {
+                return Poll::Pending;
+            };
+            let text = request.text.as_ref().ok_or(Errno::EBUSY)?;
+            let len = text.len();
+            if let Some(room) = buffer.bytes().get_mut(..len) {
+                room.copy_from_slice(text);
+                request.text = None;
+                // These were meant for the last command, which ended before it noticed them.
+                self.signals.discard(Signal::ABANDON);
+                self.signals.discard(Signal::INT);
+                self.move_to(&request.job, &shell.stdio, &request.stdio, WaitStatus::Exited(0));
+            }
+            Poll::Ready(Ok(len))
+        })
+        .await
+    }
+
+    /// Ends the current request.
+    pub fn session_reply(self: &Arc<Self>, status: u8, answer: &[u8]) -> Result<()> {
+        let state = &mut *self.channel.as_ref().ok_or(Errno::EPERM)?.0.lock();
+        let charge = self.charge(answer.len() as u64)?;
+        let request = state.request.take_if(|request| request.text.is_none()).ok_or(Errno::EINVAL)?;
+        let shell = state.shell.as_ref().ok_or(Errno::EINVAL)?;
+        state.answer = Some((answer.to_vec(), charge));
+        self.move_to(&shell.job, &request.stdio, &shell.stdio, WaitStatus::Exited(status));
+        Ok(())
+    }
+
+    fn move_to(self: &Arc<Self>, job: &Arc<Job>, old: &[Arc<OpenFile>], new: &[Arc<OpenFile>], status: WaitStatus) {
+        for (old, new) in old.iter().zip(new) {
+            self.fds.lock().rebind(old, new);
+        }
+        let left = std::mem::replace(&mut *self.job.lock(), job.clone());
+        job.join(self);
+        left.leave(self, status);
+    }
+}

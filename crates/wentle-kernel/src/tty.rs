@@ -1,0 +1,374 @@
+//! Pseudo-terminals, after Linux's `pty.c` and `tty_jobctrl.c`.
+//!
+//! ```text
+//! host ── Master ──► receive ─┬─► input ──► read ── Slave ── process
+//!   ▲                    echo ▼   signals ──► foreground group
+//!   └──── Master ◄── transmit ◄─ output ◄── write ─ Slave ── process
+//! ```
+//!
+//! `wentle_tty` turns bytes into bytes. This file adds waiting, job control, the window size and hang-up.
+//! Signals are sent only after the terminal's lock is released, because the process table's comes first.
+
+use std::sync::{Arc, Weak};
+use std::task::{Poll, ready};
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use wentle_abi::tty::{TCSAFLUSH, TOSTOP, Termios, WindowSize};
+use wentle_abi::{Disposition, Errno, Signal};
+use wentle_tty::{LineDiscipline, Read};
+
+use crate::file::{Endpoint, Object};
+use crate::poll::Readiness;
+use crate::wait::{Sleep, WaitList, Waiter};
+use crate::{Fd, Kernel, Pid, Process, Result, Timer};
+
+pub(crate) struct Tty {
+    /// The `N` of `/dev/pts/N`.
+    pub number: u32,
+    kernel: Weak<Kernel>,
+    state: Mutex<State>,
+}
+
+struct State {
+    discipline: LineDiscipline,
+    size: WindowSize,
+    /// The session that it controls, or 0.
+    session: Pid,
+    foreground: Pid,
+    slaves: usize,
+    hung_up: bool,
+    readers: WaitList,
+    writers: WaitList,
+    master: WaitList,
+}
+
+impl State {
+    /// Wakes those who can now go on. Waking a reader for nothing would tell the host that it is not waiting.
+    fn notify(&mut self) {
+        if self.discipline.available() > 0 || self.discipline.can_read() {
+            self.readers.wake_all();
+        }
+        if self.discipline.can_write() {
+            self.writers.wake_all();
+        }
+        self.master.wake_all();
+    }
+}
+
+impl Tty {
+    pub fn open(self: &Arc<Self>) -> Slave {
+        self.state.lock().slaves += 1;
+        Slave(self.clone())
+    }
+
+    /// Makes this the controlling terminal of the session that `leader` leads.
+    pub fn attach(&self, leader: Pid) {
+        let mut state = self.state.lock();
+        (state.session, state.foreground) = (leader, leader);
+    }
+
+    pub fn controls(&self, process: &Process) -> bool {
+        self.state.lock().session == process.session()
+    }
+
+    pub fn foreground(&self) -> Pid {
+        self.state.lock().foreground
+    }
+
+    pub fn set_foreground(&self, group: Pid) {
+        let mut state = self.state.lock();
+        state.foreground = group;
+        // A reader that is now in the background must notice.
+        state.readers.wake_all();
+    }
+
+    /// Whether the last slave has closed. If not, `waiter` is woken when that may have changed.
+    pub fn is_finished(&self, waiter: Waiter) -> bool {
+        let mut state = self.state.lock();
+        if state.slaves > 0 {
+            state.master.add(waiter);
+        }
+        state.slaves == 0
+    }
+
+    fn signal_group(&self, group: Pid, signal: Signal) {
+        if let Some(kernel) = self.kernel.upgrade() {
+            _ = kernel.signal_group(group, Some(signal));
+        }
+    }
+
+    fn resize(&self, size: WindowSize) {
+        let changed = std::mem::replace(&mut self.state.lock().size, size) != size;
+        if changed {
+            self.signal_group(self.foreground(), Signal::WINCH);
+        }
+    }
+
+    /// Stops a background process with `signal`, SIGTTIN or SIGTTOU; its call is tried again when it continues.
+    fn poll_foreground(&self, process: &Process, signal: Signal, waiter: Waiter) -> Poll<Result<()>> {
+        let group = process.group();
+        if !self.controls(process) || self.foreground() == group {
+            return Poll::Ready(Ok(()));
+        }
+        match process.disposition(signal) {
+            Disposition::Ignore if signal == Signal::TTOU => Poll::Ready(Ok(())),
+            Disposition::Ignore => Poll::Ready(Err(Errno::EIO)),
+            _ if process.kernel.is_orphaned(group) => Poll::Ready(Err(Errno::EIO)),
+            _ => {
+                self.signal_group(group, signal);
+                waiter.waker.wake_by_ref();
+                Poll::Pending
+            }
+        }
+    }
+}
+
+/// The host's side of a terminal. Dropping it hangs up.
+pub struct Master(Arc<Tty>);
+
+impl Master {
+    pub(crate) fn new(kernel: &Arc<Kernel>, number: u32, size: WindowSize) -> Self {
+        let (readers, writers, master) = Default::default();
+        let discipline = LineDiscipline::new();
+        let state =
+            State { discipline, size, session: 0, foreground: 0, slaves: 0, hung_up: false, readers, writers, master };
+        Self(Arc::new(Tty { number, kernel: Arc::downgrade(kernel), state: Mutex::new(state) }))
+    }
+
+    /// Opens the programs' side.
+    pub fn endpoint(&self) -> Endpoint {
+        Endpoint(Object::Terminal(self.0.open()))
+    }
+
+    /// Takes output. Zero means that all of it is taken and no program has the terminal open.
+    pub fn poll_read(&self, buffer: &mut [u8], waiter: Waiter) -> Poll<usize> {
+        let mut state = self.0.state.lock();
+        let count = state.discipline.transmit(buffer);
+        if count > 0 {
+            state.notify();
+        } else if state.slaves > 0 && !buffer.is_empty() {
+            state.master.add(waiter);
+            return Poll::Pending;
+        }
+        Poll::Ready(count)
+    }
+
+    /// Types as many keys as there is room for. `EPIPE` means that no program has the terminal open.
+    pub fn poll_write(&self, keys: &[u8], waiter: Waiter) -> Poll<Result<usize>> {
+        let mut state = self.0.state.lock();
+        if state.slaves == 0 {
+            return Poll::Ready(Err(Errno::EPIPE));
+        }
+        let received = state.discipline.receive(keys);
+        if received.consumed == 0 && !keys.is_empty() {
+            state.master.add(waiter);
+            return Poll::Pending;
+        }
+        state.notify();
+        let foreground = state.foreground;
+        drop(state);
+        received.signals.for_each(|signal| self.0.signal_group(foreground, signal));
+        Poll::Ready(Ok(received.consumed))
+    }
+
+    /// The terminal's size.
+    pub fn size(&self) -> WindowSize {
+        self.0.state.lock().size
+    }
+
+    /// Changes the size, and tells the foreground group.
+    pub fn resize(&self, size: WindowSize) {
+        self.0.resize(size);
+    }
+
+    /// The terminal's modes.
+    pub fn modes(&self) -> Termios {
+        self.0.state.lock().discipline.modes()
+    }
+
+    /// Changes the terminal's modes.
+    pub fn set_modes(&self, modes: Termios) {
+        let mut state = self.0.state.lock();
+        state.discipline.set_modes(modes);
+        state.notify();
+    }
+}
+
+impl Drop for Master {
+    fn drop(&mut self) {
+        let (session, foreground) = {
+            let state = self.0.state.lock();
+            (state.session, state.foreground)
+        };
+        // The signals go first, so that no process sees the end of its input and exits as if all were well.
+        for signal in [Signal::HUP, Signal::CONT] {
+            self.0.signal_group(session, signal);
+            if foreground != session {
+                self.0.signal_group(foreground, signal);
+            }
+        }
+        let mut state = self.0.state.lock();
+        (state.hung_up, state.session) = (true, 0);
+        state.readers.wake_all();
+        state.writers.wake_all();
+    }
+}
+
+/// The VTIME timer of one read, and how much input there was when it was armed.
+#[derive(Default)]
+pub(crate) struct ReadTimer(Option<(Timer, usize)>);
+
+/// The programs' side of a terminal.
+pub(crate) struct Slave(Arc<Tty>);
+
+impl Slave {
+    pub fn tty(&self) -> &Arc<Tty> {
+        &self.0
+    }
+
+    pub fn poll_read(
+        &self,
+        process: &Process,
+        buffer: &mut [u8],
+        delimiter: Option<u8>,
+        ReadTimer(timer): &mut ReadTimer,
+        waiter: Waiter,
+    ) -> Poll<Result<usize>> {
+        ready!(self.0.poll_foreground(process, Signal::TTIN, waiter))?;
+        let mut state = self.0.state.lock();
+        if state.hung_up || buffer.is_empty() {
+            return Poll::Ready(Ok(0));
+        }
+        let available = state.discipline.available();
+        timer.take_if(|(_, armed_at)| *armed_at != available);
+        loop {
+            let expired = timer.as_mut().is_some_and(|(timer, _)| timer.has_expired(waiter.waker));
+            match state.discipline.read(buffer, delimiter, expired) {
+                Read::Done(count) => {
+                    state.notify();
+                    return Poll::Ready(Ok(count));
+                }
+                Read::Wait(Some(duration)) if timer.is_none() => {
+                    *timer = Some((process.kernel.scheduler().timer(Instant::now() + duration), available));
+                }
+                Read::Wait(_) => {
+                    state.readers.add(waiter);
+                    return Poll::Pending;
+                }
+            }
+        }
+    }
+
+    pub fn poll_write(&self, process: &Process, bytes: &[u8], waiter: Waiter) -> Poll<Result<usize>> {
+        if self.0.state.lock().discipline.modes().lflag & TOSTOP != 0 {
+            ready!(self.0.poll_foreground(process, Signal::TTOU, waiter))?;
+        }
+        let mut state = self.0.state.lock();
+        if state.hung_up {
+            return Poll::Ready(Err(Errno::EIO));
+        }
+        let count = state.discipline.write(bytes);
+        if count == 0 {
+            state.writers.add(waiter);
+            return Poll::Pending;
+        }
+        state.master.wake_all();
+        Poll::Ready(Ok(count))
+    }
+
+    pub fn poll_readable(&self, waiter: Waiter) -> Poll<Readiness> {
+        let mut state = self.0.state.lock();
+        if !state.hung_up && !state.discipline.can_read() {
+            state.readers.add(waiter);
+            return Poll::Pending;
+        }
+        Poll::Ready(Readiness { bytes: state.discipline.available() as u64, hung_up: state.hung_up })
+    }
+
+    pub fn poll_writable(&self, waiter: Waiter) -> Poll<Readiness> {
+        let mut state = self.0.state.lock();
+        if !state.hung_up && !state.discipline.can_write() {
+            state.writers.add(waiter);
+            return Poll::Pending;
+        }
+        Poll::Ready(Readiness { bytes: 0, hung_up: state.hung_up })
+    }
+}
+
+impl Drop for Slave {
+    fn drop(&mut self) {
+        let mut state = self.0.state.lock();
+        state.slaves -= 1;
+        state.master.wake_all();
+    }
+}
+
+impl Process {
+    /// Its controlling terminal.
+    pub(crate) fn terminal(&self) -> Option<&Arc<Tty>> {
+        self.tty.as_ref().filter(|tty| tty.controls(self))
+    }
+
+    fn tty_of(&self, fd: Fd) -> Result<Arc<Tty>> {
+        match &self.file(fd)?.object {
+            Object::Terminal(slave) if slave.0.state.lock().hung_up => Err(Errno::EIO),
+            Object::Terminal(slave) => Ok(slave.0.clone()),
+            _ => Err(Errno::ENOTTY),
+        }
+    }
+
+    pub(crate) fn controlling_tty_of(&self, fd: Fd) -> Result<Arc<Tty>> {
+        Some(self.tty_of(fd)?).filter(|tty| tty.controls(self)).ok_or(Errno::ENOTTY)
+    }
+
+    /// A terminal's modes.
+    pub fn tcgetattr(&self, fd: Fd) -> Result<Termios> {
+        Ok(self.tty_of(fd)?.state.lock().discipline.modes())
+    }
+
+    /// Sets a terminal's modes. A background process is stopped until it is in the foreground.
+    pub async fn tcsetattr(&self, fd: Fd, when: u32, modes: Termios) -> Result<()> {
+        let tty = self.tty_of(fd)?;
+        if when > TCSAFLUSH {
+            return Err(Errno::EINVAL);
+        }
+        self.block(Sleep::Asleep, |waiter| tty.poll_foreground(self, Signal::TTOU, waiter)).await?;
+        let mut state = tty.state.lock();
+        if when == TCSAFLUSH {
+            state.discipline.flush_input();
+        }
+        state.discipline.set_modes(modes);
+        state.readers.wake_all();
+        state.notify();
+        Ok(())
+    }
+
+    /// A terminal's size.
+    pub fn window_size(&self, fd: Fd) -> Result<WindowSize> {
+        Ok(self.tty_of(fd)?.state.lock().size)
+    }
+
+    /// Sets a terminal's size.
+    pub fn set_window_size(&self, fd: Fd, size: WindowSize) -> Result<()> {
+        self.tty_of(fd).map(|tty| tty.resize(size))
+    }
+
+    /// The controlling terminal's foreground group.
+    pub fn tcgetpgrp(&self, fd: Fd) -> Result<Pid> {
+        Ok(self.controlling_tty_of(fd)?.foreground())
+    }
+
+    /// Gives the controlling terminal to a group of this session.
+    pub async fn tcsetpgrp(&self, fd: Fd, group: Pid) -> Result<()> {
+        let tty = self.controlling_tty_of(fd)?;
+        self.block(Sleep::Asleep, |waiter| tty.poll_foreground(self, Signal::TTOU, waiter)).await?;
+        if !self.kernel.table.lock().has_group(group, self.session()) {
+            return Err(Errno::EPERM);
+        }
+        tty.set_foreground(group);
+        // Who is in the foreground decides whether the job is waiting for input.
+        self.job().notify();
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! Processes, signals and sessions.
+
+use wentle_abi::process::{self as abi, ARG_MAX, Exec, Fork, Span, WaitFlags};
+use wentle_abi::{Disposition, Errno, Signal};
+use wentle_kernel::{Action, Embryo, Ending, Fd, Pid, Result, yield_now};
+
+use crate::call::Call;
+use crate::instance;
+
+const MAX_ACTIONS: u32 = 2048;
+
+fn signal(number: u32) -> Result<Signal> {
+    Signal::new(number).ok_or(Errno::EINVAL)
+}
+
+fn disposition(code: u32) -> Result<Disposition> {
+    Disposition::from_code(code).ok_or(Errno::EINVAL)
+}
+
+fn embryo(call: &mut Call, actions: Span) -> Result<Embryo> {
+    let actions = call.memory.read_array::<abi::Action>(actions.address, actions.len, MAX_ACTIONS)?;
+    let mut embryo = call.process.embryo()?;
+    for abi::Action { kind, a, b } in actions {
+        embryo.apply(match kind {
+            abi::Action::DUP2 => Action::Dup2(a as Fd, b as Fd),
+            abi::Action::CLOSE => Action::Close(a as Fd),
+            abi::Action::CHDIR => Action::Chdir(call.memory.path(a, b)?),
+            abi::Action::SET_GROUP => Action::SetGroup(a as Pid),
+            abi::Action::FOREGROUND => Action::Foreground(a as Fd),
+            abi::Action::SIGNAL => Action::Signal(signal(a)?, disposition(b)?),
+            abi::Action::NEW_SESSION => Action::NewSession,
+            _ => return Err(Errno::EINVAL),
+        })?;
+    }
+    Ok(embryo)
+}
+
+/// The path, the arguments and the environment.
+fn command(call: &mut Call, Exec { path, args, env, .. }: Exec) -> Result<[Vec<u8>; 3]> {
+    if args.len as usize + env.len as usize > ARG_MAX {
+        return Err(Errno::E2BIG);
+    }
+    let memory = &mut call.memory;
+    let path = memory.path(path.address, path.len)?;
+    Ok([path, memory.bytes(args.address, args.len)?.to_vec(), memory.bytes(env.address, env.len)?.to_vec()])
+}
+
+async fn let_children_run(call: &mut Call<'_>) {
+    if call.process.has_many_children() {
+        yield_now().await;
+    }
+}
+
+pub async fn sys_fork(call: &mut Call<'_>, request: u32) -> Result<Pid> {
+    let_children_run(call).await;
+    let request: Fork = call.memory.read(request)?;
+    let embryo = embryo(call, request.actions)?;
+    instance::fork(&mut call.memory, embryo, request).await
+}
+
+pub async fn sys_spawn(call: &mut Call<'_>, request: u32) -> Result<Pid> {
+    let_children_run(call).await;
+    let request: Exec = call.memory.read(request)?;
+    let [path, args, env] = command(call, request)?;
+    let embryo = embryo(call, request.actions)?;
+    let run = embryo.process().exec(&path, args, env)?;
+    embryo.launch(run)
+}
+
+pub fn sys_exec(call: &mut Call, request: u32) -> Result<()> {
+    let request: Exec = call.memory.read(request)?;
+    if request.actions.len > 0 {
+        return Err(Errno::EINVAL);
+    }
+    let [path, args, env] = command(call, request)?;
+    call.process.exec(&path, args, env).map(|run| call.end(Ending::Exec(run)))
+}
+
+pub async fn sys_wait(call: &mut Call<'_>, pid: Pid, flags: u32, status: u32) -> Result<Pid> {
+    let (out, flags) = (call.memory.out(status)?, WaitFlags::from_bits(flags).ok_or(Errno::EINVAL)?);
+    let Some((child, status)) = call.process.wait(pid, flags).await? else { return Ok(0) };
+    call.memory.put(out, status.encode());
+    Ok(child)
+}
+
+pub fn sys_kill(call: &mut Call, pid: Pid, number: u32) -> Result<()> {
+    call.process.kill(pid, (number != 0).then(|| signal(number)).transpose()?)
+}
+
+pub fn sys_signal(call: &mut Call, number: u32, new: i32) -> Result<i32> {
+    Ok(match new {
+        -1 => call.process.disposition(signal(number)?),
+        _ => call.process.set_disposition(signal(number)?, disposition(new as u32)?)?,
+    } as i32)
+}
+
+pub fn sys_getpid(call: &mut Call) -> Result<Pid> {
+    Ok(call.process.pid())
+}
+
+pub fn sys_setpgid(call: &mut Call, pid: Pid, group: Pid) -> Result<()> {
+    call.process.setpgid(pid, group)
+}
+
+pub fn sys_setsid(call: &mut Call) -> Result<Pid> {
+    call.process.setsid()
+}
+
+pub fn sys_process_info(call: &mut Call, pid: Pid, info: u32) -> Result<()> {
+    call.memory.write(info, call.process.info(pid)?)
+}
+
+pub fn sys_next_pid(call: &mut Call, pid: Pid) -> Result<Pid> {
+    Ok(call.process.next_pid(pid).unwrap_or(0))
+}
+
+/// Writes what fits of `answer`, and returns its whole length.
+fn offer(call: &mut Call, answer: &[u8], buffer: u32, capacity: u32) -> Result<usize> {
+    let buffer = call.memory.span(buffer, capacity)?;
+    call.memory.fill(buffer, answer);
+    Ok(answer.len())
+}
+
+pub fn sys_process_args(call: &mut Call, pid: Pid, buffer: u32, capacity: u32) -> Result<usize> {
+    offer(call, &call.process.invocation_of(pid)?.args, buffer, capacity)
+}
+
+pub fn sys_command_name(call: &mut Call, pid: Pid, buffer: u32, capacity: u32) -> Result<usize> {
+    offer(call, &call.process.invocation_of(pid)?.command, buffer, capacity)
+}
+
+pub fn sys_rlimit(call: &mut Call, resource: u32, new: u32, old: u32) -> Result<()> {
+    let (new, old) = ((new != 0).then(|| call.memory.read(new)).transpose()?, call.memory.out(old)?);
+    call.process.rlimit(resource.try_into()?, new).map(|limit| call.memory.put(old, limit))
+}
+
+pub async fn sys_session_receive(call: &mut Call<'_>, buffer: u32, capacity: u32) -> Result<usize> {
+    let buffer = call.memory.span(buffer, capacity)?;
+    call.process.session_receive(&mut call.memory.buffer(buffer)).await
+}
+
+pub fn sys_session_reply(call: &mut Call, status: u32, answer: u32, len: u32) -> Result<()> {
+    call.process.session_reply(status as u8, call.memory.bytes(answer, len)?)
+}

@@ -1,0 +1,29 @@
+//! Terminals.
+
+use wentle_kernel::{Fd, Pid, Result};
+
+use crate::call::Call;
+
+pub fn sys_tcgetattr(call: &mut Call, fd: Fd, modes: u32) -> Result<()> {
+    call.memory.write(modes, call.process.tcgetattr(fd)?)
+}
+
+pub async fn sys_tcsetattr(call: &mut Call<'_>, fd: Fd, when: u32, modes: u32) -> Result<()> {
+    call.process.tcsetattr(fd, when, call.memory.read(modes)?).await
+}
+
+pub fn sys_tcgetwinsize(call: &mut Call, fd: Fd, size: u32) -> Result<()> {
+    call.memory.write(size, call.process.window_size(fd)?)
+}
+
+pub fn sys_tcsetwinsize(call: &mut Call, fd: Fd, size: u32) -> Result<()> {
+    call.process.set_window_size(fd, call.memory.read(size)?)
+}
+
+pub fn sys_tcgetpgrp(call: &mut Call, fd: Fd) -> Result<Pid> {
+    call.process.tcgetpgrp(fd)
+}
+
+pub async fn sys_tcsetpgrp(call: &mut Call<'_>, fd: Fd, group: Pid) -> Result<()> {
+    call.process.tcsetpgrp(fd, group).await
+}

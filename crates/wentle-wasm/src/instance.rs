@@ -1,0 +1,204 @@
+//! One process's instance of a module: starting it, forking it, and charging its memory.
+
+use std::sync::Arc;
+
+use wasmtime::{Extern, Global, Memory, ModuleExport, ResourceLimiter, Store, Trap, Val, WasmParams, format_err};
+use wentle_abi::fs::{AT_FDCWD, OpenFlags};
+use wentle_abi::process::{Fork, WaitStatus};
+use wentle_abi::{Errno, Signal};
+use wentle_kernel::{Charge, Embryo, Ending, Fd, Pid, Process, Program, Result, Run, yield_now};
+
+use crate::engine::Seat;
+use crate::layout::PAGE;
+use crate::memory::GuestMemory;
+use crate::{Module, ModuleError};
+
+/// Where a stock libc looks for its first preopened directory.
+pub(crate) const PREOPEN: Fd = 3;
+
+/// How much `fork` copies before it lets others run.
+const COPY_STEP: u32 = 4 << 20;
+
+/// The host's data for one instance.
+pub(crate) struct Guest {
+    pub process: Arc<Process>,
+    module: Arc<Module>,
+    pub memory: Option<Memory>,
+    stack_pointer: Option<Global>,
+    /// Whether [`PREOPEN`] is still the root directory that it was given.
+    pub has_preopen: bool,
+    /// Set by the call that unwinds the guest to exit or to `exec`.
+    pub ending: Option<Ending>,
+    charge: Charge,
+    memory_bytes: u64,
+    table_bytes: u64,
+    /// The read-only data, which all instances share and none is charged for.
+    shared_bytes: u64,
+}
+
+impl Guest {
+    fn new(module: Arc<Module>, process: &Arc<Process>) -> Result<Self> {
+        let layout = module.layout().map_err(|_| Errno::ENOEXEC)?;
+        let (memory_bytes, shared_bytes) = (layout.initial_memory, layout.constants.len() as u64);
+        let mut guest = Self {
+            process: process.clone(),
+            module,
+            memory: None,
+            stack_pointer: None,
+            has_preopen: false,
+            ending: None,
+            charge: process.charge(0)?,
+            memory_bytes: 0,
+            table_bytes: 0,
+            shared_bytes,
+        };
+        guest.grow(memory_bytes, 0)?;
+        Ok(guest)
+    }
+
+    fn grow(&mut self, memory_bytes: u64, table_bytes: u64) -> Result<()> {
+        let total = memory_bytes.saturating_sub(self.shared_bytes).saturating_add(table_bytes);
+        self.process.grow_program(&mut self.charge, total)?;
+        (self.memory_bytes, self.table_bytes) = (memory_bytes, table_bytes);
+        Ok(())
+    }
+}
+
+impl ResourceLimiter for Guest {
+    fn memory_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(self.grow(desired as u64, self.table_bytes).is_ok())
+    }
+
+    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        let added = (desired - current).saturating_mul(size_of::<usize>()) as u64;
+        Ok(self.grow(self.memory_bytes, self.table_bytes.saturating_add(added)).is_ok())
+    }
+}
+
+impl Program for Module {
+    fn load(self: Arc<Self>, process: &Arc<Process>) -> Result<Run> {
+        // A shell that waits for its user all day would only keep a slot from short processes.
+        let seat = self.engine.seat(!process.is_long_lived()).ok_or(Errno::EAGAIN)?;
+        let guest = Guest::new(self, process)?;
+        let process = process.clone();
+        Ok(Box::pin(async move {
+            match start(guest, seat).await {
+                Ok(ending) => ending,
+                Err(error) => {
+                    let command = String::from_utf8_lossy(&process.invocation().command).into_owned();
+                    if let Ok(stderr) = process.file(2) {
+                        _ = process.write(&stderr, &mut format!("{command}: {error}\n").into_bytes(), None).await;
+                    }
+                    Ending::Exit(WaitStatus::Exited(126))
+                }
+            }
+        }))
+    }
+}
+
+async fn start(mut guest: Guest, seat: Seat) -> Result<Ending, ModuleError> {
+    let (module, process) = (guest.module.clone(), guest.process.clone());
+    if !module.is_compiled() {
+        let _pause = process.job().pause();
+        module.compile().await?;
+    }
+    if module.layout()?.wants_preopen() {
+        preopen_root(&process).await.map_err(|errno| format_err!("cannot open /: {errno}"))?;
+        guest.has_preopen = true;
+    }
+    let instance = Instance::new(guest, seat).await?;
+    let start = module.linked(instance.is_pooled())?.start;
+    Ok(instance.run(start, ()).await)
+}
+
+async fn preopen_root(process: &Process) -> Result<()> {
+    let root = process.open(AT_FDCWD, b"/", OpenFlags::READ | OpenFlags::DIRECTORY, 0).await?;
+    if root != PREOPEN {
+        process.dup2(root, PREOPEN, OpenFlags::empty())?;
+        process.close(root)?;
+    }
+    Ok(())
+}
+
+struct Instance {
+    store: Store<Guest>,
+    instance: wasmtime::Instance,
+    /// Declared after the store, so that the slot is empty by the time that it is given back.
+    seat: Seat,
+}
+
+impl Instance {
+    async fn new(guest: Guest, mut seat: Seat) -> Result<Self, ModuleError> {
+        let module = guest.module.clone();
+        seat.slot.take_if(|_| module.linked(true).is_err());
+        let linked = module.linked(seat.slot.is_some())?;
+        let mut store = Store::new(linked.pre.module().engine(), guest);
+        store.limiter(|guest| guest);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_async_yield_and_update(1);
+        let instance = linked.pre.instantiate_async(&mut store).await?;
+        let mut export = |export| instance.get_module_export(&mut store, &export);
+        let memory = export(linked.memory).and_then(Extern::into_memory);
+        let stack_pointer = linked.fork.and_then(|(_, pointer)| export(pointer)?.into_global());
+        (store.data_mut().memory, store.data_mut().stack_pointer) = (memory, stack_pointer);
+        Ok(Self { store, instance, seat })
+    }
+
+    fn is_pooled(&self) -> bool {
+        self.seat.slot.is_some()
+    }
+
+    async fn run(mut self, entry: ModuleExport, arguments: impl WasmParams + Sync) -> Ending {
+        let function = self.instance.get_module_export(&mut self.store, &entry).and_then(Extern::into_func);
+        let outcome = match function.and_then(|function| function.typed::<_, ()>(&self.store).ok()) {
+            Some(function) => function.call_async(&mut self.store, arguments).await,
+            None => Err(format_err!("the entry point has the wrong type")),
+        };
+        self.store.data_mut().ending.take().unwrap_or_else(|| {
+            let Err(error) = outcome else { return Ending::Exit(WaitStatus::Exited(0)) };
+            tracing::debug!(pid = self.store.data().process.pid(), %error, "trap");
+            Ending::Exit(WaitStatus::Killed(match error.downcast_ref() {
+                // This is how a guest aborts, after a panic for instance.
+                Some(Trap::UnreachableCodeReached) => Signal::ABRT,
+                Some(Trap::IntegerDivisionByZero | Trap::IntegerOverflow) => Signal::FPE,
+                _ => Signal::SEGV,
+            }))
+        })
+    }
+}
+
+/// Starts `embryo` as a copy of the calling guest.
+///
+/// The child never returns into its parent's frames, so the native stack need not be copied. Rust keeps whatever
+/// has an address on a shadow stack in linear memory, which is copied, so every pointer stays valid.
+pub(crate) async fn fork(parent: &mut GuestMemory<'_>, embryo: Embryo, request: Fork) -> Result<Pid> {
+    let (module, stack_pointer) = (parent.guest().module.clone(), parent.guest().stack_pointer);
+    let stack_pointer = stack_pointer.and_then(|global| global.get(parent.store()).i32()).ok_or(Errno::ENOSYS)?;
+    let constants = module.layout().map_err(|_| Errno::ENOSYS)?.constants.clone();
+    let live = [stack_pointer as u32..constants.start, constants.end..request.heap_end];
+    for range in &live {
+        parent.span(range.start, range.end.checked_sub(range.start).ok_or(Errno::EINVAL)?)?;
+    }
+
+    let seat = module.engine.seat(true).ok_or(Errno::EAGAIN)?;
+    let guest = Guest { has_preopen: parent.guest().has_preopen, ..Guest::new(module.clone(), embryo.process())? };
+    let mut child = Instance::new(guest, seat).await.map_err(|_| Errno::ENOMEM)?;
+    let (entry, _) = module.linked(child.is_pooled()).ok().and_then(|linked| linked.fork).ok_or(Errno::ENOSYS)?;
+    let (memory, global) = child.store.data().memory.zip(child.store.data().stack_pointer).ok_or(Errno::ENOSYS)?;
+    global.set(&mut child.store, Val::I32(stack_pointer)).map_err(|_| Errno::ENOSYS)?;
+    let missing_pages = (parent.size() as u64 / PAGE).saturating_sub(memory.size(&child.store));
+    if missing_pages > 0 {
+        memory.grow(&mut child.store, missing_pages).map_err(|_| Errno::ENOMEM)?;
+    }
+
+    for range in live {
+        for address in range.clone().step_by(COPY_STEP as usize) {
+            if address != range.start {
+                yield_now().await;
+            }
+            let bytes = parent.bytes(address, COPY_STEP.min(range.end - address))?;
+            memory.write(&mut child.store, address as usize, bytes).map_err(|_| Errno::EFAULT)?;
+        }
+    }
+    embryo.launch(Box::pin(child.run(entry, request.argument)))
+}

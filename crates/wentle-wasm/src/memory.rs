@@ -1,0 +1,140 @@
+//! Guest memory. Nothing else in Wentle touches it.
+//!
+//! A guest's pointer promises nothing, so a call first turns every pointer into a [`Span`] or an [`Out`], and only
+//! then has any effect: a bad pointer gives `EFAULT` and moves no bytes. Addresses are unsigned and sums are
+//! done in 64 bits. Memory never shrinks, so what was checked stays valid; but it may move, so the base address is
+//! looked up at each use.
+
+use std::marker::PhantomData;
+
+use wasmtime::{AsContextMut, Caller, StoreContextMut};
+use wentle_abi::Errno;
+use wentle_abi::fs::PATH_MAX;
+use wentle_kernel::{Buffer, Result};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use crate::instance::Guest;
+
+/// The memory of the guest that is making a call.
+pub(crate) struct GuestMemory<'a>(Caller<'a, Guest>);
+
+/// Bytes that were found to be in bounds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span {
+    start: usize,
+    len: usize,
+}
+
+impl Span {
+    pub fn len(self) -> usize {
+        self.len
+    }
+}
+
+/// A place for a result that was found to be in bounds.
+pub(crate) struct Out<T>(Span, PhantomData<T>);
+
+impl<'a> GuestMemory<'a> {
+    pub fn new(caller: Caller<'a, Guest>) -> Self {
+        Self(caller)
+    }
+
+    pub fn guest(&mut self) -> &mut Guest {
+        self.0.data_mut()
+    }
+
+    pub fn store(&mut self) -> StoreContextMut<'_, Guest> {
+        self.0.as_context_mut()
+    }
+
+    /// Empty while a start function runs, before the instance's exports are known.
+    fn all(&mut self) -> &mut [u8] {
+        self.0.data().memory.map_or(&mut [], |memory| memory.data_mut(&mut self.0))
+    }
+
+    pub fn size(&mut self) -> usize {
+        self.all().len()
+    }
+
+    pub fn span(&mut self, address: u32, len: u32) -> Result<Span> {
+        self.checked(address, len.into())
+    }
+
+    /// The span of `count` values of type `T`.
+    pub fn array<T>(&mut self, address: u32, count: u32) -> Result<Span> {
+        self.checked(address, u64::from(count) * size_of::<T>() as u64)
+    }
+
+    fn checked(&mut self, address: u32, len: u64) -> Result<Span> {
+        if u64::from(address) + len > self.size() as u64 {
+            return Err(Errno::EFAULT);
+        }
+        Ok(Span { start: address as usize, len: len as usize })
+    }
+
+    pub fn get(&mut self, span: Span) -> &mut [u8] {
+        &mut self.all()[span.start..][..span.len]
+    }
+
+    pub fn bytes(&mut self, address: u32, len: u32) -> Result<&mut [u8]> {
+        self.span(address, len).map(|span| self.get(span))
+    }
+
+    pub fn path(&mut self, address: u32, len: u32) -> Result<Vec<u8>> {
+        match self.bytes(address, len)? {
+            path if path.len() >= PATH_MAX => Err(Errno::ENAMETOOLONG),
+            path if path.contains(&0) => Err(Errno::EINVAL),
+            path => {
+                tracing::trace!(path = ?String::from_utf8_lossy(path));
+                Ok(path.to_vec())
+            }
+        }
+    }
+
+    pub fn read<T: FromBytes>(&mut self, address: u32) -> Result<T> {
+        let span = self.array::<T>(address, 1)?;
+        T::read_from_bytes(self.get(span)).map_err(|_| Errno::EFAULT)
+    }
+
+    /// Copies an array. More than `limit` elements is `EINVAL`, so that a guest cannot make the host allocate much.
+    pub fn read_array<T: FromBytes>(&mut self, address: u32, count: u32, limit: u32) -> Result<Vec<T>> {
+        if count > limit {
+            return Err(Errno::EINVAL);
+        }
+        let span = self.array::<T>(address, count)?;
+        self.get(span).chunks_exact(size_of::<T>()).map(|it| T::read_from_bytes(it).map_err(|_| Errno::EFAULT)).collect()
+    }
+
+    pub fn out<T>(&mut self, address: u32) -> Result<Out<T>> {
+        Ok(Out(self.array::<T>(address, 1)?, PhantomData))
+    }
+
+    pub fn put<T: IntoBytes + Immutable>(&mut self, out: Out<T>, value: T) {
+        self.fill(out.0, value.as_bytes());
+    }
+
+    /// Checks `address` and writes `value`, for a call that has no other effect.
+    pub fn write<T: IntoBytes + Immutable>(&mut self, address: u32, value: T) -> Result<()> {
+        self.out(address).map(|out| self.put(out, value))
+    }
+
+    /// Copies as much of `bytes` as fits, and returns how much that was.
+    pub fn fill(&mut self, span: Span, bytes: &[u8]) -> usize {
+        let len = span.len.min(bytes.len());
+        self.get(span)[..len].copy_from_slice(&bytes[..len]);
+        len
+    }
+
+    /// The span as something that the kernel may wait on.
+    pub fn buffer(&mut self, span: Span) -> impl Buffer + use<'_, 'a> {
+        struct Borrowed<'m, 'a>(&'m mut GuestMemory<'a>, Span);
+
+        impl Buffer for Borrowed<'_, '_> {
+            fn bytes(&mut self) -> &mut [u8] {
+                self.0.get(self.1)
+            }
+        }
+
+        Borrowed(self, span)
+    }
+}

@@ -1,0 +1,212 @@
+//! A module, compiled when it is first run.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::future::poll_fn;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+use std::task::{Poll, Waker};
+
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use wasmtime::{InstancePre, ModuleExport, format_err};
+use wentle_abi::IMPORT_MODULE;
+use wentle_abi::process::{FORK_ENTRY, STACK_POINTER};
+
+use crate::engine::{Backend, Engine, Progress};
+use crate::instance::Guest;
+use crate::layout::Layout;
+use crate::{extension, wasi};
+
+/// Why a module cannot be run.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ModuleError {
+    /// It does not parse or validate.
+    #[error("not a valid WebAssembly module: {0}")]
+    Invalid(String),
+    /// It is a component.
+    #[error("a WebAssembly component; only wasip1 modules can run")]
+    Component,
+    /// It imports what the kernel lacks.
+    #[error("it imports {}, which Wentle does not provide", .0.join(", "))]
+    MissingImports(Vec<String>),
+    /// It lacks `_start` or `memory`.
+    #[error("not a wasip1 command: it does not export `{0}`")]
+    MissingExport(&'static str),
+    /// Compiling, linking or mapping it failed.
+    #[error("cannot load the module: {0}")]
+    Load(String),
+}
+
+impl From<wasmtime::Error> for ModuleError {
+    fn from(error: wasmtime::Error) -> Self {
+        Self::Load(format!("{error:#}"))
+    }
+}
+
+/// A wasip1 command module. It is a [`Program`](wentle_kernel::Program).
+pub struct Module {
+    pub(crate) engine: Arc<Engine>,
+    name: String,
+    wasm: Cow<'static, [u8]>,
+    /// The SHA-256 of `wasm`, in hex.
+    digest: String,
+    layout: OnceLock<Result<Layout, ModuleError>>,
+    code: OnceLock<Result<Code, ModuleError>>,
+    /// Those who wait for `code`; `None` until a thread is compiling.
+    waiting: Mutex<Option<Vec<Waker>>>,
+    /// For the on-demand backend, then the pooled one.
+    linked: [OnceLock<Result<Linked, ModuleError>>; 2],
+}
+
+enum Code {
+    Cached(File),
+    InMemory(Vec<u8>),
+}
+
+/// A module that is ready to be instantiated by one backend.
+pub(crate) struct Linked {
+    pub pre: InstancePre<Guest>,
+    pub memory: ModuleExport,
+    pub start: ModuleExport,
+    /// The entry of a forked child, and the stack pointer.
+    pub fork: Option<(ModuleExport, ModuleExport)>,
+}
+
+impl Module {
+    /// One of Wentle's own modules, whose SHA-256 is known. Nothing is read until it is first run.
+    pub fn bundled(engine: &Arc<Engine>, name: &str, wasm: Cow<'static, [u8]>, digest: &str) -> Arc<Self> {
+        let (layout, code, waiting, linked) = Default::default();
+        let (engine, name, digest) = (engine.clone(), name.into(), digest.into());
+        Arc::new(Self { engine, name, wasm, digest, layout, code, waiting, linked })
+    }
+
+    /// Any other module. It is checked now, and compiled when it is first run.
+    pub fn foreign(engine: &Arc<Engine>, name: &str, wasm: Vec<u8>) -> Result<Arc<Self>, ModuleError> {
+        if wasmparser::Parser::is_component(&wasm) {
+            return Err(ModuleError::Component);
+        }
+        if !wasm.starts_with(b"\0asm") {
+            return Err(ModuleError::Invalid("it does not start with \\0asm".into()));
+        }
+        wasmtime::Module::validate(&engine.backend(true)?.engine, &wasm)
+            .map_err(|error| ModuleError::Invalid(format!("{error:#}")))?;
+        let digest = format!("{:x}", Sha256::digest(&wasm));
+        // The name becomes part of a file name in the cache, where it must not displace a bundled module.
+        let name = format!("user-{}", name.replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
+        let module = Self::bundled(engine, &name[..name.len().min(64)], wasm.into(), &digest);
+        let layout = module.layout()?;
+        let is_provided = |(module, name): &&(String, String)| match module.as_str() {
+            wasi::MODULE => wasi::provides(name),
+            IMPORT_MODULE => extension::provides(name),
+            _ => false,
+        };
+        let missing = layout.imports.iter().filter(|import| !is_provided(import));
+        let missing: Vec<_> = missing.map(|(module, name)| format!("`{module}::{name}`")).collect();
+        if !missing.is_empty() {
+            return Err(ModuleError::MissingImports(missing));
+        }
+        match ["_start", "memory"].into_iter().find(|name| !layout.exports(name)) {
+            Some(name) => Err(ModuleError::MissingExport(name)),
+            None => Ok(module),
+        }
+    }
+
+    /// Compiles it, unless the cache has it. Dropping the future does not stop the compilation.
+    ///
+    /// Returns whether the cache has it now.
+    pub async fn compile(self: &Arc<Self>) -> Result<bool, ModuleError> {
+        let code = poll_fn(|cx| {
+            if self.is_compiled() {
+                return Poll::Ready(self.code.wait());
+            }
+            let mut waiting = self.waiting.lock();
+            if let Some(code) = self.code.get() {
+                return Poll::Ready(code);
+            }
+            if waiting.is_none() {
+                let module = self.clone();
+                let thread = std::thread::Builder::new().name("wentle-compile".into());
+                if let Err(error) = thread.spawn(move || module.compile_and_tell()) {
+                    return Poll::Ready(self.code.get_or_init(|| Err(ModuleError::Load(error.to_string()))));
+                }
+            }
+            let wakers = waiting.get_or_insert_default();
+            if !wakers.iter().any(|waker| waker.will_wake(cx.waker())) {
+                wakers.push(cx.waker().clone());
+            }
+            Poll::Pending
+        });
+        code.await.as_ref().map(|code| matches!(code, Code::Cached(_))).map_err(Clone::clone)
+    }
+
+    /// Whether [`Self::compile`] would return at once.
+    pub(crate) fn is_compiled(&self) -> bool {
+        self.code.get().is_some() || self.find_in_cache().map(|code| self.code.get_or_init(|| Ok(code))).is_some()
+    }
+
+    fn compile_and_tell(&self) {
+        (self.engine.observer)(Progress::Compiling(&self.name));
+        let code = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.compile_now()));
+        (self.engine.observer)(Progress::Compiled(&self.name));
+        self.code.get_or_init(|| code.unwrap_or_else(|_| Err(ModuleError::Load("the compiler panicked".into()))));
+        self.waiting.lock().take().into_iter().flatten().for_each(Waker::wake);
+    }
+
+    fn compile_now(&self) -> Result<Code, ModuleError> {
+        let writer = self.engine.cache.lock(&self.name);
+        // Another process may have compiled it while this one waited for the lock.
+        if let Some(code) = self.find_in_cache() {
+            return Ok(code);
+        }
+        let backend = self.engine.backend(true)?;
+        let code = backend.engine.precompile_module(&self.wasm)?;
+        Ok(match writer.map(|writer| writer.store(&self.name, &self.cache_key(backend), &code)) {
+            Some(Ok(file)) => Code::Cached(file),
+            failure => {
+                tracing::warn!(module = self.name, error = ?failure.map(Result::err), "cannot cache the module");
+                Code::InMemory(code)
+            }
+        })
+    }
+
+    fn find_in_cache(&self) -> Option<Code> {
+        self.engine.cache.open(&self.name, &self.cache_key(self.engine.backend(true).ok()?)).map(Code::Cached)
+    }
+
+    fn cache_key(&self, backend: &Backend) -> String {
+        let mut settings = DefaultHasher::new();
+        backend.engine.precompile_compatibility_hash().hash(&mut settings);
+        format!("{}{:016x}", self.digest, settings.finish())
+    }
+
+    pub(crate) fn layout(&self) -> Result<&Layout, ModuleError> {
+        let read = || Layout::read(&self.wasm).map_err(|error| ModuleError::Invalid(error.to_string()));
+        self.layout.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    /// Its compiled code, linked for one backend. A module may be too big for the pool's slots.
+    pub(crate) fn linked(&self, pooled: bool) -> Result<&Linked, ModuleError> {
+        let code = self.code.get().ok_or_else(|| format_err!("it is not compiled yet"))?.as_ref().map_err(Clone::clone)?;
+        self.linked[usize::from(pooled)].get_or_init(|| Ok(self.link(code, pooled)?)).as_ref().map_err(Clone::clone)
+    }
+
+    fn link(&self, code: &Code, pooled: bool) -> wasmtime::Result<Linked> {
+        let Backend { engine, linker } = self.engine.backend(pooled)?;
+        // SAFETY: the code is `precompile_module`'s: either it is fresh, or the cache found it intact in a
+        // folder that only this user and root can write to. Entries are replaced, never changed in place.
+        let module = unsafe {
+            match code {
+                Code::Cached(file) => wasmtime::Module::deserialize_open_file(engine, file.try_clone()?),
+                Code::InMemory(code) => wasmtime::Module::deserialize(engine, code),
+            }
+        }?;
+        let export = |name| module.get_export_index(name).ok_or_else(|| format_err!("no export `{name}`"));
+        Ok(Linked {
+            pre: linker.instantiate_pre(&module)?,
+            memory: export("memory")?,
+            start: export("_start")?,
+            fork: module.get_export_index(FORK_ENTRY).zip(module.get_export_index(STACK_POINTER)),
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! The calls that take a path.
+
+#![allow(clippy::too_many_arguments, reason = "WASI fixes these signatures")]
+
+use wasmtime_wasi::p1::types::{Lookupflags, Oflags, Rights};
+use wentle_abi::fs::{AtFlags, OpenFlags};
+use wentle_kernel::{Fd, Result};
+
+use super::structs::{Filestat, decode, open_flags, times};
+use crate::call::Call;
+
+fn at_flags(lookup: u32) -> Result<AtFlags> {
+    let follow = decode::<Lookupflags>(lookup)?.contains(Lookupflags::SYMLINK_FOLLOW);
+    Ok(if follow { AtFlags::empty() } else { AtFlags::NOFOLLOW })
+}
+
+pub fn path_create_directory(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
+    call.process.mkdir(at, &call.memory.path(path, len)?, 0o777)
+}
+
+pub fn path_filestat_get(call: &mut Call, at: Fd, lookup: u32, path: u32, len: u32, stat: u32) -> Result<()> {
+    let found = call.process.stat(at, &call.memory.path(path, len)?, at_flags(lookup)?)?;
+    call.memory.write(stat, Filestat::from(found))
+}
+
+pub fn path_filestat_set_times(
+    call: &mut Call,
+    at: Fd,
+    lookup: u32,
+    path: u32,
+    len: u32,
+    atime: u64,
+    mtime: u64,
+    flags: u32,
+) -> Result<()> {
+    call.process.set_times(at, &call.memory.path(path, len)?, at_flags(lookup)?, times(atime, mtime, flags)?)
+}
+
+pub fn path_link(call: &mut Call, old_at: Fd, lookup: u32, old: u32, old_len: u32, at: Fd, path: u32, len: u32) -> Result<()> {
+    call.process.link(old_at, &call.memory.path(old, old_len)?, at_flags(lookup)?, at, &call.memory.path(path, len)?)
+}
+
+pub async fn path_open(
+    call: &mut Call<'_>,
+    at: Fd,
+    lookup: u32,
+    path: u32,
+    len: u32,
+    oflags: u32,
+    rights: u64,
+    _inheriting: u64,
+    fdflags: u32,
+    opened: u32,
+) -> Result<()> {
+    let (path, opened) = (call.memory.path(path, len)?, call.memory.out(opened)?);
+    let (oflags, rights) = (decode::<Oflags>(oflags)?, Rights::from_bits_truncate(rights));
+    let mut flags = open_flags(fdflags)?;
+    flags.set(OpenFlags::NOFOLLOW, at_flags(lookup)?.contains(AtFlags::NOFOLLOW));
+    flags.set(OpenFlags::CREATE, oflags.contains(Oflags::CREAT));
+    flags.set(OpenFlags::DIRECTORY, oflags.contains(Oflags::DIRECTORY));
+    flags.set(OpenFlags::EXCLUSIVE, oflags.contains(Oflags::EXCL));
+    flags.set(OpenFlags::TRUNCATE, oflags.contains(Oflags::TRUNC));
+    flags.set(OpenFlags::WRITE, rights.contains(Rights::FD_WRITE));
+    flags.set(OpenFlags::READ, rights.intersects(Rights::FD_READ | Rights::FD_READDIR));
+    let fd = call.process.open(at, &path, flags, 0o666).await?;
+    call.memory.put(opened, fd);
+    Ok(())
+}
+
+pub fn path_readlink(call: &mut Call, at: Fd, path: u32, len: u32, buffer: u32, capacity: u32, used: u32) -> Result<()> {
+    let (buffer, used) = (call.memory.span(buffer, capacity)?, call.memory.out(used)?);
+    let target = call.process.read_link(at, &call.memory.path(path, len)?)?;
+    let count = call.memory.fill(buffer, &target);
+    call.memory.put(used, count as u32);
+    Ok(())
+}
+
+pub fn path_remove_directory(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
+    call.process.rmdir(at, &call.memory.path(path, len)?)
+}
+
+pub fn path_rename(call: &mut Call, old_at: Fd, old: u32, old_len: u32, at: Fd, path: u32, len: u32) -> Result<()> {
+    call.process.rename(old_at, &call.memory.path(old, old_len)?, at, &call.memory.path(path, len)?)
+}
+
+pub fn path_symlink(call: &mut Call, target: u32, target_len: u32, at: Fd, path: u32, len: u32) -> Result<()> {
+    call.process.symlink(&call.memory.path(target, target_len)?, at, &call.memory.path(path, len)?)
+}
+
+pub fn path_unlink_file(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
+    call.process.unlink(at, &call.memory.path(path, len)?)
+}
