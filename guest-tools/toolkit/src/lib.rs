@@ -42,6 +42,8 @@ mod output;
 pub mod quote;
 
 use std::ffi::{OsStr, OsString};
+use std::fs::{self, FileType};
+use std::io;
 pub use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
@@ -64,4 +66,11 @@ pub fn path(bytes: &[u8]) -> &Path {
 /// The operands, or just `-` if there are none.
 pub fn or_stdin(operands: Vec<OsString>) -> Vec<OsString> {
     if operands.is_empty() { vec!["-".into()] } else { operands }
+}
+
+/// A directory's names and their types, read all at once so that a walk holds no descriptors.
+pub fn list_directory(directory: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    fs::read_dir(directory)?
+        .map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))))
+        .collect()
 }

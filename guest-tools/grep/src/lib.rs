@@ -1,0 +1,31 @@
+//! `grep`, `egrep` and `fgrep`, with GNU's options and output.
+//!
+//! The `uu_grep` crate is not used because it needs a C library for its regular expressions.
+
+mod colors;
+mod config;
+mod print;
+mod scan;
+mod walk;
+
+use toolkit::{Args, Result};
+
+use crate::config::Config;
+
+/// Prints the lines that match patterns.
+pub fn grep(args: Args) -> Result<u8> {
+    toolkit::set_failure_status(2);
+    walk::search_operands(&Config::parse(args)?)
+}
+
+/// `grep -E`.
+pub fn egrep(mut args: Args) -> Result<u8> {
+    args.insert(0, "-E".into());
+    grep(args)
+}
+
+/// `grep -F`.
+pub fn fgrep(mut args: Args) -> Result<u8> {
+    args.insert(0, "-F".into());
+    grep(args)
+}
