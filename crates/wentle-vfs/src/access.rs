@@ -4,6 +4,7 @@ use wentle_abi::Errno;
 use wentle_abi::fs::{Access, FileType, Stat, USER_ID};
 
 use crate::Result;
+use crate::memory::Inode;
 
 pub(crate) const SET_UID: u32 = 0o4000;
 pub(crate) const SET_GID: u32 = 0o2000;
@@ -25,6 +26,11 @@ pub(crate) fn may_create(dir: &Stat) -> Result<()> {
         return Err(Errno::ENOENT);
     }
     check(dir, Access::WRITE | Access::EXECUTE)
+}
+
+/// Whether `user` can add entries to a directory, if need be after a `chmod`.
+pub(crate) fn is_users_to_fill(dir: &Inode) -> bool {
+    dir.uid == USER_ID || Access::from_bits_truncate(dir.mode).contains(Access::WRITE)
 }
 
 /// Whether `victim` may be removed from `dir` by a call that is meant, or not, for directories.

@@ -15,6 +15,7 @@
 mod access;
 mod attributes;
 mod clock;
+mod cow;
 mod host;
 mod image;
 mod memory;
@@ -25,14 +26,17 @@ mod open;
 mod path;
 mod quota;
 mod resolve;
+mod snapshot;
 mod vfs;
 
+pub use cow::{ApplyOptions, Change, ChangeError, ChangeKind, PatchReport};
 pub use host::{GlobError, HostDir};
 pub use image::{Device, Image, ImageBuilder};
 pub use mount::MountMode;
 pub use node::{DirEntry, File, Node};
 pub use open::Opened;
 pub use resolve::Lookup;
+pub use snapshot::RestoreError;
 pub use vfs::Vfs;
 
 /// The outcome of a file operation.

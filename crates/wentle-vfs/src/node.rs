@@ -216,7 +216,7 @@ impl File {
         Self { backend, flags }
     }
 
-    /// Reads from `offset`. The count is short only at the end of the file.
+    /// Reads from `offset`. A count of zero means the end of the file.
     pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         self.require(OpenFlags::READ)?;
         check_offset(offset)?;

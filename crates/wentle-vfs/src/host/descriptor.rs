@@ -3,6 +3,7 @@
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use rustix::io::{pread, retry_on_intr};
+use wentle_abi::Errno;
 use wentle_abi::fs::Stat;
 
 use super::dir::stat_of;
@@ -22,6 +23,17 @@ impl Descriptor {
 
     pub(crate) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         retry_on_intr(|| pread(&self.fd, &mut *buffer, offset)).or_errno()
+    }
+
+    pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
+        let mut done = 0;
+        while done < buffer.len() {
+            match self.read_at(&mut buffer[done..], offset + done as u64)? {
+                0 => return Err(Errno::EIO),
+                count => done += count,
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn stat(&self) -> Result<Stat> {

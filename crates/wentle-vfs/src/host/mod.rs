@@ -15,8 +15,10 @@ mod node;
 
 pub(crate) use descriptor::Descriptor;
 pub use dir::HostDir;
+pub(crate) use errno::HostResult;
 pub(crate) use file::HostFile;
 pub use filter::GlobError;
 pub(crate) use filter::Rules;
 pub(crate) use folder::Folder;
+pub(crate) use links::stays_inside;
 pub(crate) use node::{HostMount, HostNode};

@@ -15,8 +15,10 @@ impl Table {
     pub(super) fn over(folder: &Folder) -> Result<Self> {
         let top = Bytes::default();
         let stat = folder.stat(&top)?;
-        let mut table = Self::with_root(mirror(folder, &top, &stat)?);
-        table.origins.insert_mut(top, Origin { ino: ROOT_INO, version: (&stat).into() });
+        let root = mirror(folder, &top, &stat)?;
+        let origin = Origin::new(ROOT_INO, &root, &stat);
+        let mut table = Self::with_root(root);
+        table.origins.insert_mut(top, origin);
         Ok(table)
     }
 }
@@ -52,8 +54,8 @@ impl Tree {
             child.parent = Some((parent, name.clone()));
         }
         dir.entries.insert_mut(name, Entry::Covering(ino));
+        self.table.origins.insert_mut(path, Origin::new(ino, &inode, &stat));
         self.table.inodes.insert_mut(ino, inode);
-        self.table.origins.insert_mut(path, Origin { ino, version: (&stat).into() });
         Ok(())
     }
 
@@ -72,7 +74,7 @@ impl Tree {
 }
 
 /// An inode that stands for the host's file at `path`.
-fn mirror(folder: &Folder, path: &Bytes, stat: &Stat) -> Result<Inode> {
+pub(crate) fn mirror(folder: &Folder, path: &Bytes, stat: &Stat) -> Result<Inode> {
     let body = match stat.file_type() {
         FileType::Directory => Body::Dir(Dir { host_path: Some(path.clone()), ..Dir::default() }),
         FileType::Regular => Body::HostFile { path: path.clone(), size: stat.size },

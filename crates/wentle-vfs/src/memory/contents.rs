@@ -56,6 +56,10 @@ impl Contents {
         self.chunks.iter().map(|(&offset, chunk)| (offset, chunk.as_slice()))
     }
 
+    pub(crate) fn extent_count(&self) -> usize {
+        self.chunks.size()
+    }
+
     pub(crate) fn read(&self, buffer: &mut [u8], offset: u64) -> usize {
         let total = self.len.saturating_sub(offset).min(buffer.len() as u64) as usize;
         let mut done = 0;

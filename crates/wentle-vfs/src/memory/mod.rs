@@ -12,14 +12,16 @@ mod contents;
 mod file;
 mod layer;
 mod node;
+mod rebase;
 mod table;
 mod tree;
 
-pub(crate) use contents::Contents;
+pub(crate) use adopt::mirror;
+pub(crate) use contents::{CHUNK_SIZE, Contents};
 pub(crate) use file::MemoryFile;
 pub(crate) use layer::Layer;
 pub(crate) use node::MemoryNode;
-pub(crate) use table::{Body, COST_OF_EMPTY_FILE, Dir, Inode, ROOT_INO, Table};
+pub(crate) use table::{Body, COST_OF_EMPTY_FILE, Dir, Inode, ROOT_INO, Table, Version};
 pub(crate) use tree::Tree;
 
 /// A map whose clones share structure.

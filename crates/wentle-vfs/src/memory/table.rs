@@ -6,7 +6,7 @@ use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat, Timestamp};
 
 use super::{Bytes, Contents, Map};
-use crate::{Device, Result};
+use crate::{Device, Result, clock};
 
 pub(crate) const ROOT_INO: u64 = 1;
 
@@ -27,6 +27,8 @@ pub(crate) struct Table {
     pub(crate) inodes: Map<u64, Inode>,
     /// Every host file that was ever adopted, by its host path.
     pub(crate) origins: Map<Bytes, Origin>,
+    /// When the layer last agreed with the host folder.
+    pub(crate) baseline: Timestamp,
     pub(super) next_ino: u64,
     pub(super) host_ino_key: RandomState,
 }
@@ -36,6 +38,8 @@ pub(crate) struct Table {
 pub(crate) struct Origin {
     pub(crate) ino: u64,
     pub(crate) version: Version,
+    /// The inode's change time back then. While it has that one, the guest has done nothing to it.
+    pub(crate) inode_ctime: Timestamp,
 }
 
 /// Enough of a host file's metadata to tell whether it has changed.
@@ -119,6 +123,10 @@ impl Entry {
 }
 
 impl Origin {
+    pub(super) fn new(ino: u64, inode: &Inode, on_host: &Stat) -> Self {
+        Self { ino, version: on_host.into(), inode_ctime: inode.ctime }
+    }
+
     /// The path is shared with the inode.
     pub(super) fn cost(path: &[u8]) -> u64 {
         ORIGIN_COST + path.len() as u64
@@ -190,7 +198,13 @@ impl Table {
     pub(crate) fn with_root(root: Inode) -> Self {
         let mut inodes = Map::default();
         inodes.insert_mut(ROOT_INO, Inode { nlink: 1, ..root });
-        Self { inodes, origins: Map::default(), next_ino: ROOT_INO + 1, host_ino_key: RandomState::new() }
+        Self {
+            inodes,
+            origins: Map::default(),
+            baseline: clock::now(),
+            next_ino: ROOT_INO + 1,
+            host_ino_key: RandomState::new(),
+        }
     }
 
     pub(crate) fn inode(&self, ino: u64) -> Result<&Inode> {

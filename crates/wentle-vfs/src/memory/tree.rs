@@ -21,7 +21,7 @@ pub(crate) struct Tree {
 
 pub(super) struct Pin {
     handles: usize,
-    is_unlinked: bool,
+    pub(super) is_unlinked: bool,
     /// Where a file that had not been adopted was found.
     pub(super) host_path: Option<Bytes>,
 }
