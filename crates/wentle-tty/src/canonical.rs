@@ -24,7 +24,7 @@ impl LineDiscipline {
             self.insert(key);
         } else if modes.is(VERASE, key) {
             self.erase(Erase::Character);
-        } else if modes.is_extended(VWERASE, key) {
+        } else if modes.is(VWERASE, key) && (modes.local(IEXTEN) || modes.is(VKILL, key)) {
             self.erase(Erase::Word);
         } else if modes.is(VKILL, key) {
             self.kill_line(key);
