@@ -1,0 +1,261 @@
+//! Copying files and trees, for `cp`, and for `mv` between file systems.
+
+mod contents;
+mod replace;
+
+use std::collections::HashMap;
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::io::ErrorKind;
+use std::os::unix::fs::{self as unix, DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use operands::{mode, names};
+use toolkit::sys::{self, Errno};
+use toolkit::{Context, Error, Result, quote};
+
+use crate::backup;
+use crate::file::{self, Failed, Identity, identity};
+use crate::walk::Follow;
+pub use contents::{Pump, Sparse};
+pub use replace::{Named, Overwrite, Policy, is_same_entry};
+
+/// What a copy keeps of its source.
+#[derive(Clone, Copy, Default)]
+pub struct Preserve {
+    /// `Some(false)` drops even the permissions that a plain copy inherits.
+    pub mode: Option<bool>,
+    pub owner: bool,
+    pub times: bool,
+    pub links: bool,
+}
+
+impl Preserve {
+    pub const ALL: Self = Self { mode: Some(true), owner: true, times: true, links: true };
+}
+
+/// What stands for a file that is not a directory.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Method {
+    #[default]
+    Copy,
+    AttributesOnly,
+    HardLink,
+    SymbolicLink,
+}
+
+#[derive(Default)]
+pub struct Settings {
+    pub method: Method,
+    pub follow: Follow,
+    pub preserve: Preserve,
+    pub recursive: bool,
+    /// Read from pipes and devices even when recursive.
+    pub special_contents: bool,
+    pub one_file_system: bool,
+    /// Remove a target that cannot be opened.
+    pub force: bool,
+    /// Remove every target first.
+    pub remove_targets: bool,
+    pub verbose: bool,
+}
+
+#[derive(Default)]
+pub struct Copier {
+    pub settings: Settings,
+    pub policy: Policy,
+    pub pump: Pump,
+    /// The first copy of each file that may come up again.
+    copies: HashMap<Identity, PathBuf>,
+    /// The directories being copied, outermost first.
+    open: Vec<Identity>,
+    /// The copy of the outermost one, and what to say on meeting it among the sources.
+    destination: Option<(Identity, String)>,
+}
+
+impl Copier {
+    /// Copies a file or a tree. Failures inside a tree are reported at once, and give a silent error.
+    pub fn copy(&mut self, source: &Path, target: &Path) -> Result<()> {
+        let follows = self.settings.follow.applies_at(self.open.len());
+        let from = &file::metadata(source, follows).failed("cannot stat", source)?;
+        if from.is_dir() && !self.settings.recursive {
+            return Err(Error::new(format!(
+                "-r not specified; omitting directory {}",
+                quote::always(source)
+            )));
+        }
+        let settings = &self.settings;
+        let is_special = !from.is_file() && !from.is_dir() && !from.is_symlink();
+        let has_contents =
+            from.is_file() || (is_special && (!settings.recursive || settings.special_contents));
+        let earlier = self.copies.get(&identity(from)).cloned();
+        let writes_into = has_contents
+            && earlier.is_none()
+            && matches!(settings.method, Method::Copy | Method::AttributesOnly);
+        let writes_into = writes_into && !settings.remove_targets;
+        let mut existing = match file::metadata(target, writes_into && !self.policy.backup.is_enabled()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            found => Some(found.failed("cannot stat", target)?),
+        };
+        let mut backup = None;
+        if let Some(to) = &existing {
+            let (source, target) = (Named(source, from), Named(target, to));
+            if settings.method == Method::HardLink && identity(from) == identity(to) && !from.is_dir() {
+                return Ok(());
+            }
+            self.policy.refuse_same(source, target, !writes_into && !from.is_dir())?;
+            if !from.is_dir() && !self.policy.wants(from, target) {
+                return Ok(());
+            }
+            if !(from.is_dir() && to.is_dir()) {
+                backup = self.policy.prepare(source, target)?;
+                let links = matches!(settings.method, Method::HardLink | Method::SymbolicLink);
+                let unlinks = !writes_into && (!links || settings.force || settings.remove_targets);
+                if unlinks && backup.is_none() {
+                    fs::remove_file(target.0).failed("cannot remove", target.0)?;
+                }
+                existing.take_if(|_| unlinks || backup.is_some());
+            }
+        }
+        if from.is_dir() {
+            return self.copy_directory(Named(source, from), target, existing);
+        }
+        if settings.verbose {
+            file::announce(backup::describe(source, target, backup.as_deref()))?;
+        }
+        let linked = |kind: &str, to: &Path| {
+            format!("cannot create {kind} link {} to {}", quote::always(target), quote::always(to))
+        };
+        match (earlier, settings.method) {
+            (Some(earlier), _) => {
+                return fs::hard_link(&earlier, target).context(|| linked("hard", &earlier));
+            }
+            (_, Method::HardLink) => {
+                let real = if follows { fs::canonicalize(source) } else { Ok(source.into()) };
+                return real.and_then(|real| fs::hard_link(real, target)).context(|| linked("hard", source));
+            }
+            (_, Method::SymbolicLink) => {
+                refuse_misleading_link(source, target)?;
+                return unix::symlink(source, target).context(|| linked("symbolic", source));
+            }
+            _ if has_contents => self.copy_contents(Named(source, from), target, existing.is_some())?,
+            _ => self.copy_special(Named(source, from), target)?,
+        }
+        if self.settings.preserve.links && (from.nlink() > 1 || self.settings.follow != Follow::Never) {
+            self.copies.insert(identity(from), target.into());
+        }
+        self.preserve(from, target)
+    }
+
+    /// The permissions to create a copy with, before the umask.
+    fn initial_mode(&self, from: &Metadata) -> u32 {
+        match self.settings.preserve.mode {
+            Some(false) if from.is_dir() => 0o777,
+            Some(false) => 0o666,
+            _ if from.is_dir() => from.mode() & 0o1777,
+            _ => from.mode() & 0o777,
+        }
+    }
+
+    fn copy_contents(&mut self, Named(source, from): Named, target: &Path, exists: bool) -> Result<()> {
+        let input =
+            File::open(source).context(|| format!("cannot open {} for reading", quote::always(source)))?;
+        let (has_data, mode) = (self.settings.method == Method::Copy, self.initial_mode(from));
+        let create = || File::options().write(true).create_new(true).mode(mode).open(target);
+        let output = match exists.then(|| File::options().write(true).truncate(has_data).open(target)) {
+            Some(Err(_)) if self.settings.force => {
+                fs::remove_file(target).failed("cannot remove", target)?;
+                create()
+            }
+            Some(opened) => opened,
+            None if file::bytes(target).ends_with(b"/") => Err(sys::io_error(Errno::ENOTDIR)),
+            None => create(),
+        };
+        if output.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) && target.is_symlink()
+        {
+            return Err(Error::new(format!(
+                "not writing through dangling symlink {}",
+                quote::always(target)
+            )));
+        }
+        let output = output.failed("cannot create regular file", target)?;
+        if has_data { self.pump.copy(from, (source, input), (target, output)) } else { Ok(()) }
+    }
+
+    fn copy_special(&self, Named(source, from): Named, target: &Path) -> Result<()> {
+        if from.is_symlink() {
+            let text = fs::read_link(source).failed("cannot read symbolic link", source)?;
+            unix::symlink(text, target).failed("cannot create symbolic link", target)
+        } else if from.file_type().is_fifo() {
+            let created = sys::fs::mkfifo(file::bytes(target), self.initial_mode(from));
+            created.map_err(sys::io_error).failed("cannot create fifo", target)
+        } else {
+            Err(sys::io_error(Errno::EPERM)).failed("cannot create special file", target)
+        }
+    }
+
+    fn copy_directory(
+        &mut self,
+        Named(source, from): Named,
+        target: &Path,
+        existing: Option<Metadata>,
+    ) -> Result<()> {
+        const OWNER: u32 = 0o700;
+        if let Some((_, message)) =
+            self.destination.as_ref().filter(|own| own.0 == identity(from) && !self.open.is_empty())
+        {
+            return Err(Error::new(message));
+        } else if self.open.contains(&identity(from)) {
+            return Err(Error::new(format!("cannot copy cyclic symbolic link {}", quote::always(source))));
+        }
+        let mode = self.initial_mode(from);
+        if existing.is_none() {
+            DirBuilder::new().mode(mode | OWNER).create(target).failed("cannot create directory", target)?;
+            if self.settings.verbose {
+                file::announce(backup::describe(source, target, None))?;
+            }
+        }
+        if self.open.is_empty() {
+            let (shown_source, shown_target) = (quote::always(source), quote::always(target));
+            let message = format!("cannot copy a directory, {shown_source}, into itself, {shown_target}");
+            self.destination = fs::metadata(target).ok().map(|to| (identity(&to), message));
+        }
+        let is_foreign =
+            self.settings.one_file_system && self.open.first().is_some_and(|top| top.0 != from.dev());
+        let entries =
+            if is_foreign { Ok(Vec::new()) } else { file::entries(source).failed("cannot access", source) };
+        self.open.push(identity(from));
+        let status = entries
+            .map(|names| operands::each(names, |name| self.copy(&source.join(&name), &target.join(&name))));
+        self.open.pop();
+        if existing.is_none() && mode & OWNER != OWNER {
+            file::set_mode(target, mode & !mode::umask()).failed("setting permissions for", target)?;
+        }
+        self.preserve(from, target)?;
+        if status? == 0 { Ok(()) } else { Err(Error::silent(1)) }
+    }
+
+    /// Gives a copy the attributes that were asked for.
+    pub fn preserve(&self, from: &Metadata, target: &Path) -> Result<()> {
+        let Preserve { mode, owner, times, .. } = self.settings.preserve;
+        if times {
+            file::copy_times(from, target)?;
+        }
+        // An ordinary user cannot give files away. The copy then must not run with that user's rights.
+        let keeps_owner = !owner || unix::lchown(target, Some(from.uid()), Some(from.gid())).is_ok();
+        if mode == Some(true) && !from.is_symlink() {
+            let bits = from.mode() & if keeps_owner { mode::PERMISSIONS } else { 0o777 };
+            file::set_mode(target, bits).failed("preserving permissions for", target)?;
+        }
+        Ok(())
+    }
+}
+
+/// A relative link leads to the source only from the working directory.
+fn refuse_misleading_link(source: &Path, target: &Path) -> Result<()> {
+    let directory = |path: &[u8]| fs::metadata(toolkit::path(path)).ok().as_ref().map(identity);
+    if source.is_relative() && directory(names::parent(file::bytes(target))) != directory(b".") {
+        let why = "can make relative symbolic links only in current directory";
+        return Err(Error::new(format!("{}: {why}", quote::if_needed(target))));
+    }
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! The coreutils that copy, remove, change and measure files.
+//!
+//! uutils builds its versions of these on crates that WASI lacks, and without them loses modes, owners and links.
+
+#![cfg(target_arch = "wasm32")]
+
+mod backup;
+mod chmod;
+mod chown;
+mod copy;
+mod cp;
+mod df;
+mod du;
+mod file;
+mod install;
+mod mkfifo;
+mod mv;
+mod rm;
+mod size;
+mod stat;
+mod sync;
+mod targets;
+mod walk;
+
+pub use chmod::chmod;
+pub use chown::{chgrp, chown};
+pub use cp::cp;
+pub use df::df;
+pub use du::du;
+pub use install::install;
+pub use mkfifo::mkfifo;
+pub use mv::mv;
+pub use rm::rm;
+pub use stat::stat;
+pub use sync::sync;

@@ -1,0 +1,31 @@
+//! `sync`.
+
+use std::fs::File;
+
+use toolkit::{Args, Error, Options, Result};
+
+use crate::file::Failed;
+
+toolkit::options! {
+    enum Opt, "[OPTION] [FILE]...",
+        "Write each FILE through to its storage. The kernel holds no writes back, so there is no more to do.";
+    Data "-d, --data" "only its data";
+    FileSystem "-f, --file-system" "accepted; the FILE itself is written through";
+}
+
+/// Flushes files to storage.
+pub fn sync(args: Args) -> Result<u8> {
+    let (mut parser, mut only_data) = (Opt::parser(args), false);
+    while let Some(option) = parser.next_option()? {
+        only_data |= option == Opt::Data;
+    }
+    let names = parser.operands();
+    if only_data && names.is_empty() {
+        return Err(Error::new("--data needs at least one argument"));
+    }
+    Ok(operands::each(&names, |name| {
+        let file = File::open(name).or_else(|error| File::options().write(true).open(name).or(Err(error)));
+        let file = file.failed("error opening", name)?;
+        (if only_data { file.sync_data() } else { file.sync_all() }).failed("error syncing", name)
+    }))
+}
