@@ -30,13 +30,19 @@ pub fn parse_argument(text: &[u8], options: Options) -> Word {
     words(text, options).argument()
 }
 
+/// Splits `text` at the separators outside quotes and expansions, and parses each piece as an argument.
+pub fn parse_word_list(text: &[u8], is_separator: impl Fn(u8) -> bool, options: Options) -> Vec<Word> {
+    let pieces = words(text, options).split(is_separator).into_iter().filter(|range| !range.is_empty());
+    pieces.map(|range| parse_argument(&text[range], options)).collect()
+}
+
 /// Parses `name` or `name[subscript]`, as given to `unset`, `read`, `printf -v` or a nameref.
 pub fn parse_reference(text: &[u8], options: Options) -> Option<Reference> {
     if crate::is_name(text) {
         return Some(Reference { name: Symbol::intern(text), subscript: None });
     }
     let (reference, end) = words(text, options).reference(0..text.len())?;
-    (end == text.len() && reference.subscript.as_ref()?.text.first().is_some()).then_some(reference)
+    (end == text.len() && !reference.subscript.as_ref()?.text.is_empty()).then_some(reference)
 }
 
 /// Parses the target of `${!x}`: a reference, a number or a special parameter.

@@ -17,6 +17,8 @@ mod parser;
 pub mod print;
 pub mod quote;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod words;
 

@@ -96,7 +96,7 @@ impl Lexer<'_> {
 
     fn arith_loop(&mut self, head: &RawWord) -> Result<Box<ArithFor>> {
         let mut words = self.words(head);
-        let ranges = <[_; 3]>::try_from(words.split_at_semicolons()).map_err(|ranges| {
+        let ranges = <[_; 3]>::try_from(words.split(|byte| byte == b';')).map_err(|ranges| {
             let fault = if ranges.len() < 3 { "arithmetic expression required" } else { "`;' unexpected" };
             let mut error = SyntaxError::new(head.line, &[b"syntax error: ", fault.as_bytes()]);
             error.messages.push([b"syntax error: `((", &head.text[..], b"))'"].concat());

@@ -47,15 +47,4 @@ impl Words<'_> {
         let (template, is_valid) = parse_at_depth(&text, self.options(), self.lexer.depth, true);
         is_valid.then_some(template)
     }
-
-    /// The clauses of `for (( ; ; ))`.
-    pub fn split_at_semicolons(&mut self) -> Vec<Range<usize>> {
-        let (mut clauses, mut start, end) = (Vec::new(), 0, self.text.len());
-        while let Some(semicolon) = self.find(start..end, |byte| byte == b';') {
-            clauses.push(start..semicolon);
-            start = semicolon + 1;
-        }
-        clauses.push(start..end);
-        clauses
-    }
 }

@@ -163,6 +163,17 @@ impl<'a> Words<'a> {
         None
     }
 
+    /// The pieces between the separators that are outside quotes and expansions.
+    pub fn split(&mut self, is_separator: impl Fn(u8) -> bool) -> Vec<Range<usize>> {
+        let (mut pieces, mut start, end) = (Vec::new(), 0, self.text.len());
+        while let Some(separator) = self.find(start..end, &is_separator) {
+            pieces.push(start..separator);
+            start = separator + 1;
+        }
+        pieces.push(start..end);
+        pieces
+    }
+
     /// Whether the `<(` or `>(` at `at` is one; in a regex's parentheses, for example, it is not.
     fn is_process_substitution(&self, at: usize) -> bool {
         self.unscanned_processes || self.lexer.find_parsed(at + 2).is_ok()
