@@ -87,18 +87,21 @@ impl Process {
                 Ok(Lookup::Node(parent)) => vfs.stat(&parent)?.ino,
                 _ => own,
             };
-            let item = |name: &[u8], ino| DirItem { name: name.to_vec(), ino, file_type: FileType::Directory };
+            let item =
+                |name: &[u8], ino| DirItem { name: name.to_vec(), ino, file_type: FileType::Directory };
             cursor.ahead.extend([item(b".", own), item(b"..", parent)]);
             if let Ok(Lookup::Descriptor(_)) = vfs.lookup(node, b"0", false) {
-                let item = |fd: Fd| DirItem { name: fd.to_string().into(), ino: 1, file_type: FileType::Symlink };
+                let item =
+                    |fd: Fd| DirItem { name: fd.to_string().into(), ino: 1, file_type: FileType::Symlink };
                 cursor.ahead.extend(self.open_fds().into_iter().take(BATCH).map(item));
             }
             return Ok(());
         }
         let entries = vfs.read_dir(node, cursor.after.as_deref(), BATCH)?;
-        cursor.exhausted = entries.is_empty();
+        cursor.exhausted = entries.len() < BATCH;
         cursor.after = entries.last().map(|entry| entry.name.clone());
-        let items = entries.into_iter().map(|it| DirItem { name: it.name, ino: it.ino, file_type: it.file_type });
+        let items =
+            entries.into_iter().map(|it| DirItem { name: it.name, ino: it.ino, file_type: it.file_type });
         cursor.ahead.extend(items);
         Ok(())
     }

@@ -123,7 +123,8 @@ impl Process {
             self.install(file, 0, flags)
         };
         let reader = open(Some(pipe.reader()), None, OpenFlags::READ)?;
-        let writer = open(None, Some(pipe.writer()), OpenFlags::WRITE).inspect_err(|_| _ = self.close(reader))?;
+        let writer =
+            open(None, Some(pipe.writer()), OpenFlags::WRITE).inspect_err(|_| _ = self.close(reader))?;
         Ok([reader, writer])
     }
 }

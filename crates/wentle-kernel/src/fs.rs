@@ -55,7 +55,11 @@ impl Process {
 
     fn resolve(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<Target> {
         if path.is_empty() && flags.contains(AtFlags::EMPTY_PATH) {
-            return if at == AT_FDCWD { self.start(at, path).map(Target::Node) } else { self.file(at).map(Target::Open) };
+            return if at == AT_FDCWD {
+                self.start(at, path).map(Target::Node)
+            } else {
+                self.file(at).map(Target::Open)
+            };
         }
         let follow = !flags.contains(AtFlags::NOFOLLOW);
         match self.vfs().lookup(&self.start(at, path)?, path, follow)? {
@@ -79,10 +83,12 @@ impl Process {
                 Opened::File(file) => Object::regular(file),
                 Opened::Dir(node) => Object::Directory(Directory::new(node)),
                 Opened::Fifo(node) => self.open_fifo(node, flags).await?,
-                Opened::Device(Device::Tty, _) => Object::Terminal(self.terminal().ok_or(Errno::ENXIO)?.open()),
-                Opened::Device(Device::Pts(number), _) => {
-                    Object::Terminal(self.terminal().filter(|tty| tty.number == number).ok_or(Errno::ENXIO)?.open())
+                Opened::Device(Device::Tty, _) => {
+                    Object::Terminal(self.terminal().ok_or(Errno::ENXIO)?.open())
                 }
+                Opened::Device(Device::Pts(number), _) => Object::Terminal(
+                    self.terminal().filter(|tty| tty.number == number).ok_or(Errno::ENXIO)?.open(),
+                ),
                 Opened::Device(device, node) => Object::Device(device, Some(node)),
                 Opened::Descriptor(fd) => {
                     let file = self.descriptor_entry(fd)?;
@@ -122,12 +128,20 @@ impl Process {
 
     /// Opens a new file that has no name.
     pub fn tmpfile(&self, flags: OpenFlags) -> Result<Fd> {
-        let file = self.new_file(Object::regular(self.vfs().tmpfile()?), OpenFlags::READ | OpenFlags::WRITE)?;
+        let file =
+            self.new_file(Object::regular(self.vfs().tmpfile()?), OpenFlags::READ | OpenFlags::WRITE)?;
         self.install(file, 0, flags)
     }
 
     /// Reads a file's metadata.
     pub fn stat(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<Stat> {
+        // On a host mount, finding a file yields its metadata for nothing.
+        if !path.is_empty()
+            && let (_, Some(stat)) =
+                self.vfs().lookup_stat(&self.start(at, path)?, path, !flags.contains(AtFlags::NOFOLLOW))?
+        {
+            return Ok(stat);
+        }
         match self.resolve(at, path, flags)? {
             Target::Node(node) => self.vfs().stat(&node),
             Target::Open(file) => file.stat(self.vfs()),
@@ -163,7 +177,13 @@ impl Process {
     }
 
     /// Sets a file's access and modification times. Pipes and terminals keep none.
-    pub fn set_times(&self, at: Fd, path: &[u8], flags: AtFlags, [atime, mtime]: [Timestamp; 2]) -> Result<()> {
+    pub fn set_times(
+        &self,
+        at: Fd,
+        path: &[u8],
+        flags: AtFlags,
+        [atime, mtime]: [Timestamp; 2],
+    ) -> Result<()> {
         self.resolve(at, path, flags)?.node().map_or(Ok(()), |node| self.vfs().set_times(&node, atime, mtime))
     }
 
@@ -208,10 +228,11 @@ impl Process {
             Target::Node(node) => self.vfs().read_link(&node),
             Target::Open(file) | Target::Link(file) => match (&file.object, file.object.node()) {
                 (Object::Terminal(slave), _) => Ok(format!("/dev/pts/{}", slave.tty().number).into()),
-                (_, Some(node)) => self.vfs().path_of(&node),
-                (object, None) => {
-                    Ok(object.as_pipe().map_or("/dev/null".into(), |pipe| format!("pipe:[{}]", pipe.inode).into()))
-                }
+                (Object::Device(Device::Null, _), _) => Ok("/dev/null".into()),
+                // Only a directory knows its own name.
+                (_, Some(node)) if node.file_type() == FileType::Directory => self.vfs().path_of(&node),
+                (_, Some(node)) => Ok(format!("file:[{}]", self.vfs().stat(&node)?.ino).into()),
+                (_, None) => Ok(format!("pipe:[{}]", file.stat(self.vfs())?.ino).into()),
             },
         }
     }
@@ -219,7 +240,7 @@ impl Process {
     /// Changes the working directory.
     pub fn chdir(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<()> {
         let node = self.node_at(at, path, flags, Errno::ENOTDIR)?;
-        if self.vfs().stat(&node)?.file_type() != FileType::Directory {
+        if node.file_type() != FileType::Directory {
             return Err(Errno::ENOTDIR);
         }
         self.vfs().access(&node, Access::EXECUTE)?;

@@ -1,6 +1,7 @@
 //! Reading and writing, on every kind of open file.
 
-use std::task::{Context, Poll};
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
 
 use wentle_abi::fs::OpenFlags;
 use wentle_abi::{Errno, Signal};
@@ -9,7 +10,7 @@ use crate::file::{Object, OpenFile};
 use crate::scheduler::yield_now;
 use crate::tty::ReadTimer;
 use crate::wait::{Sleep, Waiter};
-use crate::{Process, Result, device};
+use crate::{Fd, Process, Result, device};
 
 /// The most that one step moves. Between steps the process can be preempted and killed.
 const STEP: usize = 1 << 20;
@@ -62,7 +63,12 @@ struct Extent {
 
 impl Process {
     /// Reads into `buffer`, waiting until there is something. With `at`, the offset is not used or moved.
-    pub async fn read(&self, file: &OpenFile, buffer: &mut impl Buffer, mut at: Option<u64>) -> Result<usize> {
+    pub async fn read(
+        &self,
+        file: &OpenFile,
+        buffer: &mut impl Buffer,
+        mut at: Option<u64>,
+    ) -> Result<usize> {
         let (len, mut done) = (buffer.bytes().len(), 0);
         let mut timer = ReadTimer::default();
         loop {
@@ -84,7 +90,12 @@ impl Process {
     }
 
     /// Reads as [`Self::read`] does, but takes nothing past the first `delimiter`.
-    pub async fn read_until(&self, file: &OpenFile, buffer: &mut impl Buffer, delimiter: u8) -> Result<usize> {
+    pub async fn read_until(
+        &self,
+        file: &OpenFile,
+        buffer: &mut impl Buffer,
+        delimiter: u8,
+    ) -> Result<usize> {
         let (end, extent) = (buffer.bytes().len().min(STEP), Extent { at: None, delimiter: Some(delimiter) });
         let mut timer = ReadTimer::default();
         self.block(file.sleep_to_read(), |waiter| {
@@ -116,15 +127,27 @@ impl Process {
     }
 
     /// One step of [`Self::read`], for a program of the host.
-    pub fn poll_read(&self, cx: &Context, file: &OpenFile, buffer: &mut [u8]) -> Poll<Result<usize>> {
+    pub fn poll_read(&self, cx: &Context, fd: Fd, buffer: &mut [u8]) -> Poll<Result<usize>> {
+        let file = &ready!(self.poll_file(cx, fd))?;
         self.attempt(cx, file.sleep_to_read(), |waiter| {
             self.try_read(file, buffer, Extent::default(), &mut ReadTimer::default(), waiter)
         })
     }
 
     /// One step of [`Self::write`], for a program of the host.
-    pub fn poll_write(&self, cx: &Context, file: &OpenFile, bytes: &[u8]) -> Poll<Result<usize>> {
+    pub fn poll_write(&self, cx: &Context, fd: Fd, bytes: &[u8]) -> Poll<Result<usize>> {
+        let file = &ready!(self.poll_file(cx, fd))?;
         self.attempt(cx, file.sleep_to_write(), |waiter| self.try_write(file, bytes, None, waiter))
+    }
+
+    /// A program of the host is not preempted, so this is where one that never has to wait can be killed.
+    fn poll_file(&self, cx: &Context, fd: Fd) -> Poll<Result<Arc<OpenFile>>> {
+        let file = self.file(fd)?;
+        if self.must_yield() {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        Poll::Ready(Ok(file))
     }
 
     fn try_read(
@@ -136,7 +159,9 @@ impl Process {
         waiter: Waiter,
     ) -> Poll<Result<usize>> {
         let up_to_delimiter = |bytes: &[u8]| {
-            delimiter.and_then(|delimiter| memchr::memchr(delimiter, bytes)).map_or(bytes.len(), |end| end + 1)
+            delimiter
+                .and_then(|delimiter| memchr::memchr(delimiter, bytes))
+                .map_or(bytes.len(), |end| end + 1)
         };
         open.unless_nonblocking(match (&open.object, at) {
             (Object::Directory(_), _) => Poll::Ready(Err(Errno::EISDIR)),
@@ -160,7 +185,13 @@ impl Process {
         })
     }
 
-    fn try_write(&self, open: &OpenFile, bytes: &[u8], at: Option<u64>, waiter: Waiter) -> Poll<Result<usize>> {
+    fn try_write(
+        &self,
+        open: &OpenFile,
+        bytes: &[u8],
+        at: Option<u64>,
+        waiter: Waiter,
+    ) -> Poll<Result<usize>> {
         open.unless_nonblocking(match (&open.object, at) {
             (_, Some(_)) if open.is_stream() => Poll::Ready(Err(Errno::ESPIPE)),
             _ if !open.flags().contains(OpenFlags::WRITE) => Poll::Ready(Err(Errno::EBADF)),

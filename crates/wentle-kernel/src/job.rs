@@ -66,6 +66,8 @@ struct State {
     finished: bool,
     /// Whether it was killed as a whole. Processes that join later die too.
     doomed: bool,
+    /// Whether that was before it had finished.
+    cut_short: bool,
     limit: Option<Limit>,
     /// When it started, plus the time that it has spent paused.
     epoch: Instant,
@@ -97,13 +99,15 @@ impl Job {
             Object::Terminal(slave) => Some(slave.tty().clone()),
             _ => None,
         };
-        let output = |it: &Endpoint| terminal(it).map(Output::Terminal).or(it.0.as_pipe().cloned().map(Output::Pipe));
+        let output =
+            |it: &Endpoint| terminal(it).map(Output::Terminal).or(it.0.as_pipe().cloned().map(Output::Pipe));
         let now = Instant::now();
         let state = State {
             members: BTreeMap::new(),
             status: None,
             finished: false,
             doomed: false,
+            cut_short: false,
             limit: None,
             epoch: now,
             pauses: 0,
@@ -147,9 +151,19 @@ impl Job {
         Duration::from_nanos(self.cpu_nanos.load(Relaxed))
     }
 
-    /// How many of its processes are alive.
-    pub fn process_count(&self) -> usize {
-        self.state.lock().members.len()
+    /// Whether it was killed as a whole before it had finished.
+    pub fn was_killed(&self) -> bool {
+        self.state.lock().cut_short
+    }
+
+    /// Ready once it has had a process. Only a session's command starts without one.
+    pub fn poll_begun(&self, waiter: Waiter) -> Poll<()> {
+        let mut state = self.state.lock();
+        if state.members.is_empty() && state.status.is_none() {
+            state.followers.add(waiter);
+            return Poll::Pending;
+        }
+        Poll::Ready(())
     }
 
     /// Whether it has finished. If not, `waiter` is woken when that may have changed.
@@ -189,11 +203,14 @@ impl Job {
             Output::Terminal(tty) => tty.is_finished(waiter),
         };
         // A session's `&` jobs are meant to outlast the command. POSIX has a shell mark them this way.
-        let counts = |member: &&Arc<Process>| !(self.in_session && member.ignored_signals().contains(Signal::QUIT));
+        let counts =
+            |member: &&Arc<Process>| !(self.in_session && member.ignored_signals().contains(Signal::QUIT));
         state.finished = state.finished
             || match state.doomed {
                 true => state.members.is_empty(),
-                false => all_asleep(state.members.values().filter(counts)) || self.outputs.iter().all(is_closed),
+                false => {
+                    all_asleep(state.members.values().filter(counts)) || self.outputs.iter().all(is_closed)
+                }
             };
         state.finished.then(|| {
             self.settling.store(false, SeqCst);
@@ -213,7 +230,8 @@ impl Job {
 
     /// Signals those of its members that are in the leader's process group.
     pub fn signal_group(&self, signal: Signal) -> Result<()> {
-        let is_target = |process: &Process| process.group() == self.leader() && std::ptr::eq(&*process.job(), self);
+        let is_target =
+            |process: &Process| process.group() == self.leader() && std::ptr::eq(&*process.job(), self);
         self.kernel.upgrade().ok_or(Errno::ESRCH)?.table.lock().deliver_where(Some(signal), is_target)
     }
 
@@ -221,6 +239,7 @@ impl Job {
     pub fn kill(self: &Arc<Self>) {
         let mut state = self.state.lock();
         if !std::mem::replace(&mut state.doomed, true) {
+            state.cut_short = !state.finished && (state.status.is_none() || !state.members.is_empty());
             state.members.values().for_each(|member| self.doom(member));
         }
     }
@@ -255,7 +274,8 @@ impl Job {
         let mut timer = None;
         let watch = poll_fn(move |cx| {
             let mut state = job.state.lock();
-            let (None, Some(deadline)) = (job.finish(&mut state, Waiter::host(cx)), state.epoch.checked_add(timeout))
+            let (None, Some(deadline)) =
+                (job.finish(&mut state, Waiter::host(cx)), state.epoch.checked_add(timeout))
             else {
                 return Poll::Ready(());
             };
@@ -315,6 +335,9 @@ impl Job {
         state.members.insert(process.pid(), process.clone());
         if state.doomed {
             self.doom(process);
+        }
+        if process.pid() == self.leader() {
+            state.followers.wake_all();
         }
     }
 

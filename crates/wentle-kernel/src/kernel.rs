@@ -18,7 +18,7 @@ use crate::limits::{Budget, Limit, Limits};
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
 use crate::process::Table;
 use crate::scheduler::Share;
-use crate::{Action, Embryo, Job, Master, Programs, Result, Scheduler, Session};
+use crate::{Action, Embryo, Job, Master, Programs, Result, Scheduler, Session, TERMINAL_NAMES};
 
 /// A sandbox: files, processes and the limits that they share.
 ///
@@ -140,7 +140,7 @@ impl Kernel {
 
     /// A new pseudo-terminal.
     pub fn terminal(self: &Arc<Self>, size: WindowSize) -> Master {
-        Master::new(self, self.terminals_made.fetch_add(1, Relaxed), size)
+        Master::new(self, self.terminals_made.fetch_add(1, Relaxed) % TERMINAL_NAMES, size)
     }
 
     /// Starts a job in a Unix session of its own. It returns once the process exists.
@@ -197,7 +197,11 @@ impl Kernel {
         self.pipes_made.fetch_add(1, Relaxed) + 1
     }
 
-    pub(crate) fn fifo(&self, key: (u64, u64), make: impl FnOnce() -> Result<Arc<Pipe>>) -> Result<Arc<Pipe>> {
+    pub(crate) fn fifo(
+        &self,
+        key: (u64, u64),
+        make: impl FnOnce() -> Result<Arc<Pipe>>,
+    ) -> Result<Arc<Pipe>> {
         let mut fifos = self.fifos.lock();
         if let Some(pipe) = fifos.get(&key).and_then(Weak::upgrade) {
             return Ok(pipe);

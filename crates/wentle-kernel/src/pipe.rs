@@ -78,6 +78,13 @@ impl Pipe {
         met
     }
 
+    fn await_bytes(&self, state: &mut State, waiter: Waiter) {
+        state.readers.waiting.add(waiter);
+        if self.reaches_host && waiter.process.is_some() {
+            state.writers.waiting.wake_all();
+        }
+    }
+
     /// Whether the last writer has closed. If not, `waiter` is woken when that may have changed.
     pub fn is_finished(&self, waiter: Waiter) -> bool {
         let mut state = self.state.lock();
@@ -96,7 +103,7 @@ impl PipeReader {
     pub fn poll_read(&self, buffer: &mut [u8], delimiter: Option<u8>, waiter: Waiter) -> Poll<usize> {
         let mut state = self.0.state.lock();
         if state.bytes.is_empty() && state.writers.open > 0 && !buffer.is_empty() {
-            state.readers.waiting.add(waiter);
+            self.0.await_bytes(&mut state, waiter);
             return Poll::Pending;
         }
         let mut count = buffer.len().min(state.bytes.len());
@@ -121,7 +128,7 @@ impl PipeReader {
         let mut state = self.0.state.lock();
         let hung_up = state.writers.open == 0 && state.writers.opened > 0;
         if state.bytes.is_empty() && !hung_up {
-            state.readers.waiting.add(waiter);
+            self.0.await_bytes(&mut state, waiter);
             return Poll::Pending;
         }
         Poll::Ready(Readiness { bytes: state.bytes.len() as u64, hung_up })
@@ -158,6 +165,19 @@ impl PipeWriter {
         state.bytes.extend(&bytes[..count]);
         state.readers.waiting.wake_all();
         Poll::Ready(Ok(count))
+    }
+
+    /// Ready once a reader has found the pipe empty.
+    pub fn poll_demand(&self, waiter: Waiter) -> Poll<Result<()>> {
+        let mut state = self.0.state.lock();
+        if state.readers.open == 0 {
+            return Poll::Ready(Err(Errno::EPIPE));
+        }
+        if state.readers.waiting.is_empty() {
+            state.writers.waiting.add(waiter);
+            return Poll::Pending;
+        }
+        Poll::Ready(Ok(()))
     }
 
     pub(crate) fn poll_ready(&self, waiter: Waiter) -> Poll<Readiness> {

@@ -53,7 +53,9 @@ impl Process {
             let check = |interest: &Interest| match *interest {
                 Interest::Read(fd) => self.file(fd)?.poll_readable(waiter),
                 Interest::Write(fd) => self.file(fd)?.poll_writable(waiter),
-                Interest::Time(time) if time.is_some() && time <= now => Poll::Ready(Ok(Readiness::default())),
+                Interest::Time(time) if time.is_some() && time <= now => {
+                    Poll::Ready(Ok(Readiness::default()))
+                }
                 Interest::Time(_) => Poll::Pending,
             };
             let met = |(index, outcome)| match outcome {

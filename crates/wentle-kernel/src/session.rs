@@ -4,7 +4,7 @@
 //! job, and whichever of its descriptors still lead to the host lead to that request's pipes. So output needs no
 //! marks, a background job keeps writing to the command that started it, and nothing printed can forge an end.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::task::{Poll, Wake};
 use std::time::Duration;
 
@@ -28,6 +28,8 @@ struct State {
     request: Option<Request>,
     answer: Option<(Vec<u8>, Charge)>,
     status: Option<WaitStatus>,
+    /// The request during which the shell ended.
+    last: Weak<Job>,
 }
 
 struct Shell {
@@ -68,7 +70,8 @@ impl Session {
         if let Some(timeout) = timeout {
             job.set_timeout(&shell.kernel, timeout);
         }
-        state.request = Some(Request { text: Some(text), job: job.clone(), stdio: stdio.map(Endpoint::open) });
+        state.request =
+            Some(Request { text: Some(text), job: job.clone(), stdio: stdio.map(Endpoint::open) });
         shell.alarm.wake_by_ref();
         Ok(job)
     }
@@ -83,17 +86,29 @@ impl Session {
         self.0.lock().status
     }
 
+    /// Whether the shell ended while `job` was its request.
+    pub fn ended_in(&self, job: &Arc<Job>) -> bool {
+        std::ptr::eq(self.0.lock().last.as_ptr(), Arc::as_ptr(job))
+    }
+
     /// Kills the shell and every process of its Unix session.
     pub fn close(&self) {
         let Some(shell) = self.0.lock().shell.as_ref().map(|shell| shell.process.clone()) else { return };
-        _ = shell.kernel.table.lock().deliver_where(Some(Signal::KILL), |process| process.session() == shell.pid());
+        _ = shell
+            .kernel
+            .table
+            .lock()
+            .deliver_where(Some(Signal::KILL), |process| process.session() == shell.pid());
     }
 
     pub(crate) fn end(&self, status: WaitStatus) {
         let mut state = self.0.lock();
         (state.status, state.shell) = (Some(status), None);
-        if let Some(Request { text: Some(_), job, stdio }) = state.request.take() {
-            drop(stdio);
+        let Some(Request { text, job, stdio }) = state.request.take() else { return };
+        state.last = Arc::downgrade(&job);
+        drop(stdio);
+        // Had the shell taken the request, its leaving would end the job.
+        if text.is_some() {
             job.end(status);
         }
     }
@@ -133,7 +148,13 @@ impl Process {
         Ok(())
     }
 
-    fn move_to(self: &Arc<Self>, job: &Arc<Job>, old: &[Arc<OpenFile>], new: &[Arc<OpenFile>], status: WaitStatus) {
+    fn move_to(
+        self: &Arc<Self>,
+        job: &Arc<Job>,
+        old: &[Arc<OpenFile>],
+        new: &[Arc<OpenFile>],
+        status: WaitStatus,
+    ) {
         for (old, new) in old.iter().zip(new) {
             self.fds.lock().rebind(old, new);
         }

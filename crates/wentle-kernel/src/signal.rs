@@ -26,7 +26,11 @@ pub(crate) struct Signals {
 
 impl Signals {
     pub fn inherit(&self) -> Self {
-        Self { ignored: self.ignored.load(SeqCst).into(), caught: self.caught.load(SeqCst).into(), ..Self::default() }
+        Self {
+            ignored: self.ignored.load(SeqCst).into(),
+            caught: self.caught.load(SeqCst).into(),
+            ..Self::default()
+        }
     }
 
     /// What `exec` does.
@@ -73,7 +77,9 @@ impl Table {
         match (process.disposition(signal), signal) {
             (_, Signal::KILL) => return process.kill_now(),
             (Disposition::Catch, _) => return process.catch(signal),
-            (Disposition::Ignore, _) | (_, Signal::CHLD | Signal::CONT | Signal::URG | Signal::WINCH) => return,
+            (Disposition::Ignore, _) | (_, Signal::CHLD | Signal::CONT | Signal::URG | Signal::WINCH) => {
+                return;
+            }
             (_, Signal::TSTP | Signal::TTIN | Signal::TTOU) if self.is_orphaned(process.group()) => return,
             (_, Signal::STOP | Signal::TSTP | Signal::TTIN | Signal::TTOU) => {
                 if signals.fatal.load(SeqCst) == 0 {
@@ -86,7 +92,11 @@ impl Table {
     }
 
     /// Signals the processes that `is_target` picks; `ESRCH` if there are none.
-    pub fn deliver_where(&mut self, signal: Option<Signal>, is_target: impl Fn(&Process) -> bool) -> Result<()> {
+    pub fn deliver_where(
+        &mut self,
+        signal: Option<Signal>,
+        is_target: impl Fn(&Process) -> bool,
+    ) -> Result<()> {
         let targets: Vec<_> = self.processes().filter(|process| is_target(process)).map(Arc::clone).collect();
         if let Some(signal) = signal {
             targets.iter().for_each(|process| self.deliver(process, signal));
@@ -141,7 +151,8 @@ impl Process {
             return Err(Errno::EINVAL);
         }
         let (old, bit) = (self.disposition(signal), SignalSet::EMPTY.with(signal).0);
-        let mut sets = [(&self.signals.ignored, Disposition::Ignore), (&self.signals.caught, Disposition::Catch)];
+        let mut sets =
+            [(&self.signals.ignored, Disposition::Ignore), (&self.signals.caught, Disposition::Catch)];
         // Join the new set before leaving the old, so that a signal never meets the default in between.
         sets.sort_by_key(|(_, own)| *own != disposition);
         for (set, own) in sets {

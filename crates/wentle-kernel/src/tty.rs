@@ -23,6 +23,9 @@ use crate::poll::Readiness;
 use crate::wait::{Sleep, WaitList, Waiter};
 use crate::{Fd, Kernel, Pid, Process, Result, Timer};
 
+/// How many entries `/dev/pts` has. Terminals share them in turn, since a process can open only its own.
+pub const TERMINAL_NAMES: u32 = 16;
+
 pub(crate) struct Tty {
     /// The `N` of `/dev/pts/N`.
     pub number: u32,
@@ -131,8 +134,17 @@ impl Master {
     pub(crate) fn new(kernel: &Arc<Kernel>, number: u32, size: WindowSize) -> Self {
         let (readers, writers, master) = Default::default();
         let discipline = LineDiscipline::new();
-        let state =
-            State { discipline, size, session: 0, foreground: 0, slaves: 0, hung_up: false, readers, writers, master };
+        let state = State {
+            discipline,
+            size,
+            session: 0,
+            foreground: 0,
+            slaves: 0,
+            hung_up: false,
+            readers,
+            writers,
+            master,
+        };
         Self(Arc::new(Tty { number, kernel: Arc::downgrade(kernel), state: Mutex::new(state) }))
     }
 

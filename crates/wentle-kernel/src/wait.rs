@@ -103,6 +103,10 @@ impl WaitList {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn wake_all(&mut self) {
         self.0.drain(..).for_each(|(waker, _)| waker.wake());
     }

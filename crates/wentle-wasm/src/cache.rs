@@ -35,7 +35,9 @@ impl Cache {
             .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("wentle")))
             .or_else(|| Some(variable("HOME")?.join(".cache/wentle")));
         let fallback = std::env::temp_dir().join(format!("wentle-cache-{}", geteuid().as_raw()));
-        Self::new(own.into_iter().chain([fallback]).filter_map(|folder| std::path::absolute(folder).ok()).collect())
+        Self::new(
+            own.into_iter().chain([fallback]).filter_map(|folder| std::path::absolute(folder).ok()).collect(),
+        )
     }
 
     /// Its folders, which no guest may be allowed to write to.
@@ -52,7 +54,12 @@ impl Cache {
     /// Takes the right to write a module's entries, waiting for any other process that has it.
     pub(crate) fn lock(&self, name: &str) -> Option<Writer> {
         self.folders.iter().find_map(|folder| {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder).ok().filter(|()| is_private(folder))?;
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(folder)
+                .ok()
+                .filter(|()| is_private(folder))?;
             let lock = File::create(folder.join(format!("{name}.lock"))).ok()?;
             lock.lock().ok()?;
             Some(Writer { folder: folder.clone(), _lock: lock })
@@ -69,7 +76,10 @@ impl Writer {
     pub fn store(&self, name: &str, key: &str, code: &[u8]) -> io::Result<File> {
         let path = entry_path(&self.folder, name, key);
         let file = self.replace(&path, code)?;
-        self.replace(&path.with_extension("seal"), format!("{} {:x}", stamp(&file)?, Sha256::digest(code)).as_bytes())?;
+        self.replace(
+            &path.with_extension("seal"),
+            format!("{} {:x}", stamp(&file)?, Sha256::digest(code)).as_bytes(),
+        )?;
         self.prune(name)?;
         File::open(path)
     }
@@ -85,10 +95,12 @@ impl Writer {
 
     fn prune(&self, name: &str) -> io::Result<()> {
         let is_version = |path: &PathBuf| {
-            let stem = path.file_name().and_then(|file| file.to_str()?.strip_suffix(".cwasm")?.rsplit_once('-'));
+            let stem =
+                path.file_name().and_then(|file| file.to_str()?.strip_suffix(".cwasm")?.rsplit_once('-'));
             stem.is_some_and(|(own, _)| own == name)
         };
-        let mut versions: Vec<_> = fs::read_dir(&self.folder)?.flatten().map(|it| it.path()).filter(is_version).collect();
+        let mut versions: Vec<_> =
+            fs::read_dir(&self.folder)?.flatten().map(|it| it.path()).filter(is_version).collect();
         versions.sort_by_cached_key(|path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok());
         for path in versions.iter().rev().skip(VERSIONS_KEPT) {
             fs::remove_file(path)?;

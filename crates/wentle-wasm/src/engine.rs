@@ -73,7 +73,8 @@ impl Engine {
             .table_keep_resident(KEEP_RESIDENT)
             .pagemap_scan(Enabled::Auto);
         let pooled = has_address_space().then(|| Backend::new(InstanceAllocationStrategy::Pooling(pool)));
-        let pooled = pooled.and_then(|pooled| pooled.inspect_err(|error| tracing::debug!(%error, "no pool")).ok());
+        let pooled =
+            pooled.and_then(|pooled| pooled.inspect_err(|error| tracing::debug!(%error, "no pool")).ok());
         let max_mappings = std::fs::read_to_string("/proc/sys/vm/max_map_count").ok();
         let max_mappings = max_mappings.and_then(|count| count.trim().parse().ok()).unwrap_or(65530);
         Arc::new(Self {
@@ -99,7 +100,10 @@ impl Engine {
 
     /// `None` if the host can map no more instances.
     pub(crate) fn seat(&self, wants_slot: bool) -> Option<Seat> {
-        Some(Seat { _instance: self.instances.charge(1)?, slot: wants_slot.then(|| self.slots.charge(1)).flatten() })
+        Some(Seat {
+            _instance: self.instances.charge(1)?,
+            slot: wants_slot.then(|| self.slots.charge(1)).flatten(),
+        })
     }
 
     /// The pooled backend if it is wanted and exists, or else the other.
@@ -107,7 +111,8 @@ impl Engine {
         match &self.pooled {
             Some(backend) if pooled => Ok(backend),
             _ => {
-                let backend = self.on_demand.get_or_init(|| Backend::new(InstanceAllocationStrategy::OnDemand));
+                let backend =
+                    self.on_demand.get_or_init(|| Backend::new(InstanceAllocationStrategy::OnDemand));
                 backend.as_ref().map_err(|error| wasmtime::format_err!("{error:#}"))
             }
         }

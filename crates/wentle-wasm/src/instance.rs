@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use wasmtime::{Extern, Global, Memory, ModuleExport, ResourceLimiter, Store, Trap, Val, WasmParams, format_err};
+use wasmtime::{
+    Extern, Global, Memory, ModuleExport, ResourceLimiter, Store, Trap, Val, WasmParams, format_err,
+};
 use wentle_abi::fs::{AT_FDCWD, OpenFlags};
 use wentle_abi::process::{Fork, WaitStatus};
 use wentle_abi::{Errno, Signal};
@@ -87,7 +89,9 @@ impl Program for Module {
                 Err(error) => {
                     let command = String::from_utf8_lossy(&process.invocation().command).into_owned();
                     if let Ok(stderr) = process.file(2) {
-                        _ = process.write(&stderr, &mut format!("{command}: {error}\n").into_bytes(), None).await;
+                        _ = process
+                            .write(&stderr, &mut format!("{command}: {error}\n").into_bytes(), None)
+                            .await;
                     }
                     Ending::Exit(WaitStatus::Exited(126))
                 }
@@ -173,7 +177,8 @@ impl Instance {
 /// has an address on a shadow stack in linear memory, which is copied, so every pointer stays valid.
 pub(crate) async fn fork(parent: &mut GuestMemory<'_>, embryo: Embryo, request: Fork) -> Result<Pid> {
     let (module, stack_pointer) = (parent.guest().module.clone(), parent.guest().stack_pointer);
-    let stack_pointer = stack_pointer.and_then(|global| global.get(parent.store()).i32()).ok_or(Errno::ENOSYS)?;
+    let stack_pointer =
+        stack_pointer.and_then(|global| global.get(parent.store()).i32()).ok_or(Errno::ENOSYS)?;
     let constants = module.layout().map_err(|_| Errno::ENOSYS)?.constants.clone();
     let live = [stack_pointer as u32..constants.start, constants.end..request.heap_end];
     for range in &live {
@@ -181,10 +186,13 @@ pub(crate) async fn fork(parent: &mut GuestMemory<'_>, embryo: Embryo, request: 
     }
 
     let seat = module.engine.seat(true).ok_or(Errno::EAGAIN)?;
-    let guest = Guest { has_preopen: parent.guest().has_preopen, ..Guest::new(module.clone(), embryo.process())? };
+    let guest =
+        Guest { has_preopen: parent.guest().has_preopen, ..Guest::new(module.clone(), embryo.process())? };
     let mut child = Instance::new(guest, seat).await.map_err(|_| Errno::ENOMEM)?;
-    let (entry, _) = module.linked(child.is_pooled()).ok().and_then(|linked| linked.fork).ok_or(Errno::ENOSYS)?;
-    let (memory, global) = child.store.data().memory.zip(child.store.data().stack_pointer).ok_or(Errno::ENOSYS)?;
+    let (entry, _) =
+        module.linked(child.is_pooled()).ok().and_then(|linked| linked.fork).ok_or(Errno::ENOSYS)?;
+    let (memory, global) =
+        child.store.data().memory.zip(child.store.data().stack_pointer).ok_or(Errno::ENOSYS)?;
     global.set(&mut child.store, Val::I32(stack_pointer)).map_err(|_| Errno::ENOSYS)?;
     let missing_pages = (parent.size() as u64 / PAGE).saturating_sub(memory.size(&child.store));
     if missing_pages > 0 {

@@ -48,7 +48,8 @@ impl Layout {
                         && let DataKind::Active { offset_expr, .. } = first.kind
                         && let Operator::I32Const { value } = offset_expr.get_operators_reader().read()?
                     {
-                        layout.constants = value as u32..(value as u32).saturating_add(first.data.len() as u32);
+                        layout.constants =
+                            value as u32..(value as u32).saturating_add(first.data.len() as u32);
                     }
                 }
                 _ => {}

@@ -102,7 +102,10 @@ impl<'a> GuestMemory<'a> {
             return Err(Errno::EINVAL);
         }
         let span = self.array::<T>(address, count)?;
-        self.get(span).chunks_exact(size_of::<T>()).map(|it| T::read_from_bytes(it).map_err(|_| Errno::EFAULT)).collect()
+        self.get(span)
+            .chunks_exact(size_of::<T>())
+            .map(|it| T::read_from_bytes(it).map_err(|_| Errno::EFAULT))
+            .collect()
     }
 
     pub fn out<T>(&mut self, address: u32) -> Result<Out<T>> {

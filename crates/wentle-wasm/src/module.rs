@@ -142,14 +142,16 @@ impl Module {
 
     /// Whether [`Self::compile`] would return at once.
     pub(crate) fn is_compiled(&self) -> bool {
-        self.code.get().is_some() || self.find_in_cache().map(|code| self.code.get_or_init(|| Ok(code))).is_some()
+        self.code.get().is_some()
+            || self.find_in_cache().map(|code| self.code.get_or_init(|| Ok(code))).is_some()
     }
 
     fn compile_and_tell(&self) {
         (self.engine.observer)(Progress::Compiling(&self.name));
         let code = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.compile_now()));
         (self.engine.observer)(Progress::Compiled(&self.name));
-        self.code.get_or_init(|| code.unwrap_or_else(|_| Err(ModuleError::Load("the compiler panicked".into()))));
+        self.code
+            .get_or_init(|| code.unwrap_or_else(|_| Err(ModuleError::Load("the compiler panicked".into()))));
         self.waiting.lock().take().into_iter().flatten().for_each(Waker::wake);
     }
 
@@ -187,8 +189,16 @@ impl Module {
 
     /// Its compiled code, linked for one backend. A module may be too big for the pool's slots.
     pub(crate) fn linked(&self, pooled: bool) -> Result<&Linked, ModuleError> {
-        let code = self.code.get().ok_or_else(|| format_err!("it is not compiled yet"))?.as_ref().map_err(Clone::clone)?;
-        self.linked[usize::from(pooled)].get_or_init(|| Ok(self.link(code, pooled)?)).as_ref().map_err(Clone::clone)
+        let code = self
+            .code
+            .get()
+            .ok_or_else(|| format_err!("it is not compiled yet"))?
+            .as_ref()
+            .map_err(Clone::clone)?;
+        self.linked[usize::from(pooled)]
+            .get_or_init(|| Ok(self.link(code, pooled)?))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     fn link(&self, code: &Code, pooled: bool) -> wasmtime::Result<Linked> {

@@ -60,7 +60,9 @@ impl Process {
 
     /// The process's own limit on memory, if it is lower than the sandbox's, whose refusals are reported.
     pub(super) fn memory_limit(&self) -> u64 {
-        Some(self.rlimits.lock().memory.soft).filter(|own| *own < self.kernel.limits.memory).unwrap_or(u64::MAX)
+        Some(self.rlimits.lock().memory.soft)
+            .filter(|own| *own < self.kernel.limits.memory)
+            .unwrap_or(u64::MAX)
     }
 
     pub(super) fn enforce_cpu_limit(&self) {

@@ -52,7 +52,8 @@ impl Table {
             }
             self.last_pid = self.last_pid.max(INIT) + 1;
             let pid = self.last_pid;
-            let uses = |process: &Arc<Process>| [process.pid, process.group(), process.session()].contains(&pid);
+            let uses =
+                |process: &Arc<Process>| [process.pid, process.group(), process.session()].contains(&pid);
             if !self.wrapped || !self.processes().any(uses) {
                 return pid;
             }
@@ -63,7 +64,8 @@ impl Table {
         if let Some(parent) = self.entries.get_mut(&parent) {
             parent.children.push(process.pid);
         }
-        let entry = Entry { process, parent, children: Vec::new(), phase: Phase::Live, news: None, _place: place };
+        let entry =
+            Entry { process, parent, children: Vec::new(), phase: Phase::Live, news: None, _place: place };
         self.entries.insert(entry.process.pid, entry);
     }
 
@@ -108,7 +110,9 @@ impl Table {
         if group < 0 {
             return Err(Errno::EINVAL);
         }
-        if process.session() == process.pid || (group != process.pid && !self.has_group(group, process.session())) {
+        if process.session() == process.pid
+            || (group != process.pid && !self.has_group(group, process.session()))
+        {
             return Err(Errno::EPERM);
         }
         process.group.store(group, Relaxed);
@@ -180,7 +184,12 @@ impl Table {
         }
     }
 
-    fn take_news(&mut self, parent: &Process, wanted: Pid, flags: WaitFlags) -> Result<Option<(Pid, WaitStatus)>> {
+    fn take_news(
+        &mut self,
+        parent: &Process,
+        wanted: Pid,
+        flags: WaitFlags,
+    ) -> Result<Option<(Pid, WaitStatus)>> {
         let is_wanted = |child: &&Entry| match wanted {
             -1 => true,
             0 => child.process.group() == parent.group(),
@@ -193,7 +202,8 @@ impl Table {
             _ => true,
         };
         let children = &self.entries.get(&parent.pid).ok_or(Errno::ECHILD)?.children;
-        let mut children = children.iter().filter_map(|pid| self.entries.get(pid)).filter(is_wanted).peekable();
+        let mut children =
+            children.iter().filter_map(|pid| self.entries.get(pid)).filter(is_wanted).peekable();
         children.peek().ok_or(Errno::ECHILD)?;
         let found = children.find_map(|child| Some((child.process.pid, child.news.filter(is_asked)?)));
         match found {
@@ -253,7 +263,8 @@ impl Process {
     /// Describes a process of this sandbox; 0 means this one.
     pub fn info(&self, pid: Pid) -> Result<ProcessInfo> {
         let table = self.kernel.table.lock();
-        let Entry { process, parent, phase, .. } = table.entries.get(&self.or_own(pid)).ok_or(Errno::ESRCH)?;
+        let Entry { process, parent, phase, .. } =
+            table.entries.get(&self.or_own(pid)).ok_or(Errno::ESRCH)?;
         let state = match (phase, Sleep::from_bits(process.alarm.state())) {
             (Phase::Zombie, _) => b'Z',
             (Phase::Stopped, _) => b'T',

@@ -120,7 +120,10 @@ pub(crate) struct Share {
 
 impl Share {
     /// Makes a task of `future`. It starts when the [`Runnable`] is scheduled.
-    pub fn task<T: Send + 'static>(&self, future: impl Future<Output = T> + Send + 'static) -> (Runnable, Task<T>) {
+    pub fn task<T: Send + 'static>(
+        &self,
+        future: impl Future<Output = T> + Send + 'static,
+    ) -> (Runnable, Task<T>) {
         let (pool, queue) = (self.scheduler.pool().clone(), self.queue.clone());
         let schedule = move |task, info: ScheduleInfo| pool.push(&queue, task, info.woken_while_running);
         async_task::Builder::new().propagate_panic(true).spawn(|()| future, WithInfo(schedule))

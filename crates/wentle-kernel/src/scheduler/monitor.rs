@@ -125,7 +125,8 @@ impl Future for Timer {
 impl Drop for Timer {
     fn drop(&mut self) {
         if let Some(registration) = self.registration {
-            let _waker = self.scheduler.pool().monitor.state.lock().due.remove(&(self.deadline, registration));
+            let _waker =
+                self.scheduler.pool().monitor.state.lock().due.remove(&(self.deadline, registration));
         }
     }
 }

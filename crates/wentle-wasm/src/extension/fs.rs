@@ -46,7 +46,9 @@ pub fn sys_utimes(call: &mut Call, at: Fd, path: u32, len: u32, flags: u32, time
     let times: [Timestamp; 2] = call.memory.read(times)?;
     let normalise = |time: Timestamp| match time.nanos {
         0..1_000_000_000 => Ok(time),
-        nanos => [Timestamp::NOW, Timestamp::OMIT].into_iter().find(|it| it.nanos == nanos).ok_or(Errno::EINVAL),
+        nanos => {
+            [Timestamp::NOW, Timestamp::OMIT].into_iter().find(|it| it.nanos == nanos).ok_or(Errno::EINVAL)
+        }
     };
     let times = [normalise(times[0])?, normalise(times[1])?];
     call.process.set_times(at, &call.memory.path(path, len)?, at_flags(flags)?, times)
@@ -90,7 +92,13 @@ pub fn sys_fd_flags(call: &mut Call, fd: Fd) -> Result<i32> {
     Ok(call.process.fd_flags(fd)?.bits() as i32)
 }
 
-pub async fn sys_read_until(call: &mut Call<'_>, fd: Fd, buffer: u32, capacity: u32, delimiter: u32) -> Result<usize> {
+pub async fn sys_read_until(
+    call: &mut Call<'_>,
+    fd: Fd,
+    buffer: u32,
+    capacity: u32,
+    delimiter: u32,
+) -> Result<usize> {
     let (file, buffer) = (call.process.file(fd)?, call.memory.span(buffer, capacity)?);
     let delimiter = delimiter.try_into().map_err(|_| Errno::EINVAL)?;
     call.process.read_until(&file, &mut call.memory.buffer(buffer), delimiter).await

@@ -27,7 +27,8 @@ fn vectors(call: &mut Call, iovecs: u32, count: u32) -> Result<Vectors> {
         return Ok(Vectors::One(if len == 0 { Span::default() } else { memory.span(address, len)? }));
     }
     let iovecs = memory.read_array::<Iovec>(iovecs, count, MAX_IOVECS)?;
-    let spans = iovecs.iter().filter(|iovec| iovec.len > 0).map(|iovec| memory.span(iovec.address, iovec.len));
+    let spans =
+        iovecs.iter().filter(|iovec| iovec.len > 0).map(|iovec| memory.span(iovec.address, iovec.len));
     let spans = spans.collect::<Result<Vec<_>>>()?;
     if u32::try_from(total(&spans)).is_err() {
         return Err(Errno::EINVAL);
@@ -43,7 +44,14 @@ fn total(spans: &[Span]) -> usize {
     spans.iter().map(|span| span.len()).sum()
 }
 
-async fn read(call: &mut Call<'_>, fd: Fd, iovecs: u32, count: u32, at: Option<u64>, nread: u32) -> Result<()> {
+async fn read(
+    call: &mut Call<'_>,
+    fd: Fd,
+    iovecs: u32,
+    count: u32,
+    at: Option<u64>,
+    nread: u32,
+) -> Result<()> {
     let (file, nread) = (call.process.file(fd)?, call.memory.out(nread)?);
     let count = match vectors(call, iovecs, count)? {
         Vectors::One(span) => call.process.read(&file, &mut call.memory.buffer(span), at).await?,
@@ -57,7 +65,14 @@ async fn read(call: &mut Call<'_>, fd: Fd, iovecs: u32, count: u32, at: Option<u
     Ok(())
 }
 
-async fn write(call: &mut Call<'_>, fd: Fd, iovecs: u32, count: u32, at: Option<u64>, nwritten: u32) -> Result<()> {
+async fn write(
+    call: &mut Call<'_>,
+    fd: Fd,
+    iovecs: u32,
+    count: u32,
+    at: Option<u64>,
+    nwritten: u32,
+) -> Result<()> {
     let (file, nwritten) = (call.process.file(fd)?, call.memory.out(nwritten)?);
     let count = match vectors(call, iovecs, count)? {
         Vectors::One(span) => call.process.write(&file, &mut call.memory.buffer(span), at).await?,
@@ -82,7 +97,14 @@ pub async fn fd_read(call: &mut Call<'_>, fd: Fd, iovecs: u32, count: u32, nread
     read(call, fd, iovecs, count, None, nread).await
 }
 
-pub async fn fd_pread(call: &mut Call<'_>, fd: Fd, iovecs: u32, count: u32, offset: i64, nread: u32) -> Result<()> {
+pub async fn fd_pread(
+    call: &mut Call<'_>,
+    fd: Fd,
+    iovecs: u32,
+    count: u32,
+    offset: i64,
+    nread: u32,
+) -> Result<()> {
     read(call, fd, iovecs, count, position(offset)?, nread).await
 }
 
@@ -90,6 +112,13 @@ pub async fn fd_write(call: &mut Call<'_>, fd: Fd, iovecs: u32, count: u32, nwri
     write(call, fd, iovecs, count, None, nwritten).await
 }
 
-pub async fn fd_pwrite(call: &mut Call<'_>, fd: Fd, iovecs: u32, count: u32, offset: i64, nwritten: u32) -> Result<()> {
+pub async fn fd_pwrite(
+    call: &mut Call<'_>,
+    fd: Fd,
+    iovecs: u32,
+    count: u32,
+    offset: i64,
+    nwritten: u32,
+) -> Result<()> {
     write(call, fd, iovecs, count, position(offset)?, nwritten).await
 }

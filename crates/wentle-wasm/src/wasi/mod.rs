@@ -73,10 +73,14 @@ imports! {
 }
 
 fn define_exit(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    linker.func_wrap(MODULE, "proc_exit", |mut caller: Caller<Guest>, code: u32| -> wasmtime::Result<()> {
-        tracing::trace!(pid = caller.data().process.pid(), code, "proc_exit");
-        caller.data_mut().ending = Some(Ending::Exit(WaitStatus::Exited(code as u8)));
-        Err(Ended.into())
-    })?;
+    linker.func_wrap(
+        MODULE,
+        "proc_exit",
+        |mut caller: Caller<Guest>, code: u32| -> wasmtime::Result<()> {
+            tracing::trace!(pid = caller.data().process.pid(), code, "proc_exit");
+            caller.data_mut().ending = Some(Ending::Exit(WaitStatus::Exited(code as u8)));
+            Err(Ended.into())
+        },
+    )?;
     Ok(())
 }

@@ -36,8 +36,23 @@ pub fn path_filestat_set_times(
     call.process.set_times(at, &call.memory.path(path, len)?, at_flags(lookup)?, times(atime, mtime, flags)?)
 }
 
-pub fn path_link(call: &mut Call, old_at: Fd, lookup: u32, old: u32, old_len: u32, at: Fd, path: u32, len: u32) -> Result<()> {
-    call.process.link(old_at, &call.memory.path(old, old_len)?, at_flags(lookup)?, at, &call.memory.path(path, len)?)
+pub fn path_link(
+    call: &mut Call,
+    old_at: Fd,
+    lookup: u32,
+    old: u32,
+    old_len: u32,
+    at: Fd,
+    path: u32,
+    len: u32,
+) -> Result<()> {
+    call.process.link(
+        old_at,
+        &call.memory.path(old, old_len)?,
+        at_flags(lookup)?,
+        at,
+        &call.memory.path(path, len)?,
+    )
 }
 
 pub async fn path_open(
@@ -67,7 +82,15 @@ pub async fn path_open(
     Ok(())
 }
 
-pub fn path_readlink(call: &mut Call, at: Fd, path: u32, len: u32, buffer: u32, capacity: u32, used: u32) -> Result<()> {
+pub fn path_readlink(
+    call: &mut Call,
+    at: Fd,
+    path: u32,
+    len: u32,
+    buffer: u32,
+    capacity: u32,
+    used: u32,
+) -> Result<()> {
     let (buffer, used) = (call.memory.span(buffer, capacity)?, call.memory.out(used)?);
     let target = call.process.read_link(at, &call.memory.path(path, len)?)?;
     let count = call.memory.fill(buffer, &target);
@@ -79,11 +102,26 @@ pub fn path_remove_directory(call: &mut Call, at: Fd, path: u32, len: u32) -> Re
     call.process.rmdir(at, &call.memory.path(path, len)?)
 }
 
-pub fn path_rename(call: &mut Call, old_at: Fd, old: u32, old_len: u32, at: Fd, path: u32, len: u32) -> Result<()> {
+pub fn path_rename(
+    call: &mut Call,
+    old_at: Fd,
+    old: u32,
+    old_len: u32,
+    at: Fd,
+    path: u32,
+    len: u32,
+) -> Result<()> {
     call.process.rename(old_at, &call.memory.path(old, old_len)?, at, &call.memory.path(path, len)?)
 }
 
-pub fn path_symlink(call: &mut Call, target: u32, target_len: u32, at: Fd, path: u32, len: u32) -> Result<()> {
+pub fn path_symlink(
+    call: &mut Call,
+    target: u32,
+    target_len: u32,
+    at: Fd,
+    path: u32,
+    len: u32,
+) -> Result<()> {
     call.process.symlink(&call.memory.path(target, target_len)?, at, &call.memory.path(path, len)?)
 }
 

@@ -13,7 +13,13 @@ use crate::call::Call;
 
 const MAX_SUBSCRIPTIONS: u32 = 4096;
 
-pub async fn poll_oneoff(call: &mut Call<'_>, subscriptions: u32, events: u32, count: u32, nevents: u32) -> Result<()> {
+pub async fn poll_oneoff(
+    call: &mut Call<'_>,
+    subscriptions: u32,
+    events: u32,
+    count: u32,
+    nevents: u32,
+) -> Result<()> {
     if count == 0 {
         return Err(Errno::EINVAL);
     }
@@ -40,7 +46,8 @@ fn interest(process: &Process, subscription: &Subscription) -> Result<Interest> 
         Eventtype::FdRead => Interest::Read(subscription.subject as Fd),
         Eventtype::FdWrite => Interest::Write(subscription.subject as Fd),
         Eventtype::Clock => {
-            let (mut wait, now) = (Duration::from_nanos(subscription.timeout), now(process, subscription.subject)?);
+            let (mut wait, now) =
+                (Duration::from_nanos(subscription.timeout), now(process, subscription.subject)?);
             let flags = decode::<Subclockflags>(subscription.clock_flags.into())?;
             if flags.contains(Subclockflags::SUBSCRIPTION_CLOCK_ABSTIME) {
                 wait = wait.saturating_sub(now);

@@ -80,7 +80,8 @@ pub async fn random_get(call: &mut Call<'_>, buffer: u32, len: u32) -> Result<()
         if done > 0 {
             yield_now().await;
         }
-        getrandom::fill(call.memory.bytes(buffer + done, RANDOM_STEP.min(len - done))?).map_err(|_| Errno::EIO)?;
+        getrandom::fill(call.memory.bytes(buffer + done, RANDOM_STEP.min(len - done))?)
+            .map_err(|_| Errno::EIO)?;
     }
     Ok(())
 }

@@ -69,7 +69,8 @@ pub(super) struct Event {
 impl From<Stat> for Filestat {
     fn from(stat: Stat) -> Self {
         let nanos = |time: Timestamp| {
-            u64::try_from(time.seconds).map_or(0, |it| it.saturating_mul(NANOS_PER_SECOND).saturating_add(time.nanos as u64))
+            u64::try_from(time.seconds)
+                .map_or(0, |it| it.saturating_mul(NANOS_PER_SECOND).saturating_add(time.nanos as u64))
         };
         Self {
             dev: stat.dev,
@@ -115,9 +116,10 @@ pub(super) fn times(atime: u64, mtime: u64, flags: u32) -> Result<[Timestamp; 2]
     let flags = decode::<Fstflags>(flags)?;
     let time = |nanos: u64, given, now| match (flags.contains(given), flags.contains(now)) {
         (true, true) => Err(Errno::EINVAL),
-        (true, false) => {
-            Ok(Timestamp { seconds: (nanos / NANOS_PER_SECOND) as i64, nanos: (nanos % NANOS_PER_SECOND) as i64 })
-        }
+        (true, false) => Ok(Timestamp {
+            seconds: (nanos / NANOS_PER_SECOND) as i64,
+            nanos: (nanos % NANOS_PER_SECOND) as i64,
+        }),
         (false, true) => Ok(Timestamp::NOW),
         (false, false) => Ok(Timestamp::OMIT),
     };

@@ -1,0 +1,144 @@
+//! The flags that say what a sandbox may see and use.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Args, value_parser};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use wentle::{Limit, MountMode, Runtime, SandboxBuilder};
+
+use crate::units;
+
+#[derive(Args)]
+pub struct Grants {
+    /// Show a host folder in the sandbox: read-only (the default), writable, or copy-on-write
+    #[arg(long = "mount", value_name = "HOST:GUEST[:ro|rw|cow]", help_heading = "Files")]
+    #[arg(value_parser = OsStringValueParser::new().try_map(Mount::parse))]
+    pub mounts: Vec<Mount>,
+
+    /// Conceal mounted files that match, such as .env or '*.pem'
+    #[arg(long = "hide", value_name = "GLOB", help_heading = "Files")]
+    hidden: Vec<String>,
+
+    /// Start in this directory of the sandbox
+    #[arg(long, value_name = "DIR", default_value = "/workspace", help_heading = "Files")]
+    pub cwd: PathBuf,
+
+    /// Set a variable; without a value, pass on the host's, if it has one
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<OsString>,
+
+    /// Install a wasip1 program as a command
+    #[arg(long = "command", value_name = "NAME=FILE.wasm", value_parser = parse_command)]
+    commands: Vec<(String, PathBuf)>,
+
+    /// Kill the script after this much wall time, with status 124
+    #[arg(long, value_name = "TIME", value_parser = units::duration, help_heading = "Limits")]
+    timeout: Option<Duration>,
+
+    /// Kill the script once its processes have used this much CPU time
+    #[arg(long, value_name = "TIME", value_parser = units::duration, help_heading = "Limits")]
+    cpu_time: Option<Duration>,
+
+    /// Memory, for all processes together
+    #[arg(long, value_name = "SIZE", value_parser = units::size, default_value = "1G", help_heading = "Limits")]
+    memory: u64,
+
+    /// Room for files, and for the growth of writable mounts
+    #[arg(long, value_name = "SIZE", value_parser = units::size, default_value = "1G", help_heading = "Limits")]
+    disk: u64,
+
+    /// Processes at once
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), default_value_t = 256)]
+    #[arg(help_heading = "Limits")]
+    max_processes: u32,
+
+    /// Open descriptors in each process
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(3..), default_value_t = 1024)]
+    #[arg(help_heading = "Limits")]
+    max_descriptors: u32,
+}
+
+#[derive(Clone)]
+pub struct Mount {
+    pub host: PathBuf,
+    pub guest: PathBuf,
+    pub mode: MountMode,
+}
+
+impl Mount {
+    /// Reads from the right, so that the host's path may hold colons.
+    fn parse(text: OsString) -> Result<Self, String> {
+        const FORM: &str = "expected HOST:GUEST[:ro|rw|cow], where GUEST is an absolute path";
+        fn split(text: &[u8]) -> Result<(&[u8], &[u8]), &'static str> {
+            let colon = text.iter().rposition(|byte| *byte == b':').ok_or(FORM)?;
+            Ok((&text[..colon], &text[colon + 1..]))
+        }
+        let ((host, guest), mode) = match split(text.as_bytes())? {
+            (paths, b"ro") => (split(paths)?, MountMode::ReadOnly),
+            (paths, b"rw") => (split(paths)?, MountMode::ReadWrite),
+            (paths, b"cow") => (split(paths)?, MountMode::CopyOnWrite),
+            paths => (paths, MountMode::ReadOnly),
+        };
+        if host.is_empty() || !guest.starts_with(b"/") {
+            return Err(FORM.into());
+        }
+        Ok(Self { host: OsStr::from_bytes(host).into(), guest: OsStr::from_bytes(guest).into(), mode })
+    }
+}
+
+fn parse_command(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once('=').map(|(name, file)| (name.into(), file.into())).ok_or("expected NAME=FILE.wasm")
+}
+
+impl Grants {
+    /// A sandbox with all that the flags ask for.
+    pub fn sandbox(&self, runtime: &Runtime) -> Result<SandboxBuilder> {
+        let mut sandbox = runtime.sandbox().current_dir(&self.cwd).memory(self.memory).disk(self.disk);
+        sandbox = sandbox.max_processes(self.max_processes).max_descriptors(self.max_descriptors);
+        sandbox = sandbox.timeout(self.timeout).cpu_time(self.cpu_time);
+        if !self.mounts.is_empty() {
+            // Each mounted file that a guest has open is one of this process's descriptors.
+            let maximum = getrlimit(Resource::Nofile).maximum;
+            _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+        }
+        sandbox = self.mounts.iter().fold(sandbox, |sandbox, it| sandbox.mount(&it.host, &it.guest, it.mode));
+        sandbox = self.hidden.iter().fold(sandbox, SandboxBuilder::hide);
+        sandbox = self.variables().fold(sandbox, |sandbox, (name, value)| sandbox.env(name, value));
+        for (name, file) in &self.commands {
+            let wasm = std::fs::read(file).with_context(|| file.display().to_string())?;
+            sandbox = sandbox.wasm_command(name, &runtime.load_wasm(&file.to_string_lossy(), wasm)?);
+        }
+        Ok(sandbox)
+    }
+
+    /// The variables that `--env` sets.
+    pub fn variables(&self) -> impl Iterator<Item = (&OsStr, OsString)> {
+        self.env.iter().filter_map(|entry| match entry.as_bytes().iter().position(|byte| *byte == b'=') {
+            Some(equals) => {
+                let (name, value) = entry.as_bytes().split_at(equals);
+                Some((OsStr::from_bytes(name), OsStr::from_bytes(&value[1..]).into()))
+            }
+            None => Some((&**entry, std::env::var_os(entry)?)),
+        })
+    }
+
+    /// Names a limit, its value and the flag that changes it.
+    pub fn describe(&self, limit: Limit) -> String {
+        let time = |time: Option<Duration>| format!("{:?}", time.unwrap_or_default());
+        let (flag, value) = match limit {
+            Limit::Timeout => ("--timeout", time(self.timeout)),
+            Limit::CpuTime => ("--cpu-time", time(self.cpu_time)),
+            Limit::Memory => ("--memory", units::show_size(self.memory)),
+            Limit::Disk => ("--disk", units::show_size(self.disk)),
+            Limit::Processes => ("--max-processes", self.max_processes.to_string()),
+            Limit::Descriptors => ("--max-descriptors", self.max_descriptors.to_string()),
+            _ => return format!("reached the {limit}"),
+        };
+        format!("reached the {limit} ({flag} {value})")
+    }
+}

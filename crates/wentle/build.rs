@@ -1,0 +1,50 @@
+//! Builds the guests and embeds them.
+//!
+//! If `WENTLE_GUEST_DIR` is set, nothing is built or embedded, and the library reads the modules in that folder
+//! whenever a runtime starts. That lets a guest change without relinking the host, and lets clippy skip the guests.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use wentle_build::Builder;
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-env-changed=WENTLE_GUEST_DIR");
+    match generate() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("cannot build Wentle's guests: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn generate() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let body = match env::var("WENTLE_GUEST_DIR") {
+        Ok(folder) => format!("Bundled::read_all({folder:?}.as_ref())"),
+        Err(_) => embed(&out)?,
+    };
+    Ok(fs::write(out.join("bundled.rs"), body)?)
+}
+
+fn embed(out: &Path) -> Result<String, Box<dyn Error>> {
+    // `OUT_DIR` is TARGET/PROFILE/build/PACKAGE/out. All profiles share the guests, as `cargo xtask` does.
+    let target = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target folder")?;
+    let builder = Builder::new(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../.."), target)?;
+    for source in builder.sources() {
+        println!("cargo::rerun-if-changed={}", source.display());
+    }
+    let mut list = String::new();
+    for guest in builder.build_all()? {
+        // A copy of its own, since `cargo xtask build-guest` may replace the original at any time.
+        let (name, wasm) = (&guest.name, out.join(&guest.name).with_extension("wasm"));
+        fs::copy(&guest.wasm, &wasm)?;
+        let manifest = format!("{}\n{}", guest.sha256, guest.commands.join("\n"));
+        write!(list, "Bundled::embedded({name:?}, include_bytes!({wasm:?}), {manifest:?}),")?;
+    }
+    Ok(format!("Ok(vec![{list}])"))
+}

@@ -1,0 +1,252 @@
+//! Everything that a sandbox is granted, and every limit on it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use wentle_abi::Errno;
+use wentle_abi::fs::{NAME_MAX, USER_ID};
+use wentle_kernel::{Limits, Program};
+use wentle_vfs::{HostDir, Image, Vfs};
+
+use crate::error::io_error;
+use crate::host_command::HostCommand;
+use crate::sandbox::Settings;
+use crate::{Error, HostCall, Result, Runtime, Sandbox, WasmCommand, image};
+
+/// What a sandbox may do to a mounted folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MountMode {
+    /// Read it.
+    #[default]
+    ReadOnly,
+    /// Change the host's files.
+    ReadWrite,
+    /// Change its own view of it, while the host's copy stays untouched. See [`Sandbox::changes`].
+    CopyOnWrite,
+}
+
+/// Configures a [`Sandbox`]. A clone is a template for another.
+#[derive(Clone)]
+#[must_use]
+pub struct SandboxBuilder {
+    settings: Settings,
+    disk: u64,
+    mounts: Vec<(PathBuf, PathBuf, MountMode)>,
+    hidden: Vec<String>,
+    commands: Vec<(String, Arc<dyn Program>)>,
+    files: Vec<(PathBuf, Vec<u8>, u32)>,
+    snapshot: Option<PathBuf>,
+}
+
+impl SandboxBuilder {
+    pub(crate) fn new(runtime: Runtime) -> Self {
+        let settings = Settings {
+            programs: runtime.0.programs.clone(),
+            runtime,
+            limits: Limits { memory: 1 << 30, processes: 256, descriptors: 1024 },
+            cwd: image::WORKSPACE.into(),
+            env: BTreeMap::new(),
+            timeout: None,
+            cpu_time: None,
+            session_state: None,
+        };
+        let (mounts, hidden, commands, files) = Default::default();
+        Self { settings, disk: 1 << 30, mounts, hidden, commands, files, snapshot: None }
+    }
+
+    /// Shows the host's folder `host` at the absolute path `guest`. Its files appear to belong to `user`.
+    pub fn mount(mut self, host: impl Into<PathBuf>, guest: impl Into<PathBuf>, mode: MountMode) -> Self {
+        self.mounts.push((host.into(), guest.into(), mode));
+        self
+    }
+
+    /// Conceals the mounted files that match `glob`. Without a slash it matches a name at any depth, as `.env` or
+    /// `*.pem` do; with one, a path from the top of a mount.
+    pub fn hide(mut self, glob: impl Into<String>) -> Self {
+        self.hidden.push(glob.into());
+        self
+    }
+
+    /// Adds a file, with these permission bits, at an absolute path anywhere: also in `/etc` or `/usr/bin`, where the
+    /// sandbox's user cannot write. Like a mount, it is no part of a snapshot unless it is changed.
+    pub fn file(mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>, mode: u32) -> Self {
+        self.files.push((path.into(), contents.into(), mode));
+        self
+    }
+
+    /// The directory in which commands start. The default is `/workspace`.
+    pub fn current_dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.settings.cwd.push(path);
+        self
+    }
+
+    /// Sets a variable for every command. None of the host's is passed on otherwise.
+    pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.settings.env.insert(name.into(), value.into());
+        self
+    }
+
+    /// The wall time after which each command is killed, with all of its processes. There is none by default.
+    pub fn timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
+        self.settings.timeout = timeout.into();
+        self
+    }
+
+    /// The CPU time, over all of its processes, after which each command is killed. There is none by default.
+    pub fn cpu_time(mut self, cpu_time: impl Into<Option<Duration>>) -> Self {
+        self.settings.cpu_time = cpu_time.into();
+        self
+    }
+
+    /// The bytes of memory that all processes share. The default is 1 GiB. A process needs a few MiB to start.
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.settings.limits.memory = bytes;
+        self
+    }
+
+    /// The bytes that files, names and the growth of writable mounts may take. The default is 1 GiB.
+    pub fn disk(mut self, bytes: u64) -> Self {
+        self.disk = bytes;
+        self
+    }
+
+    /// How many processes may exist at once. The default is 256.
+    pub fn max_processes(mut self, count: u32) -> Self {
+        self.settings.limits.processes = count;
+        self
+    }
+
+    /// How many descriptors each process may have open. The default is 1024.
+    pub fn max_descriptors(mut self, count: u32) -> Self {
+        self.settings.limits.descriptors = count;
+        self
+    }
+
+    /// Installs an async function as the command `name`, in place of any that has that name.
+    ///
+    /// It is a process like any other: it works in pipelines, subshells and `xargs`, and its future is dropped when
+    /// it is killed. It returns its exit code. An error is printed and gives 1; a panic ends that command alone, as
+    /// SIGABRT. It may use tokio. It is your code, outside the sandbox: treat its arguments and input as hostile.
+    ///
+    /// ```
+    /// # use tokio::io::AsyncWriteExt;
+    /// # fn main() -> wentle::Result<()> {
+    /// let sandbox = wentle::Runtime::new()?
+    ///     .sandbox()
+    ///     .command("count-args", |mut call| async move {
+    ///         call.stdout.write_all(format!("{}\n", call.args.len()).as_bytes()).await?;
+    ///         Ok(0)
+    ///     })
+    ///     .build()?;
+    /// # Ok(()) }
+    /// ```
+    pub fn command<F, Fut>(mut self, name: impl Into<String>, function: F) -> Self
+    where
+        F: Fn(HostCall) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = io::Result<u8>> + Send + 'static,
+    {
+        self.commands.push((name.into(), HostCommand::new(self.settings.runtime.clone(), function)));
+        self
+    }
+
+    /// Installs a wasip1 program as the command `name`, in place of any that has that name.
+    pub fn wasm_command(mut self, name: impl Into<String>, program: &WasmCommand) -> Self {
+        self.commands.push((name.into(), program.0.clone()));
+        self
+    }
+
+    /// Starts from the files in a [snapshot](Sandbox::snapshot). Its sessions start in the state that was saved
+    /// with them. Mounts, commands and limits come from this builder, never from the file.
+    pub fn restore(mut self, snapshot: impl Into<PathBuf>) -> Self {
+        self.snapshot = Some(snapshot.into());
+        self
+    }
+
+    /// Makes the sandbox. This blocks while it opens mounts and reads a snapshot, and otherwise takes microseconds.
+    pub fn build(mut self) -> Result<Sandbox> {
+        let image = self.image()?;
+        let mut vfs = match &self.snapshot {
+            None => Vfs::new(&image, self.disk),
+            Some(path) => {
+                let file = std::fs::File::open(path)
+                    .map_err(|cause| Error::HostFile { path: path.clone(), cause })?;
+                let restored = Vfs::restore(&image, self.disk, io::BufReader::new(file));
+                let (vfs, state) = restored
+                    .map_err(|error| Error::Snapshot { path: path.clone(), reason: error.to_string() })?;
+                self.settings.session_state = (!state.is_empty()).then(|| state.into());
+                vfs
+            }
+        };
+        for glob in &self.hidden {
+            vfs.hide(glob).map_err(|error| Error::InvalidInput(format!("cannot hide `{glob}`: {error}")))?;
+        }
+        if !self.mounts.is_empty() {
+            self.settings.runtime.0.engine.cache().folders().iter().for_each(|folder| vfs.deny(folder));
+        }
+        // A mount inside another must come after it.
+        self.mounts.sort_by_key(|(_, guest, _)| guest.components().count());
+        for (host, guest, mode) in &self.mounts {
+            mount(&mut vfs, host, guest, *mode)?;
+        }
+        Ok(Sandbox::new(Arc::new(self.settings), vfs))
+    }
+
+    fn image(&mut self) -> Result<Image> {
+        if self.commands.is_empty() && self.files.is_empty() {
+            return Ok(self.settings.runtime.0.image.clone());
+        }
+        for (name, program) in self.commands.drain(..) {
+            if matches!(&*name, "" | "." | "..") || name.len() > 200 || name.contains(['/', '\n', '\0']) {
+                return Err(Error::InvalidInput(format!("{name:?} cannot be the name of a command")));
+            }
+            Arc::make_mut(&mut self.settings.programs).insert(name.into(), program);
+        }
+        let mut image = image::with(&self.settings.programs);
+        for (path, contents, mode) in &self.files {
+            let is_plain = |part| matches!(part, Component::Normal(name) if name.len() <= NAME_MAX);
+            let bytes = path.as_os_str().as_bytes();
+            if !path.is_absolute()
+                || path.file_name().is_none()
+                || !path.components().skip(1).all(is_plain)
+                || bytes.contains(&0)
+            {
+                return Err(Error::InvalidInput(format!(
+                    "{path:?} is not a plain, absolute path for a file"
+                )));
+            }
+            image = image.file(
+                path.components().collect::<PathBuf>().as_os_str().as_bytes(),
+                mode & 0o777,
+                USER_ID,
+                contents,
+            );
+        }
+        Ok(image.build())
+    }
+}
+
+fn mount(vfs: &mut Vfs, host: &Path, guest: &Path, mode: MountMode) -> Result<()> {
+    let refuse = |why: &dyn std::fmt::Display| {
+        Error::InvalidInput(format!("cannot mount {} at {}: {why}", host.display(), guest.display()))
+    };
+    if !guest.is_absolute() {
+        return Err(refuse(&"the path in the sandbox must be absolute"));
+    }
+    let dir = HostDir::open(host).map_err(|cause| Error::HostFile { path: host.into(), cause })?;
+    let mode = match mode {
+        MountMode::ReadOnly => wentle_vfs::MountMode::ReadOnly,
+        MountMode::ReadWrite => wentle_vfs::MountMode::ReadWrite,
+        MountMode::CopyOnWrite => wentle_vfs::MountMode::CopyOnWrite,
+    };
+    vfs.mount(guest.as_os_str().as_bytes(), &dir, mode).map_err(|errno| match errno {
+        Errno::EBUSY => refuse(&"the root of the sandbox cannot be replaced"),
+        Errno::EACCES => refuse(&"it holds Wentle's compiled code, or cannot be read"),
+        errno => refuse(&io_error(errno)),
+    })
+}

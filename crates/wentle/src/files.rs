@@ -1,0 +1,315 @@
+//! A sandbox's files, from the host.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use wentle_abi::Errno;
+use wentle_abi::fs::{FileType, OpenFlags, Stat};
+use wentle_kernel::{Kernel, yield_now};
+use wentle_vfs::{File, Lookup, Node, Opened, Vfs};
+
+use crate::error::io_error;
+use crate::{Error, FileReader, FileWriter, Result};
+
+/// The largest file that is read whole. A guest can make a sparse file of any size for nothing.
+const MAX_READ: u64 = 1 << 30;
+
+/// How many entries of a directory are fetched at once.
+const BATCH: usize = 1024;
+
+type Outcome<T> = Result<T, Errno>;
+
+/// Reads and changes a sandbox's files, with the permissions and under the disk limit of its user.
+///
+/// The names follow `tokio::fs`. A failure is [`Error::File`].
+///
+/// # Cancel safety
+/// An operation whose future is dropped has either happened or not, except [`Self::remove_dir_all`], which may
+/// stop part of the way through.
+#[derive(Clone)]
+pub struct Files {
+    kernel: Arc<Kernel>,
+    base: PathBuf,
+}
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// A regular file.
+    File,
+    /// A directory.
+    Directory,
+    /// A symbolic link.
+    Symlink,
+    /// A device or a named pipe.
+    Other,
+}
+
+impl FileKind {
+    pub(crate) fn new(file_type: FileType) -> Self {
+        match file_type {
+            FileType::Regular => Self::File,
+            FileType::Directory => Self::Directory,
+            FileType::Symlink => Self::Symlink,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// What `stat` says of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Metadata {
+    /// What it is.
+    pub kind: FileKind,
+    /// Its length in bytes.
+    pub len: u64,
+    /// Its permission bits.
+    pub mode: u32,
+    /// Its owner: 1000 for `user`, or 0.
+    pub uid: u32,
+    /// How many names it has.
+    pub links: u32,
+    /// When it was last written.
+    pub modified: SystemTime,
+}
+
+/// A name in a directory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DirEntry {
+    /// The name alone.
+    pub name: OsString,
+    /// What it names, without following a link.
+    pub metadata: Metadata,
+}
+
+impl Files {
+    pub(crate) fn new(kernel: Arc<Kernel>, base: PathBuf) -> Self {
+        Self { kernel, base }
+    }
+
+    /// Reads a whole file, of at most 1 GiB.
+    pub async fn read(&self, path: impl AsRef<Path>) -> Result<Vec<u8>> {
+        self.at(path, |vfs, path| {
+            let file = open(vfs, path, OpenFlags::READ)?;
+            let len = Some(file.stat()?.size).filter(|len| *len <= MAX_READ).ok_or(Errno::EFBIG)?;
+            let (mut bytes, mut done) = (vec![0; len as usize], 0);
+            while let count @ 1.. = file.read_at(&mut bytes[done..], done as u64)? {
+                done += count;
+            }
+            bytes.truncate(done);
+            Ok(bytes)
+        })
+        .await
+    }
+
+    /// Replaces a file's contents, creating it if it is missing.
+    pub async fn write(&self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) -> Result<()> {
+        let contents = contents.into();
+        self.at(path, move |vfs, path| append_all(&open(vfs, path, REPLACE)?, &contents)).await
+    }
+
+    /// Opens a file to be read as a stream.
+    pub async fn open(&self, path: impl AsRef<Path>) -> Result<FileReader> {
+        Ok(FileReader::new(
+            self.kernel.clone(),
+            self.at(path, |vfs, path| open(vfs, path, OpenFlags::READ)).await?,
+        ))
+    }
+
+    /// Empties or creates a file to be written as a stream.
+    pub async fn create(&self, path: impl AsRef<Path>) -> Result<FileWriter> {
+        Ok(FileWriter::new(self.kernel.clone(), self.at(path, |vfs, path| open(vfs, path, REPLACE)).await?))
+    }
+
+    /// Lists a directory in byte order, without `.` and `..`.
+    pub async fn read_dir(&self, path: impl AsRef<Path>) -> Result<Vec<DirEntry>> {
+        self.at(path, |vfs, path| {
+            let flags = OpenFlags::READ | OpenFlags::DIRECTORY;
+            let Opened::Dir(dir) = vfs.open(&vfs.root(), path, flags, 0)? else { return Err(Errno::ENOTDIR) };
+            let (mut entries, mut after) = (Vec::new(), None);
+            loop {
+                let batch = vfs.read_dir(&dir, after.as_deref(), BATCH)?;
+                let Some(last) = batch.last() else { return Ok(entries) };
+                after = Some(last.name.clone());
+                for entry in batch {
+                    match node(vfs, &dir, &entry.name, false).and_then(|node| vfs.stat(&node)) {
+                        // It has been removed since it was listed.
+                        Err(Errno::ENOENT) => {}
+                        stat => entries.push(DirEntry {
+                            name: OsString::from_vec(entry.name),
+                            metadata: metadata(stat?),
+                        }),
+                    }
+                }
+            }
+        })
+        .await
+    }
+
+    /// Describes a file, following a symbolic link.
+    pub async fn metadata(&self, path: impl AsRef<Path>) -> Result<Metadata> {
+        self.at(path, |vfs, path| vfs.stat(&node(vfs, &vfs.root(), path, true)?).map(metadata)).await
+    }
+
+    /// Describes a file, or a symbolic link itself.
+    pub async fn symlink_metadata(&self, path: impl AsRef<Path>) -> Result<Metadata> {
+        self.at(path, |vfs, path| vfs.stat(&node(vfs, &vfs.root(), path, false)?).map(metadata)).await
+    }
+
+    /// Sets a file's permission bits.
+    pub async fn set_mode(&self, path: impl AsRef<Path>, mode: u32) -> Result<()> {
+        self.at(path, move |vfs, path| vfs.chmod(&node(vfs, &vfs.root(), path, true)?, mode & 0o7777)).await
+    }
+
+    /// Makes a directory, and those above it that are missing. It may exist already.
+    pub async fn create_dir_all(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.at(path, |vfs, path| {
+            let mut dir = vfs.root();
+            for name in path.split(|byte| *byte == b'/').filter(|name| !name.is_empty()) {
+                if let Err(Errno::ENOENT) = node(vfs, &dir, name, true) {
+                    vfs.mkdir(&dir, name, 0o755)
+                        .or_else(|errno| if errno == Errno::EEXIST { Ok(()) } else { Err(errno) })?;
+                }
+                dir = node(vfs, &dir, name, true)?;
+            }
+            if vfs.stat(&dir)?.file_type() == FileType::Directory { Ok(()) } else { Err(Errno::EEXIST) }
+        })
+        .await
+    }
+
+    /// Makes `link` a symbolic link to `target`.
+    pub async fn symlink(&self, target: impl AsRef<Path>, link: impl AsRef<Path>) -> Result<()> {
+        let target = target.as_ref().as_os_str().as_bytes().to_vec();
+        self.at(link, move |vfs, link| vfs.symlink(&target, &vfs.root(), link)).await
+    }
+
+    /// Reads a symbolic link's target.
+    pub async fn read_link(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
+        let target = self.at(path, |vfs, path| vfs.read_link(&node(vfs, &vfs.root(), path, false)?)).await?;
+        Ok(OsString::from_vec(target).into())
+    }
+
+    /// Moves a file or a directory, replacing what is at `to`. Both must be on one mount.
+    pub async fn rename(&self, from: impl AsRef<Path>, to: impl AsRef<Path>) -> Result<()> {
+        let to = self.absolute(to.as_ref())?;
+        self.at(from, move |vfs, from| vfs.rename(&vfs.root(), from, &vfs.root(), &to)).await
+    }
+
+    /// Removes a file or a symbolic link.
+    pub async fn remove_file(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.at(path, |vfs, path| vfs.unlink(&vfs.root(), path)).await
+    }
+
+    /// Removes an empty directory.
+    pub async fn remove_dir(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.at(path, |vfs, path| vfs.rmdir(&vfs.root(), path)).await
+    }
+
+    /// Removes a directory and all that is in it. Symbolic links are removed, not followed.
+    pub async fn remove_dir_all(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, kernel) = (path.as_ref(), self.kernel.clone());
+        let absolute = self.absolute(path)?;
+        self.kernel
+            .spawn(async move { remove_tree(kernel.vfs(), absolute).await })
+            .await
+            .map_err(failure(path))
+    }
+
+    fn absolute(&self, path: &Path) -> Result<Vec<u8>> {
+        match path.as_os_str().as_bytes() {
+            [] => Err(Errno::ENOENT),
+            bytes if bytes.contains(&0) => Err(Errno::EINVAL),
+            _ => Ok(self.base.join(path).into_os_string().into_vec()),
+        }
+        .map_err(failure(path))
+    }
+
+    /// Runs an operation on the sandbox's share of the threads, since a mount may be slow.
+    async fn at<T: Send + 'static>(
+        &self,
+        path: impl AsRef<Path>,
+        operation: impl FnOnce(&Vfs, &[u8]) -> Outcome<T> + Send + 'static,
+    ) -> Result<T> {
+        let (kernel, absolute) = (self.kernel.clone(), self.absolute(path.as_ref())?);
+        self.kernel
+            .spawn(async move { operation(kernel.vfs(), &absolute) })
+            .await
+            .map_err(failure(path.as_ref()))
+    }
+}
+
+impl fmt::Debug for Files {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Files").field("base", &self.base).finish_non_exhaustive()
+    }
+}
+
+const REPLACE: OpenFlags = OpenFlags::WRITE.union(OpenFlags::CREATE).union(OpenFlags::TRUNCATE);
+
+fn failure(path: &Path) -> impl Fn(Errno) -> Error {
+    move |errno| Error::File { path: path.into(), cause: io_error(errno) }
+}
+
+fn node(vfs: &Vfs, at: &Node, path: &[u8], follow: bool) -> Outcome<Node> {
+    match vfs.lookup(at, path, follow)? {
+        Lookup::Node(node) => Ok(node),
+        Lookup::Descriptor(_) => Err(Errno::ENOENT),
+    }
+}
+
+/// Only regular files: a device or a named pipe might never end.
+fn open(vfs: &Vfs, path: &[u8], flags: OpenFlags) -> Outcome<File> {
+    match vfs.open(&vfs.root(), path, flags, 0o644)? {
+        Opened::File(file) => Ok(file),
+        Opened::Dir(_) => Err(Errno::EISDIR),
+        _ => Err(Errno::EINVAL),
+    }
+}
+
+pub(crate) fn append_all(file: &File, mut bytes: &[u8]) -> Outcome<()> {
+    while !bytes.is_empty() {
+        bytes = &bytes[file.append(bytes)?.0..];
+    }
+    Ok(())
+}
+
+/// Keeps its own stack, since a guest can nest directories deeper than the host can recurse.
+async fn remove_tree(vfs: &Vfs, path: Vec<u8>) -> Outcome<()> {
+    let mut pending = vec![(vfs.root(), path)];
+    while let Some((parent, name)) = pending.pop() {
+        let found = node(vfs, &parent, &name, false)?;
+        if vfs.stat(&found)?.file_type() != FileType::Directory {
+            vfs.unlink(&parent, &name)?;
+            continue;
+        }
+        let entries = vfs.read_dir(&found, None, BATCH)?;
+        if entries.is_empty() {
+            vfs.rmdir(&parent, &name)?;
+        } else {
+            pending.push((parent, name));
+            pending.extend(entries.into_iter().map(|entry| (found.clone(), entry.name)));
+        }
+        yield_now().await;
+    }
+    Ok(())
+}
+
+fn metadata(stat: Stat) -> Metadata {
+    let kind = FileKind::new(stat.file_type());
+    let (seconds, nanos) = (Duration::from_secs(stat.mtime.seconds.unsigned_abs()), stat.mtime.nanos as u64);
+    let whole = if stat.mtime.seconds < 0 {
+        UNIX_EPOCH.checked_sub(seconds)
+    } else {
+        UNIX_EPOCH.checked_add(seconds)
+    };
+    let modified =
+        whole.and_then(|whole| whole.checked_add(Duration::from_nanos(nanos))).unwrap_or(UNIX_EPOCH);
+    Metadata { kind, len: stat.size, mode: stat.permissions(), uid: stat.uid, links: stat.nlink, modified }
+}

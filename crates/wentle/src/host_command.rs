@@ -1,0 +1,146 @@
+//! Functions of the host that run as commands.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::future::poll_fn;
+use std::io;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
+use wentle_abi::process::WaitStatus;
+use wentle_kernel::{Ending, Fd, Process, Program, Run, yield_now};
+
+use crate::error::io_error;
+use crate::{Files, Runtime};
+
+type Function = dyn Fn(HostCall) -> Pin<Box<dyn Future<Output = io::Result<u8>> + Send>> + Send + Sync;
+
+pub(crate) struct HostCommand {
+    runtime: Runtime,
+    function: Box<Function>,
+}
+
+/// One call of a [host command](crate::SandboxBuilder::command).
+#[non_exhaustive]
+pub struct HostCall {
+    /// The arguments after the command's name.
+    pub args: Vec<OsString>,
+    /// The exported variables.
+    pub env: BTreeMap<OsString, OsString>,
+    /// The working directory.
+    pub current_dir: PathBuf,
+    /// Standard input.
+    pub stdin: HostStream,
+    /// Standard output.
+    pub stdout: HostStream,
+    /// Standard error.
+    pub stderr: HostStream,
+    /// The sandbox's files, with relative paths starting at the working directory.
+    pub files: Files,
+}
+
+/// One of a host command's standard streams. It is not buffered, and is closed when the command ends.
+///
+/// # Cancel safety
+/// A read or a single write that is dropped has moved nothing.
+pub struct HostStream {
+    process: Arc<Process>,
+    fd: Fd,
+}
+
+impl HostCommand {
+    pub fn new<Fut>(runtime: Runtime, function: impl Fn(HostCall) -> Fut + Send + Sync + 'static) -> Arc<Self>
+    where
+        Fut: Future<Output = io::Result<u8>> + Send + 'static,
+    {
+        Arc::new(Self { runtime, function: Box::new(move |call| Box::pin(function(call))) })
+    }
+
+    /// Polls the function as the process's program, inside the context that tokio's timers and sockets need.
+    async fn call(&self, process: &Arc<Process>) -> io::Result<u8> {
+        let (tokio, mut future) = (self.runtime.tokio()?, None);
+        poll_fn(|cx| {
+            let _context = tokio.enter();
+            future.get_or_insert_with(|| (self.function)(HostCall::new(process))).as_mut().poll(cx)
+        })
+        .await
+    }
+}
+
+impl Program for HostCommand {
+    fn load(self: Arc<Self>, process: &Arc<Process>) -> wentle_kernel::Result<Run> {
+        let process = process.clone();
+        Ok(Box::pin(async move {
+            let outcome = self.call(&process).await;
+            // A write to a closed pipe ends the process with SIGPIPE, not with a message.
+            if process.must_yield() {
+                yield_now().await;
+            }
+            if let Err(error) = &outcome {
+                let message =
+                    format!("{}: {error}\n", String::from_utf8_lossy(&process.invocation().command));
+                _ = HostStream { process, fd: 2 }.write_all(message.as_bytes()).await;
+            }
+            Ending::Exit(WaitStatus::Exited(outcome.unwrap_or(1)))
+        }))
+    }
+}
+
+impl HostCall {
+    fn new(process: &Arc<Process>) -> Self {
+        fn strings(list: &[u8]) -> impl Iterator<Item = &[u8]> {
+            list.split_inclusive(|byte| *byte == 0).map(|string| &string[..string.len() - 1])
+        }
+        let owned = |bytes: &[u8]| OsStr::from_bytes(bytes).to_owned();
+        let variable = |entry: &[u8]| {
+            let equals = entry.iter().position(|byte| *byte == b'=')?;
+            Some((owned(&entry[..equals]), owned(&entry[equals + 1..])))
+        };
+        let invocation = process.invocation();
+        let [stdin, stdout, stderr] = [0, 1, 2].map(|fd| HostStream { process: process.clone(), fd });
+        let current_dir = PathBuf::from(OsString::from_vec(process.getcwd().unwrap_or_default()));
+        Self {
+            args: strings(&invocation.args).skip(1).map(owned).collect(),
+            env: strings(&invocation.env).filter_map(variable).collect(),
+            files: Files::new(process.kernel().clone(), current_dir.clone()),
+            current_dir,
+            stdin,
+            stdout,
+            stderr,
+        }
+    }
+}
+
+impl HostStream {
+    /// Whether it is a terminal.
+    pub fn is_terminal(&self) -> bool {
+        self.process.file(self.fd).is_ok_and(|file| file.is_terminal())
+    }
+}
+
+impl AsyncRead for HostStream {
+    fn poll_read(self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        let count =
+            ready!(self.process.poll_read(cx, self.fd, buffer.initialize_unfilled())).map_err(io_error)?;
+        buffer.advance(count);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for HostStream {
+    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.process.poll_write(cx, self.fd, bytes).map_err(io_error)
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(self.process.close(self.fd).map_err(io_error))
+    }
+}

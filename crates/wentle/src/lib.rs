@@ -1,0 +1,70 @@
+//! A sandboxed bash for AI agents and untrusted scripts.
+//!
+//! The shell and every utility run as WebAssembly processes on a small Unix kernel inside your program. A script
+//! sees no host file, variable or network unless you grant it.
+//!
+//! ```
+//! # #[tokio::main(flavor = "current_thread")] async fn main() -> wentle::Result<()> {
+//! let runtime = wentle::Runtime::new()?;
+//! let sandbox = runtime.sandbox().build()?;
+//! let output = sandbox.run("echo hello | tr a-z A-Z").await?;
+//! assert!(output.status.success());
+//! assert_eq!(output.stdout, b"HELLO\n");
+//! # Ok(()) }
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Share threads and compiled code | one [`Runtime`] |
+//! | Isolate, mount folders, set limits | a [`Sandbox`] each, from a [`SandboxBuilder`] |
+//! | Run to completion | [`Sandbox::run`], [`Command::output`] |
+//! | Stream, losing nothing | [`Command::spawn`], [`Child`] |
+//! | Ask "what is new?" without stalling the command | [`Command::spawn_logged`], [`LoggedChild`], [`Log`] |
+//! | Keep the directory and variables between commands | [`Session`] |
+//! | Drive a full-screen program | [`Terminal`] |
+//! | Move data in and out | [`Files`], [`Sandbox::changes`] |
+//! | Offer a Rust function as a command | [`SandboxBuilder::command`] |
+//! | Branch or save | [`Sandbox::fork`], [`Sandbox::snapshot`] |
+//!
+//! Guests run on the runtime's own threads, and the futures here work under any executor. Each process and each
+//! limit that is reached is a `tracing` event with the target `wentle::audit`.
+
+mod builder;
+mod bundled;
+mod changes;
+mod child;
+mod command;
+mod error;
+mod file_stream;
+mod files;
+mod host_command;
+mod image;
+mod log;
+mod logged;
+mod output;
+mod runtime;
+mod sandbox;
+mod session;
+mod status;
+mod stream;
+mod terminal;
+mod text;
+
+pub use builder::{MountMode, SandboxBuilder};
+pub use changes::{ApplyOptions, Change, ChangeKind, PatchReport};
+pub use child::{Child, Handle};
+pub use command::{Command, Stdio};
+pub use error::{Error, Result};
+pub use file_stream::{FileReader, FileWriter};
+pub use files::{DirEntry, FileKind, Files, Metadata};
+pub use host_command::{HostCall, HostStream};
+pub use log::{Log, Window};
+pub use logged::LoggedChild;
+pub use output::Output;
+pub use runtime::{Compilation, Runtime, RuntimeBuilder, WasmCommand};
+pub use sandbox::Sandbox;
+pub use session::{Session, SessionCommand};
+pub use status::{ExitStatus, Limit, Signal, State};
+pub use stream::{ChildOutput, ChildStdin};
+pub use terminal::{Screen, Size, Terminal};
+pub use text::{Excerpt, excerpt};

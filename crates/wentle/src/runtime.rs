@@ -1,0 +1,169 @@
+//! What sandboxes share: threads, compiled code and the base image.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use wentle_kernel::{Program, Programs, Scheduler};
+use wentle_vfs::Image;
+use wentle_wasm::{Cache, Engine, Module, ModuleError, Progress};
+
+use crate::bundled::Bundled;
+use crate::{Error, Result, SandboxBuilder, image};
+
+/// The threads that run guests, and their compiled code. Make one, and share it: a clone is another handle.
+#[derive(Clone)]
+pub struct Runtime(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub engine: Arc<Engine>,
+    pub scheduler: Scheduler,
+    pub programs: Arc<Programs>,
+    pub image: Image,
+    modules: Vec<(String, Arc<Module>)>,
+    /// Drives the timers and sockets of host commands. Started by the first of them.
+    tokio: OnceLock<std::io::Result<tokio::runtime::Runtime>>,
+}
+
+impl Runtime {
+    /// A runtime with a thread for each core, and the user's module cache.
+    pub fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// Starts to configure a runtime.
+    pub fn builder() -> RuntimeBuilder {
+        RuntimeBuilder::default()
+    }
+
+    /// Starts to configure a sandbox.
+    pub fn sandbox(&self) -> SandboxBuilder {
+        SandboxBuilder::new(self.clone())
+    }
+
+    /// Checks a wasip1 module, which [`SandboxBuilder::wasm_command`] can then install in any sandbox of this
+    /// runtime. It is compiled when it is first run. `name` is for messages.
+    pub fn load_wasm(&self, name: &str, wasm: Vec<u8>) -> Result<WasmCommand> {
+        Module::foreign(&self.0.engine, name, wasm)
+            .map(WasmCommand)
+            .map_err(|error| module_error(name, &error))
+    }
+
+    /// Compiles every bundled module into the cache, so that no later run has to. Fails if the cache cannot
+    /// be written.
+    ///
+    /// # Cancel safety
+    /// The module that is being compiled is finished and cached; the rest are not started.
+    pub async fn precompile(&self) -> Result<()> {
+        for (name, module) in &self.0.modules {
+            if !module.compile().await.map_err(|error| module_error(name, &error))? {
+                let path = self.0.engine.cache().folders().first().cloned().unwrap_or_default();
+                let cause = std::io::Error::other("not a writable folder that only its owner can write to");
+                return Err(Error::HostFile { path, cause });
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits until the shell is compiled.
+    pub(crate) async fn prepare_shell(&self) -> Result<()> {
+        let Some((name, shell)) = self.0.modules.iter().find(|(name, _)| name == "shell") else {
+            return Ok(());
+        };
+        shell.compile().await.map(drop).map_err(|error| module_error(name, &error))
+    }
+
+    pub(crate) fn tokio(&self) -> std::io::Result<&tokio::runtime::Runtime> {
+        let start = || tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        self.0.tokio.get_or_init(start).as_ref().map_err(|error| std::io::Error::other(error.to_string()))
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // A plain drop would block, and panics inside an async context.
+        if let Some(Ok(tokio)) = self.tokio.take() {
+            tokio.shutdown_background();
+        }
+    }
+}
+
+impl fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Runtime").field("cache", self.0.engine.cache()).finish_non_exhaustive()
+    }
+}
+
+fn module_error(name: &str, error: &ModuleError) -> Error {
+    Error::Module { name: name.into(), reason: error.to_string() }
+}
+
+/// A wasip1 program, from [`Runtime::load_wasm`].
+#[derive(Clone)]
+pub struct WasmCommand(pub(crate) Arc<Module>);
+
+/// A step in compiling a module to native code, which takes seconds and happens once for each cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compilation<'a> {
+    /// Compiling the module with this name has begun.
+    Started(&'a str),
+    /// It has ended.
+    Finished(&'a str),
+}
+
+/// Configures a [`Runtime`].
+#[derive(Default)]
+#[must_use]
+pub struct RuntimeBuilder {
+    threads: Option<usize>,
+    cache_dir: Option<PathBuf>,
+    on_compile: Option<Box<dyn Fn(Compilation) + Send + Sync>>,
+}
+
+impl RuntimeBuilder {
+    /// How many threads run guests. The default is the number of cores.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Where compiled modules are kept. The default is `$WENTLE_CACHE_DIR`, or else `wentle` in the user's cache
+    /// folder, or else a private temporary folder. A folder that other users can write to is not used.
+    pub fn cache_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache_dir: Some(folder.into()), ..self }
+    }
+
+    /// Calls `observer`, on another thread, as modules are compiled.
+    pub fn on_compile(self, observer: impl Fn(Compilation) + Send + Sync + 'static) -> Self {
+        Self { on_compile: Some(Box::new(observer)), ..self }
+    }
+
+    /// Starts the runtime. Nothing is compiled yet.
+    pub fn build(self) -> Result<Runtime> {
+        let cache = match self.cache_dir {
+            Some(folder) => Cache::new(vec![std::path::absolute(folder)?]),
+            None => Cache::for_user(),
+        };
+        let observer = move |progress: Progress| match (&self.on_compile, progress) {
+            (Some(observer), Progress::Compiling(name)) => observer(Compilation::Started(name)),
+            (Some(observer), Progress::Compiled(name)) => observer(Compilation::Finished(name)),
+            (None, _) => {}
+        };
+        let engine = Engine::new(cache, Box::new(observer));
+
+        let (mut programs, mut modules) = (Programs::new(), Vec::new());
+        for Bundled { name, wasm, manifest } in Bundled::all()? {
+            let mut lines = manifest.lines();
+            let module = Module::bundled(&engine, &name, wasm, lines.next().unwrap_or_default());
+            programs.extend(lines.map(|command| (command.into(), module.clone() as Arc<dyn Program>)));
+            modules.push((name.into_owned(), module));
+        }
+
+        let threads =
+            self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let ticked = engine.clone();
+        let scheduler = Scheduler::new(threads, move || ticked.tick())?;
+        let (image, programs) = (image::with(&programs).build(), Arc::new(programs));
+        Ok(Runtime(Arc::new(Shared { engine, scheduler, programs, image, modules, tokio: OnceLock::new() })))
+    }
+}

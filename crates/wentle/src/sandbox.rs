@@ -1,0 +1,178 @@
+//! A sandbox: files, processes and limits of its own.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use wentle_kernel::{Kernel, Limits, Programs};
+use wentle_vfs::Vfs;
+
+use crate::{Command, Error, Files, Output, Result, Runtime, Session, Size, Terminal};
+
+/// What a sandbox was built with, apart from its files. Its forks share it.
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub runtime: Runtime,
+    pub programs: Arc<Programs>,
+    pub limits: Limits,
+    pub cwd: PathBuf,
+    pub env: BTreeMap<OsString, OsString>,
+    pub timeout: Option<Duration>,
+    pub cpu_time: Option<Duration>,
+    /// The script from a snapshot that puts a new session in the saved state.
+    pub session_state: Option<Arc<[u8]>>,
+}
+
+/// An isolated Unix machine. Commands in it share its files, and can see and signal each other.
+///
+/// Dropping it kills every process in it and discards the files that are in memory.
+pub struct Sandbox {
+    kernel: Arc<Kernel>,
+    settings: Arc<Settings>,
+}
+
+impl Sandbox {
+    pub(crate) fn new(settings: Arc<Settings>, vfs: Vfs) -> Self {
+        let kernel =
+            Kernel::new(&settings.runtime.0.scheduler, vfs, settings.programs.clone(), settings.limits);
+        Self { kernel, settings }
+    }
+
+    /// The number by which audit events name it.
+    pub fn id(&self) -> u64 {
+        self.kernel.id()
+    }
+
+    /// Runs a bash script with no input, and collects its output.
+    ///
+    /// # Cancel safety
+    /// Dropping the future kills the script and all of its processes, and discards their output.
+    pub async fn run(&self, script: impl AsRef<OsStr>) -> Result<Output> {
+        self.script(script).output().await
+    }
+
+    /// Prepares `bash -c script`. Further [arguments](Command::arg) become `$0`, `$1` and so on.
+    pub fn script(&self, script: impl AsRef<OsStr>) -> Command {
+        self.command("/bin/bash").arg0("bash").arg("-c").arg("--").arg(script)
+    }
+
+    /// Prepares to run a program, with no shell. A name without a slash is looked for in `PATH`.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        Command::new(self.kernel.clone(), self.settings.clone(), program.as_ref())
+    }
+
+    /// Starts a shell whose directory, variables, functions and jobs carry over from one command to the next.
+    ///
+    /// # Cancel safety
+    /// Dropping the future ends the shell.
+    pub async fn session(&self) -> Result<Session> {
+        self.settings.runtime.prepare_shell().await?;
+        Session::start(self.command("/bin/bash").arg0("bash"), self.settings.session_state.as_deref()).await
+    }
+
+    /// Opens a terminal with an interactive bash in it.
+    pub fn terminal(&self, size: Size) -> Result<Terminal> {
+        self.command("/bin/bash").arg0("bash").spawn_terminal(size)
+    }
+
+    /// Its files, with relative paths starting at its working directory.
+    pub fn files(&self) -> Files {
+        Files::new(self.kernel.clone(), self.settings.cwd.clone())
+    }
+
+    /// Packs the contents of a directory as a tar archive, with names relative to it. The sandbox's own `tar` does
+    /// the work, under its limits.
+    ///
+    /// # Cancel safety
+    /// Dropping the future kills `tar`.
+    pub async fn export_tar(&self, directory: impl AsRef<Path>) -> Result<Vec<u8>> {
+        let tar = self.command("/usr/bin/tar").args(["-cf", "-", "."]).current_dir(directory);
+        tar.max_output(self.settings.limits.memory.try_into().unwrap_or(usize::MAX))
+            .output()
+            .await?
+            .into_stdout()
+    }
+
+    /// Unpacks a tar archive, which may be compressed, into a directory, making that if it is missing. The
+    /// sandbox's own `tar` parses it, and refuses members that would leave the directory.
+    ///
+    /// # Cancel safety
+    /// Dropping the future kills `tar`. What it had unpacked stays.
+    pub async fn import_tar(&self, directory: impl AsRef<Path>, archive: impl Into<Vec<u8>>) -> Result<()> {
+        self.files().create_dir_all(&directory).await?;
+        let tar = self.command("/usr/bin/tar").args(["-xpf", "-"]).current_dir(directory).input(archive);
+        tar.output().await?.into_stdout().map(drop)
+    }
+
+    /// A new sandbox with an independent copy of this one's files, and the same grants and limits. No process is
+    /// copied. Unchanged data is shared, so this is quick however many files there are. A read-write mount is
+    /// still the host's folder, for both.
+    #[must_use]
+    pub fn fork(&self) -> Self {
+        Self::new(self.settings.clone(), self.kernel.vfs().fork())
+    }
+
+    /// Saves the files that are in memory, and the state of `session` if one is given, to one file on the host.
+    /// Mounted folders, and the changes in copy-on-write ones, are not saved. [`SandboxBuilder::restore`](crate::SandboxBuilder::restore) opens the file,
+    /// in this release or any later one.
+    ///
+    /// # Cancel safety
+    /// `path` is replaced atomically: it holds what it held before, or the whole snapshot.
+    pub async fn snapshot(&self, path: impl Into<PathBuf>, session: Option<&Session>) -> Result<()> {
+        let state = match session {
+            Some(session) => session.save().await?,
+            None => Vec::new(),
+        };
+        let path = path.into();
+        let write = move |vfs: &Vfs| {
+            let host_error = |cause| Error::HostFile { path: path.clone(), cause };
+            let folder =
+                path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let mut file = BufWriter::new(tempfile::NamedTempFile::new_in(folder).map_err(host_error)?);
+            vfs.snapshot(&state, &mut file).map_err(host_error)?;
+            file.flush().and_then(|()| file.get_ref().as_file().sync_all()).map_err(host_error)?;
+            file.into_parts().0.persist(&path).map(drop).map_err(|failure| host_error(failure.error))
+        };
+        self.on_files(write).await
+    }
+
+    /// How many processes it has, including those that commands left running in the background.
+    pub fn process_count(&self) -> usize {
+        self.kernel.process_count()
+    }
+
+    /// The bytes counted against its memory limit.
+    pub fn memory_used(&self) -> u64 {
+        self.kernel.memory_used()
+    }
+
+    /// The bytes counted against its disk limit.
+    pub fn disk_used(&self) -> u64 {
+        self.kernel.vfs().disk_used()
+    }
+
+    /// Runs work that may block on the sandbox's share of the threads.
+    pub(crate) async fn on_files<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Vfs) -> T + Send + 'static,
+    ) -> T {
+        let kernel = self.kernel.clone();
+        self.kernel.spawn(async move { work(kernel.vfs()) }).await
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        self.kernel.shut_down();
+    }
+}
+
+impl fmt::Debug for Sandbox {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Sandbox").field("id", &self.id()).finish_non_exhaustive()
+    }
+}
