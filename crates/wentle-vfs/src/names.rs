@@ -90,6 +90,9 @@ impl Vfs {
             return Err(Errno::EBUSY);
         }
         let moved = entry_to_change(&from)?;
+        if to.dir.stat.nlink == 0 {
+            return Err(Errno::ENOENT);
+        }
         let replaced = to.entry()?;
         let replaced_dir = replaced.as_ref().map(|found| &found.node).filter(|node| node.is_dir());
         let moves_dir = moved.node.is_dir();

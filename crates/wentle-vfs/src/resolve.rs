@@ -121,9 +121,13 @@ impl Walk<'_> {
         }
         if self.hopeful
             && name != b".."
-            && let Some(child) = dir.node().presumed_child(name)
+            && let Some(child) = dir.node().presumed_child(name).filter(Node::is_checked_by_host)
         {
-            return self.arrive(self.vfs.mounted_on(&child).cloned().unwrap_or(child));
+            self.has_presumed = true;
+            return match self.vfs.mounted_on(&child) {
+                Some(root) => self.arrive(root.clone()),
+                None => Ok(Waypoint::Presumed(child)),
+            };
         }
         let child = match self.step(dir, name, true)? {
             Step::Mount(root) => return self.arrive(root),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustix::fs::{self, OFlags};
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp, USER_ID};
+use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 
 use super::dir::{host_mode, host_times};
 use super::errno::HostResult;
@@ -34,7 +34,8 @@ struct Locations {
 #[derive(Clone)]
 struct Location {
     path: Vec<u8>,
-    is_removed: bool,
+    /// Set when it is removed. The host has forgotten it then, but it may be someone's working directory.
+    last_stat: Option<Arc<Stat>>,
 }
 
 impl HostMount {
@@ -67,7 +68,7 @@ impl HostMount {
     }
 
     fn node_at(self: &Arc<Self>, path: Vec<u8>, file_type: FileType) -> HostNode {
-        self.node_in(Location { path, is_removed: false }, file_type)
+        self.node_in(Location { path, last_stat: None }, file_type)
     }
 
     fn node_in(self: &Arc<Self>, location: Location, file_type: FileType) -> HostNode {
@@ -96,13 +97,17 @@ impl HostMount {
     fn note_removal(&self, path: &[u8], victim: &Stat) {
         self.growth.lock().removed(victim);
         for location in self.locations.lock().by_id.values_mut() {
-            location.is_removed |= location.path == path;
+            if location.path == path {
+                location.last_stat.get_or_insert_with(|| Arc::new(Stat { nlink: 0, ..*victim }));
+            }
         }
     }
 
     fn note_move(&self, path: &[u8], new_path: &[u8]) {
         for location in self.locations.lock().by_id.values_mut() {
-            if path::is_within(&location.path, path) && !(location.is_removed && location.path == path) {
+            if path::is_within(&location.path, path)
+                && (location.last_stat.is_none() || location.path != path)
+            {
                 location.path.splice(..path.len(), new_path.iter().copied());
             }
         }
@@ -143,7 +148,7 @@ impl HostNode {
 
     fn path(&self) -> Result<Vec<u8>> {
         let location = self.location();
-        if location.is_removed { Err(Errno::ENOENT) } else { Ok(location.path) }
+        if location.last_stat.is_some() { Err(Errno::ENOENT) } else { Ok(location.path) }
     }
 
     fn host(&self) -> &HostDir {
@@ -161,7 +166,7 @@ impl HostNode {
     pub(crate) fn has_same_path_as(&self, other: &Self) -> bool {
         let locations = &self.mount.locations.lock().by_id;
         let (this, other) = (&locations[&self.id], &locations[&other.id]);
-        this.path == other.path && this.is_removed == other.is_removed
+        this.path == other.path && this.last_stat == other.last_stat
     }
 
     pub(crate) fn is_within(&self, ancestor: &Self) -> bool {
@@ -173,17 +178,11 @@ impl HostNode {
     }
 
     pub(crate) fn stat(&self) -> Result<Stat> {
-        match (self.descriptor(), self.path()) {
-            (Some(descriptor), _) => descriptor.stat(),
-            (None, Ok(path)) => self.mount.folder.stat(&path),
-            // The host has forgotten it, but it may still be someone's working directory.
-            (None, Err(_)) => Ok(Stat {
-                mode: self.file_type as u32 | 0o755,
-                uid: USER_ID,
-                gid: USER_ID,
-                ..Stat::default()
-            }),
+        if let Some(descriptor) = self.descriptor() {
+            return descriptor.stat();
         }
+        let Location { path, last_stat } = self.location();
+        last_stat.map_or_else(|| self.mount.folder.stat(&path), |stat| Ok(*stat))
     }
 
     fn visible_child_path(&self, name: &[u8]) -> Option<Vec<u8>> {

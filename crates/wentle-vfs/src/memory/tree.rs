@@ -46,19 +46,30 @@ impl Tree {
     }
 
     pub(super) fn unpin(&mut self, ino: u64) {
-        let Occupied(mut pin) = self.pins.entry(ino) else { return };
-        pin.get_mut().handles -= 1;
-        if pin.get().handles == 0 && pin.remove().is_unlinked {
-            self.free(ino);
+        let mut next = Some(ino);
+        while let Some(ino) = next.take()
+            && let Occupied(mut pin) = self.pins.entry(ino)
+        {
+            pin.get_mut().handles -= 1;
+            if pin.get().handles == 0 && pin.remove().is_unlinked {
+                next = self.parent_of(ino);
+                self.free(ino);
+            }
         }
     }
 
     /// Frees an inode that has no name, now or when its last handle goes.
     pub(super) fn release(&mut self, ino: u64) {
-        match self.pins.get_mut(&ino) {
-            Some(pin) => pin.is_unlinked = true,
-            None => self.free(ino),
+        let Some(pin) = self.pins.get_mut(&ino) else { return self.free(ino) };
+        pin.is_unlinked = true;
+        // A removed directory still has its `..`.
+        if let Some(parent) = self.parent_of(ino) {
+            self.pin(parent, None);
         }
+    }
+
+    fn parent_of(&self, dir: u64) -> Option<u64> {
+        Some(self.table.dir(dir)?.parent.as_ref()?.0)
     }
 
     fn free(&mut self, ino: u64) {

@@ -1,0 +1,11 @@
+//! The file system's tests, in one binary.
+
+mod cow;
+#[cfg(target_os = "linux")]
+mod differential;
+mod memory;
+mod mounts;
+mod patch;
+mod quota;
+mod snapshot;
+mod support;
