@@ -3,14 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
+use wentle_abi::Errno;
 use wentle_abi::fs::Timestamp;
 
 use crate::memory::{Body, Contents, Dir, Inode, ROOT_INO, Table, Tree};
 use crate::quota::{Account, Quota};
-use crate::{clock, path};
+use crate::resolve::MAX_LINKS;
+use crate::{Result, clock, path};
 
 const ROOT_USER: u32 = 0;
-const NEVER_FULL: &str = "an image has no disk limit";
+const GOOD_PATH: &str = "an image's paths should agree with each other";
 
 /// A character device. The kernel does its I/O.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,12 +69,12 @@ impl fmt::Debug for Image {
     }
 }
 
-/// Builds an [`Image`]. Missing parents are made for root with mode 755. A later entry replaces an earlier
-/// one of the same path, except that a directory keeps what it holds.
+/// Builds an [`Image`]. Links among an entry's parents are followed, and missing parents are made with mode 755
+/// for the entry's owner. A later entry replaces an earlier one, except that a directory keeps what it holds.
 ///
 /// # Panics
 ///
-/// Each method panics if a parent in its path is not a directory.
+/// Each method but [`Self::try_file`] panics where that one fails.
 #[must_use]
 pub struct ImageBuilder {
     tree: Tree,
@@ -86,10 +88,23 @@ impl ImageBuilder {
     }
 
     /// Adds a regular file.
-    pub fn file(mut self, path: impl AsRef<[u8]>, mode: u32, uid: u32, bytes: impl AsRef<[u8]>) -> Self {
+    pub fn file(self, path: impl AsRef<[u8]>, mode: u32, uid: u32, bytes: impl AsRef<[u8]>) -> Self {
+        self.try_file(path, mode, uid, bytes).expect(GOOD_PATH)
+    }
+
+    /// Adds a regular file at a path that may be wrong. Fails with `ENOTDIR` or `ELOOP` for a bad parent,
+    /// and with `EISDIR` if a directory is in its place.
+    pub fn try_file(
+        mut self,
+        path: impl AsRef<[u8]>,
+        mode: u32,
+        uid: u32,
+        bytes: impl AsRef<[u8]>,
+    ) -> Result<Self> {
         let mut contents = Contents::default();
-        contents.write_all(bytes.as_ref(), 0, &mut self.tree.account).expect(NEVER_FULL);
-        self.add(path.as_ref(), Body::File(contents), mode, uid)
+        contents.write_all(bytes.as_ref(), 0, &mut self.tree.account)?;
+        self.try_add(path.as_ref(), Body::File(contents), mode, uid)?;
+        Ok(self)
     }
 
     /// Adds a symbolic link.
@@ -118,29 +133,52 @@ impl ImageBuilder {
     }
 
     fn add(mut self, path: &[u8], body: Body, mode: u32, uid: u32) -> Self {
-        let (parents, name) = path::split(path.strip_suffix(b"/").unwrap_or(path));
-        let mut dir = ROOT_INO;
-        for parent in path::components(parents) {
-            dir = match self.tree.table.child(dir, parent) {
-                Some(ino) => ino,
-                None => self.insert(dir, parent, Body::Dir(Dir::default()), 0o755, ROOT_USER),
-            };
-        }
-        let existing = if name.is_empty() { Some(ROOT_INO) } else { self.tree.table.child(dir, name) };
-        match (existing.and_then(|ino| self.tree.table.inodes.get_mut(&ino)), &body) {
-            (Some(inode @ Inode { body: Body::Dir(_), .. }), Body::Dir(new)) if !new.lists_descriptors => {
-                (inode.mode, inode.uid) = (mode, uid);
-            }
-            _ => {
-                self.tree.detach(dir, name, self.now);
-                self.insert(dir, name, body, mode, uid);
-            }
-        }
+        self.try_add(path, body, mode, uid).expect(GOOD_PATH);
         self
     }
 
-    fn insert(&mut self, dir: u64, name: &[u8], body: Body, mode: u32, uid: u32) -> u64 {
-        let inode = Inode::new(body, mode, uid, self.now);
-        self.tree.create(dir, name, inode).expect("a parent in an image path should be a directory")
+    fn try_add(&mut self, path: &[u8], body: Body, mode: u32, uid: u32) -> Result<()> {
+        let (parents, name) = path::split(path.strip_suffix(b"/").unwrap_or(path));
+        let dir = self.make_dirs(ROOT_INO, parents, uid, &mut 0)?;
+        let existing = self.entry(dir, name).and_then(|ino| self.tree.table.inodes.get_mut(&ino));
+        if let Some(Inode { body: Body::Dir(old), mode: old_mode, uid: old_uid, .. }) = existing {
+            let Body::Dir(new) = body else { return Err(Errno::EISDIR) };
+            (*old_mode, *old_uid, old.lists_descriptors) = (mode, uid, new.lists_descriptors);
+            return Ok(());
+        }
+        self.tree.detach(dir, name, self.now);
+        self.tree.create(dir, name, Inode::new(body, mode, uid, self.now)).map(drop)
+    }
+
+    fn entry(&self, dir: u64, name: &[u8]) -> Option<u64> {
+        match name {
+            b"" | b"." => Some(dir),
+            b".." => Some(self.tree.table.dir(dir)?.parent.as_ref().map_or(dir, |(parent, _)| *parent)),
+            _ => self.tree.table.child(dir, name),
+        }
+    }
+
+    fn make_dirs(&mut self, at: u64, path: &[u8], uid: u32, links: &mut u32) -> Result<u64> {
+        let mut dir = if path.starts_with(b"/") { ROOT_INO } else { at };
+        for name in path::components(path) {
+            let Some(ino) = self.entry(dir, name) else {
+                dir = self.tree.create(
+                    dir,
+                    name,
+                    Inode::new(Body::Dir(Dir::default()), 0o755, uid, self.now),
+                )?;
+                continue;
+            };
+            dir = match &self.tree.table.inode(ino)?.body {
+                Body::Dir(_) => ino,
+                Body::Symlink(_) if *links == MAX_LINKS => return Err(Errno::ELOOP),
+                Body::Symlink(target) => {
+                    *links += 1;
+                    self.make_dirs(dir, &target.clone(), uid, links)?
+                }
+                _ => return Err(Errno::ENOTDIR),
+            };
+        }
+        Ok(dir)
     }
 }

@@ -220,12 +220,10 @@ impl SandboxBuilder {
                     "{path:?} is not a plain, absolute path for a file"
                 )));
             }
-            image = image.file(
-                path.components().collect::<PathBuf>().as_os_str().as_bytes(),
-                mode & 0o777,
-                USER_ID,
-                contents,
-            );
+            let plain: PathBuf = path.components().collect();
+            image = image
+                .try_file(plain.as_os_str().as_bytes(), mode & 0o777, USER_ID, contents)
+                .map_err(|errno| Error::File { path: path.clone(), cause: io_error(errno) })?;
         }
         Ok(image.build())
     }

@@ -1,4 +1,4 @@
-//! Reading a snapshot, which is untrusted: it can hold only what a guest could have made, within the disk limit.
+//! Reading a snapshot, which is untrusted: all that it makes is the user's, and within the disk limit.
 
 use std::io::Read;
 
@@ -82,11 +82,9 @@ impl<R: Read> Reader<R> {
         let name = self.name()?;
         let existing = self.tree.table.child(dir, &name);
         let merged = existing.filter(|&ino| tag == tag::MERGED_DIR && self.tree.table.dir(ino).is_some());
-        // A later image may lack a directory on the way to the user's files.
-        let fills_gap = tag == tag::MERGED_DIR && existing.is_none();
-        if merged.is_none() {
-            if !fills_gap && !self.tree.table.inode(dir).is_ok_and(access::is_users_to_fill) {
-                return Err(Corrupt("it changes a directory that belongs to root"));
+        if let Some(ino) = existing.filter(|_| merged.is_none()) {
+            if !self.may_replace(dir, ino, tag) {
+                return Err(Corrupt("it removes something that belongs to root"));
             }
             self.tree.detach(dir, &name, self.now);
         }
@@ -109,6 +107,15 @@ impl<R: Read> Reader<R> {
             }
         }
         Ok(true)
+    }
+
+    /// The image that the snapshot came from may have had a file of the user's where this one has root's.
+    fn may_replace(&self, dir: u64, ino: u64, tag: u8) -> bool {
+        let (Ok(dir), Ok(old)) = (self.tree.table.inode(dir), self.tree.table.inode(ino)) else {
+            return false;
+        };
+        let is_file_for_file = matches!(old.body, Body::File(_)) && matches!(tag, tag::FILE | tag::HARD_LINK);
+        access::is_users_to_fill(dir) || old.uid == USER_ID || is_file_for_file
     }
 
     fn finish(mut self) -> Outcome<Tree> {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+use wentle_abi::fs::USER_ID;
+
 use super::frames::FrameWriter;
 use super::tag;
 use crate::memory::{Body, Contents, Dir, Inode, ROOT_INO, Table};
@@ -56,12 +58,13 @@ impl<W: Write> Writer<'_, W> {
                 continue;
             };
             let is_in_place = in_image.and_then(|entries| entries.get(name)) == Some(entry);
-            // Only mounting makes anything where the user may not, and it will do so again.
-            let is_mount_point = !is_in_place && !access::is_users_to_fill(holder);
+            let is_among_roots = !access::is_users_to_fill(holder);
+            // Only mounting makes anything for root, and it will do so again.
+            let is_mount_point = !is_in_place && is_among_roots && inode.uid != USER_ID;
             if is_mount_point || is_in_place && !self.has_changed(ino) {
                 continue;
             }
-            self.write_entry(dir, name, (ino, inode), is_in_place)?;
+            self.write_entry(dir, name, (ino, inode), is_in_place || is_among_roots)?;
             if inode.as_dir().is_some() {
                 pending.push((ino, is_in_place));
             }
@@ -82,14 +85,14 @@ impl<W: Write> Writer<'_, W> {
         dir: u64,
         name: &[u8],
         (ino, inode): (u64, &Inode),
-        is_in_place: bool,
+        merges: bool,
     ) -> io::Result<()> {
         if let Some(&number) = self.numbers.get(&ino) {
             self.put_place(tag::HARD_LINK, dir, name)?;
             return self.frames.put(&number.to_le_bytes());
         }
         let tag = match inode.body {
-            Body::Dir(_) if is_in_place => tag::MERGED_DIR,
+            Body::Dir(_) if merges => tag::MERGED_DIR,
             Body::Dir(_) => tag::DIR,
             Body::File(_) => tag::FILE,
             Body::Symlink(_) => tag::SYMLINK,

@@ -21,6 +21,17 @@ fn roots_files_are_out_of_reach() {
 }
 
 #[test]
+fn an_image_follows_links_and_refuses_bad_parents() {
+    let add = |path: &str| image_builder().symlink("/loop", "loop").try_file(path, 0o644, 1000, "added");
+    assert_eq!(add("/bin/tool/file").err(), Some(Errno::ENOTDIR));
+    assert_eq!(add("/loop/file").err(), Some(Errno::ELOOP));
+    assert_eq!(add("/tmp").err(), Some(Errno::EISDIR));
+    let vfs = wentle_vfs::Vfs::new(&add("/bin/new/file").unwrap().build(), MIB);
+    assert_eq!(vfs.read("/usr/bin/new/file").unwrap(), "added");
+    assert_eq!(vfs.lstat("/usr/bin/new").unwrap().uid, 1000);
+}
+
+#[test]
 fn devices_and_descriptors_are_left_to_the_kernel() {
     let vfs = sandbox(MIB);
     let open = |path: &str, flags| vfs.open(&vfs.root(), path.as_bytes(), flags, 0);

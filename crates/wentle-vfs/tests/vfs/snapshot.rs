@@ -100,6 +100,21 @@ fn the_images_files_can_be_changed_and_moved() {
 }
 
 #[test]
+fn the_users_files_among_roots_survive_images_without_them() {
+    let paths = ["/usr/bin/tool", "/usr/bin/own", "/opt/app/config"];
+    let image = paths.iter().fold(image_builder(), |image, path| image.file(path, 0o644, 1000, ""));
+    let vfs = Vfs::new(&image.build(), MIB);
+    paths.iter().for_each(|path| vfs.write(path, "changed").unwrap());
+    vfs.make_dir("/opt/new").unwrap();
+
+    let once = restore(&save(&vfs)).unwrap();
+    let later = image_builder().file("/opt/roots", 0o644, 0, "").build();
+    let (twice, _) = Vfs::restore(&later, MIB, save(&once).as_slice()).unwrap();
+    assert_eq!(paths.map(|path| twice.read(path).unwrap()), ["changed"; 3]);
+    assert_eq!(twice.ls("/opt"), ["app", "new", "roots"]);
+}
+
+#[test]
 fn mounts_and_their_changes_are_left_out() {
     let host = Host::with(&[("file", "")]);
     let mut vfs = sandbox(MIB);
@@ -133,10 +148,10 @@ fn restoring_is_bounded_by_the_new_limit() {
 }
 
 #[test]
-fn a_forged_snapshot_cannot_touch_roots_files() {
+fn a_forged_snapshot_cannot_remove_roots_files() {
     let remove_usr = [&[0; 8][..], &[7], &[0; 8], &3_u32.to_le_bytes(), b"usr", &[0]].concat();
     let error = restore(&framed(&remove_usr)).unwrap_err();
-    assert_eq!(error.to_string(), "the snapshot is corrupt: it changes a directory that belongs to root");
+    assert_eq!(error.to_string(), "the snapshot is corrupt: it removes something that belongs to root");
 }
 
 #[test]

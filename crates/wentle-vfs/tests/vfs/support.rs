@@ -18,6 +18,7 @@ pub fn image_builder() -> ImageBuilder {
     Image::builder()
         .dir("/tmp", 0o1777, 0)
         .dir("/work", 0o755, 1000)
+        .dir("/home", 0o755, 0)
         .dir("/home/user", 0o755, 1000)
         .file("/home/user/.profile", 0o644, 1000, "from the image")
         .file("/usr/bin/tool", 0o755, 0, "version 1")
