@@ -88,6 +88,7 @@ impl Class {
 pub enum Rule {
     Range(Char, Char),
     Class(Class),
+    #[cfg(feature = "perl")]
     Set(Box<Set>),
     /// A general category's name, or the first letter of several.
     #[cfg(feature = "perl")]
@@ -100,6 +101,7 @@ impl Rule {
     fn holds(&self, c: Char) -> bool {
         match (self, char::from_u32(c)) {
             (Self::Range(low, high), _) => (*low..=*high).contains(&c),
+            #[cfg(feature = "perl")]
             (Self::Set(set), _) => set.contains(c),
             (_, None) => false,
             (Self::Class(class), Some(c)) => class.has_non_ascii(c),
@@ -166,6 +168,7 @@ impl Set {
         }
     }
 
+    #[cfg(feature = "perl")]
     pub fn add_set(&mut self, other: Self) {
         self.add_ascii(other.ascii());
         if !other.is_ascii() {

@@ -1,0 +1,7 @@
+//! The utilities that search trees of files.
+
+toolkit::multicall! {
+    "find" => findutils::find,
+    "rg" => rg::rg,
+    "xargs" => findutils::xargs,
+}
