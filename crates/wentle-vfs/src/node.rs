@@ -136,6 +136,11 @@ impl Node {
         either!(&self.0, dir => dir.presumed_child(name))
     }
 
+    /// If the host has just listed `name` as a regular file, a node that takes it for one without asking.
+    pub(crate) fn listed_file(&self, name: &[u8]) -> Option<Self> {
+        either!(&self.0, dir => dir.listed_file(name))
+    }
+
     /// The directory that holds this one, and its name there. The root of a mount has none.
     pub(crate) fn parent(&self) -> Result<Option<(Self, Vec<u8>)>> {
         either!(&self.0, dir => dir.parent())
@@ -259,6 +264,11 @@ impl File {
     /// A handle to the same file.
     pub fn node(&self) -> Node {
         either!(&self.backend, file => file.node())
+    }
+
+    /// The mode that a host file had when it was opened.
+    pub(crate) fn mode_on_host(&self) -> Option<u32> {
+        either!(&self.backend, file => Some(file.descriptor().ok()?.mode))
     }
 
     fn require(&self, flag: OpenFlags) -> Result<()> {

@@ -7,6 +7,8 @@ use crate::node::Found;
 use crate::resolve::{MAX_LINKS, Target, descriptor_named};
 use crate::{Device, File, Node, Result, Vfs, access};
 
+const OWNER_READ: u32 = 0o400;
+
 /// What was opened. Only regular files do their I/O in this crate.
 #[derive(Debug)]
 pub enum Opened {
@@ -31,6 +33,9 @@ impl Vfs {
         if flags.contains(OpenFlags::CREATE) {
             return self.open_or_create(at, path, flags, mode & 0o7777);
         }
+        if let Some(file) = self.open_listed(at, path, flags) {
+            return Ok(Opened::File(file));
+        }
         match self.resolve(at, path, !flags.contains(OpenFlags::NOFOLLOW))? {
             Target::Found(found) => open_existing(found, flags),
             Target::Descriptor(number) => Ok(Opened::Descriptor(number)),
@@ -45,6 +50,15 @@ impl Vfs {
     /// A file in memory that has no name, open for reading and writing. It counts against the disk limit.
     pub fn tmpfile(&self) -> Result<File> {
         Ok(File::new(self.memory.create_unnamed()?, OpenFlags::READ | OpenFlags::WRITE))
+    }
+
+    /// The short way for a program that reads its way through a host tree. It leaves all errors to the long way.
+    fn open_listed(&self, at: &Node, path: &[u8], flags: OpenFlags) -> Option<File> {
+        if flags.intersects(OpenFlags::WRITE | OpenFlags::TRUNCATE | OpenFlags::DIRECTORY) {
+            return None;
+        }
+        let file = self.listed_file(at, path)?.open(flags).ok()?;
+        (file.mode_on_host()? & OWNER_READ != 0).then_some(file)
     }
 
     fn open_or_create(&self, at: &Node, path: &[u8], flags: OpenFlags, mode: u32) -> Result<Opened> {

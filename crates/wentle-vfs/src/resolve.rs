@@ -246,6 +246,16 @@ impl Vfs {
         }
     }
 
+    /// What `path` presumably names, if that is a host file from a fresh listing. Opening it will tell.
+    pub(crate) fn listed_file(&self, at: &Node, path: &[u8]) -> Option<Node> {
+        if self.mounts.is_empty() || path.ends_with(b"/") {
+            return None;
+        }
+        let mut walk = Walk { vfs: self, links: 0, hopeful: true, has_presumed: false };
+        let (dir, name) = walk.reach_parent(at, path).ok()?;
+        dir.node().listed_file(name)
+    }
+
     pub(crate) fn place<'p>(&self, at: &Node, path: &'p [u8]) -> Result<Place<'p>> {
         self.walk(|walk| {
             let (dir, name) = walk.reach_parent(at, path)?;

@@ -13,12 +13,14 @@ use crate::quota::DescriptorPermit;
 
 pub(crate) struct Descriptor {
     fd: OwnedFd,
+    /// The file's mode when it was opened.
+    pub(crate) mode: u32,
     _permit: DescriptorPermit,
 }
 
 impl Descriptor {
-    pub(super) fn new(fd: OwnedFd, permit: DescriptorPermit) -> Self {
-        Self { fd, _permit: permit }
+    pub(super) fn new(fd: OwnedFd, stat: &Stat, permit: DescriptorPermit) -> Self {
+        Self { fd, mode: stat.mode, _permit: permit }
     }
 
     pub(crate) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {

@@ -10,6 +10,7 @@ use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, PATH_MAX, Stat, Timestamp, USER_ID};
 
 use super::errno::HostResult;
+use super::folder::moving;
 use crate::access::{SET_GID, SET_UID};
 use crate::{DirEntry, Result, path};
 
@@ -144,12 +145,12 @@ impl HostDir {
 
     pub(crate) fn link(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
         let ((parent, name), (new_parent, new_name)) = (self.parent(path)?, self.parent(new_path)?);
-        fs::linkat(parent, name, new_parent, new_name, AtFlags::empty()).or_errno()
+        moving(|| fs::linkat(parent, name, new_parent, new_name, AtFlags::empty())).or_errno()
     }
 
     pub(crate) fn rename(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
         let ((parent, name), (new_parent, new_name)) = (self.parent(path)?, self.parent(new_path)?);
-        fs::renameat(parent, name, new_parent, new_name).or_errno()
+        moving(|| fs::renameat(parent, name, new_parent, new_name)).or_errno()
     }
 
     pub(crate) fn remove(&self, path: &[u8], file_type: FileType) -> Result<()> {

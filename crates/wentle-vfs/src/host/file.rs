@@ -27,7 +27,7 @@ impl HostFile {
         Self { node: Arc::new(node), is_appending: false.into() }
     }
 
-    fn descriptor(&self) -> Result<&Descriptor> {
+    pub(crate) fn descriptor(&self) -> Result<&Descriptor> {
         self.node.descriptor().ok_or(Errno::EBADF)
     }
 

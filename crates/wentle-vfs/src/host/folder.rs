@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use rustix::fs::OFlags;
@@ -18,6 +19,20 @@ use crate::{DirEntry, Result, path};
 /// How many listings are kept between batches, and how much they may weigh. The newest two always stay.
 const MAX_LISTINGS: usize = 32;
 const MAX_LISTING_BYTES: usize = 8 << 20;
+
+/// For this long a listing stands in for the check that what is about to be opened is a regular file.
+const LISTING_TRUSTED_FOR: Duration = Duration::from_millis(100);
+
+/// Counts the calls, by any sandbox, that may have put a device or FIFO where a listing has a regular file.
+static MOVES: AtomicU64 = AtomicU64::new(0);
+
+/// Runs a rename or a link, ending the trust in all listings made before or during it.
+pub(super) fn moving<T>(call: impl FnOnce() -> T) -> T {
+    MOVES.fetch_add(1, SeqCst);
+    let outcome = call();
+    MOVES.fetch_add(1, SeqCst);
+    outcome
+}
 
 const OWNER_SEARCH: u32 = 0o100;
 
@@ -36,6 +51,8 @@ struct Listing {
     entries: Vec<DirEntry>,
     bytes: usize,
     is_finished: bool,
+    made_at: Instant,
+    moves: u64,
 }
 
 impl Folder {
@@ -86,7 +103,7 @@ impl Folder {
     pub(super) fn open(&self, path: &[u8], access: OFlags) -> Result<(Descriptor, Stat)> {
         let permit = self.quota.take_descriptor()?;
         let (fd, stat) = self.dir.open_file(path, access)?;
-        Ok((Descriptor::new(fd, permit), stat))
+        Ok((Descriptor::new(fd, &stat, permit), stat))
     }
 
     pub(crate) fn open_to_read(&self, path: &[u8]) -> Result<Descriptor> {
@@ -127,9 +144,10 @@ impl Folder {
         let mut listing = match self.take_listing(path).filter(|_| after.is_some()) {
             Some(listing) => listing,
             None => {
+                let (made_at, moves) = (Instant::now(), MOVES.load(SeqCst));
                 let entries = self.list(path)?;
                 let bytes = entries.iter().map(|entry| 2 * size_of::<DirEntry>() + entry.name.len()).sum();
-                Listing { path: path.to_vec(), entries, bytes, is_finished: false }
+                Listing { path: path.to_vec(), entries, bytes, is_finished: false, made_at, moves }
             }
         };
         let start = listing.entries.partition_point(|entry| Some(entry.name.as_slice()) <= after);
@@ -140,21 +158,33 @@ impl Folder {
         Ok(batch)
     }
 
+    /// Whether a listing made a moment ago has a regular file at `path`.
+    pub(crate) fn has_just_listed_file(&self, path: &[u8]) -> bool {
+        let (dir, name) = path::split(path);
+        let listings = self.listings.lock();
+        let Some(listing) = listings.iter().rfind(|listing| listing.path == dir) else { return false };
+        let index = listing.entries.binary_search_by(|entry| entry.name.as_slice().cmp(name));
+        index.is_ok_and(|index| listing.entries[index].file_type == FileType::Regular)
+            && listing.moves == MOVES.load(SeqCst)
+            && listing.made_at.elapsed() < LISTING_TRUSTED_FOR
+    }
+
     fn take_listing(&self, path: &[u8]) -> Option<Listing> {
         let mut listings = self.listings.lock();
         let index = listings.iter().rposition(|listing| listing.path == path)?;
         listings.remove(index)
     }
 
-    /// A finished listing is kept too, for a reader who asks once more to be sure, but it is the first to go.
+    /// A finished listing is kept too, as its files are likely to be opened next, but it is the first to go.
     fn keep_listing(&self, listing: Listing) {
         let mut listings = self.listings.lock();
-        listings.retain(|other| other.path != listing.path && !other.is_finished);
+        listings.retain(|other| other.path != listing.path);
         while listings.len() >= MAX_LISTINGS
             || listings.iter().map(|listing| listing.bytes).sum::<usize>() > MAX_LISTING_BYTES
                 && listings.len() > 1
         {
-            listings.pop_front();
+            let index = listings.iter().position(|listing| listing.is_finished).unwrap_or(0);
+            listings.remove(index);
         }
         listings.push_back(listing);
     }

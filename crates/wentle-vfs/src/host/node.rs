@@ -193,6 +193,12 @@ impl HostNode {
         Some(self.mount.node_at(self.visible_child_path(name)?, FileType::Directory).into())
     }
 
+    pub(crate) fn listed_file(&self, name: &[u8]) -> Option<Node> {
+        let path =
+            self.visible_child_path(name).filter(|path| self.mount.folder.has_just_listed_file(path))?;
+        Some(self.mount.node_at(path, FileType::Regular).into())
+    }
+
     pub(crate) fn child(&self, name: &[u8]) -> Result<Option<Found>> {
         let Some(path) = self.visible_child_path(name) else { return Ok(None) };
         match self.mount.folder.stat(&path) {
@@ -268,7 +274,7 @@ impl HostNode {
         let path = self.changeable_child_path(name, false)?;
         let permit = self.mount.folder.quota().take_descriptor()?;
         let (fd, stat) = self.mount.grow(NAME_WEIGHT, || self.host().create_file(&path, mode))?;
-        Ok(Backend::Host(self.mount.file_at(path, Descriptor::new(fd, permit), &stat)))
+        Ok(Backend::Host(self.mount.file_at(path, Descriptor::new(fd, &stat, permit), &stat)))
     }
 
     pub(crate) fn create(&self, name: &[u8], new: New) -> Result<()> {

@@ -22,6 +22,10 @@ impl MemoryFile {
         Self { node, on_host }
     }
 
+    pub(crate) fn descriptor(&self) -> Result<&Descriptor> {
+        self.on_host.as_ref().ok_or(Errno::EIO)
+    }
+
     pub(crate) fn node(&self) -> Node {
         Node(Backend::Memory(self.node.clone()))
     }
@@ -40,7 +44,7 @@ impl MemoryFile {
         {
             return Ok(contents.read(buffer, offset));
         }
-        self.on_host.as_ref().ok_or(Errno::EIO)?.read_at(buffer, offset)
+        self.descriptor()?.read_at(buffer, offset)
     }
 
     /// Writes at `offset`, or else at the end. Returns the count and the offset after it.

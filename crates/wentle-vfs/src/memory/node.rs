@@ -116,6 +116,13 @@ impl MemoryNode {
         self.host_child(&mut self.layer.tree.lock(), name).map(Node::from)
     }
 
+    pub(crate) fn listed_file(&self, name: &[u8]) -> Option<Node> {
+        let folder = self.layer.folder.as_ref()?;
+        let mut child = self.host_child(&mut self.layer.tree.lock(), name)?;
+        child.file_type = FileType::Regular;
+        folder.has_just_listed_file(child.host_path.as_ref()?).then(|| child.into())
+    }
+
     pub(crate) fn child(&self, name: &[u8]) -> Result<Option<Found>> {
         let mut tree = self.layer.tree.lock();
         if let Some(ino) = tree.table.child(self.ino, name) {

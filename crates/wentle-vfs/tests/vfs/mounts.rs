@@ -269,6 +269,31 @@ fn a_denied_folder_cannot_be_planted() {
 }
 
 #[test]
+fn a_listing_is_not_believed_over_the_file() {
+    for mode in ALL_MODES {
+        let host =
+            Host::with(&["gone", "linked", "locked", "piped", "sub/secret"].map(|name| (name, "listed")));
+        let vfs = host.mounted(mode);
+        assert_eq!((vfs.ls("/work").len(), vfs.ls("/work/sub").len()), (5, 1));
+        for name in ["gone", "linked", "piped"] {
+            fs::remove_file(host.path(name)).unwrap();
+        }
+        fs::remove_dir_all(host.path("sub")).unwrap();
+        host.ln_s("../outside", "sub");
+        host.ln_s("../outside/secret", "linked");
+        host.set_mode("locked", 0o044);
+        assert!(Command::new("mkfifo").arg(host.path("piped")).status().unwrap().success());
+
+        for name in ["gone", "linked", "sub/secret"] {
+            assert_eq!(vfs.read(&format!("/work/{name}")), Err(Errno::ENOENT), "{name}");
+        }
+        for name in ["locked", "piped"] {
+            assert_eq!(vfs.read(&format!("/work/{name}")), Err(Errno::EACCES), "{name}");
+        }
+    }
+}
+
+#[test]
 fn later_batches_reuse_the_first_ones_listing() {
     let host = Host::with(&[("a", ""), ("c", ""), ("sub/x", "")]);
     let vfs = host.mounted(ReadOnly);
