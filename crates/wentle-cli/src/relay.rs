@@ -2,7 +2,7 @@
 //! streams may be files, which cannot be polled.
 
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::BorrowedFd;
 
 use futures::executor::block_on;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -27,17 +27,23 @@ fn patiently(
     }
 }
 
-/// Reads this process's standard input. An error is the end of it.
-pub fn read_stdin(buffer: &mut [u8]) -> usize {
-    let stdin = rustix::stdio::stdin();
-    patiently(stdin, PollFlags::IN, || rustix::io::read(stdin, &mut *buffer)).unwrap_or(0)
+/// Reads once. An error is the end of the input.
+pub fn read(fd: BorrowedFd, buffer: &mut [u8]) -> usize {
+    patiently(fd, PollFlags::IN, || rustix::io::read(fd, &mut *buffer)).unwrap_or(0)
+}
+
+pub fn write_all(fd: BorrowedFd, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        bytes = &bytes[patiently(fd, PollFlags::OUT, || rustix::io::write(fd, bytes))?..];
+    }
+    Ok(())
 }
 
 /// Feeds standard input to the command, only as it asks, so that `while read; do wentle ...; done` works.
 pub fn feed(mut stdin: ChildStdin) {
     let mut buffer = vec![0; CHUNK];
     while block_on(stdin.demanded()).is_ok() {
-        let count = read_stdin(&mut buffer);
+        let count = read(rustix::stdio::stdin(), &mut buffer);
         if count == 0 || block_on(stdin.send(&buffer[..count])).is_err() {
             break;
         }
@@ -45,19 +51,13 @@ pub fn feed(mut stdin: ChildStdin) {
 }
 
 /// Copies until the command has finished. If the reader goes away, the command finds that out as it would natively.
-pub fn drain(mut output: ChildOutput, to: impl AsFd) -> io::Result<()> {
-    let (mut buffer, fd) = (vec![0; CHUNK], to.as_fd());
-    loop {
-        let count = block_on(output.read(&mut buffer))?;
-        if count == 0 {
-            return Ok(());
-        }
-        let mut rest = &buffer[..count];
-        while !rest.is_empty() {
-            match patiently(fd, PollFlags::OUT, || rustix::io::write(fd, rest)) {
-                Err(Errno::PIPE) => return Ok(()),
-                written => rest = &rest[written?..],
-            }
+pub fn drain(mut output: ChildOutput, mut write: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    let mut buffer = vec![0; CHUNK];
+    while let count @ 1.. = block_on(output.read(&mut buffer))? {
+        match write(&buffer[..count]) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+            written => written?,
         }
     }
+    Ok(())
 }

@@ -38,7 +38,7 @@ pub use poll::{Interest, Readiness};
 pub use process::{Action, Embryo, Ending, Invocation, Pid, Process, Program, Programs, Run, executable};
 pub use scheduler::{Scheduler, Timer, yield_now};
 pub use session::Session;
-pub use tty::{Master, TERMINAL_NAMES};
+pub use tty::{Echo, Master, TERMINAL_NAMES};
 pub use wait::Waiter;
 
 /// The result of a system call.

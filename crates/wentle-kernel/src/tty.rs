@@ -14,7 +14,7 @@ use std::task::{Poll, ready};
 use std::time::Instant;
 
 use parking_lot::Mutex;
-use wentle_abi::tty::{TCSAFLUSH, TOSTOP, Termios, WindowSize};
+use wentle_abi::tty::{ECHO, ECHONL, TCSAFLUSH, TOSTOP, Termios, WindowSize};
 use wentle_abi::{Disposition, Errno, Signal};
 use wentle_tty::{LineDiscipline, Read};
 
@@ -33,6 +33,7 @@ pub(crate) struct Tty {
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
     discipline: LineDiscipline,
     size: WindowSize,
@@ -41,12 +42,20 @@ struct State {
     foreground: Pid,
     slaves: usize,
     hung_up: bool,
+    /// Whether a process has ever tried to read, or set the modes.
+    demanded: bool,
     readers: WaitList,
     writers: WaitList,
     master: WaitList,
 }
 
 impl State {
+    fn note_demand(&mut self) {
+        if !std::mem::replace(&mut self.demanded, true) {
+            self.master.wake_all();
+        }
+    }
+
     /// Wakes those who can now go on. Waking a reader for nothing would tell the host that it is not waiting.
     fn notify(&mut self) {
         if self.discipline.available() > 0 || self.discipline.can_read() {
@@ -127,24 +136,21 @@ impl Tty {
     }
 }
 
+/// Whether typed keys are echoed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Echo {
+    /// As the terminal's modes say.
+    AsSet,
+    /// Not at all.
+    Off,
+}
+
 /// The host's side of a terminal. Dropping it hangs up.
 pub struct Master(Arc<Tty>);
 
 impl Master {
     pub(crate) fn new(kernel: &Arc<Kernel>, number: u32, size: WindowSize) -> Self {
-        let (readers, writers, master) = Default::default();
-        let discipline = LineDiscipline::new();
-        let state = State {
-            discipline,
-            size,
-            session: 0,
-            foreground: 0,
-            slaves: 0,
-            hung_up: false,
-            readers,
-            writers,
-            master,
-        };
+        let state = State { size, ..State::default() };
         Self(Arc::new(Tty { number, kernel: Arc::downgrade(kernel), state: Mutex::new(state) }))
     }
 
@@ -167,21 +173,39 @@ impl Master {
     }
 
     /// Types as many keys as there is room for. `EPIPE` means that no program has the terminal open.
-    pub fn poll_write(&self, keys: &[u8], waiter: Waiter) -> Poll<Result<usize>> {
+    pub fn poll_write(&self, keys: &[u8], echo: Echo, waiter: Waiter) -> Poll<Result<usize>> {
         let mut state = self.0.state.lock();
         if state.slaves == 0 {
             return Poll::Ready(Err(Errno::EPIPE));
         }
+        let (modes, could_write) = (state.discipline.modes(), state.discipline.can_write());
+        if echo == Echo::Off {
+            state.discipline.set_modes(Termios { lflag: modes.lflag & !(ECHO | ECHONL), ..modes });
+        }
         let received = state.discipline.receive(keys);
+        state.discipline.set_modes(modes);
+        // Even a key that does not fit can restart output.
+        if received.consumed > 0 || state.discipline.can_write() != could_write {
+            state.notify();
+        }
         if received.consumed == 0 && !keys.is_empty() {
             state.master.add(waiter);
             return Poll::Pending;
         }
-        state.notify();
         let foreground = state.foreground;
         drop(state);
         received.signals.for_each(|signal| self.0.signal_group(foreground, signal));
         Poll::Ready(Ok(received.consumed))
+    }
+
+    /// Ready once a process has tried to read, or has set the modes.
+    pub fn poll_demand(&self, waiter: Waiter) -> Poll<()> {
+        let mut state = self.0.state.lock();
+        if !state.demanded {
+            state.master.add(waiter);
+            return Poll::Pending;
+        }
+        Poll::Ready(())
     }
 
     /// The terminal's size.
@@ -252,6 +276,7 @@ impl Slave {
         if state.hung_up || buffer.is_empty() {
             return Poll::Ready(Ok(0));
         }
+        state.note_demand();
         let available = state.discipline.available();
         timer.take_if(|(_, armed_at)| *armed_at != available);
         loop {
@@ -291,6 +316,7 @@ impl Slave {
 
     pub fn poll_readable(&self, waiter: Waiter) -> Poll<Readiness> {
         let mut state = self.0.state.lock();
+        state.note_demand();
         if !state.hung_up && !state.discipline.can_read() {
             state.readers.add(waiter);
             return Poll::Pending;
@@ -347,6 +373,7 @@ impl Process {
         }
         self.block(Sleep::Asleep, |waiter| tty.poll_foreground(self, Signal::TTOU, waiter)).await?;
         let mut state = tty.state.lock();
+        state.note_demand();
         if when == TCSAFLUSH {
             state.discipline.flush_input();
         }

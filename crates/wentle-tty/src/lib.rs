@@ -29,7 +29,7 @@ use output::Output;
 /// What became of the bytes given to [`LineDiscipline::receive`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Received {
-    /// How many were taken. Offer the rest again once the program has read.
+    /// How many were taken. Offer the rest again; if none were, once the program has read.
     pub consumed: usize,
     /// What to send to the foreground process group.
     pub signals: SignalSet,
@@ -87,21 +87,22 @@ impl LineDiscipline {
         self.erasing = false;
     }
 
-    /// Takes keystrokes from the master: all of them, unless the input queue fills up.
+    /// Takes keystrokes from the master, until the input queue is full or one raises a signal. Stopping there lets
+    /// the signal arrive before any program can read the keys that followed it.
     pub fn receive(&mut self, keys: &[u8]) -> Received {
         let mut received = Received::default();
-        for &key in keys {
+        while received.signals.is_empty()
+            && let rest @ [key, ..] = &keys[received.consumed..]
+        {
             if !self.input.make_room(&self.modes) {
+                // A program that is stopped in a write never empties the queue, so `VSTART` must jump it.
+                rest.iter().for_each(|key| _ = self.control_flow(*key));
                 break;
             }
-            if let Some(signal) = self.receive_key(key) {
+            if let Some(signal) = self.receive_key(*key) {
                 received.signals = received.signals.with(signal);
             }
             received.consumed += 1;
-        }
-        // A program that is stopped in a write never empties the queue, so `VSTART` must be able to jump it.
-        for &key in &keys[received.consumed..] {
-            self.control_flow(key);
         }
         self.output.release_echo(&self.modes);
         received

@@ -34,7 +34,8 @@ fn signal_keys_raise_signals_and_discard_input_but_not_output() {
     for (key, signal, echo) in [(3, Signal::INT, "^C"), (28, Signal::QUIT, "^\\"), (26, Signal::TSTP, "^Z")] {
         let mut terminal = LineDiscipline::new();
         terminal.write(b"kept");
-        assert_eq!(terminal.receive(&[b'x', b'\r', key]).signals, SignalSet::EMPTY.with(signal));
+        let received = terminal.receive(&[b'x', b'\r', key, b'y']);
+        assert_eq!((received.consumed, received.signals), (3, SignalSet::EMPTY.with(signal)));
         assert!(!terminal.can_read());
         assert_eq!(screen(&mut terminal), format!("kept{echo}").as_bytes());
     }

@@ -9,6 +9,7 @@ use std::task::{Context, Poll, Waker};
 use wentle_abi::process::WaitStatus;
 use wentle_kernel::{self as kernel, Job, JobState, Kernel, Master, Waiter};
 
+use crate::stream::Sink;
 use crate::{ChildOutput, ChildStdin, Error, ExitStatus, Result, Signal, Size, State};
 
 /// A running command with lossless streams. The methods of its [`Handle`] wait for it and signal it.
@@ -123,6 +124,11 @@ impl Handle {
     pub fn resize(&self, size: Size) -> Result<()> {
         self.master.as_ref().ok_or(Error::NoTerminal)?.resize(size.checked()?);
         Ok(())
+    }
+
+    /// Its terminal's keyboard, if it has a terminal. That is there even if its input is a pipe, for `/dev/tty`.
+    pub fn keyboard(&self) -> Option<ChildStdin> {
+        Some(ChildStdin::new(Sink::Terminal(self.master.clone()?), self))
     }
 
     /// The size of its terminal, if it has one.

@@ -8,7 +8,7 @@ use std::{fmt, io};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use wentle_abi::tty::{ICANON, VEOF};
-use wentle_kernel::{Job, Master, PipeReader, PipeWriter, Waiter};
+use wentle_kernel::{Echo, Job, Master, PipeReader, PipeWriter, Waiter};
 
 use crate::{Error, Handle, Result};
 
@@ -112,9 +112,21 @@ impl ChildStdin {
     ///
     /// # Cancel safety
     /// Dropping the future may leave a part of `bytes` written. To know how much, use `AsyncWriteExt::write`.
-    pub async fn send(&mut self, mut bytes: &[u8]) -> Result<()> {
+    pub async fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        self.send_all(bytes, Echo::AsSet).await
+    }
+
+    /// As [`Self::send`], for keys that some other terminal has shown already: this one does not echo them.
+    ///
+    /// # Cancel safety
+    /// Dropping the future may leave a part of `bytes` written.
+    pub async fn send_echoed(&mut self, bytes: &[u8]) -> Result<()> {
+        self.send_all(bytes, Echo::Off).await
+    }
+
+    async fn send_all(&mut self, mut bytes: &[u8], echo: Echo) -> Result<()> {
         loop {
-            bytes = &bytes[poll_fn(|cx| self.poll_send(cx, bytes)).await?..];
+            bytes = &bytes[poll_fn(|cx| self.poll_send(cx, bytes, echo)).await?..];
             if bytes.is_empty() {
                 return Ok(());
             }
@@ -130,14 +142,15 @@ impl ChildStdin {
     }
 
     /// Waits until a process wants to read from an empty pipe. Feeding it only then leaves a shared input untouched
-    /// by a command that does not read. On a terminal this returns at once.
+    /// by a command that does not read. On a terminal, waits until a process has first tried to read it or
+    /// has set its modes.
     ///
     /// # Cancel safety
     /// Dropping the future has no effect.
     pub async fn demanded(&self) -> Result<()> {
         poll_fn(|cx| match self.open_sink(cx)? {
             Sink::Pipe(pipe) => pipe.poll_demand(Waiter::host(cx)).map_err(|_| Error::Exited),
-            Sink::Terminal(_) => Poll::Ready(Ok(())),
+            Sink::Terminal(master) => master.poll_demand(Waiter::host(cx)).map(Ok),
         })
         .await
     }
@@ -149,10 +162,10 @@ impl ChildStdin {
         self.sink.as_ref().ok_or(Error::StdinClosed)
     }
 
-    fn poll_send(&mut self, cx: &Context, bytes: &[u8]) -> Poll<Result<usize>> {
+    fn poll_send(&mut self, cx: &Context, bytes: &[u8], echo: Echo) -> Poll<Result<usize>> {
         let count = ready!(match self.open_sink(cx)? {
             Sink::Pipe(pipe) => pipe.poll_write(bytes, Waiter::host(cx)),
-            Sink::Terminal(master) => master.poll_write(bytes, Waiter::host(cx)),
+            Sink::Terminal(master) => master.poll_write(bytes, echo, Waiter::host(cx)),
         });
         let count = count.map_err(|_| Error::Exited)?;
         self.mid_line = bytes[..count].last().map_or(self.mid_line, |last| !b"\r\n\x03\x04".contains(last));
@@ -166,16 +179,16 @@ impl ChildStdin {
         };
         let modes = master.modes();
         if self.mid_line && modes.lflag & ICANON != 0 {
-            ready!(self.poll_send(cx, &[modes.cc[VEOF]]))?;
+            ready!(self.poll_send(cx, &[modes.cc[VEOF]], Echo::AsSet))?;
             self.mid_line = false;
         }
-        self.poll_send(cx, &[modes.cc[VEOF]]).map_ok(drop)
+        self.poll_send(cx, &[modes.cc[VEOF]], Echo::AsSet).map_ok(drop)
     }
 }
 
 impl AsyncWrite for ChildStdin {
     fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.poll_send(cx, bytes).map_err(Into::into)
+        self.poll_send(cx, bytes, Echo::AsSet).map_err(Into::into)
     }
 
     fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {

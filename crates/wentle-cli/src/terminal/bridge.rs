@@ -1,0 +1,160 @@
+//! Runs a command on this process's standard streams, and passes on keys, signals and resizes.
+
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+use anyhow::{Context, Result};
+use futures::FutureExt;
+use futures::executor::block_on;
+use rustix::stdio;
+use rustix::termios::isatty;
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH};
+use signal_hook::iterator::Signals;
+use wentle::{Child, ChildOutput, ChildStdin, Command, ExitStatus, Handle, Signal, Stdio};
+
+use super::exit::{EscapeKeys, Exit};
+use super::real::RealTerminal;
+use crate::relay;
+
+const OBEYED: [i32; 9] = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH];
+
+/// Each stream is a terminal in the guest exactly when it is one here.
+pub fn connect(command: Command) -> Command {
+    let kind = |fd: BorrowedFd| if isatty(fd) { Stdio::Terminal } else { Stdio::Piped };
+    let identity = |fd: BorrowedFd| rustix::fs::fstat(fd).ok().map(|stat| (stat.st_dev, stat.st_ino));
+    // After `2>&1`, only one pipe keeps the two in order.
+    let shared = identity(stdio::stdout()) == identity(stdio::stderr());
+    let command = match super::find() {
+        Some(terminal) => command.pty(super::size(terminal)),
+        None => command,
+    };
+    let stderr = if shared { Stdio::Stdout } else { kind(stdio::stderr()) };
+    command.stdin(kind(stdio::stdin())).stdout(kind(stdio::stdout())).stderr(stderr)
+}
+
+/// Restores the terminal on every way out of [`bridge`], a panic included.
+struct Release(Option<Arc<RealTerminal>>);
+
+impl Drop for Release {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|terminal| terminal.release());
+    }
+}
+
+/// Runs the command to its end. Returns its status, and the signal that ended this program early, if one did.
+pub fn bridge(command: Command) -> Result<(ExitStatus, Option<i32>)> {
+    let signals = Signals::new(OBEYED.into_iter().filter(|signal| !is_ignored(*signal)))?;
+    let terminal = RealTerminal::open().context("cannot open the terminal")?.map(Arc::new);
+    let _release = Release(terminal.clone());
+    let child = command.spawn()?;
+    let (handle, exit) = (child.handle(), Exit::new(child.handle(), terminal.clone()));
+    let Child { stdin, stdout, stderr, echo, .. } = child;
+
+    thread::spawn({
+        let (handle, terminal, exit) = (handle.clone(), terminal.clone(), exit.clone());
+        move || obey(signals, &handle, terminal.as_deref(), &exit)
+    });
+    if let Some((terminal, keyboard)) = terminal.clone().zip(handle.keyboard()) {
+        let exit = exit.clone();
+        thread::spawn(move || forward_keys(&terminal, keyboard, &exit));
+    }
+    if let Some(stdin) = stdin.filter(|_| !isatty(stdio::stdin())) {
+        thread::spawn(move || relay::feed(stdin));
+    }
+
+    let copy = |output, to: BorrowedFd| match &terminal {
+        Some(terminal) if isatty(to) => show(output, to, terminal, &handle),
+        _ => relay::drain(output, |bytes| relay::write_all(to, bytes)),
+    };
+    let written = thread::scope(|scope| {
+        let others =
+            [(stderr, stdio::stderr()), (echo, terminal.as_ref().map_or(stdio::stdin(), |it| it.fd()))];
+        let others = others.map(|(output, to)| output.map(|output| scope.spawn(move || copy(output, to))));
+        let written = stdout.map_or(Ok(()), |stdout| copy(stdout, stdio::stdout()));
+        others.into_iter().flatten().filter_map(|thread| thread.join().ok()).fold(written, io::Result::and)
+    });
+    // The terminal has hung up, which does not always bring a signal.
+    if written.is_err() && terminal.as_ref().is_some_and(|terminal| !isatty(terminal.fd())) {
+        exit.force(SIGHUP);
+    }
+    let status = block_on(handle.wait());
+    if let Some(terminal) = terminal.filter(|_| exit.cause().is_some() || status.signal().is_some()) {
+        terminal.tidy_display();
+    }
+    exit.note_output_done();
+    if exit.cause().is_none() {
+        written.context("cannot write the script's output")?;
+    }
+    Ok((status, exit.cause()))
+}
+
+/// Copies the guest terminal's output to the real one.
+fn show(output: ChildOutput, to: BorrowedFd, terminal: &RealTerminal, handle: &Handle) -> io::Result<()> {
+    let mut unwanted = handle.keyboard();
+    relay::drain(output, |bytes| {
+        // Echo must be off before the prompt for a password is on the screen.
+        if unwanted.take_if(|keyboard| matches!(keyboard.demanded().now_or_never(), Some(Ok(())))).is_some() {
+            // The thread that forwards keys tries too, and deals with a failure.
+            _ = terminal.take_over();
+        }
+        relay::write_all(to, &terminal.prepare(bytes))
+    })
+}
+
+/// Waits until a guest wants the keyboard, and from then on passes it every key.
+fn forward_keys(terminal: &RealTerminal, mut keyboard: ChildStdin, exit: &Arc<Exit>) {
+    if block_on(keyboard.demanded()).is_err() {
+        return;
+    }
+    if terminal.take_over().is_err() {
+        return exit.force(SIGHUP);
+    }
+    // Keys wait in a queue, so that the escape keys are seen even when the guest reads nothing.
+    let (queue, queued) = mpsc::channel::<Vec<u8>>();
+    let typed_ahead = terminal.take_typed_ahead();
+    thread::spawn(move || {
+        block_on(keyboard.send_echoed(&typed_ahead))?;
+        queued.iter().try_for_each(|keys| block_on(keyboard.send(&keys)))
+    });
+    let mut escape = EscapeKeys::default();
+    loop {
+        let keys = terminal.read_keys();
+        if keys.is_empty() {
+            return exit.force(SIGHUP);
+        }
+        if escape.found_in(&keys) {
+            return exit.force(SIGQUIT);
+        }
+        _ = queue.send(keys);
+    }
+}
+
+fn obey(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, exit: &Arc<Exit>) {
+    let resize = || _ = terminal.map(|terminal| handle.resize(super::size(terminal.fd())));
+    let mut escape = EscapeKeys::default();
+    for signal in signals.forever() {
+        match signal {
+            SIGWINCH => resize(),
+            SIGINT => _ = handle.signal_group(Signal::INT),
+            SIGQUIT if !escape.press() => _ = handle.signal_group(Signal::QUIT),
+            SIGTSTP => {
+                let was_raw = terminal.filter(|terminal| terminal.give_back());
+                _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
+                _ = was_raw.map(RealTerminal::take_over);
+                resize();
+            }
+            _ => exit.force(signal),
+        }
+    }
+}
+
+/// Whether whoever started this program, such as `nohup`, asked for `signal` to have no effect.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}

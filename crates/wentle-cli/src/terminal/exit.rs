@@ -1,0 +1,84 @@
+//! The ways out that no guest can block: the escape keys, and the signals that end this program.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use wentle::Handle;
+
+use super::real::RealTerminal;
+
+/// Ctrl-\. It also works on a terminal that has been left alone, where it arrives as SIGQUIT.
+const ESCAPE_KEY: u8 = 0x1c;
+const ESCAPE_PRESSES: u32 = 3;
+const ESCAPE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// How long the last output gets to reach a reader that may never take it.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Counts quick presses of the escape key.
+#[derive(Default)]
+pub struct EscapeKeys {
+    presses: u32,
+    last: Option<Instant>,
+}
+
+impl EscapeKeys {
+    /// Counts one press, and returns whether that is enough.
+    pub fn press(&mut self) -> bool {
+        let is_quick =
+            self.last.replace(Instant::now()).is_some_and(|last| last.elapsed() <= ESCAPE_INTERVAL);
+        self.presses = if is_quick { self.presses + 1 } else { 1 };
+        self.presses >= ESCAPE_PRESSES
+    }
+
+    /// Whether `keys` complete the sequence.
+    pub fn found_in(&mut self, keys: &[u8]) -> bool {
+        keys.iter().any(|key| {
+            self.last.take_if(|_| *key != ESCAPE_KEY);
+            *key == ESCAPE_KEY && self.press()
+        })
+    }
+}
+
+/// Ends the command early, from any thread.
+pub struct Exit {
+    command: Handle,
+    terminal: Option<Arc<RealTerminal>>,
+    cause: OnceLock<i32>,
+    output_done: AtomicBool,
+}
+
+impl Exit {
+    pub fn new(command: Handle, terminal: Option<Arc<RealTerminal>>) -> Arc<Self> {
+        Arc::new(Self { command, terminal, cause: OnceLock::new(), output_done: false.into() })
+    }
+
+    /// Kills the command as if this program had died of `signal`.
+    pub fn force(self: &Arc<Self>, signal: i32) {
+        if self.cause.set(signal).is_err() {
+            return;
+        }
+        self.command.kill();
+        let exit = self.clone();
+        thread::spawn(move || {
+            thread::sleep(GRACE);
+            if !exit.output_done.load(SeqCst) {
+                exit.terminal.iter().for_each(|terminal| terminal.release());
+                std::process::exit(128 + signal);
+            }
+        });
+    }
+
+    /// The signal that was given to [`Self::force`].
+    pub fn cause(&self) -> Option<i32> {
+        self.cause.get().copied()
+    }
+
+    /// Says that nothing can block the ordinary way out any more.
+    pub fn note_output_done(&self) {
+        self.output_done.store(true, SeqCst);
+    }
+}

@@ -1,0 +1,129 @@
+//! The user's terminal: taking it over, and giving it back as it was.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustix::fs::OFlags;
+use rustix::stdio;
+use rustix::termios::{
+    OptionalActions, OutputModes, SpecialCodeIndex, Termios, isatty, tcdrain, tcgetattr, tcsetattr,
+};
+
+use super::display_modes::DisplayModes;
+use crate::relay;
+
+const END_OF_FILE_KEY: u8 = 0x04;
+const BACKSPACE: u8 = 0x08;
+const DELETE: u8 = 0x7f;
+
+pub struct RealTerminal {
+    fd: OwnedFd,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The user's modes, while the terminal is raw.
+    saved: Option<Termios>,
+    /// What had been typed, and echoed, when the terminal was taken over.
+    typed_ahead: Vec<u8>,
+    /// Whether it has been given back for good.
+    released: bool,
+    display: DisplayModes,
+}
+
+impl RealTerminal {
+    /// The terminal that a standard stream is on, open for both reading and writing if that can be had.
+    pub fn open() -> io::Result<Option<Self>> {
+        let Some(stream) = super::find() else { return Ok(None) };
+        let is_two_way = rustix::fs::fcntl_getfl(stream)? & OFlags::ACCMODE == OFlags::RDWR;
+        let reopened = (!is_two_way).then(|| File::options().read(true).write(true).open("/dev/tty").ok());
+        let fd = reopened.flatten().map_or_else(|| stream.try_clone_to_owned(), |file| Ok(file.into()))?;
+        Ok(Some(Self { fd, state: Mutex::default() }))
+    }
+
+    pub fn fd(&self) -> BorrowedFd<'_> {
+        self.fd.as_fd()
+    }
+
+    /// Puts it in raw mode, unless it is already, or has been released.
+    pub fn take_over(&self) -> io::Result<()> {
+        if self.state().saved.is_some() {
+            return Ok(());
+        }
+        // In the background this stops the process, so that the modes saved are not those of some shell's editor.
+        rustix::io::retry_on_intr(|| tcdrain(&self.fd))?;
+        let mut state = self.state();
+        if state.saved.is_some() || state.released {
+            return Ok(());
+        }
+        let saved = tcgetattr(&self.fd)?;
+        let mut raw = saved.clone();
+        raw.make_raw();
+        if !isatty(stdio::stdout()) {
+            // Whatever reads the output probably prints here too.
+            raw.output_modes = saved.output_modes;
+        }
+        tcsetattr(&self.fd, OptionalActions::Now, &raw)?;
+        state.saved = Some(saved);
+
+        let mut keys = vec![0; rustix::io::ioctl_fionread(&self.fd)? as usize];
+        let count = if keys.is_empty() { 0 } else { relay::read(self.fd(), &mut keys) };
+        // Leaving canonical mode turns each end-of-file key into a NUL.
+        state
+            .typed_ahead
+            .extend(keys[..count].iter().map(|key| if *key == 0 { END_OF_FILE_KEY } else { *key }));
+        Ok(())
+    }
+
+    /// Restores the user's modes for the time being. Returns whether it was raw.
+    pub fn give_back(&self) -> bool {
+        let mut state = self.state();
+        // If this fails, the terminal is gone.
+        state.saved.take().inspect(|saved| _ = tcsetattr(&self.fd, OptionalActions::Now, saved)).is_some()
+    }
+
+    /// Restores the user's modes for good.
+    pub fn release(&self) {
+        self.state().released = true;
+        self.give_back();
+    }
+
+    /// Undoes what a program that was killed had done to the display.
+    pub fn tidy_display(&self) {
+        let undoing = self.state().display.undo();
+        _ = relay::write_all(self.fd(), &undoing);
+    }
+
+    pub fn take_typed_ahead(&self) -> Vec<u8> {
+        std::mem::take(&mut self.state().typed_ahead)
+    }
+
+    /// Waits for keys. There are none once the terminal is gone.
+    pub fn read_keys(&self) -> Vec<u8> {
+        let mut keys = [0; 4096];
+        let count = relay::read(self.fd(), &mut keys);
+        let erase = self.state().saved.as_ref().map(|saved| saved.special_codes[SpecialCodeIndex::VERASE]);
+        let translate = |key: &u8| if *key == BACKSPACE && erase == Some(BACKSPACE) { DELETE } else { *key };
+        keys[..count].iter().map(translate).collect()
+    }
+
+    /// What to write so that the screen gets `output`, which the guest's terminal has processed already.
+    pub fn prepare<'a>(&self, output: &'a [u8]) -> Cow<'a, [u8]> {
+        self.state().display.observe(output);
+        let adds_returns = OutputModes::OPOST | OutputModes::ONLCR;
+        if !tcgetattr(&self.fd).is_ok_and(|modes| modes.output_modes.contains(adds_returns)) {
+            return output.into();
+        }
+        let kept = output.iter().enumerate().filter(|(at, _)| !output[*at..].starts_with(b"\r\n"));
+        kept.map(|(_, byte)| *byte).collect()
+    }
+
+    /// The terminal must be restored even after a panic.
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
