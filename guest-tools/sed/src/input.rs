@@ -55,8 +55,6 @@ pub struct Lines<'a> {
     reader: Option<Reader<Source>>,
     /// The name of the file being read.
     pub name: OsString,
-    /// The name of the file of the last line, if looking ahead has gone on to another.
-    earlier_name: Option<OsString>,
     pub number: u64,
     /// Whether some file could not be opened.
     pub failed: bool,
@@ -65,7 +63,7 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(names: Vec<OsString>, settings: &'a Settings) -> Self {
         let (waiting, name) = (names.into_iter(), OsString::new());
-        Self { settings, waiting, reader: None, name, earlier_name: None, number: 0, failed: false }
+        Self { settings, waiting, reader: None, name, number: 0, failed: false }
     }
 
     /// Moves on to the next file that can be opened, and returns it.
@@ -77,7 +75,7 @@ impl<'a> Lines<'a> {
                 Ok(input) => {
                     let bytewise =
                         self.settings.unbuffered && !input.metadata().is_ok_and(|found| found.is_file());
-                    self.earlier_name.get_or_insert(std::mem::replace(&mut self.name, name));
+                    self.name = name;
                     return Some(
                         &self
                             .reader
@@ -97,11 +95,6 @@ impl<'a> Lines<'a> {
             }
         }
         None
-    }
-
-    /// The name of the file that the last line came from.
-    pub fn line_source(&self) -> &OsStr {
-        self.earlier_name.as_ref().unwrap_or(&self.name)
     }
 
     /// Whether no line follows, in this file if files are separate. This may wait for input.
@@ -127,7 +120,6 @@ impl<'a> Lines<'a> {
         let record = reader.record(terminator).context(|| read_error(&self.name))?.unwrap_or_default();
         let line = record.strip_suffix(&[terminator]);
         space.receive(line.unwrap_or(record), line.is_some(), append.then_some(terminator));
-        self.earlier_name = None;
         self.number += 1;
         Ok(true)
     }

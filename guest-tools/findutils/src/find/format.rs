@@ -179,6 +179,9 @@ impl Lookup {
         Ok(match value {
             Value::Letter(b'p') => entry.path[..].into(),
             Value::Letter(b'f') => entry.split().1.into(),
+            Value::Letter(b'h') if entry.path.ends_with(b"/") && entry.split().0.is_none() => {
+                operands::names::trim_slashes(&entry.path).into()
+            }
             Value::Letter(b'h') => entry.split().0.unwrap_or(b".").into(),
             Value::Letter(b'H') => entry.path[..entry.root_len].into(),
             Value::Letter(b'P') => {

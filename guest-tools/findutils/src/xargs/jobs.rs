@@ -110,7 +110,7 @@ impl<'a> Jobs<'a> {
         };
         *slot = None;
         let (status, program) = (ExitStatus::from_raw(raw), self.program.display());
-        self.failed |= !status.success();
+        self.failed |= matches!(status.code(), Some(1..255));
         match (status.code(), status.signal()) {
             (Some(255), _) => {
                 Err(Error::new(format!("{program}: exited with status 255; aborting")).with_status(124))
@@ -122,12 +122,15 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    /// Waits for every command, and returns the exit status.
-    pub fn finish(mut self) -> Result<u8> {
-        let mut outcome = Ok(true);
+    /// Waits for every command, and gives the exit status. As in GNU's, a failed command's outranks an error's.
+    pub fn finish(mut self, mut outcome: Result<()>) -> Result<u8> {
         while self.running() > 0 {
-            outcome = outcome.and(self.reap(0));
+            outcome = outcome.and(self.reap(0).map(drop));
         }
-        outcome.map(|_| if self.failed { 123 } else { 0 })
+        if self.failed {
+            outcome.map(|()| 123).map_err(|error| error.with_status(123))
+        } else {
+            outcome.map(|()| 0)
+        }
     }
 }

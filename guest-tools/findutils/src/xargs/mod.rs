@@ -81,9 +81,7 @@ pub fn xargs(args: Args) -> Result<u8> {
         Share::Replace(marker) => run_each(&settings, &command, marker, &mut items, &mut jobs),
         _ => run_batches(&settings, command, &mut items, &mut jobs),
     };
-    // Even after a failure, no command is left running.
-    let status = jobs.finish();
-    result.and(status)
+    jobs.finish(result)
 }
 
 fn size(command: &[Vec<u8>]) -> usize {
