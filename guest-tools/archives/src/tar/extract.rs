@@ -1,0 +1,208 @@
+//! Unpacks members.
+
+use std::ffi::{CString, c_char, c_int};
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use tar::EntryType;
+use toolkit::{Error, OsStrExt, Output, Result};
+
+use super::listing::{Listing, escape};
+use super::member::Member;
+use super::select::trim_slashes;
+use super::settings::{Existing, Settings};
+use super::{Run, cannot, read};
+use crate::extraction::{Destination, has_dot_dot, relative, umask};
+use crate::stream::{Fault, Pump};
+use crate::time::set_modified;
+
+pub fn extract(run: &Run) -> Result<()> {
+    let (settings, source) = (&run.settings, read::open(run, false)?);
+    if !settings.folder.as_os_str().is_empty() {
+        std::env::set_current_dir(&settings.folder)
+            .map_err(|error| cannot("open", &settings.folder, &error))?;
+    }
+    let mut extractor = Extractor {
+        run,
+        listing: Listing::new(settings, settings.verbosity, settings.to_stdout),
+        destination: Destination::new((!settings.keeps_absolute).then_some(".".as_ref()))?,
+        mode_mask: if settings.keeps_modes { 0o7777 } else { 0o777 & !umask() },
+        pump: Pump::default(),
+        has_noted_slash: false,
+    };
+    let scanned = read::scan_selected(run, source, &mut |member, data, _| extractor.member(member, data));
+    for (path, error) in extractor.destination.finish() {
+        run.fail(cannot("restore the mode and time", path, &error));
+    }
+    scanned.map(drop)
+}
+
+/// A member under the names that the options give it; `None` if nothing of its name is left.
+pub fn renamed(settings: &Settings, mut member: Member) -> Option<Member> {
+    let has_slash = member.name.ends_with(b"/");
+    member.name = trim_slashes(&member.name).into();
+    settings.transforms.iter().for_each(|transform| transform.apply(&mut member));
+    let relocate = |name: &[u8]| {
+        let mut name = if settings.keeps_absolute && settings.strip == 0 { name } else { relative(name) };
+        for _ in 0..settings.strip {
+            name = Some(relative(&name[name.iter().position(|byte| *byte == b'/')?..]))
+                .filter(|rest| !rest.is_empty())?;
+        }
+        Some(match &settings.top_level {
+            Some(top) if !toolkit::path(name).starts_with(top) => [top.as_bytes(), b"/", name].concat(),
+            _ if name.is_empty() => b".".into(),
+            _ => name.into(),
+        })
+    };
+    member.name = relocate(&member.name)?;
+    member.name.extend(has_slash.then_some(b'/'));
+    if member.kind == EntryType::Link {
+        member.target = relocate(&member.target).unwrap_or(member.target);
+    }
+    Some(member)
+}
+
+struct Extractor<'a> {
+    run: &'a Run,
+    listing: Listing<'a>,
+    destination: Destination,
+    mode_mask: u32,
+    pump: Pump,
+    has_noted_slash: bool,
+}
+
+impl Extractor<'_> {
+    fn member(&mut self, member: Member, data: &mut dyn Read) -> Result<()> {
+        let (settings, stored_name) = (&self.run.settings, member.name.clone());
+        let Some(member) = renamed(settings, member) else { return Ok(()) };
+        if !settings.keeps_absolute {
+            if stored_name.starts_with(b"/") && !std::mem::replace(&mut self.has_noted_slash, true) {
+                toolkit::warn("Removing leading `/' from member names");
+            }
+            let link_leaves = member.kind == EntryType::Link
+                && (has_dot_dot(&member.target) || member.target.starts_with(b"/"));
+            if has_dot_dot(&member.name) || link_leaves {
+                self.run.fail(format!("{}: Member name contains '..'", escape(&stored_name)));
+                return Ok(());
+            }
+        }
+        self.listing.show(&member, if settings.shows_transformed { &member.name } else { &stored_name })?;
+        if settings.to_stdout {
+            return Ok(self.copy(&member, data, &mut Output::stdout())??);
+        }
+
+        // With a trailing slash or dot, the system would follow a link of that name.
+        let path: PathBuf = toolkit::path(&member.name).components().collect();
+        if member.kind != EntryType::Directory && self.leaves_alone(&member, &path) {
+            return Ok(());
+        }
+        let outcome = match member.kind {
+            EntryType::Regular => self.file(&member, &path, data)?,
+            _ => self.node(&member, &path),
+        };
+        outcome.unwrap_or_else(|error| self.run.fail(error));
+        Ok(())
+    }
+
+    fn leaves_alone(&self, member: &Member, path: &Path) -> bool {
+        match self.run.settings.existing {
+            Existing::Skip => path.symlink_metadata().is_ok(),
+            Existing::SkipIfNewer
+                if path.symlink_metadata().is_ok_and(|found| found.mtime() >= member.modified.0) =>
+            {
+                toolkit::warn(format!("Current {} is newer or same age", toolkit::quote::text(path)));
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn replaces(&self) -> bool {
+        self.run.settings.existing != Existing::Refuse
+    }
+
+    /// The outer error is the archive's, and the inner one the writer's.
+    fn copy(&mut self, member: &Member, data: &mut dyn Read, out: &mut dyn Write) -> Result<io::Result<()>> {
+        match self.pump.copy(data, out) {
+            Ok(len) if len < member.size => Err(read::damaged(ErrorKind::UnexpectedEof.into())),
+            Ok(_) => Ok(Ok(())),
+            Err(Fault::Read(error)) => Err(read::damaged(error)),
+            Err(Fault::Write(error)) => Ok(Err(error)),
+        }
+    }
+
+    /// The outer error is the archive's, and the inner one this file's.
+    fn file(&mut self, member: &Member, path: &Path, data: &mut dyn Read) -> Result<Result<()>> {
+        let create = || File::options().write(true).create_new(true).mode(member.mode & 0o777).open(path);
+        let mut file = match self.destination.create(path, self.replaces(), create) {
+            Ok(file) => file,
+            Err(error) => return Ok(Err(cannot("open", path, &error))),
+        };
+        let written = self.copy(member, data, &mut file)?.map_err(|error| cannot("write", path, &error));
+        Ok(written.and_then(|()| self.restore(member, path)))
+    }
+
+    /// Makes a member that has no data.
+    fn node(&mut self, member: &Member, path: &Path) -> Result<()> {
+        let (destination, replaces, target) =
+            (&self.destination, self.replaces(), toolkit::path(&member.target));
+        let quoted = toolkit::quote::text(target);
+        match member.kind {
+            EntryType::Directory => {
+                let is_new = destination
+                    .create_folder(path, replaces)
+                    .map_err(|error| cannot("mkdir", path, &error))?;
+                if is_new || self.run.settings.existing == Existing::Replace {
+                    let modified = (!self.run.settings.touches).then_some(member.modified);
+                    self.destination.finish_later(path, Some(member.mode & self.mode_mask), modified);
+                }
+                return Ok(());
+            }
+            EntryType::Link => {
+                let target: PathBuf = target.components().collect();
+                let link = || if target == path { Ok(()) } else { fs::hard_link(&target, path) };
+                let linked =
+                    destination.confine(&target).and_then(|()| destination.create(path, replaces, link));
+                return linked.map_err(|error| cannot(&format!("hard link to {quoted}"), path, &error));
+            }
+            EntryType::Symlink => {
+                let linked = destination.create(path, replaces, || symlink(target, path));
+                linked.map_err(|error| cannot(&format!("create symlink to {quoted}"), path, &error))?;
+            }
+            EntryType::Fifo => {
+                let made = destination.create(path, replaces, || make_fifo(path, member.mode & 0o777));
+                made.map_err(|error| cannot("mkfifo", path, &error))?;
+            }
+            EntryType::Char | EntryType::Block => {
+                return Err(cannot("mknod", path, &io::Error::from_raw_os_error(libc::EPERM)));
+            }
+            kind => {
+                let kind = kind.as_byte().escape_ascii();
+                return Err(Error::new(format!("{}: Unsupported file type '{kind}'", escape(&member.name))));
+            }
+        }
+        self.restore(member, path)
+    }
+
+    fn restore(&self, member: &Member, path: &Path) -> Result<()> {
+        if self.run.settings.keeps_modes && member.kind != EntryType::Symlink {
+            let changed = fs::set_permissions(path, Permissions::from_mode(member.mode));
+            changed.map_err(|error| cannot("change mode", path, &error))?;
+        }
+        if self.run.settings.touches {
+            return Ok(());
+        }
+        set_modified(path, member.modified).map_err(|error| cannot("utime", path, &error))
+    }
+}
+
+fn make_fifo(path: &Path, mode: u32) -> io::Result<()> {
+    unsafe extern "C" {
+        fn mkfifo(path: *const c_char, mode: u32) -> c_int;
+    }
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    // SAFETY: the pointer is to a live C string.
+    if unsafe { mkfifo(path.as_ptr(), mode) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}

@@ -1,0 +1,68 @@
+//! `tar`, with GNU's options and messages.
+
+mod create;
+mod extract;
+mod listing;
+mod member;
+mod read;
+mod select;
+mod settings;
+mod transform;
+mod write;
+
+use std::cell::Cell;
+use std::ffi::OsStr;
+use std::fmt::Display;
+use std::io;
+
+use toolkit::{Args, Error, OsStrExt, Result};
+
+use self::settings::{Settings, Task};
+
+const FAILURE: u8 = 2;
+
+/// Runs `tar`.
+pub fn main(args: Args) -> Result<u8> {
+    toolkit::set_failure_status(FAILURE);
+    let (task, settings) = settings::parse(args)?;
+    let run = Run { settings, status: Cell::new(0) };
+    let finished = match task {
+        Task::Create => create::create(&run),
+        Task::Append | Task::Update => create::append(&run, task == Task::Update),
+        Task::List => read::list(&run),
+        Task::Extract => extract::extract(&run),
+        Task::Compare => read::compare(&run),
+        Task::Delete => read::delete(&run),
+    };
+    match finished {
+        Err(error) => Err(Error::new(format!("{error}\ntar: Error is not recoverable: exiting now"))),
+        Ok(()) if run.status.get() == FAILURE => {
+            Err(Error::new("Exiting with failure status due to previous errors"))
+        }
+        Ok(()) => Ok(run.status.get()),
+    }
+}
+
+/// One use of the command. An `Err` ends it; trouble with a single member is reported here, and it goes on.
+struct Run {
+    settings: Settings,
+    status: Cell<u8>,
+}
+
+impl Run {
+    fn fail(&self, message: impl Display) {
+        toolkit::warn(message);
+        self.status.set(FAILURE);
+    }
+
+    /// Notes that a file is not as the archive has it.
+    fn note_difference(&self) {
+        self.status.set(self.status.get().max(1));
+    }
+}
+
+/// Says that `action`, such as `open`, failed on a file.
+fn cannot(action: &str, name: impl AsRef<OsStr>, error: &io::Error) -> Error {
+    let name = listing::escape(name.as_ref().as_bytes());
+    Error::new(format!("{name}: Cannot {action}: {}", toolkit::error_text(error)))
+}

@@ -1,0 +1,275 @@
+#### each format applies and reverses
+seq 20 > old; seq 20 | sed '2d; s/^9$/nine/; $a end' > new
+for format in -u -c --normal -U0; do
+    diff $format old new > change; cp old file
+    patch file change && cmp file new && patch -R -s file < change && cmp file old
+done
+## status: 0
+## stdout:
+patching file file
+patching file file
+patching file file
+patching file file
+
+#### a moved hunk is found, and the original kept
+seq 10 > a; seq 10 | sed s/5/five/ > b; diff -u a b > change
+{ echo x; echo y; seq 10; } > a
+patch a change; ls; sed -n 7p a
+## status: 0
+## stdout:
+patching file a
+Hunk #1 succeeded at 4 (offset 2 lines).
+a
+a.orig
+b
+change
+five
+
+#### fuzz overlooks outer context, within a limit
+seq 10 > a; seq 10 | sed s/5/five/ > b; diff -u a b > change
+seq 10 | sed s/2/two/ > a
+patch -F0 --dry-run a change
+patch --no-backup-if-mismatch a change; ls; echo $(cat a)
+## status: 0
+## stdout:
+checking file a
+Hunk #1 FAILED at 2.
+1 out of 1 hunk FAILED
+patching file a
+Hunk #1 succeeded at 2 with fuzz 1.
+a
+b
+change
+1 two 3 4 five 6 7 8 9 10
+
+#### a hunk that fails is saved, and the others apply
+seq 30 > a; seq 30 | sed 's/^3$/three/; s/^25$/late/' > b; diff -u -L a -L a a b > change
+sed -i 's/^25$/other/' a
+patch < change; echo $?
+sed -n 3p a; cat a.rej
+## status: 0
+## stdout:
+patching file a
+Hunk #2 FAILED at 22.
+1 out of 2 hunks FAILED -- saving rejects to file a.rej
+1
+three
+--- a
++++ a
+@@ -22,7 +22,7 @@
+ 22
+ 23
+ 24
+-25
++late
+ 26
+ 27
+ 28
+
+#### a patch that is already applied is noticed
+seq 5 > a; seq 5 | sed s/3/x/ > b; diff -u a b > change
+patch b change; echo $?
+patch -N -r - b change; echo $?
+patch -t b change; cmp a b
+## status: 0
+## stdout-escaped:
+patching file b\n
+Reversed (or previously applied) patch detected!  Assume -R? [n] \n
+Apply anyway? [n] \n
+Skipping patch.\n
+1 out of 1 hunk ignored -- saving rejects to file b.rej\n
+1\n
+patching file b\n
+Reversed (or previously applied) patch detected!  Skipping patch.\n
+1 out of 1 hunk ignored\n
+1\n
+patching file b\n
+Reversed (or previously applied) patch detected!  Assuming -R.\n
+
+#### a dry run changes nothing
+echo 1 > a; echo 2 > b; diff -u a b | patch --dry-run a; cat a
+## status: 0
+## stdout:
+checking file a
+1
+
+#### a tree is patched, with files made and removed
+mkdir -p a/src/gone b/src b/new
+echo 1 > a/src/f; echo 2 > b/src/f; echo x > a/src/gone/g; echo y > 'b/new/with space'
+diff -ruN a b > change
+patch -d a -p1 < change; diff -r a b && echo same
+## status: 0
+## stdout:
+patching file 'new/with space'
+patching file src/f
+patching file src/gone/g
+same
+
+#### Git's renames, modes, empty files and links
+printf 'one\ntwo\n' > old; echo run > script; echo bye > doomed
+patch -p1 <<'END'
+From: someone
+Subject: tidy up
+
+---
+ 3 files changed
+
+diff --git a/old b/dir/new
+similarity index 60%
+rename from old
+rename to dir/new
+--- a/old
++++ b/dir/new
+@@ -1,2 +1,2 @@
+ one
+-two
++2
+diff --git a/script b/script
+old mode 100644
+new mode 100755
+diff --git a/empty b/empty
+new file mode 100644
+index 0000000..e69de29
+diff --git a/doomed b/doomed
+deleted file mode 100644
+--- a/doomed
++++ /dev/null
+@@ -1 +0,0 @@
+-bye
+diff --git a/link b/link
+new file mode 120000
+--- /dev/null
++++ b/link
+@@ -0,0 +1 @@
++script
+\ No newline at end of file
+END
+ls; cat dir/new; stat -c '%a %s %n' script empty; readlink link
+## status: 0
+## stdout:
+patching file dir/new (renamed from old)
+patching file script
+patching file empty
+patching file doomed
+patching symbolic link link
+dir
+empty
+link
+script
+one
+2
+755 4 script
+644 0 empty
+script
+
+#### a wrong strip count is explained
+mkdir src; echo 1 > src/f
+printf '%s\n' '--- a/src/f' '+++ b/src/f' '@@ -1 +1 @@' -1 +2 > change
+patch < change; echo $?
+patch -p0 -f < change
+## status: 1
+## stdout-escaped:
+can't find file to patch at input line 3\n
+Perhaps you should have used the -p or --strip option?\n
+The text leading up to this was:\n
+--------------------------\n
+|--- a/src/f\n
+|+++ b/src/f\n
+--------------------------\n
+File to patch: \n
+Skip this patch? [y] \n
+Skipping patch.\n
+1 out of 1 hunk ignored\n
+1\n
+can't find file to patch at input line 3\n
+Perhaps you used the wrong -p or --strip option?\n
+The text leading up to this was:\n
+--------------------------\n
+|--- a/src/f\n
+|+++ b/src/f\n
+--------------------------\n
+No file to patch.  Skipping patch.\n
+1 out of 1 hunk ignored\n
+
+#### names that lead out of the folder are refused
+mkdir inner; cd inner
+printf '%s\n' '--- /dev/null' '+++ ../escaped' '@@ -0,0 +1 @@' +x | patch -p0 -f > /dev/null; echo $?
+ln -s .. up
+printf '%s\n' '--- /dev/null' '+++ up/escaped' '@@ -0,0 +1 @@' +x | patch -p0 -f > /dev/null 2>&1 || echo refused
+ls ..
+## status: 0
+## stdout:
+1
+refused
+inner
+
+#### creating a file that exists is refused
+echo here > f
+printf '%s\n' '--- /dev/null' '+++ f' '@@ -0,0 +1 @@' +x | patch; echo $?; cat f
+## status: 0
+## stdout-escaped:
+The next patch would create the file f,\n
+which already exists!  Assume -R? [n] \n
+Apply anyway? [n] \n
+Skipping patch.\n
+1 out of 1 hunk ignored\n
+1\n
+here\n
+
+#### final newlines are added and removed
+printf 'a\nb' > a; printf 'a\nb\nc\n' > b; cp a file
+diff -u a b | patch -s file; cmp file b
+diff -u b a | patch -s file; cmp file a
+## status: 0
+## stdout:
+
+#### output can go elsewhere, and originals be kept
+echo 1 > a; echo 2 > b; chmod 750 a; diff -u a b > change
+patch -o out a change; cat a out
+patch -s -o - a change
+patch -b -z .bak -i change a; cat a.bak; stat -c %a a
+## status: 0
+## stdout:
+patching file out (read from a)
+1
+2
+2
+patching file a
+1
+750
+
+#### blanks can be matched loosely
+printf 'if x\n\tthen  y\n' > a
+printf '%s\n' '--- a' '+++ a' '@@ -1,2 +1,2 @@' ' if x' '-    then y' '+    then z' > change
+patch --dry-run < change
+patch -l < change; cat a
+## status: 0
+## stdout:
+checking file a
+Hunk #1 FAILED at 1.
+1 out of 1 hunk FAILED
+patching file a
+if x
+    then z
+
+#### an indented patch with CR LF line ends applies
+echo 1 > a
+printf '  %s\r\n' '--- a' '+++ a' '@@ -1 +1 @@' -1 +2 | patch -s; cat a
+## status: 0
+## stdout:
+2
+
+#### garbage and wrong counts are errors
+echo 1 > a
+echo nonsense | patch; echo $?
+printf '%s\n' '--- a' '+++ a' '@@ -1,3 +1,3 @@' -1 +2 oops | patch; echo $?
+patch < /dev/null
+## status: 0
+## stdout:
+2
+patching file a
+2
+## stderr-escaped:
+patch: **** Only garbage was found in the patch input.\n
+patch: **** malformed patch at line 6: oops\n
+\n

@@ -1,0 +1,274 @@
+#### a tree comes back with its modes, times and links
+mkdir -p t/sub t/empty out; echo data > t/sub/f; ln t/sub/f t/hard; ln -s sub/f t/soft; mkfifo t/pipe
+chmod 750 t/sub/f; chmod 555 t/sub; touch -h -d @1000000 t/* t/sub/f t
+tar -czf t.tgz t && tar -xzf t.tgz -C out
+cd out; find t | sort | xargs stat -c '%A %Y %N'; stat -c %h t/hard; cat t/soft
+## status: 0
+## stdout:
+drwxr-xr-x 1000000 't'
+drwxr-xr-x 1000000 't/empty'
+-rwxr-x--- 1000000 't/hard'
+prw-r--r-- 1000000 't/pipe'
+lrwxrwxrwx 1000000 't/soft' -> 'sub/f'
+dr-xr-xr-x 1000000 't/sub'
+-rwxr-x--- 1000000 't/sub/f'
+2
+data
+
+#### a reproducible archive is the same as GNU's, byte for byte
+mkdir -p t/d; seq 1000 > t/d/f; ln -s d/f t/l; ln t/d/f t/z
+tar --sort=name --mtime='2020-01-02 03:04:05 UTC' --owner=0 --group=0 --numeric-owner -cf - t | cksum
+## status: 0
+## stdout:
+371608982 10240
+
+#### details are listed
+mkdir t; echo hello > t/f; ln t/f t/h; ln -s f t/l; touch $'t/odd\nname\\'
+tar cf a.tar --sort=name --mtime=@86400 t; tar tvf a.tar
+## status: 0
+## stdout:
+drwxr-xr-x user/user         0 1970-01-02 00:00 t/
+-rw-r--r-- user/user         6 1970-01-02 00:00 t/f
+hrw-r--r-- user/user         0 1970-01-02 00:00 t/h link to t/f
+lrwxrwxrwx user/user         0 1970-01-02 00:00 t/l -> f
+-rw-r--r-- user/user         0 1970-01-02 00:00 t/odd\nname\\
+
+#### flags need no dash, and take their values in order
+mkdir d out; echo x > d/f
+tar cvfC a.tar d f; tar xvfC a.tar out; cat out/f
+## status: 0
+## stdout:
+f
+f
+x
+
+#### each -C applies to the names after it
+mkdir -p a/b; touch top a/one a/b/two
+tar -cf - top -C a one -C b two | tar -t
+## status: 0
+## stdout:
+top
+one
+two
+
+#### components are stripped
+mkdir -p p/src out; touch p/README p/src/main; ln p/README p/src/same
+tar cf a.tar --sort=name p; tar xf a.tar --strip-components=1 -C out; cd out; find . | sort
+## status: 0
+## stdout:
+.
+./README
+./src
+./src/main
+./src/same
+
+#### exclusions match at any depth
+mkdir -p p/.git p/node_modules/x p/src; touch p/.git/HEAD p/src/{a.c,a.o} p/log; echo log > skip
+tar --exclude='*.o' --exclude=node_modules --exclude-vcs -X skip -cf a.tar p; tar tf a.tar | sort
+tar tf a.tar --exclude=p/src
+## status: 0
+## stdout:
+p/
+p/src/
+p/src/a.c
+p/
+
+#### members are chosen by name or pattern
+mkdir -p p/d; echo 1 > p/a.txt; echo 2 > p/d/b.txt; echo 3 > p/c; tar cf a.tar --sort=name p
+tar tf a.tar p/d/
+tar xOf a.tar --wildcards '*.txt'
+tar xf a.tar p/absent
+## status: 2
+## stdout:
+p/d/
+p/d/b.txt
+1
+2
+## stderr:
+tar: p/absent: Not found in archive
+tar: Exiting with failure status due to previous errors
+
+#### names come from a list
+touch a 'b c' d
+printf 'a\nb c\n' | tar cf - -T - | tar t
+printf 'd\0' | tar --null -T - -cf - | tar t
+tar cf - -T /dev/null | wc -c
+## status: 0
+## stdout:
+a
+b c
+d
+10240
+
+#### long names and targets survive in each format
+long=$(printf 'folder%.0s/' {1..20}); mkdir -p $long; echo x > ${long}f; ln -s ${long}f link
+for format in gnu pax; do mkdir $format; tar c --format=$format folder link | tar x -C $format; cat $format/link; done
+tar c --format=ustar ${long}f | tar t | wc -c
+## status: 0
+## stdout:
+x
+x
+142
+
+#### archives are added to, updated and deleted from
+echo 1 > a; echo 2 > b; echo 3 > c; touch -d @100 a b c; tar cf x.tar a
+tar rf x.tar b c; echo new > a; tar uvf x.tar a b
+tar --delete -f x.tar b; tar tf x.tar; tar xOf x.tar; wc -c < x.tar
+## status: 0
+## stdout:
+a
+a
+c
+a
+1
+3
+new
+10240
+
+#### an archive is compared with the files
+echo 1 > a; echo 2 > b; touch -d @100 a b; tar cf x.tar a b; tar df x.tar; echo $?
+echo 3 > a; touch -d @100 a; chmod 600 b; tar df x.tar
+## status: 1
+## stdout:
+0
+a: Contents differ
+b: Mode differs
+
+#### existing files are replaced unless they are to be kept
+echo old > f; tar cf a.tar f; echo new > f
+tar xkf a.tar; echo $?
+tar xf a.tar --skip-old-files; cat f
+tar xf a.tar; cat f
+## status: 0
+## stdout:
+2
+new
+old
+## stderr:
+tar: f: Cannot open: File exists
+tar: Exiting with failure status due to previous errors
+
+#### the umask applies unless modes are preserved
+touch f; chmod 777 f; tar cf a.tar f --remove-files; ls
+tar xf a.tar; stat -c %a f; tar xpf a.tar; stat -c %a f
+## status: 0
+## stdout:
+a.tar
+755
+777
+
+#### members are renamed
+mkdir src; touch src/a.c
+tar c --transform 's,^src,pkg-1.0,;s/\(.\)\.c$/\U\1\E.h/' src | tar t
+tar cf bundle.tar src; tar xf bundle.tar --one-top-level; ls bundle
+## status: 0
+## stdout:
+pkg-1.0/
+pkg-1.0/A.h
+src
+
+#### links can be followed
+echo x > f; ln -s f l; mkdir out; tar ch l | tar x -C out; stat -c %F out/l
+## status: 0
+## stdout:
+regular file
+
+#### leading slashes and dots are removed
+mkdir d; touch f; cd d
+tar cf a.tar "$PWD/../f"; tar cf b.tar /workspace/f; tar tf a.tar; tar tf b.tar
+## status: 0
+## stdout:
+f
+workspace/f
+
+#### the archive does not contain itself
+touch f; tar cf a.tar . 2>/dev/null; tar tf a.tar
+## status: 0
+## stdout:
+./
+./f
+
+#### trouble is reported with status 2
+touch f; seq 1000 > text
+tar cf a.tar absent f; echo $?; tar tf a.tar
+tar xf absent.tar; echo $?
+tar tf text 2>/dev/null; echo $?
+tar tzf a.tar 2>/dev/null; echo $?
+tar c text | head -c 2000 | tar xO > /dev/null 2>&1; echo $?
+## status: 0
+## stdout:
+2
+f
+2
+2
+2
+2
+## stderr:
+tar: absent: Cannot stat: No such file or directory
+tar: Exiting with failure status due to previous errors
+tar: absent.tar: Cannot open: No such file or directory
+tar: Error is not recoverable: exiting now
+
+#### every compression is written, and recognised when read
+seq 20000 > f
+for name in a.tgz a.tar.bz2 a.tar.xz a.tar.zst; do tar caf $name f; head -c 2 $name | od -An -tx1; tar xOf $name | cksum; done
+## status: 0
+## stdout:
+ 1f 8b
+3231941463 108894
+ 42 5a
+3231941463 108894
+ fd 37
+3231941463 108894
+ 28 b5
+3231941463 108894
+
+#### xz from the real tool is read
+echo /Td6WFoAAATm1rRGAgAhARYAAAB0L+Wj4Cf/AGZdADMAM1AYaImDAdziU6QNYCCSFS0UabuL8r5qeKaN8RauRvzATOSZhEj7UsYX1V2ruYJgD2Vt3jjA/73qNGrt8mRf9awQO/5Qo0JHcLbmWOHTZ6ZW7omJqPDWILT9hmllx43f+xhgAAAAAEcyuq0aQNZtAAGCAYBQAAA10KgsscRn+wIAAAAABFla | base64 -d > a; tar tvf a; tar xOf a
+## status: 0
+## stdout:
+-rw-r--r-- ann/staff         7 1970-01-01 00:00 f
+packed
+
+#### bzip2 from the real tool is read
+echo QlpoOTFBWSZTWfGCAoQAAHT7hPGQAChAAG2AAADvCV4AAAEACCAAVDRNIDTQGmTNR6gkpqPUBoANAEvpRgyEFbgJF+WNLRZzCCSBg3Ym6Zs3SUnkJJucEhdxzegt64/LLWj1q5jVmDRIiA/F3JFOFCQ8YIChAA== | base64 -d > a; tar xjOf a
+## status: 0
+## stdout:
+packed
+
+#### zstd from the real tool is read
+echo KLUv/QRYjQIANANmADAwMDA2NDQwMDcxMAAwMDc2MDMAIDAAdXN0YXIgIABhbm4Ac3RhZmYAcGFja2VkCgALAPUF8NwJqAKYBEBygONmAmgAYAxmrFzmJ4AF00wvnQ== | base64 -d > a; tar xOf a
+## status: 0
+## stdout:
+packed
+
+#### pax names and times are read
+base64 -d > a.tgz <<END
+H4sIAAAAAAACA+3VzwqCMACA8Z19ij2BbvNfF6ljx15hlVigGWbgK/UcvVhKUBB4iNAiv98OG7vsML7N9VxvsbLNMrXbtBKDUHd9
+s1LGPNfdvlY6ioTMxAjOp9pW7fFimvRMbsqiSA91kuXl2uaOwIS4P9C/Mf5r/0YbIRv6H75/X8mjrXfJ9fKd4ehYFvW+SBPd3r1r
+Qh6gMc0/8E7/URD0///q8f/rOOz6D02khFT0P7iG3AAAAAAAAAAAAADgL9wAHAqkLwAoAAA=
+END
+mkdir out; tar xf a.tgz -C out; stat -c '%.2Y' out/*; ls out | wc -c
+## status: 0
+## stdout:
+1000.25
+121
+
+#### no member lands outside the folder
+base64 -d > a.tgz <<END
+H4sIAAAAAAACA+3VTQ6CMBCG4a49RU9QaClwHuQnNgIafozHt7IybIyaGhLeZzNNN7OYfDNKRWXrumNdiWBiL7N2qd66eubl/fzP
+bWKEjMUfzONUDFKKnbofBHZsvobv8T7/63dmfZFGKfIffP5R6/pzyPX/zf5PNfuf/Y/gTsVQhe7x8f7Xsc6skFqp6ObKyXXkP5Tx
+0kwbnL8xZrn/zH8X81/f/yzNE+4/9x+hNa6vt5h/q8k/+QcAAAAAAADwiweYGrZuACgAAA==
+END
+echo safe > victim; mkdir out; tar xf a.tgz -C out 2>/dev/null; echo $?
+ls; cat victim out/soft out/fine; stat -c %h victim
+## status: 0
+## stdout:
+2
+a.tgz
+out
+victim
+safe
+x
+x
+1
