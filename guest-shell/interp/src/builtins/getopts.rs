@@ -5,6 +5,7 @@ use shell_syntax::{Symbol, is_name};
 use super::{Flags, usage};
 use crate::report::write_stderr;
 use crate::text::parse_integer;
+use crate::variables::{GLOBAL, ScopeId, Variable};
 use crate::{Outcome, Shell, Text, names};
 
 /// What the next step through the arguments found.
@@ -22,16 +23,42 @@ struct Cursor {
     offset: usize,
 }
 
+/// The position within the current word, for each binding of `OPTIND`, so that a function with a local one
+/// does not make its caller start a word again.
+#[derive(Default)]
+pub struct Offsets(Vec<(ScopeId, usize)>);
+
+impl Offsets {
+    /// `OPTIND` has changed, and is now bound in `scope`: by an assignment, unless an inner binding has gone.
+    pub fn note_change(&mut self, scope: ScopeId) {
+        if self.0.last().is_some_and(|&(last, _)| last > scope) {
+            self.0.retain(|&(own, _)| own <= scope);
+        } else {
+            self.set(scope, 0);
+        }
+    }
+
+    fn get(&self, scope: ScopeId) -> usize {
+        self.0.last().filter(|&&(own, _)| own == scope).map_or(0, |&(_, offset)| offset)
+    }
+
+    fn set(&mut self, scope: ScopeId, offset: usize) {
+        self.0.retain(|&(own, _)| own < scope);
+        self.0.push((scope, offset));
+    }
+}
+
 /// Finds the next option, and advances `OPTIND`.
 pub fn getopts(shell: &mut Shell, args: &[Text]) -> Outcome {
     let [spec, name, explicit @ ..] = Flags::parse(shell, args, "")?.1 else { return Err(usage(shell)) };
     let (silent, letters) = spec.strip_prefix(b":").map_or((false, &**spec), |letters| (true, letters));
     let index = shell.get(names::OPTIND).and_then(|index| parse_integer(&index)).unwrap_or(1);
     let word = usize::try_from(index.max(1) - 1).unwrap_or(usize::MAX);
-    let mut cursor = Cursor { word, offset: shell.vars.getopts_offset };
+    let scope = shell.vars.get(names::OPTIND).map_or(GLOBAL, Variable::scope);
+    let mut cursor = Cursor { word, offset: shell.vars.getopts_offsets.get(scope) };
     let found = cursor.next(if explicit.is_empty() { &shell.arguments } else { explicit }, letters);
     shell.set(names::OPTIND, Text::from(cursor.word as i64 + 1))?;
-    shell.vars.getopts_offset = cursor.offset;
+    shell.vars.getopts_offsets.set(scope, cursor.offset);
 
     let status = u8::from(matches!(found, Found::End));
     let (letter, value) = match found {

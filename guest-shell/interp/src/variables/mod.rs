@@ -82,8 +82,8 @@ pub struct Variables {
     pub utf8: bool,
     /// Set when `PATH` changes, until the command table has been emptied.
     pub path_changed: bool,
-    /// How far `getopts` is into the current word; any assignment to `OPTIND` makes it 0.
-    pub getopts_offset: usize,
+    /// How far `getopts` is into the current word.
+    pub getopts_offsets: crate::builtins::getopts::Offsets,
     /// A variable that mirrors an option has changed, and the option has yet to follow.
     changed_option: Option<Symbol>,
 }
@@ -228,7 +228,7 @@ impl Variables {
         match name {
             names::IFS => self.ifs = Ifs::new(self.text(name), self.utf8),
             names::PATH => self.path_changed = true,
-            names::OPTIND => self.getopts_offset = 0,
+            names::OPTIND => self.getopts_offsets.note_change(self.get(name).map_or(GLOBAL, Variable::scope)),
             names::POSIXLY_CORRECT | names::GLOBIGNORE | names::IGNOREEOF => self.changed_option = Some(name),
             names::LC_ALL | names::LC_CTYPE | names::LANG => {
                 let mut locales = [names::LC_ALL, names::LC_CTYPE, names::LANG].into_iter();

@@ -100,6 +100,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next byte, after any line continuations.
+    #[inline]
     pub fn peek_byte(&mut self) -> Option<u8> {
         loop {
             let byte = self.peek_verbatim()?;

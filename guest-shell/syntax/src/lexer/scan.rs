@@ -76,8 +76,23 @@ impl Lexer<'_> {
                 }
                 _ => self.scan_special(byte, word, false)?,
             }
+            if self.copy_while(word, |byte| crate::is_name_byte(byte) || matches!(byte, b'-' | b'.' | b'/')) {
+                word.items = None;
+            }
         }
         Ok(())
+    }
+
+    /// Copies a run of bytes that need no attention, and says whether there were any.
+    #[inline]
+    fn copy_while(&mut self, word: &mut RawWord, is_plain: impl Fn(u8) -> bool) -> bool {
+        let start = word.text.len();
+        // Runs are short, and in Wasm a block copy is a call into the host.
+        word.text.extend(self.input.rest().iter().copied().take_while(|&byte| is_plain(byte)));
+        let length = word.text.len() - start;
+        self.input.position += length;
+        count_steps(length);
+        length > 0
     }
 
     /// Reads the rest of the escape, quotation or expansion that `byte`, already copied, may start.
@@ -106,6 +121,12 @@ impl Lexer<'_> {
         let verbatim = matches!(mode, LexMode::SingleQuotes | LexMode::AnsiQuotes);
         let mut open = 0_usize;
         loop {
+            self.copy_while(word, |byte| {
+                !matches!(
+                    byte,
+                    b'\\' | b'\'' | b'"' | b'`' | b'$' | b'(' | b')' | b'[' | b']' | b'}' | b'<' | b'>'
+                )
+            });
             let byte = if verbatim { self.next_verbatim() } else { self.next_byte() };
             let byte = byte.ok_or_else(|| SyntaxError::unclosed(line, closer))?;
             word.text.push(byte);

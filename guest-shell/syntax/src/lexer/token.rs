@@ -209,7 +209,7 @@ impl Lexer<'_> {
                 return Ok(());
             }
             let start = self.input.position;
-            let mut word = RawWord::default();
+            let mut word = RawWord { text: Vec::with_capacity(32), ..RawWord::default() };
             self.scan_word(&mut word, expect)?;
             word.before_redirect =
                 matches!(self.peek_byte(), Some(b'<' | b'>')) && !self.input.at_alias_end();
@@ -243,9 +243,8 @@ impl Lexer<'_> {
     pub(super) fn skip_blanks_and_comment(&mut self) {
         self.skip_blanks();
         if self.options.comments && self.peek_byte() == Some(b'#') {
-            while self.peek_verbatim().is_some_and(|byte| byte != b'\n') {
-                self.input.position += 1;
-            }
+            let rest = self.input.rest();
+            self.input.position += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
         }
     }
 

@@ -112,7 +112,7 @@ fn arithmetic_is_parsed_ahead_only_if_expansion_cannot_change_its_shape() {
     for text in ["$a + ${#b}", "-$1", "x = $(a) ? $b : 0"] {
         assert!(matches!(form(text), ArithForm::Expanded { template: Some(_), .. }), "{text}");
     }
-    for text in ["10#$a", "$a$b", "a$b", "$a = 1", "1 $op 2", "$a[0]", "0x$a"] {
+    for text in ["10#$a", "$a$b", "a$b", "$a = 1", "1 $op 2", "$a[0]", "0x$a", "i++, a[$i]"] {
         assert!(matches!(form(text), ArithForm::Expanded { template: None, .. }), "{text}");
     }
 }

@@ -14,6 +14,7 @@ pub struct Arith {
 
 /// How to evaluate an [`Arith`]. Expansions inside a subscript, as in `n[$key]++`, do not count as
 /// expansions here: they stay in the [`super::Subscript`], and so happen exactly once.
+/// (The exception is an expression that also assigns what it expands.)
 #[derive(Debug)]
 pub enum ArithForm {
     /// Nothing to expand. Offsets in the tree refer to [`Arith::text`].

@@ -18,8 +18,10 @@ pub(super) enum Quoting {
     Template,
     /// The `word` of a quoted `${x:-word}`: single quotes are ordinary, and double quotes vanish.
     Operand,
-    /// In arithmetic: double quotes vanish, and subscripts are left as they are.
-    Arith,
+    /// In arithmetic: double quotes vanish, and subscripts may be left to be expanded when they are used.
+    Arith {
+        defers_subscripts: bool,
+    },
 }
 
 /// Where a `~` starts a tilde expansion.
@@ -120,11 +122,13 @@ impl Words<'_> {
             }
             [b'$', b'"', ..] if unquoted => run.at += 1,
             [b'"', ..] if unquoted => self.double_quotes(run)?,
-            [b'"', ..] if matches!(run.quoting, Quoting::Operand | Quoting::Arith) => {
+            [b'"', ..] if matches!(run.quoting, Quoting::Operand | Quoting::Arith { .. }) => {
                 run.inner_quotes = !run.inner_quotes;
                 run.at += 1;
             }
-            [b'[', ..] if run.quoting == Quoting::Arith && !run.unclosed_bracket => {
+            [b'[', ..]
+                if run.quoting == (Quoting::Arith { defers_subscripts: true }) && !run.unclosed_bracket =>
+            {
                 let closer = self.closer(LexMode::Brackets, run.at + 1, run.range.end);
                 let end = closer.unwrap_or(run.at) + 1;
                 run.unclosed_bracket = closer.is_none();
@@ -265,7 +269,7 @@ fn escapes(run: &Run, byte: u8) -> bool {
         Quoting::None => true,
         _ if matches!(byte, b'$' | b'`' | b'\\') => true,
         Quoting::Template => false,
-        Quoting::Double | Quoting::Arith => byte == b'"',
+        Quoting::Double | Quoting::Arith { .. } => byte == b'"',
         Quoting::Operand => run.inner_quotes || matches!(byte, b'"' | b'}'),
     }
 }

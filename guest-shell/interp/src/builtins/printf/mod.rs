@@ -74,6 +74,10 @@ impl<'a> Printer<'a> {
         while let Some(&byte) = format.split_off_first() {
             match (byte, format) {
                 (b'\\', _) => {
+                    if matches!(format, [b'x', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_hexdigit))
+                    {
+                        self.report(&[b"missing hex digit for \\x"]);
+                    }
                     let length = quote::decode_one(&mut self.out, format, Escapes::Format, utf8);
                     format = &format[length.continue_value().unwrap_or(0)..];
                 }

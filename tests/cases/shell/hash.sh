@@ -1,0 +1,32 @@
+#### remembering and forgetting
+hash; hash cat env cd; cat </dev/null; hash; hash -t cat env; hash -d cat; hash -l; hash -r; hash -t env 2>&1; hash absent 2>&1; echo $?
+## status: 0
+## stdout:
+hash: hash table empty
+hits	command
+   0	/usr/bin/env
+   1	/usr/bin/cat
+cat	/usr/bin/cat
+env	/usr/bin/env
+builtin hash -p /usr/bin/env env
+bash: line 1: hash: env: not found
+bash: line 1: hash: absent: not found
+1
+
+#### a path given by hand is used
+hash -p /usr/bin/echo greet; greet hello; hash -lt greet; PATH=$PATH; hash
+## status: 0
+## stdout:
+hello
+builtin hash -p /usr/bin/echo greet
+hash: hash table empty
+
+#### help has a synopsis for builtins and syntax
+help -s cd unal 'whil*' | grep -v '^Shell\|^$'; help absent 2>/dev/null; echo $?; help read | grep -q -e '-u' && echo described
+## status: 0
+## stdout:
+cd: cd [-L|[-P [-e]] [-@]] [dir]
+unalias: unalias [-a] name [name ...]
+while: while COMMANDS; do COMMANDS-2; done
+1
+described
