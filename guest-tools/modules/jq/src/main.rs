@@ -1,0 +1,5 @@
+//! The `jq` module.
+
+toolkit::multicall! {
+    "jq" => jq::jq,
+}
