@@ -1,11 +1,15 @@
 //! `cargo xtask`: the project's chores, one file for each.
 
+mod bench;
 mod build_guest;
 mod cases;
 mod check_guests;
 mod guest;
 mod patch_crate;
 mod project;
+mod run;
+mod test;
+mod test_pty;
 
 use anyhow::Result;
 use clap::Parser;
@@ -14,6 +18,12 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build everything and start wentle
+    Run(run::Options),
+    /// Build everything and run every test
+    Test,
+    /// Measure speed and memory, beside bash and other sandboxes
+    Bench(bench::Options),
     /// Build the sysroot and guest modules into target/guests
     BuildGuest(build_guest::Options),
     /// Run Cargo for one guest module, with the sysroot and the patched crates
@@ -22,6 +32,8 @@ enum Task {
     CheckGuests(check_guests::Options),
     /// Edit a registry crate that guests use, and save the changes as its patch
     PatchCrate(patch_crate::Options),
+    /// Run the interactive suite, through the library and through the binary under a real PTY
+    TestPty(test_pty::Options),
     /// Record, confirm or run the cases in tests/cases
     #[command(subcommand)]
     Cases(cases::Action),
@@ -29,10 +41,14 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Run(options) => run::run(options),
+        Task::Bench(options) => bench::run(options),
+        Task::Test => test::run(),
         Task::BuildGuest(options) => build_guest::run(options),
         Task::Guest(options) => guest::run(options),
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),
+        Task::TestPty(options) => test_pty::run(options),
         Task::Cases(action) => cases::run(action),
     }
 }

@@ -2,8 +2,9 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use wentle_build::Builder;
 
 /// The repository's top folder.
@@ -19,4 +20,23 @@ pub fn target_dir() -> PathBuf {
 /// A guest builder that installs whatever it lacks.
 pub fn builder() -> Result<Builder> {
     Ok(Builder::new(root(), target_dir())?.development(true))
+}
+
+/// Runs Cargo on the host workspace.
+pub fn cargo(args: &[&str]) -> Result<()> {
+    succeed(Command::new(env::var_os("CARGO").unwrap_or("cargo".into())).args(args).current_dir(root()))
+}
+
+/// Runs a command, and fails if it does.
+pub fn succeed(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(status.success(), "{command:?} failed: {status}");
+    Ok(())
+}
+
+/// Builds the guests and then the `wentle` binary, and returns its path.
+pub fn build_release() -> Result<PathBuf> {
+    builder()?.build_all()?;
+    cargo(&["build", "--release"])?;
+    Ok(target_dir().join("release/wentle"))
 }

@@ -177,8 +177,7 @@ impl SandboxBuilder {
                 let file = std::fs::File::open(path)
                     .map_err(|cause| Error::HostFile { path: path.clone(), cause })?;
                 let restored = Vfs::restore(&image, self.disk, io::BufReader::new(file));
-                let (vfs, state) = restored
-                    .map_err(|error| Error::Snapshot { path: path.clone(), reason: error.to_string() })?;
+                let (vfs, state) = restored.map_err(|error| Error::restoring(path.clone(), error))?;
                 self.settings.session_state = (!state.is_empty()).then(|| state.into());
                 vfs
             }

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use wentle_abi::Errno;
+use wentle_vfs::RestoreError;
 
 use crate::{ExitStatus, Limit};
 
@@ -76,12 +77,14 @@ pub enum Error {
         message: String,
     },
     /// A snapshot cannot be restored.
-    #[error("snapshot {}: {reason}", path.display())]
+    #[error("{}: {message}", path.display())]
     Snapshot {
         /// Its path on the host.
         path: PathBuf,
-        /// Whether it is truncated, corrupt, too big for the sandbox or from a later release.
-        reason: String,
+        /// What is wrong with it.
+        fault: SnapshotFault,
+        /// The same, in detail.
+        message: String,
     },
     /// No changes were applied, because this file has changed on the host since the sandbox saw it.
     #[error("{} was changed on the host meanwhile", .0.display())]
@@ -106,6 +109,33 @@ pub enum Error {
     /// The host could not start a thread, or failed otherwise.
     #[error(transparent)]
     Host(#[from] io::Error),
+}
+
+/// What is wrong with a snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SnapshotFault {
+    /// It ends too soon.
+    Truncated,
+    /// It is damaged, or is no snapshot.
+    Corrupt,
+    /// It does not fit in the sandbox's disk limit.
+    TooLarge,
+    /// A later release wrote it, in a format that this one does not know.
+    TooNew,
+}
+
+impl Error {
+    pub(crate) fn restoring(path: PathBuf, error: RestoreError) -> Self {
+        let fault = match error {
+            RestoreError::Io(cause) => return Self::HostFile { path, cause },
+            RestoreError::Truncated => SnapshotFault::Truncated,
+            RestoreError::TooLarge(_) => SnapshotFault::TooLarge,
+            RestoreError::TooNew(_) => SnapshotFault::TooNew,
+            _ => SnapshotFault::Corrupt,
+        };
+        Self::Snapshot { path, fault, message: error.to_string() }
+    }
 }
 
 impl From<Error> for io::Error {

@@ -54,7 +54,7 @@ pub use builder::{MountMode, SandboxBuilder};
 pub use changes::{ApplyOptions, Change, ChangeKind, PatchReport};
 pub use child::{Child, Handle};
 pub use command::{Command, Stdio};
-pub use error::{Error, Result};
+pub use error::{Error, Result, SnapshotFault};
 pub use file_stream::{FileReader, FileWriter};
 pub use files::{DirEntry, FileKind, Files, Metadata};
 pub use host_command::{HostCall, HostStream};

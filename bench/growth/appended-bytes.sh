@@ -1,0 +1,1 @@
+for ((i = 0; i < $1; i++)); do s+=0123456789; echo 0123456789 >> file; done; echo "${#s}"; wc -c < file

@@ -1,0 +1,1 @@
+for ((i = 0; i < $1; i++)); do : > "f$i"; done; set -- *; echo "$#"

@@ -1,0 +1,63 @@
+//! Forks and snapshots.
+
+use wentle::{Error, Limit, SnapshotFault};
+
+use crate::sessions::ask;
+use crate::{builder, sandbox, stdout};
+
+#[tokio::test]
+async fn a_fork_is_independent() {
+    let original = sandbox();
+    stdout(&original, "echo shared > a; echo gone > b").await;
+    let fork = original.fork();
+    stdout(&fork, "echo more >> a; rm b").await;
+    stdout(&original, "echo new > c").await;
+    assert_eq!(stdout(&original, "cat *").await, "shared\ngone\nnew\n");
+    drop(original);
+    assert_eq!(stdout(&fork, "cat *").await, "shared\nmore\n");
+}
+
+const SET_UP: &str = "mkdir project; cd project; echo data > file; chmod 640 file; touch -d @1000000000 file
+    ln file hard; ln -s file soft; declare -A map=([key]='a b'); export NAME=value; greet() { echo \"hi $1\"; }";
+
+async fn check_restored(path: &std::path::Path) {
+    let restored = builder().restore(path).build().unwrap();
+    let session = restored.session().await.unwrap();
+    let script = r#"pwd; stat -c '%a %h %Y' hard; cat soft; greet "${map[key]}"; sh -c 'echo $NAME'"#;
+    assert_eq!(ask(&session, script).await, "/workspace/project\n640 2 1000000000\ndata\nhi a b\nvalue\n");
+}
+
+#[tokio::test]
+async fn a_snapshot_keeps_files_and_a_session() {
+    let (folder, sandbox) = (tempfile::tempdir().unwrap(), sandbox());
+    let (path, session) = (folder.path().join("state"), sandbox.session().await.unwrap());
+    ask(&session, SET_UP).await;
+    sandbox.snapshot(&path, Some(&session)).await.unwrap();
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    check_restored(&path).await;
+}
+
+/// Made from [`SET_UP`] by the first release. Never make it again: every later release must open these bytes.
+#[tokio::test]
+async fn the_version_1_fixture_opens() {
+    check_restored(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/session-v1.snapshot").as_ref()).await;
+}
+
+#[tokio::test]
+async fn limits_come_from_whoever_restores_and_damage_is_named() {
+    let (folder, sandbox) = (tempfile::tempdir().unwrap(), sandbox());
+    let path = folder.path().join("state");
+    stdout(&sandbox, "head -c 3000000 /dev/urandom > big").await;
+    sandbox.snapshot(&path, None).await.unwrap();
+    let restored = builder().disk(4 << 20).restore(&path).build().unwrap();
+    assert_eq!(restored.run("cat big > copy").await.unwrap().status.limit(), Some(Limit::Disk));
+    assert!(matches!(
+        builder().disk(1 << 20).restore(&path).build(),
+        Err(Error::Snapshot { fault: SnapshotFault::TooLarge, .. })
+    ));
+
+    let whole = std::fs::read(&path).unwrap();
+    std::fs::write(&path, &whole[..whole.len() / 2]).unwrap();
+    let error = builder().restore(&path).build().unwrap_err();
+    assert!(matches!(error, Error::Snapshot { fault: SnapshotFault::Truncated, .. }), "{error}");
+}

@@ -1,0 +1,73 @@
+//! What Wentle is compared with. All but bashkit come from Debian: `apt install dash bubblewrap gawk ripgrep`.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::timing::{Timing, time};
+use crate::project;
+
+const BASHKIT: &str = "bashkit==0.20.1";
+
+/// Prints the median time of a script in a new sandbox, then its output. Python's own start is not counted.
+const BASHKIT_TIMER: &str = "
+import statistics, sys, time
+from bashkit import Bash
+times = []
+for _ in range(int(sys.argv[2])):
+    start = time.perf_counter()
+    output = Bash().execute_sync(sys.argv[1]).stdout
+    times.append(time.perf_counter() - start)
+print(statistics.median(times), output, sep='\\n', end='')
+";
+
+fn clean(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().env("PATH", "/usr/bin:/bin").env("LANG", "C.UTF-8");
+    command
+}
+
+pub fn native(shell: &str, script: &str) -> Command {
+    let mut command = clean(shell);
+    command.args(["-c", script]);
+    command
+}
+
+pub fn bubblewrap(script: &str) -> Command {
+    let sandbox = "--unshare-all --ro-bind /usr /usr --ro-bind /etc /etc --symlink usr/bin /bin --symlink usr/lib /lib \
+        --symlink usr/lib64 /lib64 --dev /dev --proc /proc --tmpfs /tmp --tmpfs /workspace --chdir /workspace";
+    let mut command = clean("bwrap");
+    command.args(sandbox.split_whitespace()).args(["bash", "-c", script]);
+    command
+}
+
+/// The Python that has bashkit.
+pub struct Bashkit(PathBuf);
+
+impl Bashkit {
+    pub fn install() -> Result<Self> {
+        let environment = project::target_dir().join("bench-venv");
+        let python = environment.join("bin/python");
+        if !python.exists() {
+            project::succeed(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+        }
+        project::succeed(Command::new(&python).args([
+            "-m",
+            "pip",
+            "-q",
+            "--disable-pip-version-check",
+            "install",
+            BASHKIT,
+        ]))?;
+        Ok(Self(python))
+    }
+
+    pub fn time(&self, script: &str, runs: usize) -> Result<Timing> {
+        let report =
+            time(Command::new(&self.0).args(["-c", BASHKIT_TIMER, script, &runs.to_string()]))?.stdout;
+        let report = String::from_utf8(report)?;
+        let (seconds, stdout) = report.split_once('\n').context("bashkit failed")?;
+        Ok(Timing { seconds: seconds.parse()?, stdout: stdout.into() })
+    }
+}

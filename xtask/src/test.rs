@@ -1,0 +1,20 @@
+//! `cargo xtask test`: every test of the project.
+
+use anyhow::Result;
+
+use crate::project;
+
+pub fn run() -> Result<()> {
+    let builder = project::builder()?;
+    builder.build_all()?;
+    builder.test()?;
+    // The release profile, because a second build of wasmtime would take longer than all the tests.
+    project::cargo(&["test", "--release", "--workspace", "--no-fail-fast"])?;
+    for example in std::fs::read_dir(project::root().join("crates/wentle/examples"))? {
+        // `cargo test` has built them.
+        let binary =
+            project::target_dir().join("release/examples").join(example?.file_name()).with_extension("");
+        project::succeed(&mut std::process::Command::new(binary))?;
+    }
+    Ok(())
+}
