@@ -2,5 +2,6 @@
 
 toolkit::multicall! {
     "awk" => awk::awk,
+    "bc" => bc::bc,
     "gawk" => awk::awk,
 }
