@@ -258,10 +258,10 @@ set
 A
 
 #### deep recursion
-awk 'function depth(n) { if (n == 0) return 0; else return 1 + depth(n - 1) } BEGIN { print depth(3900) }'
+awk 'function depth(n) { if (n == 0) return 0; else return 1 + depth(n - 1) } BEGIN { print depth(1900) }'
 ## status: 0
 ## stdout:
-3900
+1900
 
 #### runaway recursion ends with a message
 awk 'function f(n) { return f(n + 1) } BEGIN { f(0) }'
@@ -269,7 +269,7 @@ awk 'function f(n) { return f(n + 1) } BEGIN { f(0) }'
 ## status: 2
 ## stdout:
 ## stderr:
-awk: cmd. line:1: fatal: function calls are nested more than 4000 deep
+awk: cmd. line:1: fatal: function calls are nested more than 2000 deep
 
 #### loops and switch
 awk 'BEGIN { for (;;) if (++i > 2) break; do i--; while (i > 5); while (i < 6) { if (++i == 4) continue; printf "%d", i }; print ""

@@ -7,7 +7,7 @@ use crate::syntax::tree::{Builtin, Expr, Place, Variable};
 use crate::value::Value;
 
 /// How deep calls may nest. Each one takes native stack, of which a guest has a fixed amount.
-const MAX_DEPTH: usize = 4000;
+const MAX_DEPTH: usize = 2000;
 
 /// The running call.
 #[derive(Clone, Copy, Default)]

@@ -23,9 +23,11 @@ pub const TABLE: Table = &[
 /// A program that makes a new pattern for each input must not keep them all.
 const CACHE_SIZE: usize = 200;
 
-/// By pattern and flags.
+/// A pattern and its flags.
+type Source = (Text, Option<Text>);
+
 #[derive(Default)]
-pub struct RegexCache(RefCell<HashMap<(Text, Option<Text>), Rc<Compiled>, rustc_hash::FxBuildHasher>>);
+pub struct RegexCache(RefCell<HashMap<Source, Rc<Compiled>, rustc_hash::FxBuildHasher>>);
 
 struct Compiled {
     regex: Regex,

@@ -18,7 +18,7 @@ use crate::syntax::tree::{Function, Kind, Node, Program};
 use crate::value::{Value, path};
 
 /// How many filters may be active at once. Each takes native stack, of which a guest has a fixed amount.
-const MAX_DEPTH: usize = 7000;
+const MAX_DEPTH: usize = 5000;
 
 /// What takes a filter's outputs.
 pub type Out<'a> = &'a mut dyn FnMut(Item) -> Run<()>;
