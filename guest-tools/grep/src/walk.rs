@@ -1,5 +1,6 @@
 //! Finding the files to search, and summing up each.
 
+use std::ffi::OsString;
 use std::fs::{self, File, FileType, Metadata};
 use std::io::{self, Seek, SeekFrom};
 use std::os::fd::AsFd;
@@ -18,14 +19,20 @@ fn identity(metadata: &Metadata) -> Identity {
     (metadata.dev(), metadata.ino())
 }
 
+/// A directory that is being searched.
+struct Directory {
+    entries: std::vec::IntoIter<(OsString, FileType)>,
+    prefix_len: usize,
+    /// Known only if links are followed, since they may lead back to it.
+    identity: Option<Identity>,
+}
+
 struct Walk<'a> {
     config: &'a Config,
     printer: Printer<'a>,
     buffer: Vec<u8>,
     /// The file that lines go to, which would never end if it were searched.
     output: Option<Identity>,
-    /// The directories being searched, when links may lead back to them.
-    ancestors: Vec<Identity>,
     selected: bool,
     failed: bool,
 }
@@ -41,12 +48,11 @@ pub fn search_operands(config: &Config) -> Result<u8> {
         printer: Printer::new(config),
         buffer: Vec::new(),
         output: may_feed_back.then(output_file).flatten(),
-        ancestors: Vec::new(),
         selected: false,
         failed: false,
     };
     match operands[..] {
-        [] if recursive => walk.directory(&mut Vec::new())?,
+        [] if recursive => walk.tree(Vec::new())?,
         [] => walk.operand(b"-")?,
         _ => operands.iter().try_for_each(|name| walk.operand(name.as_bytes()))?,
     }
@@ -91,49 +97,54 @@ impl Walk<'_> {
             return Ok(());
         }
         if metadata.is_dir() && settings.directories == Directories::Recurse {
-            return self.directory(&mut name.to_vec());
+            return self.tree(name.to_vec());
         }
         let Some(file) = self.check(name, File::open(path(name))) else { return Ok(()) };
         self.file(name, file.into(), Some(metadata), show_name)
     }
 
-    /// Searches a directory. An empty `name` is the working directory, whose files have no prefix.
-    fn directory(&mut self, name: &mut Vec<u8>) -> Result<()> {
-        let shown = if name.is_empty() { b"." } else { &name[..] };
-        let depth = self.ancestors.len();
-        if self.config.settings.follow_links {
-            let Some(own) = self.check(shown, fs::metadata(path(shown)).map(|found| identity(&found))) else {
-                return Ok(());
+    /// Searches all below a directory. An empty `name` is the working directory, whose files have no prefix.
+    fn tree(&mut self, mut name: Vec<u8>) -> Result<()> {
+        let settings = &self.config.settings;
+        let mut open = Vec::from_iter(self.list(&mut name, &[]));
+        while let Some(directory) = open.last_mut() {
+            let Some((base, mut kind)) = directory.entries.next() else {
+                open.pop();
+                continue;
             };
-            if self.ancestors.contains(&own) {
-                self.complain(shown, "warning: recursive directory loop");
-                return Ok(());
+            name.truncate(directory.prefix_len);
+            name.extend_from_slice(base.as_bytes());
+            if kind.is_symlink() && settings.follow_links {
+                // A broken link is reported when it is opened.
+                kind = fs::metadata(path(&name)).map_or(kind, |target| target.file_type());
             }
-            self.ancestors.push(own);
+            if !kind.is_dir() {
+                self.entry(&name, base.as_bytes(), kind)?;
+            } else if settings.directory_filter.admits(base.as_bytes()) {
+                open.extend(self.list(&mut name, &open));
+            }
         }
-        let entries = self.check(shown, toolkit::list_directory(path(shown))).unwrap_or_default();
-        if name.last().is_some_and(|last| *last != b'/') {
-            name.push(b'/');
-        }
-        let prefix = name.len();
-        for (entry, kind) in entries {
-            name.truncate(prefix);
-            name.extend_from_slice(entry.as_bytes());
-            self.entry(name, entry.as_bytes(), kind)?;
-        }
-        self.ancestors.truncate(depth);
         Ok(())
     }
 
-    fn entry(&mut self, name: &mut Vec<u8>, base: &[u8], mut kind: FileType) -> Result<()> {
+    /// Lists a directory, and ends its `name` with a slash.
+    fn list(&mut self, name: &mut Vec<u8>, ancestors: &[Directory]) -> Option<Directory> {
+        let shown = if name.is_empty() { b"." } else { &name[..] };
+        let found = self.config.settings.follow_links.then(|| fs::metadata(path(shown))).transpose();
+        let identity = self.check(shown, found)?.as_ref().map(identity);
+        if identity.is_some() && ancestors.iter().any(|ancestor| ancestor.identity == identity) {
+            self.complain(shown, "warning: recursive directory loop");
+            return None;
+        }
+        let entries = self.check(shown, toolkit::list_directory(path(shown)))?.into_iter();
+        if name.last().is_some_and(|last| *last != b'/') {
+            name.push(b'/');
+        }
+        Some(Directory { entries, prefix_len: name.len(), identity })
+    }
+
+    fn entry(&mut self, name: &[u8], base: &[u8], kind: FileType) -> Result<()> {
         let settings = &self.config.settings;
-        if kind.is_symlink() && settings.follow_links {
-            // A broken link is reported when it is opened.
-            kind = fs::metadata(path(name)).map_or(kind, |target| target.file_type());
-        }
-        if kind.is_dir() {
-            return if settings.directory_filter.admits(base) { self.directory(name) } else { Ok(()) };
-        }
         let readable = match kind.is_symlink() {
             true => settings.follow_links,
             false => kind.is_file() || settings.read_devices.unwrap_or(settings.follow_links),

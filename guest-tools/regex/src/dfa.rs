@@ -136,7 +136,7 @@ impl Dfa {
     ) -> Option<usize> {
         let mut state = self.start(Side::Edge);
         loop {
-            (state, at) = self.run_plain(text, state, at);
+            (state, at) = self.run_far(text, state, at);
             if at == text.len() && text.last().is_none_or(|last| *last == terminator) {
                 return None;
             }
@@ -163,6 +163,24 @@ impl Dfa {
             (state, at) = (next, at + 1);
         }
         (state, at)
+    }
+
+    /// As `run_plain`, but faster over text that leaves the state alone, where no step waits for the last.
+    #[inline(always)]
+    fn run_far(&self, text: &[u8], mut state: State, mut at: usize) -> (State, usize) {
+        const IDLE: usize = 8;
+        const BUSY: usize = 16;
+        loop {
+            let stop = text.len().min(at + BUSY);
+            (state, at) = self.run_plain(&text[..stop], state, at);
+            if at < stop || at == text.len() {
+                return (state, at);
+            }
+            let row = &self.table[state as usize..];
+            let change = |byte: &u8| row[usize::from(self.columns[usize::from(*byte)])] ^ state;
+            let idle = |chunk: &&[u8; IDLE]| chunk.iter().fold(0, |any, byte| any | change(byte)) == 0;
+            at += IDLE * text[at..].as_chunks().0.iter().take_while(idle).count();
+        }
     }
 
     /// The transition on the first character of `rest`, or on the end of the text, and that character's length.

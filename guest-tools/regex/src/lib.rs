@@ -23,6 +23,7 @@ mod prefilter;
 mod program;
 mod search;
 mod set;
+mod starts;
 mod syntax;
 mod text;
 mod tree;

@@ -1,7 +1,7 @@
 //! A pattern as instructions for a nondeterministic machine that reads characters.
 
 use crate::set::Set;
-use crate::text::{Alphabet, Char, Look, RAW};
+use crate::text::{Alphabet, Char, Look};
 use crate::tree::{Node, UNBOUNDED};
 use crate::{Error, Options};
 
@@ -196,7 +196,11 @@ impl Program {
         let mut optional = Vec::new();
         for turn in 0..written_out {
             optional.extend((turn >= min).then(|| self.hole()));
+            let must_progress = self.prefers_longest && least == 0 && turn >= min.max(1);
+            let slot = must_progress.then(|| self.new_slot());
+            self.insts.extend(slot.map(Inst::Save));
             self.emit(node)?;
+            self.insts.extend(slot.map(|slot| Inst::Progress { slot, exit: None }));
         }
         if max == UNBOUNDED {
             if let Some(set) = single_set(node).filter(|_| greedy) {
@@ -275,38 +279,6 @@ impl Program {
             Inst::Jump(next) | Inst::Around { next, .. } => [Some(next), None],
             _ => [Some(pc + 1), None],
         }
-    }
-
-    /// For each byte, whether a match can start with it; `None` if a match can be empty.
-    pub fn first_bytes(&self) -> Option<Box<[bool; 256]>> {
-        let (mut first, mut seen, mut stack) =
-            (Box::new([false; 256]), vec![false; self.insts.len()], vec![0]);
-        // Under UTF-8, a continuation byte starts no character.
-        let leads = if self.alphabet.utf8 { 0xc0 } else { 0x80 };
-        while let Some(pc) = stack.pop() {
-            if std::mem::replace(&mut seen[pc as usize], true) {
-                continue;
-            }
-            match self.insts[pc as usize] {
-                Inst::Match | Inst::Skip | Inst::Backref { .. } | Inst::Call(_) => return None,
-                Inst::Char { c: c @ ..128, fold } => {
-                    first[c as usize] = true;
-                    first[c as usize ^ usize::from(fold) << 5] = true;
-                }
-                Inst::Char { c: c @ RAW.., .. } => first[(c - RAW) as usize] = true,
-                Inst::Char { .. } => first[leads..].fill(true),
-                Inst::Set(set) | Inst::Star { set, .. } => {
-                    let set = &self.sets[set as usize];
-                    (0..128).for_each(|byte| first[byte] |= set.contains(byte as Char));
-                    if !set.is_ascii() {
-                        first[leads..].fill(true);
-                    }
-                }
-                _ => {}
-            }
-            stack.extend(self.skips(pc).into_iter().flatten());
-        }
-        Some(first)
     }
 }
 

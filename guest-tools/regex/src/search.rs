@@ -8,6 +8,7 @@ use crate::backtrack::{Goal, Machine, Scratch};
 use crate::dfa::{Dfa, Kind};
 use crate::prefilter::Prefilter;
 use crate::program::Program;
+use crate::starts::Starts;
 use crate::syntax::{self, Summary};
 use crate::tree::Node;
 use crate::{Captures, Error, Options, Warning, text};
@@ -26,7 +27,7 @@ pub struct Regex {
     is_literal: bool,
     /// What the prefilter has saved lately in [`Self::find_line`], which does without it while this is negative.
     credit: Cell<isize>,
-    first_bytes: OnceCell<Option<Box<[bool; 256]>>>,
+    starts: OnceCell<Box<Starts>>,
     cache: RefCell<Cache>,
 }
 
@@ -52,8 +53,8 @@ impl Regex {
         let prefilter = Prefilter::new(&root);
         let is_plain = |node: &Node| matches!(node, Node::Char { fold: false, .. });
         let is_literal = prefilter.is_some() && root.sequence().iter().all(is_plain);
-        let (credit, first_bytes, cache) = (Cell::new(MAX_CREDIT), OnceCell::new(), RefCell::default());
-        Ok(Self { program, summary, prefilter, is_literal, credit, first_bytes, cache })
+        let (credit, starts, cache) = (Cell::new(MAX_CREDIT), OnceCell::new(), RefCell::default());
+        Ok(Self { program, summary, prefilter, is_literal, credit, starts, cache })
     }
 
     /// How many groups there are, without group 0.
@@ -200,17 +201,14 @@ impl Regex {
         }
         let Cache { anchored, floating, scratch, slots, .. } = &mut *self.cache.borrow_mut();
         let dfa = self.dfa(anchored, Kind::Anchored);
-        let first_bytes =
-            self.first_bytes.get_or_init(|| if program.anchored { None } else { program.first_bytes() });
+        let starts = (!program.anchored).then(|| self.starts.get_or_init(|| Starts::new(program)));
         let automaton_suffices = groups.is_none() && program.regular && program.prefers_longest;
         let slots = groups.unwrap_or(slots);
         // Failed tries can add up to quadratic time, so after a few it pays to ask whether any will succeed.
         let mut patience = Some(128usize);
         let mut at = start;
         while at <= text.len() && (at == 0 || !program.anchored) {
-            if let Some(first_bytes) = first_bytes {
-                at += text[at..].iter().position(|&byte| first_bytes[usize::from(byte)])?;
-            }
+            at = starts.map_or(Some(at), |starts| starts.next(text, at))?;
             let (end, reached) = dfa.run(program, text, at, program.prefers_longest);
             let mut skip_to = 0;
             if let Some(end) = end {
@@ -232,7 +230,7 @@ impl Regex {
                     return None;
                 }
             }
-            at = self.next_position(text, at).max(skip_to);
+            at = self.next_position(text, starts?.hopeless_to(program, text, at)).max(skip_to);
         }
         None
     }

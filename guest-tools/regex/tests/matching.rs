@@ -36,6 +36,7 @@ fn extended() {
             ("(a|ab)(c|bcd)(d*)", "abcd", "abcd,a,bcd,"),
             ("(a*)*", "aaa", "aaa,aaa"),
             ("(a*)*", "b", ","),
+            ("(a*){1,2}", "aa", "aa,aa"),
             ("((a)|b)*", "ab", "ab,b,a"),
             ("(x)?y", "y", "y,-"),
             ("^(.*)/([^/]*)$", "a/é/c", "a/é/c,a/é,c"),
@@ -135,7 +136,7 @@ fn many_patterns_share_prefixes() {
 }
 
 fn random_pattern(random: &mut fastrand::Rng, depth: u32) -> String {
-    let atoms = ["a", "b", "ab", "é", ".", "[^a]", r"\w", " ", "^", "$", r"\b", r"\<"];
+    let atoms = ["a", "b", "ab", "é", ".", "[^a]", r"\w", "a*", "[ab]+", " ", "^", "$", r"\b", r"\<"];
     let mut inner = || random_pattern(&mut random.fork(), depth - 1);
     let parts = if depth == 0 { Default::default() } else { [inner(), inner()] };
     match random.u32(..if depth == 0 { 1 } else { 5 }) {

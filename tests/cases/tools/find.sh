@@ -301,3 +301,9 @@ find: ‘nobody-here’ is not the name of a known user
 find: ‘none’: No such file or directory
 find: missing argument to `-exec'
 find: Only one instance of {} is supported with -exec ... +
+
+#### a tree as deep as a path can be long
+deep=$(printf 'd/%.0s' {1..2045}); mkdir -p "$deep"; echo hit > "${deep}f"; find . -name f -printf "%d\n"; find d -delete; ls
+## status: 0
+## stdout:
+2046

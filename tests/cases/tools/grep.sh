@@ -401,3 +401,9 @@ echo a | grep a > /dev/full; echo $?
 2
 ## stderr:
 grep: write error: No space left on device
+
+#### a tree as deep as a path can be long
+deep=$(printf 'd/%.0s' {1..2000}); mkdir -p "$deep"; echo hit > "${deep}f"; grep -rh hit
+## status: 0
+## stdout:
+hit

@@ -350,3 +350,9 @@ echo hit > $'a\xffb'; rg hit | cat -v; rg --files | cat -v; rg --json hit | head
 aM-^?b:hit
 aM-^?b
 {"type":"begin","data":{"path":{"bytes":"Yf9i"}}}
+
+#### a tree as deep as a path can be long
+deep=$(printf 'd/%.0s' {1..2045}); mkdir -p "$deep"; echo hit > "${deep}f"; rg -I hit .
+## status: 0
+## stdout:
+hit

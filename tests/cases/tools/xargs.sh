@@ -89,7 +89,7 @@ a
 
 #### statuses
 seq 2 | xargs -n1 sh -c 'echo $0; exit 3'; echo $?; seq 2 | xargs -n1 sh -c 'echo $0; exit 255'; echo $?
-printf '1 255' | xargs -n1 sh -c 'exit $0'; echo $?
+for codes in '1 255' '1 255 0'; do echo $codes | xargs -n1 sh -c 'exit $0'; echo $?; done
 echo | xargs sh -c 'kill $$'; echo $?; touch plain; echo | xargs ./plain; echo $?; echo | xargs nothing-here; echo $?
 ## status: 0
 ## stdout:
@@ -99,10 +99,12 @@ echo | xargs sh -c 'kill $$'; echo $?; touch plain; echo | xargs ./plain; echo $
 1
 124
 124
+123
 125
 126
 127
 ## stderr:
+xargs: sh: exited with status 255; aborting
 xargs: sh: exited with status 255; aborting
 xargs: sh: exited with status 255; aborting
 xargs: sh: terminated by signal 15

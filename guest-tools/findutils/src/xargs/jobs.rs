@@ -40,8 +40,11 @@ impl<'a> Jobs<'a> {
         self.slots.iter().flatten().count()
     }
 
-    /// Starts a command, and returns when there is room for another.
+    /// Starts a command, once there is room for it.
     pub fn start(&mut self, words: &[Vec<u8>]) -> Result<()> {
+        while self.running() > 0 && self.running() == self.settings.max_processes {
+            self.reap(0)?;
+        }
         let mut words = words.iter().map(|word| OsStr::from_bytes(word));
         if !self.announce(words.clone())? {
             return Ok(());
@@ -60,9 +63,6 @@ impl<'a> Jobs<'a> {
         let child = self.spawn(&mut command)?;
         self.slots.resize(self.slots.len().max(slot + 1), None);
         self.slots[slot] = Some(child);
-        while self.running() == self.settings.max_processes {
-            self.reap(0)?;
-        }
         Ok(())
     }
 
@@ -122,15 +122,14 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    /// Waits for every command, and gives the exit status. As in GNU's, a failed command's outranks an error's.
-    pub fn finish(mut self, mut outcome: Result<()>) -> Result<u8> {
+    /// Waits for every command, and gives the exit status.
+    pub fn finish(mut self, outcome: Result<()>) -> Result<u8> {
+        let mut waited = Ok(true);
         while self.running() > 0 {
-            outcome = outcome.and(self.reap(0).map(drop));
+            waited = waited.and(self.reap(0));
         }
-        if self.failed {
-            outcome.map(|()| 123).map_err(|error| error.with_status(123))
-        } else {
-            outcome.map(|()| 0)
-        }
+        // As in GNU's, a failed command's status outranks that of an error that cut the input short.
+        outcome.map_err(|error| if self.failed { error.with_status(123) } else { error })?;
+        waited.map(|_| if self.failed { 123 } else { 0 })
     }
 }
