@@ -428,14 +428,14 @@ jq -nc '[-2.5 | floor, ceil, round, trunc, fabs, abs], [16 | sqrt, log2, exp2], 
 [true,false,false,true,false,false]
 
 #### dates
-jq -nc '1500000000.5 | todate, gmtime, (gmtime | mktime), strftime("%A %e %B %Y, %I:%M %p"), ("2024-02-29T12:00:00Z" | fromdate), ("03/Jan/2021:04:05:06 +0000" | strptime("%d/%b/%Y:%T %z"))
+jq -nc '1700000000.5 | todate, gmtime, (gmtime | mktime), strftime("%A %e %B %Y, %I:%M %p"), ("2024-02-29T12:00:00Z" | fromdate), ("03/Jan/2021:04:05:06 +0000" | strptime("%d/%b/%Y:%T %z"))
   , (try ("2024-02-29" | fromdate) catch .), (now > 1e9)'
 TZ=JST-9 jq -nc '0 | localtime, strflocaltime("%H %Z")'
 ## status: 0
 ## stdout:
 "2023-11-14T22:13:20Z"
 [2023,10,14,22,13,20.5,2,317]
-1500000000
+1700000000
 "Tuesday 14 November 2023, 10:13 PM"
 1709208000
 [2021,0,3,4,5,6,0,2]
