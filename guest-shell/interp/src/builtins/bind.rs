@@ -17,7 +17,9 @@ pub fn bind(shell: &mut Shell, args: &[Text]) -> Outcome {
             b'p' | b'P' => Action::all().for_each(|action| show_keys(shell, action, letter == b'p')),
             b's' | b'S' => {
                 for (keys, text) in shell.interaction.editor.keymap.macros() {
-                    shell.out.extend([b"\"", &format_keys(keys)[..], b"\": \"", &format_keys(text), b"\"\n"].concat());
+                    shell.out.extend(
+                        [b"\"", &format_keys(keys)[..], b"\": \"", &format_keys(text), b"\"\n"].concat(),
+                    );
                 }
             }
             b'v' | b'V' => {
@@ -83,8 +85,11 @@ fn apply(shell: &mut Shell, line: &[u8]) -> Flow {
     }
     let parsed = match line {
         [] | [b'#', ..] => return Ok(()),
-        [b'"', ..] => unquote(line).and_then(|(keys, rest)| Some((keys, rest.trim_ascii().strip_prefix(b":")?))),
-        _ => memchr::memchr(b':', line).and_then(|colon| Some((parse_key_name(&line[..colon])?, &line[colon + 1..]))),
+        [b'"', ..] => {
+            unquote(line).and_then(|(keys, rest)| Some((keys, rest.trim_ascii().strip_prefix(b":")?)))
+        }
+        _ => memchr::memchr(b':', line)
+            .and_then(|colon| Some((parse_key_name(&line[..colon])?, &line[colon + 1..]))),
     };
     let (keys, target) = parsed.ok_or_else(|| shell.fail(&[b"`", line, b"': not a key binding"]))?;
     let binding = match unquote(target.trim_ascii()) {

@@ -58,7 +58,9 @@ pub fn history(shell: &mut Shell, args: &[Text]) -> Outcome {
 fn list(shell: &mut Shell, operands: &[Text]) -> Flow {
     let count = match operands {
         [] => u64::MAX,
-        [count] => parse_integer(count).ok_or_else(|| shell.fail(&[count, b": numeric argument required"]))?.unsigned_abs(),
+        [count] => parse_integer(count)
+            .ok_or_else(|| shell.fail(&[count, b": numeric argument required"]))?
+            .unsigned_abs(),
         _ => return Err(shell.fail(&[b"too many arguments"])),
     };
     let format = shell.get_named("HISTTIMEFORMAT").unwrap_or_default();
@@ -109,7 +111,8 @@ fn print_expansions(shell: &mut Shell, lines: &[Text]) -> Outcome {
 pub fn fc(shell: &mut Shell, args: &[Text]) -> Outcome {
     // An operand such as `-2` ends the options.
     let options = args.iter().position(|arg| parse_integer(arg).is_some()).unwrap_or(args.len());
-    let (mut flags, mut letters, mut editor) = (Flags::new(&args[..options], "e:lnrs"), Letters::default(), None);
+    let (mut flags, mut letters, mut editor) =
+        (Flags::new(&args[..options], "e:lnrs"), Letters::default(), None);
     while let Some(letter) = flags.next(shell)? {
         letters.insert(letter);
         if letter == b'e' {
@@ -134,7 +137,8 @@ pub fn fc(shell: &mut Shell, args: &[Text]) -> Outcome {
     let (list, mut text) = (&shell.interaction.memory.list, Vec::new());
     for index in indexes {
         if listing {
-            let number = if letters.has(b'n') { String::new() } else { (list.first_number() + index).to_string() };
+            let number =
+                if letters.has(b'n') { String::new() } else { (list.first_number() + index).to_string() };
             text.extend([number.as_bytes(), b"\t "].concat());
         }
         text.extend([list.text(index).unwrap_or_default(), b"\n"].concat());
@@ -167,7 +171,8 @@ fn find(shell: &mut Shell, wanted: &[u8]) -> Flow<usize> {
 }
 
 fn run_again(shell: &mut Shell, operands: &[Text]) -> Outcome {
-    let (substitutions, rest) = operands.split_at(operands.iter().take_while(|word| word.contains(&b'=')).count());
+    let (substitutions, rest) =
+        operands.split_at(operands.iter().take_while(|word| word.contains(&b'=')).count());
     let index = find(shell, rest.first().map_or(b"-1", |wanted| wanted))?;
     let mut command = shell.interaction.memory.list.text(index).unwrap_or_default().to_vec();
     for substitution in substitutions {

@@ -21,17 +21,25 @@ pub fn complete(shell: &mut Shell, context: &Context) -> Flow<Completions> {
     match context.expected {
         Expected::Variable { braced } => variables(shell, word, braced),
         Expected::File => Ok(files(shell, context, Files::All)),
-        Expected::Command if word.is_empty() && shell.has(Opt::NoEmptyCmdCompletion) => Ok(Completions::default()),
+        Expected::Command if word.is_empty() && shell.has(Opt::NoEmptyCmdCompletion) => {
+            Ok(Completions::default())
+        }
         Expected::Command if word.contains(&b'/') => Ok(files(shell, context, Files::Programs)),
         Expected::Command => {
             let commands = names_of(shell, "-c", word)?;
-            Ok(if commands.is_empty() { files(shell, context, Files::None) } else { plain(commands, Ending::Space) })
+            Ok(if commands.is_empty() {
+                files(shell, context, Files::None)
+            } else {
+                plain(commands, Ending::Space)
+            })
         }
         Expected::Argument => {
             let command = context.words.first().map_or(&[][..], Vec::as_slice);
             match shell.completions.rule_for(command).filter(|_| shell.has(Opt::Progcomp)) {
                 Some(rule) => by_rule(shell, context, rule.clone()),
-                None if matches!(command, b"cd" | b"pushd" | b"rmdir") => Ok(files(shell, context, Files::None)),
+                None if matches!(command, b"cd" | b"pushd" | b"rmdir") => {
+                    Ok(files(shell, context, Files::None))
+                }
                 None => Ok(files(shell, context, Files::All)),
             }
         }
@@ -52,7 +60,9 @@ fn plain(texts: Vec<Text>, ending: Ending) -> Completions {
 fn variables(shell: &mut Shell, word: &[u8], braced: bool) -> Flow<Completions> {
     let mut found = plain(names_of(shell, "-v", word)?, Ending::Space);
     for candidate in &mut found.candidates {
-        if value_of(shell, &candidate.text).is_some_and(|value| value.starts_with(b"/") && is_directory(&value)) {
+        if value_of(shell, &candidate.text)
+            .is_some_and(|value| value.starts_with(b"/") && is_directory(&value))
+        {
             candidate.ending = Ending::Slash;
         }
         if braced {
@@ -71,7 +81,9 @@ fn files(shell: &mut Shell, context: &Context, wanted: Files) -> Completions {
     let directory = if typed.is_empty() { b"./".to_vec() } else { expand_path(shell, typed) };
     for entry in fs::read_dir(&directory).unwrap_or_default() {
         let head = entry.name.get(..start.len());
-        if !head.is_some_and(|head| head == start || (context.ignore_case && head.eq_ignore_ascii_case(start))) {
+        if !head
+            .is_some_and(|head| head == start || (context.ignore_case && head.eq_ignore_ascii_case(start)))
+        {
             continue;
         }
         let path = [&directory[..], &entry.name].concat();
@@ -94,7 +106,8 @@ fn by_rule(shell: &mut Shell, context: &Context, mut rule: Rule) -> Flow<Complet
     shell.set_number(variables[1], context.words.len() as i64)?;
     shell.set(variables[2], Text::new(&context.line))?;
     shell.set_number(variables[3], context.point as i64)?;
-    let [command, previous] = [context.words.first(), context.words.last()].map(|word| word.map_or(&[][..], Vec::as_slice));
+    let [command, previous] =
+        [context.words.first(), context.words.last()].map(|word| word.map_or(&[][..], Vec::as_slice));
     let found = generate(shell, &mut rule, [command, &context.word, previous]);
     variables.into_iter().try_for_each(|name| shell.unset(name))?;
 

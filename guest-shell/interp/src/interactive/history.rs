@@ -51,8 +51,11 @@ impl Shell {
         let control = self.get_named("HISTCONTROL").unwrap_or_default();
         let asks = |word: &[u8]| control.split(|byte| *byte == b':').any(|own| own == word);
         let repeats = self.interaction.memory.list.last() == Some(text);
-        let options = shell_pattern::Options { extglob: self.has(Opt::Extglob), nocase: false, utf8: self.utf8() };
-        let ignored = |pattern: &[u8]| if pattern == b"&" { repeats } else { Pattern::new(pattern, options).matches(text) };
+        let options =
+            shell_pattern::Options { extglob: self.has(Opt::Extglob), nocase: false, utf8: self.utf8() };
+        let ignored = |pattern: &[u8]| {
+            if pattern == b"&" { repeats } else { Pattern::new(pattern, options).matches(text) }
+        };
         if text.trim_ascii().is_empty()
             || (text.starts_with(b" ") && (asks(b"ignorespace") || asks(b"ignoreboth")))
             || (repeats && (asks(b"ignoredups") || asks(b"ignoreboth")))
@@ -73,29 +76,32 @@ impl Shell {
     /// Adds the lines of a command that is about to run.
     pub(crate) fn remember_command(&mut self, lines: &[u8]) {
         let lines = lines.strip_suffix(b"\n").unwrap_or(lines);
-        let joined = if lines.contains(&b'\n') && !self.has(Opt::Lithist) { self.on_one_line(lines) } else { None };
-        self.interaction.memory.holds_current =
-            self.has(Opt::History) && self.add_history(joined.as_deref().unwrap_or(lines));
+        let text = if self.has(Opt::Lithist) { lines.to_vec() } else { self.join_lines(lines) };
+        self.interaction.memory.holds_current = self.has(Opt::History) && self.add_history(&text);
     }
 
-    /// The lines joined with semicolons, if that means the same. The parser is the judge.
-    fn on_one_line(&self, lines: &[u8]) -> Option<Vec<u8>> {
-        const OPENERS: [&[u8]; 5] = [b"do", b"then", b"else", b"in", b"{"];
-        let mut joined = Vec::<u8>::new();
-        for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
-            let last_word = joined.trim_ascii_end().rsplit(|byte| b" \t;)".contains(byte)).next().unwrap_or_default();
-            match joined.trim_ascii_end() {
-                [] => {}
-                [.., b'\\'] => drop(joined.pop()),
-                [.., b'|' | b'&' | b';' | b'('] | [.., b'(', b')'] => joined.push(b' '),
-                _ if OPENERS.contains(&last_word) => joined.push(b' '),
-                _ => joined.extend(b"; "),
+    /// Turns each newline into a space or a semicolon where that means the same. The parser is the judge.
+    fn join_lines(&self, lines: &[u8]) -> Vec<u8> {
+        /// Each newline costs a parse of the whole, so a longer command stays as it is.
+        const LONGEST: usize = 4096;
+        let meaning = |text: &[u8]| {
+            let mut printed = print::command(&parse_script(text, 1, self.syntax_options()).ok()?);
+            printed.retain(|byte| *byte != b'\n');
+            Some(printed)
+        };
+        let mut text = lines.to_vec();
+        let original = (lines.contains(&b'\n') && lines.len() <= LONGEST).then(|| meaning(lines)).flatten();
+        for newline in memchr::memrchr_iter(b'\n', lines).filter(|_| original.is_some()) {
+            let (before, after) = (&text[..newline], &text[newline + 1..]);
+            let continued = before.strip_suffix(b"\\").map(|before| [before, after].concat());
+            let separated = [&b" "[..], b"; "].map(|separator| [before, separator, after].concat());
+            if let Some(joined) =
+                continued.into_iter().chain(separated).find(|text| meaning(text) == original)
+            {
+                text = joined;
             }
-            joined.extend(line);
         }
-        let meaning = |text| parse_script(text, 1, self.syntax_options()).ok().map(|tree| print::command(&tree));
-        let words = |text: Vec<u8>| -> Vec<u8> { text.into_iter().filter(|byte| *byte != b'\n').collect() };
-        (words(meaning(lines)?) == words(meaning(&joined)?)).then_some(joined)
+        text
     }
 
     /// Expands `!!` and the like in a line that follows `earlier` in a command. `None` if it is not to be run.

@@ -77,7 +77,9 @@ pub fn edit_line(shell: &mut Shell, fd: Fd, saved: Termios, prompt: &[u8], initi
 
 fn window_size(fd: Fd) -> Size {
     match tty::size(fd) {
-        Ok(size) if size.rows > 0 && size.columns > 1 => Size { rows: size.rows.into(), columns: size.columns.into() },
+        Ok(size) if size.rows > 0 && size.columns > 1 => {
+            Size { rows: size.rows.into(), columns: size.columns.into() }
+        }
         _ => Size { rows: 24, columns: 80 },
     }
 }
@@ -150,7 +152,11 @@ impl Host for Keyboard<'_> {
         let status = self.shell.status;
         let found = super::completion::complete(self.shell, context);
         self.shell.status = status;
-        self.unwind = found.as_ref().err().copied().filter(|unwind| matches!(unwind, Unwind::Interrupt | Unwind::Exit(_)));
+        self.unwind = found
+            .as_ref()
+            .err()
+            .copied()
+            .filter(|unwind| matches!(unwind, Unwind::Interrupt | Unwind::Exit(_)));
         found.unwrap_or_default()
     }
 }

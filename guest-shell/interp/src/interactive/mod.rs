@@ -32,8 +32,13 @@ pub struct Interaction {
 /// Sets the variables that start-up files expect to find, and may change.
 pub fn prepare(shell: &mut Shell) {
     let file = [&shell.get(names::HOME).unwrap_or_default(), &b"/.bash_history"[..]].concat();
-    let defaults: [(_, &[u8]); 5] =
-        [("PS1", br"\s-\v\$ "), ("PS2", b"> "), ("HISTSIZE", b"500"), ("HISTFILESIZE", b"500"), ("HISTFILE", &file)];
+    let defaults: [(_, &[u8]); 5] = [
+        ("PS1", br"\s-\v\$ "),
+        ("PS2", b"> "),
+        ("HISTSIZE", b"500"),
+        ("HISTFILESIZE", b"500"),
+        ("HISTFILE", &file),
+    ];
     for (name, value) in defaults {
         if shell.get_named(name).is_none() {
             let _ = shell.set(named(name), value.into());
@@ -45,7 +50,8 @@ pub fn prepare(shell: &mut Shell) {
 /// Prompts for commands until the shell is to exit, and returns its status.
 pub fn run(shell: &mut Shell) -> Status {
     shell.load_history();
-    let mut prompter = Prompter { shell, unread: Vec::new(), command: Vec::new(), stop: None, phase: Phase::Idle, ends: 0 };
+    let mut prompter =
+        Prompter { shell, unread: Vec::new(), command: Vec::new(), stop: None, phase: Phase::Idle, ends: 0 };
     let mut parser = Parser::new(1);
     let status = loop {
         if let Some(status) = prompter.next_command(&mut parser) {
@@ -161,7 +167,9 @@ impl Prompter<'_> {
     /// Does what comes before the primary prompt, and returns that prompt.
     fn begin_prompt(&mut self) -> Result<Vec<u8>, Stop> {
         match std::mem::replace(&mut self.phase, Phase::Prompted) {
-            Phase::Running if self.marks() => write_stderr(format!("\x1b]133;D;{}\x07", self.shell.status).as_bytes()),
+            Phase::Running if self.marks() => {
+                write_stderr(format!("\x1b]133;D;{}\x07", self.shell.status).as_bytes())
+            }
             Phase::Prompted if self.marks() => write_stderr(b"\x1b]133;D\x07"),
             _ => {}
         }
@@ -181,7 +189,8 @@ impl Prompter<'_> {
     /// Runs `PROMPT_COMMAND`, which leaves `$?`, `PIPESTATUS` and `$_` as they were.
     fn run_prompt_commands(&mut self) -> Result<(), Stop> {
         let shell = &mut *self.shell;
-        let commands = shell.lookup(named("PROMPT_COMMAND")).map(|variable| &variable.value).map(Value::elements);
+        let commands =
+            shell.lookup(named("PROMPT_COMMAND")).map(|variable| &variable.value).map(Value::elements);
         for command in commands.unwrap_or_default() {
             let (status, pipe_status) = (shell.status, shell.pipe_status.clone());
             let last_argument = shell.get(names::LAST_ARGUMENT).unwrap_or_default();
@@ -209,7 +218,8 @@ impl Prompter<'_> {
     fn next_line(&mut self, continuation: bool) -> Result<Vec<u8>, Stop> {
         if self.unread.is_empty() {
             let prompt = if continuation { self.prompt("PS2") } else { self.begin_prompt()? };
-            self.unread = keyboard::read_line(self.shell, &prompt).map_err(Stop::Unwind)?.ok_or(Stop::EndOfInput)?;
+            self.unread =
+                keyboard::read_line(self.shell, &prompt).map_err(Stop::Unwind)?.ok_or(Stop::EndOfInput)?;
             self.unread.push(b'\n');
         }
         let end = memchr::memchr(b'\n', &self.unread).map_or(self.unread.len(), |newline| newline + 1);

@@ -10,7 +10,11 @@ use crate::{Flow, Input, Opt, Outcome, Shell, Status, Unwind};
 
 impl Shell {
     /// Waits for a job that has just been started, and returns the status of each process.
-    pub(crate) fn wait_foreground(&mut self, launch: Launch, text: &dyn Fn() -> Vec<u8>) -> Flow<Vec<Status>> {
+    pub(crate) fn wait_foreground(
+        &mut self,
+        launch: Launch,
+        text: &dyn Fn() -> Vec<u8>,
+    ) -> Flow<Vec<Status>> {
         self.attend(self.job_of(launch), text)
     }
 
@@ -28,30 +32,35 @@ impl Shell {
         let interrupted = self.catching_interrupt(|shell| shell.wait_for_each(&mut job.processes, flags));
         self.take_terminal(&mut job);
         let interrupted = interrupted?;
-        if !self.jobs.has_no_children() {
-            self.jobs.reap();
-        }
+        self.tend_background();
         let statuses = job.processes.iter().map(Process::code).collect();
         if let State::Stopped(_) = job.state() {
             let index = self.jobs.insert(Job { text: text(), notified: true, ..job });
             write_stderr(&[b"\n", &self.jobs.describe(index, Format::Short)[..]].concat());
             return Ok(statuses);
         }
-        let died_of_interrupt = job.processes.iter().any(|process| process.status == Some(WaitStatus::Killed(Signal::INT)));
+        let died_of_interrupt =
+            job.processes.iter().any(|process| process.status == Some(WaitStatus::Killed(Signal::INT)));
         if let Some(&Process { pid, status: Some(WaitStatus::Killed(signal)) }) = job.processes.last() {
             self.report_death(pid, signal, text);
         }
         // A job in its own group gets Ctrl-C alone, and the shell acts as if it had got it too.
         let missed = died_of_interrupt && job.group.is_some() && self.jobs.terminal.is_some();
-        if missed && self.is_interactive() {
-            write_stderr(b"\n");
-        }
         if missed && self.traps.action(Condition::Signal(Signal::INT)).is_some() {
+            self.end_interrupted_line();
             self.run_trap(Condition::Signal(Signal::INT))?;
         } else if missed || interrupted && (died_of_interrupt || self.identity.input == Input::Session) {
+            self.pipe_status = statuses;
             return Err(self.interrupt());
         }
         Ok(statuses)
+    }
+
+    /// Moves past the `^C` that the terminal has echoed.
+    pub(crate) fn end_interrupted_line(&self) {
+        if self.is_interactive() {
+            write_stderr(b"\n");
+        }
     }
 
     /// Waits until each process has ended or stopped, and says whether SIGINT came meanwhile.
@@ -76,7 +85,27 @@ impl Shell {
         if self.wait_for_each(&mut processes, WaitFlags::empty())? {
             return Err(self.interrupt());
         }
+        self.tend_background();
         Ok(processes[0].code())
+    }
+
+    /// Collects background jobs that have ended. A command string forgets them at once, and a script only
+    /// those that were killed; either can still `wait` for them by id.
+    fn tend_background(&mut self) {
+        if self.jobs.helpers.is_empty() && self.jobs.table.is_empty() || self.jobs.is_inherited {
+            return;
+        }
+        self.jobs.reap();
+        let forgets_all = matches!(self.identity.input, Input::String | Input::Session);
+        let count = if self.identity.interactive { 0 } else { self.jobs.table.len() };
+        for index in (0..count).rev() {
+            let job = &self.jobs.table[index];
+            let was_killed =
+                job.processes.iter().any(|process| matches!(process.status, Some(WaitStatus::Killed(_))));
+            if job.state() == State::Done && (forgets_all || was_killed) {
+                self.collect_job(index);
+            }
+        }
     }
 
     fn report_death(&self, pid: Pid, signal: Signal, text: &dyn Fn() -> Vec<u8>) {
@@ -94,9 +123,10 @@ impl Shell {
         while !is_over(&self.jobs) {
             match process::wait(-1, WaitFlags::all()) {
                 Ok(news) => news.into_iter().for_each(|(pid, status)| self.jobs.record(pid, status)),
-                Err(Errno::EINTR) => self.notice_signals()?,
+                Err(Errno::EINTR) => {}
                 Err(_) => break,
             }
+            self.notice_signals()?;
             if let Some(signal) = self.traps.first_pending() {
                 return Err(Unwind::Fail(128 + signal.number() as Status));
             }
@@ -122,7 +152,7 @@ impl Shell {
         Ok(self.jobs.recall(pid).map(WaitStatus::shell_code))
     }
 
-    /// Takes the job at `index`, which `wait` has seen end, out of the table, and returns its status.
+    /// Takes the job at `index`, which has ended, out of the table, and returns its status.
     pub(crate) fn collect_job(&mut self, index: usize) -> Status {
         if self.is_interactive() && self.has(Opt::Monitor) {
             write_stderr(&self.jobs.describe(index, Format::Short));

@@ -18,7 +18,13 @@ pub fn read_file(path: &[u8], mut goes_on: impl FnMut() -> bool) -> Result<Vec<u
     let mut room = fs::fstat(file).map_or(0, |stat| stat.size as usize).saturating_add(1);
     let read = loop {
         match fd::read_onto(file, &mut text, room) {
-            Ok(1..) => room = if text.len() < text.capacity() { text.capacity() - text.len() } else { text.len().max(256) },
+            Ok(1..) => {
+                room = if text.len() < text.capacity() {
+                    text.capacity() - text.len()
+                } else {
+                    text.len().max(256)
+                }
+            }
             Err(Errno::EINTR) if goes_on() => {}
             other => break other,
         }
@@ -84,7 +90,8 @@ impl Shell {
     /// Starts keeping `BASH_COMMAND` up to date once a script mentions it.
     pub(crate) fn note_script_text(&mut self, text: &[u8]) {
         let mut underscores = memchr::memchr_iter(b'_', text);
-        self.generators.records_commands |= underscores.any(|at| text[at..].starts_with(b"_COMMAND") && text[..at].ends_with(b"BASH"));
+        self.generators.records_commands |=
+            underscores.any(|at| text[at..].starts_with(b"_COMMAND") && text[..at].ends_with(b"BASH"));
     }
 
     fn read_script_line(&mut self, buffer: &mut Vec<u8>) -> Flow {
@@ -105,10 +112,20 @@ impl Shell {
 
     /// The next command that is not blank, or the syntax error, reported already, that stands in its place.
     #[inline(never)]
-    fn next_command(&mut self, parser: &mut Parser, lines: &mut Lines, origin: &[u8]) -> Flow<Option<Result<Box<Command>, ErrorKind>>> {
+    fn next_command(
+        &mut self,
+        parser: &mut Parser,
+        lines: &mut Lines,
+        origin: &[u8],
+    ) -> Flow<Option<Result<Box<Command>, ErrorKind>>> {
         loop {
             let options = self.syntax_options();
-            let mut reader = Reader { shell: self, lines, echoes: origin != b"command substitution", interruption: Ok(()) };
+            let mut reader = Reader {
+                shell: self,
+                lines,
+                echoes: origin != b"command substitution",
+                interruption: Ok(()),
+            };
             let parsed = parser.next_command(&mut reader, options);
             reader.interruption?;
             parser.take_warnings().iter().for_each(|warning| self.report_syntax(warning, b""));
@@ -128,10 +145,11 @@ impl Shell {
         let kind = if origin.is_empty() { "source" } else { "eval" };
         self.check_call_depth(|| kind.as_bytes(), kind)?;
         let (builtin, line) = (std::mem::take(&mut self.builtin), self.line);
+        let scope = std::mem::replace(&mut self.calls.eval_scope, self.vars.depth());
         self.calls.eval_depth += 1;
         let outcome = self.eval_commands(Lines::Text(text), origin);
         self.calls.eval_depth -= 1;
-        (self.builtin, self.line) = (builtin, line);
+        (self.builtin, self.line, self.calls.eval_scope) = (builtin, line, scope);
         // An `exec` in the text has no say over the redirections around it.
         self.redirections.keep = false;
         outcome
@@ -184,12 +202,13 @@ impl Shell {
                 Ok(_) if self.skips_commands() => continue,
                 Ok(command) => {
                     // Without a trap or a job to see to, the last command of `-c` takes the shell's place.
-                    let is_last = input == Input::String && lines.is_exhausted() && !self.identity.interactive;
-                    self.generators.command_number += 1;
+                    let is_last =
+                        input == Input::String && lines.is_exhausted() && !self.identity.interactive;
+                    self.generators.command_number += i64::from(input != Input::String);
                     self.run(&command, is_last && command.redirects.is_empty())
                 }
                 Err(ErrorKind::ArrayLiteral) => Err(Unwind::Discard),
-                Err(ErrorKind::Conditional) if input == Input::String => break,
+                Err(ErrorKind::Conditional) if input != Input::Session => break,
                 Err(ErrorKind::Substitution) if input == Input::String => return Ok(127),
                 Err(_) => return Ok(2),
             };
@@ -240,7 +259,10 @@ impl Shell {
             Err(Unwind::Break | Unwind::Continue) => self.status,
             Err(Unwind::Discard | Unwind::Reset) => 1,
             Err(Unwind::Fatal) => self.fatal_status(),
-            Err(Unwind::Interrupt) => 130,
+            Err(Unwind::Interrupt) => {
+                self.end_interrupted_line();
+                130
+            }
             Err(Unwind::Abandon) => 124,
         }
     }
