@@ -69,7 +69,7 @@ impl Screen {
 
     /// Fills the screen from the top. The last of `rows` is the prompt.
     pub fn draw(&self, rows: &[String]) {
-        self.write(&format!("\x1b[H\x1b[K{}", rows.join("\r\n\x1b[K")));
+        self.write(&format!("\x1b[H\x1b[K{}", rows.join("\n\x1b[K")));
     }
 
     fn write(&self, text: &str) {
