@@ -1,8 +1,8 @@
 //! Evaluates arithmetic. An error is reported here, and fails with status 1.
 
 use shell_syntax::{
-    Arith, ArithError, ArithForm, Assign, BinaryOp, Expr, MAX_HOLES, MAX_NESTING, Place, Step, Symbol, UnaryOp,
-    WordPart, parse_arith,
+    Arith, ArithError, ArithForm, Assign, BinaryOp, Expr, MAX_HOLES, MAX_NESTING, Place, Step, Symbol,
+    UnaryOp, WordPart, parse_arith,
 };
 
 use crate::flow::FAILURE;
@@ -20,8 +20,12 @@ impl Shell {
     #[inline]
     pub(crate) fn arithmetic(&mut self, arith: &Arith, context: &'static str) -> Flow<i64> {
         match &arith.form {
-            ArithForm::Parsed(expr) => Evaluator { shell: self, context, text: &arith.text, holes: &[] }.value(expr),
-            ArithForm::Expanded { parts, template } => self.expand_arithmetic(parts, template.as_ref(), context),
+            ArithForm::Parsed(expr) => {
+                Evaluator { shell: self, context, text: &arith.text, holes: (&[], &[]) }.value(expr)
+            }
+            ArithForm::Expanded { parts, template } => {
+                self.expand_arithmetic(parts, template.as_ref(), context)
+            }
         }
     }
 
@@ -37,16 +41,21 @@ impl Shell {
             None if text.is_empty() => Ok(0),
             None => {
                 let expr = parse_arith(text, self.syntax_options());
-                let evaluate = |shell: &mut Self| Evaluator { shell, context, text, holes: &[] }.value(&expr);
-                self.nested(text.len().min(MAX_NESTING as usize), evaluate)?
+                let evaluate =
+                    |shell: &mut Self| Evaluator { shell, context, text, holes: (&[], &[]) }.value(&expr);
+                self.nested(text, evaluate)?
             }
         }
     }
 
     /// Runs one more level of evaluation that data, not syntax, asks for; unless there are too many.
-    pub(crate) fn nested<T>(&mut self, depth: usize, evaluate: impl FnOnce(&mut Self) -> T) -> Flow<T> {
+    pub(crate) fn nested<T>(&mut self, text: &[u8], evaluate: impl FnOnce(&mut Self) -> T) -> Flow<T> {
+        // Text cannot nest deeper than it is long.
+        let depth = text.len().min(MAX_NESTING as usize);
         if self.arith_depth > MAX_WEIGHT || crate::exec::is_stack_low() {
-            self.warn(&[b"expression recursion level exceeded"]);
+            self.warn(&[
+                &ArithError { message: "expression recursion level exceeded", offset: 0 }.describe(text)
+            ]);
             return Err(FAILURE);
         }
         self.arith_depth += LEVEL_WEIGHT + depth;
@@ -55,8 +64,14 @@ impl Shell {
         Ok(result)
     }
 
-    fn expand_arithmetic(&mut self, parts: &[WordPart], template: Option<&Expr>, context: &'static str) -> Flow<i64> {
-        let (mut text, mut holes, mut count, mut all_numbers) = (Vec::with_capacity(64), [0; MAX_HOLES], 0, true);
+    fn expand_arithmetic(
+        &mut self,
+        parts: &[WordPart],
+        template: Option<&Expr>,
+        context: &'static str,
+    ) -> Flow<i64> {
+        let (mut text, mut holes, mut count, mut all_numbers) =
+            (Vec::with_capacity(64), [0; MAX_HOLES], 0, true);
         for part in parts {
             if let WordPart::Quoted(literal) = part {
                 text::push(&mut text, literal);
@@ -71,7 +86,9 @@ impl Shell {
             text::push(&mut text, &value);
         }
         match template {
-            Some(expr) if all_numbers => Evaluator { shell: self, context, text: &text, holes: &holes }.value(expr),
+            Some(expr) if all_numbers => {
+                Evaluator { shell: self, context, text: &text, holes: (&holes, parts) }.value(expr)
+            }
             _ => self.evaluate_text(&text, context),
         }
     }
@@ -81,7 +98,8 @@ struct Evaluator<'a> {
     shell: &'a mut Shell,
     context: &'static str,
     text: &'a [u8],
-    holes: &'a [i64],
+    /// For a template: the values of its expansions, and the parts that it was made from.
+    holes: (&'a [i64], &'a [WordPart]),
 }
 
 impl Evaluator<'_> {
@@ -98,7 +116,7 @@ impl Evaluator<'_> {
     fn operation(&mut self, expr: &Expr) -> Flow<i64> {
         Ok(match expr {
             Expr::Number(number) => *number,
-            Expr::Hole(index) => self.holes[usize::from(*index)],
+            Expr::Hole(index) => self.holes.0[usize::from(*index)],
             Expr::Load(place) => self.load(place)?,
             Expr::Unary(op, operand) => match (op, self.value(operand)?) {
                 (UnaryOp::Negate, value) => value.wrapping_neg(),
@@ -239,7 +257,9 @@ impl Evaluator<'_> {
     fn number_in(&mut self, name: Symbol, value: Option<Text>) -> Flow<i64> {
         match value {
             Some(text) => self.shell.evaluate_text(&text, self.context),
-            None if self.shell.has(Opt::Nounset) && !self.shell.lookup(name).is_some_and(|v| v.is_assigned()) => {
+            None if self.shell.has(Opt::Nounset)
+                && !self.shell.lookup(name).is_some_and(|v| v.is_assigned()) =>
+            {
                 Err(self.shell.raise(Unwind::Fatal, &[name.as_bytes(), b": unbound variable"]))
             }
             None => Ok(0),
@@ -247,7 +267,17 @@ impl Evaluator<'_> {
     }
 
     #[cold]
-    fn fail(&self, error: ArithError) -> Unwind {
+    fn fail(&self, mut error: ArithError) -> Unwind {
+        // A template's offsets count one byte for each hole.
+        let (mut at, mut holes) = (0, self.holes.0.iter());
+        for part in self.holes.1 {
+            if let WordPart::Quoted(literal) = part {
+                at += literal.len() as u32;
+            } else if at < error.offset {
+                let width = holes.next().map_or(1, |&number| Text::from(number).len() as u32);
+                (at, error.offset) = (at + width, error.offset + width - 1);
+            }
+        }
         let separator: &[u8] = if self.context.is_empty() { b"" } else { b": " };
         self.shell.warn(&[self.context.as_bytes(), separator, &error.describe(self.text)]);
         FAILURE

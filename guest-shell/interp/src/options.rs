@@ -56,7 +56,22 @@ pub const LETTERS: &[(u8, Opt)] = &[
 ];
 
 const DEFAULTS: &[Opt] = &[
-    Opt::Braceexpand, Opt::Hashall, Opt::InteractiveComments, Opt::Checkwinsize, Opt::Cmdhist, Opt::CompleteFullquote, Opt::Extquote, Opt::ForceFignore, Opt::Globasciiranges, Opt::Globskipdots, Opt::Hostcomplete, Opt::PatsubReplacement, Opt::Progcomp, Opt::Promptvars, Opt::Sourcepath, Opt::SetComments,
+    Opt::Braceexpand,
+    Opt::Hashall,
+    Opt::InteractiveComments,
+    Opt::Checkwinsize,
+    Opt::Cmdhist,
+    Opt::CompleteFullquote,
+    Opt::Extquote,
+    Opt::ForceFignore,
+    Opt::Globasciiranges,
+    Opt::Globskipdots,
+    Opt::Hostcomplete,
+    Opt::PatsubReplacement,
+    Opt::Progcomp,
+    Opt::Promptvars,
+    Opt::Sourcepath,
+    Opt::SetComments,
 ];
 
 impl Opt {

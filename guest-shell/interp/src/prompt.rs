@@ -23,7 +23,7 @@ impl Shell {
         }
         let saved = (self.status, self.substitution_status);
         let parts = parse_template(&decoded, self.syntax_options());
-        let expanded = self.nested(decoded.len().min(256), |shell| shell.expand_template(&parts)).flatten();
+        let expanded = self.nested(&decoded, |shell| shell.expand_template(&parts)).flatten();
         (self.status, self.substitution_status) = saved;
         expanded.map_or(decoded, |text| text.to_vec())
     }
@@ -33,7 +33,8 @@ impl Shell {
         while let Some(&byte) = rest.split_off_first() {
             match (byte, rest) {
                 (b'\\', [a @ b'0'..=b'7', b @ b'0'..=b'7', c @ b'0'..=b'7', tail @ ..]) => {
-                    let code = [a, b, c].iter().fold(0u8, |code, &digit| code.wrapping_mul(8) | (digit - b'0'));
+                    let code =
+                        [a, b, c].iter().fold(0u8, |code, &digit| code.wrapping_mul(8) | (digit - b'0'));
                     out.extend(Some(code).filter(|&code| code != 0));
                     rest = tail;
                 }
@@ -76,7 +77,10 @@ impl Shell {
             b'v' => "5.2".into(),
             b'V' => "5.2.15".into(),
             b's' => last_component(&self.identity.name).into(),
-            b'l' => fs::read_link(b"/dev/fd/0").ok().filter(|_| wentle_sys::tty::is_terminal(0)).map_or("tty".into(), |path| last_component(&path).into()),
+            b'l' => fs::read_link(b"/dev/fd/0")
+                .ok()
+                .filter(|_| wentle_sys::tty::is_terminal(0))
+                .map_or("tty".into(), |path| last_component(&path).into()),
             b'j' => (self.jobs.table.len() as i64).into(),
             b'!' => self.generators.history_number.max(1).into(),
             b'#' => self.generators.command_number.into(),
@@ -105,12 +109,15 @@ impl Shell {
     fn prompt_directory(&mut self, only_name: bool) -> Text {
         let directory = self.get(names::PWD).unwrap_or_else(|| Text::new(&self.cwd));
         let home = self.get(names::HOME).filter(|home| home.len() > 1);
-        let below_home = home.and_then(|home| directory.strip_prefix(&*home)).filter(|rest| matches!(rest, [] | [b'/', ..]));
+        let below_home = home
+            .and_then(|home| directory.strip_prefix(&*home))
+            .filter(|rest| matches!(rest, [] | [b'/', ..]));
         let (top, path): (&[u8], _) = below_home.map_or((b"", &*directory), |rest| (b"~", rest));
         if only_name && path.len() > 1 {
             return last_component(path).into();
         }
-        let kept = self.get_named("PROMPT_DIRTRIM").and_then(|text| usize::try_from(parse_integer(&text)?).ok());
+        let kept =
+            self.get_named("PROMPT_DIRTRIM").and_then(|text| usize::try_from(parse_integer(&text)?).ok());
         let cut = kept.and_then(|kept| memchr::memrchr_iter(b'/', path).nth(kept.checked_sub(1)?));
         match cut.filter(|&cut| cut > 3 + top.len()) {
             Some(cut) => [top, if top.is_empty() { b"..." } else { b"/..." }, &path[cut..]].concat().into(),

@@ -1,8 +1,8 @@
 //! Output and diagnostics. A message is given as pieces, which are joined.
 
 use shell_syntax::SyntaxError;
-use wentle_sys::fd::{self, Fd};
 use wentle_sys::Errno;
+use wentle_sys::fd::{self, Fd};
 
 use crate::flow::FAILURE;
 use crate::{Flow, Input, Opt, Shell, Text, Unwind, text};
@@ -106,7 +106,9 @@ impl Shell {
     /// The script or shell that messages name.
     pub(crate) fn reporting_name(&self) -> Text {
         match self.calls.source() {
-            Some(source) if !self.identity.interactive && self.identity.input != Input::Session => source.clone(),
+            Some(source) if !self.identity.interactive && self.identity.input != Input::Session => {
+                source.clone()
+            }
             _ => self.identity.name.clone(),
         }
     }

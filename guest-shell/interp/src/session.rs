@@ -9,7 +9,8 @@ use crate::variables::{Attributes, display};
 use crate::{Opt, Outcome, Shell, Unwind};
 
 /// The variables that describe one shell process, which a new one must have its own values of.
-const OWN_VARIABLES: [&str; 10] = ["_", "BASH", "BASH_REMATCH", "BASH_VERSION", "EUID", "PPID", "PWD", "SHLVL", "UID", "HISTCMD"];
+const OWN_VARIABLES: [&str; 9] =
+    ["_", "BASH", "BASH_REMATCH", "BASH_VERSION", "EUID", "PPID", "PWD", "SHLVL", "UID"];
 
 impl Shell {
     /// Answers requests until the host closes the session or a command exits.
@@ -61,7 +62,9 @@ impl Shell {
             out.push(b'\n');
         }
         self.save_variables(&mut out);
-        for definition in self.functions.sorted_names().into_iter().filter_map(|name| self.functions.get(name)) {
+        for definition in
+            self.functions.sorted_names().into_iter().filter_map(|name| self.functions.get(name))
+        {
             out.extend([&print::function(&definition.function)[..], b"\n"].concat());
             for (letter, attribute) in crate::variables::ATTRIBUTE_LETTERS {
                 if definition.attributes.contains(attribute) {
@@ -78,7 +81,11 @@ impl Shell {
         }
         for (table, command) in [(SHOPT_OPTIONS, "shopt"), (SET_OPTIONS, "shopt -o")] {
             for (on, flag) in [(false, "-u"), (true, "-s")] {
-                let names: Vec<_> = table.iter().filter(|(_, option)| self.has(*option) == on).map(|(name, _)| *name).collect();
+                let names: Vec<_> = table
+                    .iter()
+                    .filter(|(_, option)| self.has(*option) == on)
+                    .map(|(name, _)| *name)
+                    .collect();
                 if !names.is_empty() {
                     out.extend(format!("builtin {command} {flag} {}; ", names.join(" ")).bytes());
                 }
@@ -99,8 +106,12 @@ impl Shell {
         }
         // What the environment gave and the user has unset.
         let environment = wentle_sys::process::environment().unwrap_or_default();
-        for name in environment.split(|&byte| byte == 0).filter_map(|entry| entry.split(|&byte| byte == b'=').next()) {
-            if !is_own(name) && shell_syntax::Symbol::lookup(name).is_none_or(|name| self.vars.get(name).is_none()) {
+        for name in
+            environment.split(|&byte| byte == 0).filter_map(|entry| entry.split(|&byte| byte == b'=').next())
+        {
+            if !is_own(name)
+                && shell_syntax::Symbol::lookup(name).is_none_or(|name| self.vars.get(name).is_none())
+            {
                 out.extend([b"unset -v ", name, b"\n"].concat());
             }
         }

@@ -21,7 +21,6 @@ impl Text {
     pub const EMPTY: Self = Self(Repr::Inline(0, [0; INLINE]));
 
     /// A copy of `bytes`.
-    #[inline]
     pub fn new(bytes: &[u8]) -> Self {
         if bytes.len() > INLINE {
             return Self(Repr::Shared(Rc::new(bytes.to_vec())));
@@ -66,7 +65,6 @@ fn copy_short(to: &mut [u8], from: &[u8]) {
 }
 
 /// `extend_from_slice`, but faster for the short pieces that words are made of.
-#[inline]
 pub fn push(buffer: &mut Vec<u8>, bytes: &[u8]) {
     const SHORT: usize = 32;
     if bytes.len() > SHORT {
@@ -175,9 +173,8 @@ pub fn plain_integer(text: &[u8]) -> Option<i64> {
 
 /// A builtin's numeric argument: decimal, with an optional sign and surrounding blanks.
 pub fn parse_integer(text: &[u8]) -> Option<i64> {
-    plain_integer(text).or_else(|| {
-        str::from_utf8(text.trim_ascii_start()).ok()?.trim_end_matches([' ', '\t']).parse().ok()
-    })
+    plain_integer(text)
+        .or_else(|| str::from_utf8(text.trim_ascii_start()).ok()?.trim_end_matches([' ', '\t']).parse().ok())
 }
 
 /// The length of the character that `text` starts with. An invalid byte is a character of its own.

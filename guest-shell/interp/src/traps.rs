@@ -11,8 +11,18 @@ use crate::{Flow, Input, Opt, Outcome, Shell, Status, Text, Unwind};
 
 /// The signals that end a script, which it catches only to run its EXIT trap first.
 const TERMINATING: [Signal; 12] = [
-    Signal::HUP, Signal::INT, Signal::ILL, Signal::TRAP, Signal::ABRT, Signal::USR1, Signal::USR2, Signal::PIPE,
-    Signal::ALRM, Signal::TERM, Signal::XCPU, Signal::VTALRM,
+    Signal::HUP,
+    Signal::INT,
+    Signal::ILL,
+    Signal::TRAP,
+    Signal::ABRT,
+    Signal::USR1,
+    Signal::USR2,
+    Signal::PIPE,
+    Signal::ALRM,
+    Signal::TERM,
+    Signal::XCPU,
+    Signal::VTALRM,
 ];
 
 const FIRST_REAL_TIME: u32 = 34;
@@ -37,7 +47,11 @@ impl Condition {
     /// Every condition that has a name, in the order of listings.
     pub fn all() -> impl Iterator<Item = Self> {
         let signals = Signal::named().chain((FIRST_REAL_TIME..=LAST_REAL_TIME).filter_map(Signal::new));
-        [Self::Exit].into_iter().chain(signals.map(Self::Signal)).chain([Self::Debug, Self::Error, Self::Return])
+        [Self::Exit].into_iter().chain(signals.map(Self::Signal)).chain([
+            Self::Debug,
+            Self::Error,
+            Self::Return,
+        ])
     }
 
     /// The condition with this number, or this name in any case, with or without `SIG`.
@@ -48,7 +62,9 @@ impl Condition {
             None => Signal::from_name(text).map(Self::Signal).or_else(|| {
                 Self::all().find(|condition| {
                     let name = condition.name();
-                    [&name, name.trim_start_matches("SIG")].iter().any(|name| name.as_bytes().eq_ignore_ascii_case(text))
+                    [&name, name.trim_start_matches("SIG")]
+                        .iter()
+                        .any(|name| name.as_bytes().eq_ignore_ascii_case(text))
                 })
             }),
         }
@@ -118,7 +134,8 @@ impl Traps {
 
     /// The action that `trap -p` shows for `condition`.
     pub fn listed(&self, condition: Condition) -> Option<Text> {
-        let is_ignored = matches!(condition, Condition::Signal(signal) if self.ignored_on_entry.contains(signal));
+        let is_ignored =
+            matches!(condition, Condition::Signal(signal) if self.ignored_on_entry.contains(signal));
         let inherited = self.inherited.iter().find(|(own, _)| *own == condition).map(|(_, action)| action);
         self.action(condition).or(inherited).cloned().or(is_ignored.then_some(Text::EMPTY))
     }
@@ -137,7 +154,9 @@ impl Traps {
 
     /// Whether a trap may yet run, so that the shell cannot hand its process to a program.
     pub fn need_shell(&self) -> bool {
-        self.on_error.is_some() || !self.running.is_empty() || self.actions.iter().any(|(_, action)| !action.is_empty())
+        self.on_error.is_some()
+            || !self.running.is_empty()
+            || self.actions.iter().any(|(_, action)| !action.is_empty())
     }
 
     /// `$?` as it was before the running trap, which is the default for `exit` and `return` in it.
@@ -152,12 +171,18 @@ impl Traps {
 
     /// Unsets the chosen ones of DEBUG, ERR and RETURN for the length of a call.
     pub fn suspend(&mut self, debug: bool, error: bool, returns: bool) -> Suspended {
-        Suspended([self.on_debug.take_if(|_| debug), self.on_error.take_if(|_| error), self.on_return.take_if(|_| returns)])
+        Suspended([
+            self.on_debug.take_if(|_| debug),
+            self.on_error.take_if(|_| error),
+            self.on_return.take_if(|_| returns),
+        ])
     }
 
     /// Sets them again, unless the call set its own.
     pub fn resume(&mut self, Suspended(actions): Suspended) {
-        for (slot, action) in [&mut self.on_debug, &mut self.on_error, &mut self.on_return].into_iter().zip(actions) {
+        for (slot, action) in
+            [&mut self.on_debug, &mut self.on_error, &mut self.on_return].into_iter().zip(actions)
+        {
             *slot = slot.take().or(action);
         }
     }
@@ -212,7 +237,9 @@ impl Shell {
         self.traps.ignored_on_entry = signal::ignored();
         self.update_disposition(Signal::QUIT);
         if self.survives_errors() {
-            [Signal::INT, Signal::TERM, Signal::HUP, Signal::ABANDON].into_iter().for_each(|signal| self.update_disposition(signal));
+            [Signal::INT, Signal::TERM, Signal::HUP, Signal::ABANDON]
+                .into_iter()
+                .for_each(|signal| self.update_disposition(signal));
         }
     }
 
@@ -223,7 +250,8 @@ impl Shell {
             Condition::Debug => self.traps.on_debug = action,
             Condition::Error => self.traps.on_error = action,
             Condition::Return => self.traps.on_return = action,
-            Condition::Signal(signal) if self.traps.ignored_on_entry.contains(signal) || signal == Signal::ABANDON => {}
+            Condition::Signal(signal)
+                if self.traps.ignored_on_entry.contains(signal) || signal == Signal::ABANDON => {}
             Condition::Exit | Condition::Signal(_) => {
                 self.traps.actions.retain(|(own, _)| *own != condition);
                 self.traps.actions.extend(action.map(|action| (condition, action)));
@@ -326,6 +354,7 @@ impl Shell {
     fn die_of(&mut self, signal: Signal) -> ! {
         if signal == Signal::HUP && self.is_interactive() {
             self.jobs.hang_up();
+            self.save_history();
         }
         self.traps.dispose(signal, Disposition::Default);
         self.traps.pending = SignalSet::EMPTY;
@@ -347,16 +376,23 @@ impl Shell {
     #[cold]
     pub(crate) fn exit_early(&mut self, unwind: Unwind) -> Unwind {
         match unwind {
-            Unwind::Exit(status) if !self.is_running_trap(Condition::Exit) => Unwind::Exit(self.run_exit_trap(status)),
+            Unwind::Exit(status) if !self.is_running_trap(Condition::Exit) => {
+                Unwind::Exit(self.run_exit_trap(status))
+            }
             _ => unwind,
+        }
+    }
+
+    /// Sets `BASH_COMMAND`, if anyone cares; a trap's own commands do not count.
+    pub(crate) fn record_command(&mut self, command: impl FnOnce() -> Vec<u8>) {
+        if self.generators.records_commands && self.traps.running.is_empty() {
+            self.generators.command = command().into();
         }
     }
 
     /// Records the coming command for `BASH_COMMAND` and runs the DEBUG trap. False if that says to skip it.
     pub(crate) fn debug_trap(&mut self, command: impl FnOnce() -> Vec<u8>) -> Flow<bool> {
-        if self.generators.records_commands && self.traps.running.is_empty() {
-            self.generators.command = command().into();
-        }
+        self.record_command(command);
         match self.run_trap(Condition::Debug)? {
             2 if self.has(Opt::Extdebug) && self.calls.can_return() => Err(Unwind::Return(2)),
             status => Ok(status == 0 || !self.has(Opt::Extdebug)),

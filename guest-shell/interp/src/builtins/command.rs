@@ -59,8 +59,12 @@ pub fn exec(shell: &mut Shell, args: &[Text]) -> Outcome {
     let Some(name) = flags.rest().first() else { return Ok(0) };
     fields[0] = [if login { &b"-"[..] } else { b"" }, own_name.unwrap_or(name)].concat().into();
     let failure = match shell.locate(name) {
-        Some(path) => {
-            let environment = if clears { Vec::new() } else { shell.environment(&path, !shell.identity.forked) };
+        Some(mut path) => {
+            if !path.starts_with(b"/") {
+                path = [&shell.cwd, &b"/"[..], path.strip_prefix(b"./").unwrap_or(&path)].concat().into();
+            }
+            let environment =
+                if clears { Vec::new() } else { shell.environment(&path, !shell.identity.forked) };
             shell.replace_with(&Program::new(path, &fields, environment))
         }
         None => {
@@ -83,7 +87,11 @@ pub fn enable(shell: &mut Shell, args: &[Text]) -> Outcome {
         for builtin in BUILTINS.iter().filter(|builtin| builtin.special || !letters.has(b's')) {
             let is_on = shell.find_builtin(crate::names::named(builtin.name)).is_some();
             if letters.has(b'a') || is_on != letters.has(b'n') {
-                shell.print(&[if is_on { b"enable " } else { b"enable -n " }, builtin.name.as_bytes(), b"\n"]);
+                shell.print(&[
+                    if is_on { b"enable " } else { b"enable -n " },
+                    builtin.name.as_bytes(),
+                    b"\n",
+                ]);
             }
         }
         return Ok(0);

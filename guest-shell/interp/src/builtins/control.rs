@@ -100,7 +100,8 @@ pub fn caller(shell: &mut Shell, args: &[Text]) -> Outcome {
         }
         level => level.flatten(),
     };
-    let mut frames = shell.calls.frames().iter().rev().skip(usize::try_from(level.unwrap_or(0)).unwrap_or(usize::MAX));
+    let mut frames =
+        shell.calls.frames().iter().rev().skip(usize::try_from(level.unwrap_or(0)).unwrap_or(usize::MAX));
     let Some(line) = frames.next().map(|frame| Text::from(i64::from(frame.call_line))) else { return Ok(1) };
     let answer = match (level, frames.next()) {
         (None, outer) => [&*line, outer.map_or(b"NULL", |frame| &frame.source)].join(&b' '),

@@ -1,6 +1,8 @@
 //! `declare`, `typeset` and `local`.
 
-use shell_syntax::{ArrayItem, Assignment, Reference, Symbol, parse_array, parse_reference, quote, split_assignment};
+use shell_syntax::{
+    ArrayItem, Assignment, Reference, Symbol, parse_array, parse_reference, quote, split_assignment,
+};
 
 use super::{Flags, Letters, for_each, listing};
 use crate::variables::{ATTRIBUTE_LETTERS, Attributes, GLOBAL, Items, Target, Value};
@@ -34,7 +36,8 @@ pub struct Request {
 
 impl Request {
     pub fn add(&mut self, letter: u8, plus: bool) {
-        let attribute = ATTRIBUTE_LETTERS.iter().find(|(own, _)| *own == letter).map(|(_, attribute)| *attribute);
+        let attribute =
+            ATTRIBUTE_LETTERS.iter().find(|(own, _)| *own == letter).map(|(_, attribute)| *attribute);
         let attribute = attribute.unwrap_or_default();
         if plus && letter != b'p' {
             self.off |= attribute;
@@ -102,7 +105,11 @@ fn functions(shell: &mut Shell, request: &Request, names: &[Text]) -> Outcome {
             return Err(shell.fail(&[b"cannot use `-f' to make functions"]));
         }
         let Some(definition) = Symbol::lookup(name).and_then(|name| shell.functions.get_mut(name)) else {
-            return Err(if request.letters.has(b'p') { shell.fail(&[name, b": not found"]) } else { Unwind::Fail(1) });
+            return Err(if request.letters.has(b'p') {
+                shell.fail(&[name, b": not found"])
+            } else {
+                Unwind::Fail(1)
+            });
         };
         if request.letters.has(b'p') || (request.on | request.off).is_empty() {
             let definition = definition.clone();
@@ -122,8 +129,12 @@ pub fn declare_one(shell: &mut Shell, request: &Request, operand: &[u8]) -> Flow
     let options = shell.syntax_options();
     let name_end = operand.iter().position(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
     let parsed = match name_end.map(|end| operand.split_at(end)) {
-        Some((name, [b'=', value @ ..])) => parse_reference(name, options).map(|name| (name, false, Some(value))),
-        Some(_) if let Some((name, append, value)) = split_assignment(operand, options) => Some((name, append, Some(value))),
+        Some((name, [b'=', value @ ..])) => {
+            parse_reference(name, options).map(|name| (name, false, Some(value)))
+        }
+        Some(_) if let Some((name, append, value)) = split_assignment(operand, options) => {
+            Some((name, append, Some(value)))
+        }
         _ => parse_reference(operand, options).map(|name| (name, false, None)),
     };
     let Some((Reference { name, subscript }, append, value)) = parsed else {
@@ -190,13 +201,22 @@ fn binding(shell: &mut Shell, request: &Request, name: Symbol) -> Flow<Target> {
     };
     let is_nameref = shell.vars.binding(&target).is_some_and(|variable| variable.is(Attributes::NAMEREF));
     if is_nameref && !(request.on | request.off).contains(Attributes::NAMEREF) {
-        return shell.target(name, None);
+        let referent = shell.target(name, None)?;
+        let is_local = request.reach == Reach::Local && target.scope.is_some() && referent.scope.is_none();
+        return if is_local && referent.key.is_none() {
+            make_local(shell, referent.name, false)
+        } else {
+            Ok(referent)
+        };
     }
     Ok(target)
 }
 
 fn make_local(shell: &mut Shell, name: Symbol, inherits: bool) -> Flow<Target> {
-    let scope = shell.vars.function_scope();
+    // A binding before the `eval` or `source` that runs this becomes the local, as one before a function does.
+    let around = shell.vars.function_scope()..=shell.calls.eval_scope;
+    let scope = shell.vars.get(name).map(|outer| outer.scope()).filter(|scope| around.contains(scope));
+    let scope = scope.unwrap_or(shell.vars.function_scope());
     let (mut value, mut attributes) = (None, Attributes::LOCAL);
     match shell.vars.get(name) {
         Some(outer) if outer.scope() == scope => {}
@@ -205,7 +225,8 @@ fn make_local(shell: &mut Shell, name: Symbol, inherits: bool) -> Flow<Target> {
         }
         Some(outer) if inherits || shell.has(Opt::LocalvarInherit) || outer.is(Attributes::TEMPORARY) => {
             value = Some(outer.value.clone());
-            attributes |= outer.attributes - Attributes::INDIRECT - Attributes::PROPAGATE - Attributes::TEMPORARY;
+            attributes |=
+                outer.attributes - Attributes::INDIRECT - Attributes::PROPAGATE - Attributes::TEMPORARY;
         }
         Some(outer) => attributes |= outer.attributes & Attributes::EXPORT,
         None => {}
@@ -225,16 +246,22 @@ fn set_type(shell: &mut Shell, request: &Request, target: &Target, is_element: b
     let makes_nameref = request.on.contains(Attributes::NAMEREF);
     let is_readonly = variable.is(Attributes::READONLY);
     let fault = match &variable.value {
-        _ if is_readonly && assigns && request.reach == Reach::Innermost => return shell.check_writable(target),
+        _ if is_readonly && assigns && request.reach == Reach::Innermost => {
+            return shell.check_writable(target);
+        }
         _ if is_readonly && (assigns || request.off.contains(Attributes::READONLY)) => "readonly variable",
         value if value.is_array() && request.removes_array => "cannot destroy array variables in this way",
         value if value.is_array() && makes_nameref => "reference variable cannot be an array",
         Value::Indexed(_) if letters.has(b'A') => "cannot convert indexed to associative array",
         Value::Assoc(_) if letters.has(b'a') => "cannot convert associative to indexed array",
-        value if makes_nameref && !assigns => match value.scalar().filter(|text| parse_reference(text, options).is_none()) {
-            Some(text) => return Err(shell.fail(&[b"`", &text, b"': invalid variable name for name reference"])),
-            None => "",
-        },
+        value if makes_nameref && !assigns => {
+            match value.scalar().filter(|text| parse_reference(text, options).is_none()) {
+                Some(text) => {
+                    return Err(shell.fail(&[b"`", &text, b"': invalid variable name for name reference"]));
+                }
+                None => "",
+            }
+        }
         _ => "",
     };
     if !fault.is_empty() {
@@ -249,7 +276,12 @@ fn set_type(shell: &mut Shell, request: &Request, target: &Target, is_element: b
 }
 
 /// Assigns an array literal among the arguments of a declaration, whose name and options are `earlier`.
-pub fn assign_literal(shell: &mut Shell, earlier: &[Text], assignment: &Assignment, items: &[ArrayItem]) -> Flow {
+pub fn assign_literal(
+    shell: &mut Shell,
+    earlier: &[Text],
+    assignment: &Assignment,
+    items: &[ArrayItem],
+) -> Flow {
     let mut request = Request::default();
     match earlier.first().map(|name| &**name) {
         Some(b"declare" | b"typeset") => {}
@@ -257,12 +289,18 @@ pub fn assign_literal(shell: &mut Shell, earlier: &[Text], assignment: &Assignme
         _ => request.reach = Reach::Innermost,
     }
     for word in earlier.iter().skip(1).take_while(|word| matches!(***word, [b'-' | b'+', ..])) {
-        word[1..].iter().filter(|letter| b"aAcgiIlu".contains(letter)).for_each(|&letter| request.add(letter, word[0] == b'+'));
+        word[1..]
+            .iter()
+            .filter(|letter| b"aAcgiIlu".contains(letter))
+            .for_each(|&letter| request.add(letter, word[0] == b'+'));
     }
     // The items see the variable that a new local is about to hide.
     let scope = shell.vars.function_scope();
-    let is_new = request.reach == Reach::Local && scope != GLOBAL && shell.vars.get_in(assignment.name, scope).is_none();
-    let is_associative = !is_new && shell.lookup(assignment.name).is_some_and(|variable| matches!(variable.value, Value::Assoc(_)));
+    let is_new = request.reach == Reach::Local
+        && scope != GLOBAL
+        && shell.vars.get_in(assignment.name, scope).is_none();
+    let is_associative = !is_new
+        && shell.lookup(assignment.name).is_some_and(|variable| matches!(variable.value, Value::Assoc(_)));
     let items = shell.expand_items(items, is_associative || request.letters.has(b'A'))?;
     if shell.has(Opt::Xtrace) {
         trace_literal(shell, assignment, &items);
@@ -284,5 +322,7 @@ fn trace_literal(shell: &mut Shell, assignment: &Assignment, items: &Items) {
         word
     });
     let operator: &[u8] = if assignment.append { b"+=(" } else { b"=(" };
-    shell.trace(&[assignment.name.as_bytes(), operator, &words.collect::<Vec<_>>().join(&b' '), b")"].concat());
+    shell.trace(
+        &[assignment.name.as_bytes(), operator, &words.collect::<Vec<_>>().join(&b' '), b")"].concat(),
+    );
 }

@@ -41,7 +41,8 @@ struct Meaning {
 }
 
 pub fn describe(shell: &mut Shell, args: &[Text]) -> Outcome {
-    let (mut flags, mut lookup) = (Flags::new(args, "afptP"), Lookup { functions: true, ..Lookup::default() });
+    let (mut flags, mut lookup) =
+        (Flags::new(args, "afptP"), Lookup { functions: true, ..Lookup::default() });
     while let Some(letter) = flags.next(shell)? {
         match letter {
             b'a' => lookup.all = true,
@@ -57,11 +58,13 @@ pub fn describe(shell: &mut Shell, args: &[Text]) -> Outcome {
 
 /// Prints what `name` is, and says whether it is anything.
 pub fn explain(shell: &mut Shell, name: &Text, lookup: &Lookup) -> bool {
-    let mut meanings = if lookup.only_files { Vec::new() } else { own_meanings(shell, name, lookup.functions) };
+    let mut meanings =
+        if lookup.only_files { Vec::new() } else { own_meanings(shell, name, lookup.functions) };
     if lookup.all || meanings.is_empty() {
         meanings.extend(files(shell, name, lookup));
     }
-    for Meaning { kind, sentence, reusable } in meanings.iter().take(if lookup.all { usize::MAX } else { 1 }) {
+    for Meaning { kind, sentence, reusable } in meanings.iter().take(if lookup.all { usize::MAX } else { 1 })
+    {
         match lookup.style {
             Style::Sentence => shell.print(&[name, b" is ", sentence, b"\n"]),
             Style::Kind => shell.print(&[kind.as_bytes(), b"\n"]),
@@ -80,9 +83,15 @@ fn own_meanings(shell: &Shell, name: &[u8], functions: bool) -> Vec<Meaning> {
     if let Some(value) = shell.alias(name) {
         let mut reusable = [b"alias ", name, b"="].concat();
         quote::single(&mut reusable, &value);
-        meanings.push(Meaning { kind: "alias", sentence: [b"aliased to `", &value[..], b"'"].concat(), reusable });
+        meanings.push(Meaning {
+            kind: "alias",
+            sentence: [b"aliased to `", &value[..], b"'"].concat(),
+            reusable,
+        });
     }
-    let mut add = |kind, sentence: &[u8]| meanings.push(Meaning { kind, sentence: sentence.into(), reusable: name.into() });
+    let mut add = |kind, sentence: &[u8]| {
+        meanings.push(Meaning { kind, sentence: sentence.into(), reusable: name.into() })
+    };
     if KEYWORDS.iter().any(|keyword| keyword.as_bytes() == name) {
         add("keyword", b"a shell keyword");
     }

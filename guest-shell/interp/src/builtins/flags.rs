@@ -86,7 +86,8 @@ impl<'a> Flags<'a> {
             self.value = std::mem::take(&mut self.letters);
             if self.value.is_empty() {
                 let missing = b"option requires an argument";
-                self.value = self.args.split_off_first().ok_or_else(|| self.reject(shell, letter, missing))?;
+                self.value =
+                    self.args.split_off_first().ok_or_else(|| self.reject(shell, letter, missing))?;
             }
         }
         Ok(Some(letter))

@@ -32,7 +32,8 @@ pub fn jobs(shell: &mut Shell, args: &[Text]) -> Outcome {
     if specs.is_empty() {
         (0..shell.jobs.table.len()).for_each(|index| show(shell, index));
     }
-    let outcome = for_each(shell, specs, |shell, spec| shell.find_job(Some(spec)).map(|index| show(shell, index)));
+    let outcome =
+        for_each(shell, specs, |shell, spec| shell.find_job(Some(spec)).map(|index| show(shell, index)));
     shell.jobs.drop_notified();
     outcome
 }
@@ -123,5 +124,7 @@ pub fn suspend(shell: &mut Shell, args: &[Text]) -> Outcome {
     if !forced && shell.has(Opt::LoginShell) {
         return Err(shell.fail(&[b"cannot suspend a login shell"]));
     }
-    process::kill(0, Some(Signal::STOP)).map(|()| 0).map_err(|errno| shell.fail_errno(b"cannot suspend", errno))
+    process::kill(0, Some(Signal::STOP))
+        .map(|()| 0)
+        .map_err(|errno| shell.fail_errno(b"cannot suspend", errno))
 }

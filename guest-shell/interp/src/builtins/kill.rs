@@ -20,7 +20,8 @@ pub fn kill(shell: &mut Shell, mut args: &[Text]) -> Outcome {
             }
             b"-l" | b"-L" => lists = true,
             b"-s" | b"-n" => {
-                name = Some(rest.first().ok_or_else(|| shell.fail(&[word, b": option requires an argument"]))?);
+                name =
+                    Some(rest.first().ok_or_else(|| shell.fail(&[word, b": option requires an argument"]))?);
                 args = rest;
             }
             [b'-', b's', attached @ ..] if attached[0].is_ascii_uppercase() => name = Some(attached),
@@ -72,7 +73,8 @@ fn send(shell: &mut Shell, target: &[u8], signal: Option<Signal>) -> Flow {
 pub fn list(shell: &mut Shell, args: &[Text]) -> Outcome {
     const COLUMNS: usize = 5;
     if args.is_empty() {
-        let signals = Condition::all().filter_map(|condition| Some((number_of(condition)?, condition.name())));
+        let signals =
+            Condition::all().filter_map(|condition| Some((number_of(condition)?, condition.name())));
         for (index, (number, name)) in signals.skip(1).enumerate() {
             let end = if index % COLUMNS == COLUMNS - 1 { '\n' } else { '\t' };
             shell.print(&[format!("{number:2}) {name}{end}").as_bytes()]);

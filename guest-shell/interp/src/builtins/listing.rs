@@ -39,7 +39,9 @@ pub fn variables(shell: &mut Shell, request: &Request, only_local: bool) {
     let is_posix = request.reach == Reach::Innermost && shell.has(Opt::Posix);
     for name in names(shell) {
         let variable = if only_local { shell.vars.get_in(name, scope) } else { shell.vars.get(name) };
-        let Some(variable) = variable.filter(|variable| !only_local || variable.is(Attributes::LOCAL)) else { continue };
+        let Some(variable) = variable.filter(|variable| !only_local || variable.is(Attributes::LOCAL)) else {
+            continue;
+        };
         let is_wanted = (request.on.is_empty() || variable.is(request.on))
             && (!request.letters.has(b'a') || matches!(variable.value, Value::Indexed(_)))
             && (!request.letters.has(b'A') || matches!(variable.value, Value::Assoc(_)));
@@ -87,7 +89,8 @@ fn declare_function(shell: &mut Shell, definition: &Definition, only_name: bool)
         shell.print(&[&print::function(&definition.function), b"\n"]);
     }
     if only_name || !definition.attributes.is_empty() {
-        let attributes = ATTRIBUTE_LETTERS.iter().filter(|(_, attribute)| definition.attributes.contains(*attribute));
+        let attributes =
+            ATTRIBUTE_LETTERS.iter().filter(|(_, attribute)| definition.attributes.contains(*attribute));
         let letters: Vec<u8> = attributes.map(|(letter, _)| *letter).collect();
         shell.print(&[b"declare -f", &letters, b" ", definition.function.name.as_bytes(), b"\n"]);
     }
@@ -101,7 +104,14 @@ pub fn function(shell: &mut Shell, definition: &Definition, letters: Letters) {
     } else if !letters.has(b'F') {
         shell.print(&[&print::function(function), b"\n"]);
     } else if shell.has(Opt::Extdebug) {
-        shell.print(&[function.name.as_bytes(), b" ", &Text::from(i64::from(function.line)), b" ", source, b"\n"]);
+        shell.print(&[
+            function.name.as_bytes(),
+            b" ",
+            &Text::from(i64::from(function.line)),
+            b" ",
+            source,
+            b"\n",
+        ]);
     } else {
         shell.print(&[function.name.as_bytes(), b"\n"]);
     }

@@ -55,11 +55,19 @@ pub struct Builtin {
     pub special: bool,
 }
 
-const fn regular(name: &'static str, run: fn(&mut Shell, &[Text]) -> Outcome, usage: &'static str) -> Builtin {
+const fn regular(
+    name: &'static str,
+    run: fn(&mut Shell, &[Text]) -> Outcome,
+    usage: &'static str,
+) -> Builtin {
     Builtin { name, run, usage, special: false }
 }
 
-const fn special(name: &'static str, run: fn(&mut Shell, &[Text]) -> Outcome, usage: &'static str) -> Builtin {
+const fn special(
+    name: &'static str,
+    run: fn(&mut Shell, &[Text]) -> Outcome,
+    usage: &'static str,
+) -> Builtin {
     Builtin { name, run, usage, special: true }
 }
 
@@ -168,6 +176,10 @@ pub fn skip_dashes(args: &[Text]) -> &[Text] {
 
 /// Does `action` for each operand, going on after failures. The status is that of the last failure.
 #[inline]
-pub fn for_each(shell: &mut Shell, operands: &[Text], mut action: impl FnMut(&mut Shell, &Text) -> Flow) -> Outcome {
+pub fn for_each(
+    shell: &mut Shell,
+    operands: &[Text],
+    mut action: impl FnMut(&mut Shell, &Text) -> Flow,
+) -> Outcome {
     operands.iter().try_fold(0, |status, operand| settle(action(shell, operand).map(|()| status)))
 }

@@ -55,7 +55,9 @@ fn check_letters(shell: &mut Shell, mut args: &[Text]) -> Flow {
         }
         for &letter in letters {
             if letter == b'o' {
-                args = args.get(usize::from(args.first().is_some_and(|name| !matches!(**name, [b'-' | b'+', ..])))..).unwrap_or_default();
+                args = args
+                    .get(usize::from(args.first().is_some_and(|name| !matches!(**name, [b'-' | b'+', ..])))..)
+                    .unwrap_or_default();
             } else if Opt::from_letter(letter).is_none() {
                 shell.error(&[&[*sign, letter], b": invalid option"]);
                 return Err(usage(shell));
@@ -90,8 +92,10 @@ impl Shell {
         match option {
             Opt::Posix if on != self.has(option) => self.mirror(names::POSIXLY_CORRECT, on.then_some("y")),
             Opt::Ignoreeof if on != self.has(option) => self.mirror(names::IGNOREEOF, on.then_some("10")),
-            Opt::Emacs | Opt::Vi if on => [Opt::Emacs, Opt::Vi].into_iter().for_each(|mode| self.options.set(mode, false)),
-            Opt::Monitor if on && !self.identity.forked => drop(self.acquire_terminal()),
+            Opt::Emacs | Opt::Vi if on => {
+                [Opt::Emacs, Opt::Vi].into_iter().for_each(|mode| self.options.set(mode, false))
+            }
+            Opt::Monitor if on && !self.identity.forked => _ = self.acquire_terminal(),
             _ => {}
         }
         linked.iter().chain([&option]).for_each(|&option| self.options.set(option, on));
@@ -126,7 +130,8 @@ impl Shell {
 
     /// `$-`.
     pub(crate) fn option_letters(&self) -> Vec<u8> {
-        let mut letters: Vec<u8> = LETTERS.iter().filter(|(_, option)| self.has(*option)).map(|(letter, _)| *letter).collect();
+        let mut letters: Vec<u8> =
+            LETTERS.iter().filter(|(_, option)| self.has(*option)).map(|(letter, _)| *letter).collect();
         if self.identity.interactive {
             letters.insert(letters.iter().take_while(|letter| (b'a'..b'i').contains(letter)).count(), b'i');
         }

@@ -19,7 +19,10 @@ pub fn shopt(shell: &mut Shell, args: &[Text]) -> Outcome {
     }
     for_each(shell, names, |shell, name| {
         let Some(entry @ &(_, option)) = table.iter().find(|(own, _)| own.as_bytes() == &**name) else {
-            let failure = shell.fail(&[name, if is_set { b": invalid option name" } else { b": invalid shell option name" }]);
+            let failure = shell.fail(&[
+                name,
+                if is_set { b": invalid option name" } else { b": invalid shell option name" },
+            ]);
             // Bash overlooks this one.
             return if is_set && change.is_some() { Ok(()) } else { Err(failure) };
         };

@@ -16,10 +16,13 @@ pub fn trap(shell: &mut Shell, args: &[Text]) -> Outcome {
         return Ok(0);
     };
     if letters.has(b'p') {
-        return for_each(shell, operands, |shell, name| parse(shell, name).map(|condition| show(shell, condition)));
+        return for_each(shell, operands, |shell, name| {
+            parse(shell, name).map(|condition| show(shell, condition))
+        });
     }
     // Without an action, the conditions are reset.
-    let is_condition = Condition::parse(first).is_some() && (rest.is_empty() || first.iter().all(u8::is_ascii_digit));
+    let is_condition =
+        Condition::parse(first).is_some() && (rest.is_empty() || first.iter().all(u8::is_ascii_digit));
     let (action, names) = match &**first {
         _ if is_condition => (None, operands),
         _ if rest.is_empty() => return Err(usage(shell)),
@@ -27,7 +30,9 @@ pub fn trap(shell: &mut Shell, args: &[Text]) -> Outcome {
         _ => (Some(first), rest),
     };
     shell.note_script_text(first);
-    for_each(shell, names, |shell, name| parse(shell, name).map(|condition| shell.set_trap(condition, action.cloned())))
+    for_each(shell, names, |shell, name| {
+        parse(shell, name).map(|condition| shell.set_trap(condition, action.cloned()))
+    })
 }
 
 /// The condition called `name`.

@@ -16,7 +16,11 @@ pub fn unset(shell: &mut Shell, args: &[Text]) -> Outcome {
 
 fn unset_one(shell: &mut Shell, text: &[u8], letters: Letters) -> Flow {
     let Some(Reference { name, subscript }) = shell.reference(text).filter(|_| !letters.has(b'f')) else {
-        return if letters.has(b'v') { Err(shell.fail_identifier(text)) } else { unset_function(shell, text) };
+        return if letters.has(b'v') {
+            Err(shell.fail_identifier(text))
+        } else {
+            unset_function(shell, text)
+        };
     };
     match (subscript, shell.vars.get(name)) {
         (Some(subscript), _) => {
@@ -34,7 +38,11 @@ fn unset_one(shell: &mut Shell, text: &[u8], letters: Letters) -> Flow {
 
 fn unset_function(shell: &mut Shell, text: &[u8]) -> Flow {
     let Some(name) = Symbol::lookup(text) else { return Ok(()) };
-    if shell.functions.get(name).is_some_and(|definition| definition.attributes.contains(Attributes::READONLY)) {
+    if shell
+        .functions
+        .get(name)
+        .is_some_and(|definition| definition.attributes.contains(Attributes::READONLY))
+    {
         return Err(shell.fail(&[text, b": cannot unset: readonly function"]));
     }
     shell.functions.set(name, None);

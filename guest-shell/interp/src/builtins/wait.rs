@@ -39,6 +39,7 @@ pub fn wait(shell: &mut Shell, args: &[Text]) -> Outcome {
             }
         }
     }
+    shell.drop_coprocesses();
     if let (Some(variable), Some(pid)) = (variable, last.0) {
         shell.set_named(variable, i64::from(pid).into())?;
     }
@@ -50,7 +51,8 @@ fn pid_of(shell: &mut Shell, target: &[u8]) -> Flow<Pid> {
         let index = shell.find_job(Some(target)).map_err(|_| Unwind::Fail(NO_CHILD))?;
         return Ok(shell.jobs.table[index].last_pid());
     }
-    let pid = parse_integer(target).filter(|_| target[0].is_ascii_digit()).and_then(|pid| Pid::try_from(pid).ok());
+    let pid =
+        parse_integer(target).filter(|_| target[0].is_ascii_digit()).and_then(|pid| Pid::try_from(pid).ok());
     pid.ok_or_else(|| shell.fail(&[b"`", target, b"': not a pid or valid job spec"]))
 }
 
@@ -75,7 +77,8 @@ fn wait_for_one(shell: &mut Shell, pid: Pid, until_done: bool) -> Outcome {
 
 /// `wait -n`: the first of `targets`, or of all jobs, to be done.
 fn wait_for_any(shell: &mut Shell, targets: &[Text]) -> Flow<(Option<Pid>, Status)> {
-    let mut indices: Vec<usize> = if targets.is_empty() { (0..shell.jobs.table.len()).collect() } else { Vec::new() };
+    let mut indices: Vec<usize> =
+        if targets.is_empty() { (0..shell.jobs.table.len()).collect() } else { Vec::new() };
     for target in targets {
         let Ok(pid) = pid_of(shell, target) else { continue };
         match shell.jobs.find(pid) {
@@ -83,8 +86,11 @@ fn wait_for_any(shell: &mut Shell, targets: &[Text]) -> Flow<(Option<Pid>, Statu
             None => shell.error(&[target, b": no such job"]),
         }
     }
-    let in_state = |jobs: &Jobs, state| indices.iter().copied().find(|&index| jobs.table[index].state() == state);
-    shell.wait_until(|jobs| in_state(jobs, State::Done).is_some() || in_state(jobs, State::Running).is_none())?;
+    let in_state =
+        |jobs: &Jobs, state| indices.iter().copied().find(|&index| jobs.table[index].state() == state);
+    shell.wait_until(|jobs| {
+        in_state(jobs, State::Done).is_some() || in_state(jobs, State::Running).is_none()
+    })?;
     Ok(match in_state(&shell.jobs, State::Done) {
         Some(index) => (Some(shell.jobs.table[index].last_pid()), shell.collect_job(index)),
         None => (None, NO_CHILD),

@@ -12,7 +12,11 @@ impl Shell {
     pub(super) fn assign_all(&mut self, assignments: &[Assignment]) -> Flow {
         for assignment in assignments {
             if let Err(unwind) = self.assign_one(assignment) {
-                return Err(if unwind == FAILURE && self.has(Opt::Posix) { Unwind::Fatal } else { escalate(unwind) });
+                return Err(if unwind == FAILURE && self.has(Opt::Posix) {
+                    Unwind::Fatal
+                } else {
+                    escalate(unwind)
+                });
             }
         }
         Ok(())
@@ -46,7 +50,9 @@ impl Shell {
             self.trace(&print::assignment(assignment));
         }
         if assignment.subscript.is_some() {
-            return Err(self.raise(FAILURE, &[&written_target(assignment), b": cannot assign list to array member"]));
+            return Err(
+                self.raise(FAILURE, &[&written_target(assignment), b": cannot assign list to array member"])
+            );
         }
         let array = self.array_target(assignment.name)?;
         self.check_writable(&array)?;
@@ -58,7 +64,9 @@ impl Shell {
     pub(super) fn bind_temporarily(&mut self, assignments: &[Assignment], outlive: bool) -> Flow {
         for assignment in assignments {
             match self.bind_one(assignment, outlive) {
-                Err(FAILURE) if self.has(Opt::Posix) => return Err(if outlive { Unwind::Fatal } else { Unwind::Discard }),
+                Err(FAILURE) if self.has(Opt::Posix) => {
+                    return Err(if outlive { Unwind::Fatal } else { Unwind::Discard });
+                }
                 Err(FAILURE) => {}
                 other => other?,
             }
@@ -82,7 +90,8 @@ impl Shell {
             }
         };
         if assignment.append {
-            let attributes = self.vars.binding(&target).map(|variable| variable.attributes).unwrap_or_default();
+            let attributes =
+                self.vars.binding(&target).map(|variable| variable.attributes).unwrap_or_default();
             let old = self.read(&target);
             value = self.convert(attributes, old, value)?;
         }

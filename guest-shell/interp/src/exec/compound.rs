@@ -20,7 +20,8 @@ impl Shell {
     }
 
     pub(super) fn arith_command(&mut self, arith: &Arith) -> Outcome {
-        let value = if self.has(Opt::Xtrace) { self.traced_arithmetic(arith) } else { self.arithmetic(arith, "((") };
+        let value =
+            if self.has(Opt::Xtrace) { self.traced_arithmetic(arith) } else { self.arithmetic(arith, "((") };
         Ok(Status::from(value? == 0))
     }
 
@@ -121,7 +122,11 @@ impl Shell {
         self.line = command.line;
         if !is_name(parts.name.as_bytes()) {
             self.fail_identifier(parts.name.as_bytes());
-            return Err(if self.has(Opt::Posix) && !self.survives_errors() { Unwind::Exit(2) } else { FAILURE });
+            return Err(if self.has(Opt::Posix) && !self.survives_errors() {
+                Unwind::Exit(2)
+            } else {
+                FAILURE
+            });
         }
         self.expand_words(&parts.words)
     }

@@ -7,7 +7,7 @@ use shell_syntax::{BinaryTest, Cond, Word};
 
 use crate::builtins::test;
 use crate::flow::settle;
-use crate::variables::{Attributes, Value};
+use crate::variables::{GLOBAL, Value};
 use crate::{Flow, Opt, Outcome, Shell, Status, Text, expand, names};
 
 /// The regular expressions used lately, newest last.
@@ -25,7 +25,8 @@ impl Regexes {
             return Some(regex.clone());
         }
         let (text, ignore_case, utf8) = (&key.0, key.1, key.2);
-        let options = posix_regex::Options { syntax: Syntax::Extended, ignore_case, utf8, ..Default::default() };
+        let options =
+            posix_regex::Options { syntax: Syntax::Extended, ignore_case, utf8, ..Default::default() };
         let regex = Rc::new(Regex::new(text, options).ok()?);
         if self.0.len() == Self::CAPACITY {
             self.0.remove(0);
@@ -56,8 +57,14 @@ impl Shell {
                 status
             }
             Cond::Unary(letter, word) => {
-                let operand = self.expand_string(word)?;
+                let mut operand = self.expand_string(word)?;
                 self.trace_test(negated, &[&[b'-', *letter], &operand]);
+                if *letter == b'v' {
+                    self.protect_written_key(
+                        word.text.strip_prefix(b"\"").unwrap_or(&word.text),
+                        &mut operand,
+                    );
+                }
                 settle(test::unary(self, *letter, &operand).map(|holds| Status::from(!holds)))?
             }
             Cond::Binary(op, left, right) => {
@@ -106,15 +113,17 @@ impl Shell {
         let mut captures = Captures::default();
         let matches = regex.captures_at(&subject, 0, &mut captures);
         let groups = 0..if matches { regex.group_count() + 1 } else { 0 };
-        let groups = groups.map(|group| captures.get(group).map_or(Text::EMPTY, |range| Text::new(&subject[range])));
-        self.vars.define(names::BASH_REMATCH, Value::list(groups), Attributes::empty());
+        let groups =
+            groups.map(|group| captures.get(group).map_or(Text::EMPTY, |range| Text::new(&subject[range])));
+        self.vars.entry_in(names::BASH_REMATCH, GLOBAL).value = Value::list(groups);
         Ok(Status::from(!matches))
     }
 
     #[inline]
     fn trace_test(&mut self, negated: bool, words: &[&[u8]]) {
         if self.has(Opt::Xtrace) {
-            let words: Vec<&[u8]> = words.iter().map(|&word| if word.is_empty() { b"''" } else { word }).collect();
+            let words: Vec<&[u8]> =
+                words.iter().map(|&word| if word.is_empty() { b"''" } else { word }).collect();
             self.trace(&[if negated { &b"[[ ! "[..] } else { b"[[ " }, &words.join(&b' '), b" ]]"].concat());
         }
     }

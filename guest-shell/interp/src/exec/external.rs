@@ -1,10 +1,10 @@
 //! Runs programs.
 
 use shell_syntax::{Command, Symbol, print};
+use wentle_sys::Errno;
 use wentle_sys::fd::{self, OpenFlags};
 use wentle_sys::fs::{self, FileType};
 use wentle_sys::process::{self, Actions, Pid};
-use wentle_sys::Errno;
 
 use crate::jobs::Launch;
 use crate::script::encoding;
@@ -65,7 +65,12 @@ fn first_bytes(path: &[u8]) -> Option<Vec<u8>> {
 impl Shell {
     /// Runs the program that `fields` name, and waits for it unless it `replaces` the shell.
     #[inline(never)]
-    pub(crate) fn run_program(&mut self, fields: &[Text], command: Option<&Command>, replaces: bool) -> Outcome {
+    pub(crate) fn run_program(
+        &mut self,
+        fields: &[Text],
+        command: Option<&Command>,
+        replaces: bool,
+    ) -> Outcome {
         let name = &fields[0];
         let is_directory = |path| fs::stat(path).is_ok_and(|stat| stat.file_type() == FileType::Directory);
         let path = self.locate(name);
@@ -80,7 +85,13 @@ impl Shell {
     }
 
     /// Runs the program at `path`.
-    pub(crate) fn run_file(&mut self, path: Text, fields: &[Text], command: Option<&Command>, replaces: bool) -> Outcome {
+    pub(crate) fn run_file(
+        &mut self,
+        path: Text,
+        fields: &[Text],
+        command: Option<&Command>,
+        replaces: bool,
+    ) -> Outcome {
         let environment = self.environment(&path, replaces && !self.identity.forked);
         let program = Program::new(path, fields, environment);
         if replaces {
@@ -124,7 +135,8 @@ impl Shell {
     }
 
     pub(crate) fn command_not_found(&mut self, fields: &[Text]) -> Outcome {
-        let handler = Symbol::lookup(b"command_not_found_handle").filter(|&name| self.functions.get(name).is_some());
+        let handler =
+            Symbol::lookup(b"command_not_found_handle").filter(|&name| self.functions.get(name).is_some());
         let Some(handler) = handler else {
             let mut name = fields[0].to_vec();
             if name.iter().any(u8::is_ascii_control) {
@@ -152,8 +164,10 @@ impl Shell {
         let mut add = |pieces: &[&[u8]]| pieces.iter().for_each(|piece| text::push(&mut block, piece));
         for name in self.vars.names().filter(|&name| name != names::LAST_ARGUMENT) {
             let mut bindings = self.vars.bindings(name);
-            let exported = bindings.find(|variable| variable.is(Attributes::EXPORT) && variable.is_assigned());
-            let Some(value @ (Value::Text(_) | Value::Int(_))) = exported.map(|variable| &variable.value) else {
+            let exported =
+                bindings.find(|variable| variable.is(Attributes::EXPORT) && variable.is_assigned());
+            let Some(value @ (Value::Text(_) | Value::Int(_))) = exported.map(|variable| &variable.value)
+            else {
                 continue;
             };
             let mut value = value.scalar().unwrap_or_default();
@@ -162,9 +176,17 @@ impl Shell {
             }
             add(&[name.as_bytes(), b"=", &value, b"\0"]);
         }
-        for definition in self.functions.iter().filter(|function| function.attributes.contains(Attributes::EXPORT)) {
+        for definition in
+            self.functions.iter().filter(|function| function.attributes.contains(Attributes::EXPORT))
+        {
             let function = &definition.function;
-            add(&[b"BASH_FUNC_", function.name.as_bytes(), b"%%=", &print::exported_function(function), b"\0"]);
+            add(&[
+                b"BASH_FUNC_",
+                function.name.as_bytes(),
+                b"%%=",
+                &print::exported_function(function),
+                b"\0",
+            ]);
         }
         add(&[b"_=", path, b"\0"]);
         block

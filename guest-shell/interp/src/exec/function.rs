@@ -9,11 +9,14 @@ use super::is_stack_low;
 use crate::flow::FAILURE;
 use crate::text::parse_integer;
 use crate::traps::Condition;
-use crate::variables::{Attributes, sorted};
+use crate::variables::{Attributes, ScopeId, sorted};
 use crate::{Flow, Input, Opt, Options, Outcome, Shell, Text, Unwind, builtins, names};
 
-/// How deep calls of functions, `eval`, `source` and traps may nest.
-const MAX_CALL_DEPTH: usize = 4096;
+/// How deep commands may nest, through functions, `eval`, `source` and traps. The host's stack holds a guest's
+/// call frames too, and cannot be measured from inside; this leaves room on it to parse the deepest script.
+const MAX_DEPTH: usize = 8400;
+/// What a call weighs in that sum, beside the commands that it is made of.
+const CALL_WEIGHT: usize = 2;
 
 /// The positional parameters. Shifting them costs the same however many there are.
 #[derive(Clone, Debug, Default)]
@@ -135,6 +138,10 @@ pub struct Calls {
     local_options: Vec<(usize, Options)>,
     /// How many strings or files are being evaluated, beyond the top level.
     pub eval_depth: usize,
+    /// The innermost variable scope when the last of them began.
+    pub eval_scope: ScopeId,
+    /// How many commands are in progress, one inside the other.
+    pub(super) command_depth: usize,
     /// The arguments that the shell started with.
     pub script_arguments: Vec<Text>,
 }
@@ -205,7 +212,10 @@ impl Shell {
             Input::String => "environment".into(),
             _ => "main".into(),
         });
-        self.functions.set(name, Some(Definition { function: function.clone(), source, attributes: attributes | exported }));
+        self.functions.set(
+            name,
+            Some(Definition { function: function.clone(), source, attributes: attributes | exported }),
+        );
         Ok(0)
     }
 
@@ -256,7 +266,9 @@ impl Shell {
         let suspended = self.traps.suspend(!is_traced, !self.has(Opt::Errtrace), !is_traced);
         self.line = function.body.line;
         let command = self.generators.command.to_vec();
-        let outcome = self.debug_trap(|| command).and_then(|runs| if runs { self.execute(&function.body) } else { Ok(0) });
+        let outcome = self
+            .debug_trap(|| command)
+            .and_then(|runs| if runs { self.execute(&function.body) } else { Ok(0) });
         let outcome = self.finish_call(outcome, function.body.line);
         self.traps.resume(suspended);
         outcome
@@ -285,7 +297,8 @@ impl Shell {
     #[inline]
     fn check_function_depth(&mut self, name: Symbol) -> Flow {
         if let Some(limit) = self.vars.text(names::FUNCNEST)
-            && parse_integer(&limit).is_some_and(|limit| (1..=self.calls.function_depth as i64).contains(&limit))
+            && parse_integer(&limit)
+                .is_some_and(|limit| (1..=self.calls.function_depth as i64).contains(&limit))
         {
             self.warn(&[name.as_bytes(), b": maximum function nesting level exceeded (", &limit, b")"]);
             return Err(Unwind::Discard);
@@ -297,7 +310,7 @@ impl Shell {
     #[inline]
     pub(crate) fn check_call_depth<'a>(&mut self, name: impl FnOnce() -> &'a [u8], kind: &str) -> Flow {
         let depth = self.calls.function_depth + self.calls.eval_depth;
-        if depth < MAX_CALL_DEPTH && !is_stack_low() {
+        if self.calls.command_depth + depth * CALL_WEIGHT < MAX_DEPTH && !is_stack_low() {
             return Ok(());
         }
         let depth = Text::from(depth as i64);

@@ -44,13 +44,14 @@ impl Shell {
     /// Runs a command. If it `is_last`, nothing follows in this process, so a program may replace it.
     pub(crate) fn run(&mut self, command: &Command, is_last: bool) -> Outcome {
         let substitutions = self.redirections.substitution_count();
+        self.calls.command_depth += 1;
         let outcome = match &command.kind {
-            CommandKind::Simple(simple) => {
-                self.leaf(command, |shell| shell.simple(command, simple, is_last && !shell.traps.need_shell()))
-            }
+            CommandKind::Simple(simple) => self
+                .leaf(command, |shell| shell.simple(command, simple, is_last && !shell.traps.need_shell())),
             _ if command.redirects.is_empty() => self.compound(command, is_last),
             _ => self.redirected(command),
         };
+        self.calls.command_depth -= 1;
         if self.redirections.substitution_count() > substitutions {
             self.redirections.close_substitutions(substitutions);
         }
@@ -85,7 +86,7 @@ impl Shell {
             CommandKind::If(branches) => self.if_command(branches)?,
             CommandKind::Arith(arith) => return self.leaf(command, |shell| shell.arith_command(arith)),
             CommandKind::Cond(cond) => return self.leaf(command, |shell| shell.cond_command(cond)),
-            CommandKind::Not(body) => Status::from(self.test(body)? == 0),
+            CommandKind::Not(body) => Status::from(self.negated(body)? == 0),
             _ => settle(self.larger_compound(command, is_last))?,
         };
         self.status = status;
@@ -112,6 +113,7 @@ impl Shell {
             CommandKind::Subshell(body) => {
                 self.line = command.line;
                 let status = self.subshell(command, body, is_last)?;
+                self.record_command(|| shell_syntax::print::command(command));
                 self.conclude(status, true)
             }
             _ => self.run(command, is_last),
@@ -175,11 +177,28 @@ impl Shell {
         outcome
     }
 
+    /// Runs the command after `!`. Its own failure is no error; those inside it are spared only if `set -e` is on.
+    #[inline(never)]
+    fn negated(&mut self, command: &Command) -> Outcome {
+        match &command.kind {
+            CommandKind::Simple(simple) if !self.testing && !self.has(Opt::Errexit) => {
+                let substitutions = self.redirections.substitution_count();
+                let outcome =
+                    self.announce(command).and_then(|_| settle(self.simple(command, simple, false)));
+                self.redirections.close_substitutions(substitutions);
+                self.pipe_status = vec![outcome?];
+                self.check_signals().and(outcome)
+            }
+            _ => self.test(command),
+        }
+    }
+
     fn and_or(&mut self, first: &Command, rest: &[(Connector, Command)], is_last: bool) -> Outcome {
         let mut status = self.test(first)?;
         for (index, (connector, command)) in rest.iter().enumerate() {
             if (status == 0) == (*connector == Connector::And) {
-                status = if index + 1 == rest.len() { self.run(command, is_last)? } else { self.test(command)? };
+                status =
+                    if index + 1 == rest.len() { self.run(command, is_last)? } else { self.test(command)? };
             }
         }
         Ok(status)

@@ -1,6 +1,9 @@
 //! Pipelines.
 
-use shell_syntax::{Argument, Command, CommandKind, Operator, Parameter, SimpleCommand, Symbol, Word, WordKind, WordPart, print};
+use shell_syntax::{
+    Argument, Command, CommandKind, Operator, Parameter, SimpleCommand, Symbol, Word, WordKind, WordPart,
+    print,
+};
 use wentle_sys::fd::{Fd, OpenFlags};
 use wentle_sys::fs;
 use wentle_sys::process::{Actions, Pid};
@@ -45,9 +48,14 @@ impl Shell {
     }
 
     /// Starts each stage. If the last one `is_piped` too, returns the end from which to read it.
-    pub(super) fn start_stages(&mut self, launch: &mut Launch, stages: &[Command], is_piped: bool) -> Flow<Option<Fd>> {
+    pub(super) fn start_stages(
+        &mut self,
+        launch: &mut Launch,
+        stages: &[Command],
+        is_piped: bool,
+    ) -> Flow<Option<Fd>> {
         let mut input = None;
-        if launch.is_background() && !self.controls_jobs() && !self.redirections.has_changed(0) {
+        if launch.is_background() && !self.controls_jobs() && !self.redirections.has_own_input() {
             input = fs::open(b"/dev/null", OpenFlags::READ | OpenFlags::CLOEXEC, 0).ok();
         }
         for (index, stage) in stages.iter().enumerate() {
@@ -62,7 +70,13 @@ impl Shell {
         Ok(input)
     }
 
-    fn start_stage(&mut self, launch: &Launch, stage: &Command, input: Option<Fd>, pipe: Option<(Fd, Fd)>) -> Flow<Pid> {
+    fn start_stage(
+        &mut self,
+        launch: &Launch,
+        stage: &Command,
+        input: Option<Fd>,
+        pipe: Option<(Fd, Fd)>,
+    ) -> Flow<Pid> {
         let mut actions = self.child_actions(launch);
         if let Some((next_input, _)) = pipe {
             actions.close(next_input);
@@ -72,6 +86,7 @@ impl Shell {
         let CommandKind::Simple(simple) = &stage.kind else {
             return self.fork(actions, |shell| {
                 shell.jobs.own_table();
+                shell.redirections.replaced_input |= input.is_some();
                 // The stage's own process is the subshell.
                 shell.identity.subshell_level -= u32::from(matches!(stage.kind, CommandKind::Subshell(_)));
                 shell.run(stage, true)
@@ -81,11 +96,19 @@ impl Shell {
         if let Some(pid) = self.spawn_directly(stage, simple, &actions) {
             return Ok(pid);
         }
-        self.fork(actions, |shell| settle(shell.simple(stage, simple, true)))
+        self.fork(actions, |shell| {
+            shell.redirections.replaced_input |= input.is_some();
+            settle(shell.simple(stage, simple, true))
+        })
     }
 
     /// Starts a program without a subshell, if nobody could tell. Any failure is left for a subshell to report.
-    pub(super) fn spawn_directly(&mut self, command: &Command, simple: &SimpleCommand, actions: &Actions) -> Option<Pid> {
+    pub(super) fn spawn_directly(
+        &mut self,
+        command: &Command,
+        simple: &SimpleCommand,
+        actions: &Actions,
+    ) -> Option<Pid> {
         let is_inert = |argument: &Argument| matches!(argument, Argument::Word(word) if self.is_inert(word));
         let is_plain = simple.assignments.is_empty()
             && command.redirects.is_empty()
@@ -114,18 +137,24 @@ impl Shell {
     fn are_inert(&self, parts: &[WordPart]) -> bool {
         let nounset = self.has(Opt::Nounset);
         let is_plain = |name: Symbol| match self.vars.get(name) {
-            Some(variable) => !variable.is(Attributes::INDIRECT) && (!nounset || variable.value.scalar().is_some()),
+            Some(variable) => {
+                !variable.is(Attributes::INDIRECT) && (!nounset || variable.value.scalar().is_some())
+            }
             None => !nounset,
         };
         parts.iter().all(|part| match part {
             WordPart::Literal(_) | WordPart::Quoted(_) | WordPart::Tilde(_) => true,
             WordPart::DoubleQuoted(inner) => self.are_inert(inner),
             WordPart::Variable(name) => is_plain(*name),
-            WordPart::Parameter(expansion) if !expansion.indirect && matches!(expansion.operator, Operator::Value) => {
+            WordPart::Parameter(expansion)
+                if !expansion.indirect && matches!(expansion.operator, Operator::Value) =>
+            {
                 match expansion.parameter {
                     Parameter::Positional(position) => !nounset || position as usize <= self.arguments.len(),
                     Parameter::Elements { name, .. } => is_plain(name),
-                    Parameter::Arguments { .. } | Parameter::Count | Parameter::Status | Parameter::Pid => true,
+                    Parameter::Arguments { .. } | Parameter::Count | Parameter::Status | Parameter::Pid => {
+                        true
+                    }
                     _ => false,
                 }
             }

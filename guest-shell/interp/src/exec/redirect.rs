@@ -31,8 +31,8 @@ pub struct Redirections {
     substitutions: Vec<Fd>,
     /// Set by `exec`: the redirections of its own command are to stay.
     pub keep: bool,
-    /// Whether standard input was redirected when this subshell started.
-    inherited_input: bool,
+    /// Whether standard input has been replaced for good, by a pipe or by `exec`.
+    pub(super) replaced_input: bool,
 }
 
 /// Moves `fd` to the highest free descriptor below 64, out of the way of scripts.
@@ -41,7 +41,7 @@ pub(super) fn move_high(fd: Fd, flags: OpenFlags) -> Fd {
     let target = free.filter(|&free| fd::dup2(fd, free, flags).is_ok());
     match target {
         Some(_) => close(fd),
-        None => drop(fd::dup2(fd, fd, flags)),
+        None => _ = fd::dup2(fd, fd, flags),
     }
     target.unwrap_or(fd)
 }
@@ -72,18 +72,18 @@ impl Redirections {
     }
 
     fn commit(&mut self, mark: usize) {
+        self.replaced_input |= self.saved.iter().skip(mark).any(|saved| saved.fd == 0);
         self.saved.drain(mark.min(self.saved.len())..).filter_map(|saved| saved.copy).for_each(close);
     }
 
     /// In a subshell, which never undoes its parent's redirections, and must not hold their pipes open.
     pub(super) fn forget(&mut self) {
-        self.inherited_input = self.has_changed(0);
         self.commit(0);
     }
 
-    /// Whether a command in progress has redirected `fd`.
-    pub(super) fn has_changed(&self, fd: Fd) -> bool {
-        fd == 0 && self.inherited_input || self.saved.iter().any(|saved| saved.fd == fd)
+    /// Whether the script has chosen its standard input, which background jobs then keep.
+    pub(super) fn has_own_input(&self) -> bool {
+        self.replaced_input || self.saved.iter().any(|saved| saved.fd == 0)
     }
 
     #[inline]
@@ -105,7 +105,9 @@ impl Redirections {
 
     /// Records what `fd` is, so that it can be changed.
     fn save(&mut self, fd: Fd) -> Result<(), Errno> {
-        let copy_of = |fd| fd::dup(fd, FIRST_PRIVATE, OpenFlags::CLOEXEC).or_else(|_| fd::dup(fd, 3, OpenFlags::CLOEXEC));
+        let copy_of = |fd| {
+            fd::dup(fd, FIRST_PRIVATE, OpenFlags::CLOEXEC).or_else(|_| fd::dup(fd, 3, OpenFlags::CLOEXEC))
+        };
         if let Some(saved) = self.saved.iter_mut().find(|saved| saved.copy == Some(fd)) {
             saved.copy = Some(copy_of(fd)?);
             close(fd);
@@ -148,11 +150,13 @@ impl Shell {
     pub(crate) fn redirect(&mut self, redirects: &[Redirect]) -> Flow {
         self.redirections.keep = false;
         for Redirect { fd, kind } in redirects {
-            let source = self.source_of(kind, matches!(fd, RedirectFd::Number(1)))?;
+            let source =
+                self.source_of(kind, if let RedirectFd::Number(target) = fd { Some(*target) } else { None })?;
             match fd {
                 RedirectFd::Number(target) => {
                     self.jobs.vacate(*target);
-                    self.apply(source, *target).map_err(|errno| self.cannot_redirect(&number(*target), errno))?;
+                    self.apply(source, *target)
+                        .map_err(|errno| self.cannot_redirect(&number(*target), errno))?;
                 }
                 RedirectFd::Variable(reference) => self.apply_to_variable(source, reference)?,
             }
@@ -164,13 +168,17 @@ impl Shell {
         let table = &mut self.redirections;
         match source {
             Source::Opened(file, false) => table.install(file, target),
-            Source::Opened(file, true) => table.install(file, target).and_then(|()| table.duplicate(target, 2)),
+            Source::Opened(file, true) => {
+                table.install(file, target).and_then(|()| table.duplicate(target, 2))
+            }
             Source::Copy(source, _) if source == target => Ok(()),
-            Source::Copy(source, moves) => table.duplicate(source, target).map(|()| {
-                if moves {
-                    close(source);
-                }
-            }),
+            Source::Copy(source, false) => table.duplicate(source, target),
+            Source::Copy(source, true) => {
+                // Bash brings a moved descriptor back only if it has to restore the target too.
+                let restores = fd::flags(target).is_ok();
+                table.duplicate(source, target)?;
+                if restores { table.save(source) } else { Ok(()) }.map(|()| close(source))
+            }
             Source::Closed => table.save(target).map(|()| close(target)),
         }
     }
@@ -184,38 +192,53 @@ impl Shell {
             Source::Closed => {
                 let target = self.read(&variable).and_then(|text| Fd::try_from(parse_integer(&text)?).ok());
                 let target = target.ok_or_else(|| self.ambiguous(reference.name.as_bytes()))?;
-                return self.apply(source, target).map_err(|errno| self.cannot_redirect(&number(target), errno));
+                return self
+                    .apply(source, target)
+                    .map_err(|errno| self.cannot_redirect(&number(target), errno));
             }
         };
         let copy = fd::dup(source, FIRST_PRIVATE, OpenFlags::empty());
         if closes {
             close(source);
         }
-        let copy = copy.map_err(|errno| self.cannot_redirect(b"redirection error: cannot duplicate fd", errno))?;
+        let copy =
+            copy.map_err(|errno| self.cannot_redirect(b"redirection error: cannot duplicate fd", errno))?;
         if self.has(Opt::VarredirClose) {
             self.redirections.saved.push(Saved { fd: copy, copy: None, flags: OpenFlags::empty() });
         }
         self.assign(&variable, number(copy), false).inspect_err(|_| close(copy))
     }
 
-    fn source_of(&mut self, kind: &RedirectKind, is_stdout: bool) -> Flow<Source> {
+    fn source_of(&mut self, kind: &RedirectKind, target: Option<Fd>) -> Flow<Source> {
         Ok(match kind {
             RedirectKind::Close => Source::Closed,
             RedirectKind::File(mode, word) => {
                 let path = self.redirection_target(word)?;
-                Source::Opened(self.open_as(&path, *mode)?, matches!(mode, FileMode::WriteBoth | FileMode::AppendBoth))
+                Source::Opened(
+                    self.open_as(&path, *mode)?,
+                    matches!(mode, FileMode::WriteBoth | FileMode::AppendBoth),
+                )
             }
-            RedirectKind::Duplicate { output, source: word, moves } => match &*self.redirection_target(word)? {
-                b"-" => Source::Closed,
-                digits if digits.iter().all(u8::is_ascii_digit) => {
-                    let source = parse_integer(digits).and_then(|source| Fd::try_from(source).ok());
-                    let is_open = |&source: &Fd| fd::flags(source).is_ok() && !self.redirections.is_private(source);
-                    let source = source.filter(is_open).ok_or_else(|| self.cannot_redirect(&word.text, Errno::EBADF))?;
-                    Source::Copy(source, *moves)
+            RedirectKind::Duplicate { output, source: word, moves } => {
+                match &*self.redirection_target(word)? {
+                    b"-" => Source::Closed,
+                    digits if digits.iter().all(u8::is_ascii_digit) => {
+                        let source = parse_integer(digits).and_then(|source| Fd::try_from(source).ok());
+                        let is_open = |&source: &Fd| {
+                            Some(source) == target
+                                || fd::flags(source).is_ok() && !self.redirections.is_private(source)
+                        };
+                        let source = source
+                            .filter(is_open)
+                            .ok_or_else(|| self.cannot_redirect(&word.text, Errno::EBADF))?;
+                        Source::Copy(source, *moves)
+                    }
+                    path if *output && target == Some(1) => {
+                        Source::Opened(self.open_as(path, FileMode::WriteBoth)?, true)
+                    }
+                    path => return Err(self.ambiguous(path)),
                 }
-                path if *output && is_stdout => Source::Opened(self.open_as(path, FileMode::WriteBoth)?, true),
-                path => return Err(self.ambiguous(path)),
-            },
+            }
             RedirectKind::HereDocument(document) => match document.parts() {
                 Some(parts) => {
                     let text = self.expand_template(parts).map_err(contain)?;
@@ -279,7 +302,9 @@ impl Shell {
             fd::tmpfile(OpenFlags::CLOEXEC).map(|file| (file, fill(file).and_then(|()| rewind(file))))
         };
         filled
-            .and_then(|(file, filled)| filled.map(|()| Source::Opened(file, false)).inspect_err(|_| close(file)))
+            .and_then(|(file, filled)| {
+                filled.map(|()| Source::Opened(file, false)).inspect_err(|_| close(file))
+            })
             .map_err(|errno| self.cannot_redirect(b"cannot create temp file for here-document", errno))
     }
 

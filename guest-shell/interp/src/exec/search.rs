@@ -6,7 +6,7 @@ use wentle_sys::fs::{self, Access, FileType};
 use crate::{Opt, Shell, Text, names};
 
 /// Where the standard utilities are.
-pub const DEFAULT_PATH: &str = "/usr/bin:/bin";
+pub const DEFAULT_PATH: &str = "/bin:/usr/bin";
 
 /// An entry of `hash`.
 #[derive(Clone, Debug)]
@@ -65,7 +65,10 @@ impl Shell {
     pub(crate) fn recall(&mut self, name: &[u8]) -> Option<&mut Hashed> {
         let name = Symbol::lookup(name).filter(|_| self.has(Opt::Hashall))?;
         let checks = self.has(Opt::Checkhash) || self.has(Opt::Posix);
-        self.hashed().iter_mut().find(|entry| entry.name == name).filter(|entry| !checks || is_executable(&entry.path))
+        self.hashed()
+            .iter_mut()
+            .find(|entry| entry.name == name)
+            .filter(|entry| !checks || is_executable(&entry.path))
     }
 
     /// Every file called `name` on `path`, or else on `PATH`.

@@ -33,7 +33,8 @@ impl Shell {
             if shows_menu {
                 continue;
             }
-            let chosen = parse_integer(&reply).and_then(|number| items.get(usize::try_from(number).ok()?.checked_sub(1)?));
+            let chosen = parse_integer(&reply)
+                .and_then(|number| items.get(usize::try_from(number).ok()?.checked_sub(1)?));
             self.set(parts.name, chosen.cloned().unwrap_or_default())?;
             let outcome = self.execute(&parts.body);
             if let Break(status) = self.after_round(outcome)? {

@@ -71,7 +71,14 @@ impl Shell {
         let mut fields = Vec::with_capacity(arguments.len());
         for argument in arguments {
             match argument {
-                Argument::Word(word) => expand::fields(self, word, &mut fields)?,
+                Argument::Word(word) => {
+                    expand::fields(self, word, &mut fields)?;
+                    if let (Some(b']'), [name, .., field]) = (word.text.last(), &mut *fields)
+                        && **name == *b"unset"
+                    {
+                        self.protect_written_key(&word.text, field);
+                    }
+                }
                 Argument::Assignment(assignment) => {
                     let field = self.expand_declaration(assignment, &fields).map_err(escalate)?;
                     fields.push(field);
@@ -97,23 +104,22 @@ impl Shell {
         if let Some(subscript) = &assignment.subscript
             && !matches!(subscript.key().kind, WordKind::Plain)
         {
-            // The builtin expands the subscript again, so the first result is protected.
-            let mut quoted = [assignment.name.as_bytes(), b"["].concat();
             let key = self.expand_string(subscript.key())?;
-            if self.vars.is_associative(&crate::variables::Target::of(assignment.name)) {
-                shell_syntax::quote::single(&mut quoted, &key);
-            } else {
-                quoted.extend_from_slice(&key);
-            }
-            quoted.push(b']');
-            field = quoted.into();
+            field = [assignment.name.as_bytes(), b"[", &key, b"]"].concat().into();
+            field = self.protect_key(&field).unwrap_or(field);
         }
         field.append(if assignment.append { b"+=" } else { b"=" });
         field.append(&self.expand_string(word)?);
         Ok(field)
     }
 
-    fn with_fields(&mut self, command: &Command, simple: &SimpleCommand, fields: Vec<Text>, replaces: bool) -> Outcome {
+    fn with_fields(
+        &mut self,
+        command: &Command,
+        simple: &SimpleCommand,
+        fields: Vec<Text>,
+        replaces: bool,
+    ) -> Outcome {
         let Some(last) = fields.last().cloned() else { return self.without_name(command, simple) };
         let callee = self.callee(simple.name.or_else(|| Symbol::lookup(&fields[0])));
         let has_scope = !simple.assignments.is_empty() || matches!(callee, Callee::Function(_));
@@ -143,8 +149,15 @@ impl Shell {
 
     /// Binds a command's assignments, traces it and performs its redirections.
     #[inline(never)]
-    fn prepare(&mut self, command: &Command, simple: &SimpleCommand, fields: &[Text], callee: Callee) -> Flow {
-        let is_special = matches!(callee, Callee::Builtin(builtin) if builtin.special) && self.has(Opt::Posix);
+    fn prepare(
+        &mut self,
+        command: &Command,
+        simple: &SimpleCommand,
+        fields: &[Text],
+        callee: Callee,
+    ) -> Flow {
+        let is_special =
+            matches!(callee, Callee::Builtin(builtin) if builtin.special) && self.has(Opt::Posix);
         self.bind_temporarily(&simple.assignments, is_special)?;
         if self.has(Opt::Xtrace) {
             let line = self.traced_words(fields);
@@ -157,7 +170,9 @@ impl Shell {
         let redirected = self.redirect(&command.redirects);
         hidden.into_iter().for_each(|hidden| self.vars.reveal(hidden));
         match (redirected, callee) {
-            (Err(Unwind::Fail(status)), Callee::Builtin(builtin)) if self.is_fatal(builtin) => Err(Unwind::Exit(status)),
+            (Err(Unwind::Fail(status)), Callee::Builtin(builtin)) if self.is_fatal(builtin) => {
+                Err(Unwind::Exit(status))
+            }
             // Bash would have forked by now, so that only the child suffers.
             (Err(Unwind::Discard), Callee::Program) => Err(Unwind::Fail(1)),
             (Err(Unwind::Fatal), Callee::Program) => Err(Unwind::Fail(self.fatal_status())),

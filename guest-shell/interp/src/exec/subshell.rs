@@ -8,7 +8,7 @@ use wentle_sys::fd::{self, Fd, OpenFlags};
 use wentle_sys::process::{self, Actions, Pid};
 
 use super::redirect::move_high;
-use crate::jobs::Launch;
+use crate::jobs::{Coprocess, Launch};
 use crate::{Flow, Opt, Outcome, Shell, Text, Unwind};
 
 /// Adds the actions that make `fd` the child's descriptor `target`.
@@ -40,7 +40,10 @@ impl Shell {
     }
 
     /// Starts a process, waiting a little for room if the sandbox has as many as it may.
-    pub(super) fn retry_start(&mut self, mut start: impl FnMut(&mut Self) -> Result<Pid, Errno>) -> Flow<Result<Pid, Errno>> {
+    pub(super) fn retry_start(
+        &mut self,
+        mut start: impl FnMut(&mut Self) -> Result<Pid, Errno>,
+    ) -> Flow<Result<Pid, Errno>> {
         const LONGEST_PAUSE: Duration = Duration::from_secs(2);
         let mut pause = Duration::from_millis(1);
         loop {
@@ -102,9 +105,10 @@ impl Shell {
         if !is_name(&name) {
             return Err(self.fail_identifier(&name));
         }
-        let (input, to_child) = self.pipe()?;
-        let (from_child, output) = self.pipe()?;
-        let ends = [from_child, to_child].map(|end| move_high(end, OpenFlags::CLOEXEC));
+        let [from_child, output] =
+            <[Fd; 2]>::from(self.pipe()?).map(|end| move_high(end, OpenFlags::CLOEXEC));
+        let [input, to_child] = <[Fd; 2]>::from(self.pipe()?).map(|end| move_high(end, OpenFlags::CLOEXEC));
+        let ends = [from_child, to_child];
         let mut launch = Launch::background();
         let mut actions = self.child_actions(&launch);
         actions.close(ends[0]).close(ends[1]);
@@ -115,9 +119,29 @@ impl Shell {
         let pid = pid?;
         launch.add(pid);
         self.add_background_job(launch, print::command(command));
-        self.set_array(Symbol::intern(&name), ends.map(|end| Text::from(i64::from(end))).into())?;
-        self.set_number(Symbol::intern(&[&*name, b"_PID"].concat()), pid.into())?;
+        let names = [Symbol::intern(&name), Symbol::intern(&[&*name, b"_PID"].concat())];
+        self.jobs
+            .coprocesses
+            .retain(|other| other.names != names && !other.ends.iter().any(|end| ends.contains(end)));
+        self.jobs.coprocesses.push(Coprocess { pid, names, ends });
+        self.set_array(names[0], ends.map(|end| Text::from(i64::from(end))).into())?;
+        self.set_number(names[1], pid.into())?;
         Ok(0)
+    }
+
+    /// Drops the descriptors and variables of the coprocesses that have been waited for. Bash does so as soon
+    /// as one ends, which can lose its output.
+    pub(crate) fn drop_coprocesses(&mut self) {
+        while let Some(index) = self.jobs.coprocesses.iter().position(|own| self.jobs.find(own.pid).is_none())
+        {
+            let Coprocess { names, ends, .. } = self.jobs.coprocesses.remove(index);
+            // A descriptor that programs inherit is one that the script has reused.
+            let is_ours = |&end: &Fd| fd::flags(end).is_ok_and(|flags| flags.contains(OpenFlags::CLOEXEC));
+            ends.into_iter().filter(is_ours).for_each(close);
+            for name in names {
+                self.vars.remove(name, crate::variables::GLOBAL);
+            }
+        }
     }
 
     /// A pipe that programs do not inherit: the reading end, then the writing end.

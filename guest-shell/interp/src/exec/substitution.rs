@@ -26,8 +26,12 @@ impl Shell {
     pub(crate) fn substitute_command(&mut self, commands: &Substitution) -> Flow<Text> {
         let mut output = Vec::new();
         let status = match self.parsed_body(commands) {
-            Some(Command { kind: CommandKind::Sequence(none), .. }) if none.is_empty() => return Ok(Text::EMPTY),
-            Some(body) if let Some(word) = file_to_read(body) => settle(self.read_file_into(word, &mut output))?,
+            Some(Command { kind: CommandKind::Sequence(none), .. }) if none.is_empty() => {
+                return Ok(Text::EMPTY);
+            }
+            Some(body) if let Some(word) = file_to_read(body) => {
+                settle(self.read_file_into(word, &mut output))?
+            }
             _ => self.capture(commands, &mut output)?,
         };
         (self.status, self.substitution_status) = (status, Some(status));
@@ -87,7 +91,9 @@ impl Shell {
         connect(&mut actions, theirs, target);
         let body = self.parsed_body(commands);
         let spawned = match body {
-            Some(command @ Command { kind: CommandKind::Simple(simple), .. }) if self.traps.on_debug.is_none() => {
+            Some(command @ Command { kind: CommandKind::Simple(simple), .. })
+                if self.traps.on_debug.is_none() =>
+            {
                 self.spawn_directly(command, simple, &actions)
             }
             _ => None,
@@ -97,6 +103,12 @@ impl Shell {
             shell.options.set(Opt::Errexit, errexit);
             shell.options.set(Opt::Verbose, false);
             let Some(body) = body else { return shell.eval(&commands.source, b"command substitution") };
+            if let Some(word) = file_to_read(body) {
+                let mut contents = Vec::new();
+                shell.read_file_into(word, &mut contents)?;
+                shell.out = contents;
+                return shell.flush().map(|()| 0);
+            }
             shell.calls.eval_depth += 1;
             shell.run(body, true)
         };

@@ -14,7 +14,8 @@ impl Shell {
         let prompt = self.expand_prompt(&format);
         self.options.set(Opt::Xtrace, true);
         let repeated = prompt[..char_width(&prompt, self.utf8())].repeat(self.calls.eval_depth);
-        let target = self.get(names::BASH_XTRACEFD).and_then(|text| i32::try_from(parse_integer(&text)?).ok());
+        let target =
+            self.get(names::BASH_XTRACEFD).and_then(|text| i32::try_from(parse_integer(&text)?).ok());
         let target = target.filter(|&target| fd::flags(target).is_ok()).unwrap_or(2);
         // A trace that cannot be written must not change what the script does.
         let _ = fd::write_all(target, &[&repeated, &prompt, line, b"\n"].concat());

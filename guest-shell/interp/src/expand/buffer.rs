@@ -23,7 +23,12 @@ impl Buffer {
     const CAPACITY: usize = 128;
 
     pub fn new() -> Self {
-        Self { bytes: Vec::with_capacity(Self::CAPACITY), active: Vec::new(), started: false, after_space: false }
+        Self {
+            bytes: Vec::with_capacity(Self::CAPACITY),
+            active: Vec::new(),
+            started: false,
+            after_space: false,
+        }
     }
 
     #[inline]
@@ -91,11 +96,15 @@ impl Buffer {
                     (None, _) if literal && br".[\()*+?{|^$".contains(&byte) => regex.push(b'\\'),
                     (None, b'\\') => escaped = true,
                     (None, b'[') => bracket = Some(regex.len() + 1),
-                    (Some(_), b':' | b'.' | b'=') if regex.ends_with(b"[") && bracket != Some(regex.len()) => {
+                    (Some(_), b':' | b'.' | b'=')
+                        if regex.ends_with(b"[") && bracket != Some(regex.len()) =>
+                    {
                         in_class = true;
                     }
                     (Some(_), b']') if in_class => in_class = false,
-                    (Some(start), b']') if !literal && !matches!(regex[start..], [] | [b'^']) => bracket = None,
+                    (Some(start), b']') if !literal && !matches!(regex[start..], [] | [b'^']) => {
+                        bracket = None
+                    }
                     _ => {}
                 }
                 regex.push(byte);
@@ -106,7 +115,8 @@ impl Buffer {
 
     /// Removes an unquoted `first` from the start, and says whether there was one.
     pub fn strip_unquoted(&mut self, first: u8) -> bool {
-        let found = self.bytes.first() == Some(&first) && self.active.first().is_some_and(|range| range.start == 0);
+        let found =
+            self.bytes.first() == Some(&first) && self.active.first().is_some_and(|range| range.start == 0);
         if found {
             self.bytes.remove(0);
             self.active.iter_mut().for_each(|range| *range = range.start.saturating_sub(1)..range.end - 1);
@@ -157,9 +167,11 @@ impl<C: Context> Expander<'_, C> {
     pub(super) fn end_field(&mut self) -> Flow {
         let Some(fields) = self.fields.as_mut().filter(|_| self.buffer.started) else { return Ok(()) };
         let options = self.context.options();
-        let pattern = (self.buffer.may_have_wildcards() && !options.has(Opt::Noglob)).then(|| self.buffer.pattern());
+        let pattern =
+            (self.buffer.may_have_wildcards() && !options.has(Opt::Noglob)).then(|| self.buffer.pattern());
         let field = self.buffer.take();
-        let Some(pattern) = pattern.filter(|text| shell_pattern::has_wildcards(text, options.has(Opt::Extglob)))
+        let Some(pattern) =
+            pattern.filter(|text| shell_pattern::has_wildcards(text, options.has(Opt::Extglob)))
         else {
             fields.push(field);
             return Ok(());

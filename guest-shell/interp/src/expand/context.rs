@@ -24,8 +24,8 @@ pub trait Context {
     fn arguments(&self) -> &[Text];
     /// The value of `$0`, `$?`, `$-`, `$$` or `$!`.
     fn special(&self, parameter: &Parameter) -> Option<Text>;
-    /// The value of `$(( ))`.
-    fn arithmetic(&mut self, arith: &Arith) -> Flow<i64>;
+    /// The value of an expression; `subject`, unless empty, starts its error messages.
+    fn arithmetic(&mut self, arith: &Arith, subject: &'static str) -> Flow<i64>;
     /// The value of `$( )`.
     fn command_output(&mut self, commands: &Substitution) -> Flow<Text>;
     /// The value of `<( )`, or without `readable` of `>( )`.
@@ -85,8 +85,8 @@ impl Context for Shell {
     }
 
     #[inline]
-    fn arithmetic(&mut self, arith: &Arith) -> Flow<i64> {
-        self.arithmetic(arith, "")
+    fn arithmetic(&mut self, arith: &Arith, subject: &'static str) -> Flow<i64> {
+        self.arithmetic(arith, subject)
     }
 
     fn command_output(&mut self, commands: &Substitution) -> Flow<Text> {

@@ -17,7 +17,13 @@ impl<C: Context> Expander<'_, C> {
         shell_pattern::Options { extglob, nocase, utf8: self.context.variables().utf8 }
     }
 
-    pub(super) fn strip(&mut self, values: Values, word: &PatternWord, suffix: bool, longest: bool) -> Flow<Values> {
+    pub(super) fn strip(
+        &mut self,
+        values: Values,
+        word: &PatternWord,
+        suffix: bool,
+        longest: bool,
+    ) -> Flow<Values> {
         let pattern = pattern(self.context, word, self.pattern_options(false))?;
         Ok(values.map(|text| {
             let kept = if suffix {
@@ -55,7 +61,13 @@ impl<C: Context> Expander<'_, C> {
         Ok(values.map(|text| replacement.apply(text, &pattern, mode, options.utf8)))
     }
 
-    pub(super) fn change_case(&mut self, values: Values, to: CaseChange, all: bool, word: Option<&PatternWord>) -> Flow<Values> {
+    pub(super) fn change_case(
+        &mut self,
+        values: Values,
+        to: CaseChange,
+        all: bool,
+        word: Option<&PatternWord>,
+    ) -> Flow<Values> {
         let options = self.pattern_options(false);
         let pattern = word.map(|word| pattern(self.context, word, options)).transpose()?;
         Ok(values.map(|text| {
@@ -90,7 +102,11 @@ impl Replacement {
     fn new(expanded: &Buffer, has_ampersands: bool) -> Self {
         let (mut text, mut ampersands) = (Vec::new(), Vec::new());
         for (mut piece, literal) in expanded.pieces() {
-            while !literal && has_ampersands {
+            if literal || !has_ampersands {
+                text.extend_from_slice(piece);
+                continue;
+            }
+            loop {
                 match piece {
                     [] => break,
                     [b'\\', escaped @ (b'&' | b'\\'), ..] => {
@@ -102,7 +118,6 @@ impl Replacement {
                 }
                 piece = &piece[1..];
             }
-            text.extend_from_slice(piece);
         }
         Self { text, ampersands }
     }

@@ -12,7 +12,8 @@ pub fn expand(pattern: &[u8], options: &Options, variables: &Variables) -> Vec<T
     let walk = Walk { options, syntax: shell_pattern::Options { extglob, nocase, utf8: variables.utf8 } };
     let mut paths = walk.matches(pattern);
     if let Some(ignored) = variables.text(names::GLOBIGNORE).filter(|ignored| !ignored.is_empty()) {
-        let ignored: Vec<_> = split(&ignored, b':').iter().map(|text| Pattern::new(text, walk.syntax)).collect();
+        let ignored: Vec<_> =
+            split(&ignored, b':').iter().map(|text| Pattern::new(text, walk.syntax)).collect();
         paths.retain(|path| {
             let is_dots = matches!(path.rsplit(|&byte| byte == b'/').next(), Some(b"." | b".."));
             !is_dots && !ignored.iter().any(|pattern| pattern.matches_path(path))
@@ -38,7 +39,9 @@ fn split(pattern: &[u8], separator: u8) -> Vec<&[u8]> {
             b'[' if separator == b':' && rest.contains(&b']') => open += 1,
             b')' if open > 0 => open -= 1,
             b']' if open > 0 && separator == b':' => open -= 1,
-            _ if byte == separator && open == 0 => pieces.push(&pattern[std::mem::replace(&mut start, at + 1)..at]),
+            _ if byte == separator && open == 0 => {
+                pieces.push(&pattern[std::mem::replace(&mut start, at + 1)..at])
+            }
             _ => {}
         }
         at += 1;
@@ -91,11 +94,20 @@ impl Walk<'_> {
             (is_last || matches!(entry.file_type, FileType::Directory | FileType::Symlink))
                 && if dotglob { pattern.matches(&entry.name) } else { pattern.matches_file_name(&entry.name) }
         });
-        entries.iter().map(|entry| [directory, &entry.name, if is_last { b"" } else { b"/" }].concat()).collect()
+        entries
+            .iter()
+            .map(|entry| [directory, &entry.name, if is_last { b"" } else { b"/" }].concat())
+            .collect()
     }
 
     /// `**`: `root` and the directories below it, or as the last component all files. Links are never entered.
-    fn descend(&self, root: Vec<u8>, is_last: bool, includes_links: bool, after_wildcard: bool) -> Vec<Vec<u8>> {
+    fn descend(
+        &self,
+        root: Vec<u8>,
+        is_last: bool,
+        includes_links: bool,
+        after_wildcard: bool,
+    ) -> Vec<Vec<u8>> {
         if entries(&root).is_none() {
             return Vec::new();
         }
@@ -109,7 +121,8 @@ impl Walk<'_> {
                 let path = [&directory[..], &name, b"/"].concat();
                 if is_last {
                     found.push(path[..path.len() - 1].to_vec());
-                } else if file_type == FileType::Directory || file_type == FileType::Symlink && includes_links {
+                } else if file_type == FileType::Directory || file_type == FileType::Symlink && includes_links
+                {
                     found.push(path.clone());
                 }
                 if file_type == FileType::Directory {

@@ -56,13 +56,15 @@ pub fn fields(context: &mut impl Context, word: &Word, out: &mut Vec<Text>) -> F
 
 fn brace_fields(context: &mut impl Context, word: &Word, out: &mut Vec<Text>) -> Flow {
     match &word.kind {
-        WordKind::Braces(braces) if context.options().has(Opt::Braceexpand) => braces.expand(|item| match item {
-            BraceItem::Word(word) => fields(context, word, out),
-            BraceItem::Field(field) => {
-                out.push(Text::new(field));
-                Ok(())
-            }
-        }),
+        WordKind::Braces(braces) if context.options().has(Opt::Braceexpand) => {
+            braces.expand(|item| match item {
+                BraceItem::Word(word) => fields(context, word, out),
+                BraceItem::Field(field) => {
+                    out.push(Text::new(field));
+                    Ok(())
+                }
+            })
+        }
         WordKind::Braces(braces) => fields(context, braces.verbatim(), out),
         _ => fields(context, word, out),
     }
@@ -99,7 +101,11 @@ pub fn template(context: &mut impl Context, parts: &[WordPart]) -> Flow<Text> {
 }
 
 /// A word as a compiled pattern, in which whatever was quoted is literal.
-pub fn pattern(context: &mut impl Context, word: &PatternWord, options: shell_pattern::Options) -> Flow<Rc<Pattern>> {
+pub fn pattern(
+    context: &mut impl Context,
+    word: &PatternWord,
+    options: shell_pattern::Options,
+) -> Flow<Rc<Pattern>> {
     match word.constant(options) {
         Some(pattern) => Ok(pattern),
         None => Ok(word.slot.get(&fragments(context, parts_of(&word.word))?.pattern(), options)),
@@ -107,9 +113,16 @@ pub fn pattern(context: &mut impl Context, word: &PatternWord, options: shell_pa
 }
 
 /// Whether `subject` matches a pattern. One without wildcards is compared, not compiled.
-pub fn matches(context: &mut impl Context, word: &PatternWord, options: shell_pattern::Options, subject: &[u8]) -> Flow<bool> {
+pub fn matches(
+    context: &mut impl Context,
+    word: &PatternWord,
+    options: shell_pattern::Options,
+    subject: &[u8],
+) -> Flow<bool> {
     match &word.word.kind {
-        WordKind::Plain | WordKind::Constant(_) if !options.nocase => Ok(word.word.literal() == Some(subject)),
+        WordKind::Plain | WordKind::Constant(_) if !options.nocase => {
+            Ok(word.word.literal() == Some(subject))
+        }
         WordKind::Parts(parts) if !options.nocase && matches!(**parts, [WordPart::DoubleQuoted(_)]) => {
             Ok(*join(context, parts, Place::Word)? == *subject)
         }
@@ -210,12 +223,15 @@ impl<'a, C: Context> Expander<'a, C> {
                     continue;
                 }
                 WordPart::ProcessInput(substitution) | WordPart::ProcessOutput(substitution) => {
-                    let path = self.context.process_path(substitution, matches!(part, WordPart::ProcessInput(_)))?;
+                    let path =
+                        self.context.process_path(substitution, matches!(part, WordPart::ProcessInput(_)))?;
                     self.buffer.push_quoted(&path);
                     continue;
                 }
                 WordPart::Variable(name) => variable(self.context, *name)?,
-                WordPart::Arith(arith) => self.context.arithmetic(arith).map_err(|error| self.fault(error))?.into(),
+                WordPart::Arith(arith) => {
+                    self.context.arithmetic(arith, "").map_err(|error| self.fault(error))?.into()
+                }
                 WordPart::Command(substitution) => self.context.command_output(substitution)?,
                 WordPart::Error(message) => {
                     return Err(self.fault(self.context.raise(crate::flow::FAILURE, &[message])));

@@ -4,6 +4,7 @@ use shell_syntax::{
     Operator, Parameter, ParameterExpansion, Symbol, TestAction, WordPart, is_name, parse_parameter, print,
 };
 
+use super::slice::Slice;
 use super::{Context, Expander, Place, join, unbound};
 use crate::flow::FAILURE;
 use crate::text::char_count;
@@ -37,20 +38,11 @@ impl From<Option<Text>> for Values {
 
 impl<C: Context> Expander<'_, C> {
     pub(super) fn parameter(&mut self, expansion: &ParameterExpansion, place: Place) -> Flow {
-        let ParameterExpansion { parameter, indirect, operator } = expansion;
+        let ParameterExpansion { parameter, indirect, .. } = expansion;
         if *indirect {
             return self.indirect(expansion, place);
         }
-        if let (Parameter::Variable(name), Operator::Value | Operator::Slice { .. }) = (parameter, operator)
-            && let Some(elements @ Parameter::Elements { .. }) = self.referent_of(*name)
-        {
-            return self.operate(&elements, expansion, place);
-        }
         self.operate(parameter, expansion, place)
-    }
-
-    fn referent_of(&self, name: Symbol) -> Option<Parameter> {
-        parse_parameter(&self.context.variables().referent(name)?, self.syntax_options())
     }
 
     fn syntax_options(&self) -> shell_syntax::Options {
@@ -95,22 +87,28 @@ impl<C: Context> Expander<'_, C> {
             (Operator::Length, _) => Values::One((self.length(parameter, expansion)? as i64).into()),
             (Operator::Keys, Parameter::Elements { name, star }) => {
                 let keys = self.context.lookup(*name).map(|variable| variable.value.keys());
-                return self.names(keys.unwrap_or_default(), *star, place);
+                return self.names(keys.unwrap_or_default(), *star, b" ", place);
             }
             (Operator::Names { star }, Parameter::Variable(prefix)) => {
                 let names = self.context.variables().sorted_names().into_iter();
-                let names = names.filter(|name| name.as_bytes().starts_with(prefix.as_bytes()) && is_name(name.as_bytes()));
-                let assigned = names.filter(|name| self.context.lookup(*name).is_some_and(|v| v.is_assigned()));
+                let names = names.filter(|name| {
+                    name.as_bytes().starts_with(prefix.as_bytes()) && is_name(name.as_bytes())
+                });
+                let assigned =
+                    names.filter(|name| self.context.lookup(*name).is_some_and(|v| v.is_assigned()));
                 let names = assigned.map(|name| Text::new(name.as_bytes())).collect();
-                return self.names(names, *star, place);
+                return self.names(names, *star, b"", place);
             }
             (Operator::Slice { offset, length }, Parameter::Arguments { star }) => {
-                Values::Many(self.slice_arguments(offset, length.as_deref())?, *star)
+                Values::Many(self.slice_arguments(Slice::new(parameter, offset, length.as_deref()))?, *star)
             }
             (Operator::Slice { offset, length }, Parameter::Elements { name, star })
                 if self.context.lookup(*name).is_some_and(|variable| variable.value.is_array()) =>
             {
-                Values::Many(self.slice_array(*name, offset, length.as_deref())?, *star)
+                Values::Many(
+                    self.slice_array(*name, Slice::new(parameter, offset, length.as_deref()))?,
+                    *star,
+                )
             }
             _ => {
                 let (values, target) = self.fetch(parameter)?;
@@ -123,7 +121,13 @@ impl<C: Context> Expander<'_, C> {
         self.add(values, place)
     }
 
-    fn edit_and_add(&mut self, values: Values, parameter: &Parameter, expansion: &ParameterExpansion, place: Place) -> Flow {
+    fn edit_and_add(
+        &mut self,
+        values: Values,
+        parameter: &Parameter,
+        expansion: &ParameterExpansion,
+        place: Place,
+    ) -> Flow {
         if matches!(values, Values::Unset) && !matches!(expansion.operator, Operator::Test { .. }) {
             self.check_set(parameter, expansion)?;
         }
@@ -131,9 +135,15 @@ impl<C: Context> Expander<'_, C> {
             Operator::Transform(letter) => self.transform(values, parameter, *letter),
             _ if matches!(values, Values::Unset) => values,
             Operator::Strip { suffix, longest, pattern } => self.strip(values, pattern, *suffix, *longest)?,
-            Operator::Replace { mode, pattern, replacement } => self.replace(values, *mode, pattern, replacement)?,
-            Operator::ChangeCase { to, all, pattern } => self.change_case(values, *to, *all, pattern.as_ref())?,
-            Operator::Slice { offset, length } => self.substring(values, offset, length.as_deref())?,
+            Operator::Replace { mode, pattern, replacement } => {
+                self.replace(values, *mode, pattern, replacement)?
+            }
+            Operator::ChangeCase { to, all, pattern } => {
+                self.change_case(values, *to, *all, pattern.as_ref())?
+            }
+            Operator::Slice { offset, length } => {
+                self.substring(values, Slice::new(parameter, offset, length.as_deref()))?
+            }
             _ => values,
         };
         self.add(values, place)
@@ -147,10 +157,10 @@ impl<C: Context> Expander<'_, C> {
         }
     }
 
-    /// Adds keys or variable names. Unlike values, an unquoted `*` list of them stays one field if `IFS` is empty.
-    fn names(&mut self, names: Vec<Text>, star: bool, place: Place) -> Flow {
+    /// Adds keys or variable names. Unlike values, an unquoted `*` list of them is joined even if `IFS` is empty.
+    fn names(&mut self, names: Vec<Text>, star: bool, joiner: &[u8], place: Place) -> Flow {
         if star && place != Place::Quoted && self.context.variables().ifs.is_empty() {
-            return self.value(&names.join(&b' '), place);
+            return self.value(&names.join(joiner), place);
         }
         self.list(names, star, place)
     }
@@ -226,9 +236,12 @@ impl<C: Context> Expander<'_, C> {
             Values::Unset => true,
             Values::One(text) => *colon && text.is_empty(),
             Values::Many(elements, star) => {
-                let glued = *star && place == Place::Quoted && self.context.variables().ifs.is_empty();
-                let is_null = (glued || elements.len() == 1) && elements.iter().all(|element| element.is_empty());
-                elements.is_empty() || *colon && is_null
+                let glued = *star
+                    && (place == Place::Quoted || self.fields.is_none())
+                    && self.context.variables().ifs.is_empty();
+                let is_null =
+                    (glued || elements.len() == 1) && elements.iter().all(|element| element.is_empty());
+                elements.is_empty() || *colon && is_null && !(expansion.indirect && place == Place::Quoted)
             }
         };
         match (action, is_missing) {
@@ -243,14 +256,17 @@ impl<C: Context> Expander<'_, C> {
                     (Some(target), _) => target,
                     (None, Parameter::Variable(name)) => self.context.target(*name, None)?,
                     (None, Parameter::Elements { .. }) => {
-                        return Err(self.context.raise(FAILURE, &[&label(expansion), b": bad array subscript"]));
+                        return Err(self
+                            .context
+                            .raise(FAILURE, &[&label(expansion), b": bad array subscript"]));
                     }
                     _ => {
                         let message = [b"$", &label(expansion)[..], b": cannot assign in this way"];
                         return Err(self.context.raise(FAILURE, &message));
                     }
                 };
-                let value = join(self.context, word, if place == Place::Quoted { place } else { Place::Word })?;
+                let value =
+                    join(self.context, word, if place == Place::Quoted { place } else { Place::Word })?;
                 let assigned = self.context.exchange(&target, Some(value))?;
                 self.add(assigned.into(), place)
             }
@@ -279,7 +295,9 @@ impl<C: Context> Expander<'_, C> {
 /// The variable that a parameter is, or is part of.
 pub(super) fn name_of(parameter: &Parameter) -> Option<Symbol> {
     match parameter {
-        Parameter::Variable(name) | Parameter::Element(name, _) | Parameter::Elements { name, .. } => Some(*name),
+        Parameter::Variable(name) | Parameter::Element(name, _) | Parameter::Elements { name, .. } => {
+            Some(*name)
+        }
         _ => None,
     }
 }

@@ -71,22 +71,31 @@ impl<C: Context> Expander<'_, C> {
             _ if letters.is_empty() => return Values::Unset,
             _ => {}
         }
-        Values::One(if letters.is_empty() { definition } else { [b"declare -", &letters[..], b" ", &definition].concat() }.into())
+        Values::One(
+            if letters.is_empty() {
+                definition
+            } else {
+                [b"declare -", &letters[..], b" ", &definition].concat()
+            }
+            .into(),
+        )
     }
 
     /// `${x[@]@K}`, as one quoted string, and `${x[@]@k}`, as separate words.
     fn as_pairs(&mut self, values: Values, parameter: &Parameter, quoting: bool) -> Values {
         let utf8 = self.context.variables().utf8;
-        let array = name_of(parameter).and_then(|name| self.context.lookup(name)).map(|variable| &variable.value);
+        let array =
+            name_of(parameter).and_then(|name| self.context.lookup(name)).map(|variable| &variable.value);
         match (values, array.filter(|value| value.is_array())) {
             (Values::Many(elements, _), Some(array)) if quoting && !elements.is_empty() => {
                 let mut out = Vec::new();
                 display::pairs(&mut out, array, [b"", b" "], utf8);
                 Values::One(out.into())
             }
-            (Values::Many(elements, star), Some(array)) => {
-                Values::Many(array.keys().into_iter().zip(elements).flat_map(<[Text; 2]>::from).collect(), star)
-            }
+            (Values::Many(elements, star), Some(array)) => Values::Many(
+                array.keys().into_iter().zip(elements).flat_map(<[Text; 2]>::from).collect(),
+                star,
+            ),
             (values, _) => values.map(|text| quoted(&text, utf8)),
         }
     }

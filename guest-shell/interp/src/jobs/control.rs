@@ -66,7 +66,8 @@ impl Shell {
             return true;
         }
         let Ok(opened) = fs::open(b"/dev/tty", OpenFlags::READ | OpenFlags::WRITE, 0) else { return false };
-        let moved = fd::dup(opened, TERMINAL_FD, OpenFlags::CLOEXEC).or_else(|_| fd::dup(opened, 10, OpenFlags::CLOEXEC));
+        let moved = fd::dup(opened, TERMINAL_FD, OpenFlags::CLOEXEC)
+            .or_else(|_| fd::dup(opened, 10, OpenFlags::CLOEXEC));
         let _ = fd::close(opened);
         let (Ok(fd), Ok(info)) = (moved, process::info(0)) else { return false };
         let (group, original_group) = (info.pid as Pid, info.group as Pid);
@@ -108,7 +109,9 @@ impl Shell {
         let mut actions = self.traps.child_actions();
         if self.controls_jobs() {
             actions.set_group(launch.pids.first().copied().unwrap_or(0));
-            if let Some(terminal) = self.jobs.terminal.as_mut().filter(|_| !launch.is_background && launch.pids.is_empty()) {
+            if let Some(terminal) =
+                self.jobs.terminal.as_mut().filter(|_| !launch.is_background && launch.pids.is_empty())
+            {
                 terminal.modes = tty::modes(terminal.fd).unwrap_or(terminal.modes);
                 actions.foreground(terminal.fd);
             }
@@ -154,7 +157,8 @@ impl Shell {
     pub(super) fn take_terminal(&mut self, job: &mut Job) {
         self.reclaim_terminal();
         let Some(terminal) = &self.jobs.terminal else { return };
-        if !job.processes.iter().all(|process| matches!(process.status, Some(process::WaitStatus::Exited(_)))) {
+        if !job.processes.iter().all(|process| matches!(process.status, Some(process::WaitStatus::Exited(_))))
+        {
             job.modes = tty::modes(terminal.fd).ok();
             let _ = tty::set_modes(terminal.fd, tty::TCSADRAIN, &terminal.modes);
         }
@@ -169,7 +173,9 @@ impl Shell {
         let warning: &[u8] = match () {
             _ if was_warned || !self.is_interactive() => return true,
             _ if any(|state| matches!(state, State::Stopped(_))) => b"There are stopped jobs.\n",
-            _ if self.has(Opt::Checkjobs) && any(|state| state == State::Running) => b"There are running jobs.\n",
+            _ if self.has(Opt::Checkjobs) && any(|state| state == State::Running) => {
+                b"There are running jobs.\n"
+            }
             _ => return true,
         };
         write_stderr(warning);

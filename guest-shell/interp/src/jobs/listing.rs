@@ -32,7 +32,9 @@ impl Jobs {
         let leader = job.processes[0].pid;
         let state = match (job.state(), job.processes.last().and_then(|process| process.status)) {
             (State::Running, _) => "Running".into(),
-            (State::Stopped(signal), _) => if format == Format::Long { signal } else { Signal::TSTP }.text().into(),
+            (State::Stopped(signal), _) => {
+                if format == Format::Long { signal } else { Signal::TSTP }.text().into()
+            }
             (State::Done, Some(WaitStatus::Killed(signal))) => signal.text().into(),
             (State::Done, _) if job.status() == 0 => "Done".into(),
             (State::Done, _) => format!("Exit {}", job.status()),
@@ -47,7 +49,8 @@ impl Jobs {
 
     /// Drops the jobs whose end the user has been told of.
     pub fn drop_notified(&mut self) {
-        while let Some(index) = self.table.iter().rposition(|job| job.notified && job.state() == State::Done) {
+        while let Some(index) = self.table.iter().rposition(|job| job.notified && job.state() == State::Done)
+        {
             self.remove(index);
         }
     }
@@ -76,7 +79,9 @@ impl Shell {
         let found = match name {
             b"" | b"%" | b"+" => jobs.current_and_previous()[0],
             b"-" => jobs.current_and_previous().into_iter().flatten().last(),
-            _ if let Some(number) = parse_integer(name) => jobs.table.iter().position(|job| job.number as i64 == number),
+            _ if let Some(number) = parse_integer(name) => {
+                jobs.table.iter().position(|job| job.number as i64 == number)
+            }
             _ => {
                 let mut matching = (0..jobs.table.len()).filter(|&index| match name {
                     [b'?', part @ ..] => memchr::memmem::find(&jobs.table[index].text, part).is_some(),

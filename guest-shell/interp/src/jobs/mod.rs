@@ -8,6 +8,7 @@ mod wait;
 
 use std::collections::VecDeque;
 
+use shell_syntax::Symbol;
 use wentle_sys::fd::Fd;
 use wentle_sys::process::{self, Pid, WaitFlags, WaitStatus};
 use wentle_sys::tty::Termios;
@@ -99,17 +100,31 @@ impl Job {
         if let Some(group) = self.group {
             return process::kill(-group, signal);
         }
-        let mut alive = self.processes.iter().filter(|process| matches!(process.status, None | Some(WaitStatus::Stopped(_))));
+        let mut alive = self
+            .processes
+            .iter()
+            .filter(|process| matches!(process.status, None | Some(WaitStatus::Stopped(_))));
         alive.try_for_each(|process| process::kill(process.pid, signal))
     }
 
     /// Continues it, if it is stopped.
     pub fn resume(&mut self) {
-        let stopped = self.processes.iter_mut().map(|process| &mut process.status);
-        stopped.for_each(|status| drop(status.take_if(|status| matches!(status, WaitStatus::Stopped(_)))));
+        for process in &mut self.processes {
+            process.status.take_if(|status| matches!(status, WaitStatus::Stopped(_)));
+        }
         // It may have been killed meanwhile, which the next wait will tell.
         let _ = self.kill(Some(Signal::CONT));
     }
+}
+
+/// What `coproc` has made.
+pub struct Coprocess {
+    /// Its process.
+    pub pid: Pid,
+    /// The variables `NAME` and `NAME_PID`.
+    pub names: [Symbol; 2],
+    /// The shell's ends of its output and input.
+    pub ends: [Fd; 2],
 }
 
 /// The terminal on which the shell controls jobs.
@@ -128,6 +143,8 @@ struct Terminal {
 pub struct Jobs {
     /// The jobs, by rising number.
     pub table: Vec<Job>,
+    /// The coprocesses that have not been waited for.
+    pub coprocesses: Vec<Coprocess>,
     /// `$!`.
     pub last_background: Option<Pid>,
     /// The statuses of children that have ended and are in no job, newest last.
@@ -150,7 +167,9 @@ impl Jobs {
 
     /// The indices of `%+` and `%-`.
     pub fn current_and_previous(&self) -> [Option<usize>; 2] {
-        let rank = |&index: &usize| (matches!(self.table[index].state(), State::Stopped(_)), self.table[index].recency);
+        let rank = |&index: &usize| {
+            (matches!(self.table[index].state(), State::Stopped(_)), self.table[index].recency)
+        };
         let current = (0..self.table.len()).max_by_key(rank);
         [current, (0..self.table.len()).filter(|&index| Some(index) != current).max_by_key(rank)]
     }
@@ -190,7 +209,8 @@ impl Jobs {
 
     /// Whether nothing runs in the background.
     pub fn has_no_children(&self) -> bool {
-        self.helpers.is_empty() && (self.is_inherited || self.table.iter().all(|job| job.state() == State::Done))
+        self.helpers.is_empty()
+            && (self.is_inherited || self.table.iter().all(|job| job.state() == State::Done))
     }
 
     /// Collects the news of all children, without waiting.
@@ -233,7 +253,10 @@ impl Jobs {
         self.is_inherited = true;
         self.helpers.clear();
         self.finished.clear();
-        self.terminal.take().into_iter().for_each(|terminal| drop(wentle_sys::fd::close(terminal.fd)));
+        self.coprocesses.clear();
+        if let Some(terminal) = self.terminal.take() {
+            let _ = wentle_sys::fd::close(terminal.fd);
+        }
     }
 
     /// Empties the table if it is the parent's.

@@ -13,7 +13,10 @@ fn first_line(text: &[u8]) -> &[u8] {
 pub fn is_utf16(text: &[u8]) -> bool {
     matches!(
         text,
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..]
+        [0xff, 0xfe, ..]
+            | [0xfe, 0xff, ..]
+            | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..]
+            | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..]
     )
 }
 
@@ -37,7 +40,10 @@ pub fn decode(mut text: Vec<u8>) -> Result<Vec<u8>, &'static str> {
     if text.starts_with(BYTE_ORDER_MARK) {
         text.drain(..BYTE_ORDER_MARK.len());
     }
-    if first_line(&text).ends_with(b"\r") {
+    if !text.contains(&b'\n') && (text.starts_with(b"#") || text.ends_with(b"\r")) {
+        // Classic Mac OS line ends, with which a leading comment would swallow the script in silence.
+        text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    } else if first_line(&text).ends_with(b"\r") {
         let lines = text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
         text = lines.collect::<Vec<_>>().join(&b'\n');
     }

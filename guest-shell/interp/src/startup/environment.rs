@@ -13,7 +13,8 @@ use crate::variables::{Attributes, Value};
 use crate::{Opt, Shell, Text, names};
 
 /// The variables that the environment may override.
-const DEFAULTS: [(&str, &str); 8] = [
+const DEFAULTS: [(&str, &str); 9] = [
+    ("COMP_WORDBREAKS", " \t\n\"'@><=;|&(:"),
     ("HOSTNAME", HOST_NAME),
     ("HOSTTYPE", "wasm32"),
     ("MACHTYPE", MACHINE),
@@ -34,7 +35,8 @@ impl Shell {
         DEFAULTS.into_iter().for_each(|(name, value)| self.define(name, value.into()));
         self.define("_", program.clone());
         for entry in process::environment().unwrap_or_default().split(|&byte| byte == 0) {
-            let Some((name, value)) = memchr::memchr(b'=', entry).map(|at| (&entry[..at], &entry[at + 1..])) else {
+            let Some((name, value)) = memchr::memchr(b'=', entry).map(|at| (&entry[..at], &entry[at + 1..]))
+            else {
                 continue;
             };
             match name.strip_prefix(b"BASH_FUNC_").and_then(|name| name.strip_suffix(b"%%")) {
@@ -57,17 +59,20 @@ impl Shell {
         self.vars.define(names::OPTIND, Value::Int(1), Attributes::INTEGER);
         let parent = process::info(0).map_or(1, |info| info.parent);
         for (name, id) in [("UID", USER_ID), ("EUID", USER_ID), ("PPID", parent)] {
-            self.vars.define(names::named(name), Value::Int(id.into()), Attributes::INTEGER | Attributes::READONLY);
+            self.vars.define(
+                names::named(name),
+                Value::Int(id.into()),
+                Attributes::INTEGER | Attributes::READONLY,
+            );
         }
         let level = self.vars.text(names::SHLVL).and_then(|text| parse_integer(&text)).unwrap_or(0);
-        self.vars.define(names::SHLVL, Value::Int(if level < 999 { level.max(-1) + 1 } else { 1 }), Attributes::EXPORT);
-        for (name, prompt) in [("PS1", r"\s-\v\$ "), ("PS2", "> ")] {
-            let symbol = names::named(name);
-            if !self.identity.interactive {
-                self.vars.remove(symbol, crate::variables::GLOBAL);
-            } else if self.vars.get(symbol).is_none() {
-                self.define(name, prompt.into());
-            }
+        self.vars.define(
+            names::SHLVL,
+            Value::Int(if level < 999 { level.max(-1) + 1 } else { 1 }),
+            Attributes::EXPORT,
+        );
+        for name in ["PS1", "PS2"].into_iter().filter(|_| !self.identity.interactive) {
+            self.vars.remove(names::named(name), crate::variables::GLOBAL);
         }
     }
 
@@ -75,10 +80,12 @@ impl Shell {
     fn enter_directory(&mut self) {
         let physical = fs::getcwd().unwrap_or_default();
         let identity = |path: &[u8]| fs::stat(path).ok().map(|stat| (stat.dev, stat.ino));
-        let is_true = |path: &Text| **path == physical || path.starts_with(b"/") && identity(path) == identity(b".");
+        let is_true =
+            |path: &Text| **path == physical || path.starts_with(b"/") && identity(path) == identity(b".");
         self.cwd = self.vars.text(names::PWD).filter(is_true).map_or(physical.clone(), |path| path.to_vec());
         self.vars.define(names::PWD, Value::Text(Text::new(&self.cwd)), Attributes::EXPORT);
-        let is_directory = |path: &Text| fs::stat(path).is_ok_and(|stat| stat.file_type() == FileType::Directory);
+        let is_directory =
+            |path: &Text| fs::stat(path).is_ok_and(|stat| stat.file_type() == FileType::Directory);
         let previous = self.vars.text(names::OLDPWD).filter(is_directory);
         self.vars.define(names::OLDPWD, previous.map_or(Value::Unset, Value::Text), Attributes::EXPORT);
     }
@@ -88,9 +95,12 @@ impl Shell {
         let options = shell_syntax::Options { extglob: true, ..self.syntax_options() };
         self.note_script_text(body);
         match parse_script(&[name, b" ", body].concat(), 0, options).map(|command| command.kind) {
-            Ok(CommandKind::Function(function)) if function.name.as_bytes() == name && !name.contains(&b'/') => {
+            Ok(CommandKind::Function(function))
+                if function.name.as_bytes() == name && !name.contains(&b'/') =>
+            {
                 let (name, source) = (function.name, "environment".into());
-                self.functions.set(name, Some(Definition { function, source, attributes: Attributes::EXPORT }));
+                self.functions
+                    .set(name, Some(Definition { function, source, attributes: Attributes::EXPORT }));
             }
             _ => self.warn(&[b"error importing function definition for `", name, b"'"]),
         }
@@ -100,7 +110,9 @@ impl Shell {
     pub(super) fn import_options(&mut self) {
         for (name, table) in [(names::SHELLOPTS, SET_OPTIONS), (names::BASHOPTS, SHOPT_OPTIONS)] {
             let list = self.vars.text(name);
-            for option in list.unwrap_or_default().split(|&byte| byte == b':').filter_map(|name| Opt::find(table, name)) {
+            for option in
+                list.unwrap_or_default().split(|&byte| byte == b':').filter_map(|name| Opt::find(table, name))
+            {
                 self.set_option(option, true);
             }
         }

@@ -67,7 +67,9 @@ impl<'a> Invocation<'a> {
             }
         }
         match this.input {
-            Input::String if this.operands.is_empty() => return Err(this.reject(b"-c", "option requires an argument")),
+            Input::String if this.operands.is_empty() => {
+                return Err(this.reject(b"-c", "option requires an argument"));
+            }
             Input::Stdin if !reads_stdin && !this.operands.is_empty() => this.input = Input::File,
             _ => {}
         }
@@ -87,11 +89,15 @@ impl<'a> Invocation<'a> {
             b"session" => self.input = Input::Session,
             b"rcfile" | b"init-file" => {
                 self.operands = &self.operands[1..];
-                self.rc_file = Some(self.operands.first().ok_or_else(|| self.reject(name, "option requires an argument"))?);
+                self.rc_file = Some(
+                    self.operands.first().ok_or_else(|| self.reject(name, "option requires an argument"))?,
+                );
             }
             b"version" | b"help" => {
                 let usage = if name == b"help" { USAGE } else { "" };
-                let text = format!("GNU bash, version {VERSION} ({MACHINE})\nThis is Wentle's own implementation of that shell.\n{usage}");
+                let text = format!(
+                    "GNU bash, version {VERSION} ({MACHINE})\nThis is Wentle's own implementation of that shell.\n{usage}"
+                );
                 return Err(Unwind::Exit(fd::write_all(1, text.as_bytes()).is_err().into()));
             }
             [_, ..] if word.starts_with(b"--") => return Err(self.reject(word, "invalid option")),
@@ -129,7 +135,9 @@ impl<'a> Invocation<'a> {
 
     fn reject(&self, subject: &[u8], reason: &str) -> Unwind {
         let usage = if reason == "invalid option" { USAGE } else { "" };
-        write_stderr(&[self.name, b": ", subject, b": ", reason.as_bytes(), b"\n", usage.as_bytes()].concat());
+        write_stderr(
+            &[self.name, b": ", subject, b": ", reason.as_bytes(), b"\n", usage.as_bytes()].concat(),
+        );
         Unwind::Exit(2)
     }
 }

@@ -43,8 +43,8 @@ impl Shell {
             Input::Stdin | Input::Session => None,
         };
         self.identity.input = invocation.input;
-        self.identity.interactive =
-            invocation.interactive || invocation.input == Input::Stdin && tty::is_terminal(0) && tty::is_terminal(2);
+        self.identity.interactive = invocation.interactive
+            || invocation.input == Input::Stdin && tty::is_terminal(0) && tty::is_terminal(2);
         if let (Input::String, Some(script)) = (invocation.input, script) {
             self.define("BASH_EXECUTION_STRING", script.clone());
             self.identity.name = operands.split_off_first().unwrap_or(&arguments[0]).clone();
@@ -64,7 +64,8 @@ impl Shell {
             _ if self.identity.interactive => Ok(interactive::run(self)),
             _ => self.run_script(Lines::Stdin),
         };
-        if self.has(Opt::LoginShell) && (self.identity.interactive || matches!(outcome, Err(Unwind::Exit(_)))) {
+        if self.has(Opt::LoginShell) && (self.identity.interactive || matches!(outcome, Err(Unwind::Exit(_))))
+        {
             self.source_from_home(".bash_logout")?;
         }
         outcome
@@ -79,6 +80,7 @@ impl Shell {
             self.options.set(Opt::Emacs, invocation.editing);
             let has_terminal = self.acquire_terminal();
             self.options.set(Opt::Monitor, has_terminal);
+            interactive::prepare(self);
         }
         for &(option, on) in &invocation.options {
             self.set_option(option, on);
@@ -145,7 +147,9 @@ impl Shell {
         }
         let status = if read == Err(Errno::ENOENT) { 127 } else { 126 };
         let text = read.map_err(Errno::text).and_then(encoding::decode).map_err(|reason| {
-            crate::report::write_stderr(&[&self.identity.name, &b": "[..], name, b": ", reason.as_bytes(), b"\n"].concat());
+            crate::report::write_stderr(
+                &[&self.identity.name, &b": "[..], name, b": ", reason.as_bytes(), b"\n"].concat(),
+            );
             Unwind::Exit(status)
         })?;
         self.identity.name = name.clone();

@@ -96,7 +96,8 @@ impl Shell {
                 self.warn(&[b"warning: ", first.as_bytes(), b": circular name reference"]);
                 // `local -n x=x` reaches the global.
                 let is_local = self.vars.get(next.name).is_some_and(|variable| variable.scope != GLOBAL);
-                return is_local.then(|| (Target { scope: Some(GLOBAL), ..Target::of(next.name) }, next.subscript));
+                return is_local
+                    .then(|| (Target { scope: Some(GLOBAL), ..Target::of(next.name) }, next.subscript));
             }
             if next.subscript.is_some() {
                 return Some((Target::of(next.name), next.subscript));
@@ -180,29 +181,44 @@ impl Shell {
     /// Evaluates a subscript as the type of `array` demands.
     pub(crate) fn element_target(&mut self, array: &Target, subscript: &Subscript) -> Flow<Target> {
         if self.vars.is_associative(array) {
-            return Ok(array.at(Key::Name(self.nested(1, |shell| shell.expand_string(subscript.key()))??)));
+            return Ok(array.at(Key::Name(
+                self.nested(&subscript.text, |shell| shell.expand_string(subscript.key()))??,
+            )));
         }
         if subscript.text.is_empty() || is_whole_array(subscript) {
             let name = array.name.as_bytes();
             return Err(self.raise(FAILURE, &[name, b"[", &subscript.text, b"]: bad array subscript"]));
         }
-        let index = self.nested(1, |shell| shell.arithmetic(subscript.index(), ""))?;
+        let index = self.nested(&subscript.text, |shell| shell.arithmetic(subscript.index(), ""))?;
         Ok(array.at(Key::Index(index.map_err(abort_on_failure)?)))
     }
 
     /// Parses a builtin's `name` or `name[subscript]`, which has been expanded once already.
     pub(crate) fn reference(&mut self, text: &[u8]) -> Option<Reference> {
-        let options = self.syntax_options();
-        if self.has(Opt::AssocExpandOnce)
-            && let Some((name, [b'[', key @ .., b']'])) = memchr::memchr(b'[', text).map(|at| text.split_at(at))
-            && let Some(name) = Symbol::lookup(name)
-            && self.lookup(name).is_some_and(|variable| matches!(variable.value, Value::Assoc(_)))
+        let protected = self.has(Opt::AssocExpandOnce).then(|| self.protect_key(text)).flatten();
+        parse_reference(protected.as_deref().unwrap_or(text), self.syntax_options())
+    }
+
+    /// If `text` is `name[key]` of an associative array: the same, with the key quoted against a second expansion.
+    pub(crate) fn protect_key(&mut self, text: &[u8]) -> Option<Text> {
+        let (name, [b'[', key @ .., b']']) = text.split_at(memchr::memchr(b'[', text)?) else { return None };
+        let Value::Assoc(_) = self.lookup(Symbol::lookup(name)?)?.value else { return None };
+        let mut quoted = [name, b"["].concat();
+        shell_syntax::quote::single(&mut quoted, key);
+        quoted.push(b']');
+        Some(quoted.into())
+    }
+
+    /// Protects the key in `field` if the script wrote its brackets itself, as `written`.
+    pub(crate) fn protect_written_key(&mut self, written: &[u8], field: &mut Text) {
+        let is_element =
+            memchr::memchr(b'[', written).is_some_and(|at| shell_syntax::is_name(&written[..at]));
+        if is_element
+            && !self.has(Opt::AssocExpandOnce)
+            && let Some(protected) = self.protect_key(field)
         {
-            let mut quoted = Vec::new();
-            shell_syntax::quote::single(&mut quoted, key);
-            return Some(Reference { name, subscript: Some(Subscript::new(&quoted, options)) });
+            *field = protected;
         }
-        parse_reference(text, options)
     }
 
     /// `test -v`.
@@ -214,7 +230,9 @@ impl Shell {
         let Some(subscript) = subscript else { return Ok(self.scalar(name)?.is_some()) };
         match self.lookup(name).map(|variable| &variable.value) {
             None => Ok(false),
-            Some(value) if is_whole_array(&subscript) && !matches!(value, Value::Assoc(_)) => Ok(value.count() > 0),
+            Some(value) if is_whole_array(&subscript) && !matches!(value, Value::Assoc(_)) => {
+                Ok(value.count() > 0)
+            }
             Some(_) => {
                 let target = self.target(name, Some(&subscript))?;
                 Ok(self.read(&target).is_some())

@@ -129,7 +129,9 @@ impl Shell {
 
     fn store(&mut self, target: &Target, new: Text, append: bool) -> Flow {
         if let Some(key) = target.key.as_ref().filter(|_| self.vars.is_out_of_range(target)) {
-            return Err(self.raise(FAILURE, &[target.name.as_bytes(), b"[", &key.text(), b"]: bad array subscript"]));
+            return Err(
+                self.raise(FAILURE, &[target.name.as_bytes(), b"[", &key.text(), b"]: bad array subscript"])
+            );
         }
         let variable = self.vars.binding_mut(target);
         if let Some(key) = &target.key {
@@ -137,7 +139,9 @@ impl Shell {
             variable.value.make_array(matches!(key, Key::Name(_)));
         }
         let slot = match (&mut variable.value, &target.key) {
-            (Value::Indexed(array), Some(Key::Index(index))) => array.entry(array.absolute(*index).unwrap_or(0)),
+            (Value::Indexed(array), Some(Key::Index(index))) => {
+                array.entry(array.absolute(*index).unwrap_or(0))
+            }
             (Value::Indexed(array), _) => array.entry(0),
             (Value::Assoc(array), key) => array.entry(&key.as_ref().map_or(Text::from(0), Key::text)),
             (Value::Text(text), _) => text,
@@ -184,7 +188,7 @@ impl Shell {
         let Some(variable) = self.vars.binding(target) else { return Ok(()) };
         let (scope, attributes) = (variable.scope, variable.attributes);
         // A local stays local in its own function; from a callee, unsetting it uncovers the next binding.
-        let stays = scope == self.vars.function_scope() || self.has(Opt::LocalvarUnset);
+        let stays = scope >= self.vars.function_scope() || self.has(Opt::LocalvarUnset);
         if attributes.contains(Attributes::LOCAL) && stays {
             let variable = self.vars.binding_mut(target);
             variable.value = Value::Unset;
@@ -205,7 +209,7 @@ impl Shell {
         let key = if whole { None } else { self.element_target(array, subscript)?.key };
         match (&mut self.vars.binding_mut(array).value, key) {
             (value @ Value::Indexed(_), None) => *value = Value::list([]),
-            (Value::Assoc(entries), Some(key)) => drop(entries.remove(&key.text())),
+            (Value::Assoc(entries), Some(key)) => _ = entries.remove(&key.text()),
             (Value::Indexed(elements), Some(Key::Index(index))) => match elements.absolute(index) {
                 Some(index) => elements.remove(index),
                 None => return Err(self.fail(&[b"[", &subscript.text, b"]: bad array subscript"])),

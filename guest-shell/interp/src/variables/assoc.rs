@@ -83,7 +83,8 @@ impl Assoc {
     }
 
     fn find(&self, key: &[u8], hash: u32) -> Option<usize> {
-        self.chain(self.bucket(hash)).find(|&at| self.entries[at].hash == hash && *self.entries[at].key == *key)
+        self.chain(self.bucket(hash))
+            .find(|&at| self.entries[at].hash == hash && *self.entries[at].key == *key)
     }
 
     fn add(&mut self, key: Text, hash: u32) -> usize {

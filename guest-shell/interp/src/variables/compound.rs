@@ -124,7 +124,8 @@ impl Shell {
     fn assign_entries(&mut self, array: &Target, items: Items, append: bool) -> Flow {
         let variable = self.vars.binding_mut(array);
         let attributes = variable.attributes;
-        let replaced = (!append).then(|| std::mem::replace(&mut variable.value, Value::Assoc(Box::default())));
+        let replaced =
+            (!append).then(|| std::mem::replace(&mut variable.value, Value::Assoc(Box::default())));
         let in_pairs = items.0.first().is_some_and(|item| item.subscript.is_none());
         let mut items = items.0.into_iter();
         while let Some(item) = items.next() {

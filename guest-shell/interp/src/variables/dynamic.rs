@@ -89,13 +89,16 @@ impl Shell {
         match name {
             names::RANDOM => Value::Int(self.generators.random().into()),
             names::SRANDOM => Value::Int(entropy().into()),
-            names::SECONDS => Value::Int((now().as_secs() as i64).wrapping_sub(self.generators.seconds_origin)),
+            names::SECONDS => {
+                Value::Int((now().as_secs() as i64).wrapping_sub(self.generators.seconds_origin))
+            }
             names::EPOCHSECONDS => Value::Int(now().as_secs() as i64),
             names::EPOCHREALTIME => {
                 let now = now();
                 Value::Text(format!("{}.{:06}", now.as_secs(), now.subsec_micros()).as_str().into())
             }
             names::LINENO => Value::Int(self.line.into()),
+            names::HISTCMD => Value::Int(self.generators.history_number),
             names::BASHPID => Value::Int(process::getpid().into()),
             names::BASH_SUBSHELL => Value::Int(self.identity.subshell_level.into()),
             names::BASH_COMMAND => Value::Text(self.generators.command.clone()),
@@ -142,8 +145,12 @@ impl Shell {
         let value = self.vars.binding_mut(target).value.clone();
         let number = value.scalar().and_then(|text| parse_integer(&text)).unwrap_or(0);
         match (target.name, value) {
-            (names::RANDOM, _) => (self.generators.seed, self.generators.last_random) = (Some(number as u32), 0),
-            (names::SECONDS, _) => self.generators.seconds_origin = (now().as_secs() as i64).wrapping_sub(number),
+            (names::RANDOM, _) => {
+                (self.generators.seed, self.generators.last_random) = (Some(number as u32), 0)
+            }
+            (names::SECONDS, _) => {
+                self.generators.seconds_origin = (now().as_secs() as i64).wrapping_sub(number)
+            }
             (names::LINENO, _) => self.line = number as u32,
             (names::BASH_SUBSHELL, _) => self.identity.subshell_level = number as u32,
             (names::BASH_ARGV0, value) => self.identity.name = value.scalar().unwrap_or_default(),

@@ -113,7 +113,9 @@ impl Variables {
 
     /// The binding of `name` in `scope`.
     pub fn get_in(&self, name: Symbol, scope: ScopeId) -> Option<&Variable> {
-        self.bindings(name).find(|variable| variable.scope <= scope).filter(|variable| variable.scope == scope)
+        self.bindings(name)
+            .find(|variable| variable.scope <= scope)
+            .filter(|variable| variable.scope == scope)
     }
 
     /// The innermost binding of `name`; a global one is made if there is none.

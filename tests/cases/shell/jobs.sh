@@ -1,0 +1,78 @@
+#### wait
+(exit 3) & wait $!; echo $?; wait $!; echo $?; wait 99999; echo $?; wait x; echo $?; wait %4; echo $?; false & wait; echo $?; wait -n; echo $?
+## status: 0
+## stdout:
+3
+3
+127
+1
+127
+0
+127
+## stderr:
+bash: line 1: wait: pid 99999 is not a child of this shell
+bash: line 1: wait: `x': not a pid or valid job spec
+bash: line 1: wait: %4: no such job
+
+#### wait -n
+mkfifo gate; { read <gate; exit 4; } & slow=$!; { sleep 0.1; exit 5; } & quick=$!
+wait -n -p who; echo $? $((who == quick)); echo >gate; wait $slow; echo $?
+## status: 0
+## stdout:
+5 1
+4
+## stderr:
+
+#### listing
+sleep 5 >/dev/null & sleep 6 | cat >/dev/null & jobs; jobs %?6 %-; jobs -p | wc -l; [[ $(jobs -p %1) ]] && echo listed; (jobs)
+kill %1 %2; wait; fg; bg
+## status: 1
+## stdout:
+[1]-  Running                 sleep 5 > /dev/null &
+[2]+  Running                 sleep 6 | cat > /dev/null &
+[2]+  Running                 sleep 6 | cat > /dev/null &
+[1]-  Running                 sleep 5 > /dev/null &
+2
+listed
+## stderr:
+bash: line 2: fg: no job control
+bash: line 2: bg: no job control
+
+#### a killed job
+sleep 5 & kill $!; wait $!; echo $?; bash -c 'kill $$'; echo $?
+## status: 0
+## stdout:
+143
+143
+## stderr:
+Terminated
+
+#### background jobs read nothing and ignore interrupts
+echo text | { cat & wait; }; echo text >f; { cat & wait; } <f; bash -c 'kill -INT $$; echo alive' & wait
+## status: 0
+## stdout:
+text
+text
+alive
+## stderr:
+
+#### disown
+sleep 5 >/dev/null 2>&1 & disown; jobs; kill $!; disown
+## status: 1
+## stdout:
+## stderr:
+bash: line 1: disown: current: no such job
+
+#### an ended child is gone
+sleep 0.05 & while kill -0 $! 2>/dev/null; do :; done; echo gone
+## status: 0
+## stdout:
+gone
+## stderr:
+
+#### a command string forgets jobs that are done
+(exit 3) & pid=$!; while kill -0 $pid 2>/dev/null; do sleep 0.01; done; sleep 0; jobs; wait $pid; echo $?
+## status: 0
+## stdout:
+3
+## stderr:
