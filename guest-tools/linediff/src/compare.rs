@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::fast::FixedState;
+
 use crate::{Equivalence, myers, shape};
 
 /// Lines of the old text that are replaced by lines of the new. One of the ranges may be empty.
@@ -35,7 +37,7 @@ pub fn changes(old: &[&[u8]], new: &[&[u8]], settings: &Settings) -> Vec<Change>
         old.iter().rev().zip(new.iter().rev()).take_while(same).count().saturating_sub(settings.horizon);
 
     // From here on a line is a number, the same for equal lines.
-    let mut numbers = HashMap::new();
+    let mut numbers = HashMap::with_capacity_and_hasher(old.len() - tail, FixedState::default());
     let [old, new] = [old, new].map(|lines| {
         let number = |line| {
             let next = numbers.len() as u32;
