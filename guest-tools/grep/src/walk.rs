@@ -106,6 +106,9 @@ impl Walk<'_> {
     /// Searches all below a directory. An empty `name` is the working directory, whose files have no prefix.
     fn tree(&mut self, mut name: Vec<u8>) -> Result<()> {
         let settings = &self.config.settings;
+        while name.ends_with(b"//") {
+            name.pop();
+        }
         let mut open = Vec::from_iter(self.list(&mut name, &[]));
         while let Some(directory) = open.last_mut() {
             let Some((base, mut kind)) = directory.entries.next() else {

@@ -280,7 +280,7 @@ b^@
 
 #### recursion
 mkdir -p d/sub d/.git; echo hit | tee d/a.c d/b.h d/sub/c.c d/.git/x > out; ln -s ../out d/link
-grep -r hit d | sort; grep -Rl hit d/ | sort; grep -rh hit d/sub; grep -r hit out; (cd d/sub; grep -r hit; grep -rn hit .)
+grep -r hit d | sort; grep -Rl hit d/ | sort; grep -r hit d/sub//; grep -rh hit d/sub; grep -r hit out; (cd d/sub; grep -r hit; grep -rn hit .)
 ## status: 0
 ## stdout:
 d/.git/x:hit
@@ -292,6 +292,7 @@ d/a.c
 d/b.h
 d/link
 d/sub/c.c
+d/sub/c.c:hit
 hit
 hit
 c.c:hit

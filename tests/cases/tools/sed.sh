@@ -91,7 +91,7 @@ _b
 
 #### appending, inserting and changing
 seq 3 | sed -e '1i top' -e '2a\  indented' -e '$c\' -e 'one\' -e '  two'
-seq 4 | sed '2,3c gone'; seq 2 | sed '1a x\ty\nz; p'; printf a | sed '$a\'; seq 3 | sed '2!c x'; seq 2 | sed '1{a in
+seq 4 | sed '2,3c gone'; seq 2 | sed '1a x\ty\nz; p'; printf a | sed '$a\'; seq 3 | sed '2!c x'; seq 2 | sed $'2i\\\n'; seq 2 | sed '1{a in
 }'
 ## status: 0
 ## stdout:
@@ -112,6 +112,9 @@ a
 x
 2
 x
+1
+
+2
 1
 in
 2

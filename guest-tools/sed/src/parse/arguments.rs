@@ -28,15 +28,15 @@ impl Parser<'_> {
             return Err(self.error("expected \\ after `a', `c' or `i'"));
         }
         if self.eat(b'\\') {
+            if self.peek().is_none() {
+                return Ok(Vec::new());
+            }
             self.eat(b'\n');
         }
         let start = self.at;
         while self.peek().is_some_and(|byte| byte != b'\n') {
             self.eat(b'\\');
             self.next();
-        }
-        if start == self.text.len() {
-            return Ok(Vec::new());
         }
         // A backslash at the very end escapes this newline.
         Ok(unescape(&[&self.text[start..self.at], b"\n"].concat()))
