@@ -14,7 +14,7 @@ use crate::walk::{Follow, Report, Walk};
 toolkit::options! {
     enum Opt, "[OPTION]... MODE FILE...\n[OPTION]... --reference=MODEL FILE...",
         "Change the permissions of each FILE.\n\n\
-         MODE is an octal number, or comma-separated clauses: any of ugoa, then one of +-=, then any of rwxXst.";
+         MODE is an octal number, or comma-separated clauses: any of ugoa, one of +-=, any of rwxXst.";
     Changes "-c, --changes" "name the files that change";
     Quiet "-f, --silent, --quiet" "say nothing about failures";
     Verbose "-v, --verbose" "name every file";
@@ -58,7 +58,10 @@ pub fn chmod(mut args: Args) -> Result<u8> {
 /// Takes out modes such as `-x`, which would pass for options.
 fn take_dashed_modes(args: &mut Args) -> Vec<OsString> {
     let end = args.iter().position(|arg| arg == "--").unwrap_or(args.len());
-    let is_mode = |arg: &mut OsString| matches!(arg.as_bytes(), [b'-', next, ..] if b"rwxXstugoa,+=01234567".contains(next));
+    let is_mode = |arg: &mut OsString| match arg.as_bytes() {
+        [b'-', next, ..] => b"rwxXstugoa,+=01234567".contains(next),
+        _ => false,
+    };
     args.extract_if(..end, is_mode).collect()
 }
 

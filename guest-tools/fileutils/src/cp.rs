@@ -14,7 +14,9 @@ use crate::targets::Targets;
 use crate::walk::Follow;
 
 toolkit::options! {
-    enum Opt, "[OPTION]... [-T] SOURCE TARGET\n[OPTION]... SOURCE... DIRECTORY\n[OPTION]... -t DIRECTORY SOURCE...",
+    enum Opt,
+        "[OPTION]... [-T] SOURCE TARGET\n[OPTION]... SOURCE... DIRECTORY\n\
+         [OPTION]... -t DIRECTORY SOURCE...",
         "Copy SOURCE to TARGET, or each SOURCE into DIRECTORY.\n\n\
          ATTRIBUTES is a comma-separated list of mode, ownership, timestamps, links and all.";
     Archive "-a, --archive" "the same as -dR --preserve=all";

@@ -13,14 +13,17 @@ use crate::file;
 use crate::size::Scale;
 
 toolkit::options! {
-    enum Opt, "[OPTION]... [FILE]...", "Print how full the file system of each FILE is, or else each file system.";
+    enum Opt, "[OPTION]... [FILE]...",
+        "Print how full the file system of each FILE is, or else each file system.";
     BlockSize "-B, --block-size=SIZE" "count in units of SIZE";
     Human "-h, --human-readable" "print sizes such as 1.5K and 23M";
     Si "-H, --si" "as -h, in powers of 1000";
     Inodes "-i, --inodes" "count files rather than bytes";
     Kibibytes "-k" "the same as -B1K";
     Mebibytes "-m" "the same as -B1M";
-    Fields "--output[=FIELDS]" "print these of source, fstype, itotal, iused, iavail, ipcent,\nsize, used, avail, pcent, file and target";
+    Fields "--output[=FIELDS]"
+        "print these of source, fstype, itotal, iused, iavail, ipcent,\n\
+         size, used, avail, pcent, file and target";
     Portable "-P, --portability" "use the headings of POSIX";
     Total "--total" "add a line for the total";
     Type "-t, --type=TYPE" "print only file systems of TYPE";

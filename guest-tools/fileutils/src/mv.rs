@@ -14,7 +14,9 @@ use crate::rm::Remover;
 use crate::targets::Targets;
 
 toolkit::options! {
-    enum Opt, "[OPTION]... [-T] SOURCE TARGET\n[OPTION]... SOURCE... DIRECTORY\n[OPTION]... -t DIRECTORY SOURCE...",
+    enum Opt,
+        "[OPTION]... [-T] SOURCE TARGET\n[OPTION]... SOURCE... DIRECTORY\n\
+         [OPTION]... -t DIRECTORY SOURCE...",
         "Rename SOURCE to TARGET, or move each SOURCE into DIRECTORY.";
     Backup "-b, --backup[=HOW]" "keep what is replaced: simple, numbered, existing or none";
     Force "-f, --force" "never ask";

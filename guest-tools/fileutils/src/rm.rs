@@ -38,7 +38,7 @@ enum Ask {
 
 enum Emptied {
     Wholly,
-    /// The user kept something.
+    /// The user chose not to go into it, or into a directory within.
     Partly,
     AndRemoved,
 }
@@ -105,7 +105,8 @@ impl Remover {
         Self { recursive: true, ..Self::default() }
     }
 
-    /// Removes an operand, or an entry of a directory on `device`. Returns false if the user kept any of it.
+    /// Removes an operand, or an entry of a directory on `device`. Returns false if the user chose not to
+    /// go into some directory.
     pub fn remove(&self, path: &Path, device: Option<u64>) -> Result<bool> {
         let metadata = match fs::symlink_metadata(path) {
             Err(error)
@@ -127,7 +128,7 @@ impl Remover {
             }
         }
         if !self.confirm("remove", path, &metadata) {
-            return Ok(false);
+            return Ok(true);
         }
         let removed = if metadata.is_dir() { fs::remove_dir(path) } else { fs::remove_file(path) };
         removed.failed("cannot remove", path)?;

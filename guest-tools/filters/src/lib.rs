@@ -1,6 +1,7 @@
-//! The coreutils that scripts run most often, written to start in microseconds and to stream in constant memory.
+//! The coreutils that scripts run most often, written to start fast and to stream in constant memory.
 //!
-//! Each command is a [`toolkit::Main`]. Those that need more of the kernel than `std` offers exist only in Wasm.
+//! Each command is a [`toolkit::Main`]. Those that need more of the kernel than `std` offers exist only
+//! in Wasm.
 
 mod cat;
 mod cut;

@@ -12,7 +12,8 @@ use toolkit::{Args, Context, Error, Input, Options, Output, Reader, Result, quot
 use crate::{Outcome, scratch};
 
 toolkit::options! {
-    enum Opt, "[OPTION]... [FILE]...", "Print each FILE's lines, last first. No FILE, or -, means standard input.";
+    enum Opt, "[OPTION]... [FILE]...",
+        "Print each FILE's lines, last first. No FILE, or -, means standard input.";
     Before "-b, --before" "the separator starts a record rather than ends it";
     Regex "-r, --regex" "the separator is a regular expression";
     Separator "-s, --separator=TEXT" "records are separated by TEXT rather than by a newline";

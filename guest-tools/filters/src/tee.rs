@@ -12,7 +12,8 @@ toolkit::options! {
     Append "-a, --append" "add to the files rather than replace them";
     IgnoreInterrupts "-i, --ignore-interrupts" "ignore SIGINT";
     OnError "-p, --output-error[=MODE]"
-        "when a write fails: warn or exit, or with -nopipe after either\nquietly drop a broken pipe (default: warn-nopipe)";
+        "when a write fails: warn or exit, or with -nopipe after either\n\
+         quietly drop a broken pipe (default: warn-nopipe)";
 }
 
 /// What a failed write leads to.

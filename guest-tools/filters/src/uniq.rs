@@ -76,6 +76,8 @@ pub fn uniq(args: Args) -> Result<u8> {
     }
     if grouping.is_some() && (uniq.count || uniq.drop_single || uniq.drop_repeated) {
         return Err(Error::usage("--group is mutually exclusive with -c/-d/-D/-u"));
+    } else if uniq.drop_repeated && uniq.spacing.is_some() {
+        return Err(Error::usage("-D and -u cannot be combined"));
     } else if uniq.count && uniq.spacing.is_some() {
         return Err(Error::usage("printing all duplicated lines and repeat counts is meaningless"));
     }

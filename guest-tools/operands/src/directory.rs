@@ -11,18 +11,22 @@ use toolkit::{Context, OsStrExt, Result, quote};
 
 use crate::{mode, names};
 
+/// A directory inherits this bit from its parent.
+const SET_GROUP: u32 = 0o2000;
+
 fn cannot_create(path: &OsStr) -> String {
     format!("cannot create directory {}", quote::text(path))
 }
 
-/// Creates a directory with exactly `mode`, if one is given. Returns false if one is there and `may_exist`.
+/// Creates a directory with `mode`, if one is given. Returns false if one is there and `may_exist`.
 pub fn create(path: &OsStr, mode: Option<u32>, may_exist: bool) -> Result<bool> {
     match DirBuilder::new().mode(mode.unwrap_or(0o777)).create(path) {
         Err(_) if may_exist && Path::new(path).is_dir() => return Ok(false),
         created => created.context(|| cannot_create(path))?,
     }
     if let Some(mode) = mode {
-        let changed = fs::set_permissions(path, Permissions::from_mode(mode));
+        let inherited = fs::metadata(path).map(|created| created.permissions().mode() & SET_GROUP);
+        let changed = inherited.and_then(|bit| fs::set_permissions(path, Permissions::from_mode(mode | bit)));
         changed.context(|| format!("cannot change permissions of {}", quote::text(path)))?;
     }
     Ok(true)

@@ -12,13 +12,15 @@ use toolkit::sys::{self, Disposition, Signal, tty};
 use toolkit::{Args, Context, Error, Options, OsStrExt, Output, Result, number, quote, warn};
 
 toolkit::options! {
-    enum Nice, "[OPTION] [COMMAND [ARGUMENT]...]", "Run COMMAND, or print the niceness. All processes have the same.";
+    enum Nice, "[OPTION] [COMMAND [ARGUMENT]...]",
+        "Run COMMAND, or print the niceness. All processes have the same.";
     Adjustment "-n, --adjustment=N" "accepted, to no effect";
     Number "-NUM" "";
 }
 
 toolkit::options! {
-    enum Nohup, "COMMAND [ARGUMENT]...", "Run COMMAND immune to hangups, with output for a terminal added to nohup.out.";
+    enum Nohup, "COMMAND [ARGUMENT]...",
+        "Run COMMAND immune to hangups, with output for a terminal added to nohup.out.";
 }
 
 toolkit::options! {

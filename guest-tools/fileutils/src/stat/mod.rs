@@ -10,7 +10,7 @@ use operands::accounts::{GROUPS, USERS};
 use operands::mode;
 use toolkit::sys::abi::fs::NAME_MAX;
 use toolkit::sys::{self, fs::StatFs};
-use toolkit::{Args, Input, Options, Result, quote};
+use toolkit::{Args, Input, Options, Output, Result, quote};
 
 use crate::df;
 use crate::file::{self, Failed};
@@ -20,7 +20,7 @@ toolkit::options! {
     enum Opt, "[OPTION]... FILE...",
         "Describe each FILE.\n\n\
          For a file, FORMAT may hold:\n  \
-           %n name, %N quoted name and link, %F kind, %s size, %b blocks of %B bytes, %o block size for I/O,\n  \
+           %n name, %N quoted name and link, %F kind, %s size, %b blocks of %B bytes, %o I/O size,\n  \
            %a %A permissions in octal and letters, %f mode in hex, %u %U owner, %g %G group, %h links,\n  \
            %i inode, %d %D device, %r %t %T a device file's number, %m mount point,\n  \
            %x %y %z %w times of access, modification, change and birth, %X %Y %Z %W the same in seconds.\n\
@@ -52,21 +52,22 @@ pub fn stat(args: Args) -> Result<u8> {
         match option {
             Opt::Dereference => follow = true,
             Opt::FileSystem => of_file_system = true,
-            Opt::Format => (custom, escapes) = (Some([parser.bytes(), vec![b'\n']].concat()), false),
-            Opt::Printf => (custom, escapes) = (Some(parser.bytes()), true),
+            Opt::Format | Opt::Printf => (custom, escapes) = (Some(parser.bytes()), option == Opt::Printf),
             Opt::Terse => terse = true,
         }
     }
     let names = parser.operands();
     operands::expect(&names, 1, usize::MAX)?;
+    let print = |default: &[u8], look_up: &dyn Fn(&[u8]) -> Option<Value>| {
+        format::print(custom.as_deref().unwrap_or(default), escapes, look_up)?;
+        Output::stdout().put(if custom.is_some() && !escapes { b"\n" } else { b"" })
+    };
     Ok(operands::each(names.iter().map(Path::new), |path| {
         if of_file_system {
             let room = sys::fs::statfs(file::bytes(path)).map_err(sys::io_error);
             let room = room.failed("cannot read file system information for", path)?;
             let default = if terse { FILE_SYSTEM_TERSE } else { FILE_SYSTEM }.as_bytes();
-            return format::print(custom.as_deref().unwrap_or(default), escapes, &|name| {
-                describe_room(path, &room, name)
-            });
+            return print(default, &|name| describe_room(path, &room, name));
         }
         let found =
             if file::bytes(path) == b"-" { Input::stdin().metadata() } else { file::metadata(path, follow) };
@@ -78,7 +79,7 @@ pub fn stat(args: Args) -> Result<u8> {
             b"N" => Some(Value::text(name_and_link(path, &metadata, custom.is_some()))),
             _ => describe(path, &metadata, name),
         };
-        format::print(custom.as_deref().unwrap_or(default.as_bytes()), escapes, &look_up)
+        print(default.as_bytes(), &look_up)
     }))
 }
 

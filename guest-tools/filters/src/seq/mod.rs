@@ -11,7 +11,8 @@ use format::Format;
 use operand::Operand;
 
 toolkit::options! {
-    enum Opt, "[OPTION]... [FIRST [STEP]] LAST", "Print the numbers from FIRST to LAST. FIRST and STEP default to 1.";
+    enum Opt, "[OPTION]... [FIRST [STEP]] LAST",
+        "Print the numbers from FIRST to LAST. FIRST and STEP default to 1.";
     Format "-f, --format=FORMAT" "print each with printf's %e, %f or %g";
     Separator "-s, --separator=TEXT" "put TEXT between them rather than a newline";
     EqualWidth "-w, --equal-width" "pad them with zeros to one width";

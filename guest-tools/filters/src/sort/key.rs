@@ -208,7 +208,7 @@ impl Key {
             Order::General => order::general_rank(left).cmp(&order::general_rank(right)),
             Order::Human => order::compare_human(left, right),
             Order::Month => order::month(left).cmp(&order::month(right)),
-            Order::Version => order::compare_versions(left, right),
+            Order::Version => order::version_key(left).cmp(&order::version_key(right)),
             Order::Random => (shuffle(left, seed), left).cmp(&(shuffle(right, seed), right)),
         };
         if self.style.reverse { ordering.reverse() } else { ordering }
@@ -227,7 +227,8 @@ impl Key {
             Order::General => (order::general_rank(text), Tie::Equal),
             Order::Month => (order::month(text), Tie::Equal),
             Order::Random => (shuffle(text, seed), Tie::Unknown),
-            Order::Human | Order::Version => (0, Tie::Unknown),
+            Order::Version => rank_text(&order::version_key(text)[depth..]),
+            Order::Human => (order::human_rank(text), Tie::Unknown),
         };
         Rank { value: if self.style.reverse { !value } else { value }, tie }
     }

@@ -71,6 +71,12 @@ pub fn compare_human(left: &[u8], right: &[u8]) -> Ordering {
     left.unit().cmp(&right.unit()).then_with(|| left.compare(&right))
 }
 
+/// A value that never orders two sizes wrongly.
+pub fn human_rank(text: &[u8]) -> u64 {
+    let number = Number::parse(text);
+    ((number.unit() + 8) as u64) << 59 | number.rank().0 >> 5
+}
+
 /// Ranks a floating-point number: after texts that are none, and after NaN.
 pub fn general_rank(text: &[u8]) -> u64 {
     match operands::float::parse_prefix(text) {
@@ -89,18 +95,19 @@ pub fn month(text: &[u8]) -> u64 {
     months.position(|month| month.eq_ignore_ascii_case(name)).map_or(0, |index| index as u64 + 1)
 }
 
-/// Compares names that hold version numbers. Hidden names come first, and extensions only break ties.
-pub fn compare_versions(left: &[u8], right: &[u8]) -> Ordering {
-    let class = |name: &[u8]| match name {
+/// Bytes that order names by their version numbers. Hidden names come first, and extensions only break ties.
+pub fn version_key(name: &[u8]) -> Vec<u8> {
+    let mut key = Vec::with_capacity(4 * name.len() + 8);
+    key.push(match name {
         [] => 0,
         b"." => 1,
         b".." => 2,
         [b'.', ..] => 3,
         _ => 4,
-    };
-    (class(left).cmp(&class(right)))
-        .then_with(|| compare_runs(without_extensions(left), without_extensions(right)))
-        .then_with(|| compare_runs(left, right))
+    });
+    push_runs(without_extensions(name), &mut key);
+    push_runs(name, &mut key);
+    key
 }
 
 /// Drops what matches `(\.[A-Za-z~][A-Za-z0-9~]*)*$`.
@@ -116,31 +123,29 @@ fn without_extensions(mut name: &[u8]) -> &[u8] {
     name
 }
 
-/// Compares alternating runs of non-digits and digits, as Debian orders versions.
-fn compare_runs(mut left: &[u8], mut right: &[u8]) -> Ordering {
+/// Encodes alternating runs of non-digits and digits so that they compare as Debian's versions do.
+fn push_runs(mut text: &[u8], key: &mut Vec<u8>) {
     // A tilde comes before the end of a run, then letters, then everything else.
-    fn weights(run: &[u8]) -> impl Iterator<Item = i32> {
-        let weigh = |&byte: &u8| match byte {
-            b'~' => -1,
-            _ if byte.is_ascii_alphabetic() => i32::from(byte),
-            _ => i32::from(byte) + 256,
-        };
-        run.iter().map(weigh).chain([0])
-    }
-    fn take_runs<'a>(text: &mut &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    const TILDE: u8 = 1;
+    const END: u8 = 2;
+    loop {
         let (word, rest) = split_while(text, |byte| !byte.is_ascii_digit());
-        let (digits, rest) = split_digits(without_zeros(rest));
-        *text = rest;
-        (word, digits)
-    }
-    while !left.is_empty() || !right.is_empty() {
-        let ((left_word, left_digits), (right_word, right_digits)) =
-            (take_runs(&mut left), take_runs(&mut right));
-        let ordering = (weights(left_word).cmp(weights(right_word)))
-            .then_with(|| (left_digits.len(), left_digits).cmp(&(right_digits.len(), right_digits)));
-        if ordering.is_ne() {
-            return ordering;
+        for &byte in word {
+            match byte {
+                b'~' => key.push(TILDE),
+                _ if byte.is_ascii_alphabetic() => key.push(byte),
+                _ => key.extend([u8::MAX, byte]),
+            }
+        }
+        key.push(END);
+        let digits;
+        (digits, text) = split_digits(without_zeros(rest));
+        // The longer number is the greater.
+        key.extend(std::iter::repeat_n(u8::MAX, digits.len() / 255));
+        key.push((digits.len() % 255) as u8);
+        toolkit::append(key, digits);
+        if text.is_empty() {
+            return key.push(END);
         }
     }
-    Ordering::Equal
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::time::Duration;
 
 use toolkit::{Context, Error, Input, Output, Result, quote, warn};
@@ -40,7 +40,7 @@ impl<'a> Followed<'a> {
     /// `None` if there can be no more: the input is a finished pipe, or is missing for good.
     pub fn new(index: usize, name: &'a OsStr, input: Option<&Input>, follow: &Follow) -> Option<Self> {
         let file = match input {
-            Some(input) if input.is_stdin() && !input.metadata().ok()?.is_file() => return None,
+            Some(input) if input.is_stdin() && input.metadata().ok()?.file_type().is_fifo() => return None,
             Some(input) => Some(input.try_clone().ok()?),
             None if follow.retry => None,
             None => return None,

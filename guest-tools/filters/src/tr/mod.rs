@@ -19,6 +19,9 @@ toolkit::options! {
     Truncate "-t, --truncate-set1" "ignore the part of SET1 beyond the length of SET2";
 }
 
+/// Every turn of a loop checks for preemption, so the hottest loops take this many bytes a turn.
+const GROUP: usize = 16;
+
 #[derive(Default)]
 struct Flags {
     complement: bool,
@@ -126,16 +129,27 @@ impl Tables {
     }
 
     fn translate(&self, bytes: &[u8], room: &mut [u8]) -> usize {
-        room.iter_mut().zip(bytes).for_each(|(slot, &byte)| *slot = self.map[usize::from(byte)]);
+        let map = |byte: u8| self.map[usize::from(byte)];
+        let ((groups, rest), (slots, last_slots)) =
+            (bytes.as_chunks::<GROUP>(), room.as_chunks_mut::<GROUP>());
+        for (slots, group) in slots.iter_mut().zip(groups) {
+            slots.iter_mut().zip(group).for_each(|(slot, &byte)| *slot = map(byte));
+        }
+        last_slots.iter_mut().zip(rest).for_each(|(slot, &byte)| *slot = map(byte));
         bytes.len()
     }
 
     // This and `convert` store every byte and advance past the kept ones, since a branch would mispredict.
     fn delete(&self, bytes: &[u8], room: &mut [u8]) -> usize {
-        bytes.iter().fold(0, |len, &byte| {
-            room[len] = byte;
-            len + usize::from(!self.delete[usize::from(byte)])
-        })
+        let keep = |bytes: &[u8], room: &mut [u8]| {
+            bytes.iter().fold(0, |len, &byte| {
+                room[len] = byte;
+                len + usize::from(!self.delete[usize::from(byte)])
+            })
+        };
+        let (groups, rest) = bytes.as_chunks::<GROUP>();
+        let len = groups.iter().fold(0, |len, group| len + keep(group, &mut room[len..][..GROUP]));
+        len + keep(rest, &mut room[len..])
     }
 
     fn convert(&self, bytes: &[u8], room: &mut [u8], previous: &mut Option<u8>) -> usize {

@@ -42,7 +42,6 @@ commands! {
     fold => uu_fold,
     join => uu_join,
     link => uu_link,
-    ln => uu_ln,
     ls => uu_ls,
     md5sum => uu_md5sum,
     nl => uu_nl,
@@ -56,8 +55,6 @@ commands! {
     printf => uu_printf,
     ptx => uu_ptx,
     pwd => uu_pwd,
-    readlink => uu_readlink,
-    realpath => uu_realpath,
     rmdir => uu_rmdir,
     sha1sum => uu_sha1sum,
     sha224sum => uu_sha224sum,
@@ -81,13 +78,6 @@ pub fn dir(args: Args) -> Result<u8> {
 
 pub fn vdir(args: Args) -> Result<u8> {
     run(uu_ls::uumain, &["-l", "-b"], args)
-}
-
-pub fn mktemp(args: Args) -> Result<u8> {
-    // The tempfile crate asks for no mode on WASI, and what it creates must be private.
-    let private = 0o077;
-    sys::fs::umask(sys::fs::umask(private) | private);
-    run(uu_mktemp::uumain, &[], args)
 }
 
 pub fn split(args: Args) -> Result<u8> {
