@@ -1,0 +1,27 @@
+#### a user may give files to themselves
+mkdir d; touch d/f; chown -R user:user d; chown 1000 d; chown -v user: d/f; chgrp -v user d; stat -c %U:%G d/f
+## status: 0
+## stdout:
+ownership of 'd/f' retained as user:user
+group of 'd' retained as user
+user:user
+
+#### mistakes are named
+touch f; chown nemo f; chown user:nemo f; chgrp nemo f; chown user none; chown user
+## status: 1
+## stdout:
+## stderr:
+chown: invalid user: ‘nemo’
+chown: invalid group: ‘user:nemo’
+chgrp: invalid group: ‘nemo’
+chown: cannot access 'none': No such file or directory
+chown: missing operand after ‘user’
+Try 'chown --help' for more information.
+
+#### files cannot be given away
+touch f; chown root f 2>/dev/null; echo $?; chgrp 0 f 2>/dev/null; echo $?; stat -c %u:%g f
+## status: 0
+## stdout:
+1
+1
+1000:1000
