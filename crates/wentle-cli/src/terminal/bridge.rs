@@ -16,7 +16,7 @@ use wentle::{Child, ChildOutput, ChildStdin, Command, ExitStatus, Handle, Signal
 
 use super::exit::{EscapeKeys, Exit};
 use super::real::RealTerminal;
-use crate::relay;
+use crate::{progress, relay};
 
 const OBEYED: [i32; 9] = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH];
 
@@ -31,7 +31,9 @@ pub fn connect(command: Command) -> Command {
         None => command,
     };
     let stderr = if shared { Stdio::Stdout } else { kind(stdio::stderr()) };
-    command.stdin(kind(stdio::stdin())).stdout(kind(stdio::stdout())).stderr(stderr)
+    // Programs such as `rg` read a pipe, even an empty one, where they would otherwise look at files.
+    let is_null = identity(stdio::stdin()) == rustix::fs::stat("/dev/null").ok().map(|null| (null.st_dev, null.st_ino));
+    command.stdin(if is_null { Stdio::Null } else { kind(stdio::stdin()) }).stdout(kind(stdio::stdout())).stderr(stderr)
 }
 
 /// Restores the terminal on every way out of [`bridge`], a panic included.
@@ -96,10 +98,11 @@ fn show(output: ChildOutput, to: BorrowedFd, terminal: &RealTerminal, handle: &H
     relay::drain(output, |bytes| {
         // Echo must be off before the prompt for a password is on the screen.
         if unwanted.take_if(|keyboard| matches!(keyboard.demanded().now_or_never(), Some(Ok(())))).is_some() {
-            // The thread that forwards keys tries too, and deals with a failure.
+            // If this fails the terminal is gone, and the write says so.
             _ = terminal.take_over();
         }
-        relay::write_all(to, &terminal.prepare(bytes))
+        progress::hide();
+        terminal.show(bytes, to)
     })
 }
 
@@ -142,7 +145,7 @@ fn obey(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, 
             SIGTSTP => {
                 let was_raw = terminal.filter(|terminal| terminal.give_back());
                 _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
-                _ = was_raw.map(RealTerminal::take_over);
+                _ = was_raw.map(RealTerminal::make_raw);
                 resize();
             }
             _ => exit.force(signal),

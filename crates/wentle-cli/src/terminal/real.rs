@@ -1,6 +1,5 @@
 //! The user's terminal: taking it over, and giving it back as it was.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -21,6 +20,8 @@ const DELETE: u8 = 0x7f;
 
 pub struct RealTerminal {
     fd: OwnedFd,
+    /// Held while writing, so that the modes do not change under output that was fitted to them. Taken first.
+    writing: Mutex<()>,
     state: Mutex<State>,
 }
 
@@ -30,6 +31,7 @@ struct State {
     saved: Option<Termios>,
     /// What had been typed, and echoed, when the terminal was taken over.
     typed_ahead: Vec<u8>,
+    taken: bool,
     /// Whether it has been given back for good.
     released: bool,
     display: DisplayModes,
@@ -42,18 +44,30 @@ impl RealTerminal {
         let is_two_way = rustix::fs::fcntl_getfl(stream)? & OFlags::ACCMODE == OFlags::RDWR;
         let reopened = (!is_two_way).then(|| File::options().read(true).write(true).open("/dev/tty").ok());
         let fd = reopened.flatten().map_or_else(|| stream.try_clone_to_owned(), |file| Ok(file.into()))?;
-        Ok(Some(Self { fd, state: Mutex::default() }))
+        Ok(Some(Self { fd, writing: Mutex::default(), state: Mutex::default() }))
     }
 
     pub fn fd(&self) -> BorrowedFd<'_> {
         self.fd.as_fd()
     }
 
-    /// Puts it in raw mode, unless it is already, or has been released.
+    /// Puts it in raw mode and collects the type-ahead, the first time that it is called.
     pub fn take_over(&self) -> io::Result<()> {
-        if self.state().saved.is_some() {
+        let _writing = self.writing.lock();
+        if std::mem::replace(&mut self.state().taken, true) {
             return Ok(());
         }
+        self.make_raw()?;
+        let mut keys = vec![0; rustix::io::ioctl_fionread(&self.fd)? as usize];
+        let count = if keys.is_empty() { 0 } else { relay::read(self.fd(), &mut keys) };
+        // Leaving canonical mode turns each end-of-file key into a NUL.
+        let restore = |key: &u8| if *key == 0 { END_OF_FILE_KEY } else { *key };
+        self.state().typed_ahead = keys[..count].iter().map(restore).collect();
+        Ok(())
+    }
+
+    /// Puts it in raw mode, unless it is already, or has been released.
+    pub fn make_raw(&self) -> io::Result<()> {
         // In the background this stops the process, so that the modes saved are not those of some shell's editor.
         rustix::io::retry_on_intr(|| tcdrain(&self.fd))?;
         let mut state = self.state();
@@ -69,13 +83,6 @@ impl RealTerminal {
         }
         tcsetattr(&self.fd, OptionalActions::Now, &raw)?;
         state.saved = Some(saved);
-
-        let mut keys = vec![0; rustix::io::ioctl_fionread(&self.fd)? as usize];
-        let count = if keys.is_empty() { 0 } else { relay::read(self.fd(), &mut keys) };
-        // Leaving canonical mode turns each end-of-file key into a NUL.
-        state
-            .typed_ahead
-            .extend(keys[..count].iter().map(|key| if *key == 0 { END_OF_FILE_KEY } else { *key }));
         Ok(())
     }
 
@@ -111,15 +118,16 @@ impl RealTerminal {
         keys[..count].iter().map(translate).collect()
     }
 
-    /// What to write so that the screen gets `output`, which the guest's terminal has processed already.
-    pub fn prepare<'a>(&self, output: &'a [u8]) -> Cow<'a, [u8]> {
+    /// Shows `output`, which the guest's terminal has processed already, through one of its descriptors.
+    pub fn show(&self, output: &[u8], to: BorrowedFd) -> io::Result<()> {
+        let _writing = self.writing.lock();
         self.state().display.observe(output);
         let adds_returns = OutputModes::OPOST | OutputModes::ONLCR;
-        if !tcgetattr(&self.fd).is_ok_and(|modes| modes.output_modes.contains(adds_returns)) {
-            return output.into();
+        if !tcgetattr(to).is_ok_and(|modes| modes.output_modes.contains(adds_returns)) {
+            return relay::write_all(to, output);
         }
         let kept = output.iter().enumerate().filter(|(at, _)| !output[*at..].starts_with(b"\r\n"));
-        kept.map(|(_, byte)| *byte).collect()
+        relay::write_all(to, &kept.map(|(_, byte)| *byte).collect::<Vec<_>>())
     }
 
     /// The terminal must be restored even after a panic.
