@@ -81,9 +81,9 @@ pub fn vdir(args: Args) -> Result<u8> {
 }
 
 pub fn split(args: Args) -> Result<u8> {
-    // A filter may stop reading, which must not end `split`. Unlike ignoring, catching is not inherited.
+    // A filter may stop reading, which must not end `split`.
     if args.iter().any(|arg| arg.as_bytes().starts_with(b"--f")) {
-        sys::signal::set(Signal::PIPE, Disposition::Catch).map_err(sys::io_error)?;
+        sys::signal::set(Signal::PIPE, Disposition::Ignore).map_err(sys::io_error)?;
     }
     run(uu_split::uumain, &[], args)
 }
