@@ -75,9 +75,9 @@ impl Frame {
     }
 }
 
-/// A prompt as it is printed.
-pub fn strip_markers(prompt: &[u8]) -> impl Iterator<Item = u8> {
-    prompt.iter().copied().filter(|byte| !matches!(*byte, START_INVISIBLE | END_INVISIBLE))
+/// A prompt as it is printed: without the bytes that stand for `\[` and `\]`.
+pub fn strip_markers(prompt: &[u8]) -> Vec<u8> {
+    prompt.iter().copied().filter(|byte| !matches!(*byte, START_INVISIBLE | END_INVISIBLE)).collect()
 }
 
 /// Follows the terminal's cursor as bytes are added to a frame.

@@ -24,6 +24,7 @@ use std::time::Duration;
 use completion::{Completions, Context};
 use history::History;
 use keymap::Keymap;
+pub use layout::strip_markers;
 
 /// What the editor needs from the terminal and the shell. The terminal must neither echo nor edit lines.
 pub trait Host {

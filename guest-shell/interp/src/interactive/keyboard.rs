@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use shell_editor::completion::{Completions, Context};
 use shell_editor::history::History;
-use shell_editor::{Event, Host, Request, Size};
+use shell_editor::{Event, Host, Request, Size, strip_markers};
 use wentle_sys::fd::{self, Fd};
 use wentle_sys::tty::{self, ECHO, ICANON, IEXTEN, ISIG, TCSADRAIN, Termios, VEOF, VMIN, VTIME};
 use wentle_sys::{Disposition, Errno, Signal, signal};
@@ -19,11 +19,6 @@ pub fn is_dumb(shell: &mut Shell) -> bool {
     shell.get_named("TERM").is_none_or(|name| matches!(&*name, b"" | b"dumb" | b"unknown"))
 }
 
-/// A prompt without the bytes that stand for `\[` and `\]`.
-pub fn printable(prompt: &[u8]) -> Vec<u8> {
-    prompt.iter().copied().filter(|byte| !matches!(byte, 1 | 2)).collect()
-}
-
 /// Reads a line of a command from standard input, with the editor if that is on and there is a terminal.
 pub fn read_line(shell: &mut Shell, prompt: &[u8]) -> Flow<Typed> {
     if (shell.has(Opt::Emacs) || shell.has(Opt::Vi))
@@ -31,7 +26,7 @@ pub fn read_line(shell: &mut Shell, prompt: &[u8]) -> Flow<Typed> {
     {
         return edit_line(shell, 0, modes, prompt, b"");
     }
-    write_stderr(&printable(prompt));
+    write_stderr(&strip_markers(prompt));
     let (mut line, mut chunk) = (Vec::new(), [0; 256]);
     while line.pop_if(|last| *last == b'\n').is_none() {
         match fd::read_until(0, &mut chunk, b'\n') {
@@ -58,7 +53,7 @@ pub fn edit_line(shell: &mut Shell, fd: Fd, saved: Termios, prompt: &[u8], initi
 
     let silent = saved.lflag & ECHO == 0;
     if silent {
-        write_stderr(&printable(prompt));
+        write_stderr(&strip_markers(prompt));
     }
     let request = Request { prompt, initial, dumb: is_dumb(shell) };
     let mut editor = std::mem::take(&mut shell.interaction.editor);

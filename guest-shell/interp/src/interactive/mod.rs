@@ -143,7 +143,7 @@ impl Prompter<'_> {
 
     fn start_running(&mut self) {
         let text = self.prompt("PS0");
-        write_stderr(&keyboard::printable(&text));
+        write_stderr(&shell_editor::strip_markers(&text));
         if std::mem::replace(&mut self.phase, Phase::Running) != Phase::Running && self.marks() {
             write_stderr(b"\x1b]133;C\x07");
         }
