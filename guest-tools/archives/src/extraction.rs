@@ -50,12 +50,13 @@ impl Destination {
     /// Fails if a symbolic link on the way to `path`, whose name has no `..`, leads out.
     pub fn confine(&self, path: &Path) -> io::Result<()> {
         let Some(boundary) = &self.boundary else { return Ok(()) };
-        // Once the deepest link is resolved, the rest of the way is real folders.
-        let link = path.ancestors().skip(1).find(|folder| folder.is_symlink());
-        match link.map(fs::canonicalize) {
-            None => Ok(()),
-            Some(Ok(real)) if real.starts_with(boundary) => Ok(()),
-            Some(_) => Err(io::Error::other("A symbolic link leads out of the target folder")),
+        let folders = || path.ancestors().skip(1);
+        if !folders().any(Path::is_symlink) {
+            return Ok(());
+        }
+        match folders().find(|folder| folder.symlink_metadata().is_ok()).map(fs::canonicalize) {
+            Some(Ok(deepest)) if deepest.starts_with(boundary) => Ok(()),
+            _ => Err(io::Error::other("A symbolic link leads out of the target folder")),
         }
     }
 

@@ -177,3 +177,10 @@ warned
 a.zip
 out
 out/fine
+
+#### the target folder may be reached through a link
+mkdir real d; ln -s real link; echo x > d/f; zip -qr a.zip d
+unzip -q a.zip -d link/out; cat real/out/d/f
+## status: 0
+## stdout:
+x
