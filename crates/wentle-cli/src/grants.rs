@@ -127,6 +127,11 @@ impl Grants {
         })
     }
 
+    /// Whether the script is killed after some time.
+    pub fn has_time_limit(&self) -> bool {
+        self.timeout.or(self.cpu_time).is_some()
+    }
+
     /// Names a limit, its value and the flag that changes it.
     pub fn describe(&self, limit: Limit) -> String {
         let time = |time: Option<Duration>| format!("{:?}", time.unwrap_or_default());

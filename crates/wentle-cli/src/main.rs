@@ -24,6 +24,7 @@ const OWN_ERROR: u8 = 125;
 /// A sandboxed bash. It sees no file, variable or network of yours unless you grant it.
 ///
 /// With neither -c nor FILE it is interactive on a terminal, and otherwise reads a script from standard input.
+/// Ctrl-\ three times always ends it.
 #[derive(Parser)]
 #[command(name = "wentle", version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 #[command(override_usage = "wentle [OPTIONS] [FILE [ARGS]...]
@@ -80,9 +81,11 @@ fn dispatch() -> Result<u8> {
     }
 }
 
-/// Prints one line of Wentle's own. Standard error may be closed, and that is no reason to panic.
+/// Prints one line of Wentle's own. Standard error may be closed or stalled, and that is no reason to stay.
 fn say(message: std::fmt::Arguments) {
-    _ = std::io::stderr().write_all(format!("wentle: {message}\n").as_bytes());
+    if relay::becomes_writable(rustix::stdio::stderr()) {
+        _ = std::io::stderr().write_all(format!("wentle: {message}\n").as_bytes());
+    }
 }
 
 fn one_line(error: &clap::Error) -> anyhow::Error {

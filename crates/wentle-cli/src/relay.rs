@@ -5,12 +5,15 @@ use std::io;
 use std::os::fd::BorrowedFd;
 
 use futures::executor::block_on;
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use tokio::io::AsyncReadExt;
 use wentle::{ChildOutput, ChildStdin};
 
 const CHUNK: usize = 64 << 10;
+
+/// How long a reader may take nothing, after a time limit, before it is given up on.
+const PATIENCE: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 
 /// Retries `call` on a stream that another program has left non-blocking.
 fn patiently(
@@ -60,4 +63,26 @@ pub fn drain(mut output: ChildOutput, mut write: impl FnMut(&[u8]) -> io::Result
         }
     }
     Ok(())
+}
+
+/// Whether `fd` has room for a small write, or gets it within [`PATIENCE`].
+pub fn becomes_writable(fd: BorrowedFd) -> bool {
+    poll(&mut [PollFd::new(&fd, PollFlags::OUT)], Some(&PATIENCE)) != Ok(0)
+}
+
+/// As [`write_all`], but fails if nothing is read for a while once `is_overdue` holds. A time limit must end this
+/// program even if its reader has stalled, while a reader that is merely slow loses nothing.
+pub fn write_unless_stalled(fd: BorrowedFd, bytes: &[u8], is_overdue: impl Fn() -> bool) -> io::Result<()> {
+    // A pipe that has room takes this much without blocking.
+    bytes.chunks(rustix::pipe::PIPE_BUF).try_for_each(|chunk| {
+        loop {
+            let was_overdue = is_overdue();
+            if becomes_writable(fd) {
+                return write_all(fd, chunk);
+            }
+            if was_overdue {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+        }
+    })
 }

@@ -33,12 +33,13 @@ pub fn run(runtime: &Runtime, cli: Cli) -> Result<u8> {
     if let (Some(_), Some(term)) = (terminal::find(), std::env::var_os("TERM")) {
         bash = bash.env("TERM", term).envs(cli.grants.variables());
     }
-    let (status, ended_by) = terminal::bridge(bash).map_err(|error| match error.downcast_ref() {
-        Some(Error::Limit(limit)) => {
-            anyhow::anyhow!("cannot start the shell: {}", cli.grants.describe(*limit))
-        }
-        _ => error,
-    })?;
+    let (status, ended_by) =
+        terminal::bridge(bash, cli.grants.has_time_limit()).map_err(|error| match error.downcast_ref() {
+            Some(Error::Limit(limit)) => {
+                anyhow::anyhow!("cannot start the shell: {}", cli.grants.describe(*limit))
+            }
+            _ => error,
+        })?;
 
     if let Some(limit) = status.limit() {
         say(format_args!("{}", cli.grants.describe(limit)));

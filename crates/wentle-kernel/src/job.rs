@@ -205,11 +205,14 @@ impl Job {
         // A session's `&` jobs are meant to outlast the command. POSIX has a shell mark them this way.
         let counts =
             |member: &&Arc<Process>| !(self.in_session && member.ignored_signals().contains(Signal::QUIT));
+        // It may be the one that closed the outputs, and must not be taken for a process that was left behind.
+        let is_ending = |member: &Arc<Process>| member.alarm.is_retired();
         state.finished = state.finished
             || match state.doomed {
                 true => state.members.is_empty(),
                 false => {
-                    all_asleep(state.members.values().filter(counts)) || self.outputs.iter().all(is_closed)
+                    all_asleep(state.members.values().filter(counts))
+                        || (self.outputs.iter().all(is_closed) && !state.members.values().any(is_ending))
                 }
             };
         state.finished.then(|| {

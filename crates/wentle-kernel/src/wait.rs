@@ -41,9 +41,13 @@ impl Alarm {
         self.task.get_or_init(|| task);
     }
 
-    /// Marks the process gone, so that wait lists forget it.
+    /// Marks the process as ending, so that wait lists forget it.
     pub fn retire(&self) {
         self.retired.store(true, SeqCst);
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.retired.load(SeqCst)
     }
 
     /// A value that changes whenever the process wakes or falls asleep. [`Sleep::from_bits`] decodes it.
@@ -97,7 +101,7 @@ pub(crate) struct WaitList(Vec<(Waker, Option<Arc<Alarm>>)>);
 impl WaitList {
     pub fn add(&mut self, waiter: Waiter) {
         // Processes that were killed while they waited would otherwise pile up.
-        self.0.retain(|(_, process)| !process.as_ref().is_some_and(|alarm| alarm.retired.load(SeqCst)));
+        self.0.retain(|(_, process)| !process.as_ref().is_some_and(|alarm| alarm.is_retired()));
         if !self.0.iter().any(|(waker, _)| waker.will_wake(waiter.waker)) {
             self.0.push((waiter.waker.clone(), waiter.process.cloned()));
         }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZero;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use wentle_abi::tty::WindowSize;
@@ -12,6 +13,9 @@ use crate::{Error, LoggedChild, Result};
 
 /// The most rows or columns that a screen has. A guest can set any size, and the host must hold the cells.
 const MAX_SIDE: u16 = 1000;
+
+/// Ordinary output renders in milliseconds, but eight bytes can ask for 65,535 characters. The rest is skipped.
+const RENDER_LIMIT: Duration = Duration::from_secs(2);
 
 /// A terminal's size, in characters. The default is 80 by 24.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +99,9 @@ impl Terminal {
         // The bytes are a guest's. At worst they clear the screen.
         let render = AssertUnwindSafe(|| {
             parser.screen_mut().set_size(rows, columns);
-            parser.process(&window.output);
+            let start = Instant::now();
+            let chunks = window.output.chunks(256).take_while(|_| start.elapsed() < RENDER_LIMIT);
+            chunks.for_each(|chunk| parser.process(chunk));
         });
         if catch_unwind(render).is_err() {
             *parser = blank();

@@ -1,5 +1,4 @@
 #### names are shown unless there is one file
-exec < /dev/null
 mkdir d; echo hit > d/a; printf 'x\nhit\n' > b
 rg --sort path hit; rg hit b; rg -n hit d; rg --sort path hit b ./d/; rg -H hit b; rg -I hit d; rg --sort path hit .
 ## status: 0
@@ -27,7 +26,6 @@ f:on disk
 f:on disk
 
 #### statuses
-exec < /dev/null
 echo a > f
 rg a f; echo $?; rg b f; echo $?; rg a f missing; echo $?; rg -q a missing f; echo $?; rg '(' f; echo $?; rg --nope a; echo $?; rg; echo $?; rg -g '*.none' a; echo $?
 ## status: 0
@@ -110,7 +108,6 @@ a
 2
 
 #### hidden and binary files
-exec < /dev/null
 mkdir .d; echo hit | tee .h .d/f plain > /dev/null; printf 'hit\0\n' > bin
 rg hit; rg -l --hidden --sort path hit; rg -uu -l hit | wc -l; rg -uuu -l hit | wc -l; rg hit bin; rg -a hit bin | cat -v; rg hit .d
 ## status: 0
@@ -190,7 +187,6 @@ a.b
 z
 
 #### counts and lists
-exec < /dev/null
 printf 'aa\na\n' > one; echo b > two
 rg -c a; rg --count-matches a; rg -co a; rg -c --include-zero --sort path a; rg -l a; rg --files-without-match a; rg -l0 a | tr '\0' '\n'; rg -m1 a; rg -cv a two
 ## status: 0
@@ -207,7 +203,6 @@ one:aa
 1
 
 #### context
-exec < /dev/null
 seq 9 > a; seq 3 > b
 rg -n -C1 --sort path '2|7'; rg -A1 --context-separator .. '2|7' a; rg -B1 --no-context-separator '2|7' a; rg --passthru -n 2 b
 ## status: 0
@@ -283,7 +278,6 @@ price
 2
 
 #### JSON lines
-exec < /dev/null
 printf 'a\nxb\n' > f; rg --json -B1 b > /tmp/out
 grep '"type":"\(begin\|context\|match\)"' /tmp/out; tail -2 /tmp/out | grep -o '"type":"[a-z]*"\|"matched_lines":[0-9]*'
 ## status: 0
@@ -297,7 +291,6 @@ grep '"type":"\(begin\|context\|match\)"' /tmp/out; tail -2 /tmp/out | grep -o '
 "type":"summary"
 
 #### totals
-exec < /dev/null
 printf 'aa\nb\n' > f; rg --stats a | grep -v seconds
 ## status: 0
 ## stdout:
@@ -311,7 +304,6 @@ f:aa
 5 bytes searched
 
 #### the layout for a terminal
-exec < /dev/null
 echo hit > a; echo hit > b
 rg --heading -n --sort path hit; TERM=xterm rg -p hit a -H | cat -v; TERM=xterm rg --color always --colors match:fg:blue --colors match:style:nobold hit a | cat -v
 ## status: 0
@@ -336,7 +328,6 @@ café\n
 b^@
 
 #### compressed files and preprocessors
-exec < /dev/null
 echo hit | gzip > f.gz; rg -z hit
 printf '#!/bin/sh\ntr a-z A-Z\n' > /tmp/up; chmod +x /tmp/up; echo low > g; rg --pre /tmp/up --pre-glob g LOW
 ## status: 0
@@ -345,7 +336,6 @@ f.gz:hit
 g:LOW
 
 #### a configuration file
-exec < /dev/null
 printf '# note\n--smart-case\n-n\n' > /tmp/rc; echo Foo > f; export RIPGREP_CONFIG_PATH=/tmp/rc
 rg foo; rg -N foo; rg --no-config foo
 ## status: 1
@@ -354,7 +344,6 @@ f:1:Foo
 f:Foo
 
 #### names that are not text
-exec < /dev/null
 echo hit > $'a\xffb'; rg hit | cat -v; rg --files | cat -v; rg --json hit | head -1
 ## status: 0
 ## stdout:
@@ -370,7 +359,6 @@ hit
 
 #### a script that is given no input searches the working directory
 echo hit > f; rg hit
-## known-failure: the CLI relays /dev/null to the script as an empty pipe
 ## status: 0
 ## stdout:
 f:hit

@@ -12,11 +12,11 @@ use rustix::stdio;
 use rustix::termios::isatty;
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH};
 use signal_hook::iterator::Signals;
-use wentle::{Child, ChildOutput, ChildStdin, Command, ExitStatus, Handle, Signal, Stdio};
+use wentle::{Child, ChildOutput, ChildStdin, Command, ExitStatus, Handle, Limit, Signal, Stdio};
 
 use super::exit::{EscapeKeys, Exit};
 use super::real::RealTerminal;
-use crate::{progress, relay};
+use crate::{progress, relay, say};
 
 const OBEYED: [i32; 9] = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH];
 
@@ -32,8 +32,12 @@ pub fn connect(command: Command) -> Command {
     };
     let stderr = if shared { Stdio::Stdout } else { kind(stdio::stderr()) };
     // Programs such as `rg` read a pipe, even an empty one, where they would otherwise look at files.
-    let is_null = identity(stdio::stdin()) == rustix::fs::stat("/dev/null").ok().map(|null| (null.st_dev, null.st_ino));
-    command.stdin(if is_null { Stdio::Null } else { kind(stdio::stdin()) }).stdout(kind(stdio::stdout())).stderr(stderr)
+    let is_null =
+        identity(stdio::stdin()) == rustix::fs::stat("/dev/null").ok().map(|null| (null.st_dev, null.st_ino));
+    command
+        .stdin(if is_null { Stdio::Null } else { kind(stdio::stdin()) })
+        .stdout(kind(stdio::stdout()))
+        .stderr(stderr)
 }
 
 /// Restores the terminal on every way out of [`bridge`], a panic included.
@@ -46,7 +50,7 @@ impl Drop for Release {
 }
 
 /// Runs the command to its end. Returns its status, and the signal that ended this program early, if one did.
-pub fn bridge(command: Command) -> Result<(ExitStatus, Option<i32>)> {
+pub fn bridge(command: Command, has_time_limit: bool) -> Result<(ExitStatus, Option<i32>)> {
     let signals = Signals::new(OBEYED.into_iter().filter(|signal| !is_ignored(*signal)))?;
     let terminal = RealTerminal::open().context("cannot open the terminal")?.map(Arc::new);
     let _release = Release(terminal.clone());
@@ -66,8 +70,15 @@ pub fn bridge(command: Command) -> Result<(ExitStatus, Option<i32>)> {
         thread::spawn(move || relay::feed(stdin));
     }
 
+    let is_overdue = || {
+        let limit = handle.state().exit_status().and_then(|status| status.limit());
+        matches!(limit, Some(Limit::Timeout | Limit::CpuTime))
+    };
     let copy = |output, to: BorrowedFd| match &terminal {
         Some(terminal) if isatty(to) => show(output, to, terminal, &handle),
+        _ if has_time_limit => {
+            relay::drain(output, |bytes| relay::write_unless_stalled(to, bytes, is_overdue))
+        }
         _ => relay::drain(output, |bytes| relay::write_all(to, bytes)),
     };
     let written = thread::scope(|scope| {
@@ -86,8 +97,12 @@ pub fn bridge(command: Command) -> Result<(ExitStatus, Option<i32>)> {
         terminal.tidy_display();
     }
     exit.note_output_done();
-    if exit.cause().is_none() {
-        written.context("cannot write the script's output")?;
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+            say(format_args!("discarding output that nobody reads"))
+        }
+        _ if exit.cause().is_some() => {}
+        written => written.context("cannot write the script's output")?,
     }
     Ok((status, exit.cause()))
 }

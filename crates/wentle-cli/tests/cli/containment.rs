@@ -90,8 +90,8 @@ fn endless_files_folders_and_nesting() {
     reaches("--disk", "seq 10000000 | xargs -n 1000 sh -c 'mkdir \"$@\" 2>/dev/null || exit 255' sh");
     reaches(
         "--disk",
-        r#"awk 'BEGIN { for (i = 0; i < 1500; i++) path = path "d/"; print path }' > path
-        deep=$(<path); while mkdir -p next/$deep && { [ ! -e tree ] || mv tree next/$deep; }; do mv next tree; done"#,
+        "deep=$(printf 'd/%.0s' {1..100})
+        while mkdir -p next/$deep && { [ ! -e tree ] || mv tree next/$deep; }; do mv next tree; done",
     );
 }
 
@@ -129,6 +129,9 @@ fn a_catastrophic_regex() {
 #[test]
 fn a_flood_that_nobody_reads() {
     reaches("--timeout", "yes | sleep 1000");
+    let (_unread, writer) = std::io::pipe().unwrap();
+    let mut flood = wentle(&["--timeout", "1", "-c", "yes"]);
+    assert_eq!(flood.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().code(), Some(124));
 }
 
 #[test]

@@ -18,12 +18,12 @@ pub(super) async fn live(process: Arc<Process>, mut run: Run) {
     let waker = Waker::from(process.alarm.clone());
     let mut reading = None;
     let status = poll_fn(|_| step(&process, &mut run, &waker, &mut reading)).await;
+    process.alarm.retire();
     // Memory first, then descriptors, then the status: whoever sees one finds the earlier ones done.
     _ = catch_unwind(AssertUnwindSafe(|| drop(run)));
     let fds = std::mem::take(&mut *process.fds.lock());
     drop(fds);
     process.program_bytes.store(0, Relaxed);
-    process.alarm.retire();
     tracing::info!(
         target: "wentle::audit",
         sandbox = process.kernel.id, pid = process.pid, ?status, cpu = ?process.cpu_time(), "exit",

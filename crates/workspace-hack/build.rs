@@ -1,0 +1,3 @@
+//! Cargo honours build-dependencies only in a package that has a build script.
+
+fn main() {}
