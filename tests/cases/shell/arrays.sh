@@ -227,3 +227,10 @@ declare -a l=([2]="q")
 ## stderr:
 bash: line 4: export: `a[1]': not a valid identifier
 bash: line 4: readonly: `a[1]': not a valid identifier
+
+#### a tilde in a key is literal
+declare -A m=([~]=1); m[~/a]=2; echo "${m['~']} ${m['~/a']} ${m[~]}"
+## status: 0
+## stdout:
+1 2 1
+## stderr:

@@ -210,3 +210,12 @@ shopt -s extdebug; g() { echo "${BASH_ARGV[*]} | ${BASH_ARGC[*]}"; }; f() { g c;
 ## stdout:
 c b a | 1 2 0
 ## stderr:
+
+#### each subshell is a process
+(outer=$BASHPID; (echo $((outer == BASHPID)))); (echo $BASH_SUBSHELL >&2) 2>&1 | cat; (:) <absent | cat
+## status: 0
+## stdout:
+0
+1
+## stderr:
+bash: line 1: absent: No such file or directory

@@ -238,3 +238,10 @@ local
 unset
 global
 ## stderr:
+
+#### a function that exports its temporary binding keeps it
+f() { export x; }; x=1 f; g() { local -x y; }; y=2 g; echo "$x [$y]"
+## status: 0
+## stdout:
+1 [2]
+## stderr:

@@ -61,7 +61,7 @@ got
 ## stderr:
 
 #### a signal ends wait
-trap 'echo got' USR1; sleep 5 >/dev/null & pid=$!; (sleep 0.2; kill -USR1 $$) & wait $pid; echo $?; kill $pid
+trap 'echo got' USR1; sleep 5 >/dev/null & pid=$!; (sleep 0.2; kill -USR1 $$) & wait $pid; echo $?; kill $pid; wait
 ## status: 0
 ## stdout:
 got

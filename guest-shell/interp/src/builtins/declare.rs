@@ -164,10 +164,9 @@ pub fn declare_one(shell: &mut Shell, request: &Request, operand: &[u8]) -> Flow
     }
     if !(request.on | request.off).is_empty() {
         let outlives = request.on.intersects(Attributes::EXPORT | Attributes::READONLY);
-        let function_scope = shell.vars.function_scope();
         let variable = shell.vars.binding_mut(&target);
         variable.attributes = (variable.attributes | request.on) - request.off;
-        if outlives && variable.is(Attributes::TEMPORARY) && variable.scope() > function_scope {
+        if outlives && variable.is(Attributes::TEMPORARY) {
             variable.attributes |= Attributes::PROPAGATE;
         }
     }

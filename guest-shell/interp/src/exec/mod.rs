@@ -112,7 +112,7 @@ impl Shell {
             }
             CommandKind::Subshell(body) => {
                 self.line = command.line;
-                let status = self.subshell(command, body, is_last)?;
+                let status = self.subshell(command, body)?;
                 self.record_command(|| shell_syntax::print::command(command));
                 self.conclude(status, true)
             }

@@ -87,9 +87,16 @@ impl Shell {
             return self.fork(actions, |shell| {
                 shell.jobs.own_table();
                 shell.redirections.replaced_input |= input.is_some();
-                // The stage's own process is the subshell.
-                shell.identity.subshell_level -= u32::from(matches!(stage.kind, CommandKind::Subshell(_)));
-                shell.run(stage, true)
+                match &stage.kind {
+                    // The stage's own process is the subshell.
+                    CommandKind::Subshell(body) => {
+                        shell.line = stage.line;
+                        shell.redirect(&stage.redirects)?;
+                        shell.redirections.forget();
+                        shell.subshell_body(body)
+                    }
+                    _ => shell.run(stage, true),
+                }
             });
         };
         self.announce(stage)?;

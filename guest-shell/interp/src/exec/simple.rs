@@ -104,7 +104,7 @@ impl Shell {
         if let Some(subscript) = &assignment.subscript
             && !matches!(subscript.key().kind, WordKind::Plain)
         {
-            let key = self.expand_string(subscript.key())?;
+            let key = self.expand_key(subscript)?;
             field = [assignment.name.as_bytes(), b"[", &key, b"]"].concat().into();
             field = self.protect_key(&field).unwrap_or(field);
         }

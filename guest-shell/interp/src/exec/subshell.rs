@@ -71,21 +71,18 @@ impl Shell {
         self.traps.enter_subshell(self.has(Opt::Functrace), self.has(Opt::Errtrace));
     }
 
-    pub(super) fn subshell(&mut self, command: &Command, body: &Command, is_last: bool) -> Outcome {
-        let run = |shell: &mut Self| {
-            shell.loop_depth = 0;
-            shell.jobs.own_table();
-            shell.run(body, true)
-        };
-        // A process that was forked only for this command need not fork again.
-        if is_last && self.identity.forked && !self.traps.need_shell() && self.jobs.has_no_children() {
-            self.identity.subshell_level += 1;
-            return run(self);
-        }
+    pub(super) fn subshell(&mut self, command: &Command, body: &Command) -> Outcome {
         let mut launch = Launch::foreground();
         let actions = self.child_actions(&launch);
-        launch.add(self.fork(actions, run)?);
+        launch.add(self.fork(actions, |shell| shell.subshell_body(body))?);
         Ok(self.wait_foreground(launch, &|| print::command(command))?[0])
+    }
+
+    /// Runs the inside of `( )`, in the process that has been forked for it.
+    pub(super) fn subshell_body(&mut self, body: &Command) -> Outcome {
+        self.loop_depth = 0;
+        self.jobs.own_table();
+        self.run(body, true)
     }
 
     pub(super) fn background(&mut self, body: &Command) -> Outcome {

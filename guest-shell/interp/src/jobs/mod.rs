@@ -207,12 +207,6 @@ impl Jobs {
         self.last_background = Some(pid);
     }
 
-    /// Whether nothing runs in the background.
-    pub fn has_no_children(&self) -> bool {
-        self.helpers.is_empty()
-            && (self.is_inherited || self.table.iter().all(|job| job.state() == State::Done))
-    }
-
     /// Collects the news of all children, without waiting.
     pub fn reap(&mut self) {
         while let Ok(Some((pid, status))) = process::wait(-1, WaitFlags::all()) {

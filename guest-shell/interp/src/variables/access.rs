@@ -1,6 +1,6 @@
 //! Reading variables: namerefs, subscripts and computed values.
 
-use shell_syntax::{Reference, Subscript, Symbol, parse_reference};
+use shell_syntax::{Reference, Subscript, Symbol, parse_reference, parse_word};
 
 use super::{Attributes, GLOBAL, Key, ScopeId, Value, Variable, Variables};
 use crate::flow::FAILURE;
@@ -178,12 +178,21 @@ impl Shell {
         }
     }
 
+    /// A subscript as the key of an associative array, in which a tilde is only a tilde.
+    pub(crate) fn expand_key(&mut self, subscript: &Subscript) -> Flow<Text> {
+        if subscript.text.starts_with(b"~") {
+            return self
+                .expand_string(&parse_word(&[b"\\", &*subscript.text].concat(), self.syntax_options()));
+        }
+        self.expand_string(subscript.key())
+    }
+
     /// Evaluates a subscript as the type of `array` demands.
     pub(crate) fn element_target(&mut self, array: &Target, subscript: &Subscript) -> Flow<Target> {
         if self.vars.is_associative(array) {
-            return Ok(array.at(Key::Name(
-                self.nested(&subscript.text, |shell| shell.expand_string(subscript.key()))??,
-            )));
+            return Ok(
+                array.at(Key::Name(self.nested(&subscript.text, |shell| shell.expand_key(subscript))??))
+            );
         }
         if subscript.text.is_empty() || is_whole_array(subscript) {
             let name = array.name.as_bytes();

@@ -44,7 +44,7 @@ impl Shell {
                     Some(word) if !associative => word,
                     _ => {
                         let subscript = Some(if associative {
-                            self.expand_string(keyed.subscript.key())?
+                            self.expand_key(&keyed.subscript)?
                         } else {
                             let index = keyed.subscript.index();
                             match &index.form {
