@@ -115,7 +115,7 @@ impl OpenFile {
 
     /// Sets `APPEND` and `NONBLOCK` as in `flags`.
     pub fn set_flags(&self, flags: OpenFlags) {
-        self.flags.store((self.flags() - CHANGEABLE | flags & CHANGEABLE).bits(), Relaxed);
+        self.flags.store(((self.flags() - CHANGEABLE) | (flags & CHANGEABLE)).bits(), Relaxed);
     }
 
     /// What kind of object it is.

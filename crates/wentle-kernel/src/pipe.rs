@@ -200,3 +200,42 @@ impl Drop for PipeWriter {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::task::Waker;
+
+    use super::*;
+
+    const NOBODY: Waiter = Waiter { waker: Waker::noop(), process: None };
+
+    fn ends() -> (PipeReader, PipeWriter) {
+        let pipe = Pipe::new(1, false, None);
+        (pipe.reader(), pipe.writer())
+    }
+
+    #[test]
+    fn a_small_write_waits_until_all_of_it_fits() {
+        let (reader, writer) = ends();
+        assert_eq!(writer.poll_write(&[0; CAPACITY + 1], NOBODY), Poll::Ready(Ok(CAPACITY)));
+        assert_eq!(reader.poll_read(&mut [0; 2], None, NOBODY), Poll::Ready(2));
+        assert_eq!(writer.poll_write(b"abc", NOBODY), Poll::Pending);
+        assert_eq!(writer.poll_write(b"ab", NOBODY), Poll::Ready(Ok(2)));
+    }
+
+    #[test]
+    fn the_end_of_input_comes_after_the_bytes() {
+        let ((reader, writer), mut buffer) = (ends(), [0; 8]);
+        assert_eq!(reader.poll_read(&mut buffer, None, NOBODY), Poll::Pending);
+        assert_eq!(writer.poll_write(b"a\nbc", NOBODY), Poll::Ready(Ok(4)));
+        drop(writer);
+        let reads = [(); 3].map(|()| reader.poll_read(&mut buffer, Some(b'\n'), NOBODY));
+        assert_eq!(reads, [2, 2, 0].map(Poll::Ready));
+    }
+
+    #[test]
+    fn writing_without_a_reader_fails() {
+        let (_, writer) = ends();
+        assert_eq!(writer.poll_write(b"a", NOBODY), Poll::Ready(Err(Errno::EPIPE)));
+    }
+}

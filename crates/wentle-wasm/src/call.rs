@@ -71,11 +71,11 @@ impl Value for usize {
 
 /// Defines `define`, which adds the listed handlers to a linker, and `provides`.
 ///
-/// `$sign` is 1 where an errno is returned as it is, and -1 where it is negated. `$special` defines the imports that
+/// `$encode` turns an errno into the value that is returned. `$special` defines the imports that
 /// return something else; they are named in `$others`.
 macro_rules! imports {
     (
-        module $module:expr, errno $sign:literal, $special:ident for $others:expr;
+        module $module:expr, errno $encode:path, $special:ident for $others:expr;
         $($file:ident::$name:ident($($arg:ident),*) $(.$wait:tt)?;)*
     ) => {
         pub(crate) fn define(linker: &mut wasmtime::Linker<$crate::instance::Guest>) -> wasmtime::Result<()> {
@@ -86,7 +86,7 @@ macro_rules! imports {
                 tracing::trace!(pid = call.process.pid(), $($arg,)* ?result, stringify!($name));
                 call.obey_signals().await;
                 call.finish(&result)?;
-                wasmtime::Result::<i32>::Ok(result.map_or_else(|errno| $sign * errno as i32, $crate::call::Value::encode))
+                wasmtime::Result::<i32>::Ok(result.map_or_else(|errno| $encode(errno as i32), $crate::call::Value::encode))
             }))?;)*
             $special(linker)
         }

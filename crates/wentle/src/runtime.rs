@@ -112,13 +112,15 @@ pub enum Compilation<'a> {
     Finished(&'a str),
 }
 
+type Observer = Box<dyn Fn(Compilation) + Send + Sync>;
+
 /// Configures a [`Runtime`].
 #[derive(Default)]
 #[must_use]
 pub struct RuntimeBuilder {
     threads: Option<usize>,
     cache_dir: Option<PathBuf>,
-    on_compile: Option<Box<dyn Fn(Compilation) + Send + Sync>>,
+    on_compile: Option<Observer>,
 }
 
 impl RuntimeBuilder {

@@ -30,8 +30,9 @@ async fn live_and_die(runtime: &Runtime, host: &std::path::Path, round: usize) {
     match round % 50 {
         0 | 1 => {
             let script = sandbox.script("exec 3<. 4>file; sleep 1000 & cat | cat").stdin(Stdio::Piped);
-            let child =
-                if round % 100 == 0 { script.pty(Size::default()) } else { script }.spawn_logged().unwrap();
+            let child = if round.is_multiple_of(100) { script.pty(Size::default()) } else { script }
+                .spawn_logged()
+                .unwrap();
             child.wait_for_input().await;
             drop(sandbox);
             assert_eq!(child.wait().await.signal(), Some(Signal::KILL));

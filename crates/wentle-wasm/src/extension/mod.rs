@@ -11,7 +11,7 @@ use crate::call::imports;
 use crate::instance::Guest;
 
 imports! {
-    module IMPORT_MODULE, errno -1, define_signal_sets for ["sys_take_signals", "sys_ignored_signals"];
+    module IMPORT_MODULE, errno i32::wrapping_neg, define_signal_sets for ["sys_take_signals", "sys_ignored_signals"];
 
     fs::sys_open(at, path, len, flags, mode).await;
     fs::sys_stat(at, path, len, flags, stat);

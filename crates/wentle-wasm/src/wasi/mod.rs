@@ -20,7 +20,7 @@ use crate::instance::Guest;
 pub(crate) const MODULE: &str = "wasi_snapshot_preview1";
 
 imports! {
-    module MODULE, errno 1, define_exit for ["proc_exit"];
+    module MODULE, errno std::convert::identity, define_exit for ["proc_exit"];
 
     process::args_get(pointers, strings);
     process::args_sizes_get(count, len);

@@ -1,8 +1,9 @@
 //! Each limit gives the guest an ordinary error and the caller a reason, and leaves the sandbox usable.
 
+use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
-use wentle::{Limit, Output, Sandbox, SandboxBuilder, Signal};
+use wentle::{Limit, Output, Runtime, Sandbox, SandboxBuilder, Signal, Stdio};
 
 use crate::guest::{Arg::Is, Guest, install, report};
 use crate::{builder, stdout};
@@ -116,4 +117,43 @@ async fn a_reused_slot_holds_nothing_of_its_last_user() {
         let seen = report(&sandbox.command("guest").output().await.unwrap().stderr);
         assert_eq!(seen, [i32::from_le_bytes(*b"init"), 0, 0, 0, 0, 0, 0, 0]);
     }
+}
+
+#[tokio::test]
+async fn a_sandbox_that_is_stuck_in_the_host_does_not_stall_another() {
+    let runtime = Runtime::builder().threads(1).build().unwrap();
+    let (entered, release) = (Arc::new(tokio::sync::Notify::new()), Arc::new(Barrier::new(2)));
+    // As a call on a hung mount does, this blocks the thread that runs it.
+    let hang = {
+        let (entered, release) = (entered.clone(), release.clone());
+        move |_| {
+            entered.notify_one();
+            release.wait();
+            async { Ok(0) }
+        }
+    };
+    let (stuck, other) =
+        (runtime.sandbox().command("hang", hang).build().unwrap(), runtime.sandbox().build().unwrap());
+    let child = stuck.command("hang").spawn().unwrap();
+    entered.notified().await;
+    assert_eq!(stdout(&other, "echo answered | cat").await, "answered\n");
+    release.wait();
+    assert!(child.wait().await.success());
+}
+
+#[tokio::test]
+async fn many_processes_do_not_outvote_one() {
+    let runtime = Runtime::builder().threads(1).build().unwrap();
+    let (many, one) = (runtime.sandbox().build().unwrap(), runtime.sandbox().build().unwrap());
+    let spinners = "mkfifo go; exec 3<>go; for i in {1..50}; do { read <&3; while :; do :; done; } & done
+        read; printf '\\n%.0s' {1..50} >&3; wait";
+    let crowd = many.script(spinners).stdin(Stdio::Piped).spawn_logged().unwrap();
+    crowd.wait_for_input().await;
+    let single = one.script("while :; do :; done").cpu_time(Duration::from_millis(500)).spawn().unwrap();
+    crowd.send("\n").await.unwrap();
+    let own = single.wait().await.cpu_time();
+    crowd.kill();
+    // Equal shares would give 1, and a share for each process 50.
+    let ratio = crowd.wait().await.cpu_time().div_duration_f64(own);
+    assert!(ratio < 10.0, "{ratio}");
 }
