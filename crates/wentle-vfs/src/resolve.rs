@@ -103,7 +103,13 @@ impl Walk<'_> {
             _ if at.is_dir() => at,
             _ => return Err(Errno::ENOTDIR),
         };
-        let mut dir = self.arrive(start.clone())?;
+        // A mount could be anywhere on the way, so with mounts each step is looked at.
+        let shortcut =
+            start.as_memory().filter(|_| self.vfs.mounts.is_empty()).and_then(|start| start.descend(path));
+        let (mut dir, path) = match shortcut {
+            Some((found, rest)) => (Waypoint::Examined(found), rest),
+            None => (self.arrive(start.clone())?, path),
+        };
         let mut names = path::components(path).peekable();
         while let Some(name) = names.next() {
             dir.check_search()?;

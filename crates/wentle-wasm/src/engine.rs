@@ -2,12 +2,14 @@
 //!
 //! A small pool of resident slots makes short processes cheap. One big pool would be slow to create and would
 //! keep the memory of every process that ever ran, so the overflow is mapped on demand, by a second engine that
-//! runs the same compiled code.
+//! runs the same compiled code. Even the small pool costs more than a process, so it waits for the second one.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use rustix::process::{Resource, getrlimit};
-use wasmtime::{Config, Enabled, InstanceAllocationStrategy, Linker, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, InstanceAllocationStrategy, Linker, PoolingAllocationConfig, format_err};
 use wentle_kernel::{Budget, Charge};
 
 use crate::cache::Cache;
@@ -39,8 +41,9 @@ pub enum Progress<'a> {
 
 /// Compiles modules and makes their instances.
 pub struct Engine {
-    /// Absent where its address space cannot be reserved.
-    pooled: Option<Backend>,
+    /// `None` where its address space cannot be reserved.
+    pooled: OnceLock<Option<Backend>>,
+    has_seated: AtomicBool,
     on_demand: OnceLock<wasmtime::Result<Backend>>,
     slots: Arc<Budget>,
     instances: Arc<Budget>,
@@ -62,24 +65,12 @@ pub(crate) struct Seat {
 impl Engine {
     /// An engine that keeps compiled modules in `cache` and reports compilation to `observer`.
     pub fn new(cache: Cache, observer: Box<dyn Fn(Progress) + Send + Sync>) -> Arc<Self> {
-        let mut pool = PoolingAllocationConfig::new();
-        pool.total_core_instances(POOL_SLOTS)
-            .total_memories(POOL_SLOTS)
-            .total_tables(POOL_SLOTS)
-            .total_stacks(POOL_SLOTS)
-            // Unused slots cost nothing, and taking another module's warm one means mapping it anew.
-            .max_unused_warm_slots(POOL_SLOTS)
-            .linear_memory_keep_resident(KEEP_RESIDENT)
-            .table_keep_resident(KEEP_RESIDENT)
-            .pagemap_scan(Enabled::Auto);
-        let pooled = has_address_space().then(|| Backend::new(InstanceAllocationStrategy::Pooling(pool)));
-        let pooled =
-            pooled.and_then(|pooled| pooled.inspect_err(|error| tracing::debug!(%error, "no pool")).ok());
         let max_mappings = std::fs::read_to_string("/proc/sys/vm/max_map_count").ok();
         let max_mappings = max_mappings.and_then(|count| count.trim().parse().ok()).unwrap_or(65530);
         Arc::new(Self {
-            slots: Budget::new(if pooled.is_some() { POOL_SLOTS.into() } else { 0 }),
-            pooled,
+            slots: Budget::new(POOL_SLOTS.into()),
+            pooled: OnceLock::new(),
+            has_seated: false.into(),
             on_demand: OnceLock::new(),
             instances: Budget::new(max_mappings / MAPPINGS_PER_INSTANCE),
             cache,
@@ -90,7 +81,12 @@ impl Engine {
     /// Makes every running guest yield.
     pub fn tick(&self) {
         let on_demand = self.on_demand.get().and_then(|backend| backend.as_ref().ok());
-        self.pooled.iter().chain(on_demand).for_each(|backend| backend.engine.increment_epoch());
+        self.pooled
+            .get()
+            .into_iter()
+            .flatten()
+            .chain(on_demand)
+            .for_each(|backend| backend.engine.increment_epoch());
     }
 
     /// Where compiled modules are kept.
@@ -100,26 +96,44 @@ impl Engine {
 
     /// `None` if the host can map no more instances.
     pub(crate) fn seat(&self, wants_slot: bool) -> Option<Seat> {
+        let is_first = !self.has_seated.load(Relaxed) && !self.has_seated.swap(true, Relaxed);
+        let wants_slot = wants_slot && !is_first;
         Some(Seat {
             _instance: self.instances.charge(1)?,
             slot: wants_slot.then(|| self.slots.charge(1)).flatten(),
         })
     }
 
-    /// The pooled backend if it is wanted and exists, or else the other.
+    /// The pooled backend, or the one that maps on demand.
     pub(crate) fn backend(&self, pooled: bool) -> wasmtime::Result<&Backend> {
-        match &self.pooled {
-            Some(backend) if pooled => Ok(backend),
-            _ => {
-                let backend =
-                    self.on_demand.get_or_init(|| Backend::new(InstanceAllocationStrategy::OnDemand));
-                backend.as_ref().map_err(|error| wasmtime::format_err!("{error:#}"))
-            }
+        if pooled {
+            return self
+                .pooled
+                .get_or_init(Backend::with_pool)
+                .as_ref()
+                .ok_or_else(|| format_err!("there is no pool"));
         }
+        let backend = self.on_demand.get_or_init(|| Backend::new(InstanceAllocationStrategy::OnDemand));
+        backend.as_ref().map_err(|error| format_err!("{error:#}"))
     }
 }
 
 impl Backend {
+    fn with_pool() -> Option<Self> {
+        let mut pool = PoolingAllocationConfig::new();
+        pool.total_core_instances(POOL_SLOTS)
+            .total_memories(POOL_SLOTS)
+            .total_tables(POOL_SLOTS)
+            .total_stacks(POOL_SLOTS)
+            // Unused slots cost nothing, and taking another module's warm one means mapping it anew.
+            .max_unused_warm_slots(POOL_SLOTS)
+            .linear_memory_keep_resident(KEEP_RESIDENT)
+            .table_keep_resident(KEEP_RESIDENT)
+            .pagemap_scan(Enabled::Auto);
+        let pooled = has_address_space().then(|| Self::new(InstanceAllocationStrategy::Pooling(pool)))?;
+        pooled.inspect_err(|error| tracing::debug!(%error, "cannot reserve the pool")).ok()
+    }
+
     fn new(strategy: InstanceAllocationStrategy) -> wasmtime::Result<Self> {
         let mut config = Config::new();
         config

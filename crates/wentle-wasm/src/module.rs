@@ -89,7 +89,7 @@ impl Module {
         if !wasm.starts_with(b"\0asm") {
             return Err(ModuleError::Invalid("it does not start with \\0asm".into()));
         }
-        wasmtime::Module::validate(&engine.backend(true)?.engine, &wasm)
+        wasmtime::Module::validate(&engine.backend(false)?.engine, &wasm)
             .map_err(|error| ModuleError::Invalid(format!("{error:#}")))?;
         let digest = format!("{:x}", Sha256::digest(&wasm));
         // The name becomes part of a file name in the cache, where it must not displace a bundled module.
@@ -161,7 +161,7 @@ impl Module {
         if let Some(code) = self.find_in_cache() {
             return Ok(code);
         }
-        let backend = self.engine.backend(true)?;
+        let backend = self.engine.backend(false)?;
         let code = backend.engine.precompile_module(&self.wasm)?;
         Ok(match writer.map(|writer| writer.store(&self.name, &self.cache_key(backend), &code)) {
             Some(Ok(file)) => Code::Cached(file),
@@ -173,7 +173,10 @@ impl Module {
     }
 
     fn find_in_cache(&self) -> Option<Code> {
-        self.engine.cache.open(&self.name, &self.cache_key(self.engine.backend(true).ok()?)).map(Code::Cached)
+        self.engine
+            .cache
+            .open(&self.name, &self.cache_key(self.engine.backend(false).ok()?))
+            .map(Code::Cached)
     }
 
     fn cache_key(&self, backend: &Backend) -> String {
@@ -187,7 +190,7 @@ impl Module {
         self.layout.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 
-    /// Its compiled code, linked for one backend. A module may be too big for the pool's slots.
+    /// Its compiled code, linked for one backend. There may be no pool, or the module may be too big for its slots.
     pub(crate) fn linked(&self, pooled: bool) -> Result<&Linked, ModuleError> {
         let code = self
             .code

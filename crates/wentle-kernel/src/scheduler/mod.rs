@@ -77,15 +77,14 @@ struct Queue {
 }
 
 impl Scheduler {
-    /// Starts `threads` workers. While any is busy, `tick` is called every millisecond; it must make running
+    /// A pool of up to `threads` workers. While any is busy, `tick` is called every millisecond; it must make running
     /// tasks yield.
     pub fn new(threads: usize, tick: impl Fn() + Send + 'static) -> std::io::Result<Self> {
         let (state, work, monitor) = Default::default();
         let pool = Arc::new(Pool { state, work, monitor, threads: threads.max(1) });
         let scheduler = Self(Arc::new(Owner(pool.clone())));
-        for _ in 0..pool.threads {
-            pool.add_worker(&mut pool.state.lock())?;
-        }
+        // The monitor adds the others once there is work for them.
+        pool.add_worker(&mut pool.state.lock())?;
         std::thread::Builder::new().name("wentle-monitor".into()).spawn(move || monitor::run(&pool, tick))?;
         Ok(scheduler)
     }

@@ -1,4 +1,4 @@
-//! The thread that keeps time: it fires timers, preempts tasks and replaces workers that are stuck.
+//! The thread that keeps time: it fires timers, preempts tasks and adds workers, also in place of stuck ones.
 
 use std::collections::BTreeMap;
 use std::pin::Pin;
@@ -71,7 +71,7 @@ pub(super) fn run(pool: &Arc<Pool>, tick: impl Fn()) {
                     && !state.ready.is_empty()
                     && let Err(error) = pool.add_worker(&mut state)
                 {
-                    tracing::warn!(%error, "cannot replace a blocked worker thread");
+                    tracing::warn!(%error, "cannot start a worker thread");
                 }
                 let ran = std::mem::replace(&mut sequence_seen, state.sequence) != state.sequence;
                 state.ticking = ran || !state.busy.is_empty();

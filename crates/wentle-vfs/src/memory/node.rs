@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use parking_lot::MutexGuard;
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp, USER_ID};
+use wentle_abi::fs::{Access, FileType, OpenFlags, Stat, Timestamp, USER_ID};
 
 use super::{Body, Bytes, Contents, Dir, Inode, Layer, MemoryFile, Table, Tree};
-use crate::access::SET_GID;
+use crate::access::{self, SET_GID};
 use crate::host::Folder;
 use crate::node::{Backend, FileBackend, Found, New};
 use crate::{Device, DirEntry, Node, Result, clock, path};
@@ -121,6 +121,32 @@ impl MemoryNode {
         let mut child = self.host_child(&mut self.layer.tree.lock(), name)?;
         child.file_type = FileType::Regular;
         folder.has_just_listed_file(child.host_path.as_ref()?).then(|| child.into())
+    }
+
+    /// Goes down through the inner components of `path` under one lock and with no handle for each, for as long
+    /// as they are plain directories that may be searched. Returns where it got to, and the rest of the path.
+    pub(crate) fn descend<'p>(&self, path: &'p [u8]) -> Option<(Found, &'p [u8])> {
+        let inner_len =
+            path[..path.iter().rposition(|byte| *byte != b'/')?].iter().rposition(|byte| *byte == b'/')?;
+        let mut tree = self.layer.tree.lock();
+        let (mut ino, mut inode, mut rest) = (self.ino, tree.table.inodes.get(&self.ino)?, path);
+        for name in path[..inner_len].split(|byte| *byte == b'/') {
+            if !name.is_empty() {
+                let next =
+                    access::check(&inode.stat(self.layer.dev, ino), Access::EXECUTE).ok().and_then(|()| {
+                        let ino = inode.as_dir()?.entries.get(name)?.ino()?;
+                        Some((ino, tree.table.inodes.get(&ino).filter(|child| child.as_dir().is_some())?))
+                    });
+                let Some(next) = next else { break };
+                (ino, inode) = next;
+            }
+            rest = &rest[name.len() + 1..];
+        }
+        let stat = inode.stat(self.layer.dev, ino);
+        Some((
+            Found { node: self.layer.handle(&mut tree, ino, FileType::Directory, None).into(), stat },
+            rest,
+        ))
     }
 
     pub(crate) fn child(&self, name: &[u8]) -> Result<Option<Found>> {

@@ -1,6 +1,6 @@
 //! Inodes and directories, and what each costs.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat, Timestamp};
@@ -22,9 +22,30 @@ pub(crate) const COST_OF_EMPTY_FILE: u64 = INODE_COST + ENTRY_COST + 16;
 /// Set in the numbers of host files, which keeps them apart from those counted up from [`ROOT_INO`].
 const HOST_INO_BIT: u64 = 1 << 62;
 
+/// Inodes by number, in a wide trie whose clones share structure. Every step of every path looks here.
+pub(crate) type Inodes = rpds::HashTrieMapSync<u64, Inode, BuildHasherDefault<InoHasher>>;
+
+/// Inode numbers need no hashing: they are counted up, or are already keyed hashes.
+#[derive(Default)]
+pub(crate) struct InoHasher(u64);
+
+impl Hasher for InoHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, byte| hash << 8 | u64::from(*byte));
+    }
+
+    fn write_u64(&mut self, ino: u64) {
+        self.0 = ino;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Table {
-    pub(crate) inodes: Map<u64, Inode>,
+    pub(crate) inodes: Inodes,
     /// Every host file that was ever adopted, by its host path.
     pub(crate) origins: Map<Bytes, Origin>,
     /// When the layer last agreed with the host folder.
@@ -196,7 +217,7 @@ impl Inode {
 
 impl Table {
     pub(crate) fn with_root(root: Inode) -> Self {
-        let mut inodes = Map::default();
+        let mut inodes = Inodes::new_with_hasher_and_ptr_kind(BuildHasherDefault::new());
         inodes.insert_mut(ROOT_INO, Inode { nlink: 1, ..root });
         Self {
             inodes,
