@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 use wentle::{Result, Runtime, Size, State};
 
 #[tokio::main(flavor = "current_thread")]
@@ -12,7 +13,7 @@ async fn main() -> Result<()> {
     println!("new sandbox, echo hi, drop: {:.0?}", times[times.len() / 2]);
     fork(&runtime).await?;
     let (one, two) = (commands_per_second(1).await?, commands_per_second(2).await?);
-    println!("commands per second: {one:.0} on one thread, {two:.0} on two; {:.2}x", two / one);
+    println!("commands per second: {one:.0} on one core, {two:.0} on two; {:.2}x", two / one);
     under_load(&runtime, 50, "spinning", "while :; do :; done").await?;
     under_load(
         &runtime,
@@ -71,10 +72,14 @@ async fn fork(runtime: &Runtime) -> Result<()> {
     Ok(())
 }
 
-async fn commands_per_second(threads: usize) -> Result<f64> {
+/// The caller, and so every thread that it starts, is kept to `cores` cores meanwhile.
+async fn commands_per_second(cores: usize) -> Result<f64> {
     const SANDBOXES: u32 = 8;
-    const COMMANDS: u32 = 1000;
-    let runtime = Runtime::builder().threads(threads).build()?;
+    const COMMANDS: u32 = 2000;
+    let (all, mut few) = (sched_getaffinity(None).map_err(std::io::Error::from)?, CpuSet::new());
+    (0..CpuSet::MAX_CPU).filter(|core| all.is_set(*core)).take(cores).for_each(|core| few.set(core));
+    sched_setaffinity(None, &few).map_err(std::io::Error::from)?;
+    let runtime = Runtime::builder().threads(cores).build()?;
     let (start, mut tasks) = (Instant::now(), tokio::task::JoinSet::new());
     for _ in 0..SANDBOXES {
         let sandbox = runtime.sandbox().build()?;
@@ -86,6 +91,7 @@ async fn commands_per_second(threads: usize) -> Result<f64> {
         });
     }
     tasks.join_all().await.into_iter().collect::<Result<()>>()?;
+    sched_setaffinity(None, &all).map_err(std::io::Error::from)?;
     Ok(f64::from(SANDBOXES * COMMANDS) / start.elapsed().as_secs_f64())
 }
 

@@ -44,10 +44,7 @@ fn mounts_are_read_only_unless_told() {
 fn hidden_files_are_absent_and_the_rest_belong_to_user() {
     let project = project();
     let args = ["--mount", ".:/workspace", "--hide", ".env", "-c", "ls -A; stat -c %U notes; test -e .env"];
-    assert_eq!(
-        run(wentle(&args).current_dir(&project)),
-        (1, "notes\nscripts\nuser\n".into(), String::new())
-    );
+    assert_eq!(run(wentle(&args).current_dir(&project)), (1, "notes\nscripts\nuser\n".into(), String::new()));
 }
 
 #[test]

@@ -28,6 +28,10 @@ const WATCH: Duration = Duration::from_micros(50);
 /// How far a share that slept may be ahead of the busy ones: enough to answer at once, too little to hog.
 const HEAD_START: Duration = Duration::from_millis(3);
 
+/// How much more CPU time a share may have had than another, and still be preferred by the worker that just ran it
+/// or be avoided by the rest. This keeps a pipeline's memory in one core's cache.
+const AFFINITY: Duration = Duration::from_millis(1);
+
 thread_local! {
     static IS_WORKER: Cell<bool> = const { Cell::new(false) };
 }
@@ -46,10 +50,13 @@ struct Pool {
     threads: usize,
 }
 
+/// A share's place in line: its CPU time, then a number that keeps equals apart, oldest first.
+type Key = (Duration, u64);
+
 #[derive(Default)]
 struct State {
-    /// Shares with a task to run, by CPU time had; the second key keeps them apart, oldest first.
-    ready: BTreeMap<(Duration, u64), Arc<Mutex<Queue>>>,
+    /// Shares with a task to run.
+    ready: BTreeMap<Key, Arc<Mutex<Queue>>>,
     /// The CPU time of the share that ran last.
     floor: Duration,
     /// Counts insertions into `ready`.
@@ -73,7 +80,7 @@ struct Queue {
     had: Duration,
     running: usize,
     /// Its key in [`State::ready`], if it is there.
-    key: Option<(Duration, u64)>,
+    key: Option<Key>,
 }
 
 impl Scheduler {
@@ -164,15 +171,18 @@ impl Pool {
         }
         if !locked.tasks.is_empty() && locked.running < self.threads {
             state.sequence += 1;
-            let key = *locked.key.insert((locked.had, state.sequence));
+            let key = *locked.key.insert((locked.had + AFFINITY * locked.running as u32, state.sequence));
             state.ready.insert(key, queue.clone());
         }
     }
 
-    fn take(&self, state: &mut State) -> Option<(Arc<Mutex<Queue>>, Runnable)> {
-        let ((had, _), queue) = state.ready.pop_first()?;
-        state.floor = state.floor.max(had);
+    /// Takes a task from the share at the key `previous`, if that is nearly first in line, or else from the first.
+    fn take(&self, state: &mut State, previous: Option<Key>) -> Option<(Arc<Mutex<Queue>>, Runnable)> {
+        let first = *state.ready.first_key_value()?.0;
+        let queue =
+            state.ready.remove(&previous.filter(|(had, _)| *had < first.0 + AFFINITY).unwrap_or(first))?;
         let mut locked = queue.lock();
+        state.floor = state.floor.max(first.0.min(locked.had));
         let task = locked.tasks.pop_front()?;
         locked.key = None;
         locked.running += 1;
@@ -185,9 +195,9 @@ impl Pool {
         IS_WORKER.set(true);
         let me = std::thread::current().id();
         let mut state = self.state.lock();
-        let mut wakeups_seen = 0;
+        let (mut wakeups_seen, mut previous) = (0, None);
         while state.workers <= self.threads + state.stuck {
-            let Some((queue, task)) = self.take(&mut state) else {
+            let Some((queue, task)) = self.take(&mut state, previous.take()) else {
                 if state.closed {
                     break;
                 }
@@ -210,6 +220,7 @@ impl Pool {
             locked.had += began.elapsed();
             locked.running -= 1;
             self.file(&mut state, &queue, &mut locked);
+            previous = locked.key;
         }
         state.workers -= 1;
         // This worker may have been the one called for a task.
