@@ -88,6 +88,12 @@ impl Process {
         Ok(run)
     }
 
+    /// Keeps only the command's name, which is all that `ps` shows of a zombie.
+    pub(super) fn forget_arguments(&self) {
+        let mut invocation = self.invocation.lock();
+        *invocation = Arc::new(Invocation { command: invocation.command.clone(), ..Invocation::default() });
+    }
+
     /// Follows `#!` lines to a command, rewriting `args` as Linux does.
     fn find_command(&self, mut path: Vec<u8>, args: &mut Vec<u8>) -> Result<Vec<u8>> {
         for _ in 0..=MAX_SCRIPT_DEPTH {

@@ -24,6 +24,8 @@ pub(super) async fn live(process: Arc<Process>, mut run: Run) {
     let fds = std::mem::take(&mut *process.fds.lock());
     drop(fds);
     process.program_bytes.store(0, Relaxed);
+    process.forget_arguments();
+    *process.charge.lock() = None;
     tracing::info!(
         target: "wentle::audit",
         sandbox = process.kernel.id, pid = process.pid, ?status, cpu = ?process.cpu_time(), "exit",

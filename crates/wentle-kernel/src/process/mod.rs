@@ -56,7 +56,8 @@ pub struct Process {
     children_cpu_nanos: AtomicU64,
     program_bytes: AtomicU64,
     started: SystemTime,
-    _charge: Charge,
+    /// Until it ends. What is left of a zombie is small, and the limit on processes bounds it.
+    charge: Mutex<Option<Charge>>,
 }
 
 impl Process {

@@ -81,7 +81,7 @@ impl Embryo {
             children_cpu_nanos: 0.into(),
             program_bytes: 0.into(),
             started: SystemTime::now(),
-            _charge: charge,
+            charge: Mutex::new(Some(charge)),
         });
         Ok(Self { process, parent: parent.cloned(), place, foreground: None })
     }
