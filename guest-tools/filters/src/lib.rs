@@ -2,6 +2,9 @@
 //!
 //! Each command is a [`toolkit::Main`]. Those that need more of the kernel than `std` offers exist only
 //! in Wasm.
+//!
+//! uutils' versions take several times as long to start, run some of these slower than GNU's, and cannot sort more
+//! than fits in memory on WASI. Leaving them out also keeps the module small enough to compile in a second.
 
 mod cat;
 mod cut;

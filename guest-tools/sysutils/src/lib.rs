@@ -1,4 +1,6 @@
 //! The coreutils that describe the system and control processes. uutils has no WASI port of these.
+//!
+//! Most of these are not in uutils' WASI set, because they need Unix's process and user calls.
 
 #![cfg(target_arch = "wasm32")]
 
