@@ -155,10 +155,17 @@ impl Native {
             .stdout(copy())
             .stderr(copy());
         let take_terminal = || {
+            // Under `&` or `nohup` the tests inherit ignored signals, which `wentle` would then respect.
+            for signal in
+                [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU]
+            {
+                // SAFETY: restoring the default installs no handler.
+                unsafe { libc::signal(signal, libc::SIG_DFL) };
+            }
             rustix::process::setsid()?;
             Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
         };
-        // SAFETY: the closure makes two system calls, and neither allocates nor locks.
+        // SAFETY: the closure only makes system calls, and neither allocates nor locks.
         let child = unsafe { command.pre_exec(take_terminal) }.spawn().unwrap();
         // The command's copies of the slave would keep the master from ever seeing the end.
         *command = Command::new("");
