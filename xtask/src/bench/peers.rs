@@ -17,7 +17,7 @@ from bashkit import Bash
 times = []
 for _ in range(int(sys.argv[2])):
     start = time.perf_counter()
-    output = Bash(max_commands=10**9, max_loop_iterations=10**9).execute_sync(sys.argv[1]).stdout
+    output = Bash().execute_sync(sys.argv[1]).stdout
     times.append(time.perf_counter() - start)
 print(statistics.median(times), output, sep='\\n', end='')
 ";

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::{self, AtFlags, Mode, OFlags};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, PATH_MAX, Stat, Timestamp, USER_ID};
@@ -35,6 +36,7 @@ struct Inner {
     path: PathBuf,
     /// Whether the kernel can resolve a whole path without following links. Old ones and some filters cannot.
     has_openat2: bool,
+    links: Arc<Mutex<()>>,
 }
 
 /// The folder that holds an entry, for one call on that entry.
@@ -58,7 +60,13 @@ impl HostDir {
         let path = path.as_ref().canonicalize()?;
         let handle = cap_std::fs::Dir::open_ambient_dir(&path, cap_std::ambient_authority())?;
         let has_openat2 = open_in_one_call(handle.as_fd(), b".", SEARCH_ONLY).is_ok();
-        Ok(Self(Arc::new(Inner { handle, path, has_openat2 })))
+        let links = super::links::lock_for(&path);
+        Ok(Self(Arc::new(Inner { handle, path, has_openat2, links })))
+    }
+
+    /// Keeps every other sandbox from making or moving a link in this folder.
+    pub(super) fn lock_links(&self) -> MutexGuard<'_, ()> {
+        self.0.links.lock()
     }
 
     /// Where the folder was when it was opened.

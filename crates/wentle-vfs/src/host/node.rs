@@ -286,6 +286,7 @@ impl HostNode {
                 self.mount.grow(cost(FileType::Directory), || self.host().create_dir(&path, mode))
             }
             New::Symlink { target } => {
+                let _links = self.host().lock_links();
                 links::check_target(&path, target)?;
                 self.mount.grow(cost(FileType::Symlink), || self.host().create_symlink(&path, target))
             }
@@ -300,6 +301,7 @@ impl HostNode {
             // It would preserve a privileged program after its owner has replaced it.
             return Err(Errno::EPERM);
         }
+        let _links = self.host().lock_links();
         links::check_move(self.host(), stat.file_type(), &path, &new_path)?;
         self.mount.grow(NAME_WEIGHT, || self.host().link(&path, &new_path))
     }
@@ -325,6 +327,7 @@ impl HostNode {
             // This makes `mv` copy what it can see instead.
             return Err(Errno::EXDEV);
         }
+        let _links = self.host().lock_links();
         links::check_move(self.host(), moved.node.file_type(), &path, &new_path)?;
         self.host().rename(&path, &new_path)?;
         if let Some(replaced) = replaced {
