@@ -205,8 +205,8 @@ impl Job {
         // A session's `&` jobs are meant to outlast the command. POSIX has a shell mark them this way.
         let counts =
             |member: &&Arc<Process>| !(self.in_session && member.ignored_signals().contains(Signal::QUIT));
-        // It may be the one that closed the outputs, and must not be taken for a process that was left behind.
-        let is_ending = |member: &Arc<Process>| member.alarm.is_retired();
+        // One that is exiting, or has just been killed, must not be taken for a process that was left behind.
+        let is_ending = |member: &Arc<Process>| member.alarm.is_retired() || member.signals.fatal().is_some();
         state.finished = state.finished
             || match state.doomed {
                 true => state.members.is_empty(),
