@@ -10,6 +10,7 @@ mod project;
 mod run;
 mod test;
 mod test_pty;
+mod venv;
 
 use anyhow::Result;
 use clap::Parser;

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::timing::{Timing, time};
-use crate::project;
+use crate::venv::Venv;
 
 const BASHKIT: &str = "bashkit==0.20.1";
 
@@ -47,20 +47,9 @@ pub struct Bashkit(PathBuf);
 
 impl Bashkit {
     pub fn install() -> Result<Self> {
-        let environment = project::target_dir().join("bench-venv");
-        let python = environment.join("bin/python");
-        if !python.exists() {
-            project::succeed(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
-        }
-        project::succeed(Command::new(&python).args([
-            "-m",
-            "pip",
-            "-q",
-            "--disable-pip-version-check",
-            "install",
-            BASHKIT,
-        ]))?;
-        Ok(Self(python))
+        let venv = Venv::kept("bench")?;
+        venv.install([BASHKIT])?;
+        Ok(Self(venv.program("python")))
     }
 
     pub fn time(&self, script: &str, runs: usize) -> Result<Timing> {

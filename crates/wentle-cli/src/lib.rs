@@ -1,0 +1,105 @@
+//! The `wentle` command. It is a library so that the Python package can carry it too.
+
+mod grants;
+mod progress;
+mod relay;
+mod run;
+mod script;
+mod terminal;
+mod units;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::{Parser, Subcommand};
+use futures::executor::block_on;
+use tracing_subscriber::EnvFilter;
+use wentle::Runtime;
+
+/// The status for Wentle's own errors, as `env` and `timeout` have it.
+const OWN_ERROR: u8 = 125;
+
+/// A sandboxed bash. It sees no file, variable or network of yours unless you grant it.
+///
+/// With neither -c nor FILE it is interactive on a terminal, and otherwise reads a script from standard input.
+/// Ctrl-\ three times always ends it.
+#[derive(Parser)]
+#[command(name = "wentle", version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(override_usage = "wentle [OPTIONS] [FILE [ARGS]...]
+       wentle [OPTIONS] -c SCRIPT [NAME [ARGS]...]
+       wentle COMMAND")]
+struct Cli {
+    /// Run this script; further arguments become $0, $1 and so on
+    #[arg(short = 'c', value_name = "SCRIPT [NAME [ARGS]...]", num_args = 1.., allow_hyphen_values = true)]
+    script: Option<Vec<OsString>>,
+
+    /// A script file on the host, and its arguments
+    #[arg(value_name = "FILE", trailing_var_arg = true)]
+    file: Vec<OsString>,
+
+    #[command(flatten)]
+    grants: grants::Grants,
+
+    /// Afterwards, write the changes in cow mounts as a patch for `git apply`
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
+    diff: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile every bundled module into the cache, as for an image
+    Precompile,
+}
+
+/// Does what `args` say, the first being the program's name, and returns the status to exit with.
+///
+/// This takes over the process's signals and standard streams, so the caller should do nothing more than exit.
+pub fn main(args: Vec<OsString>) -> u8 {
+    dispatch(args).unwrap_or_else(|error| {
+        say(format_args!("{error:#}"));
+        OWN_ERROR
+    })
+}
+
+fn dispatch(args: Vec<OsString>) -> Result<u8> {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(help) if !help.use_stderr() => return help.print().map(|()| 0).context("cannot print"),
+        Err(error) => return Err(one_line(&error)),
+    };
+    if let Ok(filter) = std::env::var("WENTLE_LOG") {
+        start_logging(&filter)?;
+    }
+    let runtime = Runtime::builder().on_compile(progress::observer()).build()?;
+    match cli.command {
+        Some(Command::Precompile) => Ok(block_on(runtime.precompile()).map(|()| 0)?),
+        None => run::run(&runtime, cli),
+    }
+}
+
+/// Prints one line of Wentle's own. Standard error may be closed or stalled, and that is no reason to stay.
+fn say(message: std::fmt::Arguments) {
+    if relay::becomes_writable(rustix::stdio::stderr()) {
+        _ = std::io::stderr().write_all(format!("wentle: {message}\n").as_bytes());
+    }
+}
+
+fn one_line(error: &clap::Error) -> anyhow::Error {
+    let text = error.to_string();
+    let cause = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect::<Vec<_>>().join(" ");
+    anyhow!("{} (see wentle --help)", cause.trim_start_matches("error: "))
+}
+
+/// A bare level applies to Wentle alone; the compiler's own trace would drown it.
+fn start_logging(filter: &str) -> Result<()> {
+    let is_level = filter.parse::<tracing_subscriber::filter::LevelFilter>().is_ok();
+    let filter = EnvFilter::try_new(if is_level { format!("wentle={filter}") } else { filter.into() });
+    let filter = filter.context("WENTLE_LOG is not a level or a filter")?;
+    tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(false).init();
+    Ok(())
+}

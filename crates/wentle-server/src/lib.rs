@@ -1,0 +1,1 @@
+//! Wentle over HTTP, WebSocket and MCP.
