@@ -1,0 +1,120 @@
+//! Accepting connections, and closing those that are too many, too slow or left over at shutdown.
+
+use std::io::{self, IoSlice, Write};
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Sleep, sleep};
+
+use crate::state::App;
+
+/// The most bytes in a request's line and headers.
+const MAX_HEAD: usize = 128 << 10;
+
+/// The pause after a failure to accept, which is mostly a lack of descriptors.
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+
+/// Serves each connection in a task of its own, until the future is dropped.
+pub async fn accept_all(app: &App, listener: TcpListener, router: Router) {
+    let places = Arc::new(Semaphore::new(app.settings.limits.connections.min(Semaphore::MAX_PERMITS)));
+    loop {
+        match (listener.accept().await, places.clone().try_acquire_owned()) {
+            (Ok((stream, _)), Ok(place)) => {
+                let patience = app.settings.limits.client_patience;
+                let socket = Socket { stream, patience, stall: None, _place: place };
+                app.tasks.spawn(serve(app.clone(), socket, router.clone()));
+            }
+            (Ok((stream, _)), Err(_)) => turn_away(stream),
+            (Err(error), _) => {
+                tracing::warn!("cannot accept a connection: {error}");
+                sleep(ACCEPT_RETRY).await;
+            }
+        }
+    }
+}
+
+async fn serve(app: App, socket: Socket, router: Router) {
+    // A keystroke's echo must not wait for more to send.
+    _ = socket.stream.set_nodelay(true);
+    let mut http = http1::Builder::new();
+    // This timeout also runs between requests, so it closes idle connections.
+    http.timer(TokioTimer::new()).header_read_timeout(socket.patience).max_buf_size(MAX_HEAD);
+    let connection = http.serve_connection(TokioIo::new(socket), TowerToHyperService::new(router));
+    let mut connection = pin!(connection.with_upgrades());
+    let outcome = match app.stopping.run_until_cancelled(&mut connection).await {
+        Some(outcome) => outcome,
+        None => {
+            connection.as_mut().graceful_shutdown();
+            connection.await
+        }
+    };
+    if let Err(error) = outcome {
+        tracing::debug!("a connection failed: {error}");
+    }
+}
+
+/// Says why, as far as that can be done without waiting.
+fn turn_away(stream: TcpStream) {
+    const BODY: &str = r#"{"detail":"Maximum number of connections reached"}"#;
+    const HEAD: &str =
+        "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json";
+    let reply = format!("{HEAD}\r\ncontent-length: {}\r\n\r\n{BODY}", BODY.len());
+    _ = stream.into_std().and_then(|mut stream| stream.write_all(reply.as_bytes()));
+}
+
+/// A client's socket, whose writes fail once the client has taken nothing for too long.
+struct Socket {
+    stream: TcpStream,
+    patience: Duration,
+    /// Runs while a write is blocked.
+    stall: Option<Pin<Box<Sleep>>>,
+    /// Kept here so that it goes along into a WebSocket.
+    _place: OwnedSemaphorePermit,
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_read(cx, buffer)
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(cx, &[IoSlice::new(bytes)])
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        slices: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        if let Poll::Ready(outcome) = Pin::new(&mut self.stream).poll_write_vectored(cx, slices) {
+            self.stall = None;
+            return Poll::Ready(outcome);
+        }
+        let patience = self.patience;
+        ready!(self.stall.get_or_insert_with(|| Box::pin(sleep(patience))).as_mut().poll(cx));
+        Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(cx)
+    }
+}

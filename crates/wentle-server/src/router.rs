@@ -1,0 +1,48 @@
+//! Putting the routes together.
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::from_fn_with_state;
+use axum::routing::get;
+use serde_json::json;
+use tower_http::cors::{AllowOrigin, CorsLayer};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::error::{ApiError, StartError};
+use crate::http::extract::Json;
+use crate::http::{auth, body};
+use crate::state::App;
+
+pub fn build(app: &App) -> Result<Router, StartError> {
+    let guarded = OpenApiRouter::<App>::new().route("/ports", get(async || Json(json!({ "ports": [] }))));
+    let (guarded, document) = guarded.split_for_parts();
+    let document = json!(document);
+    let open = Router::new()
+        .route("/health", get(async || Json(json!({ "status": "ok" }))))
+        .route("/openapi.json", get(async || Json(document)));
+    let router = guarded
+        .route_layer(from_fn_with_state(app.clone(), auth::require_key))
+        .merge(open)
+        .fallback(async || ApiError::not_found("Not Found"))
+        .method_not_allowed_fallback(async || {
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed")
+        })
+        .layer(DefaultBodyLimit::disable())
+        .layer(from_fn_with_state(app.clone(), body::bound))
+        .layer(cors(&app.settings.cors_origins)?);
+    Ok(router.with_state(app.clone()))
+}
+
+/// Allowing credentials is safe for any origin, since the key is never one that a browser adds by itself.
+fn cors(origins: &[String]) -> Result<CorsLayer, StartError> {
+    let parse = |origin: &String| {
+        HeaderValue::from_str(origin.trim_end_matches('/'))
+            .map_err(|_| StartError::Setting(format!("{origin:?} cannot be an origin")))
+    };
+    let allowed = match origins.iter().any(|origin| origin == "*") {
+        true => AllowOrigin::mirror_request(),
+        false => AllowOrigin::list(origins.iter().map(parse).collect::<Result<Vec<_>, _>>()?),
+    };
+    Ok(CorsLayer::very_permissive().allow_origin(allowed))
+}

@@ -1,0 +1,60 @@
+//! A server's life: checking the set-up, serving, and shutting down.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use tokio::net::TcpListener;
+use tokio::time::{sleep, timeout};
+
+use crate::error::StartError;
+use crate::http::connection;
+use crate::router;
+use crate::settings::{Settings, Template};
+use crate::state::{App, Shared};
+use crate::users::Store;
+
+/// How long shutdown waits for replies that are under way.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
+
+/// The longest time between two looks for what has expired.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(10);
+
+/// A server that is ready to [serve](Self::serve).
+pub struct Server {
+    app: App,
+    router: Router,
+}
+
+impl Server {
+    /// Tries the template, so that a mistake in it shows now and not at the first request, and takes the data
+    /// folder.
+    pub async fn new(template: Template, settings: Settings) -> Result<Self, StartError> {
+        let sample = template.builder.clone().build()?;
+        let store = Store::new(&template, &sample, settings.data_dir.as_deref())?;
+        let home = String::from_utf8_lossy(&sample.run("pwd").await?.stdout).trim_end().to_owned();
+        let app = Arc::new(Shared::new(settings, home, store));
+        Ok(Self { router: router::build(&app)?, app })
+    }
+
+    /// Serves until `stop` completes. Then it ends every process, and lets the replies under way go out.
+    pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) {
+        let Self { app, router } = self;
+        let sweep = async {
+            loop {
+                sleep(SWEEP_INTERVAL.min(app.settings.limits.idle / 2)).await;
+                app.users.sweep().await;
+            }
+        };
+        tokio::select! {
+            () = stop => {}
+            () = connection::accept_all(&app, listener, router) => {}
+            () = sweep => {}
+        }
+        app.stopping.cancel();
+        app.tasks.close();
+        if timeout(SHUTDOWN_GRACE, app.tasks.wait()).await.is_err() {
+            tracing::warn!("shutting down with {} requests unfinished", app.tasks.len());
+        }
+    }
+}

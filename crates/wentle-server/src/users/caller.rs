@@ -1,0 +1,152 @@
+//! Who a request is from, and that user's sandbox.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
+use axum::http::request::Parts;
+use bytes::Bytes;
+use wentle::{Files, Sandbox};
+
+use super::Lease;
+use crate::error::{ApiError, ApiResult};
+use crate::remembered::Fingerprint;
+use crate::state::App;
+
+pub const USER_HEADER: &str = "x-user-id";
+pub const SESSION_HEADER: &str = "x-session-id";
+
+/// The longest user or session id, in bytes.
+const MAX_ID: usize = 1024;
+
+/// The pair that a process or a terminal belongs to. An absent header counts as empty.
+///
+/// As an extractor it checks the key, and makes no sandbox.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Owner {
+    pub user: Bytes,
+    pub session: Bytes,
+}
+
+impl Owner {
+    pub fn from_headers(app: &App, headers: &HeaderMap) -> ApiResult<Self> {
+        app.key.check(headers)?;
+        let id = |name| match headers.get(name).map_or(&[][..], |value| value.as_bytes()) {
+            id if id.len() <= MAX_ID => Ok(Bytes::copy_from_slice(id)),
+            _ => Err(ApiError::bad_request(format!("The {name} header is longer than {MAX_ID} bytes"))),
+        };
+        Ok(Self { user: id(USER_HEADER)?, session: id(SESSION_HEADER)? })
+    }
+
+    fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of([&self.user, &self.session])
+    }
+}
+
+impl FromRequestParts<App> for Owner {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
+        Self::from_headers(app, &parts.headers)
+    }
+}
+
+/// A request's user, whose sandbox is not released while this or a clone of it exists.
+#[derive(Clone)]
+pub struct Caller {
+    pub app: App,
+    pub owner: Owner,
+    sandbox: Arc<Sandbox>,
+    lease: Lease,
+}
+
+impl Caller {
+    /// Checks the key, and makes the user's sandbox if there is none.
+    pub async fn from_headers(app: &App, headers: &HeaderMap) -> ApiResult<Self> {
+        let owner = Owner::from_headers(app, headers)?;
+        if app.settings.require_user && owner.user.is_empty() {
+            return Err(ApiError::bad_request("X-User-Id is required in multi-user mode"));
+        }
+        let lease = app.users.admit(&owner.user)?;
+        let sandbox = app.users.sandbox(&lease).await?;
+        Ok(Self { app: app.clone(), owner, sandbox, lease })
+    }
+
+    pub fn sandbox(&self) -> &Arc<Sandbox> {
+        &self.sandbox
+    }
+
+    pub fn files(&self) -> Files {
+        self.sandbox.files()
+    }
+
+    pub fn lease(&self) -> &Lease {
+        &self.lease
+    }
+
+    /// The user's value of type `T`, which is made at its first use and dropped when the sandbox is released.
+    pub fn state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        self.lease.extensions.lock().get_or_insert_default::<Arc<T>>().clone()
+    }
+
+    /// The directory in which the sandbox starts.
+    pub fn home(&self) -> &str {
+        &self.app.home
+    }
+
+    /// The session's directory, which is home until it is set.
+    pub fn cwd(&self) -> String {
+        let remembered = self.app.directories.lock().get(self.owner.fingerprint());
+        remembered.unwrap_or_else(|| self.home().into())
+    }
+
+    /// Remembers an absolute path as the session's directory. Without a session it does nothing.
+    pub fn set_cwd(&self, directory: &str) {
+        if !self.owner.session.is_empty() {
+            self.app.directories.lock().insert(self.owner.fingerprint(), directory.into());
+        }
+    }
+
+    /// Makes a path absolute, from the session's directory.
+    pub fn resolve(&self, path: &str) -> String {
+        normalise(&self.cwd(), path)
+    }
+
+    /// Makes a path absolute, from home.
+    pub fn resolve_from_home(&self, path: &str) -> String {
+        normalise(self.home(), path)
+    }
+}
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
+        Self::from_headers(app, &parts.headers).await
+    }
+}
+
+/// Joins `path` to the absolute `base`, and removes `.` and `..` as text, without looking at links.
+pub fn normalise(base: &str, path: &str) -> String {
+    let base = if path.starts_with('/') { "" } else { base };
+    let mut names = Vec::new();
+    for name in base.split('/').chain(path.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop(),
+            name => names.push(name),
+        }
+    }
+    format!("/{}", names.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_normalised_as_text() {
+        let paths = ["", "b/./c/", "../../..", "/x//y/../z", "~"];
+        assert_eq!(paths.map(|path| normalise("/a", path)), ["/a", "/a/b/c", "/", "/x/z", "/a/~"]);
+    }
+}

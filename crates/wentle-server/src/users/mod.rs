@@ -1,0 +1,154 @@
+//! Users: each has a sandbox that is made on demand and released when it is idle.
+//!
+//! A request takes a [`Lease`] under the table's lock, and then the user's `sandbox` lock. A release takes that
+//! lock and then looks for leases. So a request either prevents a release, or waits for it and makes a new sandbox.
+
+mod caller;
+mod data_dir;
+mod store;
+
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::http::Extensions;
+use bytes::Bytes;
+use parking_lot::Mutex;
+use wentle::Sandbox;
+
+pub use self::caller::{Caller, Owner, SESSION_HEADER, USER_HEADER, normalise};
+pub use self::store::Store;
+use crate::error::{ApiError, ApiResult};
+use crate::settings::Limits;
+
+pub struct Users {
+    table: Mutex<HashMap<Bytes, Arc<User>>>,
+    store: Arc<Store>,
+    limits: Limits,
+}
+
+pub struct User {
+    id: Bytes,
+    sandbox: Arc<tokio::sync::Mutex<Option<Arc<Sandbox>>>>,
+    usage: Mutex<Usage>,
+    extensions: Mutex<Extensions>,
+}
+
+struct Usage {
+    leases: usize,
+    /// When the last lease ended. `None` once a release has dealt with that.
+    ended: Option<Instant>,
+}
+
+/// Keeps a user's sandbox from being released.
+pub struct Lease(Arc<User>);
+
+impl Users {
+    pub fn new(store: Store, limits: Limits) -> Self {
+        Self { table: Mutex::default(), store: Arc::new(store), limits }
+    }
+
+    /// A lease on a user who is known already.
+    pub fn find(&self, id: &[u8]) -> Option<Lease> {
+        self.table.lock().get(id).map(Lease::new)
+    }
+
+    fn admit(&self, id: &Bytes) -> ApiResult<Lease> {
+        let (mut table, limit) = (self.table.lock(), self.limits.users);
+        if table.len() >= limit && !table.contains_key(id) {
+            return Err(ApiError::too_many(format!("Maximum number of users ({limit}) reached")));
+        }
+        Ok(Lease::new(table.entry(id.clone()).or_insert_with(|| Arc::new(User::new(id.clone())))))
+    }
+
+    async fn sandbox(&self, user: &Lease) -> ApiResult<Arc<Sandbox>> {
+        let mut slot = user.sandbox.clone().lock_owned().await;
+        if let Some(sandbox) = &*slot {
+            return Ok(sandbox.clone());
+        }
+        // The lock goes along, so the sandbox is kept even if the client hangs up meanwhile.
+        let (store, user) = (self.store.clone(), user.clone());
+        let open = move || store.open(&user.id).map(|sandbox| slot.insert(Arc::new(sandbox)).clone());
+        tokio::task::spawn_blocking(open).await.map_err(ApiError::internal)?.map_err(ApiError::internal)
+    }
+
+    /// Releases the sandboxes that are idle, and forgets the users of whom nothing is left.
+    pub async fn sweep(&self) {
+        for user in self.all() {
+            let Ok(mut slot) = user.sandbox.try_lock() else { continue };
+            if let Some(sandbox) = &*slot {
+                let is_busy = sandbox.process_count() > 0;
+                if user.take_if_idle(if is_busy { self.limits.abandoned } else { self.limits.idle }) {
+                    let files = sandbox.fork();
+                    *slot = self.release(&user, files, slot.take()).await;
+                }
+            }
+            let mut table = self.table.lock();
+            if slot.is_none() && user.usage.lock().leases == 0 {
+                table.remove(&user.id);
+            }
+        }
+    }
+
+    /// Ends a sandbox's processes. Returns the copy of its files if memory is the only place for them.
+    async fn release(
+        &self,
+        user: &User,
+        files: Sandbox,
+        original: Option<Arc<Sandbox>>,
+    ) -> Option<Arc<Sandbox>> {
+        drop((std::mem::take(&mut *user.extensions.lock()), original));
+        let is_saved = self.store.put_away(&user.id, &files).await.unwrap_or_else(|error| {
+            tracing::warn!("an idle sandbox stays in memory: {error}");
+            false
+        });
+        tracing::info!(user = %user.id.escape_ascii(), in_memory = !is_saved, "released");
+        (!is_saved).then(|| Arc::new(files))
+    }
+
+    fn all(&self) -> Vec<Arc<User>> {
+        self.table.lock().values().cloned().collect()
+    }
+}
+
+impl User {
+    fn new(id: Bytes) -> Self {
+        let usage = Mutex::new(Usage { leases: 0, ended: None });
+        Self { id, sandbox: Arc::default(), usage, extensions: Mutex::default() }
+    }
+
+    /// Whether it has had no lease for this long. It says so once for each such time.
+    fn take_if_idle(&self, time: Duration) -> bool {
+        let mut usage = self.usage.lock();
+        usage.leases == 0 && usage.ended.take_if(|ended| ended.elapsed() >= time).is_some()
+    }
+}
+
+impl Lease {
+    fn new(user: &Arc<User>) -> Self {
+        user.usage.lock().leases += 1;
+        Self(user.clone())
+    }
+}
+
+impl Clone for Lease {
+    fn clone(&self) -> Self {
+        Self::new(&self.0)
+    }
+}
+
+impl Deref for Lease {
+    type Target = User;
+
+    fn deref(&self) -> &User {
+        &self.0
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let mut usage = self.usage.lock();
+        *usage = Usage { leases: usage.leases - 1, ended: Some(Instant::now()) };
+    }
+}

@@ -1,0 +1,3 @@
+//! The server, through its HTTP, WebSocket and MCP interfaces.
+
+mod harness;
