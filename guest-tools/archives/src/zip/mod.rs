@@ -5,6 +5,7 @@ mod listing;
 mod pack;
 mod unpack;
 
+pub use entry::to_dos;
 pub use pack::main as zip;
 pub use unpack::main as unzip;
 

@@ -3,5 +3,6 @@
 toolkit::multicall! {
     "find" => findutils::find,
     "rg" => rg::rg,
+    "wentle-files" => filerequests::main,
     "xargs" => findutils::xargs,
 }

@@ -1,0 +1,76 @@
+//! Text as the routes read it: UTF-8, with CRLF and CR read as LF.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+
+const CHUNK: u64 = 64 << 10;
+
+/// What ends a line when lines are numbered for reading, replacing and comparing.
+pub fn is_line_break(c: char) -> bool {
+    matches!(c, '\n'..='\r' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+/// Turns CRLF and CR into LF.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+/// The start of `text`, up to `count` characters.
+pub fn first_chars(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
+}
+
+/// A file's text in pieces of a bounded size. Bytes that are not UTF-8 give [`io::ErrorKind::InvalidData`].
+pub struct Pieces<R> {
+    source: R,
+    /// The start of a character, or of a CRLF, that the next read completes.
+    held: Vec<u8>,
+}
+
+impl<R: Read> Pieces<R> {
+    pub fn new(source: R) -> Self {
+        Self { source, held: Vec::new() }
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<String>> {
+        self.held.reserve(CHUNK as usize);
+        let ended = self.source.by_ref().take(CHUNK).read_to_end(&mut self.held)? < CHUNK as usize;
+        let whole = match str::from_utf8(&self.held) {
+            Ok(text) if ended => text,
+            Ok(text) => text.strip_suffix('\r').unwrap_or(text),
+            Err(fault) if fault.error_len().is_none() && !ended => {
+                self.held.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+            }
+            Err(_) => return Err(io::Error::new(io::ErrorKind::InvalidData, "not UTF-8 text")),
+        };
+        let piece = with_line_feeds(whole).into_owned();
+        self.held.drain(..whole.len());
+        Ok(Some(piece).filter(|piece| !piece.is_empty()))
+    }
+
+    /// Reads the rest, only to learn whether it is text.
+    pub fn check(mut self) -> io::Result<()> {
+        while self.next()?.is_some() {}
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_split_between_pieces() {
+        for shift in 0..6 {
+            let text = "x".repeat(CHUNK as usize - shift) + "\r\n€\r";
+            let mut pieces = Pieces::new(text.as_bytes());
+            let read: String = std::iter::from_fn(|| pieces.next().unwrap()).collect();
+            assert_eq!(read.trim_start_matches('x'), "\n€\n");
+        }
+    }
+
+    #[test]
+    fn a_cut_character_is_not_text() {
+        assert!(Pieces::new(&"a€".as_bytes()[..3]).check().is_err());
+    }
+}
