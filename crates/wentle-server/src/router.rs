@@ -15,7 +15,9 @@ use crate::http::{auth, body};
 use crate::state::App;
 
 pub fn build(app: &App) -> Result<Router, StartError> {
-    let guarded = OpenApiRouter::<App>::new().route("/ports", get(async || Json(json!({ "ports": [] }))));
+    let guarded = OpenApiRouter::<App>::new()
+        .merge(crate::files::routes())
+        .route("/ports", get(async || Json(json!({ "ports": [] }))));
     let (guarded, document) = guarded.split_for_parts();
     let document = json!(document);
     let open = Router::new()

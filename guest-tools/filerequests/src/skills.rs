@@ -48,8 +48,10 @@ struct Skill {
 
 impl Skills {
     pub fn run(self) -> Result<()> {
-        let folders =
-            FOLDERS.iter().flat_map(|folder| walk::list(&self.home.join(folder)).unwrap_or_default());
+        // Commands install skills under `~`, which need not be the directory that the server calls home.
+        let homes = [Some(self.home), std::env::var_os("HOME").map(PathBuf::from)];
+        let places = homes.iter().flatten().flat_map(|home| FOLDERS.map(|folder| home.join(folder)));
+        let folders = places.flat_map(|place| walk::list(&place).unwrap_or_default());
         let mut skills = folders.filter(|folder| !folder.is_hidden()).filter_map(Skill::load);
         let Some(name) = &self.name else {
             let mut seen = HashSet::new();
