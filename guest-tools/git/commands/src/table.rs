@@ -1,0 +1,19 @@
+//! The subcommands.
+
+use git_repo::{Args, Result};
+
+/// A subcommand. Its `usage` starts with a line that says what it does; `-h` prints all of it.
+pub struct Command {
+    pub name: &'static str,
+    pub run: fn(Args) -> Result<u8>,
+    pub usage: &'static str,
+}
+
+/// Makes the table from `"name" => module`, for modules that have a `run` and a `USAGE`.
+macro_rules! commands {
+    ($($name:literal => $($module:ident)::+,)*) => {
+        &[$(Command { name: $name, run: crate::$($module)::+::run, usage: crate::$($module)::+::USAGE }),*]
+    };
+}
+
+pub const COMMANDS: &[Command] = commands! {};

@@ -1,0 +1,101 @@
+//! Why a command ends early.
+
+use std::fmt::Display;
+use std::io;
+
+use crate::report;
+
+/// The result of a command, or of a step in one.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What to print on standard error, and the status to exit with.
+#[derive(Debug)]
+pub struct Error {
+    cause: Cause,
+    status: u8,
+}
+
+#[derive(Debug)]
+enum Cause {
+    Text(String),
+    Toolkit(toolkit::Error),
+}
+
+/// Makes an [`Error::fatal`] from the arguments of `format!`.
+#[macro_export]
+macro_rules! fatal {
+    ($($format:tt)*) => { $crate::Error::fatal(format!($($format)*)) };
+}
+
+impl Error {
+    /// Prints `text` as it is.
+    #[cold]
+    pub fn plain(text: impl Into<String>, status: u8) -> Self {
+        Self { cause: Cause::Text(text.into()), status }
+    }
+
+    /// `fatal: message`, with status 128.
+    pub fn fatal(message: impl Display) -> Self {
+        Self::plain(format!("fatal: {message}"), 128)
+    }
+
+    /// `error: message`, with status 1.
+    pub fn failure(message: impl Display) -> Self {
+        Self::plain(format!("error: {message}"), 1)
+    }
+
+    /// `error: message`, with status 129: a mistake on the command line.
+    pub fn usage(message: impl Display) -> Self {
+        Self::failure(message).with_status(129)
+    }
+
+    /// Something that git has and this one lacks.
+    pub fn unsupported(what: impl Display) -> Self {
+        Self::fatal(format_args!("{what} is unsupported in this sandbox's git"))
+    }
+
+    /// Ends the command with `status` and no message.
+    pub fn silent(status: u8) -> Self {
+        Self::plain("", status)
+    }
+
+    /// Replaces the exit status.
+    #[must_use]
+    pub fn with_status(self, status: u8) -> Self {
+        Self { status, ..self }
+    }
+
+    /// Prints the error, and returns its exit status.
+    pub fn report(&self) -> u8 {
+        match &self.cause {
+            Cause::Text(text) if text.is_empty() => {}
+            Cause::Text(text) => report::note(text),
+            Cause::Toolkit(error) => error.report(),
+        }
+        self.status
+    }
+}
+
+impl From<toolkit::Error> for Error {
+    fn from(error: toolkit::Error) -> Self {
+        Self { cause: Cause::Toolkit(error), status: 128 }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::fatal(toolkit::error_text(&error))
+    }
+}
+
+/// Says what was being done when a system call failed.
+pub trait Context<T> {
+    /// Fails with `fatal: what: why`.
+    fn context<D: Display>(self, what: impl FnOnce() -> D) -> Result<T>;
+}
+
+impl<T> Context<T> for io::Result<T> {
+    fn context<D: Display>(self, what: impl FnOnce() -> D) -> Result<T> {
+        self.map_err(|error| fatal!("{}: {}", what(), toolkit::error_text(&error)))
+    }
+}

@@ -1,0 +1,125 @@
+//! Ignore rules, from `.gitignore` and its relatives.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
+use std::rc::Rc;
+
+use gix_glob::pattern::Case;
+use gix_glob::{Pattern, wildmatch};
+
+use crate::{BString, ByteSlice, Repo, Result, config, files, paths};
+
+/// One line of an ignore file.
+pub struct Rule {
+    /// Its pattern.
+    pub pattern: Pattern,
+    /// The file that it is in.
+    pub source: BString,
+    /// Its line there.
+    pub line: usize,
+}
+
+type Rules = Vec<Rc<Rule>>;
+
+fn parse(text: &[u8], source: &[u8]) -> Rules {
+    let rules = gix_ignore::parse(text, false);
+    rules.map(|(pattern, line, _)| Rc::new(Rule { pattern, source: source.into(), line })).collect()
+}
+
+/// The rules in force. The default has none.
+#[derive(Default)]
+pub struct Ignore {
+    /// From the command line; these outrank all others.
+    overrides: Rules,
+    /// The rules of each directory visited so far, if `.gitignore` files count.
+    by_directory: Option<RefCell<HashMap<BString, Rules>>>,
+    fallbacks: Rules,
+    ignore_case: bool,
+}
+
+impl Ignore {
+    /// The user's rules, the repository's, and those of each directory.
+    pub fn standard(repo: &Repo) -> Result<Self> {
+        let ignore_case = repo.config.flag("core.ignoreCase", false)?;
+        let mut ignore = Self { by_directory: Some(RefCell::default()), ignore_case, ..Self::default() };
+        let user = repo.config.path("core.excludesFile").unwrap_or_else(|| config::xdg_file("ignore"));
+        for path in [user, repo.common_dir.join("info/exclude")] {
+            let shown = path.strip_prefix(repo.require_work_tree()?).unwrap_or(&path);
+            ignore.add_file(&files::read(&path)?.unwrap_or_default(), paths::bytes(shown));
+        }
+        Ok(ignore)
+    }
+
+    /// Adds the rules in `text`, below those of the directories.
+    pub fn add_file(&mut self, text: &[u8], source: &[u8]) {
+        self.fallbacks.extend(parse(text, source));
+    }
+
+    /// Adds a rule above all others.
+    pub fn add_override(&mut self, pattern: &[u8]) {
+        self.overrides.extend(parse(pattern, b""));
+    }
+
+    /// The rule that decides about `path`, which may be a negative one. An ignored directory decides for all within it.
+    pub fn rule_for(&self, path: &[u8], is_directory: bool) -> Option<Rc<Rule>> {
+        let mut inherited = paths::parents(path).filter_map(|parent| self.own_rule(parent, true));
+        inherited.find(|rule| !rule.pattern.is_negative()).or_else(|| self.own_rule(path, is_directory))
+    }
+
+    /// Whether `path` is ignored.
+    pub fn ignores(&self, path: &[u8], is_directory: bool) -> bool {
+        self.rule_for(path, is_directory).is_some_and(|rule| !rule.pattern.is_negative())
+    }
+
+    /// Whether `path` is ignored, given that its directory is not.
+    pub(crate) fn ignores_itself(&self, path: &[u8], is_directory: bool) -> bool {
+        self.own_rule(path, is_directory).is_some_and(|rule| !rule.pattern.is_negative())
+    }
+
+    fn own_rule(&self, path: &[u8], is_directory: bool) -> Option<Rc<Rule>> {
+        let last_match = |rules: &Rules, base: &[u8]| {
+            rules
+                .iter()
+                .rfind(|rule| matches_below(&rule.pattern, base, path, is_directory, self.ignore_case))
+                .cloned()
+        };
+        let in_directories = || {
+            let mut known = self.by_directory.as_ref()?.borrow_mut();
+            paths::parents(path).rev().chain([b"".as_slice()]).find_map(|directory| {
+                if !known.contains_key(directory.as_bstr()) {
+                    let source = paths::join(directory, b".gitignore");
+                    known.insert(directory.into(), parse(&read_in_tree(&source), &source));
+                }
+                last_match(&known[directory.as_bstr()], directory)
+            })
+        };
+        last_match(&self.overrides, b"").or_else(in_directories).or_else(|| last_match(&self.fallbacks, b""))
+    }
+}
+
+/// The rules in a file of the work tree. As in git, a symbolic link there has none.
+pub(crate) fn read_in_tree(path: &[u8]) -> Vec<u8> {
+    let path = toolkit::path(path);
+    let is_file = fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_file());
+    if is_file { fs::read(path).unwrap_or_default() } else { Vec::new() }
+}
+
+/// Whether `pattern`, from a file in the directory `base`, matches `path`.
+pub(crate) fn matches_below(
+    pattern: &Pattern,
+    base: &[u8],
+    path: &[u8],
+    is_directory: bool,
+    fold: bool,
+) -> bool {
+    paths::below(path, base).is_some_and(|path| {
+        pattern.matches_repo_relative_path(
+            path.as_bstr(),
+            path.rfind_byte(b'/').map(|slash| slash + 1),
+            Some(is_directory),
+            if fold { Case::Fold } else { Case::Sensitive },
+            wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
+        )
+    })
+}

@@ -1,0 +1,296 @@
+//! The index: what the next commit will hold.
+//!
+//! A guest cannot clean up when a signal kills it, so a lock held throughout a command would often be left behind.
+//! Instead [`Repo::edit_index`] checks that the lock is free, and [`Index::lock`] takes it only for the final steps,
+//! failing if another process has changed the index in between.
+
+use std::collections::HashSet;
+use std::fs::{File, Metadata};
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use filetime::FileTime;
+use gix_index::entry::{Flags, Stat, stat};
+
+use crate::files::{self, Lock};
+use crate::objects::HASH;
+use crate::{BString, ByteSlice, Context, Error, Mode, ObjectId, Repo, Result, TreeEntry, Worktree};
+use crate::{fatal, paths, process};
+
+/// One version of one path.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Its path from the top of the work tree.
+    pub path: BString,
+    /// What it is.
+    pub mode: Mode,
+    /// Its object.
+    pub id: ObjectId,
+    /// 0, or in a conflict 1 for the base, 2 for ours and 3 for theirs.
+    pub stage: u8,
+    /// Whether it only marks a path that will be added (`git add -N`).
+    pub intent_to_add: bool,
+    /// Whether the work tree's file is to be left alone, as in a sparse checkout.
+    pub skip_worktree: bool,
+    /// Whether the user has promised not to change the file.
+    pub assume_unchanged: bool,
+    pub(crate) stat: Stat,
+    /// Whether the file was changed so shortly before the index was written that a later change could have the same time.
+    pub(crate) is_racy: bool,
+}
+
+impl Entry {
+    /// An entry that says nothing yet about the file in the work tree.
+    pub fn new(path: BString, mode: Mode, id: ObjectId) -> Self {
+        let (intent_to_add, skip_worktree, assume_unchanged, is_racy) = Default::default();
+        let stat = Stat::default();
+        Self { path, mode, id, stage: 0, intent_to_add, skip_worktree, assume_unchanged, stat, is_racy }
+    }
+
+    /// Records that the file, which has `metadata`, holds this entry's contents.
+    pub fn record(&mut self, metadata: &Metadata) {
+        (self.stat, self.is_racy) = (stat_of(metadata), false);
+    }
+
+    /// Its mode and object.
+    pub fn version(&self) -> (Mode, ObjectId) {
+        (self.mode, self.id)
+    }
+
+    fn key(&self) -> (&[u8], u8) {
+        (&self.path, self.stage)
+    }
+}
+
+impl From<TreeEntry> for Entry {
+    fn from(entry: TreeEntry) -> Self {
+        Self::new(entry.path, entry.mode, entry.id)
+    }
+}
+
+/// The index keeps the low 32 bits of each field.
+pub(crate) fn stat_of(metadata: &Metadata) -> Stat {
+    Stat {
+        mtime: stat::Time { secs: metadata.mtime() as u32, nsecs: metadata.mtime_nsec() as u32 },
+        ctime: stat::Time { secs: metadata.ctime() as u32, nsecs: metadata.ctime_nsec() as u32 },
+        dev: metadata.dev() as u32,
+        ino: metadata.ino() as u32,
+        uid: metadata.uid(),
+        gid: metadata.gid(),
+        size: metadata.size() as u32,
+    }
+}
+
+/// The entries, in order of path and stage.
+#[derive(Default)]
+pub struct Index {
+    entries: Vec<Entry>,
+    path: PathBuf,
+    /// What [`fingerprint`] gave when the file was read.
+    fingerprint: Option<Fingerprint>,
+    lock: Option<Lock>,
+}
+
+/// A file's time of change and trailing checksum. Either alone may fail to tell two versions apart.
+type Fingerprint = (stat::Time, [u8; 20]);
+
+fn fingerprint(file: &mut File) -> std::io::Result<Fingerprint> {
+    let mut checksum = [0; 20];
+    file.seek(SeekFrom::End(-20))?;
+    file.read_exact(&mut checksum)?;
+    Ok((stat_of(&file.metadata()?).mtime, checksum))
+}
+
+impl Repo {
+    /// Where the index is kept.
+    pub fn index_path(&self) -> PathBuf {
+        let named = process::variable("GIT_INDEX_FILE");
+        named.map_or_else(|| self.git_dir.join("index"), |path| toolkit::path(&path).to_owned())
+    }
+
+    /// Reads the index.
+    pub fn index(&self) -> Result<Index> {
+        Index::read(&self.index_path())
+    }
+
+    /// Reads the index in order to change it, and fails now if it could not be locked.
+    pub fn edit_index(&self) -> Result<Index> {
+        drop(Lock::take(&self.index_path())?);
+        self.index()
+    }
+}
+
+impl Index {
+    /// Reads the index at `path`. A missing one is empty.
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut index = Self { path: path.to_owned(), ..Self::default() };
+        let failed = || format!("{}: index file open failed", path.display());
+        let Some(mut file) = files::optional(File::open(path)).context(failed)? else { return Ok(index) };
+        let mut data = Vec::new();
+        file.read_to_end(&mut data).context(failed)?;
+        let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        let (state, _) = gix_index::State::from_bytes(&data, FileTime::zero(), HASH, options)
+            .map_err(|error| fatal!("index file corrupt: {error}"))?;
+        if state.link().is_some() || state.is_sparse() {
+            return Err(Error::unsupported("a split or sparse index"));
+        }
+        let (written, _) = *index.fingerprint.insert(fingerprint(&mut file).context(failed)?);
+        let entries = state.entries().iter().map(|entry| Entry {
+            path: entry.path(&state).into(),
+            mode: Mode::canonical(entry.mode.bits()),
+            id: entry.id,
+            stage: entry.stage_raw() as u8,
+            intent_to_add: entry.flags.contains(Flags::INTENT_TO_ADD),
+            skip_worktree: entry.flags.contains(Flags::SKIP_WORKTREE),
+            assume_unchanged: entry.flags.contains(Flags::ASSUME_VALID),
+            stat: entry.stat,
+            is_racy: entry.stat.mtime >= written,
+        });
+        index.entries = entries.collect();
+        if !index.entries.is_sorted_by(|a, b| a.key() < b.key()) {
+            return Err(fatal!("index file corrupt: unordered entries"));
+        }
+        Ok(index)
+    }
+
+    /// An index that is kept nowhere, holding `entries`.
+    pub fn in_memory(entries: impl IntoIterator<Item = impl Into<Entry>>) -> Result<Self> {
+        let mut index = Self::default();
+        index.set_all(entries.into_iter().map(Into::into).collect())?;
+        Ok(index)
+    }
+
+    /// Every entry.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The entries of each path in turn: one, or those of a conflict.
+    pub fn by_path(&self) -> impl Iterator<Item = &[Entry]> {
+        self.entries.chunk_by(|a, b| a.path == b.path)
+    }
+
+    /// The entries of `path`: none, one, or those of a conflict.
+    pub fn stages(&self, path: &[u8]) -> &[Entry] {
+        let rest = self.starting_at(path);
+        &rest[..rest.iter().take_while(|entry| entry.path == path).count()]
+    }
+
+    /// The entry of `path`, unless that is in conflict.
+    pub fn get(&self, path: &[u8]) -> Option<&Entry> {
+        self.stages(path).first().filter(|entry| entry.stage == 0)
+    }
+
+    /// The entries below `directory`.
+    pub fn within(&self, directory: &[u8]) -> &[Entry] {
+        let prefix = paths::join(directory, b"");
+        let rest = self.starting_at(&prefix);
+        &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]
+    }
+
+    fn starting_at(&self, path: &[u8]) -> &[Entry] {
+        &self.entries[self.entries.partition_point(|entry| entry.path.as_slice() < path)..]
+    }
+
+    /// Whether any path is in conflict.
+    pub fn has_conflicts(&self) -> bool {
+        self.entries.iter().any(|entry| entry.stage != 0)
+    }
+
+    /// Adds `entries` in place of all others at their paths, and of those that they clash with as file and directory.
+    pub fn set_all(&mut self, mut entries: Vec<Entry>) -> Result<()> {
+        if let Some(bad) =
+            entries.iter().find(|entry| !paths::is_trackable(&entry.path, entry.mode == Mode::LINK))
+        {
+            return Err(Error::failure(format_args!("invalid path '{}'", bad.path)).with_status(128));
+        }
+        let files: HashSet<&[u8]> = entries.iter().map(|entry| entry.path.as_slice()).collect();
+        let directories: HashSet<&[u8]> =
+            entries.iter().flat_map(|entry| paths::parents(&entry.path)).collect();
+        self.entries.retain(|old| {
+            let path = old.path.as_slice();
+            !files.contains(path)
+                && !directories.contains(path)
+                && !paths::parents(path).any(|parent| files.contains(parent))
+        });
+        // Reversed, so that the last of several entries for a path is the one that stays.
+        entries.reverse();
+        self.entries.append(&mut entries);
+        self.entries.sort_by(|a, b| a.key().cmp(&b.key()));
+        self.entries.dedup_by(|a, b| a.key() == b.key());
+        Ok(())
+    }
+
+    /// Keeps only the entries that are `wanted`.
+    pub fn retain(&mut self, wanted: impl FnMut(&Entry) -> bool) {
+        self.entries.retain(wanted);
+    }
+
+    /// Removes every entry of these paths.
+    pub fn remove_all(&mut self, paths: impl IntoIterator<Item = impl AsRef<[u8]>>) {
+        let paths: HashSet<BString> = paths.into_iter().map(|path| path.as_ref().into()).collect();
+        self.entries.retain(|entry| !paths.contains(&entry.path));
+    }
+
+    /// The files that a commit of this index would hold.
+    pub fn files(&self) -> Vec<TreeEntry> {
+        let committed = self.entries.iter().filter(|entry| entry.stage == 0 && !entry.intent_to_add);
+        committed
+            .map(|entry| TreeEntry { path: entry.path.clone(), mode: entry.mode, id: entry.id })
+            .collect()
+    }
+
+    /// Takes the lock until [`Self::save`]. Call this before changing the work tree, so that the two stay in step.
+    pub fn lock(&mut self) -> Result<()> {
+        if self.lock.is_none() {
+            let lock = Lock::take(&self.path)?;
+            if File::open(&self.path).and_then(|mut file| fingerprint(&mut file)).ok() != self.fingerprint {
+                return Err(fatal!(
+                    "another git process changed '{}' meanwhile; try again",
+                    self.path.display()
+                ));
+            }
+            self.lock = Some(lock);
+        }
+        Ok(())
+    }
+
+    /// Writes the index back. Its optional extensions are caches, which git makes again.
+    pub fn save(&mut self, repo: &Repo) -> Result<()> {
+        self.lock()?;
+        let data = self.encode(repo)?;
+        self.lock.take().map_or(Ok(()), |lock| lock.commit(&data))?;
+        self.fingerprint = File::open(&self.path).and_then(|mut file| fingerprint(&mut file)).ok();
+        Ok(())
+    }
+
+    /// The index as a file.
+    pub fn encode(&self, repo: &Repo) -> Result<Vec<u8>> {
+        let worktree = Worktree::new(repo)?;
+        let mut state = gix_index::State::new(HASH);
+        for entry in &self.entries {
+            let mut flags = Flags::from_bits_retain(u32::from(entry.stage) << 12);
+            flags.set(Flags::INTENT_TO_ADD, entry.intent_to_add);
+            flags.set(Flags::SKIP_WORKTREE, entry.skip_worktree);
+            flags.set(Flags::EXTENDED, entry.intent_to_add || entry.skip_worktree);
+            flags.set(Flags::ASSUME_VALID, entry.assume_unchanged);
+            // A newer index would vouch for a racy entry, so one that has changed must lose its recorded state.
+            let is_stale =
+                entry.is_racy && repo.work_tree.is_some() && worktree.is_changed(entry).unwrap_or(true);
+            let stat = if is_stale { Stat::default() } else { entry.stat };
+            let mode = gix_index::entry::Mode::from_bits_retain(entry.mode.0);
+            state.dangerously_push_entry(stat, entry.id, flags, mode, entry.path.as_bstr());
+        }
+        let mut data = Vec::new();
+        let options =
+            gix_index::write::Options { extensions: gix_index::write::Extensions::None, skip_hash: false };
+        state
+            .write_to(&mut data, options)
+            .map_err(|error| fatal!("unable to write new index file: {error}"))?;
+        let mut hasher = gix_hash::hasher(HASH);
+        hasher.update(&data);
+        data.extend_from_slice(hasher.try_finalize().map_err(|error| fatal!("{error}"))?.as_slice());
+        Ok(data)
+    }
+}

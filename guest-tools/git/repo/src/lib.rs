@@ -1,0 +1,46 @@
+//! A git repository, for a process with no threads and no `mmap`.
+//!
+//! gitoxide's crates supply the formats: objects, pack entries, the index, ignore rules, attributes and dates. This
+//! crate does the file access around them, and words its errors as git does.
+//!
+//! [`Repo::open`] moves to the top of the work tree, so a path from the index or a tree can be opened as it is. Such
+//! paths are bytes, with `/` between their names and none at either end.
+
+mod args;
+mod attributes;
+pub mod config;
+mod convert;
+mod error;
+pub mod files;
+mod ignore;
+mod index;
+mod objects;
+pub mod paths;
+mod pathspec;
+pub mod process;
+pub mod refs;
+mod repo;
+pub mod report;
+mod signature;
+mod untracked;
+mod worktree;
+
+pub use args::Args;
+pub use attributes::{Attribute, Attributes};
+pub use bstr::{self, BStr, BString, ByteSlice, ByteVec};
+pub use config::Config;
+pub use convert::TextStats;
+pub use error::{Context, Error, Result};
+pub use gix_date::{self, Time};
+pub use gix_glob;
+pub use gix_hash::ObjectId;
+pub use gix_object::Kind;
+pub use ignore::{Ignore, Rule};
+pub use index::{Entry, Index};
+pub use objects::{Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Tag, TreeEntry, hash};
+pub use pathspec::Pathspec;
+pub use refs::{Head, Refs};
+pub use repo::{Layout, Repo};
+pub use signature::{Role, Signature, now, parse_date};
+pub use untracked::{Found, Ignored, Scan};
+pub use worktree::{FileState, Submodule, Worktree};

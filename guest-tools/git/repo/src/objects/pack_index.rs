@@ -1,0 +1,88 @@
+//! A pack's `.idx` file, searched in place. gitoxide's reader wants all of it in memory.
+//!
+//! After a header come 256 running counts by first byte, and then a column each of sorted names, checksums, offsets,
+//! and the offsets that need 64 bits.
+
+use std::io;
+
+use super::paged::Paged;
+use crate::{Context, ObjectId, Result};
+
+const HEADER: [u8; 8] = *b"\xfftOc\0\0\0\x02";
+const NAMES: u64 = HEADER.len() as u64 + 256 * 4;
+const NAME_LENGTH: usize = 20;
+/// Marks an offset as a position in the last column.
+const LARGE: u32 = 1 << 31;
+
+pub struct PackIndex {
+    file: Paged,
+    counts: [u32; 256],
+}
+
+impl PackIndex {
+    pub fn open(file: Paged) -> Result<Self> {
+        let read_counts = || {
+            if file.array(0)? != HEADER {
+                return Err(io::Error::other("only version 2 is supported"));
+            }
+            let bytes: [u8; 1024] = file.array(HEADER.len() as u64)?;
+            Ok(std::array::from_fn(|first| u32::from_be_bytes(bytes.as_chunks().0[first])))
+        };
+        let counts = read_counts().context(|| unreadable(&file))?;
+        Ok(Self { file, counts })
+    }
+
+    pub fn len(&self) -> u32 {
+        self.counts[255]
+    }
+
+    /// Where in the pack the object `id` starts.
+    pub fn offset_of(&self, id: ObjectId) -> Result<Option<u64>> {
+        let offset = self.search(id).and_then(|found| found.ok().map(|row| self.offset(row)).transpose());
+        offset.context(|| unreadable(&self.file))
+    }
+
+    /// The names from `first` to `last`.
+    pub fn between(&self, first: ObjectId, last: ObjectId) -> Result<Vec<ObjectId>> {
+        let names = || {
+            let start = self.search(first)?.unwrap_or_else(|row| row);
+            let names = (start..self.len()).map(|row| self.name(row));
+            names.take_while(|name| !name.as_ref().is_ok_and(|name| *name > last)).collect::<io::Result<_>>()
+        };
+        names().context(|| unreadable(&self.file))
+    }
+
+    /// The row of `id`, or else the row where it would be.
+    fn search(&self, id: ObjectId) -> io::Result<std::result::Result<u32, u32>> {
+        let first = usize::from(id.first_byte());
+        let mut low = first.checked_sub(1).map_or(0, |previous| self.counts[previous]);
+        let mut high = self.counts[first];
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.name(middle)?.cmp(&id) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Equal => return Ok(Ok(middle)),
+                std::cmp::Ordering::Greater => high = middle,
+            }
+        }
+        Ok(Err(low))
+    }
+
+    fn name(&self, row: u32) -> io::Result<ObjectId> {
+        self.file.array::<NAME_LENGTH>(NAMES + u64::from(row) * NAME_LENGTH as u64).map(ObjectId::from)
+    }
+
+    fn offset(&self, row: u32) -> io::Result<u64> {
+        let rows = u64::from(self.len());
+        let offsets = NAMES + rows * (NAME_LENGTH as u64 + 4);
+        let offset = u32::from_be_bytes(self.file.array(offsets + u64::from(row) * 4)?);
+        if offset & LARGE == 0 {
+            return Ok(offset.into());
+        }
+        self.file.array(offsets + rows * 4 + u64::from(offset - LARGE) * 8).map(u64::from_be_bytes)
+    }
+}
+
+fn unreadable(file: &Paged) -> String {
+    format!("unable to read pack index {}", file.path().display())
+}

@@ -1,0 +1,89 @@
+//! Commits and annotated tags.
+
+use gix_object::{CommitRef, TagRef};
+
+use super::{HASH, Objects};
+use crate::{BString, Kind, ObjectId, Result, Signature, fatal};
+
+/// A commit.
+#[derive(Clone, Debug)]
+pub struct Commit {
+    /// Its name.
+    pub id: ObjectId,
+    /// Its files.
+    pub tree: ObjectId,
+    /// Its parents. There are none at the edge of a shallow clone.
+    pub parents: Vec<ObjectId>,
+    /// Who wrote it.
+    pub author: Signature,
+    /// Who recorded it.
+    pub committer: Signature,
+    /// The character set of the message, if that is not UTF-8.
+    pub encoding: Option<BString>,
+    /// The whole message.
+    pub message: BString,
+}
+
+/// An annotated tag.
+#[derive(Clone, Debug)]
+pub struct Tag {
+    /// The object that it names.
+    pub target: ObjectId,
+    /// The name that it was made under.
+    pub name: BString,
+    /// Who made it. The oldest tags do not say.
+    pub tagger: Option<Signature>,
+    /// The message, with any signature.
+    pub message: BString,
+}
+
+impl Objects {
+    /// The commit `id`.
+    pub fn commit(&self, id: ObjectId) -> Result<Commit> {
+        let data = self.read_as(id, Kind::Commit)?;
+        let commit = CommitRef::from_bytes(&data, HASH).map_err(|_| fatal!("commit {id} is corrupt"))?;
+        Ok(Commit {
+            id,
+            tree: commit.tree(),
+            parents: if self.shallow.contains(&id) { Vec::new() } else { commit.parents().collect() },
+            author: Signature::parse(commit.author),
+            committer: Signature::parse(commit.committer),
+            encoding: commit.encoding.map(BString::from),
+            message: commit.message.into(),
+        })
+    }
+
+    /// The annotated tag `id`.
+    pub fn tag(&self, id: ObjectId) -> Result<Tag> {
+        let data = self.read_as(id, Kind::Tag)?;
+        let tag = TagRef::from_bytes(&data, HASH).map_err(|_| fatal!("tag {id} is corrupt"))?;
+        Ok(Tag {
+            target: tag.target(),
+            name: tag.name.into(),
+            tagger: tag.tagger.map(|line| Signature::parse(line)),
+            message: bstr::ByteSlice::split_once_str(data.as_slice(), "\n\n").unwrap_or_default().1.into(),
+        })
+    }
+
+    /// Follows tags from `id` to an object of another kind.
+    pub fn peel_tags(&self, mut id: ObjectId) -> Result<(ObjectId, Kind)> {
+        loop {
+            match self.read(id)?.kind {
+                Kind::Tag => id = self.tag(id)?.target,
+                kind => return Ok((id, kind)),
+            }
+        }
+    }
+
+    /// Follows tags, and a commit to its tree, as far as an object of `kind`, if one is on the way.
+    pub fn peel(&self, mut id: ObjectId, kind: Kind) -> Result<Option<ObjectId>> {
+        loop {
+            match self.read(id)?.kind {
+                found if found == kind => return Ok(Some(id)),
+                Kind::Tag => id = self.tag(id)?.target,
+                Kind::Commit => id = self.commit(id)?.tree,
+                Kind::Tree | Kind::Blob => return Ok(None),
+            }
+        }
+    }
+}

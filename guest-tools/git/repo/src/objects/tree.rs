@@ -1,0 +1,142 @@
+//! Trees: reading them, flattening them to files, and building them from files.
+
+use std::fmt;
+
+use gix_object::TreeRefIter;
+
+use super::{HASH, Objects};
+use crate::{BString, ByteSlice, Kind, ObjectId, Pathspec, Result, fatal, paths};
+
+/// The deepest nesting that is followed, as in git. It bounds the recursion here.
+const MAX_DEPTH: usize = 2048;
+
+/// What an entry is, as the number that git prints in octal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Mode(pub u32);
+
+impl Mode {
+    /// Nothing is there.
+    pub const NONE: Self = Self(0);
+    /// A directory.
+    pub const TREE: Self = Self(0o040000);
+    /// A plain file.
+    pub const FILE: Self = Self(0o100644);
+    /// A file that can be run.
+    pub const EXECUTABLE: Self = Self(0o100755);
+    /// A symbolic link.
+    pub const LINK: Self = Self(0o120000);
+    /// A submodule's commit.
+    pub const SUBMODULE: Self = Self(0o160000);
+
+    /// The one of the five modes that `bits` stand for.
+    pub fn canonical(bits: u32) -> Self {
+        match bits & 0o170000 {
+            0o100000 if bits & 0o100 != 0 => Self::EXECUTABLE,
+            0o100000 => Self::FILE,
+            0o040000 => Self::TREE,
+            0o120000 => Self::LINK,
+            _ => Self::SUBMODULE,
+        }
+    }
+
+    /// Whether this is a regular file, executable or not.
+    pub fn is_file(self) -> bool {
+        self.same_type(Self::FILE)
+    }
+
+    /// Whether the two differ at most in being executable.
+    pub fn same_type(self, other: Self) -> bool {
+        self.0 >> 12 == other.0 >> 12
+    }
+}
+
+/// Six octal digits.
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:06o}", self.0)
+    }
+}
+
+/// An entry of a tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TreeEntry {
+    /// Its path from the tree that was read: just a name, unless the tree was flattened.
+    pub path: BString,
+    /// What it is.
+    pub mode: Mode,
+    /// Its object.
+    pub id: ObjectId,
+}
+
+impl Objects {
+    /// The entries of the tree `id`, in git's order: a directory sorts as if its name ended with a slash.
+    pub fn tree(&self, id: ObjectId) -> Result<Vec<TreeEntry>> {
+        let data = self.read_as(id, Kind::Tree)?;
+        let entries = TreeRefIter::from_bytes(&data, HASH).map(|entry| {
+            let entry = entry.map_err(|_| fatal!("tree {id} is corrupt"))?;
+            let mode = Mode::canonical(entry.mode.value().into());
+            Ok(TreeEntry { path: entry.filename.into(), mode, id: entry.oid.into() })
+        });
+        entries.collect()
+    }
+
+    /// The entry at `path` under `tree`. The empty path gives the tree itself.
+    pub fn tree_entry(&self, tree: ObjectId, path: &[u8]) -> Result<Option<TreeEntry>> {
+        let (mut mode, mut id) = (Mode::TREE, tree);
+        for name in path.split_str("/").filter(|name| !name.is_empty()) {
+            let entries = if mode == Mode::TREE { self.tree(id)? } else { Vec::new() };
+            let Some(entry) = entries.iter().find(|entry| entry.path == name) else { return Ok(None) };
+            (mode, id) = (entry.mode, entry.id);
+        }
+        Ok(Some(TreeEntry { path: path.into(), mode, id }))
+    }
+
+    /// The files, links and submodules at any depth of `tree` that `pathspec` matches, in the index's order.
+    pub fn flatten(&self, tree: ObjectId, pathspec: &Pathspec) -> Result<Vec<TreeEntry>> {
+        let mut files = Vec::new();
+        let mut pending = vec![(TreeEntry { path: BString::default(), mode: Mode::TREE, id: tree }, 0)];
+        while let Some((entry, depth)) = pending.pop() {
+            if entry.mode != Mode::TREE {
+                if pathspec.matches_entry(&entry.path, entry.mode) {
+                    files.push(entry);
+                }
+            } else if depth > MAX_DEPTH {
+                return Err(fatal!("exceeded maximum allowed tree depth"));
+            } else if pathspec.may_match_within(&entry.path) {
+                for child in self.tree(entry.id)?.into_iter().rev() {
+                    pending.push((
+                        TreeEntry { path: paths::join(&entry.path, &child.path), ..child },
+                        depth + 1,
+                    ));
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    /// Stores the trees that hold `files`, which are in the index's order, and returns the top one.
+    pub fn write_tree(&self, files: &[TreeEntry]) -> Result<ObjectId> {
+        if files.iter().any(|file| paths::parents(&file.path).count() > MAX_DEPTH) {
+            return Err(fatal!("exceeded maximum allowed tree depth"));
+        }
+        self.write_subtree(files, 0)
+    }
+
+    /// All of `files` share their first `skip` bytes, which are the subtree's path and a slash.
+    fn write_subtree(&self, mut files: &[TreeEntry], skip: usize) -> Result<ObjectId> {
+        let mut data = Vec::new();
+        while let Some(first) = files.first() {
+            let (name, mode, id, count) = match first.path[skip..].split_once_str("/") {
+                None => (&first.path[skip..], first.mode, first.id, 1),
+                Some((name, _)) => {
+                    let prefix = &first.path[..=skip + name.len()];
+                    let count = files.partition_point(|file| file.path.starts_with(prefix));
+                    (name, Mode::TREE, self.write_subtree(&files[..count], prefix.len())?, count)
+                }
+            };
+            data.extend([format!("{:o} ", mode.0).as_bytes(), name, b"\0", id.as_slice()].concat());
+            files = &files[count..];
+        }
+        self.write(Kind::Tree, &data)
+    }
+}

@@ -1,0 +1,56 @@
+//! The environment, and the commands that configuration names.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+use toolkit::{OsStrExt, OsStringExt};
+
+use crate::{BString, config};
+
+/// The value of an environment variable.
+pub fn variable(name: &str) -> Option<BString> {
+    std::env::var_os(name).map(|value| value.into_vec().into())
+}
+
+/// Whether an environment variable is set to something true.
+pub fn is_on(name: &str) -> bool {
+    variable(name).and_then(|value| config::parse_bool(&value)).unwrap_or(false)
+}
+
+/// Sets an environment variable, for this process and those that it starts.
+pub fn set_variable(name: &str, value: &[u8]) {
+    // SAFETY: git has one thread.
+    unsafe { std::env::set_var(name, OsStr::from_bytes(value)) }
+}
+
+/// A command that runs `script` in the shell, followed by the arguments that the caller adds.
+pub fn shell(script: &[u8]) -> Command {
+    let mut command = Command::new("sh");
+    command.arg("-c").arg(OsStr::from_bytes(&[script, b" \"$@\""].concat())).arg(OsStr::from_bytes(script));
+    command
+}
+
+/// `word`, quoted for the shell.
+pub fn shell_quote(word: &[u8]) -> BString {
+    [b"'", bstr::ByteSlice::replace(word, "'", r"'\''").as_slice(), b"'"].concat().into()
+}
+
+/// Splits `text` at blanks, heeding quotes and backslashes. Gives `None` if one is left open.
+pub fn split_words(text: &[u8]) -> Option<Vec<BString>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<BString>, None);
+    let mut bytes = text.iter().copied();
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (_, None) if byte.is_ascii_whitespace() => words.extend(word.take()),
+            (b'\'' | b'"', None) => {
+                quote = Some(byte);
+                word.get_or_insert_default();
+            }
+            _ if quote == Some(byte) => quote = None,
+            (b'\\', None | Some(b'"')) => word.get_or_insert_default().push(bytes.next()?),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    words.extend(word);
+    quote.is_none().then_some(words)
+}

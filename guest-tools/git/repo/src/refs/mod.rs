@@ -1,0 +1,260 @@
+//! References: loose files over `packed-refs`, and their logs.
+
+mod tracking;
+mod write;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use toolkit::OsStrExt;
+pub use write::Expect;
+
+use crate::{BStr, BString, ByteSlice, Context, Layout, ObjectId, Result, Signature, fatal, files, paths};
+
+/// Where branches are.
+pub const HEADS: &str = "refs/heads/";
+/// Where remote-tracking branches are.
+pub const REMOTES: &str = "refs/remotes/";
+/// Where tags are.
+pub const TAGS: &str = "refs/tags/";
+
+/// What is put around a short name to find a reference, in order of preference.
+const RULES: [(&str, &str); 6] =
+    [("", ""), ("refs/", ""), (TAGS, ""), (HEADS, ""), (REMOTES, ""), (REMOTES, "/HEAD")];
+const MAX_SYMBOLIC_DEPTH: usize = 5;
+
+/// What a reference holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// An object's name.
+    Direct(ObjectId),
+    /// Another reference's name.
+    Symbolic(BString),
+}
+
+/// What is checked out.
+#[derive(Clone, Debug)]
+pub struct Head {
+    /// The full name of the branch, unless `HEAD` is detached.
+    pub branch: Option<BString>,
+    /// The commit, unless the branch has none yet.
+    pub id: Option<ObjectId>,
+}
+
+impl Head {
+    /// The branch, without `refs/heads/`.
+    pub fn short_name(&self) -> Option<&BStr> {
+        self.branch.as_ref().map(|name| name.strip_prefix(HEADS.as_bytes()).unwrap_or(name).as_bstr())
+    }
+}
+
+/// One move of a reference.
+#[derive(Clone, Debug)]
+pub struct LogEntry {
+    /// Its value before, or the null name.
+    pub old: ObjectId,
+    /// Its value after.
+    pub new: ObjectId,
+    /// Who moved it.
+    pub signature: Signature,
+    /// Why.
+    pub message: BString,
+}
+
+/// Whether `name` is well formed as a reference's name, or as the end of one.
+pub fn is_valid_name(name: &[u8]) -> bool {
+    name != b"@" && gix_validate::reference::name_partial(name.as_bstr()).is_ok()
+}
+
+/// `short` under `prefix`, which is such as [`HEADS`].
+pub fn qualify(prefix: &str, short: &[u8]) -> BString {
+    [prefix.as_bytes(), short].concat().into()
+}
+
+/// Whether a file of this name would be a reference. Others, such as `config`, are something else.
+fn is_storable(name: &[u8]) -> bool {
+    is_valid_name(name)
+        && (name.starts_with(b"refs/") || name.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_'))
+}
+
+type Packed = BTreeMap<BString, ObjectId>;
+
+/// A repository's references, as one work tree sees them.
+pub struct Refs {
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    packed: RefCell<Option<Rc<Packed>>>,
+}
+
+impl Refs {
+    /// The references of the repository at `layout`.
+    pub fn new(layout: &Layout) -> Self {
+        Self {
+            git_dir: layout.git_dir.clone(),
+            common_dir: layout.common_dir.clone(),
+            packed: RefCell::default(),
+        }
+    }
+
+    fn home_of(&self, name: &[u8]) -> &PathBuf {
+        let is_private = !name.starts_with(b"refs/")
+            || ["refs/bisect/", "refs/worktree/", "refs/rewritten/"]
+                .iter()
+                .any(|own| name.starts_with_str(own));
+        if is_private { &self.git_dir } else { &self.common_dir }
+    }
+
+    fn path(&self, name: &[u8]) -> PathBuf {
+        self.home_of(name).join(toolkit::path(name))
+    }
+
+    fn log_path(&self, name: &[u8]) -> PathBuf {
+        self.home_of(name).join("logs").join(toolkit::path(name))
+    }
+
+    fn packed(&self) -> Result<Rc<Packed>> {
+        if let Some(packed) = &*self.packed.borrow() {
+            return Ok(Rc::clone(packed));
+        }
+        let text = files::read(&self.common_dir.join("packed-refs"))?.unwrap_or_default();
+        let lines = text.lines().filter(|line| !matches!(line, [] | [b'#' | b'^', ..]));
+        let entries = lines.map(|line| {
+            let entry = line
+                .split_once_str(" ")
+                .and_then(|(id, name)| Some((name.into(), ObjectId::from_hex(id).ok()?)));
+            entry.ok_or_else(|| fatal!("unexpected line in .git/packed-refs: {}", line.as_bstr()))
+        });
+        let packed = Rc::new(entries.collect::<Result<Packed>>()?);
+        self.packed.replace(Some(Rc::clone(&packed)));
+        Ok(packed)
+    }
+
+    /// What the reference with the full name `name` holds.
+    pub fn read(&self, name: &[u8]) -> Result<Option<Target>> {
+        if !is_storable(name) {
+            return Ok(None);
+        }
+        let Some(text) = files::read(&self.path(name))? else {
+            return Ok(self.packed()?.get(name.as_bstr()).copied().map(Target::Direct));
+        };
+        if let Some(target) = text.strip_prefix(b"ref:") {
+            return Ok(Some(Target::Symbolic(target.trim_ascii().into())));
+        }
+        match text.split(u8::is_ascii_whitespace).next().map(ObjectId::from_hex) {
+            Some(Ok(id)) => Ok(Some(Target::Direct(id))),
+            _ if name.starts_with(b"refs/") => Err(fatal!("reference {} is broken", name.as_bstr())),
+            _ => Ok(None),
+        }
+    }
+
+    /// Follows symbolic references from `name`: the last name, and its value if it exists.
+    pub fn follow(&self, name: &[u8]) -> Result<(BString, Option<ObjectId>)> {
+        let mut name = BString::from(name);
+        for _ in 0..=MAX_SYMBOLIC_DEPTH {
+            match self.read(&name)? {
+                Some(Target::Symbolic(next)) => name = next,
+                Some(Target::Direct(id)) => return Ok((name, Some(id))),
+                None => return Ok((name, None)),
+            }
+        }
+        Err(fatal!("too many levels of symbolic references at {name}"))
+    }
+
+    /// The object that the full name `name` leads to.
+    pub fn resolve(&self, name: &[u8]) -> Result<Option<ObjectId>> {
+        Ok(self.follow(name)?.1)
+    }
+
+    /// What is checked out.
+    pub fn head(&self) -> Result<Head> {
+        let (name, id) = self.follow(b"HEAD")?;
+        Ok(Head { branch: (name != "HEAD").then_some(name), id })
+    }
+
+    /// The references that `short` may mean, best first, by their full names. More than one is an ambiguity.
+    pub fn expand(&self, short: &[u8]) -> Result<Vec<(BString, ObjectId)>> {
+        let mut found = Vec::new();
+        for (before, after) in RULES {
+            let name = BString::from([before.as_bytes(), short, after.as_bytes()].concat());
+            found.extend(self.resolve(&name)?.map(|id| (name, id)));
+        }
+        Ok(found)
+    }
+
+    /// The shortest name that means only the reference `name`.
+    pub fn shorten(&self, name: &[u8]) -> Result<BString> {
+        for (before, after) in RULES[1..].iter().rev() {
+            let short =
+                name.strip_prefix(before.as_bytes()).and_then(|rest| rest.strip_suffix(after.as_bytes()));
+            if let Some(short) = short
+                && self.expand(short)?.iter().all(|(other, _)| other == name)
+            {
+                return Ok(short.into());
+            }
+        }
+        Ok(name.into())
+    }
+
+    /// The references under `prefix`, such as `refs/` or [`HEADS`], in order of name.
+    pub fn list(&self, prefix: &str) -> Result<Vec<(BString, ObjectId)>> {
+        self.list_under(prefix.as_bytes())
+    }
+
+    fn list_under(&self, prefix: &[u8]) -> Result<Vec<(BString, ObjectId)>> {
+        let packed = self.packed()?;
+        let within = packed.range(BString::from(prefix)..).take_while(|(name, _)| name.starts_with(prefix));
+        let mut found: Packed = within.map(|(name, id)| (name.clone(), *id)).collect();
+        let mut directories = vec![BString::from(prefix)];
+        while let Some(directory) = directories.pop() {
+            let names = files::optional(toolkit::list_directory(&self.path(&directory)));
+            for (name, kind) in names.context(|| format!("cannot list {directory}"))?.unwrap_or_default() {
+                let name = paths::join(&directory, name.as_bytes());
+                if kind.is_dir() {
+                    directories.push(name);
+                    continue;
+                }
+                match self.resolve(&name) {
+                    Ok(id) => found.extend(id.map(|id| (name, id))),
+                    Err(_) => crate::report::warning(format_args!("ignoring broken ref {name}")),
+                }
+            }
+        }
+        Ok(found.into_iter().collect())
+    }
+
+    /// The log of the reference with the full name `name`, oldest first.
+    pub fn log(&self, name: &[u8]) -> Result<Vec<LogEntry>> {
+        let text = if is_storable(name) { files::read(&self.log_path(name))? } else { None };
+        Ok(text.unwrap_or_default().lines().filter_map(LogEntry::parse).collect())
+    }
+}
+
+impl LogEntry {
+    fn parse(line: &[u8]) -> Option<Self> {
+        let (fields, message) = line.split_once_str("\t").unwrap_or((line, b""));
+        let mut fields = fields.splitn_str(3, " ");
+        let mut id = || ObjectId::from_hex(fields.next()?).ok();
+        Some(Self {
+            old: id()?,
+            new: id()?,
+            signature: Signature::parse(fields.next()?),
+            message: message.into(),
+        })
+    }
+
+    fn to_line(&self) -> Vec<u8> {
+        let words = self.message.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        let message = bstr::join(" ", words);
+        let tab: &[u8] = if message.is_empty() { b"" } else { b"\t" };
+        [format!("{} {} ", self.old, self.new).as_bytes(), &self.signature.to_bytes(), tab, &message, b"\n"]
+            .concat()
+    }
+
+    /// What a checkout moved from and to, if this entry records one.
+    pub fn checkout(&self) -> Option<(&BStr, &BStr)> {
+        let (from, to) = self.message.strip_prefix(b"checkout: moving from ")?.split_once_str(" to ")?;
+        Some((from.as_bstr(), to.as_bstr()))
+    }
+}

@@ -1,0 +1,248 @@
+//! Finding the repository, and what is known once it is open.
+
+use std::cell::OnceCell;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::attributes::AttributeFiles;
+use crate::config::{self, Scope};
+use crate::process::variable;
+use crate::{BString, ByteSlice, Config, Context, EMPTY_TREE, Error, ObjectId, Objects, Refs, Result};
+use crate::{fatal, files, paths};
+
+/// Where a repository's own files are.
+#[derive(Clone)]
+pub struct Layout {
+    /// The directory with this work tree's `HEAD` and index.
+    pub git_dir: PathBuf,
+    /// The directory with what linked work trees share. Otherwise it is `git_dir`.
+    pub common_dir: PathBuf,
+}
+
+impl Layout {
+    /// The repository whose git directory is `path`, or is named by the file `path`.
+    pub fn at(path: &Path) -> Result<Option<Self>> {
+        let mut git_dir = path.to_owned();
+        let is_link = path.is_file();
+        if is_link {
+            let text = files::read(path)?.unwrap_or_default();
+            let target = text.strip_prefix(b"gitdir: ");
+            let target = target.ok_or_else(|| fatal!("invalid gitfile format: {}", path.display()))?;
+            git_dir.pop();
+            git_dir.push(toolkit::path(target.trim_ascii_end()));
+        }
+        if git_dir.join("HEAD").is_file() {
+            let git_dir = real_path(&git_dir)?;
+            let common_dir = match files::read(&git_dir.join("commondir"))? {
+                Some(text) => real_path(&git_dir.join(toolkit::path(text.trim_ascii_end())))?,
+                None => git_dir.clone(),
+            };
+            if common_dir.join("objects").is_dir() && common_dir.join("refs").is_dir() {
+                return Ok(Some(Self { git_dir, common_dir }));
+            }
+        }
+        if is_link { Err(fatal!("not a git repository: {}", git_dir.display())) } else { Ok(None) }
+    }
+
+    /// The repository whose work tree starts at `directory`, if a usable one does.
+    pub fn nested(directory: &[u8]) -> Option<Self> {
+        Self::at(&toolkit::path(directory).join(".git")).ok().flatten()
+    }
+
+    /// The repository that `start` is in, and the work tree that this implies.
+    fn discover(start: &Path) -> Result<Option<(Self, Option<PathBuf>)>> {
+        if let Some(named) = variable("GIT_DIR") {
+            let layout =
+                Self::at(toolkit::path(&named))?.ok_or_else(|| fatal!("not a git repository: '{named}'"))?;
+            return Ok(Some((layout, Some(start.to_owned()))));
+        }
+        let ceilings = variable("GIT_CEILING_DIRECTORIES").unwrap_or_default();
+        let is_ceiling =
+            |directory| ceilings.split_str(":").any(|ceiling| toolkit::path(ceiling) == directory);
+        for directory in
+            start.ancestors().take_while(|&directory| directory == start || !is_ceiling(directory))
+        {
+            if let Some(layout) = Self::at(&directory.join(".git"))? {
+                return Ok(Some((layout, Some(directory.to_owned()))));
+            }
+            if let Some(layout) = Self::at(directory)? {
+                return Ok(Some((layout, None)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn real_path(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().context(|| format!("Invalid path '{}'", path.display()))
+}
+
+/// An open repository.
+pub struct Repo {
+    /// The absolute path of the directory with `HEAD` and the index.
+    pub git_dir: PathBuf,
+    /// The absolute path of the directory with the objects, branches and configuration.
+    pub common_dir: PathBuf,
+    /// The absolute path of the work tree, which is now the working directory.
+    pub work_tree: Option<PathBuf>,
+    /// The working directory in which the command was started.
+    pub start_dir: PathBuf,
+    /// The path from the work tree to `start_dir`: empty, or ending with a slash.
+    pub prefix: BString,
+    /// Its configuration.
+    pub config: Config,
+    /// Its objects.
+    pub objects: Objects,
+    /// Its references.
+    pub refs: Refs,
+    pub(crate) attribute_files: AttributeFiles,
+    abbreviation: OnceCell<usize>,
+    quotes_non_ascii: bool,
+}
+
+impl Repo {
+    /// Opens the repository that the working directory is in, and moves to the top of its work tree.
+    pub fn open() -> Result<Self> {
+        Self::find()?.ok_or_else(|| fatal!("not a git repository (or any of the parent directories): .git"))
+    }
+
+    /// Like [`Self::open`], for a command that needs a work tree.
+    pub fn open_work_tree() -> Result<Self> {
+        let repo = Self::open()?;
+        repo.require_work_tree()?;
+        Ok(repo)
+    }
+
+    /// Like [`Self::open`], for a command that also works outside a repository.
+    pub fn find() -> Result<Option<Self>> {
+        let start_dir = env::current_dir().context(|| "Unable to read current working directory")?;
+        let Some((layout, implied_tree)) = Layout::discover(&start_dir)? else { return Ok(None) };
+        let config = Config::load(Some(&layout))?;
+        check_format(&config)?;
+        let is_main = layout.git_dir == layout.common_dir;
+        let work_tree = match (variable("GIT_WORK_TREE"), config.path("core.worktree")) {
+            (Some(path), _) => Some(real_path(toolkit::path(&path))?),
+            _ if is_main && config.flag("core.bare", false)? => None,
+            (None, Some(path)) if is_main => Some(real_path(&layout.git_dir.join(path))?),
+            _ => implied_tree,
+        };
+        let objects = Objects::open(&layout.common_dir)?;
+        let mut prefix = BString::default();
+        if let Some(top) = &work_tree {
+            env::set_current_dir(top).context(|| format!("cannot change to '{}'", top.display()))?;
+            prefix = start_dir
+                .strip_prefix(top)
+                .map(|rest| paths::join(paths::bytes(rest), b""))
+                .unwrap_or_default();
+            // The processes that this one starts must find the same places from the new directory.
+            for (name, path) in [("GIT_DIR", &layout.git_dir), ("GIT_WORK_TREE", top)] {
+                if variable(name).is_some() {
+                    crate::process::set_variable(name, paths::bytes(path));
+                }
+            }
+        }
+        Ok(Some(Self {
+            refs: Refs::new(&layout),
+            git_dir: layout.git_dir,
+            common_dir: layout.common_dir,
+            quotes_non_ascii: config.flag("core.quotePath", true)?,
+            attribute_files: AttributeFiles::default(),
+            abbreviation: OnceCell::new(),
+            work_tree,
+            start_dir,
+            prefix,
+            config,
+            objects,
+        }))
+    }
+
+    /// The work tree, or the error for a command that needs one.
+    pub fn require_work_tree(&self) -> Result<&Path> {
+        self.work_tree.as_deref().ok_or_else(|| fatal!("this operation must be run in a work tree"))
+    }
+
+    /// Whether the repository has no work tree at all, rather than none in view.
+    pub fn is_bare(&self) -> bool {
+        self.work_tree.is_none() && self.config.flag("core.bare", true).unwrap_or(true)
+    }
+
+    /// The tree of `HEAD`: the empty one before the first commit.
+    pub fn head_tree(&self) -> Result<ObjectId> {
+        self.refs.head()?.id.map_or(Ok(EMPTY_TREE), |id| Ok(self.objects.commit(id)?.tree))
+    }
+
+    /// The least number of digits in an abbreviated name, from `core.abbrev` or the size of the repository.
+    pub fn abbreviation(&self) -> Result<usize> {
+        if let Some(&length) = self.abbreviation.get() {
+            return Ok(length);
+        }
+        let length = match self.config.string("core.abbrev").filter(|value| *value != "auto") {
+            None => self.objects.default_abbreviation()?,
+            Some(value) => match config::parse_integer(value) {
+                Some(length @ 4..) => length.min(40) as usize,
+                None if config::parse_bool(value) == Some(false) => 40,
+                _ => return Err(fatal!("abbrev length out of range: {value}")),
+            },
+        };
+        Ok(*self.abbreviation.get_or_init(|| length))
+    }
+
+    /// The usual short name of `id`.
+    pub fn abbreviate(&self, id: ObjectId) -> Result<String> {
+        self.objects.abbreviate(id, self.abbreviation()?)
+    }
+
+    /// `path`, quoted as `core.quotePath` asks.
+    pub fn quote(&self, path: &[u8]) -> BString {
+        paths::quote(path, self.quotes_non_ascii)
+    }
+
+    /// `path`, as seen from the directory in which the command was started, and quoted.
+    pub fn display_path(&self, path: &[u8]) -> BString {
+        self.quote(&paths::relative(path, &self.prefix))
+    }
+
+    /// Where to open a file that the user named, which need not be in the work tree.
+    pub fn user_file(&self, argument: &[u8]) -> PathBuf {
+        self.start_dir.join(toolkit::path(argument))
+    }
+
+    /// The path from the top of the work tree that the user means by `argument`, unless it is outside.
+    pub fn tracked_path(&self, argument: &[u8]) -> Option<BString> {
+        if !argument.starts_with(b"/") {
+            return paths::normalize(&paths::join(&self.prefix, argument));
+        }
+        let (top, path) = (self.work_tree.as_ref()?, paths::normalize(argument)?);
+        let path = Path::new("/").join(toolkit::path(&path));
+        // The way to the work tree may go through symbolic links.
+        let start =
+            path.ancestors().filter(|start| start.canonicalize().is_ok_and(|real| real == *top)).last()?;
+        Some(paths::bytes(path.strip_prefix(start).ok()?).into())
+    }
+}
+
+/// Refuses a repository that is stored in a way that this git would misread or damage.
+fn check_format(config: &Config) -> Result<()> {
+    let version = config.integer("core.repositoryFormatVersion")?.unwrap_or(0);
+    if version > 1 {
+        return Err(fatal!("Expected git repo version <= 1, found {version}"));
+    }
+    for setting in config.settings.iter().filter(|setting| version == 1 && setting.scope == Scope::Local) {
+        let Some(extension) = setting.key.strip_prefix(b"extensions.") else { continue };
+        match (extension, setting.text().as_bytes()) {
+            (b"objectformat", b"sha1") | (b"refstorage", b"files") => {}
+            (
+                b"noop" | b"partialclone" | b"preciousobjects" | b"relativeworktrees" | b"worktreeconfig",
+                _,
+            ) => {}
+            _ => {
+                return Err(Error::unsupported(format_args!(
+                    "a repository with {}={}",
+                    setting.key,
+                    setting.text()
+                )));
+            }
+        }
+    }
+    Ok(())
+}

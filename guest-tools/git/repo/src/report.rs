@@ -1,0 +1,29 @@
+//! Messages on standard error.
+//!
+//! As in git, they do not flush standard output, so `2>&1` into a pipe gives the same order.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Prints `message` and a newline.
+pub fn note(message: impl Display) {
+    // There is nowhere left to report a failure.
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+/// Prints `error: message`, for a command that then goes on.
+pub fn error(message: impl Display) {
+    note(format_args!("error: {message}"));
+}
+
+/// Prints `warning: message`.
+pub fn warning(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// Prints each line of `message` after `hint:`.
+pub fn hint(message: impl Display) {
+    for line in message.to_string().lines() {
+        note(format_args!("hint:{}{line}", if line.is_empty() { "" } else { " " }));
+    }
+}

@@ -1,0 +1,5 @@
+//! The `git` module.
+
+toolkit::multicall! {
+    "git" => git_commands::git,
+}
