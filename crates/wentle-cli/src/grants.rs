@@ -5,12 +5,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, value_parser};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use wentle::{Limit, MountMode, Runtime, SandboxBuilder};
+use wentle::{Limit, MountMode, Network, Runtime, SandboxBuilder};
 
+use crate::secret::SecretHeader;
 use crate::units;
 
 #[derive(Args)]
@@ -36,26 +37,38 @@ pub struct Grants {
     #[arg(long = "command", value_name = "NAME=FILE.wasm", value_parser = parse_command)]
     commands: Vec<(String, PathBuf)>,
 
+    /// Enable python3 with this wasip1 build of CPython: its python.wasm, or its folder
+    #[arg(long, value_name = "PATH", env = "WENTLE_PYTHON")]
+    pub python: Option<PathBuf>,
+
+    /// Let curl reach [SCHEME://]HOST[:PORT], such as https://pypi.org, '*.github.com' or '127.0.0.1:*'
+    #[arg(long = "allow-net", value_name = "ORIGIN", value_delimiter = ',', help_heading = "Network")]
+    pub origins: Vec<String>,
+
+    /// Add a header, which the sandbox never sees, to requests to ORIGIN; $NAME is a variable of the host's
+    #[arg(long = "secret-header", value_name = "ORIGIN=NAME: VALUE", help_heading = "Network")]
+    secret_headers: Vec<String>,
+
     /// Kill the script after this much wall time, with status 124
     #[arg(long, value_name = "TIME", value_parser = units::duration, help_heading = "Limits")]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
 
     /// Kill the script once its processes have used this much CPU time
     #[arg(long, value_name = "TIME", value_parser = units::duration, help_heading = "Limits")]
-    cpu_time: Option<Duration>,
+    pub cpu_time: Option<Duration>,
 
     /// Memory, for all processes together
     #[arg(long, value_name = "SIZE", value_parser = units::size, default_value = "1G", help_heading = "Limits")]
-    memory: u64,
+    pub memory: u64,
 
     /// Room for files, and for the growth of writable mounts
     #[arg(long, value_name = "SIZE", value_parser = units::size, default_value = "1G", help_heading = "Limits")]
-    disk: u64,
+    pub disk: u64,
 
     /// Processes at once
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), default_value_t = 256)]
     #[arg(help_heading = "Limits")]
-    max_processes: u32,
+    pub max_processes: u32,
 
     /// Open descriptors in each process
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(3..), default_value_t = 1024)]
@@ -113,7 +126,28 @@ impl Grants {
             let wasm = std::fs::read(file).with_context(|| file.display().to_string())?;
             sandbox = sandbox.wasm_command(name, &runtime.load_wasm(&file.to_string_lossy(), wasm)?);
         }
-        Ok(sandbox)
+        if let Some(build) = &self.python {
+            sandbox = sandbox.python(&runtime.load_python(build).context("--python")?);
+        }
+        Ok(self.network()?.into_iter().fold(sandbox, SandboxBuilder::network))
+    }
+
+    fn network(&self) -> Result<Option<Network>> {
+        if self.origins.is_empty() {
+            ensure!(self.secret_headers.is_empty(), "--secret-header needs --allow-net for its origin");
+            return Ok(None);
+        }
+        let network = self.origins.iter().try_fold(Network::new(), |network, origin| network.allow(origin));
+        let add_secret = |network: Network, text: &String| -> Result<Network> {
+            let header = SecretHeader::parse(text)?;
+            Ok(network.secret_header(
+                &header.origin,
+                &header.name,
+                &header.value(|it| std::env::var(it).ok())?,
+            )?)
+        };
+        let network = self.secret_headers.iter().try_fold(network.context("--allow-net")?, add_secret);
+        network.context("--secret-header").map(Some)
     }
 
     /// The variables that `--env` sets.

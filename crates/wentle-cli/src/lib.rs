@@ -1,10 +1,15 @@
 //! The `wentle` command. It is a library so that the Python package can carry it too.
 
+mod diff;
+mod facts;
 mod grants;
+mod mcp;
 mod progress;
 mod relay;
 mod run;
 mod script;
+mod secret;
+mod serve;
 mod terminal;
 mod units;
 
@@ -13,7 +18,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use futures::executor::block_on;
 use tracing_subscriber::EnvFilter;
 use wentle::Runtime;
@@ -52,8 +57,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve open-terminal's API and MCP over HTTP, with a sandbox for each user
+    Serve(Box<serve::Serve>),
+    /// Give a model a sandbox: an MCP server on standard input and output
+    Mcp(Box<mcp::Mcp>),
     /// Compile every bundled module into the cache, as for an image
     Precompile,
+    /// Print the script that completes wentle's flags in your own shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Does what `args` say, the first being the program's name, and returns the status to exit with.
@@ -74,10 +85,19 @@ fn dispatch(args: Vec<OsString>) -> Result<u8> {
     };
     if let Ok(filter) = std::env::var("WENTLE_LOG") {
         start_logging(&filter)?;
+    } else if matches!(cli.command, Some(Command::Serve(_))) {
+        start_logging("warn")?;
     }
     let runtime = Runtime::builder().on_compile(progress::observer()).build()?;
     match cli.command {
+        Some(Command::Serve(flags)) => serve::run(&runtime, *flags),
+        Some(Command::Mcp(flags)) => mcp::run(&runtime, *flags),
         Some(Command::Precompile) => Ok(block_on(runtime.precompile()).map(|()| 0)?),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wentle", &mut script);
+            std::io::stdout().write_all(&script).map(|()| 0).context("cannot print")
+        }
         None => run::run(&runtime, cli),
     }
 }

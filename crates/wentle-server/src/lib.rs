@@ -2,16 +2,27 @@
 //!
 //! A [`Server`] speaks open-terminal's API, and gives each user a sandbox made from one [`Template`].
 
+mod commands;
+mod description;
+mod discovery;
 mod error;
 mod files;
+mod hex;
 mod http;
+mod mcp;
+mod page;
+mod openapi;
+mod process;
 mod remembered;
 mod router;
 mod server;
 mod settings;
 mod state;
+mod terminals;
 mod users;
 
 pub use error::StartError;
+pub use http::auth::generate_key;
+pub use mcp::serve_mcp;
 pub use server::Server;
 pub use settings::{Limits, Mount, Settings, Template};

@@ -5,7 +5,6 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
-use serde_json::json;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
 
@@ -13,26 +12,32 @@ use crate::error::{ApiError, StartError};
 use crate::http::extract::Json;
 use crate::http::{auth, body};
 use crate::state::App;
+use crate::{commands, discovery, files, mcp, openapi, page, terminals};
 
 pub fn build(app: &App) -> Result<Router, StartError> {
-    let guarded = OpenApiRouter::<App>::new()
-        .merge(crate::files::routes())
-        .route("/ports", get(async || Json(json!({ "ports": [] }))));
-    let (guarded, document) = guarded.split_for_parts();
-    let document = json!(document);
-    let open = Router::new()
-        .route("/health", get(async || Json(json!({ "status": "ok" }))))
-        .route("/openapi.json", get(async || Json(document)));
-    let router = guarded
-        .route_layer(from_fn_with_state(app.clone(), auth::require_key))
-        .merge(open)
+    let settings = &app.settings;
+    let mut api = OpenApiRouter::new()
+        .merge(commands::routes())
+        .merge(files::routes())
+        .merge(discovery::routes(settings))
+        .merge(mcp::routes().into())
+        .route_layer(from_fn_with_state(app.clone(), auth::require_key));
+    if settings.enable_terminals {
+        api = api.merge(terminals::routes());
+    }
+    let (api, generated) = api.split_for_parts();
+    let document = openapi::document(&generated, settings);
+    let router = api
+        .merge(discovery::open_routes())
+        .merge(page::routes())
+        .route("/openapi.json", get(async || Json(document)))
         .fallback(async || ApiError::not_found("Not Found"))
         .method_not_allowed_fallback(async || {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed")
         })
         .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(app.clone(), body::bound))
-        .layer(cors(&app.settings.cors_origins)?);
+        .layer(cors(&settings.cors_origins)?);
     Ok(router.with_state(app.clone()))
 }
 

@@ -12,7 +12,6 @@ use crate::http::connection;
 use crate::router;
 use crate::settings::{Settings, Template};
 use crate::state::{App, Shared};
-use crate::users::Store;
 
 /// How long shutdown waits for replies that are under way.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
@@ -30,19 +29,23 @@ impl Server {
     /// Tries the template, so that a mistake in it shows now and not at the first request, and takes the data
     /// folder.
     pub async fn new(template: Template, settings: Settings) -> Result<Self, StartError> {
-        let sample = template.builder.clone().build()?;
-        let store = Store::new(&template, &sample, settings.data_dir.as_deref())?;
-        let home = String::from_utf8_lossy(&sample.run("pwd").await?.stdout).trim_end().to_owned();
-        let app = Arc::new(Shared::new(settings, home, store));
+        let app = Arc::new(Shared::new(&template, settings).await?);
         Ok(Self { router: router::build(&app)?, app })
+    }
+
+    /// The directories of each sandbox whose files are in the data folder.
+    pub fn lasting_directories(&self) -> Vec<&'static str> {
+        self.app.users.store.lasting()
     }
 
     /// Serves until `stop` completes. Then it ends every process, and lets the replies under way go out.
     pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) {
         let Self { app, router } = self;
+        let limits = &app.settings.limits;
         let sweep = async {
             loop {
-                sleep(SWEEP_INTERVAL.min(app.settings.limits.idle / 2)).await;
+                sleep(SWEEP_INTERVAL.min(limits.idle / 2)).await;
+                app.terminals.expire(limits.record_lifetime);
                 app.users.sweep().await;
             }
         };

@@ -77,7 +77,7 @@ pub struct Limits {
     pub connections: usize,
     /// Bytes of output kept for each command.
     pub log_size: usize,
-    /// How long a finished command stays readable.
+    /// How long a finished command stays readable, and how long a private terminal waits for its client.
     pub record_lifetime: Duration,
     /// How long an unused session's directory is remembered.
     pub session_lifetime: Duration,

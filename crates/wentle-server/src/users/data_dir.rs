@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use crate::hex;
+
 /// The file that marks a data folder, holds the version of its layout, and is locked by the server using it.
 const MARKER: &str = "wentle-data-version";
 const VERSION: &str = "1";
@@ -78,7 +80,7 @@ fn file_name(user: &[u8]) -> String {
     let plain =
         |byte: &u8| if byte.is_ascii_alphanumeric() || *byte == b'-' { char::from(*byte) } else { '_' };
     let readable: String = user.iter().take(READABLE_LENGTH).map(plain).collect();
-    let digest: String = Sha256::digest(user)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    let digest = hex::encode(&Sha256::digest(user)[..16]);
     format!("{}.{digest}", if readable.is_empty() { "default" } else { &readable })
 }
 

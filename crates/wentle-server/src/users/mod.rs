@@ -19,17 +19,20 @@ use wentle::Sandbox;
 
 pub use self::caller::{Caller, Owner, SESSION_HEADER, USER_HEADER, normalise};
 pub use self::store::Store;
+use crate::commands::Commands;
 use crate::error::{ApiError, ApiResult};
 use crate::settings::Limits;
 
 pub struct Users {
     table: Mutex<HashMap<Bytes, Arc<User>>>,
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     limits: Limits,
 }
 
 pub struct User {
     id: Bytes,
+    /// These stay readable for their time even if the sandbox is released.
+    pub commands: Arc<Commands>,
     sandbox: Arc<tokio::sync::Mutex<Option<Arc<Sandbox>>>>,
     usage: Mutex<Usage>,
     extensions: Mutex<Extensions>,
@@ -56,10 +59,13 @@ impl Users {
 
     fn admit(&self, id: &Bytes) -> ApiResult<Lease> {
         let (mut table, limit) = (self.table.lock(), self.limits.users);
-        if table.len() >= limit && !table.contains_key(id) {
+        let is_full = || table.values().filter(|user| user.takes_a_place()).count() >= limit;
+        if table.len() >= limit && !table.get(id).is_some_and(|user| user.takes_a_place()) && is_full() {
             return Err(ApiError::too_many(format!("Maximum number of users ({limit}) reached")));
         }
-        Ok(Lease::new(table.entry(id.clone()).or_insert_with(|| Arc::new(User::new(id.clone())))))
+        Ok(Lease::new(
+            table.entry(id.clone()).or_insert_with(|| Arc::new(User::new(id.clone(), &self.limits))),
+        ))
     }
 
     async fn sandbox(&self, user: &Lease) -> ApiResult<Arc<Sandbox>> {
@@ -76,6 +82,7 @@ impl Users {
     /// Releases the sandboxes that are idle, and forgets the users of whom nothing is left.
     pub async fn sweep(&self) {
         for user in self.all() {
+            user.commands.expire();
             let Ok(mut slot) = user.sandbox.try_lock() else { continue };
             if let Some(sandbox) = &*slot {
                 let is_busy = sandbox.process_count() > 0;
@@ -85,7 +92,7 @@ impl Users {
                 }
             }
             let mut table = self.table.lock();
-            if slot.is_none() && user.usage.lock().leases == 0 {
+            if slot.is_none() && user.usage.lock().leases == 0 && user.commands.is_empty() {
                 table.remove(&user.id);
             }
         }
@@ -113,9 +120,15 @@ impl Users {
 }
 
 impl User {
-    fn new(id: Bytes) -> Self {
+    fn new(id: Bytes, limits: &Limits) -> Self {
         let usage = Mutex::new(Usage { leases: 0, ended: None });
-        Self { id, sandbox: Arc::default(), usage, extensions: Mutex::default() }
+        let commands = Arc::new(Commands::new(limits));
+        Self { id, commands, sandbox: Arc::default(), usage, extensions: Mutex::default() }
+    }
+
+    /// Whether it has a sandbox, or may be about to.
+    fn takes_a_place(&self) -> bool {
+        self.usage.lock().leases > 0 || !self.sandbox.try_lock().is_ok_and(|sandbox| sandbox.is_none())
     }
 
     /// Whether it has had no lease for this long. It says so once for each such time.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wentle::{MountMode, Sandbox, SandboxBuilder};
+use wentle::{Sandbox, SandboxBuilder};
 
 use super::data_dir::DataDir;
 use crate::error::StartError;
@@ -45,7 +45,7 @@ impl Store {
         let mut builder = self.builder.clone();
         let Some(data_dir) = &self.data_dir else { return builder.build() };
         for (name, guest) in &self.homes {
-            builder = builder.mount(data_dir.folder(user, name)?, guest, MountMode::ReadWrite);
+            builder = builder.volume(data_dir.folder(user, name)?, guest);
         }
         let snapshot = data_dir.snapshot(user);
         if !snapshot.try_exists()? {

@@ -1,0 +1,43 @@
+//! The sandbox flags as a template for many sandboxes, with words for a model on what they allow.
+
+use anyhow::Result;
+use wentle::Runtime;
+use wentle_server::{Mount, Template};
+
+use crate::grants::Grants;
+use crate::units::show_size;
+
+impl Grants {
+    pub fn template(&self, runtime: &Runtime) -> Result<Template> {
+        let mounts =
+            self.mounts.iter().cloned().map(|it| Mount { host: it.host, guest: it.guest, mode: it.mode });
+        let facts = vec![self.python_fact(), self.network_fact(), self.limits_fact()];
+        Ok(Template { builder: self.sandbox(runtime)?, mounts: mounts.collect(), facts })
+    }
+
+    fn python_fact(&self) -> String {
+        match self.python {
+            Some(_) => {
+                "python3 has the standard library only: no pip, threads, sockets or subprocesses.".into()
+            }
+            None => "python3 is not enabled: it only prints an error. Use bash, awk or jq instead.".into(),
+        }
+    }
+
+    fn network_fact(&self) -> String {
+        match &self.origins[..] {
+            [] => "There is no network, so curl reaches nothing.".into(),
+            origins => format!("Only curl can use the network, and it reaches only: {}.", origins.join(", ")),
+        }
+    }
+
+    fn limits_fact(&self) -> String {
+        let (memory, disk, processes) = (show_size(self.memory), show_size(self.disk), self.max_processes);
+        let mut fact =
+            format!("The limits are {memory} of memory, {disk} of files and {processes} processes.");
+        for (limit, kind) in [(self.timeout, "wall"), (self.cpu_time, "CPU")] {
+            fact.extend(limit.map(|time| format!(" A command is killed after {time:?} of {kind} time.")));
+        }
+        fact
+    }
+}

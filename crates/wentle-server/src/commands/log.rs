@@ -1,0 +1,152 @@
+//! A command's output, as numbered entries of text.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+/// What an entry costs beyond its text.
+const ENTRY_OVERHEAD: usize = 64;
+
+/// One read from the terminal, without any part of a character that the next read completes.
+#[derive(Clone, Serialize)]
+#[serde(tag = "type", rename = "output")]
+pub struct Entry {
+    pub data: Arc<str>,
+    #[serde(skip)]
+    pub time: Timestamp,
+}
+
+/// The entries that a request asked for.
+#[derive(Serialize)]
+pub struct Page {
+    pub output: Vec<Entry>,
+    pub next_offset: u64,
+    pub truncated: bool,
+}
+
+pub struct Log {
+    entries: VecDeque<Entry>,
+    /// How many older entries have been let go.
+    discarded: u64,
+    /// The start of a character whose end has not come yet.
+    unfinished: Vec<u8>,
+    size: usize,
+    /// The sum of the sizes of the user's logs.
+    total: Arc<AtomicUsize>,
+}
+
+impl Log {
+    pub fn new(total: Arc<AtomicUsize>) -> Self {
+        Self { entries: VecDeque::new(), discarded: 0, unfinished: Vec::new(), size: 0, total }
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) {
+        let mut bytes = [&self.unfinished, bytes].concat();
+        let last_invalid = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+        let may_be_completed = str::from_utf8(last_invalid).is_err_and(|error| error.error_len().is_none());
+        self.unfinished =
+            bytes.split_off(bytes.len() - if may_be_completed { last_invalid.len() } else { 0 });
+        self.push(&bytes);
+    }
+
+    /// Gives up waiting for the end of a character.
+    pub fn flush(&mut self) {
+        let unfinished = std::mem::take(&mut self.unfinished);
+        self.push(&unfinished);
+    }
+
+    fn push(&mut self, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            let entry = Entry { data: String::from_utf8_lossy(bytes).into(), time: Timestamp::now() };
+            self.size += entry.size();
+            self.total.fetch_add(entry.size(), Relaxed);
+            self.entries.push_back(entry);
+        }
+    }
+
+    /// Lets the oldest entries go until it is no larger than `size`, or only the newest is left.
+    pub fn shrink_to(&mut self, size: usize) {
+        while self.size > size
+            && self.entries.len() > 1
+            && let Some(entry) = self.entries.pop_front()
+        {
+            self.size -= entry.size();
+            self.total.fetch_sub(entry.size(), Relaxed);
+            self.discarded += 1;
+        }
+        if self.entries.capacity() > 4 * self.entries.len().max(4) {
+            self.entries.shrink_to_fit();
+        }
+    }
+
+    /// The entries from number `offset` on, or the last `tail` of those.
+    pub fn page(&self, offset: u64, tail: Option<u64>) -> Page {
+        let end = self.discarded + self.entries.len() as u64;
+        let wanted = offset.min(end);
+        let first = wanted.max(self.discarded).max(end.saturating_sub(tail.unwrap_or(end)));
+        let output = self.entries.range((first - self.discarded) as usize..).cloned().collect();
+        Page { output, next_offset: end, truncated: first > wanted }
+    }
+}
+
+impl Entry {
+    fn size(&self) -> usize {
+        self.data.len() + ENTRY_OVERHEAD
+    }
+}
+
+impl Drop for Log {
+    fn drop(&mut self) {
+        self.total.fetch_sub(self.size, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text(page: &Page) -> String {
+        page.output.iter().map(|entry| &*entry.data).collect()
+    }
+
+    #[test]
+    fn the_text_is_the_same_wherever_reads_end() {
+        let bytes = ["aé€😀".as_bytes(), b"\xff\xe2\x82b\xed\xa0\x80\xf0\x9f"].concat();
+        for step in 1..=bytes.len() {
+            let mut log = Log::new(Arc::default());
+            bytes.chunks(step).for_each(|chunk| log.append(chunk));
+            log.flush();
+            assert_eq!(text(&log.page(0, None)), String::from_utf8_lossy(&bytes), "{step}");
+        }
+    }
+
+    #[test]
+    fn entries_keep_their_numbers_and_a_page_says_when_some_are_missing() {
+        let total = Arc::<AtomicUsize>::default();
+        let mut log = Log::new(total.clone());
+        b"abcde".chunks(1).for_each(|chunk| log.append(chunk));
+        log.shrink_to(3 * (1 + ENTRY_OVERHEAD));
+        let cases = [
+            (0, None, "cde", true),
+            (2, None, "cde", false),
+            (2, Some(3), "cde", false),
+            (2, Some(2), "de", true),
+            (4, Some(2), "e", false),
+            (99, Some(1), "", false),
+        ];
+        for (offset, tail, expected, truncated) in cases {
+            let page = log.page(offset, tail);
+            assert_eq!((&*text(&page), page.next_offset, page.truncated), (expected, 5, truncated));
+        }
+        drop(log);
+        assert_eq!(total.load(Relaxed), 0);
+    }
+}

@@ -1,0 +1,184 @@
+//! A user's commands, and the bounds on what is kept of them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use jiff::ZonedDateTime;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use wentle::Size;
+
+use super::log::Log;
+use super::record::{Processes, Progress, Record};
+use crate::error::{ApiError, ApiResult, Invalid};
+use crate::hex;
+use crate::remembered::Fingerprint;
+use crate::settings::Limits;
+use crate::users::Caller;
+
+/// Past either of these, the commands that have been finished for longest are forgotten early.
+const MAX_RECORDS: usize = 1024;
+const MAX_COMMAND_TEXT: usize = 16 << 20;
+
+/// A user's logs may together hold twice as much as one, or this if it is more.
+const MIN_TOTAL_LOG_SIZE: usize = 16 << 20;
+
+pub struct Commands {
+    /// Oldest first. This is locked before any log, and before the idempotency keys.
+    records: Mutex<Vec<Arc<Record>>>,
+    total_log_size: Arc<AtomicUsize>,
+    max_log_size: usize,
+    lifetime: Duration,
+}
+
+/// What a request asks to have run.
+pub struct Order {
+    pub command: String,
+    pub cwd: Option<String>,
+    pub env: BTreeMap<String, String>,
+}
+
+/// What the first request with some `Idempotency-Key` asked for, and the process that it got.
+#[derive(Clone)]
+pub struct Receipt {
+    order: Fingerprint,
+    process_id: String,
+}
+
+impl Commands {
+    pub fn new(limits: &Limits) -> Self {
+        let (records, total_log_size) = Default::default();
+        Self { records, total_log_size, max_log_size: limits.log_size, lifetime: limits.record_lifetime }
+    }
+
+    pub fn list(&self, session: &[u8]) -> Vec<Arc<Record>> {
+        self.records.lock().iter().filter(|record| record.session == session).cloned().collect()
+    }
+
+    pub fn find(&self, session: &[u8], id: &str) -> Option<Arc<Record>> {
+        self.records.lock().iter().rfind(|record| record.id == id && record.session == session).cloned()
+    }
+
+    /// Starts a command, unless the caller has sent `key` before: then it gives that request's command.
+    pub fn start(
+        self: &Arc<Self>,
+        caller: &Caller,
+        order: Order,
+        key: Option<&[u8]>,
+    ) -> ApiResult<Arc<Record>> {
+        // Held throughout, so that of two requests that race, the second finds the first's receipt.
+        let mut records = self.records.lock();
+        let Some(key) = key else { return self.spawn(&mut records, caller, order) };
+        let scoped_key = Fingerprint::of([&caller.owner.user, &caller.owner.session, key]);
+        let (receipt, fingerprint) = (caller.app.receipts.lock().get(scoped_key), order.fingerprint());
+        let Some(Receipt { order: first_order, process_id }) = receipt else {
+            let record = self.spawn(&mut records, caller, order)?;
+            let receipt = Receipt { order: fingerprint, process_id: record.id.clone() };
+            caller.app.receipts.lock().insert(scoped_key, receipt);
+            return Ok(record);
+        };
+        if first_order != fingerprint {
+            let message = format!("This key was used for a different request, which ran as {process_id}");
+            let place = ["header", "Idempotency-Key"];
+            return Err(Invalid::new("value_error", place, message, String::from_utf8_lossy(key)).into());
+        }
+        records.iter().rfind(|record| record.id == process_id).cloned().ok_or_else(|| {
+            let detail =
+                format!("This request has already run, as {process_id}, whose result is no longer kept");
+            ApiError::new(StatusCode::GONE, detail)
+        })
+    }
+
+    fn spawn(
+        self: &Arc<Self>,
+        records: &mut Vec<Arc<Record>>,
+        caller: &Caller,
+        Order { command, cwd, env }: Order,
+    ) -> ApiResult<Arc<Record>> {
+        let now = ZonedDateTime::now();
+        let id = loop {
+            let id =
+                format!("{}-{}", now.strftime("%Y%m%d-%H%M%S"), hex::random(3).map_err(ApiError::internal)?);
+            if records.iter().all(|record| record.id != id) {
+                break id;
+            }
+        };
+        let cwd = caller.resolve(cwd.as_deref().unwrap_or_default());
+        let child =
+            caller.sandbox().script(&command).current_dir(&cwd).envs(env).pty(Size::default()).spawn()?;
+        let record = Arc::new(Record {
+            id,
+            session: caller.owner.session.clone(),
+            command,
+            cwd,
+            pid: child.id(),
+            started: now.timestamp(),
+            log: Mutex::new(Log::new(self.total_log_size.clone())),
+            progress: watch::Sender::new(Progress {
+                ending: None,
+                processes: Processes::Live(child.handle()),
+            }),
+            stop: caller.app.stopping.child_token(),
+        });
+        caller.app.tasks.spawn(record.clone().follow(self.clone(), child));
+        records.push(record.clone());
+        forget_excess(records);
+        Ok(record)
+    }
+
+    /// Adds to a command's log, and lets old output go if that takes it or the user over a limit.
+    pub(super) fn append(&self, record: &Record, bytes: &[u8]) {
+        let mut log = record.log.lock();
+        log.append(bytes);
+        log.shrink_to(self.max_log_size);
+        drop(log);
+
+        let limit = self.max_log_size.saturating_mul(2).max(MIN_TOTAL_LOG_SIZE);
+        if self.total_log_size.load(Relaxed) > limit {
+            self.shrink_logs(limit - limit / 8);
+        }
+    }
+
+    /// Cuts down the largest logs, to the same size, so that a flood does not cost short outputs anything.
+    fn shrink_logs(&self, total: usize) {
+        let mut records = self.records.lock().clone();
+        records.sort_by_cached_key(|record| record.log.lock().size());
+        let mut room = total;
+        for (index, record) in records.iter().enumerate() {
+            let mut log = record.log.lock();
+            log.shrink_to(room / (records.len() - index));
+            room = room.saturating_sub(log.size());
+        }
+    }
+
+    /// Forgets the commands that have been finished for long enough.
+    pub fn expire(&self) {
+        self.records.lock().retain(|it| it.gone_since().is_none_or(|time| time.elapsed() < self.lifetime));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.lock().is_empty()
+    }
+}
+
+/// Commands that still have processes are bounded by the sandbox's limits instead.
+fn forget_excess(records: &mut Vec<Arc<Record>>) {
+    while records.len() > MAX_RECORDS
+        || records.iter().map(|it| it.command.len()).sum::<usize>() > MAX_COMMAND_TEXT
+    {
+        let finished = records.iter().enumerate().filter_map(|(index, it)| Some((it.gone_since()?, index)));
+        let Some((_, oldest)) = finished.min() else { return };
+        records.remove(oldest);
+    }
+}
+
+impl Order {
+    fn fingerprint(&self) -> Fingerprint {
+        let variables = self.env.iter().flat_map(|(name, value)| [name.as_str(), value]);
+        Fingerprint::of([&self.command, self.cwd.as_deref().unwrap_or_default()].into_iter().chain(variables))
+    }
+}

@@ -1,0 +1,155 @@
+//! The `/api/terminals` routes: interactive shells for people, which a model may also look at and type into.
+
+mod feed;
+mod socket;
+mod table;
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Path, State, WebSocketUpgrade};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub use self::table::Terminals;
+use self::table::{RECENT_OUTPUT, Terminal};
+use crate::error::{ApiError, ApiResult};
+use crate::http::extract::{Json, Query};
+use crate::process::type_keys;
+use crate::state::App;
+use crate::users::{Caller, Owner};
+
+/// Each handler checks the key itself, by way of [`Owner`], since a WebSocket shows it only after its handshake.
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .route("/api/terminals", get(list).post(create))
+        .route("/api/terminals/{id}", get(show_or_attach).delete(delete))
+        .routes(routes!(read_user_terminal))
+        .routes(routes!(send_user_terminal_input))
+}
+
+/// In the query or the body.
+#[derive(Deserialize, IntoParams, ToSchema)]
+struct Options {
+    #[serde(default)]
+    shared: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Keystrokes {
+    /// What to type, exactly as given: backslashes are not escapes. End with a real newline to submit a line.
+    input: String,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    id: String,
+    created_at: String,
+    pid: u32,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    shared: bool,
+}
+
+/// The routes that manage terminals say `error` where all others say `detail`.
+struct Failure(ApiError);
+
+/// The terminal that the path names, if it is live. It may be anyone's.
+struct Named(Option<Arc<Terminal>>);
+
+async fn create(caller: Caller, Query(options): Query<Options>, body: Bytes) -> ApiResult<Response> {
+    let is_shared = options.shared || !body.is_empty() && Json::<Options>::parse(&body)?.0.shared;
+    let terminal = caller.app.terminals.open(&caller, is_shared);
+    Ok(terminal.map(|terminal| Json(summary(&terminal))).map_err(Failure).into_response())
+}
+
+async fn list(State(app): State<App>, owner: Owner) -> Json<Vec<Summary>> {
+    Json(app.terminals.list(&owner).iter().map(|terminal| summary(terminal)).collect())
+}
+
+async fn show_or_attach(State(app): State<App>, named: Named, mut request: Parts) -> ApiResult<Response> {
+    let Ok(upgrade) = WebSocketUpgrade::from_request_parts(&mut request, &app).await else {
+        let owner = Owner::from_headers(&app, &request.headers)?;
+        return Ok(named.owned_by(&owner).map(|terminal| Json(summary(&terminal))).into_response());
+    };
+    let terminal = named.0.ok_or_else(|| ApiError::new(StatusCode::FORBIDDEN, "Session not found"))?;
+    Ok(socket::accept(upgrade, &request, app, terminal))
+}
+
+async fn delete(owner: Owner, named: Named) -> Result<Json<Value>, Failure> {
+    named.owned_by(&owner)?.close().await;
+    Ok(Json(json!({ "status": "deleted" })))
+}
+
+/// Read the user's terminal
+///
+/// Returns the latest output of the terminal that the user has open in this chat, with its escape sequences. Use it to
+/// see what the user is doing, and always before you type there. It does not open a terminal.
+#[utoipa::path(
+    get,
+    path = "/api/terminals/user/output",
+    responses((status = 404, description = "The user has no terminal open."))
+)]
+async fn read_user_terminal(State(app): State<App>, owner: Owner) -> ApiResult<Json<Value>> {
+    let output = connected(&app, &owner)?.feed.last(RECENT_OUTPUT);
+    Ok(Json(json!({ "output": String::from_utf8_lossy(&output) })))
+}
+
+/// Type into the user's terminal
+///
+/// Types into the terminal that the user has open in this chat, as if they had. The keys go to whichever program is
+/// in the foreground, so read the terminal first. This returns at once; read it again to see the effect. For commands
+/// of your own, use run_command.
+#[utoipa::path(
+    post,
+    path = "/api/terminals/user/input",
+    request_body = Keystrokes,
+    responses((status = 404, description = "The user has no terminal open."))
+)]
+async fn send_user_terminal_input(
+    State(app): State<App>,
+    owner: Owner,
+    Json(keys): Json<Keystrokes>,
+) -> ApiResult<Json<Value>> {
+    let closed = || ApiError::new(StatusCode::CONFLICT, "User shell has disconnected");
+    type_keys(&connected(&app, &owner)?.shell, keys.input.as_bytes(), closed).await?;
+    Ok(Json(json!({ "status": "ok" })))
+}
+
+fn connected(app: &App, owner: &Owner) -> ApiResult<Arc<Terminal>> {
+    let newest = app.terminals.list(owner).into_iter().rfind(|terminal| terminal.is_connected());
+    newest.ok_or_else(|| ApiError::not_found("No connected user shell"))
+}
+
+fn summary(terminal: &Terminal) -> Summary {
+    let (id, created_at) = (terminal.id.clone(), format!("{:.6}", terminal.created));
+    Summary { id, created_at, pid: terminal.shell.id(), shared: terminal.is_shared }
+}
+
+impl Named {
+    fn owned_by(self, owner: &Owner) -> Result<Arc<Terminal>, Failure> {
+        let terminal = self.0.filter(|terminal| terminal.owner == *owner);
+        terminal.ok_or_else(|| Failure(ApiError::not_found("Session not found")))
+    }
+}
+
+impl FromRequestParts<App> for Named {
+    type Rejection = std::convert::Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Self::Rejection> {
+        let id = Path::<String>::from_request_parts(parts, app).await;
+        Ok(Self(id.ok().and_then(|id| app.terminals.find(&id))))
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.0.status, Json(json!({ "error": self.0.detail }))).into_response()
+    }
+}
