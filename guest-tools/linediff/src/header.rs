@@ -126,7 +126,7 @@ const ESCAPED: &[u8] = b"\x07\x08\t\n\x0b\x0c\r\"\\";
 const ESCAPES: &[u8] = b"abtnvfr\"\\";
 
 /// Reads a name in C's quotes, and returns it with what follows.
-fn unquote(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
+pub fn unquote(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
     let (mut name, mut rest) = (Vec::new(), text.strip_prefix(b"\"")?);
     loop {
         let (byte, len) = match *rest {

@@ -31,7 +31,7 @@ mod write;
 pub use apply::{Place, Target, Tolerance};
 pub use compare::{Change, Settings, changes};
 pub use equivalence::{Blanks, Equivalence};
-pub use header::{Format, Header, Side, quote_name};
+pub use header::{Format, Header, Side, quote_name, unquote};
 pub use hunk::{Hunk, Kind, Line, group};
 pub use read::{Malformed, PatchReader};
 pub use write::{Style, Writer, expand_tabs};

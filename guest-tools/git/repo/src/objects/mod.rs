@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub use delta::apply as apply_delta;
 pub use parsed::{Commit, Tag};
 pub use tree::{Mode, TreeEntry};
 
@@ -42,6 +43,11 @@ pub struct Object {
 /// The name of an object with these contents.
 pub fn hash(kind: Kind, data: &[u8]) -> Result<ObjectId> {
     gix_object::compute_hash(HASH, kind, data).map_err(|error| fatal!("{error}"))
+}
+
+/// Whether `data` can be read as an object of `kind`.
+pub fn is_well_formed(kind: Kind, data: &[u8]) -> bool {
+    gix_object::Data { kind, object_hash: HASH, data }.decode().is_ok()
 }
 
 /// A repository's objects.

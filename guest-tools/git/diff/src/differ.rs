@@ -1,0 +1,236 @@
+//! Applies the options to a list of changes, and reads their files as the attributes say.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
+use std::process::Stdio;
+use std::rc::Rc;
+
+use git_repo::{
+    Attribute, Attributes, BString, ByteSlice, Config, Context, Mode, ObjectId, Pathspec, Repo, Result,
+};
+use git_repo::{fatal, paths, process};
+use posix_regex::Syntax;
+
+use crate::pickaxe::Pickaxe;
+use crate::text::{Functions, WhitespaceRule, looks_binary};
+use crate::{Change, Options, Palette, Version, compare};
+
+/// How to treat a kind of file, from its `diff` attribute.
+#[derive(Default)]
+pub struct Driver {
+    /// Where its functions start.
+    pub functions: Functions,
+    /// Whether it is binary, if the content does not decide.
+    is_binary: Option<bool>,
+    /// A command that turns it into text.
+    textconv: Option<BString>,
+}
+
+impl Driver {
+    fn new(attribute: &Attribute, config: &Config) -> Result<Self> {
+        let Some(name) = attribute.value() else {
+            let is_binary = (*attribute != Attribute::Unspecified).then_some(*attribute == Attribute::Unset);
+            return Ok(Self { is_binary, ..Self::default() });
+        };
+        let setting = |key| config.all(format!("diff.{name}.{key}")).next_back();
+        let patterns = [("xfuncname", Syntax::Extended), ("funcname", Syntax::Basic)];
+        let functions =
+            match patterns.into_iter().find_map(|(key, syntax)| Some((setting(key)?.text(), syntax))) {
+                Some((patterns, syntax)) => Functions::new(patterns, syntax)
+                    .map_err(|_| fatal!("Invalid regexp to look for hunk header: {patterns}"))?,
+                None => Functions::of_language(name).unwrap_or_default(),
+            };
+        let is_binary = setting("binary").map(|setting| setting.boolean()).transpose()?;
+        Ok(Self { functions, is_binary, textconv: setting("textconv").map(|setting| setting.text().into()) })
+    }
+
+    /// Whether a file of this kind with `content` is binary.
+    pub fn is_binary(&self, content: &[u8]) -> bool {
+        self.is_binary.unwrap_or_else(|| looks_binary(content))
+    }
+}
+
+/// The contents on both sides of a change.
+pub(crate) struct Pair {
+    pub old: Rc<Vec<u8>>,
+    pub new: Rc<Vec<u8>>,
+    pub is_binary: bool,
+    pub driver: Rc<Driver>,
+}
+
+/// Options, ready for use in a repository or outside one.
+pub struct Differ<'a> {
+    /// The options.
+    pub options: Options,
+    /// The colours, all empty if there are to be none.
+    pub palette: Palette,
+    pub(crate) repo: Option<&'a Repo>,
+    config: &'a Config,
+    quotes_non_ascii: bool,
+    /// Only paths that start with this are shown, and without it.
+    base: BString,
+    pickaxe: Option<Pickaxe>,
+    drivers: RefCell<HashMap<String, Rc<Driver>>>,
+}
+
+impl<'a> Differ<'a> {
+    /// Settles `options`.
+    pub fn new(repo: Option<&'a Repo>, config: &'a Config, mut options: Options) -> Result<Self> {
+        if let Some(only) = options.formats.only {
+            options.formats = crate::Formats { only: Some(only), ..Default::default() };
+        }
+        let base = match (&options.relative, repo) {
+            (Some(directory), Some(repo)) if directory.is_empty() => repo.prefix.clone(),
+            (directory, _) => directory.clone().unwrap_or_default(),
+        };
+        Ok(Self {
+            palette: if options.is_coloured { Palette::new(config)? } else { Palette::default() },
+            repo,
+            config,
+            quotes_non_ascii: config.flag("core.quotePath", true)?,
+            base,
+            pickaxe: Pickaxe::new(&options.wanted)?,
+            drivers: RefCell::default(),
+            options,
+        })
+    }
+
+    /// Finds the renames among `changes`, and drops those that were not asked for.
+    pub fn refine(&self, changes: Vec<Change>) -> Result<Vec<Change>> {
+        self.select(self.pair_up(changes, Vec::new())?)
+    }
+
+    /// Like [`Self::refine`], for changes to `tree`, whose other files may have been copied.
+    pub fn refine_since(
+        &self,
+        changes: Vec<Change>,
+        tree: ObjectId,
+        pathspec: &Pathspec,
+    ) -> Result<Vec<Change>> {
+        let mut unchanged = Vec::new();
+        if let Some(repo) = self.repo.filter(|_| self.options.finds_copies_harder) {
+            unchanged = compare::files(repo, tree, pathspec)?;
+            unchanged.retain(|file| changes.binary_search_by_key(&&file.path, Change::path).is_err());
+        }
+        self.select(self.pair_up(changes, unchanged)?)
+    }
+
+    fn pair_up(&self, mut changes: Vec<Change>, mut unchanged: Vec<Version>) -> Result<Vec<Change>> {
+        let is_submodule = |change: &Change| {
+            [&change.old, &change.new].iter().all(|side| side.mode == Mode::SUBMODULE || !side.exists())
+        };
+        changes.retain(|change| {
+            change.path().starts_with(&self.base)
+                && !(self.options.ignores_submodules && is_submodule(change))
+        });
+        unchanged.retain(|file| file.path.starts_with(&self.base));
+        if self.options.is_reversed {
+            changes.iter_mut().for_each(Change::reverse);
+        }
+        self.options.renames.find(self.repo, changes, &unchanged)
+    }
+
+    /// Drops the changes that were not asked for.
+    pub fn select(&self, mut changes: Vec<Change>) -> Result<Vec<Change>> {
+        if let Some(pickaxe) = &self.pickaxe {
+            let found =
+                changes.iter().map(|change| pickaxe.finds(self, change)).collect::<Result<Vec<_>>>()?;
+            let keeps_all = self.options.wanted.keeps_all && found.contains(&true);
+            changes = changes
+                .into_iter()
+                .zip(found)
+                .filter(|(_, found)| *found || keeps_all)
+                .map(|pair| pair.0)
+                .collect();
+        }
+        changes.retain(|change| self.options.admits(change.status));
+        Ok(changes)
+    }
+
+    fn attributes(&self, path: &[u8]) -> Attributes {
+        self.repo.map(|repo| repo.attributes(path)).unwrap_or_default()
+    }
+
+    /// The driver for the file `path`.
+    pub fn driver(&self, path: &[u8]) -> Result<Rc<Driver>> {
+        let attributes = self.attributes(path);
+        let attribute = attributes.get("diff");
+        let Some(name) = attribute.value().map(ToString::to_string) else {
+            return Ok(Driver::new(attribute, self.config)?.into());
+        };
+        if let Some(driver) = self.drivers.borrow().get(&name) {
+            return Ok(driver.clone());
+        }
+        let driver = Rc::new(Driver::new(attribute, self.config)?);
+        self.drivers.borrow_mut().insert(name, driver.clone());
+        Ok(driver)
+    }
+
+    /// The white space errors that count in the file `path`.
+    pub fn whitespace_rule(&self, path: &[u8]) -> WhitespaceRule {
+        match self.attributes(path).get("whitespace") {
+            Attribute::Set => WhitespaceRule::parse(b"indent-with-non-tab"),
+            Attribute::Unset => WhitespaceRule::none(),
+            Attribute::Value(list) => WhitespaceRule::parse(list),
+            Attribute::Unspecified => {
+                WhitespaceRule::parse(self.config.string("core.whitespace").unwrap_or_default())
+            }
+        }
+    }
+
+    /// Reads both sides, through their driver's `textconv` command if `as_shown`.
+    pub(crate) fn load(&self, change: &Change, as_shown: bool) -> Result<Pair> {
+        let driver = self.driver(change.path())?;
+        let read = |side: &Version| -> Result<_> {
+            let content = side.read(self.repo)?;
+            match &driver.textconv {
+                _ if !side.mode.is_file() => Ok((looks_binary(&content), content)),
+                Some(command) if as_shown && !self.options.forbids_textconv => {
+                    Ok((false, convert(command, side, &content)?.into()))
+                }
+                _ => Ok((driver.is_binary(&content), content)),
+            }
+        };
+        let (old, new) = (read(&change.old)?, read(&change.new)?);
+        Ok(Pair { is_binary: old.0 || new.0, old: old.1, new: new.1, driver })
+    }
+
+    /// `path` as the output has it, before quoting.
+    pub(crate) fn relative<'p>(&self, path: &'p [u8]) -> &'p [u8] {
+        match path.strip_prefix(&self.base[..]) {
+            Some(rest) if !self.base.is_empty() => rest.strip_prefix(b"/").unwrap_or(rest),
+            _ => path,
+        }
+    }
+
+    /// `path`, quoted if it has unusual bytes.
+    pub fn quote(&self, path: &[u8]) -> BString {
+        paths::quote(path, self.quotes_non_ascii)
+    }
+
+    /// The short name of `id`.
+    pub fn abbreviate(&self, id: ObjectId) -> Result<String> {
+        match (self.repo, self.options.abbreviation) {
+            (Some(repo), Some(length)) => repo.objects.abbreviate(id, length),
+            (Some(repo), None) => repo.abbreviate(id),
+            (None, length) => Ok(id.to_hex_with_len(length.unwrap_or(7)).to_string()),
+        }
+    }
+}
+
+/// What `command` prints for a temporary file with `content`.
+fn convert(command: &[u8], version: &Version, content: &[u8]) -> Result<Vec<u8>> {
+    let name = format!("git-blob-{}-{}", std::process::id(), paths::split(&version.path).1.as_bstr());
+    let file = std::env::temp_dir().join(name);
+    fs::File::create_new(&file)
+        .and_then(|_| fs::write(&file, content))
+        .context(|| "unable to write temp-file")?;
+    let output = process::shell(command).arg(&file).stderr(Stdio::inherit()).output();
+    git_repo::files::remove(&file)?;
+    output
+        .ok()
+        .filter(|output| output.status.success())
+        .map(|output| output.stdout)
+        .ok_or_else(|| fatal!("unable to read files to diff"))
+}

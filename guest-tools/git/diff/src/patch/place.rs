@@ -1,0 +1,139 @@
+//! Finds where a hunk belongs in a text, and applies it there.
+
+use std::borrow::Cow;
+
+use super::{PatchHunk, PatchLine};
+use crate::text::{Blanks, Kind, WhitespaceRule, is_blank, lines};
+
+/// How far a text may stray from what a hunk expects.
+#[derive(Clone, Copy, Default)]
+pub struct Tolerance {
+    /// Context may be dropped down to this many lines. By default, none is.
+    pub least_context: Option<usize>,
+    /// Missing context does not mean that the hunk is at an end of the file.
+    pub zero_context: bool,
+    /// Lines match whatever their amount of white space.
+    pub ignore_blanks: bool,
+    /// Mend white space errors in added lines, and overlook them in others.
+    pub fix: Option<WhitespaceRule>,
+}
+
+/// Where a hunk went.
+pub struct Placement {
+    /// The index of its first line.
+    pub line: usize,
+    /// How far that is from where its header put it.
+    pub offset: isize,
+    /// The context that was left before and after it, if some had to be dropped.
+    pub reduced: Option<(usize, usize)>,
+    /// If it ends the file with new blank lines, the first one's number in the patch.
+    pub blank_end: Option<usize>,
+}
+
+/// A text that is being patched.
+pub struct Image<'a> {
+    /// Each with whether a hunk has covered it, so that no other may.
+    lines: Vec<(Cow<'a, [u8]>, bool)>,
+}
+
+impl<'a> Image<'a> {
+    /// Starts from `text`.
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { lines: lines(text).into_iter().map(|line| (line.into(), false)).collect() }
+    }
+
+    /// The text as it is now.
+    pub fn finish(self) -> Vec<u8> {
+        self.lines.iter().flat_map(|(line, _)| line.iter()).copied().collect()
+    }
+
+    /// Applies a hunk at the matching place that is nearest to where it says.
+    pub fn apply(&mut self, hunk: &PatchHunk<'a>, tolerance: &Tolerance) -> Option<Placement> {
+        let is_context = |line: &&PatchLine| line.kind == Kind::Context;
+        let mut lines = &hunk.lines[..];
+        let full =
+            (lines.iter().take_while(is_context).count(), lines.iter().rev().take_while(is_context).count());
+        let (mut before, mut after) = full;
+        let mut at_start = hunk.starts[0] <= usize::from(!tolerance.zero_context);
+        let mut at_end = after == 0 && !tolerance.zero_context;
+        loop {
+            let expected = hunk.starts[1].saturating_sub(1).saturating_sub(full.0 - before);
+            if let Some(line) = self.find(lines, expected, (at_start, at_end), tolerance) {
+                let blank_end = self.replace(line, lines, tolerance);
+                let reduced = Some((before, after)).filter(|context| *context != full);
+                return Some(Placement {
+                    line,
+                    offset: (line as isize).wrapping_sub_unsigned(expected),
+                    reduced,
+                    blank_end,
+                });
+            }
+            tolerance.least_context.filter(|&least| before.max(after) > least)?;
+            if at_start || at_end {
+                (at_start, at_end) = (false, false);
+                continue;
+            }
+            if before >= after {
+                (lines, before) = (lines.split_first()?.1, before - 1);
+            }
+            if after > before {
+                (lines, after) = (lines.split_last()?.1, after - 1);
+            }
+        }
+    }
+
+    fn find(
+        &self,
+        lines: &[PatchLine],
+        expected: usize,
+        anchors: (bool, bool),
+        tolerance: &Tolerance,
+    ) -> Option<usize> {
+        let wanted: Vec<_> =
+            lines.iter().filter(|line| line.kind != Kind::Added).map(|line| line.text).collect();
+        let last = self.lines.len().checked_sub(wanted.len())?;
+        let is_same = |have: &[u8], want: &[u8]| {
+            have == want
+                || tolerance.ignore_blanks && Blanks::IgnoreAmount.key(have) == Blanks::IgnoreAmount.key(want)
+                || tolerance.fix.is_some_and(|rule| rule.fix(have) == rule.fix(want))
+        };
+        let fits = |&at: &usize| {
+            self.lines[at..]
+                .iter()
+                .zip(&wanted)
+                .all(|((have, is_taken), want)| !is_taken && is_same(have, want))
+        };
+        match anchors {
+            (true, at_end) => Some(0).filter(|_| !at_end || last == 0).filter(fits),
+            (false, true) => Some(last).filter(fits),
+            (false, false) => {
+                let start = expected.min(last);
+                let nearby =
+                    (0..=last).flat_map(|distance| [Some(start + distance), start.checked_sub(distance)]);
+                nearby.flatten().filter(|&at| at <= last).find(fits)
+            }
+        }
+    }
+
+    fn replace(&mut self, at: usize, lines: &[PatchLine<'a>], tolerance: &Tolerance) -> Option<usize> {
+        let (mut end, mut replacement) = (at, Vec::new());
+        for line in lines {
+            match (line.kind, tolerance.fix) {
+                (Kind::Context, _) => replacement.push(std::mem::take(&mut self.lines[end].0)),
+                (Kind::Added, Some(rule)) => replacement.push(rule.fix(line.text).into()),
+                (Kind::Added, None) => replacement.push(line.text.into()),
+                (Kind::Removed, _) => {}
+            }
+            end += usize::from(line.kind != Kind::Added);
+        }
+        let blank_tail =
+            lines.iter().rev().take_while(|line| line.kind != Kind::Removed && is_blank(line.text));
+        let added: Vec<_> =
+            blank_tail.filter(|line| line.kind == Kind::Added && end == self.lines.len()).collect();
+        if tolerance.fix.is_some_and(|rule| rule.blank_at_end) {
+            replacement.truncate(replacement.len() - added.len());
+        }
+        self.lines.splice(at..end, replacement.into_iter().map(|line| (line, true)));
+        added.last().map(|line| line.number)
+    }
+}

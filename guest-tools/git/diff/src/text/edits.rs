@@ -1,0 +1,116 @@
+//! Finds the lines that differ, and places each edit where git does.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use gix_imara_diff::{Diff, IndentHeuristic, IndentLevel, Interner, SliderHeuristic, Token};
+pub use linediff::Change as Edit;
+
+use super::{is_space, patience, trim_end};
+
+/// How the lines in common are searched for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Algorithm {
+    /// Myers's, with shortcuts where it gets expensive.
+    #[default]
+    Myers,
+    /// Myers's, with none.
+    Minimal,
+    /// Lines that occur once on each side are matched first.
+    Patience,
+    /// The rarest lines are matched first.
+    Histogram,
+}
+
+/// How much white space matters, from most to least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Blanks {
+    /// All of it does.
+    #[default]
+    Exact,
+    /// Not a carriage return at the end of a line.
+    IgnoreReturn,
+    /// None at the end of a line.
+    IgnoreTrailing,
+    /// Nor its amount elsewhere.
+    IgnoreAmount,
+    /// Not at all.
+    IgnoreAll,
+}
+
+impl Blanks {
+    /// The form of `line` that is the same for all lines equal to it.
+    pub fn key(self, line: &[u8]) -> Cow<'_, [u8]> {
+        match self {
+            Self::Exact => line.into(),
+            Self::IgnoreReturn => line.strip_suffix(b"\r\n").unwrap_or(super::chomp(line)).into(),
+            Self::IgnoreTrailing => trim_end(line).into(),
+            Self::IgnoreAmount => {
+                let runs = trim_end(line).chunk_by(|a, b| is_space(a) && is_space(b));
+                runs.map(|run| if is_space(&run[0]) { b' ' } else { run[0] }).collect()
+            }
+            Self::IgnoreAll => line.iter().copied().filter(|byte| !is_space(byte)).collect(),
+        }
+    }
+}
+
+/// How to compare lines.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Comparison {
+    /// The search.
+    pub algorithm: Algorithm,
+    /// Which lines are equal.
+    pub blanks: Blanks,
+    /// Put an edit that could be in several places last, rather than where the indentation suggests.
+    pub ignore_indentation: bool,
+}
+
+impl Comparison {
+    /// The edits that turn `old` into `new`, in order.
+    pub fn edits(&self, old: &[&[u8]], new: &[&[u8]]) -> Vec<Edit> {
+        if old.is_empty() || new.is_empty() {
+            let whole = Edit { old: 0..old.len(), new: 0..new.len() };
+            return if old.len() == new.len() { Vec::new() } else { vec![whole] };
+        }
+        let mut interner = Interner::new(old.len().max(new.len()));
+        let [before, after] = [old, new].map(|lines| {
+            lines.iter().map(|line| interner.intern(self.blanks.key(line))).collect::<Vec<Token>>()
+        });
+        let mut diff = self.search(&before, &after, interner.num_tokens());
+
+        // Lines that count as equal may be indented differently, so the heuristic is given line numbers.
+        let numbers: Vec<Token> = (0..old.len().max(new.len()) as u32).map(Token).collect();
+        diff.postprocess_with(&before, &after, |side: &[Token], edit: Range<u32>, earliest_end| {
+            if self.ignore_indentation {
+                return edit.end;
+            }
+            let lines = if std::ptr::eq(side, before.as_slice()) { old } else { new };
+            let indent = |line: Token| IndentLevel::for_ascii_line(lines[line.0 as usize].iter().copied(), 8);
+            IndentHeuristic::new(indent).best_slider_end(&numbers[..lines.len()], edit, earliest_end)
+        });
+        let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+        diff.hunks().map(|hunk| Edit { old: widen(hunk.before), new: widen(hunk.after) }).collect()
+    }
+
+    fn search(&self, before: &[Token], after: &[Token], distinct: u32) -> Diff {
+        let algorithm = match self.algorithm {
+            Algorithm::Myers => gix_imara_diff::Algorithm::Myers,
+            Algorithm::Minimal => gix_imara_diff::Algorithm::MyersMinimal,
+            Algorithm::Histogram => gix_imara_diff::Algorithm::Histogram,
+            Algorithm::Patience => return patience::search(before, after, distinct),
+        };
+        let mut diff = Diff::default();
+        diff.compute_with(algorithm, before, after, distinct);
+        diff
+    }
+}
+
+/// Both texts without most of their common end. Git compares only these parts when it needs no context, and
+/// that can move an edit.
+pub fn without_common_tail<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    const BLOCK: usize = 1024;
+    let blocks = old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    let tail = &old[old.len() - blocks * BLOCK..];
+    let cut = memchr::memchr(b'\n', tail).map_or(0, |at| tail.len() - at - 1);
+    (&old[..old.len() - cut], &new[..new.len() - cut])
+}

@@ -1,0 +1,78 @@
+//! Patience diff: lines that occur once on each side anchor the comparison, and the gaps are compared anew.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use gix_imara_diff::{Algorithm, Diff, Token};
+
+/// Marks the changed lines.
+pub fn search(before: &[Token], after: &[Token], distinct: u32) -> Diff {
+    let mut matches = Vec::new();
+    let mut gaps = vec![(0..before.len(), 0..after.len())];
+    while let Some((xs, ys)) = gaps.pop() {
+        let anchors = anchors(before, after, xs.clone(), ys.clone());
+        if anchors.is_empty() {
+            let mut diff = Diff::default();
+            diff.compute_with(Algorithm::Myers, &before[xs.clone()], &after[ys.clone()], distinct);
+            let kept_old = xs.clone().filter(|x| !diff.is_removed((x - xs.start) as u32));
+            matches.extend(kept_old.zip(ys.clone().filter(|y| !diff.is_added((y - ys.start) as u32))));
+            continue;
+        }
+        let (mut x, mut y) = (xs.start, ys.start);
+        for anchor in anchors.iter().copied().map(Some).chain([None]) {
+            let (mut x_end, mut y_end) = anchor.unwrap_or((xs.end, ys.end));
+            let next = (x_end + 1, y_end + 1);
+            matches.extend(anchor);
+            while anchor.is_some() && x < x_end && y < y_end && before[x_end - 1] == after[y_end - 1] {
+                (x_end, y_end) = (x_end - 1, y_end - 1);
+                matches.push((x_end, y_end));
+            }
+            while x < x_end && y < y_end && before[x] == after[y] {
+                matches.push((x, y));
+                (x, y) = (x + 1, y + 1);
+            }
+            if x < x_end && y < y_end {
+                gaps.push((x..x_end, y..y_end));
+            }
+            (x, y) = next;
+        }
+    }
+    diff_keeping(&matches, before.len(), after.len())
+}
+
+/// The longest run, in order on both sides, of lines that each side has just once.
+fn anchors(before: &[Token], after: &[Token], xs: Range<usize>, ys: Range<usize>) -> Vec<(usize, usize)> {
+    let places = |tokens: &[Token], range: Range<usize>| {
+        let mut places = HashMap::new();
+        for at in range {
+            places.entry(tokens[at]).and_modify(|place| *place = None).or_insert(Some(at));
+        }
+        places
+    };
+    let (in_old, in_new) = (places(before, xs.clone()), places(after, ys));
+    let unique: Vec<_> = xs.filter_map(|x| in_old[&before[x]].zip(*in_new.get(&before[x])?)).collect();
+
+    let (mut piles, mut previous) = (Vec::<usize>::new(), Vec::new());
+    for (index, &(_, y)) in unique.iter().enumerate() {
+        let pile = piles.partition_point(|&top| unique[top].1 < y);
+        previous.push(pile.checked_sub(1).map(|left| piles[left]));
+        match piles.get_mut(pile) {
+            Some(top) => *top = index,
+            None => piles.push(index),
+        }
+    }
+    let chain = std::iter::successors(piles.last().copied(), |&index| previous[index]);
+    let mut anchors: Vec<_> = chain.map(|index| unique[index]).collect();
+    anchors.reverse();
+    anchors
+}
+
+/// A `Diff` can only be computed, so this compares texts in which nothing but `matches` are equal.
+fn diff_keeping(matches: &[(usize, usize)], old_len: usize, new_len: usize) -> Diff {
+    let before: Vec<_> = (0..old_len as u32).map(Token).collect();
+    let mut after: Vec<_> = (old_len as u32..(old_len + new_len) as u32).map(Token).collect();
+    matches.iter().for_each(|&(x, y)| after[y] = before[x]);
+    let mut diff = Diff::default();
+    diff.compute_with(Algorithm::Myers, &before, &after, (old_len + new_len) as u32);
+    diff
+}

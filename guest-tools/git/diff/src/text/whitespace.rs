@@ -1,0 +1,143 @@
+//! What counts as a white space error, as `core.whitespace` sets it.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{chomp, is_blank, trim_end};
+
+/// Kinds of error, as a set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Faults {
+    trailing: bool,
+    space_before_tab: bool,
+    indent_with_spaces: bool,
+    tab_in_indent: bool,
+}
+
+impl Faults {
+    /// Whether there are any.
+    pub fn any(self) -> bool {
+        self != Self::default()
+    }
+}
+
+impl fmt::Display for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = [
+            (self.trailing, "trailing whitespace"),
+            (self.space_before_tab, "space before tab in indent"),
+            (self.indent_with_spaces, "indent with spaces"),
+            (self.tab_in_indent, "tab in indent"),
+        ];
+        let present: Vec<_> = names.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect();
+        f.write_str(&present.join(", "))
+    }
+}
+
+/// The errors to look for.
+#[derive(Clone, Copy, Debug)]
+pub struct WhitespaceRule {
+    checked: Faults,
+    /// Blank lines added at the end of a file are an error.
+    pub blank_at_end: bool,
+    allows_return: bool,
+    tab_width: usize,
+}
+
+impl WhitespaceRule {
+    /// The rule that finds nothing.
+    pub fn none() -> Self {
+        Self::parse(b"-trailing-space,-space-before-tab")
+    }
+
+    /// The default rule, as changed by a list such as `-blank-at-eof,tab-in-indent`.
+    pub fn parse(list: &[u8]) -> Self {
+        let checked = Faults { trailing: true, space_before_tab: true, ..Faults::default() };
+        let mut rule = Self { checked, blank_at_end: true, allows_return: false, tab_width: 8 };
+        for word in String::from_utf8_lossy(list).split([',', ' ', '\t', '\n']) {
+            let is_on = !word.starts_with('-');
+            match word.trim_start_matches('-') {
+                "trailing-space" => (rule.checked.trailing, rule.blank_at_end) = (is_on, is_on),
+                "blank-at-eol" => rule.checked.trailing = is_on,
+                "blank-at-eof" => rule.blank_at_end = is_on,
+                "space-before-tab" => rule.checked.space_before_tab = is_on,
+                "indent-with-non-tab" => rule.checked.indent_with_spaces = is_on,
+                "tab-in-indent" => rule.checked.tab_in_indent = is_on,
+                "cr-at-eol" => rule.allows_return = is_on,
+                other => {
+                    let width = other.strip_prefix("tabwidth=").and_then(|width| width.parse().ok());
+                    rule.tab_width = width.filter(|width| (1..64).contains(width)).unwrap_or(rule.tab_width);
+                }
+            }
+        }
+        rule
+    }
+
+    /// The same rule for a file whose lines end in CRLF.
+    pub fn allowing_return(self) -> Self {
+        Self { allows_return: true, ..self }
+    }
+
+    /// The errors in a line.
+    pub fn check(&self, line: &[u8]) -> Faults {
+        self.survey(line).faults
+    }
+
+    /// Where the errors in a line are.
+    pub fn survey(&self, line: &[u8]) -> Survey {
+        let text = chomp(line);
+        let text = text.strip_suffix(b"\r").filter(|_| self.allows_return).unwrap_or(text);
+        let end = if self.checked.trailing { trim_end(text).len() } else { text.len() };
+        let mut faults = Faults { trailing: end < text.len(), ..Faults::default() };
+        let indent = text[..end].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let (mut indentation, mut done) = (Vec::new(), 0);
+        for tab in memchr::memchr_iter(b'\t', &text[..indent]) {
+            let is_late = self.checked.space_before_tab && done < tab;
+            let is_unwanted = self.checked.tab_in_indent && !is_late;
+            indentation.extend([(done..tab, is_late), (tab..tab + 1, is_unwanted)]);
+            faults.space_before_tab |= is_late;
+            faults.tab_in_indent |= is_unwanted;
+            done = tab + 1;
+        }
+        if self.checked.indent_with_spaces && indent - done >= self.tab_width {
+            faults.indent_with_spaces = true;
+            indentation.push((done..indent, true));
+            done = indent;
+        }
+        Survey { faults, indentation, body: done..end, trailing: end..text.len() }
+    }
+
+    /// The line with its errors mended.
+    pub fn fix(&self, line: &[u8]) -> Vec<u8> {
+        let Survey { faults, body, trailing, .. } = self.survey(line);
+        let mut fixed = line[..body.start].to_vec();
+        if faults.tab_in_indent {
+            fixed = linediff::expand_tabs(&fixed, self.tab_width);
+        } else if faults.space_before_tab || faults.indent_with_spaces {
+            let columns = linediff::expand_tabs(&fixed, self.tab_width).len();
+            fixed = [vec![b'\t'; columns / self.tab_width], vec![b' '; columns % self.tab_width]].concat();
+        }
+        [&fixed, &line[body], &line[trailing.end..]].concat()
+    }
+}
+
+/// A line in parts. Its line end follows them.
+pub struct Survey {
+    faults: Faults,
+    /// The stretches of the indentation, each with whether it is an error.
+    pub indentation: Vec<(Range<usize>, bool)>,
+    /// The rest of the text.
+    pub body: Range<usize>,
+    /// White space at the end, if that is an error.
+    pub trailing: Range<usize>,
+}
+
+/// If `new` ends with more blank lines than `old`, the index of the first such line in each.
+pub fn blank_lines_added_at_end(old: &[u8], new: &[u8]) -> Option<(usize, usize)> {
+    let [(old_start, old_count), (new_start, new_count)] = [old, new].map(|text| {
+        let lines = super::lines(text);
+        let count = lines.iter().rev().take_while(|line| is_blank(line)).count();
+        (lines.len() - count, count)
+    });
+    (new_count > old_count).then_some((old_start, new_start))
+}

@@ -1,0 +1,145 @@
+//! How commits are related.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+use std::rc::Rc;
+
+use git_repo::{ObjectId, Repo, Result};
+
+/// What a walk needs of a commit.
+pub struct Node {
+    /// Its files.
+    pub tree: ObjectId,
+    /// Its parents.
+    pub parents: Vec<ObjectId>,
+    /// When it was committed.
+    pub time: i64,
+    /// When it was written.
+    pub author_time: i64,
+}
+
+/// Commits, newest first, and otherwise in the order of their arrival.
+#[derive(Default)]
+pub struct Queue {
+    heap: BinaryHeap<(i64, Reverse<u64>, ObjectId)>,
+    arrivals: u64,
+}
+
+impl Queue {
+    /// Adds a commit.
+    pub fn push(&mut self, id: ObjectId, time: i64) {
+        self.arrivals += 1;
+        self.heap.push((time, Reverse(self.arrivals), id));
+    }
+
+    /// Takes the next.
+    pub fn pop(&mut self) -> Option<ObjectId> {
+        self.heap.pop().map(|entry| entry.2)
+    }
+
+    /// The time of the next.
+    pub fn newest(&self) -> Option<i64> {
+        self.heap.peek().map(|entry| entry.0)
+    }
+
+    /// All that wait, in no order.
+    pub fn waiting(&self) -> impl Iterator<Item = &ObjectId> {
+        self.heap.iter().map(|entry| &entry.2)
+    }
+}
+
+/// A repository's commits, each read at most once.
+pub struct Ancestry<'a> {
+    /// The repository.
+    pub repo: &'a Repo,
+    nodes: RefCell<HashMap<ObjectId, Rc<Node>>>,
+}
+
+const FROM_ONE: u8 = 1;
+const FROM_OTHERS: u8 = 2;
+/// An ancestor of a commit that both sides reach.
+const BEYOND: u8 = 4;
+
+impl<'a> Ancestry<'a> {
+    /// Starts with nothing read.
+    pub fn new(repo: &'a Repo) -> Self {
+        Self { repo, nodes: RefCell::default() }
+    }
+
+    /// The commit `id`.
+    pub fn node(&self, id: ObjectId) -> Result<Rc<Node>> {
+        if let Some(node) = self.nodes.borrow().get(&id) {
+            return Ok(node.clone());
+        }
+        let commit = self.repo.objects.commit(id)?;
+        let (time, author_time) = (commit.committer.time.seconds, commit.author.time.seconds);
+        let node = Rc::new(Node { tree: commit.tree, parents: commit.parents, time, author_time });
+        self.nodes.borrow_mut().insert(id, node.clone());
+        Ok(node)
+    }
+
+    /// The parents of `id`, if it has been read.
+    pub(crate) fn known_parents(&self, id: ObjectId) -> Vec<ObjectId> {
+        self.nodes.borrow().get(&id).map(|node| node.parents.clone()).unwrap_or_default()
+    }
+
+    /// Marks who reaches each commit, down to where the two sides have met, and returns the meeting points too.
+    fn paint(&self, one: ObjectId, others: &[ObjectId]) -> Result<(HashMap<ObjectId, u8>, Vec<ObjectId>)> {
+        let (mut marks, mut queue, mut met) = (HashMap::new(), Queue::default(), Vec::new());
+        for (id, mark) in [(one, FROM_ONE)].into_iter().chain(others.iter().map(|&id| (id, FROM_OTHERS))) {
+            *marks.entry(id).or_insert(0) |= mark;
+            queue.push(id, self.node(id)?.time);
+        }
+        while queue.waiting().any(|id| marks[id] & BEYOND == 0) {
+            let Some(id) = queue.pop() else { break };
+            let mut mark = marks[&id];
+            if mark == FROM_ONE | FROM_OTHERS {
+                met.extend((!met.contains(&id)).then_some(id));
+                mark |= BEYOND;
+            }
+            for &parent in &self.node(id)?.parents {
+                let known = marks.entry(parent).or_insert(0);
+                if *known & mark != mark {
+                    *known |= mark;
+                    queue.push(parent, self.node(parent)?.time);
+                }
+            }
+        }
+        met.retain(|id| marks[id] & BEYOND == 0);
+        Ok((marks, met))
+    }
+
+    /// The latest common ancestors of `one` and a merge of `others`, newest first.
+    pub fn merge_bases(&self, one: ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        let mut bases = self.independent(&self.paint(one, others)?.1)?;
+        bases.sort_by_key(|id| Reverse(self.nodes.borrow()[id].time));
+        Ok(bases)
+    }
+
+    /// Those of `commits` that no other one leads to.
+    pub fn independent(&self, commits: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        let mut kept = Vec::new();
+        for &id in commits {
+            let others: Vec<_> = commits.iter().copied().filter(|&other| other != id).collect();
+            if !kept.contains(&id)
+                && (others.is_empty() || self.paint(id, &others)?.0[&id] & FROM_OTHERS == 0)
+            {
+                kept.push(id);
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Whether `commit` is `ancestor` or comes from it.
+    pub fn is_ancestor(&self, ancestor: ObjectId, commit: ObjectId) -> Result<bool> {
+        Ok(self.paint(ancestor, &[commit])?.0[&ancestor] & FROM_OTHERS != 0)
+    }
+
+    /// How many commits only `ours` has, and how many only `theirs`.
+    pub fn ahead_behind(&self, ours: ObjectId, theirs: ObjectId) -> Result<(usize, usize)> {
+        let (marks, _) = self.paint(ours, &[theirs])?;
+        let only = |side| marks.values().filter(|&&mark| mark == side).count();
+        Ok((only(FROM_ONE), only(FROM_OTHERS)))
+    }
+}
