@@ -1,18 +1,16 @@
 //! Running one shell in one sandbox, on this process's standard streams.
 
-use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use futures::executor::block_on;
-use wentle::{Error, MountMode, Runtime, Sandbox};
+use wentle::{Error, Runtime};
 
-use crate::{Cli, say, script, terminal};
+use crate::{Cli, diff, say, script, terminal};
 
 /// Returns the status to exit with.
 pub fn run(runtime: &Runtime, cli: Cli) -> Result<u8> {
-    let has_cow = cli.grants.mounts.iter().any(|mount| mount.mode == MountMode::CopyOnWrite);
-    ensure!(cli.diff.is_none() || has_cow, "--diff needs a copy-on-write mount: --mount HOST:GUEST:cow");
+    diff::check(cli.diff.as_deref(), &cli.grants)?;
 
     let mut sandbox = cli.grants.sandbox(runtime)?;
     let mut args = cli.file;
@@ -25,9 +23,7 @@ pub fn run(runtime: &Runtime, cli: Cli) -> Result<u8> {
         args.insert(0, "--".into());
     }
     let sandbox = sandbox.build()?;
-    // Opened now, so that a bad path is not discovered only after the work is done.
-    let create = |path: &Path| File::create(path).with_context(|| format!("--diff {}", path.display()));
-    let diff = cli.diff.as_deref().map(create).transpose()?;
+    let patch = cli.diff.as_deref().map(diff::create).transpose()?;
 
     let mut bash = terminal::connect(sandbox.command("/bin/bash").arg0("bash").args(args));
     if let (Some(_), Some(term)) = (terminal::find(), std::env::var_os("TERM")) {
@@ -49,22 +45,8 @@ pub fn run(runtime: &Runtime, cli: Cli) -> Result<u8> {
         1 => say(format_args!("ending 1 process that was left in the background")),
         count => say(format_args!("ending {count} processes that were left in the background")),
     }
-    if let Some(diff) = diff {
-        write_diff(&sandbox, diff)?;
+    if let Some(patch) = patch {
+        diff::warn(block_on(diff::write(&sandbox, patch))?);
     }
     Ok(ended_by.map_or(status.shell_code(), |signal| 128 + signal as u8))
-}
-
-fn write_diff(sandbox: &Sandbox, file: File) -> Result<()> {
-    let (_, report) = block_on(sandbox.write_patch(file)).context("cannot write the patch")?;
-    if let Some(first) = report.omitted.first() {
-        let (count, path) = (report.omitted.len(), first.path.display());
-        say(format_args!(
-            "the patch leaves out {count} changes under .git or to hidden files, such as {path:?}"
-        ));
-    }
-    for change in report.conflicts {
-        say(format_args!("{:?} was changed on the host too", change.host_path));
-    }
-    Ok(())
 }

@@ -1,0 +1,217 @@
+//! `read_file`, `write_file` and `edit_file`. Each acts as the sandbox's user.
+
+use std::num::NonZero;
+use std::path::Path;
+
+use rmcp::schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use wentle::{FileKind, FileReader, Files};
+
+use super::tool::{self, Arguments, Failure, Outcome};
+use super::transcript::{Budget, Decoder, Transcript};
+
+/// The largest file that is edited, before and after. It is held in the host's memory.
+const MAX_EDITED: usize = 16 << 20;
+
+/// Reads a text file in the sandbox, or some of its lines. If that is too long, the middle is cut and the result says
+/// which lines are missing.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(crate = "rmcp::schemars")]
+pub struct ReadFile {
+    /// Absolute, or relative to the sandbox's working directory (not to the bash tool's).
+    path: String,
+    /// The first line to read, counting from 1.
+    offset: Option<NonZero<u64>>,
+    /// The most lines to read.
+    limit: Option<NonZero<u64>>,
+    /// Longer text is cut in the middle. The default is 10000.
+    #[schemars(with = "Option<usize>")]
+    max_output_tokens: Option<Budget>,
+}
+
+impl Arguments for ReadFile {
+    const TOOL: &str = "read_file";
+}
+
+impl ReadFile {
+    pub async fn run(self, files: &Files) -> Outcome {
+        let (path, first) = (&self.path, self.offset.map_or(1, NonZero::get));
+        let wanted = first..first.saturating_add(self.limit.map_or(u64::MAX, NonZero::get));
+        let mut reader = BufReader::with_capacity(64 << 10, open(files, path).await?);
+        let (mut transcript, mut decoder) = (Transcript::default(), Decoder::default());
+        // The line that the next byte belongs to, and the last that has had one.
+        let (mut line, mut last) = (1, 0);
+        while line < wanted.end {
+            let bytes = reader.fill_buf().await.map_err(|error| Failure(format!("{path}: {error}")))?;
+            if bytes.is_empty() {
+                break;
+            }
+            // This also ends the reading of a sparse file, which can be of any size.
+            if bytes.contains(&0) {
+                let advice = "look at it with a command such as file, xxd or iconv";
+                return Err(Failure(format!("{path} is binary, or is not UTF-8 text: {advice}")));
+            }
+            for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+                if wanted.contains(&line) {
+                    decoder.feed(piece, &mut transcript);
+                }
+                last = line;
+                line += u64::from(piece.ends_with(b"\n"));
+            }
+            let count = bytes.len();
+            reader.consume(count);
+        }
+        decoder.finish(&mut transcript);
+        if last == 0 {
+            return Ok(tool::text("[the file is empty]"));
+        }
+        if last < first {
+            return Err(Failure(format!("`offset` is {first}, but the last line of {path} is {last}")));
+        }
+
+        let mut fitted = transcript.fit(self.max_output_tokens.unwrap_or_default());
+        if let Some(cut) = fitted.cut {
+            let (from, to) = (first + cut.lines.0, (first + cut.lines.1).min(last));
+            fitted.text += &format!("\n[the cut is from line {from} to line {to}; see `offset` and `limit`]");
+        }
+        Ok(tool::text(fitted.text))
+    }
+}
+
+/// Writes a text file in the sandbox, replacing what it held. Missing directories are made.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(crate = "rmcp::schemars")]
+pub struct WriteFile {
+    /// Absolute, or relative to the sandbox's working directory (not to the bash tool's).
+    path: String,
+    /// The whole of the file, written exactly as it is given.
+    content: String,
+}
+
+impl Arguments for WriteFile {
+    const TOOL: &str = "write_file";
+}
+
+impl WriteFile {
+    pub async fn run(self, files: &Files) -> Outcome {
+        let Self { path, content } = self;
+        check(&path)?;
+        if let Some(parent) = Path::new(&path).parent().filter(|parent| !parent.as_os_str().is_empty()) {
+            // If something else is in the way, writing gives the better message.
+            if files.metadata(parent).await.is_err() {
+                files.create_dir_all(parent).await?;
+            }
+        }
+        let (count, before) = (content.len(), read_whole(files, &path).await.ok());
+        replace(files, &path, content.into(), before).await?;
+        Ok(tool::text(format!("Wrote {} to {path}", plural(count, "byte"))))
+    }
+}
+
+/// Replaces text in a file in the sandbox. old_string must occur exactly once, unless replace_all is true. In a file
+/// whose lines all end in CRLF, a newline in either string stands for CRLF.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(crate = "rmcp::schemars")]
+pub struct EditFile {
+    /// Absolute, or relative to the sandbox's working directory (not to the bash tool's).
+    path: String,
+    /// The exact text to replace, with its indentation.
+    old_string: String,
+    /// What to put in its place.
+    new_string: String,
+    /// Replace every occurrence.
+    #[serde(default)]
+    replace_all: bool,
+}
+
+impl Arguments for EditFile {
+    const TOOL: &str = "edit_file";
+}
+
+impl EditFile {
+    pub async fn run(self, files: &Files) -> Outcome {
+        let before = read_whole(files, &self.path).await?;
+        let (after, count) = self.apply(&before)?;
+        replace(files, &self.path, after, Some(before)).await?;
+        Ok(tool::text(format!("Replaced {} in {}", plural(count, "occurrence"), self.path)))
+    }
+
+    /// The new contents, and the number of replacements. Bytes that are not UTF-8 stay as they are.
+    fn apply(&self, contents: &[u8]) -> Outcome<(Vec<u8>, usize)> {
+        let (path, mut old, mut new) = (&self.path, self.old_string.clone(), self.new_string.clone());
+        if old.is_empty() {
+            return Err(Failure("`old_string` is empty; to write a whole file, use write_file".into()));
+        }
+        if uses_crlf(contents) && !old.contains('\r') {
+            [old, new] = [old, new].map(|text| text.replace("\r\n", "\n").replace('\n', "\r\n"));
+        }
+        let count: usize = contents.utf8_chunks().map(|chunk| chunk.valid().matches(&old).count()).sum();
+        if count == 0 {
+            return Err(Failure(format!("`old_string` is not in {path}; it must match exactly")));
+        }
+        if count > 1 && !self.replace_all {
+            let advice = "add some of the text around it, or set `replace_all`";
+            return Err(Failure(format!("`old_string` occurs {count} times in {path}: {advice}")));
+        }
+        if (contents.len() - count * old.len()).saturating_add(new.len().saturating_mul(count)) > MAX_EDITED {
+            return Err(too_large(path));
+        }
+        let mut edited = Vec::new();
+        for chunk in contents.utf8_chunks() {
+            edited.extend(chunk.valid().replace(&old, &new).bytes().chain(chunk.invalid().iter().copied()));
+        }
+        Ok((edited, count))
+    }
+}
+
+fn uses_crlf(contents: &[u8]) -> bool {
+    let mut lines = contents.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+    contents.contains(&b'\n') && lines.all(|line| line.ends_with(b"\r\n"))
+}
+
+/// Refuses the paths that would otherwise give a puzzling error, or make a directory called `~`.
+fn check(path: &str) -> Outcome<()> {
+    match path {
+        "" => Err(Failure("`path` is empty".into())),
+        _ if path.contains('\0') => Err(Failure("`path` holds a NUL character".into())),
+        _ if Path::new(path).starts_with("~") => {
+            Err(Failure(format!("{path}: `~` is not expanded; give an absolute path")))
+        }
+        _ => Ok(()),
+    }
+}
+
+async fn open(files: &Files, path: &str) -> Outcome<FileReader> {
+    check(path)?;
+    if files.metadata(path).await?.kind == FileKind::Other {
+        return Err(Failure(format!("{path} is a device or a pipe, not a regular file")));
+    }
+    Ok(files.open(path).await?)
+}
+
+async fn read_whole(files: &Files, path: &str) -> Outcome<Vec<u8>> {
+    let (mut reader, mut contents) = (open(files, path).await?.take(MAX_EDITED as u64 + 1), Vec::new());
+    reader.read_to_end(&mut contents).await.map_err(|error| Failure(format!("{path}: {error}")))?;
+    if contents.len() > MAX_EDITED { Err(too_large(path)) } else { Ok(contents) }
+}
+
+/// Writes in place, which keeps the file's mode and links. If the disk fills, what it held `before` is put back.
+async fn replace(files: &Files, path: &str, contents: Vec<u8>, before: Option<Vec<u8>>) -> Outcome<()> {
+    let outcome = files.write(path, contents).await;
+    if let (Err(_), Some(before)) = (&outcome, before) {
+        _ = files.write(path, before).await;
+    }
+    Ok(outcome?)
+}
+
+fn too_large(path: &str) -> Failure {
+    Failure(format!("{path}: edit_file handles files of up to {} MiB; use sed", MAX_EDITED >> 20))
+}
+
+fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,78 @@
+//! The list of tools, and what they keep for one sandbox.
+
+use std::sync::{Arc, LazyLock};
+
+use rmcp::ErrorData;
+use rmcp::model::{CallToolRequestParams, CallToolResult, Tool, ToolAnnotations};
+use tokio::sync::Mutex;
+use wentle::Sandbox;
+
+use super::bash::{Bash, Shells};
+use super::exec::{Chunk, ExecCommand, WriteStdin};
+use super::files::{EditFile, ReadFile, WriteFile};
+use super::processes::Processes;
+use super::tool::{Arguments, Failure, schema};
+
+pub static TOOLS: LazyLock<[Tool; 6]> = LazyLock::new(|| {
+    let chunk = Arc::new(schema::<Chunk>());
+    let on_files = |is_read_only| ToolAnnotations::new().read_only(is_read_only).open_world(false);
+    [
+        ExecCommand::tool().with_raw_output_schema(chunk.clone()),
+        WriteStdin::tool().with_raw_output_schema(chunk),
+        Bash::tool(),
+        ReadFile::tool().annotate(on_files(true)),
+        WriteFile::tool().annotate(on_files(false).idempotent(true)),
+        EditFile::tool().annotate(on_files(false)),
+    ]
+});
+
+#[derive(Default)]
+pub struct Toolbox {
+    processes: Processes,
+    shells: Shells,
+    /// Models make several calls at once, and two edits to one file must not undo each other.
+    files_turn: Mutex<()>,
+}
+
+impl Toolbox {
+    /// Only an unknown tool is an error of the protocol. Other failures are results, which the model gets to read.
+    ///
+    /// The call gives up once `cancelled` completes, unless that could leave a file half written.
+    pub async fn call(
+        &self,
+        sandbox: &Sandbox,
+        owner: &[u8],
+        request: CallToolRequestParams,
+        cancelled: impl Future<Output = ()>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let (name, arguments) = (&*request.name, request.arguments.unwrap_or_default());
+        let Self { processes, shells, files_turn } = self;
+        let files = sandbox.files();
+        let work = async {
+            let result = match name {
+                ExecCommand::TOOL => ExecCommand::parse(arguments)?.run(sandbox, processes, owner).await,
+                WriteStdin::TOOL => WriteStdin::parse(arguments)?.run(processes, owner).await,
+                Bash::TOOL => Bash::parse(arguments)?.run(sandbox, shells, owner).await,
+                ReadFile::TOOL => ReadFile::parse(arguments)?.run(&files).await,
+                WriteFile::TOOL => WriteFile::parse(arguments)?.run(&files).await,
+                EditFile::TOOL => EditFile::parse(arguments)?.run(&files).await,
+                _ => return Ok(None),
+            };
+            result.map(Some)
+        };
+        let outcome = if let WriteFile::TOOL | EditFile::TOOL = name {
+            let _turn = files_turn.lock().await;
+            work.await
+        } else {
+            tokio::select! {
+                biased;
+                () = cancelled => Err(Failure("the call was cancelled".into())),
+                outcome = work => outcome,
+            }
+        };
+        outcome.unwrap_or_else(|failure| Some(failure.into())).ok_or_else(|| {
+            let known = TOOLS.each_ref().map(|tool| &*tool.name).join(", ");
+            ErrorData::invalid_params(format!("there is no tool {name:.100}; the tools are {known}"), None)
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Text of any length in bounded memory, and its head and tail within a budget of tokens.
+
+use serde::Deserialize;
+use wentle::{Excerpt, excerpt};
+
+/// What Codex takes a token to be.
+const BYTES_PER_TOKEN: usize = 4;
+
+/// The most that one result holds. A larger budget is taken as this one.
+const MAX_BYTES: usize = 1 << 20;
+
+/// The few bytes more keep the largest excerpt clear of the seam, wherever the characters fall.
+const KEPT: usize = MAX_BYTES + 16;
+
+/// How much text may gather before the middle is dropped again.
+const SLACK: usize = 256 << 10;
+
+/// How many tokens of text a result may hold.
+#[derive(Clone, Copy, Deserialize)]
+pub struct Budget(usize);
+
+impl Budget {
+    fn bytes(self) -> usize {
+        self.0.saturating_mul(BYTES_PER_TOKEN).min(MAX_BYTES)
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(10_000)
+    }
+}
+
+/// Keeps the start and the end of what is pushed, and counts the rest.
+#[derive(Default)]
+pub struct Transcript {
+    kept: String,
+    bytes: u64,
+    newlines: u64,
+}
+
+/// A transcript that has been made to fit.
+pub struct Fitted {
+    pub text: String,
+    pub cut: Option<Cut>,
+}
+
+/// What had to go.
+pub struct Cut {
+    /// The size of the whole text.
+    pub original_tokens: u64,
+    /// The lines in which the cut begins and ends, from zero.
+    pub lines: (u64, u64),
+}
+
+impl Transcript {
+    pub fn push(&mut self, text: &str) {
+        self.bytes += text.len() as u64;
+        self.newlines += newlines(text);
+        self.kept.push_str(text);
+        if self.kept.len() > KEPT + SLACK {
+            let Excerpt { head, omitted, .. } = excerpt(&self.kept, KEPT);
+            self.kept.drain(head.len()..head.len() + omitted);
+        }
+    }
+
+    /// Adds a remark of the server's, in brackets on a line of its own.
+    pub fn remark(&mut self, remark: &str) {
+        let separator = if self.is_mid_line() { "\n" } else { "" };
+        self.push(&format!("{separator}[{remark}]\n"));
+    }
+
+    /// The whole text if it fits, and otherwise its head and tail in Codex's form. The marks count against the budget.
+    pub fn fit(self, budget: Budget) -> Fitted {
+        let room = budget.bytes();
+        if self.bytes <= room as u64 {
+            return Fitted { text: self.kept, cut: None };
+        }
+        let mark = |bytes| format!("…{} tokens truncated…", tokens(bytes));
+        let mut title = format!("Total output lines: {}\n\n", self.newlines + u64::from(self.is_mid_line()));
+        let room = room.saturating_sub(mark(self.bytes).len());
+        if title.len() > room / 2 {
+            title.clear();
+        }
+        let Excerpt { head, tail, .. } = excerpt(&self.kept, room - title.len());
+        let mark = mark(self.bytes - (head.len() + tail.len()) as u64);
+        let lines = (newlines(head), self.newlines - newlines(tail));
+        Fitted {
+            text: [&title, head, &mark, tail].concat(),
+            cut: Some(Cut { original_tokens: tokens(self.bytes), lines }),
+        }
+    }
+
+    fn is_mid_line(&self) -> bool {
+        !self.kept.is_empty() && !self.kept.ends_with('\n')
+    }
+}
+
+fn tokens(bytes: u64) -> u64 {
+    bytes.div_ceil(BYTES_PER_TOKEN as u64)
+}
+
+fn newlines(text: &str) -> u64 {
+    text.bytes().filter(|byte| *byte == b'\n').count() as u64
+}
+
+/// Turns one stream of bytes into text, holding back a character until all of it has come.
+#[derive(Default)]
+pub struct Decoder {
+    incomplete: Vec<u8>,
+}
+
+impl Decoder {
+    /// Bytes that can never be valid become U+FFFD.
+    pub fn feed(&mut self, bytes: &[u8], transcript: &mut Transcript) {
+        let bytes = [&self.incomplete, bytes].concat();
+        let last_start = (bytes.len().saturating_sub(3)..bytes.len()).rfind(|&at| bytes[at] & 0xc0 != 0x80);
+        let is_incomplete =
+            |&at: &usize| str::from_utf8(&bytes[at..]).is_err_and(|it| it.error_len().is_none());
+        let (whole, rest) = bytes.split_at(last_start.filter(is_incomplete).unwrap_or(bytes.len()));
+        transcript.push(&String::from_utf8_lossy(whole));
+        self.incomplete = rest.into();
+    }
+
+    /// Gives up on a character that is still incomplete.
+    pub fn finish(&mut self, transcript: &mut Transcript) {
+        transcript.push(&String::from_utf8_lossy(&std::mem::take(&mut self.incomplete)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn transcript(text: &str) -> Transcript {
+        let mut transcript = Transcript::default();
+        transcript.push(text);
+        transcript
+    }
+
+    #[test]
+    fn a_cut_fits_its_budget_and_counts_what_is_missing() {
+        let text = "aé€😀\n".repeat(100);
+        for budget in 7..text.len() / BYTES_PER_TOKEN {
+            let Fitted { text: fitted, cut } = transcript(&text).fit(Budget(budget));
+            assert!(fitted.len() <= budget * BYTES_PER_TOKEN);
+            assert_eq!(cut.unwrap().original_tokens, 275);
+            let untitled = fitted.trim_start_matches("Total output lines: 100\n\n");
+            let [head, mark, tail] = untitled.split('…').collect::<Vec<_>>()[..] else {
+                panic!("{fitted}")
+            };
+            assert!(text.starts_with(head) && text.ends_with(tail));
+            assert_eq!(mark, format!("{} tokens truncated", (1100 - head.len() - tail.len()).div_ceil(4)));
+        }
+        assert_eq!(transcript(&text).fit(Budget(275)).text, text);
+        assert_eq!(transcript(&text).fit(Budget(0)).text, "…275 tokens truncated…");
+    }
+
+    #[test]
+    fn dropping_the_middle_early_changes_no_result() {
+        let (mut bounded, mut whole) = (Transcript::default(), String::new());
+        for line in (0..400_000).map(|number| format!("{number}😀€\n")) {
+            bounded.push(&line);
+            whole.push_str(&line);
+            assert!(bounded.kept.len() <= KEPT + SLACK);
+        }
+        let whole = Transcript { bytes: whole.len() as u64, newlines: 400_000, kept: whole };
+        assert!(bounded.fit(Budget(usize::MAX)).text == whole.fit(Budget(usize::MAX)).text);
+    }
+
+    #[test]
+    fn decoding_does_not_depend_on_where_reads_end() {
+        let bytes = b"a\xc3\xa9\xff\xe2\x82\xac\xed\xa0\x80\xf0\x9f\x98\x80\x80\xe2\x82z\xf0\x9f";
+        for size in 1..=bytes.len() {
+            let (mut decoder, mut transcript) = (Decoder::default(), Transcript::default());
+            bytes.chunks(size).for_each(|chunk| decoder.feed(chunk, &mut transcript));
+            decoder.finish(&mut transcript);
+            assert_eq!(transcript.kept, String::from_utf8_lossy(bytes));
+        }
+    }
+}

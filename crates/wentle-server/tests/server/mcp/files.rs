@@ -1,0 +1,104 @@
+//! `read_file`, `write_file` and `edit_file`.
+
+use serde_json::{Value, json};
+
+use crate::harness::TestServer;
+
+fn edit(path: &str, old: &str, new: &str) -> Value {
+    json!({ "path": path, "old_string": old, "new_string": new })
+}
+
+#[tokio::test]
+async fn what_is_written_is_read_back_whole_or_by_lines() {
+    let server = TestServer::start().await;
+    let (path, content) = ("new dir/é.txt", "one\r\n€\nthree");
+    let wrote = server.text("write_file", json!({ "path": path, "content": content })).await;
+    assert_eq!(wrote, "Wrote 14 bytes to new dir/é.txt");
+    assert_eq!(server.bash("cat /workspace/*/*").await, content);
+    assert_eq!(server.text("read_file", json!({ "path": path })).await, content);
+    assert_eq!(server.text("read_file", json!({ "path": path, "offset": 2, "limit": 1 })).await, "€\n");
+    assert_eq!(server.text("read_file", json!({ "path": path, "offset": 3 })).await, "three");
+    assert!(server.failure("read_file", json!({ "path": path, "offset": 4 })).await.ends_with("is 3"));
+}
+
+#[tokio::test]
+async fn a_long_file_says_which_lines_were_cut() {
+    let server = TestServer::start().await;
+    server.bash("seq -w 500000 > long").await;
+    let text =
+        server.text("read_file", json!({ "path": "long", "offset": 11, "max_output_tokens": 25 })).await;
+    assert_eq!(
+        text,
+        "Total output lines: 499990\n\n000011\n000012\n000013\n…874972 tokens truncated…\n499998\n499999\n500000\n\n\
+         [the cut is from line 14 to line 499997; see `offset` and `limit`]"
+    );
+}
+
+#[tokio::test]
+async fn what_is_not_a_text_file_is_refused_by_name() {
+    let server = TestServer::start().await;
+    server.bash("mkfifo pipe; echo text > sparse; truncate -s 500M sparse").await;
+    let causes = [
+        ("missing", "No such file"),
+        ("/tmp", "Is a directory"),
+        ("pipe", "not a regular file"),
+        ("/dev/zero", "not a regular file"),
+        ("sparse", "is binary"),
+        ("~/file", "not expanded"),
+        ("", "is empty"),
+    ];
+    for (path, cause) in causes {
+        let failure = server.failure("read_file", json!({ "path": path })).await;
+        assert!(failure.starts_with(path) && failure.contains(cause), "{failure}");
+    }
+    for (path, cause) in [("/etc/passwd", "/etc/passwd: "), ("sparse/file", "Not a directory")] {
+        let failure = server.failure("write_file", json!({ "path": path, "content": "" })).await;
+        assert!(failure.contains(cause), "{failure}");
+    }
+}
+
+#[tokio::test]
+async fn an_edit_must_be_unambiguous() {
+    let server = TestServer::start().await;
+    server.bash("echo 'a b a' > file").await;
+    assert!(server.failure("edit_file", edit("file", "a", "x")).await.contains("occurs 2 times"));
+    assert!(server.failure("edit_file", edit("file", "c", "x")).await.contains("is not in file"));
+    assert!(server.failure("edit_file", edit("file", "", "x")).await.contains("is empty"));
+    let mut all = edit("file", "a", "aa");
+    all["replace_all"] = true.into();
+    assert_eq!(server.text("edit_file", all).await, "Replaced 2 occurrences in file");
+    assert_eq!(server.bash("cat file").await, "aa b aa\n");
+}
+
+#[tokio::test]
+async fn an_edit_keeps_line_ends_foreign_bytes_modes_and_links() {
+    let server = TestServer::start().await;
+    server.bash(r"printf '\357\273\277caf\351\r\na\r\nb\r\n' > file; chmod 750 file; ln -s file link").await;
+    server.text("edit_file", edit("link", "a\nb", "x\ny\nz")).await;
+    let check = r"printf '\357\273\277caf\351\r\nx\r\ny\r\nz\r\n' | cmp - file && stat -c %a file";
+    assert_eq!(server.bash(check).await, "750\n");
+}
+
+#[tokio::test]
+async fn edits_at_once_all_take_effect() {
+    let server = &TestServer::start().await;
+    server.bash("seq 10 29 > file").await;
+    let edits =
+        (10..30).map(async |line| server.text("edit_file", edit("file", &format!("{line}\n"), ".")).await);
+    futures::future::join_all(edits).await;
+    assert_eq!(server.bash("cat file").await, ".".repeat(20));
+}
+
+#[tokio::test]
+async fn a_full_disk_leaves_the_file_as_it_was() {
+    let server = TestServer::setup().sandbox(|sandbox| sandbox.disk(1 << 20)).start().await;
+    server.bash("echo precious > file").await;
+    let large = "x".repeat(2 << 20);
+    for (tool, arguments) in [
+        ("edit_file", edit("file", "precious", &large)),
+        ("write_file", json!({ "path": "file", "content": large })),
+    ] {
+        assert!(server.failure(tool, arguments).await.contains("No space left"));
+        assert_eq!(server.bash("cat file").await, "precious\n");
+    }
+}
