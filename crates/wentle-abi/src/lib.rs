@@ -11,7 +11,9 @@
 pub mod calls;
 mod errno;
 pub mod fs;
+pub mod http;
 pub mod process;
+pub mod python;
 mod signal;
 pub mod tty;
 

@@ -140,6 +140,16 @@ impl Process {
         self.attempt(cx, file.sleep_to_write(), |waiter| self.try_write(file, bytes, None, waiter))
     }
 
+    /// Ready once `fd` is a pipe that nobody can read, for a host program that should then give up.
+    pub fn poll_broken_pipe(&self, cx: &Context, fd: Fd) -> Poll<()> {
+        match self.file(fd).as_ref().map(|file| &file.object) {
+            Ok(Object::Pipe { writer: Some(pipe), .. }) => {
+                pipe.poll_broken(Waiter { waker: cx.waker(), process: Some(&self.alarm) })
+            }
+            _ => Poll::Pending,
+        }
+    }
+
     /// A program of the host is not preempted, so this is where one that never has to wait can be killed.
     fn poll_file(&self, cx: &Context, fd: Fd) -> Poll<Result<Arc<OpenFile>>> {
         let file = self.file(fd)?;

@@ -176,6 +176,16 @@ impl Job {
         Poll::Pending
     }
 
+    /// Ready once its leader and every other member have ended.
+    pub fn poll_empty(&self, waiter: Waiter) -> Poll<()> {
+        let mut state = self.state.lock();
+        if state.members.is_empty() && state.status.is_some() {
+            return Poll::Ready(());
+        }
+        state.followers.add(waiter);
+        Poll::Pending
+    }
+
     /// What it is doing. `waiter` is woken when it may have left [`JobState::Running`].
     pub fn poll_state(&self, waiter: Waiter) -> JobState {
         let mut state = self.state.lock();
@@ -349,6 +359,8 @@ impl Job {
         let _member = self.state.lock().members.remove(&process.pid());
         if process.pid() == self.leader() {
             self.end(status);
+        } else if self.state.lock().members.is_empty() {
+            self.notify();
         } else {
             self.member_slept(false);
         }

@@ -180,6 +180,16 @@ impl PipeWriter {
         Poll::Ready(Ok(()))
     }
 
+    /// Ready once no reader is left.
+    pub(crate) fn poll_broken(&self, waiter: Waiter) -> Poll<()> {
+        let mut state = self.0.state.lock();
+        if state.readers.open == 0 {
+            return Poll::Ready(());
+        }
+        state.writers.waiting.add(waiter);
+        Poll::Pending
+    }
+
     pub(crate) fn poll_ready(&self, waiter: Waiter) -> Poll<Readiness> {
         let mut state = self.0.state.lock();
         let (room, hung_up) = (CAPACITY - state.bytes.len(), state.readers.open == 0);

@@ -30,7 +30,7 @@ mod snapshot;
 mod vfs;
 
 pub use cow::{ApplyOptions, Change, ChangeError, ChangeKind, PatchReport};
-pub use host::{GlobError, HostDir};
+pub use host::{GlobError, HostDir, Shown};
 pub use image::{Device, Image, ImageBuilder};
 pub use mount::MountMode;
 pub use node::{DirEntry, File, Node};

@@ -125,6 +125,7 @@ impl Backend {
             .total_memories(POOL_SLOTS)
             .total_tables(POOL_SLOTS)
             .total_stacks(POOL_SLOTS)
+            .total_gc_heaps(0)
             // Unused slots cost nothing, and taking another module's warm one means mapping it anew.
             .max_unused_warm_slots(POOL_SLOTS)
             .linear_memory_keep_resident(KEEP_RESIDENT)
@@ -143,6 +144,7 @@ impl Backend {
             .async_stack_size(GUEST_STACK + HOST_STACK)
             .wasm_multi_memory(false)
             .wasm_memory64(false)
+            .wasm_gc(false)
             .wasm_component_model(false)
             // Every exit unwinds as a trap does, and nobody reads the backtrace.
             .wasm_backtrace_max_frames(None)

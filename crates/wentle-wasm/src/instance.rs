@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use wasmtime::{
-    Extern, Global, Memory, ModuleExport, ResourceLimiter, Store, Trap, Val, WasmParams, format_err,
-};
-use wentle_abi::fs::{AT_FDCWD, OpenFlags};
+use wasmtime::{Extern, Global, Memory, ModuleExport, ResourceLimiter, Store, ThrownException, Trap, Val};
+use wasmtime::{WasmParams, WasmResults, format_err};
 use wentle_abi::process::{Fork, WaitStatus};
 use wentle_abi::{Errno, Signal};
-use wentle_kernel::{Charge, Embryo, Ending, Fd, Pid, Process, Program, Result, Run, yield_now};
+use wentle_kernel::{Charge, Embryo, Ending, Pid, Process, Program, Result, Run, yield_now};
 
 use crate::engine::Seat;
 use crate::layout::PAGE;
 use crate::memory::GuestMemory;
+use crate::module::Entry;
+use crate::wasi::preopen;
 use crate::{Module, ModuleError};
-
-/// Where a stock libc looks for its first preopened directory.
-pub(crate) const PREOPEN: Fd = 3;
 
 /// How much `fork` copies before it lets others run.
 const COPY_STEP: u32 = 4 << 20;
@@ -27,11 +24,12 @@ pub(crate) struct Guest {
     module: Arc<Module>,
     pub memory: Option<Memory>,
     stack_pointer: Option<Global>,
-    /// Whether [`PREOPEN`] is still the root directory that it was given.
+    /// Whether descriptor 3 is still the root directory that it was given.
     pub has_preopen: bool,
     /// Set by the call that unwinds the guest to exit or to `exec`.
     pub ending: Option<Ending>,
     charge: Charge,
+    /// Its linear memory, and the heap for its exceptions if it throws any.
     memory_bytes: u64,
     table_bytes: u64,
     /// The read-only data, which all instances share and none is charged for.
@@ -41,7 +39,7 @@ pub(crate) struct Guest {
 impl Guest {
     fn new(module: Arc<Module>, process: &Arc<Process>) -> Result<Self> {
         let layout = module.layout().map_err(|_| Errno::ENOEXEC)?;
-        let (memory_bytes, shared_bytes) = (layout.initial_memory, layout.constants.len() as u64);
+        let (initial_memory, shared_bytes) = (layout.initial_memory, layout.constants.len() as u64);
         let mut guest = Self {
             process: process.clone(),
             module,
@@ -54,7 +52,8 @@ impl Guest {
             table_bytes: 0,
             shared_bytes,
         };
-        guest.grow(memory_bytes, 0)?;
+        // Reserved now, so that `exec` can fail. It is counted when the instance asks for it.
+        process.grow_program(&mut guest.charge, initial_memory.saturating_sub(shared_bytes))?;
         Ok(guest)
     }
 
@@ -67,8 +66,14 @@ impl Guest {
 }
 
 impl ResourceLimiter for Guest {
-    fn memory_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
-        Ok(self.grow(desired as u64, self.table_bytes).is_ok())
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        most: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        let total = self.memory_bytes.saturating_add((desired - current) as u64);
+        Ok(most.is_none_or(|most| desired <= most) && self.grow(total, self.table_bytes).is_ok())
     }
 
     fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
@@ -107,21 +112,14 @@ async fn start(mut guest: Guest, seat: Seat) -> Result<Ending, ModuleError> {
         module.compile().await?;
     }
     if module.layout()?.wants_preopen() {
-        preopen_root(&process).await.map_err(|errno| format_err!("cannot open /: {errno}"))?;
+        preopen::open(&process).await.map_err(|errno| format_err!("cannot open /: {errno}"))?;
         guest.has_preopen = true;
     }
     let instance = Instance::new(guest, seat).await?;
-    let start = module.linked(instance.is_pooled())?.start;
-    Ok(instance.run(start, ()).await)
-}
-
-async fn preopen_root(process: &Process) -> Result<()> {
-    let root = process.open(AT_FDCWD, b"/", OpenFlags::READ | OpenFlags::DIRECTORY, 0).await?;
-    if root != PREOPEN {
-        process.dup2(root, PREOPEN, OpenFlags::empty())?;
-        process.close(root)?;
-    }
-    Ok(())
+    Ok(match module.linked(instance.is_pooled())?.entry {
+        Entry::Command { start } => instance.run(start, ()).await,
+        Entry::Reactor { initialize, run } => instance.run_reactor(initialize, run).await,
+    })
 }
 
 struct Instance {
@@ -134,7 +132,7 @@ struct Instance {
 impl Instance {
     async fn new(guest: Guest, mut seat: Seat) -> Result<Self, ModuleError> {
         let module = guest.module.clone();
-        seat.slot.take_if(|_| module.linked(true).is_err());
+        seat.slot.take_if(|_| module.layout().is_ok_and(|it| it.throws) || module.linked(true).is_err());
         let linked = module.linked(seat.slot.is_some())?;
         let mut store = Store::new(linked.pre.module().engine(), guest);
         store.limiter(|guest| guest);
@@ -153,18 +151,41 @@ impl Instance {
     }
 
     async fn run(mut self, entry: ModuleExport, arguments: impl WasmParams + Sync) -> Ending {
-        let function = self.instance.get_module_export(&mut self.store, &entry).and_then(Extern::into_func);
-        let outcome = match function.and_then(|function| function.typed::<_, ()>(&self.store).ok()) {
-            Some(function) => function.call_async(&mut self.store, arguments).await,
-            None => Err(format_err!("the entry point has the wrong type")),
+        let outcome = self.call(entry, arguments).await;
+        self.ending(outcome.map(|()| 0))
+    }
+
+    async fn run_reactor(mut self, initialize: ModuleExport, run: ModuleExport) -> Ending {
+        let outcome = match self.call(initialize, ()).await {
+            Ok(()) => self.call(run, ()).await,
+            Err(error) => Err(error),
         };
+        self.ending(outcome.map(|code: i32| code as u8))
+    }
+
+    async fn call<T: WasmResults + Sync>(
+        &mut self,
+        entry: ModuleExport,
+        arguments: impl WasmParams + Sync,
+    ) -> wasmtime::Result<T> {
+        let function = self.instance.get_module_export(&mut self.store, &entry).and_then(Extern::into_func);
+        let function = function.ok_or_else(|| format_err!("the entry point is no function"))?;
+        function.typed(&self.store)?.call_async(&mut self.store, arguments).await
+    }
+
+    /// How the program ended, given the exit code that its entry returned or the error that unwound it.
+    fn ending(mut self, outcome: wasmtime::Result<u8>) -> Ending {
         self.store.data_mut().ending.take().unwrap_or_else(|| {
-            let Err(error) = outcome else { return Ending::Exit(WaitStatus::Exited(0)) };
+            let error = match outcome {
+                Ok(code) => return Ending::Exit(WaitStatus::Exited(code)),
+                Err(error) => error,
+            };
             tracing::debug!(pid = self.store.data().process.pid(), %error, "trap");
             Ending::Exit(WaitStatus::Killed(match error.downcast_ref() {
                 // This is how a guest aborts, after a panic for instance.
                 Some(Trap::UnreachableCodeReached) => Signal::ABRT,
                 Some(Trap::IntegerDivisionByZero | Trap::IntegerOverflow) => Signal::FPE,
+                None if error.is::<ThrownException>() => Signal::ABRT,
                 _ => Signal::SEGV,
             }))
         })

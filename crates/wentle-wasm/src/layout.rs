@@ -14,6 +14,8 @@ pub(crate) struct Layout {
     pub imports: Vec<(String, String)>,
     pub exports: Vec<String>,
     pub initial_memory: u64,
+    /// Whether it has exceptions, as `longjmp` and C++ need. They live in a heap that the pool has no slot for.
+    pub throws: bool,
     /// In a module that can fork, the read-only data, which the stack precedes and all that is writable follows.
     pub constants: Range<u32>,
 }
@@ -24,6 +26,7 @@ impl Layout {
         const MEMORIES: u8 = 5;
         const EXPORTS: u8 = 7;
         const DATA: u8 = 11;
+        const TAGS: u8 = 13;
         let (mut layout, mut module) = (Self::default(), BinaryReader::new(wasm, 0));
         let _magic_and_version = module.read_bytes(8)?;
         while !module.eof() {
@@ -52,6 +55,7 @@ impl Layout {
                             value as u32..(value as u32).saturating_add(first.data.len() as u32);
                     }
                 }
+                (TAGS, _) => layout.throws = true,
                 _ => {}
             }
         }
@@ -60,6 +64,10 @@ impl Layout {
 
     pub fn exports(&self, name: &str) -> bool {
         self.exports.iter().any(|export| export == name)
+    }
+
+    pub fn is_reactor(&self) -> bool {
+        !self.exports("_start") && self.exports("_initialize") && self.exports("run")
     }
 
     /// Whether it was linked with a stock libc, which finds files through a preopened directory.

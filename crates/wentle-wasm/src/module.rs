@@ -68,9 +68,22 @@ enum Code {
 pub(crate) struct Linked {
     pub pre: InstancePre<Guest>,
     pub memory: ModuleExport,
-    pub start: ModuleExport,
+    pub entry: Entry,
     /// The entry of a forked child, and the stack pointer.
     pub fork: Option<(ModuleExport, ModuleExport)>,
+}
+
+/// How a module is started.
+#[derive(Clone, Copy)]
+pub(crate) enum Entry {
+    Command {
+        start: ModuleExport,
+    },
+    /// Built for a host of its own, which calls `_initialize` and then `run`, as it would `main`.
+    Reactor {
+        initialize: ModuleExport,
+        run: ModuleExport,
+    },
 }
 
 impl Module {
@@ -81,21 +94,48 @@ impl Module {
         Arc::new(Self { engine, name, wasm, digest, layout, code, waiting, linked })
     }
 
-    /// Any other module. It is checked now, and compiled when it is first run.
+    /// Any other command module. It is checked now, and compiled when it is first run.
     pub fn foreign(engine: &Arc<Engine>, name: &str, wasm: Vec<u8>) -> Result<Arc<Self>, ModuleError> {
+        let module = Self::validated(engine, name, wasm)?;
+        module.check_command()?;
+        Ok(module)
+    }
+
+    /// As [`Self::foreign`], but it may also be a reactor whose `run` is its `main`, as some builds of CPython
+    /// are. A reactor traps if it calls on the host that it was built for.
+    pub fn command_or_reactor(
+        engine: &Arc<Engine>,
+        name: &str,
+        wasm: Vec<u8>,
+    ) -> Result<Arc<Self>, ModuleError> {
+        let module = Self::validated(engine, name, wasm)?;
+        if !module.layout()?.is_reactor() {
+            module.check_command()?;
+        }
+        Ok(module)
+    }
+
+    fn validated(engine: &Arc<Engine>, name: &str, wasm: Vec<u8>) -> Result<Arc<Self>, ModuleError> {
         if wasmparser::Parser::is_component(&wasm) {
             return Err(ModuleError::Component);
         }
         if !wasm.starts_with(b"\0asm") {
             return Err(ModuleError::Invalid("it does not start with \\0asm".into()));
         }
-        wasmtime::Module::validate(&engine.backend(false)?.engine, &wasm)
-            .map_err(|error| ModuleError::Invalid(format!("{error:#}")))?;
         let digest = format!("{:x}", Sha256::digest(&wasm));
         // The name becomes part of a file name in the cache, where it must not displace a bundled module.
         let name = format!("user-{}", name.replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
         let module = Self::bundled(engine, &name[..name.len().min(64)], wasm.into(), &digest);
-        let layout = module.layout()?;
+        // What has been compiled is valid, and validating a large module takes longer than most scripts.
+        if !module.is_compiled() {
+            wasmtime::Module::validate(&engine.backend(false)?.engine, &module.wasm)
+                .map_err(|error| ModuleError::Invalid(format!("{error:#}")))?;
+        }
+        Ok(module)
+    }
+
+    fn check_command(&self) -> Result<(), ModuleError> {
+        let layout = self.layout()?;
         let is_provided = |(module, name): &&(String, String)| match module.as_str() {
             wasi::MODULE => wasi::provides(name),
             IMPORT_MODULE => extension::provides(name),
@@ -106,10 +146,8 @@ impl Module {
         if !missing.is_empty() {
             return Err(ModuleError::MissingImports(missing));
         }
-        match ["_start", "memory"].into_iter().find(|name| !layout.exports(name)) {
-            Some(name) => Err(ModuleError::MissingExport(name)),
-            None => Ok(module),
-        }
+        let absent = ["_start", "memory"].into_iter().find(|name| !layout.exports(name));
+        absent.map_or(Ok(()), |name| Err(ModuleError::MissingExport(name)))
     }
 
     /// Compiles it, unless the cache has it. Dropping the future does not stop the compilation.
@@ -215,10 +253,18 @@ impl Module {
             }
         }?;
         let export = |name| module.get_export_index(name).ok_or_else(|| format_err!("no export `{name}`"));
+        let (pre, entry) = if self.layout()?.is_reactor() {
+            let mut linker = linker.clone();
+            linker.define_unknown_imports_as_traps(&module)?;
+            let entry = Entry::Reactor { initialize: export("_initialize")?, run: export("run")? };
+            (linker.instantiate_pre(&module)?, entry)
+        } else {
+            (linker.instantiate_pre(&module)?, Entry::Command { start: export("_start")? })
+        };
         Ok(Linked {
-            pre: linker.instantiate_pre(&module)?,
+            pre,
+            entry,
             memory: export("memory")?,
-            start: export("_start")?,
             fork: module.get_export_index(FORK_ENTRY).zip(module.get_export_index(STACK_POINTER)),
         })
     }

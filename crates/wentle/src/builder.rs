@@ -8,15 +8,15 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wentle_abi::Errno;
 use wentle_abi::fs::{NAME_MAX, USER_ID};
+use wentle_abi::{Errno, http, python};
 use wentle_kernel::{Limits, Program};
-use wentle_vfs::{HostDir, Image, Vfs};
+use wentle_vfs::{HostDir, Image, Shown, Vfs};
 
 use crate::error::io_error;
 use crate::host_command::HostCommand;
 use crate::sandbox::Settings;
-use crate::{Error, HostCall, Result, Runtime, Sandbox, WasmCommand, image};
+use crate::{Error, HostCall, Network, Python, Result, Runtime, Sandbox, WasmCommand, image};
 
 /// What a sandbox may do to a mounted folder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +42,10 @@ pub struct SandboxBuilder {
     commands: Vec<(String, Arc<dyn Program>)>,
     files: Vec<(PathBuf, Vec<u8>, u32)>,
     snapshot: Option<PathBuf>,
+    /// The guest paths of the mounts whose whole contents count against the disk limit.
+    volumes: Vec<PathBuf>,
+    network: Option<Network>,
+    python: Option<Python>,
 }
 
 impl SandboxBuilder {
@@ -56,14 +60,23 @@ impl SandboxBuilder {
             cpu_time: None,
             session_state: None,
         };
-        let (mounts, hidden, commands, files) = Default::default();
-        Self { settings, disk: 1 << 30, mounts, hidden, commands, files, snapshot: None }
+        let (mounts, hidden, commands, files, snapshot, volumes, network, python) = Default::default();
+        Self { settings, disk: 1 << 30, mounts, hidden, commands, files, snapshot, volumes, network, python }
     }
 
     /// Shows the host's folder `host` at the absolute path `guest`. Its files appear to belong to `user`.
     pub fn mount(mut self, host: impl Into<PathBuf>, guest: impl Into<PathBuf>, mode: MountMode) -> Self {
         self.mounts.push((host.into(), guest.into(), mode));
         self
+    }
+
+    /// As a read-write [mount](Self::mount), for a folder that is the sandbox's own and outlives it. All that it
+    /// holds counts against the disk limit, not just its growth, so [`Self::build`] reads its whole tree. It may
+    /// start over the limit. Nothing in it is [hidden](Self::hide).
+    pub fn volume(mut self, host: impl Into<PathBuf>, guest: impl Into<PathBuf>) -> Self {
+        let guest = guest.into();
+        self.volumes.push(guest.clone());
+        self.mount(host, guest, MountMode::ReadWrite)
     }
 
     /// Conceals the mounted files that match `glob`. Without a slash it matches a name at any depth, as `.env` or
@@ -161,6 +174,16 @@ impl SandboxBuilder {
         self
     }
 
+    /// Lets `curl` reach what `network` grants. There is no network otherwise.
+    pub fn network(self, network: Network) -> Self {
+        Self { network: Some(network), ..self }
+    }
+
+    /// Makes `python3` and `python` run this build of CPython, whose library appears in `/usr/local/lib`.
+    pub fn python(self, python: &Python) -> Self {
+        Self { python: Some(python.clone()), ..self }
+    }
+
     /// Starts from the files in a [snapshot](Sandbox::snapshot). Its sessions start in the state that was saved
     /// with them. Mounts, commands and limits come from this builder, never from the file.
     pub fn restore(mut self, snapshot: impl Into<PathBuf>) -> Self {
@@ -185,19 +208,33 @@ impl SandboxBuilder {
         for glob in &self.hidden {
             vfs.hide(glob).map_err(|error| Error::InvalidInput(format!("cannot hide `{glob}`: {error}")))?;
         }
-        if !self.mounts.is_empty() {
+        let library = self.python.as_ref().and_then(|python| python.library.as_ref());
+        if !self.mounts.is_empty() || library.is_some() {
             self.settings.runtime.0.engine.cache().folders().iter().for_each(|folder| vfs.deny(folder));
+        }
+        if let Some(library) = library {
+            mount(&mut vfs, library, python::LIBRARY.as_ref(), MountMode::ReadOnly)?;
         }
         // A mount inside another must come after it.
         self.mounts.sort_by_key(|(_, guest, _)| guest.components().count());
         for (host, guest, mode) in &self.mounts {
-            mount(&mut vfs, host, guest, *mode)?;
+            let dir = HostDir::open(host).map_err(|cause| Error::HostFile { path: host.into(), cause })?;
+            let shown = if self.volumes.contains(guest) { Shown::All } else { Shown::Unhidden };
+            mount(&mut vfs, &dir.showing(shown), guest, *mode)?;
+        }
+        for path in self.volumes {
+            let counted = vfs.count_existing(path.as_os_str().as_bytes());
+            counted.map_err(|errno| Error::File { path, cause: io_error(errno) })?;
         }
         Ok(Sandbox::new(Arc::new(self.settings), vfs))
     }
 
     fn image(&mut self) -> Result<Image> {
-        if self.commands.is_empty() && self.files.is_empty() {
+        if self.commands.is_empty()
+            && self.files.is_empty()
+            && self.network.is_none()
+            && self.python.is_none()
+        {
             return Ok(self.settings.runtime.0.image.clone());
         }
         for (name, program) in self.commands.drain(..) {
@@ -206,7 +243,18 @@ impl SandboxBuilder {
             }
             Arc::make_mut(&mut self.settings.programs).insert(name.into(), program);
         }
+        if let Some(network) = self.network.take() {
+            let program = network.into_program(self.settings.runtime.clone());
+            Arc::make_mut(&mut self.settings.programs).insert(http::PROGRAM.into(), program);
+        }
+        if let Some(python) = &self.python {
+            let program = python.interpreter.0.clone();
+            Arc::make_mut(&mut self.settings.programs).insert(python::INTERPRETER.into(), program);
+        }
         let mut image = image::with(&self.settings.programs);
+        if self.python.is_some() {
+            image = image::with_python(image);
+        }
         for (path, contents, mode) in &self.files {
             let is_plain = |part| matches!(part, Component::Normal(name) if name.len() <= NAME_MAX);
             let bytes = path.as_os_str().as_bytes();
@@ -228,20 +276,19 @@ impl SandboxBuilder {
     }
 }
 
-fn mount(vfs: &mut Vfs, host: &Path, guest: &Path, mode: MountMode) -> Result<()> {
+fn mount(vfs: &mut Vfs, dir: &HostDir, guest: &Path, mode: MountMode) -> Result<()> {
     let refuse = |why: &dyn std::fmt::Display| {
-        Error::InvalidInput(format!("cannot mount {} at {}: {why}", host.display(), guest.display()))
+        Error::InvalidInput(format!("cannot mount {} at {}: {why}", dir.path().display(), guest.display()))
     };
     if !guest.is_absolute() {
         return Err(refuse(&"the path in the sandbox must be absolute"));
     }
-    let dir = HostDir::open(host).map_err(|cause| Error::HostFile { path: host.into(), cause })?;
     let mode = match mode {
         MountMode::ReadOnly => wentle_vfs::MountMode::ReadOnly,
         MountMode::ReadWrite => wentle_vfs::MountMode::ReadWrite,
         MountMode::CopyOnWrite => wentle_vfs::MountMode::CopyOnWrite,
     };
-    vfs.mount(guest.as_os_str().as_bytes(), &dir, mode).map_err(|errno| match errno {
+    vfs.mount(guest.as_os_str().as_bytes(), dir, mode).map_err(|errno| match errno {
         Errno::EBUSY => refuse(&"the root of the sandbox cannot be replaced"),
         Errno::EACCES => refuse(&"it holds Wentle's compiled code, or cannot be read"),
         errno => refuse(&io_error(errno)),

@@ -88,6 +88,14 @@ impl Handle {
         poll_fn(|cx| self.poll_exit(cx)).await
     }
 
+    /// Waits until none of its processes is left, not even one that it put in the background.
+    ///
+    /// # Cancel safety
+    /// Dropping the future has no effect on the command.
+    pub async fn wait_all(&self) {
+        poll_fn(|cx| self.job.poll_empty(Waiter::host(cx))).await
+    }
+
     /// Waits until it is no longer [`State::Running`]: it needs input, has stopped or has exited.
     ///
     /// # Cancel safety

@@ -12,7 +12,7 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use wentle_abi::process::WaitStatus;
-use wentle_kernel::{Ending, Fd, Process, Program, Run, yield_now};
+use wentle_kernel::{Ending, Fd, Invocation, Process, Program, Run, yield_now};
 
 use crate::error::io_error;
 use crate::{Files, Runtime};
@@ -48,7 +48,7 @@ pub struct HostCall {
 /// # Cancel safety
 /// A read or a single write that is dropped has moved nothing.
 pub struct HostStream {
-    process: Arc<Process>,
+    pub(crate) process: Arc<Process>,
     fd: Fd,
 }
 
@@ -92,9 +92,6 @@ impl Program for HostCommand {
 
 impl HostCall {
     fn new(process: &Arc<Process>) -> Self {
-        fn strings(list: &[u8]) -> impl Iterator<Item = &[u8]> {
-            list.split_inclusive(|byte| *byte == 0).map(|string| &string[..string.len() - 1])
-        }
         let owned = |bytes: &[u8]| OsStr::from_bytes(bytes).to_owned();
         let variable = |entry: &[u8]| {
             let equals = entry.iter().position(|byte| *byte == b'=')?;
@@ -104,8 +101,8 @@ impl HostCall {
         let [stdin, stdout, stderr] = [0, 1, 2].map(|fd| HostStream { process: process.clone(), fd });
         let current_dir = PathBuf::from(OsString::from_vec(process.getcwd().unwrap_or_default()));
         Self {
-            args: strings(&invocation.args).skip(1).map(owned).collect(),
-            env: strings(&invocation.env).filter_map(variable).collect(),
+            args: Invocation::strings(&invocation.args).skip(1).map(owned).collect(),
+            env: Invocation::strings(&invocation.env).filter_map(variable).collect(),
             files: Files::new(process.kernel().clone(), current_dir.clone()),
             current_dir,
             stdin,

@@ -69,7 +69,15 @@ pub(crate) fn with(programs: &Programs) -> ImageBuilder {
     let mut commands: Vec<_> = programs.keys().map(|name| String::from_utf8_lossy(name)).collect();
     commands.sort();
     for command in commands {
-        image = image.file(format!("/usr/bin/{command}"), 0o755, ROOT, executable(&command));
+        // Programs that only other programs run are named by their paths.
+        let path = if command.starts_with('/') { command.to_string() } else { format!("/usr/bin/{command}") };
+        image = image.file(path, 0o755, ROOT, executable(&command));
     }
     image
+}
+
+/// Adds what goes with a build of CPython.
+pub(crate) fn with_python(image: ImageBuilder) -> ImageBuilder {
+    let startup = format!("{}/sitecustomize.py", wentle_abi::python::STARTUP);
+    image.file(startup, 0o644, ROOT, include_str!("sitecustomize.py")).symlink("/usr/bin/python", "python3")
 }

@@ -24,9 +24,10 @@
 //! | Drive a full-screen program | [`Terminal`] |
 //! | Move data in and out | [`Files`], [`Sandbox::changes`] |
 //! | Offer a Rust function as a command | [`SandboxBuilder::command`] |
+//! | Let `curl` out, or enable `python3` | [`Network`], [`Runtime::load_python`] |
 //! | Branch or save | [`Sandbox::fork`], [`Sandbox::snapshot`] |
 //!
-//! Guests run on the runtime's own threads, and the futures here work under any executor. Each process and each
+//! Guests run on the runtime's own threads, and the futures here work under any executor. Each process, request and
 //! limit that is reached is a `tracing` event with the target `wentle::audit`.
 
 mod builder;
@@ -41,7 +42,9 @@ mod host_command;
 mod image;
 mod log;
 mod logged;
+mod network;
 mod output;
+mod python;
 mod runtime;
 mod sandbox;
 mod session;
@@ -60,7 +63,9 @@ pub use files::{DirEntry, FileKind, Files, Metadata};
 pub use host_command::{HostCall, HostStream};
 pub use log::{Log, Window};
 pub use logged::LoggedChild;
+pub use network::Network;
 pub use output::Output;
+pub use python::Python;
 pub use runtime::{Compilation, Runtime, RuntimeBuilder, WasmCommand};
 pub use sandbox::Sandbox;
 pub use session::{Session, SessionCommand};

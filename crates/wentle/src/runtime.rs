@@ -94,7 +94,7 @@ impl fmt::Debug for Runtime {
     }
 }
 
-fn module_error(name: &str, error: &ModuleError) -> Error {
+pub(crate) fn module_error(name: &str, error: &ModuleError) -> Error {
     Error::Module { name: name.into(), reason: error.to_string() }
 }
 

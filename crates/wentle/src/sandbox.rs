@@ -140,6 +140,11 @@ impl Sandbox {
         self.on_files(write).await
     }
 
+    /// The wall time after which its commands are killed, unless they set [their own](Command::timeout).
+    pub fn timeout(&self) -> Option<Duration> {
+        self.settings.timeout
+    }
+
     /// How many processes it has, including those that commands left running in the background.
     pub fn process_count(&self) -> usize {
         self.kernel.process_count()

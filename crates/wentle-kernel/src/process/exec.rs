@@ -60,6 +60,13 @@ pub struct Invocation {
     _charge: Option<Charge>,
 }
 
+impl Invocation {
+    /// The strings in [`Self::args`] or [`Self::env`], without their NULs.
+    pub fn strings(list: &[u8]) -> impl Iterator<Item = &[u8]> {
+        list.split_inclusive(|byte| *byte == 0).map(|string| &string[..string.len() - 1])
+    }
+}
+
 impl Process {
     /// Replaces this process's program. On success the caller must end with [`Ending::Exec`].
     pub fn exec(self: &Arc<Self>, path: &[u8], mut args: Vec<u8>, env: Vec<u8>) -> Result<Run> {
@@ -77,9 +84,7 @@ impl Process {
             target: "wentle::audit",
             sandbox = self.kernel.id,
             pid = self.pid,
-            args = ?args.split_inclusive(|byte| *byte == 0)
-                .map(|arg| String::from_utf8_lossy(&arg[..arg.len() - 1]))
-                .collect::<Vec<_>>(),
+            args = ?Invocation::strings(&args).map(String::from_utf8_lossy).collect::<Vec<_>>(),
             "exec",
         );
         *self.invocation.lock() = Arc::new(Invocation { command, args, env, _charge: Some(charge) });

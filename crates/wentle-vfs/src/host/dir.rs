@@ -28,7 +28,19 @@ const CAUTIOUS: OFlags = OFlags::NONBLOCK.union(OFlags::NOCTTY);
 
 /// An open host folder that can be mounted in any number of sandboxes. Cloning it is cheap.
 #[derive(Clone)]
-pub struct HostDir(Arc<Inner>);
+pub struct HostDir(Arc<Inner>, Shown);
+
+/// Which of a folder's entries a sandbox sees. What is [denied](crate::Vfs::deny) is never among them.
+#[derive(Clone, Default)]
+pub enum Shown {
+    /// Those that no glob [hides](crate::Vfs::hide).
+    #[default]
+    Unhidden,
+    /// All of them.
+    All,
+    /// Those at the top that have these names, with all that they hold.
+    Only(Arc<[Vec<u8>]>),
+}
 
 struct Inner {
     handle: cap_std::fs::Dir,
@@ -61,7 +73,17 @@ impl HostDir {
         let handle = cap_std::fs::Dir::open_ambient_dir(&path, cap_std::ambient_authority())?;
         let has_openat2 = open_in_one_call(handle.as_fd(), b".", SEARCH_ONLY).is_ok();
         let links = super::links::lock_for(&path);
-        Ok(Self(Arc::new(Inner { handle, path, has_openat2, links })))
+        Ok(Self(Arc::new(Inner { handle, path, has_openat2, links }), Shown::default()))
+    }
+
+    /// The same folder, with other entries in sight.
+    #[must_use]
+    pub fn showing(self, shown: Shown) -> Self {
+        Self(self.0, shown)
+    }
+
+    pub(super) fn shown(&self) -> &Shown {
+        &self.1
     }
 
     /// Keeps every other sandbox from making or moving a link in this folder.

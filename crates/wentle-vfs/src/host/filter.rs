@@ -2,11 +2,13 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use glob::{MatchOptions, Pattern};
 use wentle_abi::Errno;
 
 use super::HostDir;
+use super::Shown;
 use super::dir::convert;
 use crate::resolve::MAX_LINKS;
 use crate::{Result, path};
@@ -39,6 +41,8 @@ pub(crate) struct Rules {
 #[derive(Clone, Default)]
 pub(crate) struct Filter {
     everything: bool,
+    /// If set, all else at the top is concealed.
+    shown: Option<Arc<[Vec<u8>]>>,
     names: Vec<Pattern>,
     paths: Vec<PathGlob>,
     denied: Vec<Vec<u8>>,
@@ -131,6 +135,18 @@ impl Rules {
     }
 
     pub(crate) fn filter_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
+        let mut filter = match dir.shown() {
+            Shown::Unhidden => self.globs_for(dir, guest_path),
+            Shown::All => Filter::default(),
+            Shown::Only(names) => Filter { shown: Some(names.clone()), ..Filter::default() },
+        };
+        for denied in &self.denied {
+            filter.deny(dir, denied);
+        }
+        filter
+    }
+
+    fn globs_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
         let mut filter =
             Filter { names: self.names.clone(), paths: self.relative.clone(), ..Filter::default() };
         for glob in &self.absolute {
@@ -140,9 +156,6 @@ impl Rules {
                     filter.paths.push(PathGlob { start, ..glob.clone() });
                 }
             }
-        }
-        for denied in &self.denied {
-            filter.deny(dir, denied);
         }
         filter
     }
@@ -168,7 +181,11 @@ impl Filter {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        !self.everything && self.names.is_empty() && self.paths.is_empty() && self.denied.is_empty()
+        !self.everything
+            && self.shown.is_none()
+            && self.names.is_empty()
+            && self.paths.is_empty()
+            && self.denied.is_empty()
     }
 
     pub(crate) fn conceals_everything(&self) -> bool {
@@ -177,7 +194,11 @@ impl Filter {
 
     /// Whether to conceal `path`, given that the folder that holds it is not concealed.
     pub(crate) fn conceals(&self, path: &[u8]) -> bool {
+        let is_unlisted = |shown: &Arc<[Vec<u8>]>| {
+            path::components(path).next().is_some_and(|top| !shown.iter().any(|name| name == top))
+        };
         self.everything
+            || self.shown.as_ref().is_some_and(is_unlisted)
             || self.names.iter().any(|pattern| matches(pattern, path::split(path).1))
             || self.paths.iter().any(|glob| glob.is_match(glob.run(path)))
             || self.denied.iter().any(|denied| denied.eq_ignore_ascii_case(path))

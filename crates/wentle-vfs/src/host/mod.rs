@@ -14,7 +14,7 @@ mod links;
 mod node;
 
 pub(crate) use descriptor::Descriptor;
-pub use dir::HostDir;
+pub use dir::{HostDir, Shown};
 pub(crate) use errno::HostResult;
 pub(crate) use file::HostFile;
 pub use filter::GlobError;

@@ -9,11 +9,9 @@ use wentle_abi::fs::{AtFlags, FileType, OpenFlags};
 use wentle_kernel::{Fd, Result};
 use zerocopy::IntoBytes;
 
+use super::preopen::PREOPEN;
 use super::structs::{Dirent, Fdstat, Filestat, decode, filetype, open_flags, times};
 use crate::call::Call;
-use crate::instance::PREOPEN;
-
-const PREOPEN_NAME: &[u8] = b"/";
 
 pub fn fd_advise(call: &mut Call, fd: Fd, _offset: u64, _len: u64, advice: u32) -> Result<()> {
     decode::<Advice>(advice)?;
@@ -79,22 +77,6 @@ pub fn fd_filestat_set_size(call: &mut Call, fd: Fd, size: i64) -> Result<()> {
 
 pub fn fd_filestat_set_times(call: &mut Call, fd: Fd, atime: u64, mtime: u64, flags: u32) -> Result<()> {
     call.process.set_times(open_fd(call, fd)?, b"", AtFlags::EMPTY_PATH, times(atime, mtime, flags)?)
-}
-
-fn is_preopen(call: &mut Call, fd: Fd) -> Result<()> {
-    if fd == PREOPEN && call.memory.guest().has_preopen { Ok(()) } else { Err(Errno::EBADF) }
-}
-
-pub fn fd_prestat_get(call: &mut Call, fd: Fd, prestat: u32) -> Result<()> {
-    const DIRECTORY: u32 = 0;
-    is_preopen(call, fd)?;
-    call.memory.write(prestat, [DIRECTORY, PREOPEN_NAME.len() as u32])
-}
-
-pub fn fd_prestat_dir_name(call: &mut Call, fd: Fd, name: u32, len: u32) -> Result<()> {
-    is_preopen(call, fd)?;
-    let name = call.memory.span(name, len)?;
-    if call.memory.fill(name, PREOPEN_NAME) < PREOPEN_NAME.len() { Err(Errno::ENAMETOOLONG) } else { Ok(()) }
 }
 
 /// A buffer that is left less than full means the end. An entry that does not fit is cut short, and comes again.

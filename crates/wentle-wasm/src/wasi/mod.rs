@@ -7,6 +7,7 @@ mod fd;
 mod io;
 mod path;
 mod poll;
+pub(crate) mod preopen;
 mod process;
 mod structs;
 
@@ -48,8 +49,6 @@ imports! {
     fd::fd_filestat_get(fd, stat);
     fd::fd_filestat_set_size(fd, size);
     fd::fd_filestat_set_times(fd, atime, mtime, flags);
-    fd::fd_prestat_get(fd, prestat);
-    fd::fd_prestat_dir_name(fd, name, len);
     fd::fd_readdir(fd, buffer, len, cookie, used);
     fd::fd_renumber(fd, target);
     fd::fd_seek(fd, offset, whence, position);
@@ -59,6 +58,9 @@ imports! {
     fd::sock_recv(fd, iovecs, count, flags, nread, out_flags);
     fd::sock_send(fd, iovecs, count, flags, nwritten);
     fd::sock_shutdown(fd, how);
+
+    preopen::fd_prestat_get(fd, prestat);
+    preopen::fd_prestat_dir_name(fd, name, len);
 
     path::path_create_directory(at, path, len);
     path::path_filestat_get(at, lookup, path, len, stat);

@@ -6,6 +6,7 @@ use wasmtime_wasi::p1::types::{Lookupflags, Oflags, Rights};
 use wentle_abi::fs::{AtFlags, OpenFlags};
 use wentle_kernel::{Fd, Result};
 
+use super::preopen::locate;
 use super::structs::{Filestat, decode, open_flags, times};
 use crate::call::Call;
 
@@ -15,11 +16,13 @@ fn at_flags(lookup: u32) -> Result<AtFlags> {
 }
 
 pub fn path_create_directory(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
-    call.process.mkdir(at, &call.memory.path(path, len)?, 0o777)
+    let (at, path) = locate(call, at, path, len)?;
+    call.process.mkdir(at, &path, 0o777)
 }
 
 pub fn path_filestat_get(call: &mut Call, at: Fd, lookup: u32, path: u32, len: u32, stat: u32) -> Result<()> {
-    let found = call.process.stat(at, &call.memory.path(path, len)?, at_flags(lookup)?)?;
+    let (at, path) = locate(call, at, path, len)?;
+    let found = call.process.stat(at, &path, at_flags(lookup)?)?;
     call.memory.write(stat, Filestat::from(found))
 }
 
@@ -33,7 +36,8 @@ pub fn path_filestat_set_times(
     mtime: u64,
     flags: u32,
 ) -> Result<()> {
-    call.process.set_times(at, &call.memory.path(path, len)?, at_flags(lookup)?, times(atime, mtime, flags)?)
+    let (at, path) = locate(call, at, path, len)?;
+    call.process.set_times(at, &path, at_flags(lookup)?, times(atime, mtime, flags)?)
 }
 
 pub fn path_link(
@@ -46,13 +50,9 @@ pub fn path_link(
     path: u32,
     len: u32,
 ) -> Result<()> {
-    call.process.link(
-        old_at,
-        &call.memory.path(old, old_len)?,
-        at_flags(lookup)?,
-        at,
-        &call.memory.path(path, len)?,
-    )
+    let (old_at, old) = locate(call, old_at, old, old_len)?;
+    let (at, path) = locate(call, at, path, len)?;
+    call.process.link(old_at, &old, at_flags(lookup)?, at, &path)
 }
 
 pub async fn path_open(
@@ -67,7 +67,7 @@ pub async fn path_open(
     fdflags: u32,
     opened: u32,
 ) -> Result<()> {
-    let (path, opened) = (call.memory.path(path, len)?, call.memory.out(opened)?);
+    let ((at, path), opened) = (locate(call, at, path, len)?, call.memory.out(opened)?);
     let (oflags, rights) = (decode::<Oflags>(oflags)?, Rights::from_bits_truncate(rights));
     let mut flags = open_flags(fdflags)?;
     flags.set(OpenFlags::NOFOLLOW, at_flags(lookup)?.contains(AtFlags::NOFOLLOW));
@@ -92,14 +92,16 @@ pub fn path_readlink(
     used: u32,
 ) -> Result<()> {
     let (buffer, used) = (call.memory.span(buffer, capacity)?, call.memory.out(used)?);
-    let target = call.process.read_link(at, &call.memory.path(path, len)?)?;
+    let (at, path) = locate(call, at, path, len)?;
+    let target = call.process.read_link(at, &path)?;
     let count = call.memory.fill(buffer, &target);
     call.memory.put(used, count as u32);
     Ok(())
 }
 
 pub fn path_remove_directory(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
-    call.process.rmdir(at, &call.memory.path(path, len)?)
+    let (at, path) = locate(call, at, path, len)?;
+    call.process.rmdir(at, &path)
 }
 
 pub fn path_rename(
@@ -111,7 +113,9 @@ pub fn path_rename(
     path: u32,
     len: u32,
 ) -> Result<()> {
-    call.process.rename(old_at, &call.memory.path(old, old_len)?, at, &call.memory.path(path, len)?)
+    let (old_at, old) = locate(call, old_at, old, old_len)?;
+    let (at, path) = locate(call, at, path, len)?;
+    call.process.rename(old_at, &old, at, &path)
 }
 
 pub fn path_symlink(
@@ -122,9 +126,11 @@ pub fn path_symlink(
     path: u32,
     len: u32,
 ) -> Result<()> {
-    call.process.symlink(&call.memory.path(target, target_len)?, at, &call.memory.path(path, len)?)
+    let (at, path) = locate(call, at, path, len)?;
+    call.process.symlink(&call.memory.path(target, target_len)?, at, &path)
 }
 
 pub fn path_unlink_file(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
-    call.process.unlink(at, &call.memory.path(path, len)?)
+    let (at, path) = locate(call, at, path, len)?;
+    call.process.unlink(at, &path)
 }

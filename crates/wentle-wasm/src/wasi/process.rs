@@ -5,7 +5,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use wasmtime_wasi::p1::types::Clockid;
 use wentle_abi::Errno;
-use wentle_kernel::{Process, Result, yield_now};
+use wentle_kernel::{Invocation, Process, Result, yield_now};
 
 use super::structs::decode;
 use crate::call::Call;
@@ -13,23 +13,19 @@ use crate::call::Call;
 /// How many random bytes are made before others may run.
 const RANDOM_STEP: u32 = 256 << 10;
 
-fn strings(list: &[u8]) -> impl Iterator<Item = &[u8]> {
-    list.split_inclusive(|byte| *byte == 0)
-}
-
 fn put_sizes(call: &mut Call, list: &[u8], count: u32, len: u32) -> Result<()> {
     let (count, len) = (call.memory.out(count)?, call.memory.out(len)?);
-    call.memory.put(count, strings(list).count() as u32);
+    call.memory.put(count, Invocation::strings(list).count() as u32);
     call.memory.put(len, list.len() as u32);
     Ok(())
 }
 
 fn put_strings(call: &mut Call, list: &[u8], pointers: u32, mut address: u32) -> Result<()> {
-    let pointers = call.memory.array::<u32>(pointers, strings(list).count() as u32)?;
+    let pointers = call.memory.array::<u32>(pointers, Invocation::strings(list).count() as u32)?;
     call.memory.bytes(address, list.len() as u32)?.copy_from_slice(list);
-    for (pointer, string) in call.memory.get(pointers).chunks_exact_mut(4).zip(strings(list)) {
+    for (pointer, string) in call.memory.get(pointers).chunks_exact_mut(4).zip(Invocation::strings(list)) {
         pointer.copy_from_slice(&address.to_le_bytes());
-        address = address.wrapping_add(string.len() as u32);
+        address = address.wrapping_add(string.len() as u32 + 1);
     }
     Ok(())
 }

@@ -151,3 +151,13 @@ fn a_module_that_cannot_run_names_the_cause() {
     assert!(refusal(&wat(r#"(module (import "env" "connect" (func)))"#)).contains("imports `env::connect`"));
     assert!(refusal(&wat("(module)")).contains("does not export `_start`"));
 }
+
+#[tokio::test]
+async fn wait_all_outlasts_the_background() {
+    let sandbox = sandbox();
+    let command = sandbox.script("mkfifo gate; cat gate > /dev/null 2>&1 &").spawn().unwrap();
+    command.wait().await;
+    assert!(crate::cancel(command.wait_all()).await.is_none());
+    stdout(&sandbox, ": > gate").await;
+    command.wait_all().await;
+}

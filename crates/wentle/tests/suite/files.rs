@@ -87,3 +87,13 @@ async fn changes_reach_the_host_only_when_applied() {
     hooks.apply_changes(ApplyOptions::default().allow_git(true)).await.unwrap();
     assert!(host.path().join(".git/config").exists());
 }
+
+#[tokio::test]
+async fn a_volume_counts_what_it_holds_and_hides_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("old"), vec![0; 200_000]).unwrap();
+    let sandbox = builder().volume(folder.path(), "/workspace").hide(".env").disk(100_000).build().unwrap();
+    assert!(!sandbox.run("echo a > .env").await.unwrap().status.success());
+    stdout(&sandbox, "rm old; echo a > .env").await;
+    assert_eq!(std::fs::read(folder.path().join(".env")).unwrap(), b"a\n");
+}

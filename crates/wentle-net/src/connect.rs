@@ -1,0 +1,96 @@
+//! From an origin to a connection, dialling only the addresses that the policy allows.
+
+use std::io;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::future::select_ok;
+use tokio::net::TcpStream;
+use tokio::sync::OwnedSemaphorePermit;
+use tokio_rustls::client::TlsStream;
+use tokio_util::either::Either;
+use wentle_abi::http::Failure;
+
+use crate::origin::{Host, Scheme};
+use crate::request::Request;
+use crate::{Error, Policy, Result, tls};
+
+/// The head start that each address has over the next, as RFC 8305 advises.
+const STAGGER: Duration = Duration::from_millis(250);
+
+/// How many addresses of each family are tried.
+const MAX_ADDRESSES: usize = 2;
+
+pub struct Connection {
+    pub stream: Either<TcpStream, TlsStream<TcpStream>>,
+    /// The line that tells the guest about it.
+    pub report: String,
+}
+
+/// `turn` is held for as long as a thread is looking the name up, even if this is dropped.
+pub async fn connect(
+    policy: &Policy,
+    request: &Request,
+    turn: Arc<OwnedSemaphorePermit>,
+) -> Result<Connection> {
+    let (origin, start) = (&request.origin, Instant::now());
+    let addresses = match &origin.host {
+        Host::Address(address) => vec![*address],
+        Host::Name(name) => {
+            let found = resolve(policy, name.clone(), turn).await.ok().filter(|found| !found.is_empty());
+            found.ok_or_else(|| Error::new(Failure::Resolve, format!("Could not resolve host: {name}")))?
+        }
+    };
+    let resolved = start.elapsed().as_micros();
+
+    let (socket, peer) = dial(policy.reachable(origin, addresses)?, origin.port).await.map_err(|error| {
+        let (host, port, millis, why) =
+            (&origin.host, origin.port, start.elapsed().as_millis(), error.kind());
+        Error::new(
+            Failure::Connect,
+            format!("Failed to connect to {host} port {port} after {millis} ms: {why}"),
+        )
+    })?;
+    let connected = start.elapsed().as_micros();
+
+    let (stream, secured) = match origin.scheme {
+        Scheme::Http => (Either::Left(socket), 0),
+        Scheme::Https => {
+            let stream = tls::handshake(socket, &origin.host, request.insecure).await?;
+            (Either::Right(stream), start.elapsed().as_micros())
+        }
+    };
+    Ok(Connection { stream, report: format!("{peer} {} {resolved} {connected} {secured}\n", origin.port) })
+}
+
+async fn resolve(policy: &Policy, name: String, turn: Arc<OwnedSemaphorePermit>) -> io::Result<Vec<IpAddr>> {
+    if let Some(resolver) = &policy.resolver {
+        return resolver(name).await;
+    }
+    let look_up = move || {
+        let _turn = turn;
+        Ok((&*name, 0).to_socket_addrs()?.map(|found| found.ip()).collect())
+    };
+    tokio::task::spawn_blocking(look_up).await?
+}
+
+/// Races the addresses, taking turns between the families, so that a broken IPv6 route costs little.
+async fn dial(addresses: Vec<IpAddr>, port: u16) -> io::Result<(TcpStream, IpAddr)> {
+    let prefers_v6 = addresses.first().is_some_and(IpAddr::is_ipv6);
+    let (first, second): (Vec<_>, Vec<_>) = addresses.into_iter().partition(|it| it.is_ipv6() == prefers_v6);
+    let ordered = (0..MAX_ADDRESSES).flat_map(|rank| [first.get(rank), second.get(rank)]).flatten();
+    let attempt = async |(place, address): (u32, &IpAddr)| {
+        if place > 0 {
+            tokio::time::sleep(STAGGER * place).await;
+        }
+        let socket = TcpStream::connect(SocketAddr::new(*address, port)).await?;
+        socket.set_nodelay(true)?;
+        Ok((socket, *address))
+    };
+    let attempts: Vec<_> = (0..).zip(ordered).map(|entry| Box::pin(attempt(entry))).collect();
+    if attempts.is_empty() {
+        return Err(io::ErrorKind::AddrNotAvailable.into());
+    }
+    select_ok(attempts).await.map(|(winner, _)| winner)
+}

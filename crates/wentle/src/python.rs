@@ -1,0 +1,88 @@
+//! A wasip1 build of CPython, which the bundled `python3` starts.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use wentle_vfs::{HostDir, Shown};
+use wentle_wasm::Module;
+
+use crate::runtime::module_error;
+use crate::{Error, Result, Runtime, WasmCommand};
+
+/// Where builds keep their modules, and their standard libraries, from the top of their folders.
+const MODULE_FOLDERS: [&str; 2] = ["", "bin"];
+const LIBRARY_FOLDERS: [&str; 3] = ["lib", "usr/local/lib", ""];
+
+/// CPython and its standard library, from [`Runtime::load_python`].
+#[derive(Clone)]
+pub struct Python {
+    pub(crate) interpreter: WasmCommand,
+    /// `None` if the library is packed into the module.
+    pub(crate) library: Option<HostDir>,
+}
+
+impl Runtime {
+    /// Opens a wasip1 build of CPython, which [`SandboxBuilder::python`](crate::SandboxBuilder::python) can then
+    /// install in any sandbox of this runtime. It is compiled when it is first run.
+    ///
+    /// `build` is its `python.wasm`, or the folder that it was unpacked into. The standard library is the
+    /// `lib/python3.N` or `python*.zip` that comes with the module, or else is taken to be packed into it.
+    pub fn load_python(&self, build: impl AsRef<Path>) -> Result<Python> {
+        let build = build.as_ref();
+        let host_error = |path: &Path, cause| Error::HostFile { path: path.into(), cause };
+        let found = build.canonicalize().map_err(|cause| host_error(build, cause))?;
+        let (file, top) =
+            if found.is_dir() { (find_module(&found)?, &*found) } else { (found.clone(), top_of(&found)) };
+
+        let wasm = fs::read(&file).map_err(|cause| host_error(&file, cause))?;
+        let name = file.to_string_lossy();
+        let module =
+            Module::command_or_reactor(&self.0.engine, &name, wasm).map_err(|it| module_error(&name, &it))?;
+        let library = find_library(top).map(|(folder, names)| match HostDir::open(&folder) {
+            Ok(dir) => Ok(dir.showing(Shown::Only(names.into()))),
+            Err(cause) => Err(host_error(&folder, cause)),
+        });
+        Ok(Python { interpreter: WasmCommand(module), library: library.transpose()? })
+    }
+}
+
+fn top_of(module: &Path) -> &Path {
+    let folder = module.parent().unwrap_or(module);
+    folder.parent().filter(|_| folder.ends_with("bin")).unwrap_or(folder)
+}
+
+/// The names in a folder that start with `python`, shortest first.
+fn python_names(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| name.starts_with("python"));
+    names.sort_by_key(|name| (name.len(), name.clone()));
+    names
+}
+
+fn find_module(top: &Path) -> Result<PathBuf> {
+    let within =
+        |folder: PathBuf| Some(folder.join(python_names(&folder).iter().find(|it| it.ends_with(".wasm"))?));
+    let found = MODULE_FOLDERS.iter().find_map(|folder| within(top.join(folder)));
+    found.ok_or_else(|| Error::InvalidInput(format!("{} holds no python.wasm", top.display())))
+}
+
+/// The library's folder, and the entries that are the library. Whatever else is there is none of the guest's business.
+fn find_library(top: &Path) -> Option<(PathBuf, Vec<Vec<u8>>)> {
+    LIBRARY_FOLDERS.iter().map(|folder| top.join(folder)).find_map(|folder| {
+        let is_library =
+            |name: &String| match name.strip_prefix("python").and_then(|it| it.strip_suffix(".zip")) {
+                Some(kind) => kind == "-stdlib" || kind.parse::<u32>().is_ok(),
+                None => ["os.py", "os.pyc"].iter().any(|landmark| folder.join(name).join(landmark).is_file()),
+            };
+        let names: Vec<_> =
+            python_names(&folder).into_iter().filter(is_library).map(String::into_bytes).collect();
+        (!names.is_empty()).then_some((folder, names))
+    })
+}
+
+impl fmt::Debug for Python {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Python").field("library", &self.library).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,132 @@
+//! Modules that the user supplies. `tests/peers/test_programs.py` runs real ones.
+
+use std::fs;
+use std::path::Path;
+
+use wentle::{Limit, Sandbox, SandboxBuilder, Signal};
+
+use crate::{builder, runtime, sandbox, stdout};
+
+fn with_program(builder: SandboxBuilder, wat: &str) -> Sandbox {
+    let program = runtime().load_wasm("test", wat::parse_str(wat).unwrap()).unwrap();
+    builder.wasm_command("program", &program).build().unwrap()
+}
+
+/// Makes the directory that its argument names, asking for it as a stock libc does: without a leading slash.
+const MKDIR: &str = r#"(module
+    (import "wasi_snapshot_preview1" "fd_prestat_get" (func (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "args_sizes_get" (func $sizes (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "args_get" (func $args (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "path_create_directory" (func $mkdir (param i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (memory (export "memory") 1)
+    (func (export "_start")
+        (drop (call $sizes (i32.const 0) (i32.const 4)))
+        (drop (call $args (i32.const 8) (i32.const 100)))
+        ;; "program" and two NULs are not part of the path, which starts at 108.
+        (call $exit (call $mkdir (i32.const 3) (i32.const 108) (i32.sub (i32.load (i32.const 4)) (i32.const 9))))))"#;
+
+#[tokio::test]
+async fn a_stock_libc_finds_the_working_directory() {
+    let script = "mkdir -p d/tmp/only-here; cd d; program a; program ../b; program tmp/c; program workspace/e
+        program tmp/only-here; echo $?; cd /; find tmp workspace -type d | sort | xargs";
+    let made = "20\ntmp tmp/c workspace workspace/b workspace/d workspace/d/a workspace/d/tmp \
+        workspace/d/tmp/only-here workspace/e\n";
+    assert_eq!(stdout(&with_program(builder(), MKDIR), script).await, made);
+}
+
+/// Runs `body`, which has `$catch` to throw an exception of 128 bytes and get it back.
+fn throwing(body: &str) -> String {
+    let (types, values) = ("v128 ".repeat(8), "(v128.const i64x2 0 0) ".repeat(8));
+    format!(
+        r#"(module (memory (export "memory") 1) (tag $tag (param exnref {types}))
+        (func $catch (param $held exnref) (result exnref)
+            (block $caught (result exnref)
+                (try_table (catch_all_ref $caught) (throw $tag (local.get $held) {values}))
+                unreachable))
+        (func (export "_start") (local $last exnref) (local $count i32) {body}))"#
+    )
+}
+
+#[tokio::test]
+async fn exceptions_are_collected_and_charged() {
+    let run = async |body: &str| {
+        let sandbox = with_program(builder().memory(8 << 20), &throwing(body));
+        sandbox.command("program").output().await.unwrap().status
+    };
+    let many = "(loop $again (drop (call $catch (ref.null exn)))
+        (br_if $again (i32.lt_u (local.tee $count (i32.add (local.get $count) (i32.const 1))) (i32.const 100000))))";
+    assert!(run(many).await.success());
+    let hoard = "(loop $again (local.set $last (call $catch (local.get $last))) (br $again))";
+    assert_eq!(run(hoard).await.limit(), Some(Limit::Memory));
+    assert_eq!(run("(throw_ref (call $catch (ref.null exn)))").await.signal(), Some(Signal::ABRT));
+}
+
+#[tokio::test]
+async fn a_guest_cannot_have_a_module_compiled() {
+    let sandbox =
+        builder().file("/workspace/own.wasm", wat::parse_str(MKDIR).unwrap(), 0o755).build().unwrap();
+    let output = sandbox.run("./own.wasm made; echo $?; ls").await.unwrap();
+    assert_eq!(output.stdout_text(), "126\nown.wasm\n");
+}
+
+#[tokio::test]
+async fn python3_names_the_step_that_enables_it() {
+    let output = sandbox().run("echo 1 | xargs python3 -c; python3").await.unwrap();
+    assert_eq!(output.status.code(), Some(127));
+    assert_eq!(output.stderr_text().matches("--python PATH").count(), 2, "{}", output.stderr_text());
+}
+
+/// A folder with a reactor that exits with 42 at `module`, and these empty files.
+fn python_build(module: &str, files: &[&str]) -> tempfile::TempDir {
+    let reactor = r#"(module (import "host" "call" (func)) (memory (export "memory") 1)
+        (func (export "_initialize") (i32.store (i32.const 0) (i32.const 42)))
+        (func (export "run") (result i32) (i32.load (i32.const 0))))"#;
+    let top = tempfile::tempdir().unwrap();
+    for path in files.iter().chain([&module]).map(|name| top.path().join(name)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, wat::parse_str(reactor).unwrap()).unwrap();
+    }
+    top
+}
+
+#[tokio::test]
+async fn a_python_build_shows_its_library_and_nothing_beside_it() {
+    let layouts: [(&str, &[&str], &str); 3] = [
+        (
+            "python.wasm",
+            &["lib/python3.13/os.py", "lib/python3.13/secrets.py", "lib/mine"],
+            "os.py secrets.py",
+        ),
+        (
+            "bin/python-3.11.wasm",
+            &["usr/local/lib/python311.zip", "usr/local/lib/python-notes"],
+            "python311.zip",
+        ),
+        (
+            "python.wasm",
+            &["python-stdlib.zip", "python-diary.zip", "python-snapshot.wasm"],
+            "python-stdlib.zip",
+        ),
+    ];
+    for (module, files, shown) in layouts {
+        let build = python_build(module, files);
+        for path in [build.path(), &build.path().join(module)] {
+            let python = runtime().load_python(path).unwrap();
+            let sandbox = builder().python(&python).hide("secret*").build().unwrap();
+            let script = "python; echo $? $(find /usr/local/lib -type f -printf '%f\n' | sort)
+                ls /usr/local/lib/{mine,python-notes,python-diary.zip} 2> /dev/null; :";
+            assert_eq!(stdout(&sandbox, script).await, format!("42 {shown}\n"));
+        }
+    }
+}
+
+#[test]
+fn what_is_no_python_build_is_refused() {
+    let refusal = |path: &Path| runtime().load_python(path).unwrap_err().to_string();
+    let folder = tempfile::tempdir().unwrap();
+    assert!(refusal(folder.path()).ends_with("holds no python.wasm"));
+    assert!(refusal(&folder.path().join("python.wasm")).contains("No such file"));
+    fs::write(folder.path().join("python.wasm"), "#!/bin/sh").unwrap();
+    assert!(refusal(folder.path()).contains("not a valid WebAssembly module"));
+}
