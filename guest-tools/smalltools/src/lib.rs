@@ -9,6 +9,7 @@ pub mod getopt;
 pub mod hexdump;
 pub mod iconv;
 pub mod processes;
+pub mod python;
 pub mod rev;
 pub mod strings;
 pub mod tree;

@@ -10,6 +10,7 @@ toolkit::multicall! {
     "pgrep" => smalltools::processes::pgrep,
     "pkill" => smalltools::processes::pkill,
     "ps" => smalltools::processes::ps,
+    "python3" => smalltools::python::main,
     "rev" => smalltools::rev::main,
     "strings" => smalltools::strings::main,
     "tree" => smalltools::tree::main,

@@ -1,0 +1,5 @@
+//! The `curl` module.
+
+toolkit::multicall! {
+    "curl" => curl::main,
+}
