@@ -1,0 +1,56 @@
+//! `cargo xtask dist`: an archive with the binary, shell completions and licence notices.
+
+pub mod notices;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::project;
+
+/// Each shell, and the name by which it looks for its completions.
+const COMPLETIONS: [(&str, &str); 3] = [("bash", "wentle.bash"), ("fish", "wentle.fish"), ("zsh", "_wentle")];
+
+pub fn run() -> Result<()> {
+    println!("{}", build()?.display());
+    Ok(())
+}
+
+/// Returns the archive's path.
+pub fn build() -> Result<PathBuf> {
+    let embeds_guests = std::env::var_os("WENTLE_GUEST_DIR").is_none();
+    ensure!(embeds_guests, "WENTLE_GUEST_DIR is set, so the binary would work only on this machine");
+    let binary = project::build_release()?;
+
+    let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
+    let (name, dist) =
+        (format!("wentle-{}-{arch}-{os}", env!("CARGO_PKG_VERSION")), project::target_dir().join("dist"));
+    let staging = tempfile::tempdir()?;
+    let top = staging.path().join(&name);
+    fs::create_dir_all(top.join("completions"))?;
+    fs::copy(&binary, top.join("wentle"))?;
+    for (shell, file) in COMPLETIONS {
+        let script = fs::File::create(top.join("completions").join(file))?;
+        project::succeed(Command::new(&binary).args(["completions", shell]).stdout(script))?;
+    }
+    copy_documents(&top)?;
+    fs::write(top.join(notices::FILE_NAME), notices::collect()?)?;
+
+    fs::create_dir_all(&dist)?;
+    let archive = dist.join(format!("{name}.tar.gz"));
+    let mut tar = Command::new("tar");
+    tar.args(["--owner=0", "--group=0", "--sort=name", "-czf"])
+        .arg(&archive)
+        .arg("-C")
+        .arg(staging.path())
+        .arg(name);
+    project::succeed(&mut tar)?;
+    Ok(archive)
+}
+
+fn copy_documents(top: &Path) -> Result<()> {
+    let names = ["README.md", "SECURITY.md", "ARCHITECTURE.md", "LICENSE-APACHE", "LICENSE-MIT", "docs"];
+    project::succeed(Command::new("cp").arg("-R").args(names).arg(top).current_dir(project::root()))
+}
