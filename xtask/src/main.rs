@@ -1,16 +1,22 @@
 //! `cargo xtask`: the project's chores, one file for each.
 
 mod bench;
+mod bench_server;
 mod build_guest;
 mod cases;
 mod check_guests;
+mod check_installs;
+mod dist;
 mod guest;
 mod patch_crate;
 mod project;
 mod run;
 mod test;
+mod test_peers;
 mod test_pty;
+mod test_python;
 mod venv;
+mod wheel;
 
 use anyhow::Result;
 use clap::Parser;
@@ -25,6 +31,12 @@ enum Task {
     Test,
     /// Measure speed and memory, beside bash and other sandboxes
     Bench(bench::Options),
+    /// Measure the server, beside open-terminal
+    BenchServer(test_peers::Options),
+    /// Pack the binary, shell completions and licence notices into target/dist
+    Dist,
+    /// Install from the archive, from the wheel and with Cargo, and try each
+    CheckInstalls(check_installs::Options),
     /// Build the sysroot and guest modules into target/guests
     BuildGuest(build_guest::Options),
     /// Run Cargo for one guest module, with the sysroot and the patched crates
@@ -33,6 +45,12 @@ enum Task {
     CheckGuests(check_guests::Options),
     /// Edit a registry crate that guests use, and save the changes as its patch
     PatchCrate(patch_crate::Options),
+    /// Test against other people's programs: open-terminal, an MCP client, a browser, curl and CPython
+    TestPeers(test_peers::Options),
+    /// Build the wheel, install it in a fresh environment, and run ruff, mypy and pytest
+    TestPython(test_python::Options),
+    /// Build the Python package into target/wheels
+    Wheel,
     /// Run the interactive suite, through the library and through the binary under a real PTY
     TestPty(test_pty::Options),
     /// Record, confirm or run the cases in tests/cases
@@ -44,11 +62,17 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Run(options) => run::run(options),
         Task::Bench(options) => bench::run(options),
+        Task::BenchServer(options) => bench_server::run(options),
         Task::Test => test::run(),
+        Task::Dist => dist::run(),
+        Task::CheckInstalls(options) => check_installs::run(options),
         Task::BuildGuest(options) => build_guest::run(options),
         Task::Guest(options) => guest::run(options),
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),
+        Task::TestPython(options) => test_python::run(options),
+        Task::Wheel => wheel::run(),
+        Task::TestPeers(options) => test_peers::run(options),
         Task::TestPty(options) => test_pty::run(options),
         Task::Cases(action) => cases::run(action),
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::project;
+use crate::{project, test_peers, test_python};
 
 pub fn run() -> Result<()> {
     let builder = project::builder()?;
@@ -16,5 +16,6 @@ pub fn run() -> Result<()> {
             project::target_dir().join("release/examples").join(example?.file_name()).with_extension("");
         project::succeed(&mut std::process::Command::new(binary))?;
     }
-    Ok(())
+    test_peers::run(test_peers::Options::default())?;
+    test_python::run(test_python::Options::default())
 }

@@ -10,7 +10,7 @@ use crate::{project, wheel};
 const TESTS: &str = "crates/wentle-py/tests";
 
 /// What to test.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Options {
     /// Use this wheel, rather than build one
     #[arg(long)]
