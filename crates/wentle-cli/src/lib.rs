@@ -55,7 +55,9 @@ struct Cli {
     command: Option<Command>,
 }
 
+// Deferred, so that a plain `wentle -c` does not spend time on these commands' flags.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Serve open-terminal's API and MCP over HTTP, with a sandbox for each user
     Serve(Box<serve::Serve>),

@@ -53,13 +53,13 @@ fn complete(operation: &mut Value) {
         } else if schema["type"].is_array() {
             schema["type"] = schema["type"][0].take();
         }
-        drop_format(schema);
+        drop_unportable(schema);
     }
 }
 
 /// Rewrites `type: [T, "null"]`, which some models' providers refuse, as an `anyOf`.
 fn spell_out_null(schema: &mut Value) {
-    drop_format(schema);
+    drop_unportable(schema);
     let (Some(kind), Some(outer)) = (schema["type"].get(0).cloned(), schema.as_object_mut()) else { return };
     let is_about_value = |key: &String| !matches!(key.as_str(), "description" | "default" | "examples");
     let keys: Vec<_> = outer.keys().filter(|key| is_about_value(key)).cloned().collect();
@@ -68,9 +68,11 @@ fn spell_out_null(schema: &mut Value) {
     outer.insert("anyOf".into(), json!([inner, { "type": "null" }]));
 }
 
-/// The width of a Rust number is nothing to a client, and some providers refuse formats that they do not know.
-fn drop_format(schema: &mut Value) {
-    schema.as_object_mut().and_then(|schema| schema.remove("format"));
+/// These only tell of the Rust type, and not every model's provider accepts them.
+fn drop_unportable(schema: &mut Value) {
+    if let Some(schema) = schema.as_object_mut() {
+        schema.retain(|keyword, _| keyword != "format" && keyword != "propertyNames");
+    }
 }
 
 /// Descriptions come from comments, whose line breaks mean nothing within a paragraph.

@@ -4,6 +4,7 @@ mod cases;
 mod containment;
 mod invocation;
 mod mounts;
+mod serve;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -105,9 +105,7 @@ impl Record {
             output.follow_background();
             self.drain(&commands, &mut output).await;
             // Letting go of the terminal now would hang up on `server >log 2>&1 &`.
-            while Signal::from_number(23).is_some_and(|probe| handle.signal_group(probe).is_ok()) {
-                tokio::time::sleep(Duration::from_millis(500)).await;
-            }
+            handle.wait_all().await;
         };
         process::supervise(&handle, &self.stop, Signal::TERM, follow).await;
         self.progress.send_modify(|progress| progress.processes = Processes::GoneSince(Instant::now()));

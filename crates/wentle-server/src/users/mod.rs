@@ -84,12 +84,12 @@ impl Users {
         for user in self.all() {
             user.commands.expire();
             let Ok(mut slot) = user.sandbox.try_lock() else { continue };
-            if let Some(sandbox) = &*slot {
-                let is_busy = sandbox.process_count() > 0;
-                if user.take_if_idle(if is_busy { self.limits.abandoned } else { self.limits.idle }) {
-                    let files = sandbox.fork();
-                    *slot = self.release(&user, files, slot.take()).await;
-                }
+            let patience = match &*slot {
+                Some(sandbox) if sandbox.process_count() > 0 => self.limits.abandoned,
+                _ => self.limits.idle,
+            };
+            if let Some(sandbox) = slot.take_if(|_| user.take_if_idle(patience)) {
+                *slot = self.release(&user, sandbox).await;
             }
             let mut table = self.table.lock();
             if slot.is_none() && user.usage.lock().leases == 0 && user.commands.is_empty() {
@@ -98,14 +98,11 @@ impl Users {
         }
     }
 
-    /// Ends a sandbox's processes. Returns the copy of its files if memory is the only place for them.
-    async fn release(
-        &self,
-        user: &User,
-        files: Sandbox,
-        original: Option<Arc<Sandbox>>,
-    ) -> Option<Arc<Sandbox>> {
-        drop((std::mem::take(&mut *user.extensions.lock()), original));
+    /// Ends a sandbox's processes. Returns a copy without them if memory is the only place for its files.
+    async fn release(&self, user: &User, sandbox: Arc<Sandbox>) -> Option<Arc<Sandbox>> {
+        let files = sandbox.fork();
+        user.extensions.lock().clear();
+        drop(sandbox);
         let is_saved = self.store.put_away(&user.id, &files).await.unwrap_or_else(|error| {
             tracing::warn!("an idle sandbox stays in memory: {error}");
             false

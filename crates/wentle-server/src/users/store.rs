@@ -48,11 +48,18 @@ impl Store {
             builder = builder.volume(data_dir.folder(user, name)?, guest);
         }
         let snapshot = data_dir.snapshot(user);
-        if !snapshot.try_exists()? {
-            return builder.build();
+        let was_released = snapshot.try_exists()?;
+        if was_released {
+            builder = builder.restore(&snapshot);
         }
-        let sandbox = builder.restore(&snapshot).build()?;
-        std::fs::remove_file(snapshot)?;
+        // A folder that cannot be read cannot be counted, and `chmod 000` must not lock its user out for good.
+        let sandbox = builder.clone().build().or_else(|_| {
+            data_dir.make_readable(user)?;
+            builder.build()
+        })?;
+        if was_released {
+            std::fs::remove_file(snapshot)?;
+        }
         Ok(sandbox)
     }
 

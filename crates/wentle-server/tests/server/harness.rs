@@ -48,9 +48,7 @@ impl Setup {
         let address = listener.local_addr().unwrap();
         let (stop, stopped) = oneshot::channel();
         let task = tokio::spawn(server.serve(listener, async { _ = stopped.await }));
-        _ = rustls::crypto::ring::default_provider().install_default();
-        let http =
-            reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
+        let http = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
         let client = Client { http, address, headers: vec![("authorization", format!("Bearer {KEY}"))] };
         Ok(TestServer { client, stop, task })
     }
@@ -124,7 +122,7 @@ impl Client {
     /// `path` may have a query.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.http.request(method, format!("http://{}{path}", self.address));
-        self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value))
+        self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value.as_bytes()))
     }
 
     pub async fn get(&self, path: &str) -> (u16, Value) {
@@ -163,4 +161,14 @@ pub fn output(result: &Value) -> String {
 /// A refusal, as [`send`] gives it.
 pub fn refusal(status: u16, detail: &str) -> (u16, Value) {
     (status, json!({ "detail": detail }))
+}
+
+/// Waits for something of which the server gives no sign.
+pub async fn eventually(is_so: impl AsyncFn() -> bool) {
+    let poll = async {
+        while !is_so().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(PATIENCE, poll).await.expect("it never happened");
 }
