@@ -16,4 +16,28 @@ macro_rules! commands {
     };
 }
 
-pub const COMMANDS: &[Command] = commands! {};
+pub const COMMANDS: &[Command] = commands! {
+    "add" => add,
+    "branch" => branch,
+    "check-ignore" => check_ignore,
+    "checkout" => checkout,
+    "clean" => clean,
+    "commit" => commit,
+    "config" => config,
+    "for-each-ref" => for_each_ref,
+    "hash-object" => hash_object,
+    "init" => init,
+    "ls-files" => ls_files,
+    "mv" => mv,
+    "remote" => remote,
+    "reset" => reset,
+    "restore" => restore,
+    "rm" => rm,
+    "show-ref" => show_ref,
+    "stash" => stash,
+    "status" => status,
+    "switch" => switch,
+    "symbolic-ref" => symbolic_ref,
+    "tag" => tag,
+    "update-ref" => update_ref,
+};

@@ -125,6 +125,11 @@ impl Args {
         number.ok_or_else(|| Error::usage(format_args!("{} expects a numerical value", self.describe())))
     }
 
+    /// The current flag's value as a number, if it is in the same word.
+    pub fn optional_number<T: FromStr>(&mut self) -> Result<Option<T>> {
+        self.attached.is_some().then(|| self.number()).transpose()
+    }
+
     fn describe(&self) -> String {
         match self.flag.strip_prefix("--") {
             Some(name) => format!("option `{name}'"),

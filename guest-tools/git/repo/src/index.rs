@@ -58,6 +58,20 @@ impl Entry {
         (self.mode, self.id)
     }
 
+    /// The state to write. A new index vouches for it, so a racy or missing one is checked against the contents.
+    fn verified_stat(&self, worktree: &Worktree) -> Stat {
+        if !self.is_racy && self.stat != Stat::default() {
+            return self.stat;
+        }
+        let is_checkable = self.stage == 0 && !self.skip_worktree && !self.assume_unchanged;
+        match worktree.metadata(&self.path) {
+            Ok(Some(metadata)) if is_checkable && matches!(worktree.is_changed(self), Ok(false)) => {
+                stat_of(&metadata)
+            }
+            _ => Stat::default(),
+        }
+    }
+
     fn key(&self) -> (&[u8], u8) {
         (&self.path, self.stage)
     }
@@ -275,10 +289,7 @@ impl Index {
             flags.set(Flags::SKIP_WORKTREE, entry.skip_worktree);
             flags.set(Flags::EXTENDED, entry.intent_to_add || entry.skip_worktree);
             flags.set(Flags::ASSUME_VALID, entry.assume_unchanged);
-            // A newer index would vouch for a racy entry, so one that has changed must lose its recorded state.
-            let is_stale =
-                entry.is_racy && repo.work_tree.is_some() && worktree.is_changed(entry).unwrap_or(true);
-            let stat = if is_stale { Stat::default() } else { entry.stat };
+            let stat = if repo.work_tree.is_some() { entry.verified_stat(&worktree) } else { entry.stat };
             let mode = gix_index::entry::Mode::from_bits_retain(entry.mode.0);
             state.dangerously_push_entry(stat, entry.id, flags, mode, entry.path.as_bstr());
         }

@@ -37,7 +37,10 @@ pub use gix_hash::ObjectId;
 pub use gix_object::Kind;
 pub use ignore::{Ignore, Rule};
 pub use index::{Entry, Index};
-pub use objects::{Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Tag, TreeEntry, apply_delta, hash};
+pub use objects::{
+    Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Tag, TreeEntry, apply_delta, hash,
+    is_well_formed,
+};
 pub use pathspec::Pathspec;
 pub use refs::{Head, Refs};
 pub use repo::{Layout, Repo};

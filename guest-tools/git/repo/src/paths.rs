@@ -78,6 +78,11 @@ pub fn quote(path: &[u8], ascii_only: bool) -> BString {
     quoted
 }
 
+/// The path that `text` spells, whether it is quoted or not.
+pub fn unquote(text: &[u8]) -> BString {
+    gix_quote::ansi_c::undo(text.as_bstr()).map_or_else(|_| text.into(), |(path, _)| path.into_owned())
+}
+
 /// Whether `path` may be tracked: it stays in the work tree, and no file system takes a part of it for `.git`.
 pub fn is_trackable(path: &[u8], is_link: bool) -> bool {
     use gix_validate::path::component;

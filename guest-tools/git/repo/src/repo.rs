@@ -166,6 +166,11 @@ impl Repo {
         self.work_tree.is_none() && self.config.flag("core.bare", true).unwrap_or(true)
     }
 
+    /// Opens the repository's configuration file to change it. [`Self::config`] keeps the old settings.
+    pub fn edit_config(&self) -> Result<config::Editor> {
+        config::Editor::open(&self.common_dir.join("config"))
+    }
+
     /// The tree of `HEAD`: the empty one before the first commit.
     pub fn head_tree(&self) -> Result<ObjectId> {
         self.refs.head()?.id.map_or(Ok(EMPTY_TREE), |id| Ok(self.objects.commit(id)?.tree))

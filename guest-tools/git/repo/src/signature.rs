@@ -62,13 +62,18 @@ impl Signature {
     pub fn current(role: Role, config: &Config) -> Result<Self> {
         let (name, email) = (role.setting("name", config), role.setting("email", config));
         let Some(email) = email.or_else(|| variable("EMAIL")) else {
-            return Err(role.unknown("unable to auto-detect email address"));
+            return Err(role.unknown());
         };
-        let name = tidy(&name.unwrap_or_else(login_name));
+        Self::new(&name.unwrap_or_else(login_name), &email, role.time()?)
+    }
+
+    /// A signature that is fit to be stored.
+    pub fn new(name: &[u8], email: &[u8], time: Time) -> Result<Self> {
+        let (name, email) = (tidy(name), tidy(email));
         if name.is_empty() {
-            return Err(role.unknown(&format!("empty ident name (for <{email}>) not allowed")));
+            return Err(fatal!("empty ident name (for <{email}>) not allowed"));
         }
-        Ok(Self { name, email: tidy(&email), time: role.time()? })
+        Ok(Self { name, email, time })
     }
 
     /// The committer, with stand-ins for what is not configured. A reflog needs no more.
@@ -106,12 +111,13 @@ impl Role {
             .ok_or_else(|| fatal!("invalid date format: {text}"))
     }
 
-    fn unknown(self, problem: &str) -> Error {
+    fn unknown(self) -> Error {
         let text = format!(
             "{} identity unknown\n\n*** Please tell me who you are.\n\nRun\n\n  \
              git config --global user.email \"you@example.com\"\n  git config --global user.name \"Your Name\"\n\n\
              to set your account's default identity.\n\
-             Omit --global to set the identity only in this repository.\n\nfatal: {problem}",
+             Omit --global to set the identity only in this repository.\n\n\
+             fatal: unable to auto-detect email address",
             self.title()
         );
         Error::plain(text, 128)

@@ -53,6 +53,24 @@ impl Objects {
         })
     }
 
+    /// Stores a commit, given its author and its committer, and returns its name.
+    pub fn write_commit(
+        &self,
+        tree: ObjectId,
+        parents: &[ObjectId],
+        [author, committer]: [&Signature; 2],
+        message: &[u8],
+    ) -> Result<ObjectId> {
+        if message.contains(&0) {
+            return Err(fatal!("a NUL byte in commit log message not allowed."));
+        }
+        let parents: String = parents.iter().map(|parent| format!("parent {parent}\n")).collect();
+        let start = format!("tree {tree}\n{parents}author ");
+        let parts =
+            [start.as_bytes(), &author.to_bytes(), b"\ncommitter ", &committer.to_bytes(), b"\n\n", message];
+        self.write(Kind::Commit, &parts.concat())
+    }
+
     /// The annotated tag `id`.
     pub fn tag(&self, id: ObjectId) -> Result<Tag> {
         let data = self.read_as(id, Kind::Tag)?;

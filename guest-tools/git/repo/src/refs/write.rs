@@ -42,7 +42,7 @@ impl Refs {
     }
 
     /// Checks that no reference, apart from the one `leaving`, is a directory of `name` or within it.
-    fn check_room(&self, name: &[u8], leaving: &[u8]) -> Result<()> {
+    pub fn check_room(&self, name: &[u8], leaving: &[u8]) -> Result<()> {
         let mut obstacles = Vec::new();
         for parent in paths::parents(name) {
             obstacles.extend(self.read(parent)?.map(|_| parent.into()));

@@ -1,0 +1,131 @@
+//! `git clean`.
+
+use std::fs;
+
+use git_repo::{
+    Args, BString, Ignore, Ignored, Index, Layout, Pathspec, Repo, Result, Scan, fatal, paths, report,
+};
+use toolkit::OsStrExt;
+
+use crate::shared::{incompatible, say};
+
+pub const USAGE: &str = "\
+Remove untracked files
+
+usage: git clean [<options>] [--] [<pathspec>...]
+
+    -f, --force    do it; twice, remove other repositories too
+    -d             also directories
+    -x, -X         also ignored files, or only those
+    -n, --dry-run, -q, --quiet, -e <pattern>, --exclude=<pattern>
+";
+
+pub fn run(mut args: Args) -> Result<u8> {
+    let [mut dry_run, mut quiet, mut directories, mut also_ignored, mut only_ignored] = [false; 5];
+    let (mut force, mut patterns) = (0, Vec::new());
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-f" | "--force" => force += 1,
+            "-d" => directories = true,
+            "-x" => also_ignored = true,
+            "-X" => only_ignored = true,
+            "-n" | "--dry-run" => dry_run = true,
+            "-q" | "--quiet" => quiet = true,
+            "-e" | "--exclude" => patterns.push(args.value()?),
+            _ => return Err(args.unsupported()),
+        }
+    }
+    let repo = &Repo::open_work_tree()?;
+    if force == 0 && !dry_run && repo.config.flag("clean.requireForce", true)? {
+        return Err(fatal!("clean.requireForce is true and -f not given: refusing to clean"));
+    }
+    if also_ignored && only_ignored {
+        return Err(incompatible("-x", "-X"));
+    }
+    let mut ignore = if also_ignored { Ignore::default() } else { Ignore::standard(repo)? };
+    patterns.iter().for_each(|pattern| ignore.add_override(pattern));
+    let (index, pathspec) = (repo.index()?, Pathspec::or_current_directory(repo, args.operands())?);
+    let sweep = Sweep {
+        repo,
+        index: &index,
+        ignore: &ignore,
+        only_ignored,
+        directories: directories || !args.operands().is_empty(),
+        repositories: force > 1,
+    };
+    let mut status = 0;
+    for path in sweep.find(&pathspec) {
+        let shown = repo.display_path(&path);
+        let remove = if path.ends_with(b"/") { fs::remove_dir_all } else { fs::remove_file };
+        match if dry_run { Ok(()) } else { remove(toolkit::path(&path).to_owned()) } {
+            Ok(()) if quiet => {}
+            Ok(()) => say!(if dry_run { "Would remove " } else { "Removing " }, shown, "\n")?,
+            Err(error) => {
+                report::warning(format_args!("failed to remove {shown}: {}", toolkit::error_text(&error)));
+                status = 1;
+            }
+        }
+    }
+    Ok(status)
+}
+
+/// What is to go.
+struct Sweep<'a> {
+    repo: &'a Repo,
+    index: &'a Index,
+    ignore: &'a Ignore,
+    only_ignored: bool,
+    directories: bool,
+    repositories: bool,
+}
+
+impl Sweep<'_> {
+    /// The paths to remove, in order. Directories end with a slash.
+    fn find(&self, pathspec: &Pathspec) -> Vec<BString> {
+        let scan = Scan::new(self.index, pathspec, self.ignore);
+        let found = Scan { collapse: true, keep_empty: true, ignored: Ignored::Matching, ..scan }.run();
+        let mut doomed = Vec::new();
+        for path in found.untracked.iter().chain(&found.ignored) {
+            match path.strip_suffix(b"/") {
+                Some(directory) if self.directories || *path == self.repo.prefix => {
+                    self.sift(directory, pathspec, &mut doomed);
+                }
+                None if self.wants(path, false) => doomed.push(path.clone()),
+                _ => {}
+            }
+        }
+        doomed.sort_unstable();
+        doomed.dedup_by(|inner, outer| inner == outer || (outer.ends_with(b"/") && inner.starts_with(outer)));
+        doomed
+    }
+
+    fn wants(&self, path: &[u8], is_directory: bool) -> bool {
+        self.ignore.ignores(path, is_directory) == self.only_ignored
+    }
+
+    /// Adds what is to go of an untracked `directory`. Returns whether that is all of it.
+    fn sift(&self, directory: &[u8], pathspec: &Pathspec, doomed: &mut Vec<BString>) -> bool {
+        let whole = paths::join(directory, b"");
+        let mut is_all = self.wants(directory, true);
+        if Layout::nested(directory).is_some() {
+            is_all &= self.repositories;
+        } else if is_all || self.only_ignored {
+            let Ok(names) = toolkit::list_directory(toolkit::path(directory)) else { return false };
+            is_all |= !names.is_empty();
+            for (name, kind) in names {
+                let path = paths::join(directory, name.as_bytes());
+                if kind.is_dir() {
+                    is_all &= self.directories && self.sift(&path, pathspec, doomed);
+                } else if self.wants(&path, false) && pathspec.matches(&path) {
+                    doomed.push(path);
+                } else {
+                    is_all = false;
+                }
+            }
+        }
+        // The directory that the user is in stays.
+        is_all &= !self.repo.prefix.starts_with(&whole);
+        doomed.extend(is_all.then_some(whole));
+        is_all
+    }
+}

@@ -1,0 +1,240 @@
+//! `git commit`.
+
+mod contents;
+mod draft;
+mod options;
+
+use std::collections::HashSet;
+
+use git_diff::{Differ, Formats, Renames, compare};
+use git_history::date::{self, DateFormat};
+use git_history::message::subject;
+use git_history::{Ancestry, Queue};
+use git_repo::refs::Expect;
+use git_repo::{Args, BString, ByteSlice, Commit, EMPTY_TREE, Error, Head, Kind, ObjectId, Pathspec};
+use git_repo::{Repo, Result, Role, Signature, fatal};
+
+use self::contents::Contents;
+use self::draft::Draft;
+use self::options::Options;
+use crate::shared::operation::{self, Operations};
+use crate::shared::{hooks, incompatible, revision, say};
+use crate::status::Report;
+
+pub const USAGE: &str = "\
+Record what is staged
+
+usage: git commit [<options>] [--] [<pathspec>...]
+
+    -a, --all, -i, --include, -o, --only, --amend, --allow-empty    what to record
+    -m <message>, -F <file>, -C <commit>, -c <commit>, --fixup=<commit>, --squash=<commit>
+    -e, --edit, --no-edit, --cleanup=<mode>, --allow-empty-message, -s, --signoff, --trailer <key>:<value>
+    --author=<author>, --date=<date>, --reset-author
+    -n, --no-verify, --no-post-rewrite, --no-gpg-sign, --no-status, -q, --quiet, -v, --verbose
+    --dry-run, --short, --porcelain, --long, --branch, -z, -u[<mode>]
+    --pathspec-from-file=<file>, --pathspec-file-nul
+";
+
+const EMPTY_AMEND: &str = "\
+You asked to amend the most recent commit, but doing so would make
+it empty. You can repeat your command with --allow-empty, or you can
+remove the commit entirely with \"git reset HEAD^\".";
+
+/// Where a new commit goes in the history.
+struct Place {
+    head: Head,
+    parents: Vec<ObjectId>,
+    /// The tree of the first parent.
+    base: Option<ObjectId>,
+    /// The commit that lends its author, and perhaps its message.
+    model: Option<Commit>,
+    /// The operation that the commit concludes.
+    concluding: Option<&'static str>,
+}
+
+pub fn run(mut args: Args) -> Result<u8> {
+    let options = &Options::parse(&mut args)?;
+    let repo = &Repo::open_work_tree()?;
+    let paths = options.list.or(repo, args.operands())?;
+    check(repo, options, &paths)?;
+    let place = Place::find(repo, options)?;
+    let mut draft = Draft::new(repo, options, place.model.as_ref())?;
+    let mut contents = Contents::prepare(repo, options, &Pathspec::new(repo, &paths)?, place.concluding)?;
+    if options.dry_run {
+        let report = place.report(repo, options, &contents)?;
+        return report.print().map(|()| (!report.is_committable()).into());
+    }
+    contents.require_merged(repo)?;
+    let author = author(repo, options, place.model.as_ref())?;
+    if !options.no_verify {
+        contents.run_hook(repo, "pre-commit", &[])?;
+    }
+    let committer = Signature::current(Role::Committer, &repo.config)?;
+    let is_empty = repo.objects.write_tree(&contents.index().files())? == place.base.unwrap_or(EMPTY_TREE);
+    if is_empty && !options.allow_empty && place.parents.len() < 2 {
+        place.report(repo, options, &contents)?.print()?;
+        return Err(Error::plain(if options.amend { EMPTY_AMEND } else { "" }, 1));
+    }
+    let mut status = Vec::new();
+    if draft.is_edited && !options.no_status {
+        let mut report = place.report(repo, options, &contents)?;
+        (report.has_hints, report.is_coloured) = (false, false);
+        status = report.long()?;
+    }
+    draft.add_trailers(options, &committer);
+    let message = draft.finish(repo, options, &mut contents, &status)?;
+
+    let tree = repo.objects.write_tree(&contents.index().files())?;
+    let id = repo.objects.write_commit(tree, &place.parents, [&author, &committer], &message)?;
+    let reason = place.reflog_message(options, &message);
+    contents.commit(repo, || repo.update_ref(b"HEAD", id, Expect::Value(place.head.id), &reason))?;
+    operation::finish(repo)?;
+    hooks::notify(repo, "post-commit", &[], b"");
+    if let Some(old) = place.head.id.filter(|_| options.amend && !options.no_post_rewrite) {
+        hooks::notify(repo, "post-rewrite", &[b"amend"], format!("{old} {id}\n").as_bytes());
+    }
+    if !options.quiet {
+        place.summarise(repo, options, &repo.objects.commit(id)?)?;
+    }
+    Ok(0)
+}
+
+fn check(repo: &Repo, options: &Options, paths: &[BString]) -> Result<()> {
+    if options.all && (options.include || options.only) {
+        return Err(incompatible(if options.include { "-i/--include" } else { "-o/--only" }, "-a/--all"));
+    }
+    if options.reset_author && options.author.is_some() {
+        return Err(incompatible("--reset-author", "--author"));
+    }
+    if !options.no_sign && repo.config.flag("commit.gpgSign", false)? {
+        return Err(Error::unsupported(
+            "signing, which commit.gpgSign asks for and --no-gpg-sign turns off,",
+        ));
+    }
+    match paths.first() {
+        Some(path) if options.all => Err(fatal!("paths '{path} ...' with -a does not make sense")),
+        None if options.include || (options.only && !options.amend && !options.allow_empty) => {
+            Err(fatal!("No paths with --include/--only does not make sense."))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Place {
+    fn find(repo: &Repo, options: &Options) -> Result<Self> {
+        let (head, operations) = (repo.refs.head()?, Operations::read(repo)?);
+        let concluding = operations.concluded_by_commit();
+        let parents = match (options.amend, head.id, concluding) {
+            (true, None, _) => return Err(fatal!("You have nothing to amend.")),
+            (true, _, Some(what)) => {
+                return Err(fatal!("You are in the middle of a {what} -- cannot amend."));
+            }
+            (true, Some(id), _) if repo.objects.shallow().contains(&id) => {
+                return Err(Error::unsupported("amending a commit whose parents a shallow clone left out"));
+            }
+            (true, Some(id), _) => repo.objects.commit(id)?.parents,
+            (false, id, _) => id.into_iter().chain(operations.merging).collect(),
+        };
+        let model = match &options.reuse {
+            Some(name) => Some(
+                revision::commit(repo, name)?.ok_or_else(|| fatal!("could not lookup commit '{name}'"))?,
+            ),
+            None => head.id.filter(|_| options.amend).or(operations.picking),
+        };
+        if options.reset_author && model.is_none() {
+            return Err(fatal!("--reset-author can be used only with -C, -c or --amend."));
+        }
+        let base = parents.first().map(|&id| repo.objects.commit(id)).transpose()?.map(|parent| parent.tree);
+        Ok(Self {
+            head,
+            parents,
+            base,
+            model: model.map(|id| repo.objects.commit(id)).transpose()?,
+            concluding,
+        })
+    }
+
+    fn report<'a>(&self, repo: &'a Repo, options: &'a Options, contents: &'a Contents) -> Result<Report<'a>> {
+        let mut report =
+            Report::gather(repo, &options.status, contents.index(), self.base, &Pathspec::default())?;
+        (report.is_for_commit, report.is_for_amend) = (true, options.amend);
+        Ok(report)
+    }
+
+    fn reflog_message(&self, options: &Options, message: &[u8]) -> Vec<u8> {
+        let kind = self.concluding.or(options.amend.then_some("amend")).or(self
+            .head
+            .id
+            .is_none()
+            .then_some("initial"));
+        let action = git_repo::process::variable("GIT_REFLOG_ACTION")
+            .unwrap_or_else(|| kind.map_or("commit".into(), |kind| format!("commit ({kind})").into()));
+        [action.as_slice(), b": ", message.lines().next().unwrap_or_default()].concat()
+    }
+
+    fn summarise(&self, repo: &Repo, options: &Options, commit: &Commit) -> Result<()> {
+        let branch = self.head.short_name().unwrap_or("detached HEAD".into());
+        let root = if self.head.id.is_none() { " (root-commit) " } else { " " };
+        say!("[", branch, root, repo.abbreviate(commit.id)?, "] ", subject(&commit.message), "\n")?;
+        if commit.author.identity() != commit.committer.identity() {
+            say!(" Author: ", commit.author.identity(), "\n")?;
+        }
+        if options.date.is_some() || (self.model.is_some() && !options.reset_author) {
+            say!(" Date: ", DateFormat::default().show(commit.author.time), "\n")?;
+        }
+        if commit.parents.len() > 1 {
+            return Ok(());
+        }
+        let mut shown = git_diff::Options::default();
+        shown.formats = Formats { shortstat: true, summary: true, ..Formats::default() };
+        shown.renames = Renames::default();
+        let differ = Differ::new(Some(repo), &repo.config, shown)?;
+        let changes =
+            compare::trees(repo, self.base.unwrap_or(EMPTY_TREE), commit.tree, &Pathspec::default())?;
+        differ.print(&differ.refine(changes)?).map(drop)
+    }
+}
+
+fn author(repo: &Repo, options: &Options, model: Option<&Commit>) -> Result<Signature> {
+    let inherited = model.filter(|_| !options.reset_author).map(|model| model.author.clone());
+    let mut author = match (&options.author, inherited) {
+        (None, Some(inherited)) => inherited,
+        (None, None) => Signature::current(Role::Author, &repo.config)?,
+        (Some(given), inherited) => {
+            let person =
+                if given.contains(&b'>') { Signature::parse(given) } else { find_author(repo, given)? };
+            Signature::new(
+                &person.name,
+                &person.email,
+                inherited.map_or_else(|| Role::Author.time(), |old| Ok(old.time))?,
+            )?
+        }
+    };
+    if let Some(text) = &options.date {
+        let (spelled, now) = (text.to_str_lossy(), git_repo::now());
+        let loose = || date::parse_loose(&spelled, now).map(|seconds| git_repo::Time { seconds, ..now });
+        let time = date::parse_exact(&spelled).or_else(loose).filter(|time| time.seconds >= 0);
+        author.time = time.ok_or_else(|| fatal!("invalid date format: {text}"))?;
+    }
+    Ok(author)
+}
+
+/// The latest author in the history whose name or address holds `pattern`.
+fn find_author(repo: &Repo, pattern: &BString) -> Result<Signature> {
+    let (ancestry, mut queue, mut seen) = (Ancestry::new(repo), Queue::default(), HashSet::new());
+    let mut next = Vec::from_iter(repo.refs.head()?.id);
+    for (_, id) in repo.refs.list("refs/")? {
+        next.extend(repo.objects.peel(id, Kind::Commit)?);
+    }
+    loop {
+        for id in next.into_iter().filter(|&id| seen.insert(id)) {
+            queue.push(id, ancestry.node(id)?.time);
+        }
+        let unknown = || fatal!("--author '{pattern}' is not 'Name <email>' and matches no existing author");
+        let commit = repo.objects.commit(queue.pop().ok_or_else(unknown)?)?;
+        if commit.author.identity().to_ascii_lowercase().contains_str(pattern.to_ascii_lowercase()) {
+            return Ok(commit.author);
+        }
+        next = commit.parents;
+    }
+}

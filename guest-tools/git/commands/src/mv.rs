@@ -1,0 +1,152 @@
+//! `git mv`.
+
+use std::collections::HashSet;
+use std::fs;
+
+use git_repo::{Args, BString, Context, Error, Index, Mode, Repo, Result, Worktree, fatal, paths, report};
+
+use crate::shared::{misuse, say};
+
+pub const USAGE: &str = "\
+Move or rename files
+
+usage: git mv [<options>] <source>... <destination>
+
+    -f, --force    replace a file that is there
+    -k             skip what cannot be moved
+    -n, --dry-run, -v, --verbose
+";
+
+struct Move {
+    from: BString,
+    to: BString,
+}
+
+pub fn run(mut args: Args) -> Result<u8> {
+    let [mut force, mut skip_errors, mut dry_run, mut verbose] = [false; 4];
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-f" | "--force" => force = true,
+            "-k" => skip_errors = true,
+            "-n" | "--dry-run" => dry_run = true,
+            "-v" | "--verbose" => verbose = true,
+            _ => return Err(args.unsupported()),
+        }
+    }
+    let repo = &Repo::open_work_tree()?;
+    let [sources @ .., destination] = args.operands() else { return Err(misuse(USAGE)) };
+    if sources.is_empty() {
+        return Err(misuse(USAGE));
+    }
+    let mut index = repo.edit_index()?;
+    let worktree = Worktree::new(repo)?;
+    let (mut moves, mut targets) = (Vec::new(), HashSet::new());
+    for step in plan(repo, &worktree, sources, destination)? {
+        if dry_run {
+            say!("Checking rename of '", step.from, "' to '", step.to, "'\n")?;
+        }
+        let clash = || (!targets.insert(step.to.clone())).then_some("multiple sources for the same target");
+        match step.problem(&index, &worktree, force, verbose)?.or_else(clash) {
+            None => moves.push(step),
+            Some(_) if skip_errors => {}
+            Some(problem) => return Err(fatal!("{problem}, source={}, destination={}", step.from, step.to)),
+        }
+    }
+    if !dry_run {
+        index.lock()?;
+    }
+    let mut inner = Vec::new();
+    let result = moves.iter().try_for_each(|step| {
+        if dry_run || verbose {
+            say!("Renaming ", step.from, " to ", step.to, "\n")?;
+        }
+        inner.extend(
+            index.within(&step.from).iter().map(|entry| (entry.path.clone(), step.translate(&entry.path))),
+        );
+        if dry_run { Ok(()) } else { step.perform(&mut index) }
+    });
+    // Whatever has moved on disk must move in the index, even after a failure.
+    if !dry_run {
+        index.save(repo)?;
+    }
+    result?;
+    if dry_run || verbose {
+        inner.iter().try_for_each(|(from, to)| say!("Renaming ", from, " to ", to, "\n"))?;
+    }
+    Ok(0)
+}
+
+fn plan(repo: &Repo, worktree: &Worktree, sources: &[BString], destination: &BString) -> Result<Vec<Move>> {
+    let top = repo.require_work_tree()?.display();
+    let inside = |path: &BString| {
+        repo.tracked_path(path).ok_or_else(|| fatal!("'{path}' is outside repository at '{top}'"))
+    };
+    let is_directory =
+        |path: &BString| Result::Ok(worktree.metadata(path)?.is_some_and(|found| found.is_dir()));
+    let mut to = inside(destination)?;
+    if to.is_empty() || is_directory(&to)? {
+        let into = |from: BString| Move { to: paths::join(&to, paths::split(&from).1), from };
+        return sources.iter().map(|source| inside(source).map(into)).collect();
+    }
+    let [source] = sources else { return Err(fatal!("destination '{to}' is not a directory")) };
+    let from = inside(source)?;
+    if destination.ends_with(b"/") && !is_directory(&from)? {
+        to.push(b'/');
+    }
+    Ok(vec![Move { from, to }])
+}
+
+impl Move {
+    fn problem(
+        &self,
+        index: &Index,
+        worktree: &Worktree,
+        force: bool,
+        verbose: bool,
+    ) -> Result<Option<&'static str>> {
+        let Some(source) = worktree.metadata(&self.from)? else { return Ok(Some("bad source")) };
+        let (own, inner) = (index.stages(&self.from), index.within(&self.from));
+        if own.iter().chain(inner).any(|entry| entry.mode == Mode::SUBMODULE) {
+            return Err(Error::unsupported("moving a submodule"));
+        }
+        Ok(Some(match worktree.metadata(&self.to)? {
+            _ if self.to == self.from || paths::below(&self.to, &self.from).is_some() => {
+                "can not move directory into itself"
+            }
+            Some(_) if source.is_dir() => "destination already exists",
+            None if source.is_dir() && inner.is_empty() => "source directory is empty",
+            _ if !source.is_dir() && own.is_empty() => "not under version control",
+            _ if own.iter().chain(inner).any(|entry| entry.stage != 0) => "conflicted",
+            Some(_) if !force => "destination exists",
+            Some(target) if target.is_dir() => "Cannot overwrite",
+            None if self.to.ends_with(b"/") => "destination directory does not exist",
+            _ if !paths::is_trackable(&self.to, source.is_symlink()) => "invalid destination",
+            None if worktree
+                .broken_parent(&self.to)
+                .is_some_and(|parent| toolkit::path(parent).is_symlink()) =>
+            {
+                "destination is beyond a symbolic link"
+            }
+            target => {
+                if target.is_some() && verbose {
+                    report::warning(format_args!("overwriting '{}'", self.to));
+                }
+                return Ok(None);
+            }
+        }))
+    }
+
+    /// Where `path`, which is the source or within it, ends up.
+    fn translate(&self, path: &[u8]) -> BString {
+        [&self.to, &path[self.from.len()..]].concat().into()
+    }
+
+    fn perform(&self, index: &mut Index) -> Result<()> {
+        fs::rename(toolkit::path(&self.from), toolkit::path(&self.to))
+            .context(|| format!("renaming '{}' failed", self.from))?;
+        let mut moved = [index.stages(&self.from), index.within(&self.from)].concat();
+        index.remove_all(moved.iter().map(|entry| &entry.path));
+        moved.iter_mut().for_each(|entry| entry.path = self.translate(&entry.path));
+        index.set_all(moved)
+    }
+}

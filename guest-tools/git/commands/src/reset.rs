@@ -1,0 +1,191 @@
+//! `git reset`.
+
+use git_diff::compare::WorkFiles;
+use git_repo::refs::{Expect, Target};
+use git_repo::{Args, BString, ByteSlice, EMPTY_BLOB, EMPTY_TREE, Entry, Index, Kind, ObjectId, Pathspec};
+use git_repo::{Repo, Result, fatal, report};
+
+use crate::shared::operation::{self, Operations};
+use crate::shared::paths::PathList;
+use crate::shared::restore::reset_index;
+use crate::shared::transition::{Purpose, Transition, files_of};
+use crate::shared::{revision, say};
+
+pub const USAGE: &str = "\
+Move the current branch, or unstage files
+
+usage: git reset [--soft | --mixed [-N] | --hard | --merge | --keep] [-q] [<commit>]
+   or: git reset [-q] [<tree-ish>] [--] <pathspec>...
+
+    --pathspec-from-file=<file>, --pathspec-file-nul, --no-refresh
+";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    Soft,
+    Mixed,
+    Hard,
+    Merge,
+    Keep,
+}
+
+const DEPTHS: [(&str, Depth); 5] = [
+    ("soft", Depth::Soft),
+    ("mixed", Depth::Mixed),
+    ("hard", Depth::Hard),
+    ("merge", Depth::Merge),
+    ("keep", Depth::Keep),
+];
+
+pub fn run(mut args: Args) -> Result<u8> {
+    let (mut chosen, mut quiet, mut refresh, mut intend, mut list) =
+        (None, false, true, false, PathList::default());
+    while let Some(flag) = args.next_flag()? {
+        match (flag.as_str(), DEPTHS.iter().find(|(name, _)| flag.strip_prefix("--") == Some(name))) {
+            (_, Some(depth)) => chosen = Some(*depth),
+            ("-q" | "--quiet", _) => quiet = true,
+            ("--refresh" | "--no-refresh", _) => refresh = flag == "--refresh",
+            ("-N" | "--intent-to-add", _) => intend = true,
+            _ => list.take(&flag, &mut args)?,
+        }
+    }
+    let (depth_name, depth) = chosen.unwrap_or(("mixed", Depth::Mixed));
+    let repo = &if depth == Depth::Soft { Repo::open()? } else { Repo::open_work_tree()? };
+    let (name, paths) = split_revision(repo, &args)?;
+    let pathspec = Pathspec::new(repo, &list.or(repo, paths)?)?;
+    match depth {
+        Depth::Mixed if chosen.is_some() && !pathspec.is_empty() => {
+            report::warning("--mixed with paths is deprecated; use 'git reset -- <paths>' instead.");
+        }
+        Depth::Mixed => {}
+        _ if !pathspec.is_empty() => return Err(fatal!("Cannot do {depth_name} reset with paths.")),
+        _ if intend => return Err(fatal!("the option '-N' requires '--mixed'")),
+        _ => {}
+    }
+    let (commit, tree) = target(repo, &name, pathspec.is_empty())?;
+    let mut index = repo.edit_index()?;
+    if matches!(depth, Depth::Soft | Depth::Keep)
+        && (index.has_conflicts() || !Operations::read(repo)?.merging.is_empty())
+    {
+        return Err(fatal!("Cannot do a {depth_name} reset in the middle of a merge."));
+    }
+    if depth != Depth::Soft {
+        update_files(repo, &mut index, tree, depth).map_err(|error| {
+            error.report();
+            fatal!("Could not reset index file to revision '{name}'.")
+        })?;
+        unstage(repo, &mut index, tree, &pathspec, intend)?;
+        index.save(repo)?;
+    }
+    if depth == Depth::Mixed && refresh && !quiet {
+        list_unstaged(repo, &index)?;
+    }
+    if let Some(commit) = commit {
+        move_branch(repo, commit, &name)?;
+        if depth == Depth::Hard && !quiet {
+            say!("HEAD is now at ", revision::one_line(repo, commit)?, "\n")?;
+        }
+    }
+    if pathspec.is_empty() {
+        operation::finish(repo)?;
+    }
+    Ok(0)
+}
+
+/// The revision, which is `HEAD` unless the first operand is one, and the paths.
+fn split_revision<'a>(repo: &Repo, args: &'a Args) -> Result<(BString, &'a [BString])> {
+    let operands = args.operands();
+    let first = match args.split_operands() {
+        ([], _) => return Ok(("HEAD".into(), operands)),
+        ([first], Some(paths)) => return Ok((first.clone(), paths)),
+        ([first, ..], _) => first,
+    };
+    let exists = repo.user_file(first).symlink_metadata().is_ok();
+    match revision::resolve_as(repo, first, if operands.len() == 1 { Kind::Commit } else { Kind::Tree })? {
+        Some(_) if exists => Err(revision::ambiguous(first, "both revision and filename")),
+        Some(_) => Ok((first.clone(), &operands[1..])),
+        None if exists || first.starts_with(b":") || first.find_byteset("*?[").is_some() => {
+            Ok(("HEAD".into(), operands))
+        }
+        None => Err(revision::ambiguous(first, "unknown revision or path not in the working tree.")),
+    }
+}
+
+/// The commit to move to, if the branch `moves` and there is one, and the tree to reset to.
+fn target(repo: &Repo, name: &BString, moves: bool) -> Result<(Option<ObjectId>, ObjectId)> {
+    if name == "HEAD" && repo.refs.head()?.id.is_none() {
+        return Ok((None, EMPTY_TREE));
+    }
+    let invalid = |what| fatal!("Failed to resolve '{name}' as a valid {what}.");
+    if !moves {
+        return Ok((None, revision::resolve_as(repo, name, Kind::Tree)?.ok_or_else(|| invalid("tree"))?));
+    }
+    let commit = revision::commit(repo, name)?.ok_or_else(|| invalid("revision"))?;
+    Ok((Some(commit), repo.objects.commit(commit)?.tree))
+}
+
+fn update_files(repo: &Repo, index: &mut Index, tree: ObjectId, depth: Depth) -> Result<()> {
+    let transition = match depth {
+        Depth::Soft | Depth::Mixed => return Ok(()),
+        Depth::Hard => Transition::forced(repo, index, files_of(repo, tree)?)?,
+        Depth::Keep => Transition::careful(
+            repo,
+            index,
+            &files_of(repo, repo.head_tree()?)?,
+            &files_of(repo, tree)?,
+            Purpose::Reset,
+        )?,
+        Depth::Merge => {
+            // Files in conflict are thrown away; the others only if that loses nothing unstaged.
+            let in_conflict = |path: &BString| index.stages(path).iter().any(|entry| entry.stage != 0);
+            let (all, mut others) = (files_of(repo, tree)?, files_of(repo, tree)?);
+            others.retain(|file| !in_conflict(&file.path));
+            let mut transition = Transition::careful(repo, index, &index.files(), &others, Purpose::Reset)?;
+            let forced = Transition::forced(repo, index, all)?;
+            transition.writes.extend(forced.writes.into_iter().filter(|entry| in_conflict(&entry.path)));
+            transition.removals.extend(forced.removals.into_iter().filter(in_conflict));
+            transition
+        }
+    };
+    transition.apply(repo, index)
+}
+
+/// With `intend`, the paths that this would make untracked stay as intended additions.
+fn unstage(repo: &Repo, index: &mut Index, tree: ObjectId, pathspec: &Pathspec, intend: bool) -> Result<()> {
+    let before = if intend { index.entries().to_vec() } else { Vec::new() };
+    reset_index(index, repo.objects.flatten(tree, pathspec)?, pathspec)?;
+    let dropped = before.into_iter().filter(|old| index.stages(&old.path).is_empty()).map(|old| {
+        let mut entry = Entry::new(old.path, old.mode, EMPTY_BLOB);
+        entry.intent_to_add = true;
+        entry
+    });
+    let dropped: Vec<_> = dropped.collect();
+    if !dropped.is_empty() {
+        repo.objects.write(Kind::Blob, b"")?;
+    }
+    index.set_all(dropped)
+}
+
+fn list_unstaged(repo: &Repo, index: &Index) -> Result<()> {
+    let mut files = WorkFiles::new(repo, index)?;
+    files.enters_submodules = false;
+    for (number, change) in files.since_index(&Pathspec::default(), 0)?.iter().enumerate() {
+        say!(
+            if number == 0 { "Unstaged changes after reset:\n" } else { "" },
+            change.status.letter(),
+            "\t",
+            change.path(),
+            "\n"
+        )?;
+    }
+    Ok(())
+}
+
+/// Points the current branch at `commit`, which the user called `name`, and keeps its old value in `ORIG_HEAD`.
+pub fn move_branch(repo: &Repo, commit: ObjectId, name: &[u8]) -> Result<()> {
+    let old = repo.refs.head()?.id;
+    if let Some(old) = old {
+        repo.set_ref(b"ORIG_HEAD", &Target::Direct(old), None)?;
+    }
+    repo.update_ref(b"HEAD", commit, Expect::Value(old), &[b"reset: moving to ", name].concat())
+}

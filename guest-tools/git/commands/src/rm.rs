@@ -1,0 +1,105 @@
+//! `git rm`.
+
+use git_repo::{Args, Entry, Error, Index, Layout, Mode, Pathspec, Repo, Result, Worktree, fatal, report};
+
+use crate::shared::paths::PathList;
+use crate::shared::{plural, say};
+
+pub const USAGE: &str = "\
+Remove files from the index and the work tree
+
+usage: git rm [<options>] [--] <pathspec>...
+
+    --cached       leave the work tree alone
+    -f, --force    even if that loses changes
+    -r             allow directories
+    -n, --dry-run, -q, --quiet, --ignore-unmatch, --pathspec-from-file=<file>, --pathspec-file-nul
+";
+
+pub fn run(mut args: Args) -> Result<u8> {
+    let [mut cached, mut force, mut recursive, mut dry_run, mut quiet, mut ignore_unmatched] = [false; 6];
+    let mut list = PathList::default();
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "--cached" => cached = true,
+            "-f" | "--force" => force = true,
+            "-r" => recursive = true,
+            "-n" | "--dry-run" => dry_run = true,
+            "-q" | "--quiet" => quiet = true,
+            "--ignore-unmatch" => ignore_unmatched = true,
+            _ => list.take(&flag, &mut args)?,
+        }
+    }
+    let repo = &Repo::open_work_tree()?;
+    let pathspec = Pathspec::new(repo, &list.or(repo, args.operands())?)?;
+    if pathspec.is_empty() {
+        return Err(fatal!("No pathspec was given. Which files should I remove?"));
+    }
+    let mut index = repo.edit_index()?;
+    let first_stages = index.by_path().map(|stages| &stages[0]);
+    let doomed: Vec<_> =
+        first_stages.filter(|entry| pathspec.matches_entry(&entry.path, entry.mode)).cloned().collect();
+    for (argument, part) in pathspec.parts() {
+        if !doomed.iter().any(|entry| part.matches_entry(&entry.path, entry.mode)) {
+            if !ignore_unmatched {
+                return Err(fatal!("pathspec '{argument}' did not match any files"));
+            }
+        } else if !recursive && part.single_path().is_some_and(|path| !index.within(path).is_empty()) {
+            return Err(fatal!("not removing '{argument}' recursively without -r"));
+        }
+    }
+    let is_populated = |entry: &Entry| entry.mode == Mode::SUBMODULE && Layout::nested(&entry.path).is_some();
+    if !cached && doomed.iter().any(is_populated) {
+        return Err(Error::unsupported("removing a submodule's work tree"));
+    }
+    let worktree = Worktree::new(repo)?;
+    if !force && !is_safe(repo, &worktree, &doomed, cached)? {
+        return Ok(1);
+    }
+    if !dry_run {
+        index.lock()?;
+        if !cached {
+            doomed.iter().try_for_each(|entry| worktree.remove(&entry.path))?;
+        }
+        index.remove_all(doomed.iter().map(|entry| &entry.path));
+        index.save(repo)?;
+    }
+    if !quiet {
+        doomed.iter().try_for_each(|entry| say!("rm '", entry.path, "'\n"))?;
+    }
+    Ok(0)
+}
+
+/// Whether the contents of all the `doomed` would survive somewhere. Reports those that would not.
+fn is_safe(repo: &Repo, worktree: &Worktree, doomed: &[Entry], cached: bool) -> Result<bool> {
+    let head = Index::in_memory(crate::shared::transition::files_of(repo, repo.head_tree()?)?)?;
+    let [mut both, mut staged, mut unstaged] = [const { Vec::new() }; 3];
+    for entry in doomed.iter().filter(|entry| entry.stage == 0) {
+        if worktree.metadata(&entry.path)?.is_none_or(|found| found.is_dir() && entry.mode != Mode::SUBMODULE)
+        {
+            continue;
+        }
+        let is_staged = head.get(&entry.path).map(Entry::version) != Some(entry.version());
+        match (is_staged, worktree.is_changed(entry)?) {
+            (true, true) if !(cached && entry.intent_to_add) => both.push(&entry.path),
+            (true, false) if !cached => staged.push(&entry.path),
+            (false, true) if !cached => unstaged.push(&entry.path),
+            _ => {}
+        }
+    }
+    let keep = "(use --cached to keep the file, or -f to force removal)";
+    let problems = [
+        (both, "staged content different from both the\nfile and the HEAD", "(use -f to force removal)"),
+        (staged, "changes staged in the index", keep),
+        (unstaged, "local modifications", keep),
+    ];
+    for (paths, problem, remedy) in problems.iter().filter(|(paths, ..)| !paths.is_empty()) {
+        let subject = plural(paths.len(), "file has", "files have");
+        report::error(format_args!("the following {subject} {problem}:"));
+        paths.iter().for_each(|path| report::note(format_args!("    {path}")));
+        if repo.config.wants_advice("rmHints") {
+            report::note(remedy);
+        }
+    }
+    Ok(problems.iter().all(|(paths, ..)| paths.is_empty()))
+}

@@ -1,0 +1,225 @@
+//! Choosing, sorting and formatting references, for `branch`, `tag` and `for-each-ref`.
+
+use std::cmp::Ordering;
+
+use git_diff::colour;
+use git_history::Ancestry;
+use git_repo::gix_glob::{self, wildmatch};
+use git_repo::{Args, BString, ByteSlice, Kind, ObjectId, Repo, Result, fatal};
+
+use super::ref_fields::{Reference, Value};
+use super::{revision, say};
+
+/// The help for [`Listing::take`].
+macro_rules! listing_help {
+    () => {
+        "    --contains, --no-contains, --merged, --no-merged [<commit>], --points-at <object>
+    --sort=<key>, --format=<format>, --omit-empty, -i, --ignore-case, --color[=<when>], --no-color
+"
+    };
+}
+pub(crate) use listing_help;
+
+/// Expands `%%`, `%(field)`, and two hexadecimal digits after `hex`.
+pub fn expand(
+    out: &mut Vec<u8>,
+    mut format: &[u8],
+    hex: &str,
+    field: &mut dyn FnMut(&[u8]) -> Result<BString>,
+) -> Result<()> {
+    while let Some(&byte) = format.first() {
+        let digits = format.strip_prefix(hex.as_bytes()).and_then(|rest| rest.get(..2)?.to_str().ok());
+        format = if let Some(rest) = format.strip_prefix(b"%(") {
+            let (name, rest) = rest
+                .split_once_str(")")
+                .ok_or_else(|| fatal!("malformed format string {}", format.as_bstr()))?;
+            out.extend_from_slice(&field(name)?);
+            rest
+        } else if let Some(code) = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            out.push(code);
+            &format[hex.len() + 2..]
+        } else {
+            out.push(byte);
+            &format[if format.starts_with(b"%%") { 2 } else { 1 }..]
+        };
+    }
+    Ok(())
+}
+
+/// The options that the three commands share.
+#[derive(Default)]
+pub struct Listing {
+    contains: Vec<BString>,
+    lacks: Vec<BString>,
+    merged: Vec<BString>,
+    unmerged: Vec<BString>,
+    points_at: Vec<BString>,
+    /// The last is the most significant.
+    sort: Vec<BString>,
+    ignore_case: bool,
+    omit_empty: bool,
+    pub format: Option<BString>,
+    pub colour: Option<bool>,
+}
+
+impl Listing {
+    /// Takes `flag`, which the command has no other use for.
+    pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<()> {
+        match flag {
+            "--contains" => self.contains.push(args.value_or("HEAD")),
+            "--no-contains" => self.lacks.push(args.value_or("HEAD")),
+            "--merged" => self.merged.push(args.value_or("HEAD")),
+            "--no-merged" => self.unmerged.push(args.value_or("HEAD")),
+            "--points-at" => self.points_at.push(args.value_or("HEAD")),
+            "--sort" => self.sort.push(args.value()?),
+            "--format" => self.format = Some(args.value()?),
+            "-i" | "--ignore-case" => self.ignore_case = true,
+            "--omit-empty" => self.omit_empty = true,
+            "--color" => self.colour = Some(colour::from_flag(args)?),
+            "--no-color" => self.colour = Some(false),
+            "--no-column" => {}
+            _ => return Err(args.unsupported()),
+        }
+        Ok(())
+    }
+
+    /// Whether an option was given that only makes sense for a list.
+    pub fn filters(&self) -> bool {
+        [&self.contains, &self.lacks, &self.merged, &self.unmerged, &self.points_at]
+            .iter()
+            .any(|list| !list.is_empty())
+    }
+
+    /// Whether `name` matches one of `patterns`, or there are none.
+    pub fn matches(&self, patterns: &[BString], name: &[u8], mut mode: wildmatch::Mode) -> bool {
+        mode.set(wildmatch::Mode::IGNORE_CASE, self.ignore_case);
+        patterns.is_empty()
+            || patterns.iter().any(|pattern| gix_glob::wildmatch(pattern.as_bstr(), name.as_bstr(), mode))
+    }
+
+    /// Those of `candidates` that the options select, in order. The setting `order` may name the order.
+    pub fn select(
+        &self,
+        repo: &Repo,
+        candidates: Vec<(BString, ObjectId)>,
+        order: &str,
+    ) -> Result<Vec<Reference>> {
+        let mut kept = Vec::new();
+        for reference in self.filter(repo, candidates)? {
+            let configured = repo.config.all(order).map(|setting| setting.text().as_bytes());
+            let keys = configured
+                .chain(self.sort.iter().map(|key| key.as_slice()))
+                .rev()
+                .chain([b"refname".as_slice()]);
+            kept.push((
+                keys.map(|key| self.sort_key(repo, &reference, key)).collect::<Result<Vec<_>>>()?,
+                reference,
+            ));
+        }
+        kept.sort_by(|(a, _), (b, _)| {
+            a.iter().zip(b).map(|(a, b)| a.compare(b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        });
+        Ok(kept.into_iter().map(|(_, reference)| reference).collect())
+    }
+
+    fn filter(&self, repo: &Repo, candidates: Vec<(BString, ObjectId)>) -> Result<Vec<Reference>> {
+        let commits = |names: &[BString]| {
+            names.iter().map(|name| revision::commit_for_option(repo, name)).collect::<Result<Vec<_>>>()
+        };
+        let tests = [
+            (commits(&self.contains)?, true, true),
+            (commits(&self.lacks)?, true, false),
+            (commits(&self.merged)?, false, true),
+            (commits(&self.unmerged)?, false, false),
+        ];
+        let object = |name: &BString| {
+            revision::resolve(repo, name)?.ok_or_else(|| fatal!("malformed object name '{name}'"))
+        };
+        let targets = self.points_at.iter().map(object).collect::<Result<Vec<_>>>()?;
+        let ancestry = Ancestry::new(repo);
+        let passes = |id| {
+            if !targets.is_empty()
+                && !targets.contains(&id)
+                && !targets.contains(&repo.objects.peel_tags(id)?.0)
+            {
+                return Ok(false);
+            }
+            for (others, are_ancestors, wanted) in tests.iter().filter(|(others, ..)| !others.is_empty()) {
+                let Some(tip) = repo.objects.peel(id, Kind::Commit)? else { return Ok(false) };
+                let mut related = false;
+                for &other in others {
+                    let (ancestor, commit) = if *are_ancestors { (other, tip) } else { (tip, other) };
+                    related = related || ancestry.is_ancestor(ancestor, commit)?;
+                }
+                if related != *wanted {
+                    return Ok(false);
+                }
+            }
+            Result::Ok(true)
+        };
+        let mut kept = Vec::new();
+        for (name, id) in candidates {
+            kept.extend(passes(id)?.then_some(Reference { name, id }));
+        }
+        Ok(kept)
+    }
+
+    fn sort_key(&self, repo: &Repo, reference: &Reference, key: &[u8]) -> Result<SortKey> {
+        let field = key.strip_prefix(b"-").unwrap_or(key);
+        let version = field.strip_prefix(b"version:").or(field.strip_prefix(b"v:"));
+        let mut value = reference.field(repo, version.unwrap_or(field))?;
+        if self.ignore_case {
+            value.text.make_ascii_lowercase();
+        }
+        Ok(SortKey { value, is_version: version.is_some(), is_reversed: key.starts_with(b"-") })
+    }
+
+    /// Prints a line for each of `references`, in the user's format or else in `default`.
+    pub fn print(&self, repo: &Repo, references: &[Reference], default: &str) -> Result<()> {
+        let is_coloured = self.colour.unwrap_or_else(|| colour::is_configured(&repo.config, "ui"));
+        for reference in references {
+            let line = &mut Vec::new();
+            expand(
+                line,
+                self.format.as_ref().map_or(default.as_bytes(), |format| format),
+                "%",
+                &mut |field| {
+                    let Some(name) = field.strip_prefix(b"color:") else {
+                        return Ok(reference.field(repo, field)?.text);
+                    };
+                    let code = colour::parse(&name.to_str_lossy());
+                    let code = code.ok_or_else(|| fatal!("unrecognized color: %({})", field.as_bstr()))?;
+                    Ok(if is_coloured { code.into() } else { BString::default() })
+                },
+            )?;
+            if !line.is_empty() || !self.omit_empty {
+                say!(line, "\n")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct SortKey {
+    value: Value,
+    is_version: bool,
+    is_reversed: bool,
+}
+
+impl SortKey {
+    fn compare(&self, other: &Self) -> Ordering {
+        let (a, b) = (&self.value, &other.value);
+        let order = match (a.number, b.number) {
+            (None, None) if self.is_version => version_parts(&a.text).cmp(version_parts(&b.text)),
+            (None, None) => a.text.cmp(&b.text),
+            (a, b) => a.cmp(&b),
+        };
+        if self.is_reversed { order.reverse() } else { order }
+    }
+}
+
+/// Pieces that compare as bytes do, except that a longer number is a greater one.
+fn version_parts(text: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
+    let pieces = text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    pieces.map(|piece| (if matches!(piece[0], b'1'..=b'9') { b'1' } else { piece[0] }, piece.len(), piece))
+}

@@ -1,0 +1,39 @@
+//! What several of the commands that change a repository have in common.
+
+pub mod branches;
+pub mod hooks;
+pub mod listing;
+pub mod message;
+pub mod operation;
+pub mod paths;
+pub mod ref_fields;
+pub mod restore;
+pub mod revision;
+pub mod switch;
+pub mod three_way;
+pub mod transition;
+
+/// Writes the pieces, as [`git_diff::put`] takes them, to standard output.
+macro_rules! say {
+    ($($piece:expr),+ $(,)?) => {{
+        let mut text = Vec::new();
+        git_diff::put!(&mut text, $($piece),+);
+        toolkit::Output::stdout().put(&text).map_err(git_repo::Error::from)
+    }};
+}
+pub(crate) use say;
+
+/// `one` or `many`, as `count` needs.
+pub fn plural<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {
+    if count == 1 { one } else { many }
+}
+
+/// The error for two options that exclude each other.
+pub fn incompatible(first: &str, second: &str) -> git_repo::Error {
+    git_repo::fatal!("options '{first}' and '{second}' cannot be used together")
+}
+
+/// The error for operands that fit no form of a command: the forms, from its `usage`.
+pub fn misuse(usage: &str) -> git_repo::Error {
+    git_repo::Error::plain(usage.split("\n\n").nth(1).unwrap_or(usage), 129)
+}

@@ -1,0 +1,105 @@
+//! What the repository is in the middle of. Another git starts these operations; this one must respect them.
+
+use std::path::{Path, PathBuf};
+
+use git_repo::refs::{HEADS, REMOTES, TAGS};
+use git_repo::{BString, ByteSlice, Kind, ObjectId, Repo, Result, files};
+
+/// The operations that are under way.
+pub struct Operations {
+    /// The commits being merged into `HEAD`.
+    pub merging: Vec<ObjectId>,
+    pub picking: Option<ObjectId>,
+    pub reverting: Option<ObjectId>,
+    pub rebase: Option<Rebase>,
+    /// Whether `git am` has stopped.
+    pub applying: bool,
+    /// Where a bisection started.
+    pub bisecting: Option<BString>,
+}
+
+pub struct Rebase {
+    pub directory: PathBuf,
+    /// The short name of the branch, unless `HEAD` was detached.
+    pub branch: Option<BString>,
+    pub onto: BString,
+    pub is_interactive: bool,
+}
+
+impl Operations {
+    pub fn read(repo: &Repo) -> Result<Self> {
+        let file = |name| repo.git_dir.join(name);
+        let merging = files::read(&file("MERGE_HEAD"))?.unwrap_or_default();
+        let applying = file("rebase-apply/applying").exists();
+        let directory =
+            [file("rebase-merge"), file("rebase-apply")].into_iter().find(|path| path.is_dir() && !applying);
+        let rebase = directory.map(|directory| {
+            Result::Ok(Rebase {
+                branch: read_name(repo, &directory.join("head-name"))?,
+                onto: read_name(repo, &directory.join("onto"))?.unwrap_or_default(),
+                is_interactive: directory.join("interactive").exists(),
+                directory,
+            })
+        });
+        Ok(Self {
+            merging: merging.lines().filter_map(|line| ObjectId::from_hex(line).ok()).collect(),
+            picking: repo.refs.resolve(b"CHERRY_PICK_HEAD")?,
+            reverting: repo.refs.resolve(b"REVERT_HEAD")?,
+            rebase: rebase.transpose()?,
+            applying,
+            bisecting: read_name(repo, &file("BISECT_START"))?.filter(|_| file("BISECT_LOG").exists()),
+        })
+    }
+
+    /// "merge" or "cherry-pick", if the next commit concludes one.
+    pub fn concluded_by_commit(&self) -> Option<&'static str> {
+        if self.merging.is_empty() { self.picking.map(|_| "cherry-pick") } else { Some("merge") }
+    }
+}
+
+/// The branch or commit that a file names, in short.
+fn read_name(repo: &Repo, path: &Path) -> Result<Option<BString>> {
+    let text = files::read(path)?.unwrap_or_default();
+    Ok(match (text.trim_ascii(), ObjectId::from_hex(text.trim_ascii())) {
+        (b"" | b"detached HEAD", _) => None,
+        (_, Ok(id)) => Some(repo.abbreviate(id)?.into()),
+        (name, _) => Some(name.strip_prefix(HEADS.as_bytes()).unwrap_or(name).into()),
+    })
+}
+
+/// Forgets a merge, cherry-pick or revert that has been concluded or given up.
+pub fn finish(repo: &Repo) -> Result<()> {
+    let file = |name| repo.git_dir.join(name);
+    let was_picking = file("CHERRY_PICK_HEAD").exists() || file("REVERT_HEAD").exists();
+    let is_last = files::read(&file("sequencer/todo"))?.is_some_and(|todo| todo.lines().count() <= 1);
+    if was_picking && is_last {
+        std::fs::remove_dir_all(file("sequencer"))?;
+    }
+    let merge = ["MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "MERGE_RR", "AUTO_MERGE", "SQUASH_MSG"];
+    merge
+        .into_iter()
+        .chain(["CHERRY_PICK_HEAD", "REVERT_HEAD"])
+        .try_for_each(|name| files::remove(&file(name)))?;
+    // Changes that the merge put aside would be lost with this file.
+    if let Some(stash) = repo.refs.resolve(b"MERGE_AUTOSTASH")? {
+        repo.update_ref(b"refs/stash", stash, git_repo::refs::Expect::Any, b"autostash")?;
+        files::remove(&file("MERGE_AUTOSTASH"))?;
+        git_repo::report::note("Autostash exists; creating a new stash entry.");
+    }
+    Ok(())
+}
+
+/// `HEAD detached at NAME`, or `from NAME` if it has moved since, as far as the log tells.
+pub fn describe_detached(repo: &Repo, head: Option<ObjectId>) -> Result<Option<(&'static str, BString)>> {
+    let log = repo.refs.log(b"HEAD")?;
+    let Some((id, name)) = log.iter().rev().find_map(|entry| Some((entry.new, entry.checkout()?.1))) else {
+        return Ok(None);
+    };
+    let name = match repo.refs.expand(name)?.as_slice() {
+        [(full, target)] if name != "HEAD" && repo.objects.peel(*target, Kind::Commit)? == Some(id) => {
+            [TAGS, REMOTES].iter().find_map(|kind| full.strip_prefix(kind.as_bytes())).unwrap_or(full).into()
+        }
+        _ => repo.abbreviate(id)?.into(),
+    };
+    Ok(Some((if head == Some(id) { "HEAD detached at " } else { "HEAD detached from " }, name)))
+}

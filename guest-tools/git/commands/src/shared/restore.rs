@@ -1,0 +1,162 @@
+//! Copying chosen paths from a tree or the index, for `restore`, `checkout` and `reset`.
+
+use git_repo::{BString, Entry, Error, Index, ObjectId, Pathspec, Repo, Result, TreeEntry, Worktree, report};
+
+use super::paths::require_known;
+use super::transition::Transition;
+use super::{hooks, three_way};
+
+/// What to do with a path that is in conflict.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Conflicts {
+    #[default]
+    Refuse,
+    Skip,
+    /// Write our version (2) or theirs (3).
+    Stage(u8),
+    /// Write the file with its conflict markers again.
+    Merge,
+}
+
+#[derive(Default)]
+pub struct Restore {
+    /// The tree to copy from, if not the index.
+    pub source: Option<ObjectId>,
+    pub to_index: bool,
+    pub to_worktree: bool,
+    /// Whether paths that the source lacks stay.
+    pub overlay: bool,
+    pub conflicts: Conflicts,
+}
+
+/// Makes `index` have `files` wherever `pathspec` matches. Entries that stay the same keep their recorded state.
+pub fn reset_index(index: &mut Index, files: Vec<TreeEntry>, pathspec: &Pathspec) -> Result<()> {
+    let entries = files.into_iter().map(|file| match index.get(&file.path) {
+        Some(old) if old.version() == (file.mode, file.id) && !old.intent_to_add => old.clone(),
+        old => {
+            let mut entry = Entry::from(file);
+            entry.skip_worktree = old.is_some_and(|old| old.skip_worktree);
+            entry
+        }
+    });
+    let entries = entries.collect();
+    index.retain(|entry| !pathspec.matches_entry(&entry.path, entry.mode));
+    index.set_all(entries)
+}
+
+impl Restore {
+    /// Acts on `flag` if both `restore` and `checkout` have it, and tells whether they do.
+    pub fn take(&mut self, flag: &str) -> bool {
+        match flag {
+            "-2" | "--ours" => self.conflicts = Conflicts::Stage(2),
+            "-3" | "--theirs" => self.conflicts = Conflicts::Stage(3),
+            "-m" | "--merge" => self.conflicts = Conflicts::Merge,
+            "--overlay" | "--no-overlay" => self.overlay = flag == "--overlay",
+            _ => return false,
+        }
+        true
+    }
+
+    /// Returns how many files were written.
+    pub fn run(&self, repo: &Repo, pathspec: &Pathspec) -> Result<usize> {
+        if self.source.is_some() && matches!(self.conflicts, Conflicts::Stage(_) | Conflicts::Merge) {
+            return Err(git_repo::fatal!(
+                "'--merge', '--ours', or '--theirs' cannot be used when checking out of a tree"
+            ));
+        }
+        let mut index = repo.edit_index()?;
+        let files = self.source.map(|tree| repo.objects.flatten(tree, pathspec)).transpose()?;
+        let staged = if self.overlay && files.is_some() { &[] } else { index.entries() };
+        let staged =
+            staged.iter().filter(|entry| !entry.skip_worktree).map(|entry| (&entry.path, entry.mode));
+        require_known(
+            pathspec.unmatched(staged.chain(files.iter().flatten().map(|file| (&file.path, file.mode)))),
+        )?;
+        let written = match files {
+            Some(files) => self.copy_tree(repo, &mut index, files, pathspec)?,
+            None => self.copy_index(repo, &mut index, pathspec)?,
+        };
+        if self.to_worktree {
+            let head = repo.refs.head()?.id.unwrap_or(git_repo::NULL_ID).to_string();
+            hooks::run(repo, "post-checkout", &[head.as_bytes(), head.as_bytes(), b"0"], None)?;
+        }
+        Ok(written)
+    }
+
+    fn copy_tree(
+        &self,
+        repo: &Repo,
+        index: &mut Index,
+        files: Vec<TreeEntry>,
+        pathspec: &Pathspec,
+    ) -> Result<usize> {
+        if !self.to_worktree {
+            if self.overlay {
+                index.set_all(files.into_iter().map(Entry::from).collect())?;
+            } else {
+                reset_index(index, files, pathspec)?;
+            }
+            return index.save(repo).map(|()| 0);
+        }
+        let mut transition = Transition::forced(repo, index, files)?;
+        let goes =
+            |path: &BString| index.stages(path).iter().any(|entry| pathspec.matches_entry(path, entry.mode));
+        transition.removals.retain(|path| !self.overlay && goes(path));
+        let written = transition.writes.len();
+        if self.to_index {
+            transition.apply(repo, index)?;
+            index.save(repo)?;
+        } else {
+            transition.apply_to_files(repo, index)?;
+        }
+        Ok(written)
+    }
+
+    fn copy_index(&self, repo: &Repo, index: &mut Index, pathspec: &Pathspec) -> Result<usize> {
+        let worktree = Worktree::new(repo)?;
+        let (mut staged, mut conflicted, mut refused) = (Transition::default(), Transition::default(), false);
+        for stages in index.by_path().filter(|stages| pathspec.matches_entry(&stages[0].path, stages[0].mode))
+        {
+            let (first, path) = (&stages[0], &stages[0].path);
+            let mut refuse = |problem: &str| {
+                report::error(format_args!("path '{path}' {problem}"));
+                refused = true;
+            };
+            match self.conflicts {
+                _ if first.stage == 0 => {
+                    staged.writes.extend(worktree.is_changed(first)?.then(|| first.clone()))
+                }
+                Conflicts::Refuse => refuse("is unmerged"),
+                Conflicts::Skip => report::warning(format_args!("path '{path}' is unmerged")),
+                Conflicts::Stage(stage) => match stages.iter().find(|entry| entry.stage == stage) {
+                    Some(entry) => conflicted.writes.push(entry.clone()),
+                    None if !self.overlay => conflicted.removals.push(path.clone()),
+                    None => refuse(if stage == 2 {
+                        "does not have our version"
+                    } else {
+                        "does not have their version"
+                    }),
+                },
+                Conflicts::Merge => {
+                    let version =
+                        |stage| stages.iter().find(|entry| entry.stage == stage).map(Entry::version);
+                    match version(2).zip(version(3)) {
+                        Some(sides) => {
+                            let ((mode, id), _) =
+                                three_way::merge_file(repo, version(1), sides.into(), ["ours", "theirs"])?;
+                            conflicted.writes.push(Entry::new(path.clone(), mode, id));
+                        }
+                        None => refuse("does not have all necessary versions"),
+                    }
+                }
+            }
+        }
+        if refused {
+            return Err(Error::silent(1));
+        }
+        let written = staged.writes.len() + conflicted.writes.len();
+        conflicted.apply_to_files(repo, index)?;
+        staged.apply(repo, index)?;
+        index.save(repo).map(|()| written)
+    }
+}

@@ -1,0 +1,39 @@
+//! Commits, as the user names them and as messages show them.
+
+use git_history::message::subject;
+pub use git_history::{resolve, resolve_as};
+use git_repo::{BString, ByteSlice, Error, Kind, ObjectId, Repo, Result};
+
+/// The commit that `name` leads to.
+pub fn commit(repo: &Repo, name: &[u8]) -> Result<Option<ObjectId>> {
+    resolve_as(repo, name, Kind::Commit)
+}
+
+/// The commit that an option's value leads to.
+pub fn commit_for_option(repo: &Repo, name: &[u8]) -> Result<ObjectId> {
+    commit(repo, name)?.ok_or_else(|| Error::usage(format_args!("malformed object name {}", name.as_bstr())))
+}
+
+/// `name` as a branch: `@{-1}` and `@{upstream}` are spelled out.
+pub fn branch_name(repo: &Repo, name: &[u8]) -> Result<BString> {
+    let expanded = git_history::revision::expand_shorthand(repo, name)?.unwrap_or_else(|| name.into());
+    if expanded != name && expanded.starts_with(b"refs/") {
+        repo.refs.shorten(&expanded)
+    } else {
+        Ok(expanded)
+    }
+}
+
+/// The short name and subject of a commit.
+pub fn one_line(repo: &Repo, id: ObjectId) -> Result<BString> {
+    Ok([repo.abbreviate(id)?.as_bytes(), b" ", &subject(&repo.objects.commit(id)?.message)].concat().into())
+}
+
+/// The error for an argument that should be either a revision or a path, and is `what` instead.
+pub fn ambiguous(argument: &[u8], what: &str) -> Error {
+    git_repo::fatal!(
+        "ambiguous argument '{}': {what}\nUse '--' to separate paths from revisions, like this:\n\
+         'git <command> [<revision>...] -- [<file>...]'",
+        argument.as_bstr()
+    )
+}

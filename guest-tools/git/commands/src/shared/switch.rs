@@ -1,0 +1,317 @@
+//! Moving `HEAD` to another branch or commit, for `switch` and `checkout`.
+
+use std::collections::HashSet;
+
+use git_diff::compare::WorkFiles;
+use git_history::{Ancestry, Queue};
+use git_repo::refs::{self, HEADS, REMOTES, Target};
+use git_repo::{Args, BString, ByteSlice, EMPTY_TREE, Error, Head, Index, Kind, NULL_ID, ObjectId, Pathspec};
+use git_repo::{Repo, Result, fatal, report};
+
+use super::branches::{self, Standing, Track, Upstream};
+use super::transition::{Purpose, Transition, files_of};
+use super::{hooks, operation, plural, revision, say};
+
+const DETACHED_ADVICE: &str = "\
+You are in 'detached HEAD' state. You can look around, make experimental
+changes and commit them, and you can discard any commits you make in this
+state without impacting any branches by switching back to a branch.
+
+If you want to create a new branch to retain commits you create, you may
+do so (now or later) by using -c with the switch command. Example:
+
+  git switch -c <new-branch-name>
+
+Or undo this operation with:
+
+  git switch -
+
+Turn off this advice by setting config variable advice.detachedHead to false
+";
+
+/// How many of the commits that are left behind a warning lists.
+const ORPHANS_SHOWN: usize = 4;
+
+/// How a branch is to be made.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Creation {
+    New,
+    /// It may exist already.
+    Forced,
+    /// It starts with no commit.
+    Orphan,
+}
+
+/// Where the user wants to go.
+pub struct Destination {
+    /// As messages and the log call it.
+    pub name: BString,
+    pub id: ObjectId,
+    /// The full name, if it is a local branch.
+    pub branch: Option<BString>,
+}
+
+#[derive(Default)]
+pub struct Switch {
+    pub create: Option<(BString, Creation)>,
+    pub detach: bool,
+    pub force: bool,
+    pub quiet: bool,
+    pub track: Track,
+    pub no_guess: bool,
+    pub ignore_other_worktrees: bool,
+    /// Whether an orphan branch starts with no files.
+    pub empties: bool,
+}
+
+impl Switch {
+    /// Acts on `flag` if both commands have it, and tells whether they do.
+    pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
+        match flag {
+            "--orphan" => self.create = Some((args.value()?, Creation::Orphan)),
+            "-d" | "--detach" => self.detach = true,
+            "-f" | "--force" => self.force = true,
+            "-q" | "--quiet" => self.quiet = true,
+            "-t" | "--track" => self.track = Track::parse(args.optional_value())?,
+            "--no-track" => self.track = Track::Never,
+            "--guess" | "--no-guess" => self.no_guess = flag == "--no-guess",
+            "--ignore-other-worktrees" => self.ignore_other_worktrees = true,
+            "--progress" | "--no-progress" | "--no-recurse-submodules" | "--overwrite-ignore" => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The branch or commit that `argument` names. A branch wins over a tag.
+    pub fn destination(repo: &Repo, argument: &[u8]) -> Result<Option<Destination>> {
+        let name = revision::branch_name(repo, if argument == b"-" { b"@{-1}" } else { argument })?;
+        let (branch, named) = (refs::qualify(HEADS, &name), revision::commit(repo, &name)?);
+        Ok(match repo.refs.resolve(&branch)? {
+            Some(id) => Some(Destination { name, id, branch: Some(branch) }),
+            None => named.map(|id| Destination { name, id, branch: None }),
+        })
+    }
+
+    /// If just one remote has a branch `name`, arranges to make a local one from it.
+    pub fn guess(&mut self, repo: &Repo, name: &BString) -> Result<Option<Destination>> {
+        let is_plain = self.create.is_none() && !self.detach && self.track == Track::Usual;
+        if !is_plain || self.no_guess || !repo.config.flag("checkout.guess", true)? {
+            return Ok(None);
+        }
+        let mut found = Vec::new();
+        for remote in repo.remotes() {
+            if let Some(tracking) = repo.tracking_ref(&remote, &refs::qualify(HEADS, name)) {
+                found.extend(repo.refs.resolve(&tracking)?.map(|id| (remote, tracking, id)));
+            }
+        }
+        let count = found.len();
+        found.retain(|(remote, ..)| {
+            count == 1 || repo.config.string("checkout.defaultRemote") == Some(remote.as_bstr())
+        });
+        match found.pop() {
+            Some((_, tracking, id)) => {
+                self.create = Some((name.clone(), Creation::New));
+                Ok(Some(Destination { name: tracking, id, branch: None }))
+            }
+            None if count > 1 => Err(fatal!("'{name}' matched multiple ({count}) remote tracking branches")),
+            None => Ok(None),
+        }
+    }
+
+    /// Lets `--track origin/topic` name the new branch, and checks that the options agree.
+    pub fn settle(&mut self, first: Option<&BString>, create_flag: &str) -> Result<()> {
+        if self.track != Track::Usual && self.create.is_none() {
+            let start = first.ok_or_else(|| fatal!("--track needs a branch name"))?;
+            let start = [REMOTES, "remotes/"]
+                .iter()
+                .find_map(|kind| start.strip_prefix(kind.as_bytes()))
+                .unwrap_or(start);
+            let (_, name) =
+                start.split_once_str("/").ok_or_else(|| fatal!("missing branch name; try {create_flag}"))?;
+            self.create = Some((name.into(), Creation::New));
+        }
+        if self.detach && self.create.is_some() {
+            return Err(fatal!("'--detach' cannot be used with '-b/-B/--orphan'"));
+        }
+        Ok(())
+    }
+
+    /// Goes `to` the destination; with none, only `HEAD` may change.
+    pub fn run(&self, repo: &Repo, to: Option<Destination>) -> Result<()> {
+        let old = repo.refs.head()?;
+        let (start, id) = to.as_ref().map_or(("HEAD".into(), old.id), |to| (to.name.clone(), Some(to.id)));
+        let (branch, upstream) = match &self.create {
+            Some((short, Creation::Forced)) => {
+                (Some(branches::full_name(repo, short)?), Upstream::for_new(repo, short, &start, self.track)?)
+            }
+            Some((short, Creation::New)) => (
+                Some(branches::free_name(repo, short, false)?),
+                Upstream::for_new(repo, short, &start, self.track)?,
+            ),
+            Some((short, Creation::Orphan)) => (Some(branches::free_name(repo, short, false)?), None),
+            None => (to.as_ref().and_then(|to| to.branch.clone()).filter(|_| !self.detach), None),
+        };
+        if let Some(branch) = &branch {
+            self.check_available(repo, branch, &old)?;
+        }
+        if id.is_none() && self.create.is_none() {
+            return Err(fatal!("You are on a branch yet to be born"));
+        }
+        let is_orphan = matches!(self.create, Some((_, Creation::Orphan)));
+        // Making a branch where `HEAD` is does not involve the files.
+        let stays = to.is_none() && self.create.is_some() && !self.force && !is_orphan;
+        if let Some(id) = id.filter(|_| !stays) {
+            let tree = if is_orphan && self.empties { EMPTY_TREE } else { repo.objects.commit(id)?.tree };
+            self.update_files(repo, tree)?;
+        }
+        if let (None, Some(left), false) = (&old.branch, old.id.filter(|_| old.id != id), self.quiet) {
+            describe_departure(repo, left, id)?;
+        }
+        let existed =
+            branch.as_ref().map(|branch| repo.refs.resolve(branch)).transpose()?.flatten().is_some();
+        if let (Some(branch), Some((short, _)), Some(id), false) = (&branch, &self.create, id, is_orphan) {
+            branches::create(repo, branch, id, &start)?;
+            upstream.map(|upstream| upstream.assign(repo, short, self.quiet)).transpose()?;
+        }
+        self.move_head(repo, &old, branch, (start, id), existed)?;
+        operation::finish(repo)?;
+        let [from, to] = [old.id, id].map(|id| id.unwrap_or(NULL_ID).to_string());
+        hooks::run(repo, "post-checkout", &[from.as_bytes(), to.as_bytes(), b"1"], None)
+    }
+
+    fn check_available(&self, repo: &Repo, branch: &BString, old: &Head) -> Result<()> {
+        if self.create.is_some() {
+            repo.refs.check_room(branch, b"")?;
+        }
+        let elsewhere =
+            branches::checkout_of(repo, branch)?.filter(|checkout| checkout.git_dir != repo.git_dir);
+        match elsewhere.filter(|_| !self.ignore_other_worktrees && old.branch.as_ref() != Some(branch)) {
+            Some(other) => Err(fatal!(
+                "'{}' is already used by worktree at '{}'",
+                &branch[HEADS.len()..].as_bstr(),
+                other.path.display()
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn update_files(&self, repo: &Repo, tree: ObjectId) -> Result<()> {
+        let (mut index, new) = (repo.edit_index()?, files_of(repo, tree)?);
+        let transition = if self.force {
+            Transition::forced(repo, &index, new)?
+        } else {
+            require_merged(&index, "you need to resolve your current index first")?;
+            Transition::careful(repo, &index, &files_of(repo, repo.head_tree()?)?, &new, Purpose::Checkout)?
+        };
+        transition.apply(repo, &mut index)?;
+        index.save(repo)?;
+        if !self.force && !self.quiet {
+            for change in WorkFiles::new(repo, &index)?.since_tree(tree, &Pathspec::default())? {
+                say!(change.status.letter(), "\t", repo.quote(change.path()), "\n")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn move_head(
+        &self,
+        repo: &Repo,
+        old: &Head,
+        branch: Option<BString>,
+        (start, id): (BString, Option<ObjectId>),
+        existed: bool,
+    ) -> Result<()> {
+        let from =
+            old.short_name().map_or_else(|| old.id.unwrap_or(NULL_ID).to_string().into(), BString::from);
+        let reason = |to: &[u8]| [b"checkout: moving from ", from.as_slice(), b" to ", to].concat();
+        let tell = |text: String| {
+            if !self.quiet {
+                report::note(text);
+            }
+        };
+        let short = match (&branch, id) {
+            (Some(branch), _) => {
+                let short = branch[HEADS.len()..].as_bstr();
+                repo.set_ref(b"HEAD", &Target::Symbolic(branch.clone()), Some(&reason(short)))?;
+                toolkit::Output::stdout().flush()?;
+                tell(match (&self.create, old.branch.as_ref() == Some(branch), existed) {
+                    (None, true, _) => format!("Already on '{short}'"),
+                    (None, false, _) => format!("Switched to branch '{short}'"),
+                    (Some(_), true, true) => format!("Reset branch '{short}'"),
+                    (Some(_), false, true) => format!("Switched to and reset branch '{short}'"),
+                    (Some(_), _, false) => format!("Switched to a new branch '{short}'"),
+                });
+                Some(short)
+            }
+            (None, Some(id)) if self.detach || start != "HEAD" => {
+                repo.set_ref(b"HEAD", &Target::Direct(id), Some(&reason(&start)))?;
+                toolkit::Output::stdout().flush()?;
+                if old.branch.is_some() && !self.detach && repo.config.wants_advice("detachedHead") {
+                    tell(format!("Note: switching to '{start}'.\n\n{DETACHED_ADVICE}"));
+                }
+                tell(format!("HEAD is now at {}", revision::one_line(repo, id)?));
+                None
+            }
+            (None, _) => old.short_name(),
+        };
+        match short.filter(|_| !self.quiet).map(|short| Standing::of(repo, short)).transpose()?.flatten() {
+            Some(standing) => say!(standing.describe(repo)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Lists the paths that are in conflict and fails with `message`, if there are any.
+pub fn require_merged(index: &Index, message: &str) -> Result<()> {
+    for stages in index.by_path().filter(|stages| stages[0].stage != 0) {
+        say!(stages[0].path, ": needs merge\n")?;
+    }
+    if index.has_conflicts() { Err(Error::failure(message)) } else { Ok(()) }
+}
+
+/// Says which detached commit is `left`, and warns if nothing will lead to it any more.
+fn describe_departure(repo: &Repo, left: ObjectId, new: Option<ObjectId>) -> Result<()> {
+    let mut tips = Vec::from_iter(new);
+    for (_, id) in repo.refs.list("refs/")? {
+        tips.extend(repo.objects.peel(id, Kind::Commit)?);
+    }
+    let ancestry = Ancestry::new(repo);
+    let (mut lost, mut queue) = (Vec::new(), Queue::default());
+    let mut seen: HashSet<_> = ancestry.merge_bases(left, &tips)?.into_iter().collect();
+    let kept = seen.clone();
+    queue.push(left, 0);
+    while let Some(id) = queue.pop() {
+        if seen.insert(id) && !kept.iter().any(|&base| ancestry.is_ancestor(id, base).unwrap_or(false)) {
+            lost.push(id);
+            for &parent in &ancestry.node(id)?.parents {
+                queue.push(parent, ancestry.node(parent)?.time);
+            }
+        }
+    }
+    let count = lost.len();
+    if count == 0 {
+        report::note(format_args!("Previous HEAD position was {}", revision::one_line(repo, left)?));
+        return Ok(());
+    }
+    let commits = plural(count, "commit", "commits");
+    report::note(format_args!(
+        "Warning: you are leaving {count} {commits} behind, not connected to\nany of your branches:\n"
+    ));
+    let shown = if count > ORPHANS_SHOWN + 1 { ORPHANS_SHOWN } else { count };
+    for &id in &lost[..shown] {
+        report::note(format_args!("  {}", revision::one_line(repo, id)?));
+    }
+    if shown < count {
+        report::note(format_args!(" ... and {} more.", count - shown));
+    }
+    report::note("");
+    if repo.config.wants_advice("detachedHead") {
+        report::note(format_args!(
+            "If you want to keep {} by creating a new branch, this may be a good time\n\
+             to do so with:\n\n git branch <new-branch-name> {}\n",
+            plural(count, "it", "them"),
+            repo.abbreviate(left)?
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! `git stash`.
+//!
+//! A stash is a commit of the work tree. Its parents are `HEAD`, a commit of the index, and perhaps one of the
+//! untracked files. The list of stashes is the log of `refs/stash`.
+
+mod apply;
+mod push;
+
+use git_diff::{Differ, compare};
+use git_repo::refs::{Expect, Target};
+use git_repo::{
+    Args, BString, ByteSlice, EMPTY_TREE, Error, NULL_ID, ObjectId, Pathspec, Repo, Result, fatal,
+};
+
+use crate::shared::switch::{Creation, Destination, Switch};
+use crate::shared::{revision, say};
+
+pub const USAGE: &str = "\
+Put changes aside, and bring them back
+
+usage: git stash [push] [-u | -a] [-k] [-S] [-q] [-m <message>] [--] [<pathspec>...]
+   or: git stash save [-u | -a] [-k] [-S] [-q] [<message>]
+   or: git stash (pop | apply) [--index] [-q] [<stash>]
+   or: git stash show [-u] [<diff-options>] [<stash>]
+   or: git stash (list | clear | drop [-q] [<stash>] | branch <branch> [<stash>])
+";
+
+const STASH: &[u8] = b"refs/stash";
+
+pub fn run(args: Args) -> Result<u8> {
+    let mut words = args.into_words();
+    let action = if words.first().is_some_and(|word| !word.starts_with(b"-")) {
+        words.remove(0)
+    } else {
+        "push".into()
+    };
+    let mut args = Args::new("stash", words);
+    let repo = &Repo::open_work_tree()?;
+    match action.as_slice() {
+        b"push" | b"save" => return push::run(repo, args, action == "save").map(|()| 0),
+        b"show" => return show(repo, args),
+        b"pop" | b"apply" | b"drop" | b"branch" | b"list" | b"clear" => {}
+        _ => return Err(Error::unsupported(format_args!("git stash {action}"))),
+    }
+    let (mut quiet, mut with_index) = (false, false);
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-q" | "--quiet" => quiet = true,
+            "--index" if action == "pop" || action == "apply" => with_index = true,
+            _ => return Err(args.unsupported()),
+        }
+    }
+    match (action.as_slice(), args.operands()) {
+        (b"list", []) => {
+            for (number, entry) in repo.refs.log(STASH)?.iter().rev().enumerate() {
+                say!("stash@{", number, "}: ", entry.message, "\n")?;
+            }
+        }
+        (b"clear", []) => repo.refs.delete(STASH, Expect::Any)?,
+        (b"drop", names) => Stash::find(repo, names)?.drop(repo, quiet)?,
+        (b"apply", names) => apply::run(repo, &Stash::find(repo, names)?, with_index, quiet)?,
+        (b"pop", names) => Stash::find(repo, names)?.pop(repo, with_index, quiet)?,
+        (b"branch", [branch, names @ ..]) => {
+            let stash = Stash::find(repo, names)?;
+            let start = Destination { name: stash.base.to_string().into(), id: stash.base, branch: None };
+            Switch { create: Some((branch.clone(), Creation::New)), ..Switch::default() }
+                .run(repo, Some(start))?;
+            stash.pop(repo, true, false)?;
+        }
+        _ => return Err(crate::shared::misuse(USAGE)),
+    }
+    Ok(0)
+}
+
+struct Stash {
+    /// As messages call it.
+    name: BString,
+    id: ObjectId,
+    /// The commit that it was made on.
+    base: ObjectId,
+    base_tree: ObjectId,
+    index_tree: ObjectId,
+    work_tree: ObjectId,
+    untracked_tree: Option<ObjectId>,
+}
+
+impl Stash {
+    /// The stash that `names` has, or else the latest.
+    fn find(repo: &Repo, names: &[BString]) -> Result<Self> {
+        let name: BString = match names {
+            [] if repo.refs.resolve(STASH)?.is_none() => {
+                return Err(Error::plain("No stash entries found.", 1));
+            }
+            [] => "refs/stash@{0}".into(),
+            [number] if number.iter().all(u8::is_ascii_digit) => format!("refs/stash@{{{number}}}").into(),
+            [name] => name.clone(),
+            _ => return Err(Error::plain("Too many revisions specified", 1)),
+        };
+        let id = revision::commit(repo, &name)?
+            .ok_or_else(|| Error::failure(format_args!("{name} is not a valid reference")))?;
+        let commit = repo.objects.commit(id)?;
+        let trees =
+            commit.parents.iter().map(|&id| Ok(repo.objects.commit(id)?.tree)).collect::<Result<Vec<_>>>()?;
+        let [base_tree, index_tree, ..] = trees[..] else {
+            return Err(fatal!("'{name}' is not a stash-like commit"));
+        };
+        let (base, untracked_tree) = (commit.parents[0], trees.get(2).copied());
+        Ok(Self { name, id, base, base_tree, index_tree, work_tree: commit.tree, untracked_tree })
+    }
+
+    /// How far from the end of the log it is.
+    fn position(&self) -> Result<usize> {
+        let selector = self.name.strip_prefix(b"refs/").unwrap_or(&self.name).strip_prefix(b"stash@{");
+        let number = selector.and_then(|rest| rest.strip_suffix(b"}")?.to_str().ok()?.parse().ok());
+        number.ok_or_else(|| Error::failure(format_args!("'{}' is not a stash reference", self.name)))
+    }
+
+    fn pop(&self, repo: &Repo, with_index: bool, quiet: bool) -> Result<()> {
+        self.position()?;
+        if let Err(error) = apply::run(repo, self, with_index, quiet) {
+            say!("The stash entry is kept in case you need it again.\n")?;
+            return Err(error);
+        }
+        self.drop(repo, quiet)
+    }
+
+    fn drop(&self, repo: &Repo, quiet: bool) -> Result<()> {
+        let (mut log, position) = (repo.refs.log(STASH)?, self.position()?);
+        let at = log.len().checked_sub(position + 1).filter(|&at| log[at].new == self.id);
+        log.remove(
+            at.ok_or_else(|| Error::failure(format_args!("{}: Could not drop stash entry", self.name)))?,
+        );
+        let mut last = NULL_ID;
+        log.iter_mut().for_each(|entry| entry.old = std::mem::replace(&mut last, entry.new));
+        if log.is_empty() {
+            repo.refs.delete(STASH, Expect::Value(Some(self.id)))?;
+        } else {
+            repo.refs.write_log(STASH, &log)?;
+            repo.set_ref(STASH, &Target::Direct(last), None)?;
+        }
+        if quiet { Ok(()) } else { say!("Dropped ", self.name, " (", self.id, ")\n") }
+    }
+}
+
+fn show(repo: &Repo, mut args: Args) -> Result<u8> {
+    let (mut options, mut untracked) = (git_diff::Options::new(&repo.config)?, false);
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-u" | "--include-untracked" => untracked = true,
+            _ if options.take_flag(&flag, &mut args)? => {}
+            _ => return Err(args.unsupported()),
+        }
+    }
+    options.formats.stat |= options.formats.is_unset();
+    let (stash, everything) = (Stash::find(repo, args.operands())?, Pathspec::default());
+    let mut changes = compare::trees(repo, stash.base_tree, stash.work_tree, &everything)?;
+    if let Some(tree) = stash.untracked_tree.filter(|_| untracked) {
+        changes.extend(compare::trees(repo, EMPTY_TREE, tree, &everything)?);
+        changes.sort_by(|a, b| a.path().cmp(b.path()));
+    }
+    let differ = Differ::new(Some(repo), &repo.config, options)?;
+    Ok(differ.print(&differ.refine(changes)?)?.status())
+}

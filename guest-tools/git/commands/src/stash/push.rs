@@ -1,0 +1,166 @@
+//! Making a stash.
+
+use git_repo::refs::Expect;
+use git_repo::{
+    Args, BString, ByteSlice, Error, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Role, Scan,
+};
+use git_repo::{Signature, Worktree, bstr, report};
+
+use super::STASH;
+use crate::add::Staging;
+use crate::shared::paths::PathList;
+use crate::shared::restore::reset_index;
+use crate::shared::switch::require_merged;
+use crate::shared::transition::{Purpose, Transition, files_of};
+use crate::shared::{operation, revision, say};
+
+#[derive(Default)]
+struct Options {
+    message: Option<BString>,
+    untracked: bool,
+    ignored: bool,
+    keep_index: bool,
+    only_staged: bool,
+    quiet: bool,
+}
+
+/// For `save`, the operands are the message.
+pub fn run(repo: &Repo, mut args: Args, is_save: bool) -> Result<()> {
+    let (mut options, mut list) = (Options::default(), PathList::default());
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-m" | "--message" => options.message = Some(args.value()?),
+            "-u" | "--include-untracked" => options.untracked = true,
+            "-a" | "--all" => (options.untracked, options.ignored) = (true, true),
+            "-k" | "--keep-index" | "--no-keep-index" => options.keep_index = flag != "--no-keep-index",
+            "-S" | "--staged" => options.only_staged = true,
+            "-q" | "--quiet" => options.quiet = true,
+            _ => list.take(&flag, &mut args)?,
+        }
+    }
+    if is_save && !args.operands().is_empty() {
+        options.message = Some(bstr::join(" ", args.operands()).into());
+    }
+    let pathspec = Pathspec::new(repo, &list.or(repo, if is_save { &[] } else { args.operands() })?)?;
+    if options.only_staged && (options.untracked || !pathspec.is_empty()) {
+        return Err(Error::unsupported("--staged with paths or untracked files"));
+    }
+    options.push(repo, &pathspec)
+}
+
+impl Options {
+    fn push(&self, repo: &Repo, pathspec: &Pathspec) -> Result<()> {
+        let mut index = repo.edit_index()?;
+        let tracked = index.entries().iter().map(|entry| (&entry.path, entry.mode));
+        if !self.untracked && crate::shared::paths::require_known(pathspec.unmatched(tracked)).is_err() {
+            return Err(Error::plain("Did you forget to 'git add'?", 1));
+        }
+        require_merged(&index, "could not write index")?;
+        let head =
+            repo.refs.head()?.id.ok_or_else(|| Error::plain("You do not have the initial commit yet", 1))?;
+        if let Some(entry) = index.entries().iter().find(|entry| entry.intent_to_add) {
+            report::error(format_args!("Entry '{}' not uptodate. Cannot merge.", entry.path));
+            return Err(Error::plain("Cannot save the current worktree state", 1));
+        }
+        let (head_tree, index_tree) = (repo.head_tree()?, repo.objects.write_tree(&index.files())?);
+        let work_tree =
+            if self.only_staged { index_tree } else { snapshot(repo, &index, head_tree, pathspec)? };
+        let untracked = self.untracked_files(repo, &index, pathspec)?;
+        let differs = |tree| git_diff::compare::trees_differ(repo, head_tree, tree, pathspec);
+        if !differs(index_tree)? && !differs(work_tree)? && untracked.entries().is_empty() {
+            return if self.quiet { Ok(()) } else { say!("No local changes to save\n") };
+        }
+
+        let mut transition = if self.only_staged {
+            Transition::careful(repo, &index, &index.files(), &files_of(repo, head_tree)?, Purpose::Reset)?
+        } else {
+            let kept =
+                repo.objects.flatten(if self.keep_index { index_tree } else { head_tree }, pathspec)?;
+            Transition::forced(repo, &index, kept)?
+        };
+        transition.removals.retain(|path| pathspec.matches(path));
+        transition.removals.extend(untracked.entries().iter().map(|entry| entry.path.clone()));
+        index.lock()?;
+        let message = self.record(repo, head, [index_tree, work_tree], &untracked)?;
+        transition.apply(repo, &mut index)?;
+        if !self.keep_index {
+            reset_index(&mut index, repo.objects.flatten(head_tree, pathspec)?, pathspec)?;
+        }
+        index.save(repo)?;
+        if pathspec.is_empty() && !self.only_staged {
+            crate::reset::move_branch(repo, head, b"HEAD")?;
+            operation::finish(repo)?;
+        }
+        if self.quiet { Ok(()) } else { say!("Saved working directory and index state ", message, "\n") }
+    }
+
+    /// Stores the untracked files that are to be stashed. Other repositories are left alone.
+    fn untracked_files(&self, repo: &Repo, index: &Index, pathspec: &Pathspec) -> Result<Index> {
+        let mut files = Index::default();
+        if self.untracked {
+            let ignore = if self.ignored { Ignore::default() } else { Ignore::standard(repo)? };
+            let mut paths = Scan::new(index, pathspec, &ignore).run().untracked;
+            paths.retain(|path| !path.ends_with(b"/"));
+            Staging::default().add_new(repo, &mut files, &paths)?;
+        }
+        Ok(files)
+    }
+
+    /// Makes the commits, given the trees of the index and the work tree, and returns the stash's message.
+    fn record(
+        &self,
+        repo: &Repo,
+        head: ObjectId,
+        trees: [ObjectId; 2],
+        untracked: &Index,
+    ) -> Result<Vec<u8>> {
+        let person = |role: Role| {
+            Signature::current(role, &repo.config)
+                .or_else(|_| Signature::new(b"git stash", b"git@stash", role.time()?))
+        };
+        let (author, committer) = (person(Role::Author)?, person(Role::Committer)?);
+        let commit = |tree, parents: &[_], message: &[u8]| {
+            repo.objects.write_commit(tree, parents, [&author, &committer], message)
+        };
+        let branch = repo.refs.head()?.short_name().map_or("(no branch)".into(), BString::from);
+        let place = [branch.as_slice(), b": ", &revision::one_line(repo, head)?].concat();
+        let described = |what: &str| [what.as_bytes(), b" on ", &place, b"\n"].concat();
+
+        let mut parents = vec![head, commit(trees[0], &[head], &described("index"))?];
+        if self.untracked {
+            parents.push(commit(
+                repo.objects.write_tree(&untracked.files())?,
+                &[],
+                &described("untracked files"),
+            )?);
+        }
+        let message = match &self.message {
+            Some(message) => [b"On ", branch.as_slice(), b": ", message].concat(),
+            None => described("WIP").trim_ascii_end().into(),
+        };
+        repo.update_ref(STASH, commit(trees[1], &parents, &message)?, Expect::Any, &message)?;
+        Ok(message)
+    }
+}
+
+/// Stores the tracked files as they are in the work tree.
+fn snapshot(repo: &Repo, index: &Index, head_tree: ObjectId, pathspec: &Pathspec) -> Result<ObjectId> {
+    let mut copy = Index::in_memory(index.entries().iter().cloned())?;
+    Staging::default().update_tracked(repo, &mut copy, pathspec)?;
+    // The reset that follows overwrites whatever is where `HEAD` has a file, even if it is no longer tracked.
+    let (worktree, everything) = (Worktree::new(repo)?, Ignore::default());
+    let mut endangered = Vec::new();
+    for file in
+        repo.objects.flatten(head_tree, pathspec)?.into_iter().filter(|file| copy.get(&file.path).is_none())
+    {
+        let obstacle = worktree.broken_parent(&file.path).unwrap_or(&file.path);
+        if file.mode != Mode::SUBMODULE && worktree.metadata(obstacle)?.is_some() {
+            endangered.extend(Scan::new(&copy, &Pathspec::literal(obstacle), &everything).run().untracked);
+        }
+    }
+    if let Some(nested) = endangered.iter().find(|path| path.ends_with_str("/")) {
+        return Err(Error::failure(format_args!("the repository '{nested}' is in the way")));
+    }
+    Staging::default().add_new(repo, &mut copy, &endangered)?;
+    repo.objects.write_tree(&copy.files())
+}

@@ -1,0 +1,131 @@
+//! The paragraphs about a merge, rebase or other operation that is under way.
+
+use git_diff::put;
+use git_repo::{BString, ByteSlice, ObjectId, Result, files};
+
+use super::report::Report;
+use crate::shared::operation::Rebase;
+use crate::shared::plural;
+
+/// How many of a rebase's last and next commands are shown.
+const COMMANDS_SHOWN: usize = 2;
+
+impl Report<'_> {
+    pub(super) fn put_progress(&self, out: &mut Vec<u8>) -> Result<()> {
+        let operations = &self.operations;
+        if !operations.merging.is_empty() {
+            if self.conflicts.is_empty() {
+                let hints = ["use \"git commit\" to conclude merge"];
+                self.put_paragraph(out, "All conflicts fixed but you are still merging.", &hints);
+            } else {
+                let hints =
+                    ["fix conflicts and run \"git commit\"", "use \"git merge --abort\" to abort the merge"];
+                self.put_paragraph(out, "You have unmerged paths.", &hints);
+            }
+        } else if operations.applying {
+            let hints = [
+                "fix conflicts and then run \"git am --continue\"",
+                "use \"git am --skip\" to skip this patch",
+                "use \"git am --abort\" to restore the original branch",
+            ];
+            self.put_paragraph(out, "You are in the middle of an am session.", &hints);
+        } else if let Some(rebase) = &operations.rebase {
+            self.put_rebase(out, rebase)?;
+        } else if let Some(id) = operations.picking {
+            self.put_pick(out, "cherry-pick", id)?;
+        } else if let Some(id) = operations.reverting {
+            self.put_pick(out, "revert", id)?;
+        }
+        if let Some(start) = &operations.bisecting {
+            let hints = ["use \"git bisect reset\" to get back to the original branch"];
+            self.put_paragraph(
+                out,
+                &format!("You are currently bisecting, started from branch '{start}'."),
+                &hints,
+            );
+        }
+        Ok(())
+    }
+
+    fn put_paragraph(&self, out: &mut Vec<u8>, fact: &str, hints: &[impl AsRef<str>]) {
+        put!(out, fact, "\n");
+        self.put_hints(out, hints);
+        out.push(b'\n');
+    }
+
+    fn put_pick(&self, out: &mut Vec<u8>, command: &str, id: ObjectId) -> Result<()> {
+        let next = if self.conflicts.is_empty() { "all conflicts fixed:" } else { "fix conflicts and" };
+        let hints = [
+            format!("{next} run \"git {command} --continue\""),
+            format!("use \"git {command} --skip\" to skip this patch"),
+            format!("use \"git {command} --abort\" to cancel the {command} operation"),
+        ];
+        self.put_paragraph(
+            out,
+            &format!("You are currently {command}ing commit {}.", self.repo.abbreviate(id)?),
+            &hints,
+        );
+        Ok(())
+    }
+
+    fn put_rebase(&self, out: &mut Vec<u8>, rebase: &Rebase) -> Result<()> {
+        if rebase.is_interactive {
+            self.put_commands(out, rebase)?;
+        }
+        let place = rebase.branch.as_ref().map(|branch| format!(" branch '{branch}' on '{}'", rebase.onto));
+        let rebasing = format!("You are currently rebasing{}.", place.as_deref().unwrap_or_default());
+        if !self.conflicts.is_empty() {
+            let hints = [
+                "fix conflicts and then run \"git rebase --continue\"",
+                "use \"git rebase --skip\" to skip this patch",
+                "use \"git rebase --abort\" to check out the original branch",
+            ];
+            self.put_paragraph(out, &rebasing, &hints);
+        } else if !rebase.is_interactive || self.repo.git_dir.join("MERGE_MSG").exists() {
+            self.put_paragraph(out, &rebasing, &["all conflicts fixed: run \"git rebase --continue\""]);
+        } else {
+            let during = place.map_or("during a rebase".into(), |place| format!("while rebasing{place}"));
+            let hints = [
+                "use \"git commit --amend\" to amend the current commit",
+                "use \"git rebase --continue\" once you are satisfied with your changes",
+            ];
+            self.put_paragraph(out, &format!("You are currently editing a commit {during}."), &hints);
+        }
+        Ok(())
+    }
+
+    fn put_commands(&self, out: &mut Vec<u8>, rebase: &Rebase) -> Result<()> {
+        let (done, left) = (self.commands(rebase, "done")?, self.commands(rebase, "git-rebase-todo")?);
+        let noun = |count| plural(count, "command", "commands");
+        match done.len() {
+            0 => put!(out, "No commands done.\n"),
+            count => put!(out, "Last ", noun(count), " done (", count, " ", noun(count), " done):\n"),
+        }
+        done[done.len().saturating_sub(COMMANDS_SHOWN)..]
+            .iter()
+            .for_each(|line| put!(out, "   ", line, "\n"));
+        if done.len() > COMMANDS_SHOWN {
+            self.put_hints(out, &["see more in file .git/rebase-merge/done"]);
+        }
+        match left.len() {
+            0 => put!(out, "No commands remaining.\n"),
+            count => {
+                put!(out, "Next ", noun(count), " to do (", count, " remaining ", noun(count), "):\n");
+                left.iter().take(COMMANDS_SHOWN).for_each(|line| put!(out, "   ", line, "\n"));
+                self.put_hints(out, &["use \"git rebase --edit-todo\" to view and edit"]);
+            }
+        }
+        Ok(())
+    }
+
+    /// The commands in one of a rebase's files, with short names for their commits.
+    fn commands(&self, rebase: &Rebase, file: &str) -> Result<Vec<BString>> {
+        let text = files::read(&rebase.directory.join(file))?.unwrap_or_default();
+        let lines = text.lines().map(<[u8]>::trim_ascii).filter(|line| !matches!(line, [] | [b'#', ..]));
+        let shorten = |line: &[u8]| match line.split_str(" ").nth(1).map(ObjectId::from_hex) {
+            Some(Ok(id)) => Ok(line.replacen(id.to_string(), self.repo.abbreviate(id)?, 1).into()),
+            _ => Ok(line.into()),
+        };
+        lines.map(shorten).collect()
+    }
+}
