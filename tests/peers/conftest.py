@@ -1,10 +1,16 @@
 """Fixtures for the tests that hold Wentle against other people's programs. Run: `cargo xtask test-peers`."""
 
 import os
-from contextlib import ExitStack
+import shutil
+import uuid
+from contextlib import ExitStack, closing
 
 import pytest
 import servers
+
+pytest.register_assert_rewrite("pair")
+
+from pair import Pair  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +35,34 @@ def start_wentle(wentle_binary):
 
 
 @pytest.fixture(scope="session")
-def open_terminal(tmp_path_factory):
-    with servers.open_terminal(tmp_path_factory.mktemp("open-terminal")) as server:
+def open_terminal_scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("open-terminal")
+
+
+@pytest.fixture(scope="session")
+def open_terminal(open_terminal_scratch):
+    with servers.open_terminal(open_terminal_scratch) as server:
         yield server
+
+
+@pytest.fixture
+def pair(wentle, open_terminal, open_terminal_scratch):
+    """Clients of both servers, as a new user with an empty home."""
+    with closing(Pair(wentle, open_terminal, uuid.uuid4().hex)) as pair:
+        yield pair
+    # All of open-terminal's users share one home.
+    for entry in os.scandir(open_terminal_scratch / "home"):
+        shutil.rmtree(entry) if entry.is_dir(follow_symlinks=False) else os.unlink(entry)
+
+
+@pytest.fixture
+def start_pair(start_wentle, tmp_path):
+    """Starts both servers for one test, with these `OPEN_TERMINAL_` settings."""
+    with ExitStack() as stack:
+
+        def start(**settings):
+            env = {f"OPEN_TERMINAL_{name}": value for name, value in settings.items()}
+            both = start_wentle(env=env), stack.enter_context(servers.open_terminal(tmp_path, env))
+            return stack.enter_context(closing(Pair(*both, "someone")))
+
+        yield start

@@ -54,7 +54,8 @@ def open_terminal(scratch, env=None):
 
 @contextmanager
 def _running(command, env):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("OPEN_TERMINAL_")}
+    is_setting = re.compile("OPEN_TERMINAL_.*|TERM").fullmatch
+    inherited = {name: value for name, value in os.environ.items() if not is_setting(name)}
     process = subprocess.Popen(
         command,
         env=inherited | env,
