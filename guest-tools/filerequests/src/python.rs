@@ -186,24 +186,14 @@ impl<'a> Rewriter<'a> {
     }
 
     fn escape(&mut self) -> Step {
-        const ASCII_BOUNDARY: &str = "(?<=[0-9A-Z_a-z])(?![0-9A-Z_a-z])|(?<![0-9A-Z_a-z])(?=[0-9A-Z_a-z])";
+        // Perl's own boundary knows only ASCII words.
+        const BOUNDARY: &str = r"(?<!\w)(?=\w)|(?<=\w)(?!\w)";
         let perl = match self.rest.as_bytes() {
             _ if self.eat("A") => r"\A".into(),
             _ if self.eat("Z") || self.eat("z") => r"\z".into(),
-            _ if self.eat("b") => {
-                if self.flags.ascii {
-                    format!("(?:{ASCII_BOUNDARY})")
-                } else {
-                    r"\b".into()
-                }
-            }
-            _ if self.eat("B") => {
-                if self.flags.ascii {
-                    format!("(?!{ASCII_BOUNDARY})")
-                } else {
-                    r"\B".into()
-                }
-            }
+            [b'b' | b'B', ..] if self.flags.ascii => format!(r"\{}", self.run(1, |_| true)),
+            _ if self.eat("b") => format!("(?:{BOUNDARY})"),
+            _ if self.eat("B") => format!("(?!{BOUNDARY})"),
             [b'd' | b'D' | b's' | b'S' | b'w' | b'W', ..] => format!("[{}]", self.member()?),
             [b'0'..=b'7', b'0'..=b'7', b'0'..=b'7', ..] => self.member()?,
             [b'1'..=b'9', ..] => format!(r"\g{{{}}}", self.run(2, u8::is_ascii_digit)),

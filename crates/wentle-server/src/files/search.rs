@@ -4,7 +4,6 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::IntoParams;
-use utoipa::openapi::schema::{AnyOfBuilder, ArrayBuilder, Object, Type};
 use wentle::FileKind;
 
 use super::browse::here;
@@ -23,12 +22,6 @@ fn any() -> String {
 
 fn count<const N: u64>() -> u64 {
     N
-}
-
-/// Open WebUI cannot send an array. It shows a model a string in its place, if the schema has no `type` at its top.
-fn patterns() -> AnyOfBuilder {
-    let list = ArrayBuilder::new().items(Object::with_type(Type::String));
-    AnyOfBuilder::new().item(list).item(Object::with_type(Type::Null))
 }
 
 fn check_type(wanted: &str) -> ApiResult<()> {
@@ -66,7 +59,6 @@ pub struct Grep {
     #[param(default = false)]
     case_insensitive: bool,
     /// Search only the files whose names fit this wildcard, such as *.rs
-    #[param(schema_with = patterns)]
     include: Option<Vec<String>>,
     /// Make this false to get each matching file's path once, without its lines.
     #[serde(default = "yes")]
@@ -102,7 +94,6 @@ pub struct Glob {
     #[param(default = here)]
     path: String,
     /// Leave out what fits this wildcard. To leave out all that is in a directory, write node_modules/*
-    #[param(schema_with = patterns)]
     exclude: Option<Vec<String>>,
     /// What to find: file, directory or any.
     #[serde(default = "any")]
