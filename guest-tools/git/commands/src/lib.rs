@@ -1,23 +1,37 @@
 //! `git`, for local work. Each subcommand is a module, and a row of [`table::COMMANDS`].
 
 mod add;
+mod apply;
+mod blame;
 mod branch;
+mod cat_file;
 mod check_ignore;
 mod checkout;
 mod clean;
 mod commit;
 mod config;
+mod describe;
+mod diff;
 mod dispatch;
 mod for_each_ref;
+mod grep;
 mod hash_object;
 mod init;
+mod log;
 mod ls_files;
+mod ls_tree;
+mod merge_base;
 mod mv;
+mod reflog;
 mod remote;
 mod reset;
 mod restore;
+mod rev_list;
+mod rev_parse;
 mod rm;
 mod shared;
+mod shortlog;
+mod show;
 mod show_ref;
 mod stash;
 mod status;

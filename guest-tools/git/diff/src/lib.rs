@@ -30,7 +30,7 @@ pub mod text;
 
 pub use change::{Change, Origin, Status, Version};
 pub use differ::{Differ, Driver};
-pub use options::{Formats, Listing, OPTIONS_HELP, Options};
+pub use options::{Formats, Listing, Options};
 pub use put::Piece;
 pub use renames::{Detection, Renames};
 pub use render::{Amount, FileStat, MergedFile, Outcome, Palette, Sink, abbreviate_rename, write_totals};

@@ -9,7 +9,10 @@ use crate::text::{Algorithm, Blanks, Comparison, Layout, Score, regex_options};
 use crate::{Detection, Renames, Status, colour};
 
 /// The help for [`Options::take_flag`].
-pub const OPTIONS_HELP: &str = "\
+#[macro_export]
+macro_rules! diff_help {
+    () => {
+        "
 What to show of the changes:
     -p, -s, --raw, --name-only, --name-status, --check, --summary, -z
     --stat[=<width>[,<name>[,<count>]]], --compact-summary, --numstat, --shortstat
@@ -21,7 +24,9 @@ How to compare:
     --minimal, --patience, --histogram, --diff-algorithm=<name>, --no-indent-heuristic
     -M[<n>], -C[<n>], --no-renames, -l<n>, --no-textconv, --ignore-submodules[=<what>]
 Which changes:
-    --diff-filter=<letters>, -S<text>, -G<regex>, --pickaxe-regex, --pickaxe-all";
+    --diff-filter=<letters>, -S<text>, -G<regex>, --pickaxe-regex, --pickaxe-all"
+    };
+}
 
 /// An output that excludes all others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

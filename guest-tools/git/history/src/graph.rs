@@ -15,6 +15,8 @@ use git_repo::ObjectId;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
+    /// The commit before was never drawn.
+    Gap,
     Widening,
     Commit,
     Forking,
@@ -107,11 +109,6 @@ impl Graph {
         }
     }
 
-    /// How many columns each row of the current commit takes.
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
     /// Whether only straight rows are left to draw for the current commit.
     pub fn is_settled(&self) -> bool {
         self.phase == Phase::Straight
@@ -135,7 +132,11 @@ impl Graph {
             }
         }
         self.cells.truncate(self.cells.iter().rposition(Option::is_some).map_or(1, |last| last + 1));
-        self.phase = if self.needs_room() { Phase::Widening } else { Phase::Commit };
+        self.phase = if self.is_settled() { self.first_phase() } else { Phase::Gap };
+    }
+
+    fn first_phase(&self) -> Phase {
+        if self.needs_room() { Phase::Widening } else { Phase::Commit }
     }
 
     /// The lanes above, and one for the commit if none leads to it.
@@ -202,6 +203,10 @@ impl Graph {
         let mut row = Row { text: std::mem::take(out), width: 0, is_coloured: self.is_coloured };
         let phase = self.phase;
         self.phase = match phase {
+            Phase::Gap => {
+                row.plain(b'.', 3);
+                self.first_phase()
+            }
             Phase::Widening => self.draw_widening(&mut row),
             Phase::Commit => self.draw_commit(&mut row),
             Phase::Forking => self.draw_fork(&mut row),
@@ -250,7 +255,7 @@ impl Graph {
             row.plain(b' ', if index == self.node.lane { self.widened + 1 } else { 1 });
         }
         self.widened += 1;
-        if self.needs_room() { Phase::Widening } else { Phase::Commit }
+        self.first_phase()
     }
 
     fn draw_commit(&self, row: &mut Row) -> Phase {

@@ -1,13 +1,29 @@
 //! Names, walks and describes the commits of a repository.
+//!
+//! [`resolve`] turns a name into an object, and [`RangeFlags`] a whole command line into [`Tip`]s. A [`Walk`] lists
+//! the commits that those lead to, [`Pretty`] describes one, and a [`Log`] does both and adds the changes.
 
 mod ancestry;
+pub mod blame;
 pub mod date;
+mod decoration;
 mod graph;
+mod line_range;
+mod log;
 mod mailmap;
 pub mod message;
+mod pretty;
+pub mod range;
 pub mod revision;
+mod walk;
 
 pub use ancestry::{Ancestry, Node, Queue};
-pub use graph::Graph;
+pub use decoration::{DecorationOptions, Decorations};
+use graph::Graph;
+pub use line_range::LineRanges;
+pub use log::{Log, LogOptions, MergeDiff};
 pub use mailmap::Mailmap;
+pub use pretty::{Format, Pretty, PrettyOptions, date_format, read_commit};
+pub use range::{Part, RangeFlags, Selection, Tip};
 pub use revision::{resolve, resolve_as};
+pub use walk::{Cherries, Move, Order, Visit, Walk, WalkOptions};

@@ -124,7 +124,10 @@ impl Wrap {
                 continue;
             }
             let joint: &[u8] = if column.is_some() { b" " } else { b"" };
-            let line = [joint, git_diff::text::chomp(line)].concat();
+            let starts_anew = column.is_none() && index > 0 && all[index - 1] != b"\n";
+            let line = git_diff::text::chomp(line);
+            let line =
+                [joint, &line[usize::from(starts_anew && line.first().is_some_and(is_space))..]].concat();
             // Each word is taken with the space before it.
             for mut word in line.chunk_by(|_, next| !is_space(next)) {
                 let advance = |column: usize, word: &[u8]| {

@@ -61,10 +61,16 @@ impl Parser<'_> {
                 self.patterns += 1;
                 Ok(Test::Pattern(self.patterns - 1))
             }
-            Some(Term::Not) => Ok(Test::Not(self.single(depth + 1, "--not not followed by pattern expression")?.into())),
+            Some(Term::Not) => {
+                Ok(Test::Not(self.single(depth + 1, "--not not followed by pattern expression")?.into()))
+            }
             Some(Term::Open) => {
                 let inner = self.alternatives(depth + 1)?;
-                if self.skip(&Term::Close) { Ok(Test::Any(inner)) } else { Err("unmatched ( for expression group") }
+                if self.skip(&Term::Close) {
+                    Ok(Test::Any(inner))
+                } else {
+                    Err("unmatched ( for expression group")
+                }
             }
             _ => Err(if_missing),
         }

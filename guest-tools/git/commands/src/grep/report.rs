@@ -5,15 +5,14 @@ use git_diff::text::{Functions, chomp, is_blank, lines};
 
 use super::query::Query;
 
-/// What to show of a file.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// What to show of a file. The later ones override the earlier.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Show {
     #[default]
     Lines,
     Count,
     NameIfFound,
     NameIfNotFound,
-    Nothing,
 }
 
 #[derive(Default)]
@@ -28,6 +27,7 @@ pub struct Colours {
 #[derive(Default)]
 pub struct Report {
     pub show: Show,
+    pub is_quiet: bool,
     pub invert: bool,
     pub all_match: bool,
     pub max_count: Option<usize>,
@@ -59,23 +59,26 @@ fn paint(out: &mut Vec<u8>, colour: &str, text: &[u8]) {
 }
 
 impl Report {
+    /// Whether a quick look shows that there is nothing to say about `content`.
+    pub fn can_skip(&self, query: &Query, content: &[u8]) -> bool {
+        !self.invert && self.show != Show::NameIfNotFound && !query.may_match(content)
+    }
+
     /// Returns whether the file counts as a success.
     pub fn search(&mut self, out: &mut Vec<u8>, query: &Query, file: &File) -> bool {
-        let mut all = Vec::new();
-        if self.invert || query.may_match(file.content) {
-            all.extend(lines(file.content).into_iter().map(chomp));
-        }
+        let all: Vec<_> = lines(file.content).into_iter().map(chomp).collect();
         if self.all_match && !query.all_match(&all) {
             return false;
         }
         let wants_all = self.show == Show::Count || self.show == Show::Lines && !file.is_binary;
         let limit = self.max_count.unwrap_or(usize::MAX).min(if wants_all { usize::MAX } else { 1 });
-        let hits: Vec<_> = (0..all.len()).filter(|&at| query.matches(all[at]) != self.invert).take(limit).collect();
+        let hits: Vec<_> =
+            (0..all.len()).filter(|&at| query.matches(all[at]) != self.invert).take(limit).collect();
         if hits.is_empty() != (self.show == Show::NameIfNotFound) {
             return false;
         }
         match self.show {
-            Show::Nothing => {}
+            _ if self.is_quiet => {}
             Show::NameIfFound | Show::NameIfNotFound => {
                 paint(out, &self.colours.name, file.name);
                 out.push(if self.nul { 0 } else { b'\n' });
@@ -125,7 +128,8 @@ impl Listing<'_> {
             let mut end = (hit + 1).saturating_add(self.report.after);
             if self.report.whole_function {
                 let next = (hit + 1..self.lines.len()).find(|&at| self.opens(at)).unwrap_or(self.lines.len());
-                end = end.max((hit + 1..next).rfind(|&at| !is_blank(self.lines[at])).map_or(0, |last| last + 1));
+                end = end
+                    .max((hit + 1..next).rfind(|&at| !is_blank(self.lines[at])).map_or(0, |last| last + 1));
             }
             (hit + 1..end.min(limit)).for_each(|at| self.line(at, b'-'));
         }
@@ -174,7 +178,11 @@ impl Listing<'_> {
             self.prefix(at, first.map_or(0, |first| first.start), sign);
         }
         for found in found.take_while(|found| !found.is_empty()) {
-            if report.only_matching { self.prefix(at, found.start, sign) } else { put!(self.out, line[done..found.start]) }
+            if report.only_matching {
+                self.prefix(at, found.start, sign)
+            } else {
+                put!(self.out, line[done..found.start])
+            }
             done = found.end;
             paint(self.out, &report.colours.found, &line[found]);
             self.out.extend(report.only_matching.then_some(b'\n'));

@@ -6,7 +6,13 @@ use git_repo::{Args, BString, ByteSlice, Context, Error, Repo, Result, fatal, re
 
 /// The contents of the file that the user named, or of standard input for `-`.
 pub fn read_input(repo: &Repo, name: &[u8]) -> io::Result<Vec<u8>> {
-    if name == b"-" { read_stdin() } else { std::fs::read(repo.user_file(name)) }
+    read_input_anywhere(Some(repo), name)
+}
+
+/// Likewise, for a command that also works outside a repository.
+pub fn read_input_anywhere(repo: Option<&Repo>, name: &[u8]) -> io::Result<Vec<u8>> {
+    let file = repo.map_or_else(|| toolkit::path(name).into(), |repo| repo.user_file(name));
+    if name == b"-" { read_stdin() } else { std::fs::read(file) }
 }
 
 pub fn read_stdin() -> io::Result<Vec<u8>> {

@@ -18,11 +18,12 @@ impl LineWriter<'_> {
     pub fn hunk(&self, out: &mut Vec<u8>, texts: &Texts, hunk: &Hunk) {
         let palette = self.palette;
         header(out, hunk, palette);
-        let (mut old_line, mut new_line) = (hunk.old.start, hunk.new.start);
+        let (mut old_line, mut new_line) =
+            (hunk.old.start + usize::from(!hunk.old.is_empty()), hunk.new.start);
         for (kind, line) in texts.lines_of(hunk) {
             old_line += usize::from(kind != Kind::Added);
             new_line += usize::from(kind != Kind::Removed);
-            let is_at_end = self.blank_end.is_some_and(|(old, new)| old <= old_line && new <= new_line);
+            let is_at_end = self.blank_end.is_some_and(|(old, new)| old < old_line && new <= new_line);
             match kind {
                 Kind::Context => painted(out, &palette.context, " ", line, palette),
                 Kind::Removed => painted(out, &palette.old, "-", line, palette),

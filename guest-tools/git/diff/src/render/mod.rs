@@ -60,8 +60,8 @@ pub trait Sink {
     /// Writes `text`.
     fn emit(&mut self, text: &[u8]) -> Result<()>;
 
-    /// How many columns it puts before each line.
-    fn margin(&self) -> usize {
+    /// How much it puts before each line.
+    fn margin(&mut self) -> usize {
         0
     }
 }

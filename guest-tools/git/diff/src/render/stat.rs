@@ -21,7 +21,8 @@ pub enum Amount {
 }
 
 impl Amount {
-    fn lines(self) -> (usize, usize) {
+    /// How many lines are new, and how many are gone.
+    pub fn lines(self) -> (usize, usize) {
         match self {
             Self::Lines { added, removed } => (added, removed),
             _ => (0, 0),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use gix_imara_diff::{Diff, IndentHeuristic, IndentLevel, Interner, SliderHeuristic, Token};
 pub use linediff::Change as Edit;
 
-use super::{is_space, patience, trim_end};
+use super::{anchored, is_space, trim_end};
 
 /// How the lines in common are searched for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,17 +93,22 @@ impl Comparison {
     }
 
     fn search(&self, before: &[Token], after: &[Token], distinct: u32) -> Diff {
-        let algorithm = match self.algorithm {
-            Algorithm::Myers => gix_imara_diff::Algorithm::Myers,
-            Algorithm::Minimal => gix_imara_diff::Algorithm::MyersMinimal,
-            Algorithm::Histogram => gix_imara_diff::Algorithm::Histogram,
-            Algorithm::Patience => return patience::search(before, after, distinct),
-        };
+        if matches!(self.algorithm, Algorithm::Patience | Algorithm::Histogram) {
+            return anchored::search(before, after, distinct, self.algorithm == Algorithm::Histogram);
+        }
         let mut diff = Diff::default();
-        diff.compute_with(algorithm, before, after, distinct);
+        diff.compute_with(gix_imara_diff::Algorithm::Myers, before, after, distinct);
+        if self.algorithm == Algorithm::Minimal
+            && diff.count_additions() + diff.count_removals() > EXACT_UP_TO
+        {
+            diff.compute_with(gix_imara_diff::Algorithm::MyersMinimal, before, after, distinct);
+        }
         diff
     }
 }
+
+/// The search takes no shortcuts for so few changed lines, and then gives what git 2.47's `--minimal` does.
+const EXACT_UP_TO: u32 = 512;
 
 /// Both texts without most of their common end. Git compares only these parts when it needs no context, and
 /// that can move an edit.

@@ -1,10 +1,11 @@
 //! Comparing two texts. Nothing here knows of repositories.
 
+mod anchored;
 mod edits;
 mod functions;
 mod hunks;
 mod merge;
-mod patience;
+
 mod similarity;
 mod whitespace;
 

@@ -136,7 +136,9 @@ pub struct Survey {
 pub fn blank_lines_added_at_end(old: &[u8], new: &[u8]) -> Option<(usize, usize)> {
     let [(old_start, old_count), (new_start, new_count)] = [old, new].map(|text| {
         let lines = super::lines(text);
-        let count = lines.iter().rev().take_while(|line| is_blank(line)).count();
+        // Git does not count the lines that end within the first two bytes.
+        let skipped = text.iter().take(2).filter(|&&byte| byte == b'\n').count();
+        let count = lines[skipped..].iter().rev().take_while(|line| is_blank(line)).count();
         (lines.len() - count, count)
     });
     (new_count > old_count).then_some((old_start, new_start))

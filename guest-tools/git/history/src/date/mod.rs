@@ -1,23 +1,10 @@
 //! Dates, as git prints and reads them.
 
-mod parse;
-
+use git_repo::date::{local, zoned};
+pub use git_repo::date::{parse_exact, parse_loose};
 use git_repo::{Time, now};
 use jiff::fmt::strtime::{self, BrokenDownTime};
-use jiff::tz::{Offset, TimeZone};
-use jiff::{Timestamp, ZonedDateTime};
-pub use parse::{parse_exact, parse_loose};
-
-/// A moment in the local time zone.
-fn local(seconds: i64) -> Time {
-    let moment = Timestamp::from_second(seconds).unwrap_or_default();
-    Time { seconds, offset: TimeZone::system().to_offset(moment).seconds() }
-}
-
-fn zoned(time: Time) -> ZonedDateTime {
-    let zone = Offset::from_seconds(time.offset).unwrap_or(Offset::UTC).to_time_zone();
-    Timestamp::from_second(time.seconds).unwrap_or_default().to_zoned_datetime(zone)
-}
+use jiff::tz::TimeZone;
 
 /// The time zone, as in `+0100`.
 pub fn zone(time: Time) -> String {

@@ -1,16 +1,25 @@
-//! Patience diff: lines that occur once on each side anchor the comparison, and the gaps are compared anew.
+//! The patience and histogram diffs: rare lines anchor the comparison, and the gaps are compared anew.
+//!
+//! `gix-imara-diff` lacks the first, and its histogram diff chooses other anchors than git's.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use gix_imara_diff::{Algorithm, Diff, Token};
 
-/// Marks the changed lines.
-pub fn search(before: &[Token], after: &[Token], distinct: u32) -> Diff {
+/// Pairs of an old and a new line that are the same.
+type Matches = Vec<(usize, usize)>;
+
+/// A line that occurs more often than this is no anchor.
+const COMMONEST: usize = 64;
+
+/// Marks the changed lines, by the histogram rule or else by that of patience.
+pub fn search(before: &[Token], after: &[Token], distinct: u32, is_histogram: bool) -> Diff {
     let mut matches = Vec::new();
     let mut gaps = vec![(0..before.len(), 0..after.len())];
     while let Some((xs, ys)) = gaps.pop() {
-        let anchors = anchors(before, after, xs.clone(), ys.clone());
+        let anchors =
+            if is_histogram { rarest_run } else { unique_lines }(before, after, xs.clone(), ys.clone());
         if anchors.is_empty() {
             let mut diff = Diff::default();
             diff.compute_with(Algorithm::Myers, &before[xs.clone()], &after[ys.clone()], distinct);
@@ -27,7 +36,7 @@ pub fn search(before: &[Token], after: &[Token], distinct: u32) -> Diff {
                 (x_end, y_end) = (x_end - 1, y_end - 1);
                 matches.push((x_end, y_end));
             }
-            while x < x_end && y < y_end && before[x] == after[y] {
+            while !is_histogram && x < x_end && y < y_end && before[x] == after[y] {
                 matches.push((x, y));
                 (x, y) = (x + 1, y + 1);
             }
@@ -40,8 +49,34 @@ pub fn search(before: &[Token], after: &[Token], distinct: u32) -> Diff {
     diff_keeping(&matches, before.len(), after.len())
 }
 
-/// The longest run, in order on both sides, of lines that each side has just once.
-fn anchors(before: &[Token], after: &[Token], xs: Range<usize>, ys: Range<usize>) -> Vec<(usize, usize)> {
+/// A run of common lines, going by how rare its rarest line is in the old text, and by its length.
+fn rarest_run(before: &[Token], after: &[Token], xs: Range<usize>, ys: Range<usize>) -> Matches {
+    let mut places = HashMap::<Token, Vec<usize>>::new();
+    xs.clone().for_each(|x| places.entry(before[x]).or_default().push(x));
+    let (mut best, mut best_y, mut fewest, mut y) = (0..0, 0, COMMONEST + 1, ys.start);
+    while y < ys.end {
+        let (mut next_y, mut covered) = (y + 1, 0);
+        for &x in places.get(&after[y]).filter(|places| places.len() <= fewest).into_iter().flatten() {
+            if x < covered {
+                continue;
+            }
+            let is_same = |&(x, y): &(usize, usize)| before[x] == after[y];
+            let behind = (xs.start..x).rev().zip((ys.start..y).rev()).take_while(is_same).count();
+            let ahead = (x..xs.end).zip(y..ys.end).take_while(is_same).count();
+            let run = x - behind..x + ahead;
+            let count = before[run.clone()].iter().map(|line| places[line].len()).min().unwrap_or(fewest);
+            (next_y, covered) = (next_y.max(y + ahead), run.end);
+            if count < fewest || run.len() > best.len().max(1) {
+                (best, best_y, fewest) = (run, y - behind, count);
+            }
+        }
+        y = next_y;
+    }
+    best.zip(best_y..).filter(|_| fewest <= COMMONEST).collect()
+}
+
+/// The longest sequence, in order on both sides, of lines that each side has just once.
+fn unique_lines(before: &[Token], after: &[Token], xs: Range<usize>, ys: Range<usize>) -> Matches {
     let places = |tokens: &[Token], range: Range<usize>| {
         let mut places = HashMap::new();
         for at in range {

@@ -1,0 +1,160 @@
+//! `git blame`.
+
+mod report;
+
+use git_diff::text::{Blanks, lines};
+use git_diff::{Differ, Version};
+use git_history::blame::{Blame, BlameOptions, Suspect};
+use git_history::date::{self, DateFormat, Style};
+use git_history::{LineRanges, Tip, date_format, range};
+use git_repo::{
+    Args, BString, ByteSlice, Context, Error, Kind, Mode, NULL_ID, Repo, Result, Worktree, fatal, now,
+};
+use report::{Layout, Report};
+
+use crate::shared::misuse;
+use crate::shared::paths::read_input;
+
+pub const USAGE: &str = "Show the commit that each line of a file comes from
+
+usage: git blame [<options>] [<revision-range>] [--] <file>
+
+    -L <start>,<end>, -L :<function>, -w, -M[<n>], -C[<n>], --first-parent, --since=<date>, --root
+    -s, -e, -l, -t, -b, -f, -n, -c, --date=<format>, --abbrev=<n>, -p, --line-porcelain, --contents <file>";
+
+#[derive(Default)]
+struct Options {
+    search: BlameOptions,
+    report: Report,
+    ranges: Vec<BString>,
+    contents: Option<BString>,
+}
+
+fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
+    let mut options = Options::default();
+    let (Options { search, report, ranges, contents }, config) = (&mut options, &repo.config);
+    let mut ignores_revisions = config.string("blame.ignoreRevsFile").is_some_and(|file| !file.is_empty());
+    report.date =
+        config.string("blame.date").map_or(Ok(DateFormat::from(Style::Iso)), |name| date_format(name))?;
+    report.shows_email = config.flag("blame.showEmail", false)?;
+    report.hides_boundary = config.flag("blame.blankBoundary", false)?;
+    search.includes_roots = config.flag("blame.showRoot", false)?;
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-L" => ranges.push(args.value()?),
+            "--contents" => *contents = Some(args.value()?),
+            "-w" => search.comparison.blanks = Blanks::IgnoreAll,
+            "-M" => search.moves = Some(args.optional_number()?.unwrap_or(20)),
+            "-C" => {
+                search.moves.get_or_insert(20);
+                search.copies = args.optional_number()?.or(search.copies).or(Some(40));
+                search.copy_effort += 1;
+            }
+            "--first-parent" => search.first_parent = true,
+            "--since" | "--after" => search.since = date::parse_loose(&args.value()?.to_str_lossy(), now()),
+            "--root" => search.includes_roots = true,
+            "--no-ignore-revs-file" => ignores_revisions = false,
+            "-s" => report.hides_author = true,
+            "-e" | "--show-email" => report.shows_email = true,
+            "-l" => report.abbreviation = Some(40),
+            "-t" => report.date = Style::Raw.into(),
+            "-b" => report.hides_boundary = true,
+            "-f" | "--show-name" => report.shows_path = true,
+            "-n" | "--show-number" => report.shows_source_line = true,
+            "-c" => report.layout = Layout::Tabs,
+            "-p" | "--porcelain" => report.layout = Layout::Porcelain,
+            "--line-porcelain" => report.layout = Layout::LinePorcelain,
+            "--date" => report.date = date_format(&args.value()?)?,
+            "--abbrev" => {
+                report.abbreviation = args
+                    .optional_number::<usize>()?
+                    .map(|length| if length == 0 { 40 } else { length.clamp(4, 39) + 1 })
+            }
+            "--no-progress" | "--follow" | "--no-color" => {}
+            _ => return Err(args.unsupported()),
+        }
+    }
+    if ignores_revisions {
+        return Err(Error::unsupported("blame.ignoreRevsFile, which --no-ignore-revs-file turns off,"));
+    }
+    Ok(options)
+}
+
+pub fn run(mut args: Args) -> Result<u8> {
+    let repo = Repo::open()?;
+    let mut options = parse(&repo, &mut args)?;
+    let is_revision = |word: &BString| range::expand(&repo, word).is_ok_and(|tips| tips.is_some());
+    let (file, revisions) = match args.split_operands() {
+        (revisions, Some([file])) | ([], Some([file, revisions @ ..])) => (file, revisions),
+        ([file, revisions @ ..], None) if revisions.len() == 1 && is_revision(&revisions[0]) => {
+            (file, revisions)
+        }
+        ([revisions @ .., file], None) => (file, revisions),
+        _ => return Err(misuse(USAGE)),
+    };
+    let path = repo.tracked_path(file).ok_or_else(|| fatal!("'{file}' is outside repository"))?;
+    let mut start = None::<Tip>;
+    for word in revisions {
+        for mut tip in range::expand(&repo, word)?.ok_or_else(|| fatal!("bad revision '{word}'"))? {
+            tip.id =
+                repo.objects.peel(tip.id, Kind::Commit)?.ok_or_else(|| fatal!("Non commit {}?", tip.name))?;
+            match &start {
+                _ if tip.is_excluded => options.search.bottoms.push(tip.id),
+                Some(first) => {
+                    return Err(fatal!("More than one commit to dig from {} and {}?", tip.name, first.name));
+                }
+                None => start = Some(tip),
+            }
+        }
+    }
+    let start = match (start, repo.refs.head()?.id) {
+        (Some(_), _) if options.contents.is_some() => {
+            return Err(Error::unsupported("--contents with a revision"));
+        }
+        (Some(tip), _) => committed(&repo, &tip, &path)?,
+        (None, None) => return Err(fatal!("no such ref: HEAD")),
+        (None, Some(head)) if repo.work_tree.is_none() => committed(&repo, &Tip::new(head, b"HEAD"), &path)?,
+        (None, _) => uncommitted(&repo, &path, options.contents.as_ref())?,
+    };
+    let content = start.file.read(Some(&repo))?;
+    let lines = lines(&content);
+    let driver = Differ::new(Some(&repo), &repo.config, Default::default())?.driver(&path)?;
+    let mut ranges =
+        LineRanges { path: &path, lines: &lines, functions: &driver.functions }.resolve(&options.ranges)?;
+    ranges.extend((ranges.is_empty() && !lines.is_empty()).then_some(0..lines.len()));
+    let runs = Blame::run(&repo, &options.search, start, &lines, &ranges)?;
+    options.report.write(&repo, (&path, options.contents.as_ref()), &lines, &runs)?;
+    Ok(0)
+}
+
+fn committed(repo: &Repo, tip: &Tip, path: &BString) -> Result<Suspect> {
+    let entry = repo.objects.tree_entry(repo.objects.commit(tip.id)?.tree, path)?;
+    let entry = entry.filter(|entry| entry.mode.is_file() || entry.mode == Mode::LINK);
+    let entry = entry.ok_or_else(|| fatal!("no such path {path} in {}", tip.name))?;
+    Ok(Suspect { commit: tip.id, file: Version::stored(path, (entry.mode, entry.id)) })
+}
+
+fn uncommitted(repo: &Repo, path: &BString, contents: Option<&BString>) -> Result<Suspect> {
+    let (index, worktree) = (repo.index()?, Worktree::new(repo)?);
+    let in_head =
+        repo.objects.tree_entry(repo.head_tree()?, path)?.is_some_and(|entry| entry.mode != Mode::TREE);
+    if !in_head && index.stages(path).is_empty() {
+        return Err(fatal!("no such path '{path}' in HEAD"));
+    }
+    let file = match contents {
+        Some(name) => {
+            let content = read_input(repo, name).context(|| format!("Cannot stat '{name}'"))?;
+            Version::in_memory(path, Mode::FILE, repo.to_blob(path, content, None, false)?)?
+        }
+        None => {
+            let metadata =
+                toolkit::path(path).symlink_metadata().context(|| format!("Cannot lstat '{path}'"))?;
+            Version::in_memory(
+                path,
+                worktree.mode(&metadata, Mode::NONE),
+                worktree.read(path, index.get(path))?,
+            )?
+        }
+    };
+    Ok(Suspect { commit: NULL_ID, file })
+}

@@ -1,0 +1,234 @@
+//! Writes what `git blame` found.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use git_diff::put;
+use git_diff::text::{chomp, digits, width};
+use git_history::blame::{Culprit, Run};
+use git_history::date::{DateFormat, Style, zone};
+use git_history::{Mailmap, message, read_commit};
+use git_repo::{BString, ByteSlice, NULL_ID, ObjectId, Repo, Result, Signature, Time, now};
+use toolkit::Output;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Layout {
+    #[default]
+    Columns,
+    /// As `git annotate`.
+    Tabs,
+    Porcelain,
+    /// With the commit's details on every line.
+    LinePorcelain,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub layout: Layout,
+    pub date: DateFormat,
+    /// Columns for an id, of which a boundary's mark takes one.
+    pub abbreviation: Option<usize>,
+    pub hides_author: bool,
+    pub hides_boundary: bool,
+    pub shows_email: bool,
+    pub shows_path: bool,
+    pub shows_source_line: bool,
+}
+
+struct Details {
+    author: Signature,
+    committer: Signature,
+    summary: BString,
+}
+
+type Runs = [(Run, Rc<Culprit>)];
+
+/// The file's path, and the name of the file that stood in for it, if one did.
+type Subject<'a> = (&'a BString, Option<&'a BString>);
+
+impl Details {
+    fn of(repo: &Repo, id: ObjectId, mailmap: &Mailmap, (path, contents): Subject) -> Result<Self> {
+        if id == NULL_ID {
+            let (name, email, source) = match contents {
+                None => ("Not Committed Yet", "not.committed.yet", path.to_string()),
+                Some(file) if file == "-" => {
+                    ("External file (--contents)", "external.file", "standard input".into())
+                }
+                Some(file) => ("External file (--contents)", "external.file", file.to_string()),
+            };
+            let author = Signature { name: name.into(), email: email.into(), time: now() };
+            return Ok(Self {
+                committer: author.clone(),
+                author,
+                summary: format!("Version of {path} from {source}").into(),
+            });
+        }
+        let commit = read_commit(repo, id)?;
+        let summary =
+            message::skip_blank_lines(&commit.message).split_str("\n").next().filter(|line| !line.is_empty());
+        let summary = summary.map_or_else(|| format!("({id})").into(), BString::from);
+        Ok(Self {
+            author: mailmap.apply(&commit.author),
+            committer: mailmap.apply(&commit.committer),
+            summary,
+        })
+    }
+}
+
+fn padding(text: &[u8], columns: usize) -> String {
+    " ".repeat(columns.saturating_sub(width(text)))
+}
+
+impl Report {
+    pub fn write(&self, repo: &Repo, subject: Subject, lines: &[&[u8]], runs: &Runs) -> Result<()> {
+        let (mailmap, mut details) = (Mailmap::load(repo)?, HashMap::new());
+        for id in runs.iter().map(|(_, culprit)| culprit.suspect.commit).collect::<HashSet<_>>() {
+            details.insert(id, Details::of(repo, id, &mailmap, subject)?);
+        }
+        let text = match self.layout {
+            Layout::Columns | Layout::Tabs => self.columns(repo, subject.0, lines, runs, &details)?,
+            _ => self.porcelain(repo, lines, runs, &details),
+        };
+        Ok(Output::stdout().put(&text)?)
+    }
+
+    fn person(&self, details: &Details) -> Vec<u8> {
+        if self.shows_email {
+            [b"<", &details.author.email[..], b">"].concat()
+        } else {
+            details.author.name.to_vec()
+        }
+    }
+
+    /// The room for the longest date of the chosen format.
+    fn date_width(&self) -> usize {
+        match self.date.style {
+            Style::Default => 30,
+            Style::Rfc => 31,
+            Style::Iso | Style::IsoStrict => 25,
+            Style::Relative => 22,
+            Style::Human | Style::Raw => 16,
+            Style::Short | Style::Unix => 10,
+            Style::Custom(_) => self.date.show(Time::default()).len(),
+        }
+    }
+
+    fn columns(
+        &self,
+        repo: &Repo,
+        path: &BString,
+        lines: &[&[u8]],
+        runs: &Runs,
+        details: &HashMap<ObjectId, Details>,
+    ) -> Result<Vec<u8>> {
+        let widest = |measure: &dyn Fn(&Run, &Culprit) -> usize| {
+            runs.iter().map(|(run, culprit)| measure(run, culprit)).max().unwrap_or(0)
+        };
+        let unique = details
+            .keys()
+            .try_fold(0, |longest, &id| repo.abbreviate(id).map(|short| short.len().max(longest)))?;
+        let id_width = self.abbreviation.unwrap_or(unique + 1).min(40);
+        let shows_path =
+            self.shows_path || runs.iter().any(|(_, culprit)| culprit.suspect.file.path != *path);
+        let path_width = widest(&|_, culprit| culprit.suspect.file.path.len());
+        let person_width = widest(&|_, culprit| width(&self.person(&details[&culprit.suspect.commit])));
+        let (source_width, line_width) = (
+            digits(widest(&|run, _| run.source + run.length)),
+            digits(widest(&|run, _| run.line + run.length)),
+        );
+
+        let mut text = Vec::new();
+        for (run, culprit) in runs {
+            let (suspect, details) = (&culprit.suspect, &details[&culprit.suspect.commit]);
+            let id = match culprit.is_boundary {
+                true if self.hides_boundary => " ".repeat(40),
+                true if self.layout != Layout::Tabs => format!("^{}", suspect.commit),
+                _ => suspect.commit.to_string(),
+            };
+            let (person, date) = (self.person(details), self.date.show(details.author.time));
+            let date = format!("{:>10}", format!("{date}{}", padding(date.as_bytes(), self.date_width())));
+            for offset in 0..run.length {
+                let (out, number) = (&mut text, run.line + offset + 1);
+                put!(out, id[..id_width]);
+                if self.layout == Layout::Tabs {
+                    let indent = " ".repeat(10usize.saturating_sub(person.len()));
+                    put!(
+                        out,
+                        "\t(",
+                        indent,
+                        person,
+                        "\t",
+                        date,
+                        "\t",
+                        number,
+                        ")",
+                        chomp(lines[number - 1]),
+                        "\n"
+                    );
+                    continue;
+                }
+                if shows_path {
+                    put!(out, " ", suspect.file.path, " ".repeat(path_width - suspect.file.path.len()));
+                }
+                if self.shows_source_line {
+                    put!(out, format_args!(" {:source_width$}", run.source + offset + 1));
+                }
+                if !self.hides_author {
+                    put!(out, " (", person, padding(&person, person_width), " ", date);
+                }
+                put!(out, format_args!(" {number:line_width$}) "), chomp(lines[number - 1]), "\n");
+            }
+        }
+        Ok(text)
+    }
+
+    fn porcelain(
+        &self,
+        repo: &Repo,
+        lines: &[&[u8]],
+        runs: &Runs,
+        details: &HashMap<ObjectId, Details>,
+    ) -> Vec<u8> {
+        let mut paths = HashMap::<_, HashSet<_>>::new();
+        for (_, culprit) in runs {
+            paths.entry(culprit.suspect.commit).or_default().insert(&culprit.suspect.file.path);
+        }
+        let (mut text, mut introduced) = (Vec::new(), HashSet::new());
+        for (run, culprit) in runs {
+            let id = culprit.suspect.commit;
+            for offset in 0..run.length {
+                let out = &mut text;
+                put!(out, id, " ", (run.source + offset + 1), " ", (run.line + offset + 1));
+                if offset == 0 {
+                    put!(out, " ", run.length, "\n")
+                } else {
+                    put!(out, "\n")
+                }
+                let is_detailed = introduced.insert(id) || self.layout == Layout::LinePorcelain;
+                if is_detailed {
+                    let Details { author, committer, summary } = &details[&id];
+                    for (role, person) in [("author", author), ("committer", committer)] {
+                        put!(out, role, " ", person.name, "\n", role, "-mail <", person.email, ">\n");
+                        put!(
+                            out,
+                            format_args!(
+                                "{role}-time {}\n{role}-tz {}\n",
+                                person.time.seconds,
+                                zone(person.time)
+                            )
+                        );
+                    }
+                    put!(out, "summary ", summary, if culprit.is_boundary { "\nboundary\n" } else { "\n" });
+                }
+                if is_detailed || offset == 0 && paths[&id].len() > 1 {
+                    if let Some(previous) = &culprit.previous {
+                        put!(out, "previous ", previous.commit, " ", repo.quote(&previous.file.path), "\n");
+                    }
+                    put!(out, "filename ", repo.quote(&culprit.suspect.file.path), "\n");
+                }
+                put!(out, "\t", chomp(lines[run.line + offset]), "\n");
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,209 @@
+//! `git grep`.
+
+mod options;
+mod query;
+mod report;
+
+use std::fs;
+
+use git_diff::Differ;
+use git_history::range::{check_is_file, check_is_no_file};
+use git_history::resolve;
+use git_repo::{
+    Args, BString, ByteSlice, Config, Ignore, Index, Kind, ObjectId, Pathspec, Repo, Result, Scan, fatal,
+    paths,
+};
+use options::{Binary, Options};
+use query::Query;
+use report::File;
+use toolkit::Output;
+
+pub const USAGE: &str = "Search tracked files, the index or a commit
+
+usage: git grep [<options>] [-e] <pattern> [<revision>...] [[--] <path>...]
+
+Where:
+    --cached, --untracked, --no-index, --[no-]exclude-standard, --max-depth <n>, -a, -I
+What:
+    -e <pattern>, -f <file>, --and, --or, --not, ( ), --all-match, -i, -w, -v, -G, -E, -F, -P, -m <n>
+Output:
+    -n, --column, -h, -H, --full-name, -l, -L, -c, -q, -o, -z, --heading, --break, --color[=<when>]
+    -A <n>, -B <n>, -C <n>, -<n>, -p, -W";
+
+struct Search<'a> {
+    options: Options,
+    query: Query,
+    /// It knows the attributes of files.
+    differ: Differ<'a>,
+    /// Names are shown as seen from here.
+    prefix: BString,
+    pathspec: Pathspec,
+    is_found: bool,
+}
+
+pub fn run(mut args: Args) -> Result<u8> {
+    let repo = Repo::find()?;
+    let config = match &repo {
+        Some(repo) => &repo.config,
+        None => &Config::load(None)?,
+    };
+    let (options, query) = Options::parse(repo.as_ref(), config, &mut args)?;
+    let differ = Differ::new(repo.as_ref(), config, Default::default())?;
+    let mut search = Search {
+        options,
+        query,
+        differ,
+        prefix: BString::default(),
+        pathspec: Pathspec::default(),
+        is_found: false,
+    };
+    match &repo {
+        Some(repo) => search.repository(repo)?,
+        None if search.options.no_index => {
+            let (words, rest) = std::mem::take(&mut search.options.operands);
+            let named = words
+                .into_iter()
+                .chain(rest.into_iter().flatten())
+                .map(|path| paths::normalize(&path).unwrap_or(path));
+            let mut pathspecs: Vec<_> = named.map(|path| Pathspec::literal(&path)).collect();
+            pathspecs.extend(pathspecs.is_empty().then(Pathspec::default));
+            for pathspec in pathspecs {
+                search.pathspec = pathspec;
+                search.folders(&Ignore::default())?;
+            }
+        }
+        None => _ = Repo::open()?,
+    }
+    Ok((!search.is_found).into())
+}
+
+impl Search<'_> {
+    fn repository(&mut self, repo: &Repo) -> Result<()> {
+        let (words, mut after) = std::mem::take(&mut self.options.operands);
+        let (mut objects, mut named) = (Vec::new(), Vec::new());
+        for word in words {
+            match if named.is_empty() && !self.options.no_index { resolve(repo, &word)? } else { None } {
+                Some(id) => {
+                    after.as_ref().map_or_else(|| check_is_no_file(repo, &word), |_| Ok(()))?;
+                    objects.push((word, id));
+                }
+                None if after.is_some() => return Err(fatal!("unable to resolve revision: {word}")),
+                None => {
+                    check_is_file(repo, &word, named.is_empty())?;
+                    named.push(word);
+                }
+            }
+        }
+        self.pathspec = Pathspec::or_current_directory(repo, after.get_or_insert(named))?;
+        self.prefix = if self.options.full_name { BString::default() } else { repo.prefix.clone() };
+        let Options { cached, untracked, no_index, heeds_ignore_rules, .. } = self.options;
+        if !objects.is_empty() {
+            if cached || untracked {
+                return Err(fatal!("both --cached or --untracked and trees are given"));
+            }
+            return objects.iter().try_for_each(|(name, id)| self.object(repo, name, *id));
+        }
+        if !cached {
+            repo.require_work_tree()?;
+        }
+        if untracked || no_index {
+            let ignore = if heeds_ignore_rules.unwrap_or(!no_index) {
+                Ignore::standard(repo)?
+            } else {
+                Ignore::default()
+            };
+            return self.folders(&ignore);
+        }
+        for entry in repo.index()?.by_path().map(|stages| &stages[0]) {
+            if !entry.mode.is_file() || !self.wants(&entry.path) {
+                continue;
+            }
+            if !cached && !entry.assume_unchanged {
+                self.work_file(&entry.path)?;
+            } else if entry.stage == 0 && !entry.intent_to_add {
+                self.file(b"", &entry.path, &repo.objects.read(entry.id)?.data)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn wants(&self, path: &[u8]) -> bool {
+        let is_shallow = |depth: usize| {
+            let is_start = |folder: &[u8]| {
+                self.pathspec.parts().any(|(_, part)| {
+                    part.has_wildcards() || part.single_path().is_some_and(|named| named == folder)
+                })
+            };
+            let mut folders = [path]
+                .into_iter()
+                .chain(paths::parents(path).rev())
+                .chain([&b""[..]])
+                .take(depth.saturating_add(2));
+            folders.any(|folder| {
+                is_start(folder)
+                    || folder.is_empty()
+                    || self.pathspec.single_path().is_some_and(|named| named == folder)
+            })
+        };
+        !(self.is_found && self.options.report.is_quiet)
+            && self.pathspec.matches(path)
+            && self.options.max_depth.is_none_or(is_shallow)
+    }
+
+    fn folders(&mut self, ignore: &Ignore) -> Result<()> {
+        for path in Scan::new(&Index::default(), &self.pathspec, ignore).run().untracked {
+            if self.wants(&path) {
+                self.work_file(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn work_file(&mut self, path: &[u8]) -> Result<()> {
+        let file = toolkit::path(path);
+        match file.symlink_metadata().is_ok_and(|found| found.is_file()).then(|| fs::read(file)) {
+            Some(Ok(content)) => self.file(b"", path, &content)?,
+            Some(Err(error)) => git_repo::report::error(format_args!(
+                "failed to stat '{}': {}",
+                path.as_bstr(),
+                toolkit::error_text(&error)
+            )),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, repo: &Repo, name: &[u8], id: ObjectId) -> Result<()> {
+        let Some(tree) = repo.objects.peel(id, Kind::Tree)? else {
+            return self.file(name, b"", &repo.objects.read(repo.objects.peel_tags(id)?.0)?.data);
+        };
+        for entry in repo.objects.flatten(tree, &self.pathspec)? {
+            if entry.mode.is_file() && self.wants(&entry.path) {
+                self.file(&[name, b":"].concat(), &entry.path, &repo.objects.read(entry.id)?.data)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Searches `content`, whose name is `path` after a `label`.
+    fn file(&mut self, label: &[u8], path: &[u8], content: &[u8]) -> Result<()> {
+        let (report, binary) = (&mut self.options.report, self.options.binary);
+        if report.can_skip(&self.query, content) {
+            return Ok(());
+        }
+        let driver = self.differ.driver(path)?;
+        let is_binary = binary != Binary::AsText && driver.is_binary(content);
+        if is_binary && binary == Binary::Skip {
+            return Ok(());
+        }
+        let shown = if path.is_empty() { path.into() } else { paths::relative(path, &self.prefix) };
+        let name = [label, &if report.nul { shown } else { self.differ.quote(&shown) }].concat();
+        let mut text = Vec::new();
+        self.is_found |= report.search(
+            &mut text,
+            &self.query,
+            &File { name: &name, content, is_binary, functions: &driver.functions },
+        );
+        Ok(Output::stdout().put(&text)?)
+    }
+}
