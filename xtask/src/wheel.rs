@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::dist::notices;
 use crate::project;
 use crate::venv::Venv;
 
@@ -27,6 +28,11 @@ pub fn build() -> Result<PathBuf> {
     let mut maturin = venv.command("maturin");
     maturin.args(["build", "--release", "--out"]).arg(&folder);
     // With that variable the library would look for its guests in this machine's folder.
-    project::succeed(maturin.env_remove("WENTLE_GUEST_DIR"))?;
+    maturin.env_remove("WENTLE_GUEST_DIR");
+    let notices = project::root().join("LICENSE-THIRD-PARTY");
+    fs::write(&notices, notices::collect()?)?;
+    let outcome = project::succeed(&mut maturin);
+    fs::remove_file(notices)?;
+    outcome?;
     Ok(fs::read_dir(&folder)?.next().context("maturin made no wheel")??.path())
 }

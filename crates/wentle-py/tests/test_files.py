@@ -137,6 +137,8 @@ def test_applying_refuses_conflicts_and_git_data(project):
         ({"mounts": [wentle.Mount(".", "relative")]}, ValueError, "must be absolute"),
         ({"mounts": [wentle.Mount(".", mode="w")]}, ValueError, "'ro', 'rw' or 'cow'"),
         ({"mounts": {".": "/workspace"}}, TypeError, "wentle.Mount"),
+        ({"timeout": "30s"}, TypeError, "timeout must be"),
+        ({"network": ["127.0.0.1"]}, TypeError, "wentle.Network"),
         ({"memory": "1G"}, ValueError, "memory must be"),
         ({"max_processes": 1 << 40}, ValueError, "max_processes must be"),
         ({"commands": {"a/b": print}}, ValueError, "name of a command"),
@@ -186,10 +188,10 @@ def test_archives(sandbox):
 def test_a_closed_sandbox_says_so(sandbox):
     job, shell = sandbox.spawn("sleep 1000"), sandbox.session()
     sandbox.close()
-    assert job.wait() == -9
-    for use in sandbox.fork, sandbox.files.listdir, lambda: sandbox.run("true"), lambda: shell.run("true"):
+    for use in lambda: shell.run("true"), sandbox.fork, sandbox.files.listdir, lambda: sandbox.run("true"):
         with pytest.raises(wentle.ClosedError):
             use()
+    assert job.wait() == -9
 
 
 def test_a_job_keeps_its_sandbox_alive():

@@ -1,5 +1,6 @@
 """Arguments as the native half takes them. Text is UTF-8, whatever the host's locale is."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
@@ -29,6 +30,13 @@ def check_count(name: str, value: int, bits: int = 64) -> int:
     if not isinstance(value, int) or not 0 <= value < 1 << bits:
         raise ValueError(f"{name} must be a whole number from 0 to {(1 << bits) - 1}, not {value!r}")
     return value
+
+
+def check_seconds(name: str, value: float | None) -> float:
+    """`None` means no limit."""
+    if not isinstance(value, int | float | None):
+        raise TypeError(f"{name} must be a number of seconds, not {value!r}")
+    return math.inf if value is None else value
 
 
 def strings(values: Iterable[str]) -> list[str]:

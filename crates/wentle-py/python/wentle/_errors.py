@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 class Error(Exception):
     """The base of the package's exceptions."""
 
+    __module__ = "wentle"
+
+    def __init_subclass__(cls) -> None:
+        # Tracebacks and pickles name the class by where users find it.
+        if cls.__module__ == __name__:
+            cls.__module__ = "wentle"
+
 
 class CalledProcessError(Error, subprocess.CalledProcessError):
     """A command that was checked has failed. `result` is all that is known of it."""

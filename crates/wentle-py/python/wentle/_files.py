@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from . import _wentle
-from ._arguments import StrPath, decode_name, encode, encode_name
+from ._arguments import StrPath, check_count, decode_name, encode, encode_name
 from ._streams import AsyncReader, AsyncWriter, Reader, Writer, _Reader, _Writer
 from ._waiting import Async, Blocking, Waiter, opens, waits
 
@@ -57,7 +57,9 @@ class _Files(Waiter, Generic[ReaderT, WriterT]):
         self, path: StrPath, text: str, encoding: str = "utf-8", errors: str = "strict"
     ) -> None:
         """Replaces a file's contents with text, creating it if it is missing."""
-        await self._wait(self._native.write(encode_name(path), str.encode(text, encoding, errors)))
+        if not isinstance(text, str):
+            raise TypeError(f"text must be str, not {type(text).__name__}")
+        await self._wait(self._native.write(encode_name(path), text.encode(encoding, errors)))
 
     @opens
     async def open(self, path: StrPath) -> ReaderT:
@@ -97,7 +99,7 @@ class _Files(Waiter, Generic[ReaderT, WriterT]):
     @waits
     async def chmod(self, path: StrPath, mode: int) -> None:
         """Sets a file's permission bits."""
-        await self._wait(self._native.set_mode(encode_name(path), mode))
+        await self._wait(self._native.set_mode(encode_name(path), check_count("mode", mode, bits=16)))
 
     @waits
     async def makedirs(self, path: StrPath) -> None:

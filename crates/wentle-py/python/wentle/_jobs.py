@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from . import _wentle
-from ._arguments import Data, StrPath, check_count, encode, encode_env, encode_name
+from ._arguments import Data, StrPath, check_count, check_seconds, encode, encode_env, encode_name
 from ._files import ReaderT, WriterT
 from ._results import ExitStatus, Log, State, Window, exit_status
 from ._runtime import check_fault_handlers
@@ -22,6 +22,8 @@ def describe(command: str | Sequence[StrPath], **options: Any) -> _wentle.Comman
     for name, convert in ("input", encode), ("cwd", encode_name), ("env", encode_env):
         if options.get(name) is not None:
             options[name] = convert(options[name])
+    for name in "timeout", "cpu_time":
+        check_seconds(name, options.get(name))
     for name in "max_output", "log_capacity":
         check_count(name, options.get(name) or 0)
     if isinstance(command, str):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
-import math
 import os
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -15,6 +16,7 @@ from ._arguments import (
     Data,
     StrPath,
     check_count,
+    check_seconds,
     decode_name,
     decode_output,
     encode,
@@ -151,8 +153,10 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             "max_processes": check_count("max_processes", max_processes, bits=32),
             "max_descriptors": check_count("max_descriptors", max_descriptors, bits=32),
         }
+        if not isinstance(network, Network | None):
+            raise TypeError(f"network must be a wentle.Network, not {type(network).__name__}")
         runtime = runtime or default_runtime()
-        self._timeout = math.inf if timeout is None else timeout
+        self._timeout = check_seconds("timeout", timeout)
         self._functions = Functions(max_processes)
         installed = (commands or {}).items()
         grants = {
@@ -169,13 +173,14 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             "python": None if python is None else runtime._load_python(python),
             "restore": None if restore is None else os.fspath(restore),
             "timeout": self._timeout,
-            "cpu_time": math.inf if cpu_time is None else cpu_time,
+            "cpu_time": check_seconds("cpu_time", cpu_time),
         }
         self._attach(_wentle.Sandbox(runtime._native, grants | limits))
 
     def _attach(self, native: _wentle.Sandbox) -> None:
         self._native = native
         self.files = self._files(native.files())
+        self._sessions: weakref.WeakSet[SessionT] = weakref.WeakSet()
 
     @waits
     async def run(
@@ -289,7 +294,9 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
     @opens
     async def session(self) -> SessionT:
         """Starts a shell whose directory, variables, functions and jobs carry over."""
-        return self._session(await self._wait(self._native.session()), self, self._timeout)
+        session = self._session(await self._wait(self._native.session()), self, self._timeout)
+        self._sessions.add(session)
+        return session
 
     def fork(self) -> Self:
         """A new sandbox with a copy of this one's files, the same grants and limits, and no process."""
@@ -341,6 +348,10 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         """Kills every process in it, and discards the files that are in memory."""
         self.files._native.close()
         self._native.close()
+        # A shell takes a moment to die, and would accept a command meanwhile.
+        with contextlib.suppress(KeyError):
+            while True:
+                self._sessions.pop().close()
 
 
 class Sandbox(_Sandbox[Files, Process, Job, Terminal, Session], Blocking, BlockingContext):
