@@ -50,9 +50,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         let shown = if nul { argument.clone() } else { repo.quote(argument) };
         match rule {
             _ if quiet => {}
-            Some(rule) if verbose => {
-                say!(rule.source, colon, rule.line, colon, rule.pattern.to_string(), tab, shown, end)?
-            }
+            Some(rule) if verbose => say!(rule.source, colon, rule.line, colon, rule.text, tab, shown, end)?,
             Some(_) => say!(shown, end)?,
             None if non_matching => say!(colon, colon, tab, shown, end)?,
             None => {}

@@ -83,7 +83,9 @@ impl Sweep<'_> {
     /// The paths to remove, in order. Directories end with a slash.
     fn find(&self, pathspec: &Pathspec) -> Vec<BString> {
         let scan = Scan::new(self.index, pathspec, self.ignore);
-        let found = Scan { collapse: true, keep_empty: true, ignored: Ignored::Matching, ..scan }.run();
+        // Without `-d`, a directory is spared even if it only happens to hold nothing but ignored files.
+        let ignored = if self.directories { Ignored::Matching } else { Ignored::All };
+        let found = Scan { collapse: true, keep_empty: true, ignored, ..scan }.run();
         let mut doomed = Vec::new();
         for path in found.untracked.iter().chain(&found.ignored) {
             match path.strip_suffix(b"/") {

@@ -12,6 +12,7 @@ mod commit;
 mod config;
 mod describe;
 mod diff;
+mod diff_tree;
 mod dispatch;
 mod for_each_ref;
 mod grep;

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::fs;
 
-use git_repo::{Args, BString, Context, Error, Index, Mode, Repo, Result, Worktree, fatal, paths, report};
+use git_repo::{
+    Args, BString, Context, Entry, Error, Index, Mode, Repo, Result, Worktree, fatal, paths, report,
+};
 
 use crate::shared::{misuse, say};
 
@@ -55,23 +57,34 @@ pub fn run(mut args: Args) -> Result<u8> {
     if !dry_run {
         index.lock()?;
     }
-    let mut inner = Vec::new();
+    let (mut moved, mut inner) = (Vec::new(), Vec::new());
     let result = moves.iter().try_for_each(|step| {
-        if dry_run || verbose {
-            say!("Renaming ", step.from, " to ", step.to, "\n")?;
+        if !dry_run {
+            fs::rename(toolkit::path(&step.from), toolkit::path(&step.to))
+                .context(|| format!("renaming '{}' failed", step.from))?;
         }
+        let destined = |entry: &Entry| (entry.clone(), step.translate(&entry.path));
+        moved.extend(index.stages(&step.from).iter().chain(index.within(&step.from)).map(destined));
         inner.extend(
-            index.within(&step.from).iter().map(|entry| (entry.path.clone(), step.translate(&entry.path))),
+            index
+                .within(&step.from)
+                .iter()
+                .map(|entry| Move { from: entry.path.clone(), to: step.translate(&entry.path) }),
         );
-        if dry_run { Ok(()) } else { step.perform(&mut index) }
+        Result::Ok(())
     });
     // Whatever has moved on disk must move in the index, even after a failure.
     if !dry_run {
+        index.remove_all(moved.iter().map(|(entry, _)| &entry.path));
+        index.set_all(moved.into_iter().map(|(entry, path)| entry.renamed(path)).collect())?;
         index.save(repo)?;
     }
     result?;
     if dry_run || verbose {
-        inner.iter().try_for_each(|(from, to)| say!("Renaming ", from, " to ", to, "\n"))?;
+        moves
+            .iter()
+            .chain(&inner)
+            .try_for_each(|step| say!("Renaming ", step.from, " to ", step.to, "\n"))?;
     }
     Ok(0)
 }
@@ -139,14 +152,5 @@ impl Move {
     /// Where `path`, which is the source or within it, ends up.
     fn translate(&self, path: &[u8]) -> BString {
         [&self.to, &path[self.from.len()..]].concat().into()
-    }
-
-    fn perform(&self, index: &mut Index) -> Result<()> {
-        fs::rename(toolkit::path(&self.from), toolkit::path(&self.to))
-            .context(|| format!("renaming '{}' failed", self.from))?;
-        let mut moved = [index.stages(&self.from), index.within(&self.from)].concat();
-        index.remove_all(moved.iter().map(|entry| &entry.path));
-        moved.iter_mut().for_each(|entry| entry.path = self.translate(&entry.path));
-        index.set_all(moved)
     }
 }

@@ -113,7 +113,7 @@ fn add(repo: &Repo, name: &[u8], url: &[u8]) -> Result<()> {
 fn remove(repo: &Repo, remote: &[u8]) -> Result<()> {
     for (name, _) in repo.refs.list(REMOTES)? {
         if repo.tracked_by(&name).is_some_and(|(owner, _)| owner == remote) {
-            repo.refs.delete(&name, Expect::Any)?;
+            repo.delete_ref(&name, Expect::Any)?;
         }
     }
     edit(repo, |config| {

@@ -33,7 +33,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             }
             target if target == *name && quiet => return Ok(1),
             target if target == *name => return Err(fatal!("ref {name} is not a symbolic ref")),
-            _ if delete => repo.refs.delete(name, Expect::Any)?,
+            _ if delete => repo.delete_ref(name, Expect::Any)?,
             target => say!(if short { repo.refs.shorten(&target)? } else { target }, "\n")?,
         },
         ([name, target], false) => {

@@ -29,6 +29,7 @@ pub const COMMANDS: &[Command] = commands! {
     "config" => config,
     "describe" => describe,
     "diff" => diff,
+    "diff-tree" => diff_tree,
     "for-each-ref" => for_each_ref,
     "grep" => grep,
     "hash-object" => hash_object,

@@ -80,7 +80,7 @@ fn delete(repo: &Repo, names: &[BString]) -> Result<u8> {
     for short in names {
         let name = refs::qualify(TAGS, short);
         if let Some(id) = repo.refs.resolve(&name)? {
-            repo.refs.delete(&name, Expect::Value(Some(id)))?;
+            repo.delete_ref(&name, Expect::Value(Some(id)))?;
             say!("Deleted tag '", short, "' (was ", repo.abbreviate(id)?, ")\n")?;
         } else {
             report::error(format_args!("tag '{short}' not found."));

@@ -34,7 +34,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     };
     let expect = old.map(value).transpose()?.map_or(Expect::Any, Expect::Value);
     let name = if follow { repo.refs.follow(name)?.0 } else { name.clone() };
-    let Some(new) = new else { return repo.refs.delete(&name, expect).map(|()| 0) };
+    let Some(new) = new else { return repo.delete_ref(&name, expect).map(|()| 0) };
     if repo.objects.read(new)?.kind != Kind::Commit && (name == "HEAD" || name.starts_with(HEADS.as_bytes()))
     {
         return Err(fatal!(

@@ -14,6 +14,8 @@ use crate::{BString, ByteSlice, Repo, Result, config, files, paths};
 pub struct Rule {
     /// Its pattern.
     pub pattern: Pattern,
+    /// The pattern as it is written.
+    pub text: BString,
     /// The file that it is in.
     pub source: BString,
     /// Its line there.
@@ -23,8 +25,15 @@ pub struct Rule {
 type Rules = Vec<Rc<Rule>>;
 
 fn parse(text: &[u8], source: &[u8]) -> Rules {
+    let lines: Vec<_> = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).lines().collect();
     let rules = gix_ignore::parse(text, false);
-    rules.map(|(pattern, line, _)| Rc::new(Rule { pattern, source: source.into(), line })).collect()
+    let rule = |(pattern, line, _): (Pattern, usize, _)| {
+        // The parser drops the backslash of a leading `\#` or `\!`.
+        let is_escaped = matches!(lines.get(line - 1), Some([b'\\', b'#' | b'!', ..]));
+        let text = format!("{}{pattern}", if is_escaped { "\\" } else { "" }).into();
+        Rc::new(Rule { pattern, text, source: source.into(), line })
+    };
+    rules.map(rule).collect()
 }
 
 /// The rules in force. The default has none.

@@ -53,6 +53,12 @@ impl Entry {
         (self.stat, self.is_racy) = (stat_of(metadata), false);
     }
 
+    /// The same version under another path. Its file is examined afresh.
+    #[must_use]
+    pub fn renamed(self, path: BString) -> Self {
+        Self { path, stat: Stat::default(), ..self }
+    }
+
     /// Its mode and object.
     pub fn version(&self) -> (Mode, ObjectId) {
         (self.mode, self.id)
@@ -214,6 +220,9 @@ impl Index {
 
     /// Adds `entries` in place of all others at their paths, and of those that they clash with as file and directory.
     pub fn set_all(&mut self, mut entries: Vec<Entry>) -> Result<()> {
+        if entries.is_empty() {
+            return Ok(());
+        }
         if let Some(bad) =
             entries.iter().find(|entry| !paths::is_trackable(&entry.path, entry.mode == Mode::LINK))
         {
@@ -273,6 +282,7 @@ impl Index {
     /// Writes the index back. Its optional extensions are caches, which git makes again.
     pub fn save(&mut self, repo: &Repo) -> Result<()> {
         self.lock()?;
+        repo.warn_of_hook("post-index-change");
         let data = self.encode(repo)?;
         self.lock.take().map_or(Ok(()), |lock| lock.commit(&data))?;
         self.fingerprint = File::open(&self.path).and_then(|mut file| fingerprint(&mut file)).ok();

@@ -1,6 +1,6 @@
 //! A git repository, for a process with no threads and no `mmap`.
 //!
-//! gitoxide's crates supply the formats: objects, pack entries, the index, ignore rules, attributes and dates. This
+//! gitoxide's crates supply the formats: objects, pack entries, the index, ignore rules and attributes. This
 //! crate does the file access around them, and words its errors as git does.
 //!
 //! [`Repo::open`] moves to the top of the work tree, so a path from the index or a tree can be opened as it is. Such
@@ -10,6 +10,7 @@ mod args;
 mod attributes;
 pub mod config;
 mod convert;
+pub mod date;
 mod error;
 pub mod files;
 mod ignore;
@@ -30,6 +31,7 @@ pub use attributes::{Attribute, Attributes};
 pub use bstr::{self, BStr, BString, ByteSlice, ByteVec};
 pub use config::Config;
 pub use convert::TextStats;
+pub use date::now;
 pub use error::{Context, Error, Result};
 pub use gix_date::{self, Time};
 pub use gix_glob;
@@ -44,6 +46,6 @@ pub use objects::{
 pub use pathspec::Pathspec;
 pub use refs::{Head, Refs};
 pub use repo::{Layout, Repo};
-pub use signature::{Role, Signature, now, parse_date};
+pub use signature::{Role, Signature};
 pub use untracked::{Found, Ignored, Scan};
 pub use worktree::{FileState, Submodule, Worktree};

@@ -1,6 +1,7 @@
 //! Finding the repository, and what is known once it is open.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -97,6 +98,7 @@ pub struct Repo {
     pub refs: Refs,
     pub(crate) attribute_files: AttributeFiles,
     abbreviation: OnceCell<usize>,
+    mentioned_hooks: RefCell<HashSet<&'static str>>,
     quotes_non_ascii: bool,
 }
 
@@ -148,6 +150,7 @@ impl Repo {
             quotes_non_ascii: config.flag("core.quotePath", true)?,
             attribute_files: AttributeFiles::default(),
             abbreviation: OnceCell::new(),
+            mentioned_hooks: RefCell::default(),
             work_tree,
             start_dir,
             prefix,
@@ -169,6 +172,20 @@ impl Repo {
     /// Opens the repository's configuration file to change it. [`Self::config`] keeps the old settings.
     pub fn edit_config(&self) -> Result<config::Editor> {
         config::Editor::open(&self.common_dir.join("config"))
+    }
+
+    /// Where the hook `name` would be: from the top of the work tree, if it is within that.
+    pub fn hook_path(&self, name: &str) -> PathBuf {
+        let directory = self.config.path("core.hooksPath").unwrap_or_else(|| self.common_dir.join("hooks"));
+        let top = self.work_tree.as_deref();
+        top.and_then(|top| directory.strip_prefix(top).ok()).unwrap_or(&directory).join(name)
+    }
+
+    /// Tells the user, once, if the repository has the hook `name`, which git would run at this point.
+    pub(crate) fn warn_of_hook(&self, name: &'static str) {
+        if self.mentioned_hooks.borrow_mut().insert(name) && self.hook_path(name).is_file() {
+            crate::report::warning(format_args!("the '{name}' hook is unsupported, and was not run"));
+        }
     }
 
     /// The tree of `HEAD`: the empty one before the first commit.

@@ -1,7 +1,6 @@
 //! Who did something, and when.
 
-use gix_date::ZonedDateTime;
-
+use crate::date::{now, parse_exact};
 use crate::process::variable;
 use crate::{BString, ByteSlice, Config, Error, Result, Time, fatal};
 
@@ -23,17 +22,6 @@ pub enum Role {
     Author,
     /// Who recorded it.
     Committer,
-}
-
-/// The present, in the local time zone.
-pub fn now() -> Time {
-    let now = ZonedDateTime::now();
-    Time::new(now.timestamp().as_second(), now.offset().seconds())
-}
-
-/// Reads a date in one of git's absolute or relative forms.
-pub fn parse_date(text: &[u8]) -> Option<Time> {
-    gix_date::parse(text.to_str().ok()?, Some(ZonedDateTime::now())).ok()
 }
 
 impl Signature {
@@ -106,7 +94,7 @@ impl Role {
     /// The date that the environment gives this role, or else the present.
     pub fn time(self) -> Result<Time> {
         let Some(text) = self.variable("date").filter(|text| !text.is_empty()) else { return Ok(now()) };
-        parse_date(&text)
+        parse_exact(&text.to_str_lossy())
             .filter(|time| time.seconds >= 0)
             .ok_or_else(|| fatal!("invalid date format: {text}"))
     }

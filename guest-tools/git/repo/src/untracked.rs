@@ -117,7 +117,7 @@ impl<'a> Scan<'a> {
         {
             return found.add(whole, true);
         }
-        if !self.collapse || !is_matched {
+        if !self.collapse || !(is_matched || is_ignored) {
             return self.list(directory, is_ignored, false, found);
         }
         let mut inner = Found::default();

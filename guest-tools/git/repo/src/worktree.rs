@@ -11,7 +11,7 @@ use crate::index::stat_of;
 use crate::{
     BString, ByteSlice, Context, EMPTY_BLOB, Entry, Error, Kind, Layout, Mode, ObjectId, Refs, Repo, Result,
 };
-use crate::{fatal, files, hash, paths};
+use crate::{fatal, files, hash, paths, report};
 
 /// How a file compares with its entry in the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -235,7 +235,17 @@ impl<'a> Worktree<'a> {
     /// Removes the file `path`, and the directories that this empties. A directory goes only if it is empty.
     pub fn remove(&self, path: &[u8]) -> Result<()> {
         match self.metadata(path)? {
-            Some(found) if found.is_dir() => drop(fs::remove_dir(toolkit::path(path))),
+            Some(found) if found.is_dir() => {
+                if let Err(error) = fs::remove_dir(toolkit::path(path))
+                    && Layout::nested(path).is_some()
+                {
+                    report::warning(format_args!(
+                        "unable to rmdir '{}': {}",
+                        path.as_bstr(),
+                        toolkit::error_text(&error)
+                    ));
+                }
+            }
             Some(_) => files::remove(toolkit::path(path))?,
             None if self.broken_parent(path).is_some() => return Ok(()),
             None => {}

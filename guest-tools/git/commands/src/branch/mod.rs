@@ -184,7 +184,7 @@ impl Options {
                 return Err(Error::silent(1));
             }
         };
-        repo.refs.delete(&name, expect)?;
+        repo.delete_ref(&name, expect)?;
         if !self.remotes && !settings_of(repo, short).is_empty() {
             let mut config = repo.edit_config()?;
             config.rename_section(&section(short), None)?;

@@ -137,7 +137,7 @@ fn as_utf8(text: BString) -> BString {
     if text.is_utf8() {
         return text;
     }
-    report::note("Warning: commit message did not conform to UTF-8.");
+    report::note("Warning: commit message did not conform to UTF-8, so it was read as Latin-1.");
     let chunks = <[u8]>::utf8_chunks(&text);
     chunks
         .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| char::from(byte))))

@@ -66,11 +66,12 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     contents.require_merged(repo)?;
     let author = author(repo, options, place.model.as_ref())?;
+    let is_empty = repo.objects.write_tree(&contents.index().files())? == place.base.unwrap_or(EMPTY_TREE);
     if !options.no_verify {
         contents.run_hook(repo, "pre-commit", &[])?;
     }
     let committer = Signature::current(Role::Committer, &repo.config)?;
-    let is_empty = repo.objects.write_tree(&contents.index().files())? == place.base.unwrap_or(EMPTY_TREE);
+
     if is_empty && !options.allow_empty && place.parents.len() < 2 {
         place.report(repo, options, &contents)?.print()?;
         return Err(Error::plain(if options.amend { EMPTY_AMEND } else { "" }, 1));

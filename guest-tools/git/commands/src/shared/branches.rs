@@ -129,6 +129,9 @@ impl Upstream {
 
     /// What the new branch `short`, which starts at `start`, is to follow.
     pub fn for_new(repo: &Repo, short: &[u8], start: &[u8], track: Track) -> Result<Option<Self>> {
+        if git_history::revision::references(repo, start)?.len() > 1 {
+            return Err(fatal!("ambiguous object name: '{}'", start.as_bstr()));
+        }
         let found = Self::named(repo, start)?;
         let policy = repo.config.string("branch.autoSetupMerge").map(|policy| policy.as_bytes());
         Ok(match (track, policy) {

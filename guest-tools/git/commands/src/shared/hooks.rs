@@ -4,21 +4,15 @@ use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use git_repo::{Error, Repo, Result, report};
 use toolkit::{OsStrExt, Output};
 
-fn path(repo: &Repo, name: &str) -> PathBuf {
-    let directory = repo.config.path("core.hooksPath").unwrap_or_else(|| repo.common_dir.join("hooks"));
-    let top = repo.work_tree.as_deref();
-    top.and_then(|top| directory.strip_prefix(top).ok()).unwrap_or(&directory).join(name)
-}
-
 /// Whether there is a file for the hook `name`.
 pub fn exists(repo: &Repo, name: &str) -> bool {
-    path(repo, name).is_file()
+    repo.hook_path(name).is_file()
 }
 
 /// Runs the hook `name`, if there is one, and fails with status 1 if it does. It is to see the index at `index`.
@@ -28,7 +22,7 @@ pub fn run(repo: &Repo, name: &str, arguments: &[&[u8]], index: Option<&Path>) -
 
 /// The `input` must fit in a pipe.
 fn start(repo: &Repo, name: &str, arguments: &[&[u8]], index: Option<&Path>, input: &[u8]) -> Result<()> {
-    let path = path(repo, name);
+    let path = repo.hook_path(name);
     let Ok(metadata) = path.metadata() else { return Ok(()) };
     if metadata.mode() & 0o100 == 0 {
         if repo.config.wants_advice("ignoredHook") {

@@ -233,7 +233,7 @@ impl Switch {
             (Some(branch), _) => {
                 let short = branch[HEADS.len()..].as_bstr();
                 repo.set_ref(b"HEAD", &Target::Symbolic(branch.clone()), Some(&reason(short)))?;
-                toolkit::Output::stdout().flush()?;
+
                 tell(match (&self.create, old.branch.as_ref() == Some(branch), existed) {
                     (None, true, _) => format!("Already on '{short}'"),
                     (None, false, _) => format!("Switched to branch '{short}'"),
@@ -245,7 +245,7 @@ impl Switch {
             }
             (None, Some(id)) if self.detach || start != "HEAD" => {
                 repo.set_ref(b"HEAD", &Target::Direct(id), Some(&reason(&start)))?;
-                toolkit::Output::stdout().flush()?;
+
                 if old.branch.is_some() && !self.detach && repo.config.wants_advice("detachedHead") {
                     tell(format!("Note: switching to '{start}'.\n\n{DETACHED_ADVICE}"));
                 }

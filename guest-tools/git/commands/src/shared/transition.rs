@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use git_repo::{
-    BString, Entry, Error, FileState, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Scan,
-};
+use git_repo::{BString, Entry, Error, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Scan};
 use git_repo::{ByteSlice, TreeEntry, Worktree, fatal, report};
 
 /// Why the files are changing, which decides the words of a refusal.
@@ -68,7 +66,7 @@ impl Transition {
                     check.lose(Loss::Staged, path)
                 }
                 _ => {
-                    entry.map(|entry| check.unchanged(entry)).transpose()?;
+                    entry.map(|entry| check.replaceable(entry, new.map(|(mode, _)| mode))).transpose()?;
                     match new {
                         Some((mode, id)) => transition.writes.push(Entry::new(path.clone(), mode, id)),
                         None => transition.removals.push(path.clone()),
@@ -92,7 +90,11 @@ impl Transition {
         let mut writes = Vec::new();
         for file in new {
             match index.get(&file.path) {
-                Some(entry) if entry.version() == (file.mode, file.id) && !worktree.is_changed(entry)? => {}
+                Some(entry) if entry.version() == (file.mode, file.id) && !entry.intent_to_add => {
+                    let mut doubted = entry.clone();
+                    doubted.assume_unchanged = false;
+                    writes.extend(worktree.is_changed(&doubted)?.then(|| entry.clone()));
+                }
                 _ => writes.push(file.into()),
             }
         }
@@ -164,17 +166,22 @@ impl<'a> Check<'a> {
         self.losses.entry(loss).or_default().insert(path.into());
     }
 
-    /// The file of `entry` must be as it is staged, or absent. No promise about it is believed.
-    fn unchanged(&mut self, entry: &Entry) -> Result<()> {
+    /// The file of `entry`, which is to get the mode `new` or go, must be as it is staged, or absent.
+    fn replaceable(&mut self, entry: &Entry, new: Option<Mode>) -> Result<()> {
+        // No promise about the file is believed.
         let mut entry = entry.clone();
         (entry.assume_unchanged, entry.skip_worktree) = (false, false);
-        let found = self.worktree.metadata(&entry.path)?;
-        let is_submodule =
-            entry.mode == Mode::SUBMODULE && found.as_ref().is_some_and(|found| found.is_dir());
-        if found.is_some() && !is_submodule && self.worktree.state(&entry)? != FileState::Unchanged {
-            self.lose(Loss::Unstaged, &entry.path);
-        } else if found.is_none() {
-            self.parents_of(&entry.path)?;
+        match self.worktree.metadata(&entry.path)? {
+            None if new.is_some() => self.parents_of(&entry.path)?,
+            None => {}
+            Some(found) if found.is_dir() && entry.mode == Mode::SUBMODULE => {
+                let is_empty = toolkit::list_directory(toolkit::path(&entry.path))?.is_empty();
+                if !is_empty && new.is_some_and(|mode| mode != Mode::SUBMODULE) {
+                    self.lose(Loss::Directory, &entry.path);
+                }
+            }
+            Some(_) if self.worktree.is_changed(&entry)? => self.lose(Loss::Unstaged, &entry.path),
+            Some(_) => {}
         }
         Ok(())
     }

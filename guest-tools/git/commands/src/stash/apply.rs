@@ -42,6 +42,9 @@ pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<
         if is_clean { Ok(()) } else { Err(Error::silent(1)) }
     });
     let mut status = tracked.map_or_else(|error| error.report(), |()| 0);
+    if status != 0 && with_index {
+        report::note("Index was not unstashed.");
+    }
     if let Some(Err(error)) = stash.untracked_tree.map(|tree| restore_untracked(repo, tree)) {
         status = error.report();
     }

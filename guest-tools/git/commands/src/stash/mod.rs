@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<u8> {
                 say!("stash@{", number, "}: ", entry.message, "\n")?;
             }
         }
-        (b"clear", []) => repo.refs.delete(STASH, Expect::Any)?,
+        (b"clear", []) => repo.delete_ref(STASH, Expect::Any)?,
         (b"drop", names) => Stash::find(repo, names)?.drop(repo, quiet)?,
         (b"apply", names) => apply::run(repo, &Stash::find(repo, names)?, with_index, quiet)?,
         (b"pop", names) => Stash::find(repo, names)?.pop(repo, with_index, quiet)?,
@@ -133,7 +133,7 @@ impl Stash {
         let mut last = NULL_ID;
         log.iter_mut().for_each(|entry| entry.old = std::mem::replace(&mut last, entry.new));
         if log.is_empty() {
-            repo.refs.delete(STASH, Expect::Value(Some(self.id)))?;
+            repo.delete_ref(STASH, Expect::Value(Some(self.id)))?;
         } else {
             repo.refs.write_log(STASH, &log)?;
             repo.set_ref(STASH, &Target::Direct(last), None)?;

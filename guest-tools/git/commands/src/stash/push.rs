@@ -2,7 +2,7 @@
 
 use git_repo::refs::Expect;
 use git_repo::{
-    Args, BString, ByteSlice, Error, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Role, Scan,
+    Args, BString, ByteSlice, Entry, Error, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Role, Scan,
 };
 use git_repo::{Signature, Worktree, bstr, report};
 
@@ -147,6 +147,10 @@ impl Options {
 fn snapshot(repo: &Repo, index: &Index, head_tree: ObjectId, pathspec: &Pathspec) -> Result<ObjectId> {
     let mut copy = Index::in_memory(index.entries().iter().cloned())?;
     Staging::default().update_tracked(repo, &mut copy, pathspec)?;
+    // A new file that is staged and then deleted has no other copy.
+    let head = Index::in_memory(files_of(repo, head_tree)?)?;
+    let is_gone = |entry: &&Entry| head.get(&entry.path).is_none() && copy.get(&entry.path).is_none();
+    copy.set_all(index.entries().iter().filter(is_gone).cloned().collect())?;
     // The reset that follows overwrites whatever is where `HEAD` has a file, even if it is no longer tracked.
     let (worktree, everything) = (Worktree::new(repo)?, Ignore::default());
     let mut endangered = Vec::new();

@@ -44,6 +44,12 @@ impl Report<'_> {
                 &hints,
             );
         }
+        let entries = self.index.entries();
+        if !entries.is_empty() && self.repo.config.flag("core.sparseCheckout", false)? {
+            let present =
+                100 - entries.iter().filter(|entry| entry.skip_worktree).count() * 100 / entries.len();
+            put!(out, "You are in a sparse checkout with ", present, "% of tracked files present.\n\n");
+        }
         Ok(())
     }
 

@@ -56,6 +56,7 @@ impl Conflict<'_> {
 pub struct Report<'a> {
     pub(super) repo: &'a Repo,
     pub(super) options: &'a Options,
+    pub(super) index: &'a Index,
     pub(super) head: Head,
     pub(super) standing: Option<Standing>,
     pub(super) operations: Operations,
@@ -119,6 +120,7 @@ impl<'a> Report<'a> {
             is_for_amend: false,
             repo,
             options,
+            index,
             head,
             unstaged,
         })

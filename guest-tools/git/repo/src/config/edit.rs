@@ -77,7 +77,10 @@ impl Editor {
         self.spans(key, selected).into_iter().rev().for_each(|span| self.replace_lines(span, b""));
         self.reparse()?;
         for (header, end) in self.sections(&key.section).into_iter().rev() {
-            if self.text[header.end..end].trim_ascii().is_empty() {
+            // A comment just above may be about the section.
+            let above = self.text[..header.start].trim_ascii_end().lines().next_back().unwrap_or_default();
+            let is_commented = matches!(above.trim_ascii_start(), [b'#' | b';', ..]);
+            if !is_commented && self.text[header.end..end].trim_ascii().is_empty() {
                 self.text.drain(header.start..end);
             }
         }

@@ -8,6 +8,8 @@ use super::{HEADS, LogEntry, REMOTES, Refs, Target, is_storable};
 use crate::files::{self, Lock};
 use crate::{ByteSlice, Context, NULL_ID, ObjectId, Repo, Result, Signature, config, fatal, paths};
 
+const HOOK: &str = "reference-transaction";
+
 /// What a reference must hold for a change to go ahead, so that another process's change is never lost.
 #[derive(Clone, Copy)]
 pub enum Expect {
@@ -55,8 +57,7 @@ impl Refs {
         }
     }
 
-    /// Deletes `name` itself, even if it is symbolic, with its log.
-    pub fn delete(&self, name: &[u8], expect: Expect) -> Result<()> {
+    fn delete(&self, name: &[u8], expect: Expect) -> Result<()> {
         let (lock, _) = self.lock(name, expect)?;
         // The packed copy goes first, or it would show for a moment.
         if self.packed()?.contains_key(name.as_bstr()) {
@@ -119,6 +120,7 @@ impl Refs {
 impl Repo {
     /// Points `name`, or what it symbolically leads to, at `id`, and logs `reason`.
     pub fn update_ref(&self, name: &[u8], id: ObjectId, expect: Expect, reason: &[u8]) -> Result<()> {
+        self.warn_of_hook(HOOK);
         let (target, _) = self.refs.follow(name)?;
         let (lock, old) = self.refs.lock(&target, expect)?;
         if old != Some(id) {
@@ -132,6 +134,7 @@ impl Repo {
 
     /// Makes `name` itself hold `target`. The move is logged if there is a `reason`.
     pub fn set_ref(&self, name: &[u8], target: &Target, reason: Option<&[u8]>) -> Result<()> {
+        self.warn_of_hook(HOOK);
         let (lock, old) = self.refs.lock(name, Expect::Any)?;
         let (text, new) = match target {
             Target::Direct(id) => (format!("{id}\n").into_bytes(), Some(*id)),
@@ -139,10 +142,17 @@ impl Repo {
                 ([b"ref: ", other.as_slice(), b"\n"].concat(), self.refs.resolve(other)?)
             }
         };
-        if let Some((reason, new)) = reason.zip(new) {
+        let stays = matches!(target, Target::Direct(_)) && self.refs.read(name)?.as_ref() == Some(target);
+        if let Some((reason, new)) = reason.zip(new).filter(|_| !stays) {
             self.log_ref(name, old, new, reason)?;
         }
         lock.commit(&text)
+    }
+
+    /// Deletes `name` itself, even if it is symbolic, with its log.
+    pub fn delete_ref(&self, name: &[u8], expect: Expect) -> Result<()> {
+        self.warn_of_hook(HOOK);
+        self.refs.delete(name, expect)
     }
 
     /// Adds an entry to the log of `name`, if it has one or should.

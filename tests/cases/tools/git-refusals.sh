@@ -1,0 +1,63 @@
+#### what is missing says that it is unsupported
+git init -qb main
+git push; echo $?
+git add -p; echo $?
+git --paginate status; echo $?
+git stash create; echo $?
+git -c commit.gpgSign=true commit -m x; echo $?
+## differs: this git does local work only, and has no interactive modes
+## status: 0
+## stdout:
+1
+129
+129
+128
+128
+## stderr:
+git: 'push' is unsupported, or is not a git command. See 'git --help'.
+error: unsupported option '-p'; 'git add -h' lists the supported ones
+error: unsupported option '--paginate'; 'git -h' lists the supported ones
+fatal: git stash create is unsupported in this sandbox's git
+fatal: signing, which commit.gpgSign asks for and --no-gpg-sign turns off, is unsupported in this sandbox's git
+
+#### a repository in another format is refused
+git init -qb main
+git config core.repositoryFormatVersion 1
+git config extensions.objectFormat sha256
+git status
+## differs: only SHA-1 is supported
+## status: 128
+## stderr:
+fatal: a repository with extensions.objectformat=sha256 is unsupported in this sandbox's git
+
+#### a hook that is not run is mentioned
+git init -qb main
+touch f .git/hooks/post-index-change
+git add f
+## differs: git runs this hook
+## status: 0
+## stderr:
+warning: the 'post-index-change' hook is unsupported, and was not run
+
+#### a staged file is not lost when its directory becomes a file
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; git init -qb main
+touch a; git add a; git commit -qm file; git switch -qc topic
+git rm -q a; mkdir a; touch a/x; git add a; git commit -qm directory
+echo work >a/staged; git add a; git switch main; cat a/staged
+## differs: git deletes the staged file
+## status: 0
+## stdout:
+work
+## stderr:
+error: Your local changes to the following files would be overwritten by checkout:
+	a/staged
+Please commit your changes or stash them before you switch branches.
+Aborting
+
+#### of commands that race for the index, each either fails or takes effect
+git init -qb main
+for i in $(seq 20); do echo $i >$i; git add $i 2>/dev/null && echo $i >>/tmp/added & done; wait
+diff <(git ls-files) <(sort /tmp/added) && ls .git | grep -c lock
+## status: 1
+## stdout:
+0
