@@ -3,7 +3,7 @@
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, StatusCode};
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn_with_state, map_request};
 use axum::routing::get;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
@@ -35,6 +35,7 @@ pub fn build(app: &App) -> Result<Router, StartError> {
         .method_not_allowed_fallback(async || {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed")
         })
+        .layer(map_request(terminals::refuse_other_sockets))
         .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(app.clone(), body::bound))
         .layer(cors(&settings.cors_origins)?);

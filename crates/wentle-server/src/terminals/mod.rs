@@ -6,8 +6,9 @@ mod table;
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Path, State, WebSocketUpgrade};
+use axum::extract::{FromRequestParts, Path, Request, State, WebSocketUpgrade};
 use axum::http::StatusCode;
+use axum::http::header::UPGRADE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -33,6 +34,18 @@ pub fn routes() -> OpenApiRouter<App> {
         .route("/api/terminals/{id}", get(show_or_attach).delete(delete))
         .routes(routes!(read_user_terminal))
         .routes(routes!(send_user_terminal_input))
+}
+
+/// Middleware. Open WebUI tries a WebSocket on `/execute`, and turns to polling when that is refused.
+pub async fn refuse_other_sockets(request: Request) -> ApiResult<Request> {
+    let wants_socket =
+        request.headers().get(UPGRADE).is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(b"websocket"));
+    let names_terminal =
+        request.uri().path().strip_prefix("/api/terminals/").is_some_and(|id| !id.contains('/'));
+    if wants_socket && !names_terminal {
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "This route has no WebSocket"));
+    }
+    Ok(request)
 }
 
 /// In the query or the body.

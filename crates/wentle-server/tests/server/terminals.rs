@@ -114,7 +114,9 @@ async fn terminals_are_listed_limited_and_deleted_by_their_owner() {
     assert_eq!(ann.delete(&path).await, (200, json!({ "status": "deleted" })));
     assert_eq!(socket.read_to_close().await.0, 1000);
     assert_eq!(ann.get(&path).await, not_found());
-    assert!(matches!(Socket::handshake(&ann, &path).await, Err(Error::Http(it)) if it.status() == 403));
+    for path in [&path, "/execute"] {
+        assert!(matches!(Socket::handshake(&ann, path).await, Err(Error::Http(it)) if it.status() == 403));
+    }
     create(&ann, false).await;
 }
 
