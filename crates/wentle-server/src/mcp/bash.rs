@@ -1,5 +1,6 @@
 //! The `bash` tool, in Anthropic's shape: one shell whose state carries over from call to call.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ const MAX_TIMEOUT_MS: u64 = 600_000;
 
 /// In one sandbox. Each owner has one.
 const MAX_SHELLS: usize = 16;
+const MAX_EVICTED: usize = 256;
 
 const SHELL_ENDED: &str = "the shell has ended; a new one has the same files, but none of its other state";
 
@@ -51,6 +53,9 @@ impl Bash {
     pub async fn run(self, sandbox: &Sandbox, shells: &Shells, owner: &[u8]) -> Outcome {
         if self.command.is_none() && !self.restart {
             return Err(Failure("bash needs `command`, unless `restart` is true".into()));
+        }
+        if self.command.as_ref().is_some_and(|command| command.contains('\0')) {
+            return Err(Failure("`command` holds a NUL character, which bash would drop".into()));
         }
         let timeout = match self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS) {
             0 => return Err(Failure("`timeout_ms` must be at least 1".into())),
@@ -102,9 +107,17 @@ fn report(mut text: String, status: Option<ExitStatus>, timeout: Duration) -> Ca
     result
 }
 
-/// Each owner's shell, the least recently used first.
+/// Each owner's shell.
 #[derive(Default)]
-pub struct Shells(parking_lot::Mutex<Vec<Arc<Slot>>>);
+pub struct Shells(parking_lot::Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    /// The least recently used first.
+    slots: Vec<Arc<Slot>>,
+    /// The latest owners whose shells made room. One who returns must not think itself in its old directory.
+    evicted: VecDeque<Vec<u8>>,
+}
 
 #[derive(Default)]
 struct Slot {
@@ -118,15 +131,22 @@ struct Slot {
 impl Shells {
     /// To make room, this ends the shell that has been unused for longest.
     fn of(&self, owner: &[u8]) -> Outcome<Arc<Slot>> {
-        let mut slots = self.0.lock();
+        let Table { slots, evicted } = &mut *self.0.lock();
         let slot = match slots.iter().position(|slot| slot.owner == owner) {
             Some(index) => slots.remove(index),
-            None => Arc::new(Slot { owner: owner.into(), ..Slot::default() }),
+            None => {
+                let mut slot = Slot { owner: owner.into(), ..Slot::default() };
+                if evicted.iter().any(|earlier| earlier == owner) {
+                    slot.shell.get_mut().output.remark(SHELL_ENDED);
+                }
+                Arc::new(slot)
+            }
         };
         if slots.len() >= MAX_SHELLS {
             let unused = slots.iter().position(|slot| Arc::strong_count(slot) == 1);
             let full = || Failure(format!("{MAX_SHELLS} shells are running commands, which is the limit"));
-            slots.remove(unused.ok_or_else(full)?);
+            evicted.push_front(slots.remove(unused.ok_or_else(full)?).owner.clone());
+            evicted.truncate(MAX_EVICTED);
         }
         slots.push(slot.clone());
         Ok(slot)

@@ -98,7 +98,7 @@ impl Arguments for WriteFile {
 impl WriteFile {
     pub async fn run(self, files: &Files) -> Outcome {
         let Self { path, content } = self;
-        check(&path)?;
+        check(files, &path).await?;
         if let Some(parent) = Path::new(&path).parent().filter(|parent| !parent.as_os_str().is_empty()) {
             // If something else is in the way, writing gives the better message.
             if files.metadata(parent).await.is_err() {
@@ -174,22 +174,22 @@ fn uses_crlf(contents: &[u8]) -> bool {
 }
 
 /// Refuses the paths that would otherwise give a puzzling error, or make a directory called `~`.
-fn check(path: &str) -> Outcome<()> {
+async fn check(files: &Files, path: &str) -> Outcome<()> {
     match path {
         "" => Err(Failure("`path` is empty".into())),
         _ if path.contains('\0') => Err(Failure("`path` holds a NUL character".into())),
         _ if Path::new(path).starts_with("~") => {
             Err(Failure(format!("{path}: `~` is not expanded; give an absolute path")))
         }
+        _ if files.metadata(path).await.is_ok_and(|metadata| metadata.kind == FileKind::Other) => {
+            Err(Failure(format!("{path} is a device or a pipe, not a regular file")))
+        }
         _ => Ok(()),
     }
 }
 
 async fn open(files: &Files, path: &str) -> Outcome<FileReader> {
-    check(path)?;
-    if files.metadata(path).await?.kind == FileKind::Other {
-        return Err(Failure(format!("{path} is a device or a pipe, not a regular file")));
-    }
+    check(files, path).await?;
     Ok(files.open(path).await?)
 }
 

@@ -49,7 +49,7 @@ impl Processes {
             let full = || {
                 Failure(format!(
                     "{MAX_PROCESSES} commands are running, which is the limit. End one: send U+0003 with \
-                     write_stdin, or use ps and kill in the bash tool.{}",
+                     write_stdin, or use `ps -e` and `kill` in the bash tool.{}",
                     list(&entries, owner)
                 ))
             };

@@ -96,7 +96,8 @@ function end(reason) {
   element("copy-link").hidden = true;
   element("reason").textContent = reason;
   element("ended").hidden = false;
-  element("again").focus();
+  // Not the button, which a key that was meant for the shell would press.
+  element("ended").focus();
 }
 
 /** Returns to the form, which offers to rejoin a shared terminal that lives on. */

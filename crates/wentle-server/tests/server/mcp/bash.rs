@@ -62,7 +62,9 @@ async fn a_shell_that_ends_is_replaced() {
 async fn a_stopped_shell_does_not_wedge_the_tool() {
     let server = TestServer::start().await;
     server.failure("bash", json!({ "command": "kill -STOP $$", "timeout_ms": 100 })).await;
-    assert!(server.bash("echo again").await.ends_with("again\n"));
+    let shell = server.bash("echo $$").await;
+    server.session("other").bash(&format!("kill -STOP {shell}")).await;
+    assert_eq!(server.bash("echo $$").await, shell);
 }
 
 #[tokio::test]
@@ -113,5 +115,6 @@ async fn the_shell_unused_for_longest_makes_room() {
         server.session(&session.to_string()).bash("x=1").await;
     }
     assert_eq!(server.session("1").bash("echo \"<$x>\"").await, "<1>\n");
-    assert_eq!(server.session("0").bash("echo \"<$x>\"").await, "<>\n");
+    let text = server.session("0").bash("echo \"<$x>\"").await;
+    assert!(text.starts_with("[the shell has ended;") && text.ends_with("]\n<>\n"), "{text}");
 }

@@ -51,7 +51,9 @@ async fn what_is_not_a_text_file_is_refused_by_name() {
         let failure = server.failure("read_file", json!({ "path": path })).await;
         assert!(failure.starts_with(path) && failure.contains(cause), "{failure}");
     }
-    for (path, cause) in [("/etc/passwd", "/etc/passwd: "), ("sparse/file", "Not a directory")] {
+    for (path, cause) in
+        [("/etc/passwd", "/etc/passwd: "), ("sparse/file", "Not a directory"), ("pipe", "not a regular file")]
+    {
         let failure = server.failure("write_file", json!({ "path": path, "content": "" })).await;
         assert!(failure.contains(cause), "{failure}");
     }

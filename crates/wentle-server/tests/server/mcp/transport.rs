@@ -84,6 +84,7 @@ async fn bad_arguments_are_named() {
         ("exec_command", json!({ "cmd": "ls", "workdir": "/nowhere" }), "cannot enter /nowhere"),
         ("exec_command", json!({ "cmd": "ls", "shell": "zsh" }), "zsh: command not found"),
         ("write_stdin", json!({ "session_id": -1 }), "session_id: invalid value"),
+        ("bash", json!({ "command": "a\0b" }), "NUL"),
         ("bash", json!({}), "needs `command`"),
         ("bash", json!({ "command": "ls", "timeout": 5 }), "unknown field `timeout`"),
         ("bash", json!({ "command": "ls", "timeout_ms": 0 }), "`timeout_ms` must be"),
