@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::rc::Rc;
 
 use git_repo::{ObjectId, Repo, Result};
@@ -138,7 +138,18 @@ impl<'a> Ancestry<'a> {
 
     /// How many commits only `ours` has, and how many only `theirs`.
     pub fn ahead_behind(&self, ours: ObjectId, theirs: ObjectId) -> Result<(usize, usize)> {
-        let (marks, _) = self.paint(ours, &[theirs])?;
+        let (mut marks, mut shared) = self.paint(ours, &[theirs])?;
+        // Among commits of the same second, one side can run past the meeting point before the other arrives.
+        let one_sided = marks.iter().filter(|(_, mark)| matches!(**mark, FROM_ONE | FROM_OTHERS));
+        let oldest = one_sided.map(|(id, _)| self.nodes.borrow()[id].time).min().unwrap_or(i64::MAX);
+        let mut seen = HashSet::new();
+        while let Some(id) = shared.pop() {
+            marks.remove(&id);
+            let node = self.node(id)?;
+            if node.time >= oldest {
+                shared.extend(node.parents.iter().filter(|&&parent| seen.insert(parent)));
+            }
+        }
         let only = |side| marks.values().filter(|&&mark| mark == side).count();
         Ok((only(FROM_ONE), only(FROM_OTHERS)))
     }

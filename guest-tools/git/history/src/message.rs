@@ -2,6 +2,7 @@
 
 use git_diff::put;
 use git_diff::text::{is_blank, is_space, lines, trim_end, width};
+use git_repo::{BString, ByteSlice};
 
 /// `text` from its first line that is not blank.
 pub fn skip_blank_lines(text: &[u8]) -> &[u8] {
@@ -22,7 +23,7 @@ pub fn subject_and_body(message: &[u8]) -> (Vec<u8>, &[u8]) {
 }
 
 /// The first paragraph on one line.
-pub fn subject(message: &[u8]) -> git_repo::BString {
+pub fn subject(message: &[u8]) -> BString {
     subject_and_body(message).0.into()
 }
 
@@ -114,41 +115,34 @@ impl Wrap {
 
     /// Appends `text`, filled. A line that starts with a letter or digit runs on from the one before.
     pub fn fill(&self, out: &mut Vec<u8>, text: &[u8]) {
-        let indent = |out: &mut Vec<u8>, columns| out.extend(std::iter::repeat_n(b' ', columns));
-        let (mut margin, mut column) = (self.first, None);
-        let all = lines(text);
-        for (index, line) in all.iter().enumerate() {
-            if self.width == 0 {
-                indent(out, std::mem::replace(&mut margin, self.rest));
-                put!(out, line);
-                continue;
-            }
-            let joint: &[u8] = if column.is_some() { b" " } else { b"" };
-            let starts_anew = column.is_none() && index > 0 && all[index - 1] != b"\n";
-            let line = git_diff::text::chomp(line);
-            let line =
-                [joint, &line[usize::from(starts_anew && line.first().is_some_and(is_space))..]].concat();
+        let mut margin = self.first;
+        let mut indent = |out: &mut Vec<u8>| {
+            out.extend(std::iter::repeat_n(b' ', margin));
+            std::mem::replace(&mut margin, self.rest)
+        };
+        let mut rest = text;
+        while !rest.is_empty() {
+            let runs_on =
+                |at: usize| self.width > 0 && rest.get(at + 1).is_some_and(u8::is_ascii_alphanumeric);
+            let end = memchr::memchr_iter(b'\n', rest).find(|&at| !runs_on(at)).unwrap_or(rest.len());
+            let (paragraph, mut column) = (rest[..end].replace("\n", " "), indent(out));
             // Each word is taken with the space before it.
-            for mut word in line.chunk_by(|_, next| !is_space(next)) {
+            for (index, mut word) in paragraph.chunk_by(|_, next| !is_space(next)).enumerate() {
                 let advance = |column: usize, word: &[u8]| {
                     width(word) + if word.starts_with(b"\t") { (column | 7) + 1 } else { column }
                 };
-                if column.is_some_and(|column| advance(column, word) > self.width) {
+                if self.width > 0 && index > 0 && advance(column, word) > self.width {
                     out.push(b'\n');
-                    (word, column) = (&word[1..], None);
+                    (word, column) = (&word[1..], indent(out));
                 }
-                let start = column.unwrap_or_else(|| {
-                    indent(out, margin);
-                    std::mem::replace(&mut margin, self.rest)
-                });
                 put!(out, word);
-                column = Some(advance(start, word));
+                column = advance(column, word);
             }
-            let runs_on =
-                !line.is_empty() && all.get(index + 1).is_some_and(|next| next[0].is_ascii_alphanumeric());
-            if !runs_on && all[index].ends_with(b"\n") {
-                out.push(b'\n');
-                (margin, column) = (self.rest, None);
+            rest = &rest[end..];
+            out.extend(rest.split_off_first());
+            // As in git, the break takes one more blank with it.
+            if self.width > 0 && rest.first().is_some_and(is_space) {
+                out.extend(rest.split_off_first().filter(|&&blank| blank == b'\n'));
             }
         }
     }

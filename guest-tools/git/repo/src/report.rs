@@ -13,7 +13,9 @@ pub fn note(message: impl Display) {
 
 /// Prints `error: message`, for a command that then goes on.
 pub fn error(message: impl Display) {
-    note(format_args!("error: {message}"));
+    // Like git, this keeps a quoted file's control characters from the terminal.
+    let is_harmful = |character: char| character.is_ascii_control() && !matches!(character, '\t' | '\n');
+    note(format_args!("error: {}", message.to_string().replace(is_harmful, "?")));
 }
 
 /// Prints `warning: message`.

@@ -8,7 +8,7 @@ mod whitespace;
 use git_diff::Differ;
 use git_diff::patch::{self, FilePatch, ReadOptions, Tolerance};
 use git_history::range::glob_matches;
-use git_repo::{Args, BString, ByteSlice, Config, Error, Repo, Result, paths, report};
+use git_repo::{Args, BString, Config, Error, Repo, Result, paths, report};
 use plan::Plan;
 use store::Store;
 use toolkit::Output;
@@ -144,15 +144,28 @@ pub fn run(mut args: Args) -> Result<u8> {
     let differ = Differ::new(repo.as_ref(), config, Default::default())?;
     let action = options.whitespace.unwrap_or(if options.applies { Action::Warn } else { Action::Ignore });
     let mut inspector = Inspector::new(&differ, action, options.is_quiet);
+    let prefix = repo.as_ref().map_or(&b""[..], |repo| &repo.prefix);
     let standard_input = ["-".into()];
     for name in if args.operands().is_empty() { &standard_input } else { args.operands() } {
         let text = read_input_anywhere(repo.as_ref(), name);
         let text = text.map_err(|error| {
             trouble(format_args!("can't open patch '{name}': {}", toolkit::error_text(&error)))
         })?;
-        let patches = select(&text, repo.as_ref().map_or(b"", |repo| &repo.prefix), &options)?;
-        inspector.input = if name == "-" { "<stdin>".into() } else { name.clone() };
-        patches.iter().for_each(|patch| inspector.inspect(patch));
+        let mut patches = read(&text, prefix, &options)?;
+        inspector.input = match name.as_slice() {
+            b"-" => "<stdin>".into(),
+            [b'/', ..] => name.clone(),
+            _ => paths::join(prefix, name),
+        };
+        patches.retain(|patch| {
+            let is_wanted = options.wants(patch.path(), prefix);
+            if is_wanted {
+                inspector.inspect(patch)
+            } else {
+                options.tell(format_args!("Skipped patch '{}'.", plan::title(patch)))
+            }
+            is_wanted
+        });
         if options.checks || options.applies && !inspector.forbids() {
             let mut plan = Plan::new(Store::open(repo.as_ref(), &options)?, &options, &patches);
             if !plan.prepare(&patches, &mut inspector)? && !options.rejects {
@@ -168,8 +181,8 @@ pub fn run(mut args: Args) -> Result<u8> {
     Ok(0)
 }
 
-/// The patches in `text` that are wanted, with their paths from the top of the work tree.
-fn select<'a>(text: &'a [u8], prefix: &[u8], options: &Options) -> Result<Vec<FilePatch<'a>>> {
+/// The patches in `text`, with their paths from the top of the work tree.
+fn read<'a>(text: &'a [u8], prefix: &[u8], options: &Options) -> Result<Vec<FilePatch<'a>>> {
     let mut patches = patch::read(text, options.read).map_err(trouble)?;
     if patches.is_empty() && !options.allows_empty {
         return Err(trouble("No valid patches in input (allow with \"--allow-empty\")"));
@@ -186,12 +199,5 @@ fn select<'a>(text: &'a [u8], prefix: &[u8], options: &Options) -> Result<Vec<Fi
     if options.is_reversed {
         patches.reverse();
     }
-    patches.retain(|patch| {
-        let is_wanted = options.wants(patch.path(), prefix);
-        if !is_wanted {
-            options.tell(format_args!("Skipped patch '{}'.", patch.path().as_bstr()));
-        }
-        is_wanted
-    });
     Ok(patches)
 }

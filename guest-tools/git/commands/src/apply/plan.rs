@@ -35,7 +35,8 @@ pub struct Plan<'a> {
     is_complete: bool,
 }
 
-fn title(patch: &FilePatch) -> String {
+/// How messages name a patch.
+pub fn title(patch: &FilePatch) -> String {
     match (&patch.old_path, &patch.new_path) {
         (Some(old), Some(new)) if old != new => {
             format!("{} => {}", paths::quote(old, true), paths::quote(new, true))
@@ -67,11 +68,7 @@ impl<'a> Plan<'a> {
     pub fn prepare(&mut self, patches: &'a [FilePatch<'a>], inspector: &mut Inspector) -> Result<bool> {
         for patch in patches {
             self.options.tell(format_args!("Checking patch {}...", title(patch)));
-            for path in [&patch.old_path, &patch.new_path].into_iter().flatten() {
-                if !paths::is_trackable(path, self.links.contains(&path[..])) {
-                    return Err(trouble(format_args!("invalid path '{}'", path.as_bstr())));
-                }
-            }
+
             if let Err(why) = self.add(patch, inspector)? {
                 self.options.complain(why);
                 self.is_complete = false;
@@ -131,6 +128,11 @@ impl<'a> Plan<'a> {
             Ok(source) => source,
             Err(why) => return Ok(Err(why)),
         };
+        for path in [&patch.old_path, &patch.new_path].into_iter().flatten() {
+            if !paths::is_trackable(path, self.links.contains(&path[..])) {
+                return Err(trouble(format_args!("invalid path '{}'", path.as_bstr())));
+            }
+        }
         let (path, name) = (patch.path(), patch.old_path.as_deref().unwrap_or(patch.path()).as_bstr());
         if patch.new_path.is_some() {
             let is_created =
@@ -253,8 +255,7 @@ impl<'a> Plan<'a> {
         };
         let is_mergeable = patch.old_path.is_some()
             && patch.new_path.is_some()
-            && !patch.hunks.is_empty()
-            && !text::looks_binary(ours);
+            && (patch.relation != Some(Relation::Rename) || !patch.hunks.is_empty());
         let base = match repo.objects.with_prefix(patch.ids[0])?[..] {
             _ if !is_mergeable => None,
             [id] => Some((id, repo.objects.blob(id)?)),
@@ -263,7 +264,13 @@ impl<'a> Plan<'a> {
                 None
             }
         };
-        let theirs = base.as_ref().and_then(|(_, base)| self.hunks(patch, base, inspector, &mut Vec::new()));
+        let theirs = match &base {
+            Some((_, base)) if patch.binary.is_some() => {
+                self.binary(patch, base)?.ok().filter(|_| base == ours)
+            }
+            Some((_, base)) => self.hunks(patch, base, inspector, &mut Vec::new()),
+            None => None,
+        };
         let Some(((id, base), theirs)) = base.zip(theirs) else {
             say("Falling back to direct application...");
             return Ok(None);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{PatchHunk, PatchLine};
-use crate::text::{Blanks, Kind, WhitespaceRule, is_blank, lines};
+use crate::text::{Kind, WhitespaceRule, is_blank, is_space, lines};
 
 /// How far a text may stray from what a hunk expects.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +28,14 @@ pub struct Placement {
     pub reduced: Option<(usize, usize)>,
     /// If it ends the file with new blank lines, the first one's number in the patch.
     pub blank_end: Option<usize>,
+}
+
+/// A line without its end, and with one space for each run of white space.
+fn squeezed(line: &[u8]) -> impl Iterator<Item = u8> {
+    let end = line.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |at| at + 1);
+    line[..end]
+        .chunk_by(|a, b| is_space(a) && is_space(b))
+        .map(|run| if is_space(&run[0]) { b' ' } else { run[0] })
 }
 
 /// A text that is being patched.
@@ -94,7 +102,7 @@ impl<'a> Image<'a> {
         let last = self.lines.len().checked_sub(wanted.len())?;
         let is_same = |have: &[u8], want: &[u8]| {
             have == want
-                || tolerance.ignore_blanks && Blanks::IgnoreAmount.key(have) == Blanks::IgnoreAmount.key(want)
+                || tolerance.ignore_blanks && squeezed(have).eq(squeezed(want))
                 || tolerance.fix.is_some_and(|rule| rule.fix(have) == rule.fix(want))
         };
         let fits = |&at: &usize| {

@@ -17,7 +17,7 @@ type Result<T> = std::result::Result<T, String>;
 
 /// The patches in `text`.
 pub fn read(text: &[u8], options: ReadOptions) -> Result<Vec<FilePatch<'_>>> {
-    let mut reader = Reader { text, lines: lines(text), at: 0, options };
+    let mut reader = Reader { text, lines: lines(text), at: 0, uncounted: 0, options };
     let mut patches = Vec::new();
     while let Some(mut patch) = reader.header()? {
         reader.body(&mut patch)?;
@@ -30,6 +30,8 @@ struct Reader<'a> {
     text: &'a [u8],
     lines: Vec<&'a [u8]>,
     at: usize,
+    /// In its line numbers, git misses a `\ No newline` that ends a hunk.
+    uncounted: usize,
     options: ReadOptions,
 }
 
@@ -40,7 +42,7 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&self) -> usize {
-        self.at + 1
+        self.at + 1 - self.uncounted
     }
 
     fn header(&mut self) -> Result<Option<FilePatch<'a>>> {
@@ -219,6 +221,7 @@ impl<'a> Reader<'a> {
         }
         let offset = |line: &[u8]| line.as_ptr().addr() - self.text.as_ptr().addr();
         let last = self.lines[self.at - 1];
+        self.uncounted += usize::from(last.starts_with(b"\\"));
         Some(PatchHunk { starts, lines, source: &self.text[offset(first)..offset(last) + last.len()] })
     }
 

@@ -95,7 +95,11 @@ impl Differ<'_> {
         }
         self.merged_header(out, file, is_dense)?;
         for (side, sign, exists) in [(0, "--- ", !is_added(file)), (1, "+++ ", file.result.exists())] {
-            let label = if exists { self.label(side, &file.result.path) } else { "/dev/null".into() };
+            let label = if exists {
+                self.label(side ^ usize::from(self.options.is_reversed), &file.result.path)
+            } else {
+                "/dev/null".into()
+            };
             put!(out, self.palette.meta, sign, label, self.palette.reset, "\n");
         }
         if !file.is_conflict || file.result.exists() {

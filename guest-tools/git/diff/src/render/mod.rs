@@ -6,6 +6,7 @@ mod lines;
 mod lists;
 mod merges;
 mod patch;
+mod ranges;
 mod stat;
 mod words;
 

@@ -1,16 +1,10 @@
 //! Dates, as git prints and reads them.
 
 use git_repo::date::{local, zoned};
-pub use git_repo::date::{parse_exact, parse_loose};
+pub use git_repo::date::{parse_exact, parse_loose, zone};
 use git_repo::{Time, now};
 use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::TimeZone;
-
-/// The time zone, as in `+0100`.
-pub fn zone(time: Time) -> String {
-    let (sign, minutes) = (if time.offset < 0 { '-' } else { '+' }, time.offset.abs() / 60);
-    format!("{sign}{:02}{:02}", minutes / 60, minutes % 60)
-}
 
 /// A way to write a date.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,10 +1,12 @@
 //! Shows commits with their changes.
 
+mod lines;
 mod options;
 mod page;
 
 use git_diff::{Change, Detection, Differ, MergedFile, Outcome, Renames, Sink, Status, compare, put};
 use git_repo::{BString, EMPTY_TREE, ObjectId, Pathspec, Repo, Result, fatal};
+use lines::{LineTracker, Touch};
 pub use options::{LogOptions, MergeDiff};
 use page::Page;
 use toolkit::Output;
@@ -29,6 +31,7 @@ pub struct Log<'a> {
     /// The paths whose changes are shown.
     shown: Pathspec,
     follows: bool,
+    line_ranges: Vec<BString>,
     merges: MergeDiff,
     diffs_only_merges: bool,
     decorates: bool,
@@ -52,6 +55,9 @@ impl<'a> Log<'a> {
         if follows && pathspec.single_path().is_none() {
             return Err(fatal!("--follow requires exactly one pathspec"));
         }
+        if !options.line_ranges.is_empty() && !paths.is_empty() {
+            return Err(fatal!("-L<range>:<file> cannot be used with pathspec"));
+        }
         let graph = options.draws.then(|| Graph::new(options.diff.is_coloured));
         let differ = Differ::new(Some(repo), &repo.config, options.diff)?;
         let mut pretty = Pretty::new(repo, options.pretty, mailmap)?;
@@ -68,6 +74,7 @@ impl<'a> Log<'a> {
             selecting: if follows { Pathspec::default() } else { pathspec.clone() },
             shown: if options.full_diff { Pathspec::default() } else { pathspec },
             follows,
+            line_ranges: options.line_ranges,
             merges: options.merges.unwrap_or(MergeDiff::Off),
             diffs_only_merges: options.implies_patches == Some(false),
             decorates: options.decorates,
@@ -89,6 +96,9 @@ impl<'a> Log<'a> {
 
     /// Shows the commits that `tips` lead to.
     pub fn run(&mut self, tips: &[Tip]) -> Result<()> {
+        if !self.line_ranges.is_empty() {
+            return self.trace_lines(tips);
+        }
         let mut walk = self.walk(tips)?;
         while let Some(visit) = walk.next_commit()? {
             if let Some(graph) = &mut self.page.graph {
@@ -110,8 +120,28 @@ impl<'a> Log<'a> {
         Ok(())
     }
 
+    /// Shows the commits that touch the lines of `-L`. Every commit moves them, even one that is not to be shown.
+    fn trace_lines(&mut self, tips: &[Tip]) -> Result<()> {
+        let mut tracker = LineTracker::new(self.repo, &self.differ, &self.line_ranges, tips)?;
+        let mut walk = self.walk(tips)?;
+        while let Some(visit) =
+            walk.next_commit_that(|ancestry, id, parents| tracker.visit(&self.differ, ancestry, id, parents))?
+        {
+            let mut text = vec![b'\n'];
+            for Touch { change, ranges, edits } in tracker.touches.iter().filter(|_| visit.parents.len() < 2)
+            {
+                self.differ.write_ranges(&mut text, change, ranges, edits)?;
+            }
+            self.describe(&visit, None)?;
+            if self.differ.options.formats.patch {
+                self.page.emit(&text)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Shows one commit, unless none of its changes was asked for, and tells whether it did.
-    pub fn show(&mut self, visit: &Visit, walk: &Walk) -> Result<bool> {
+    fn show(&mut self, visit: &Visit, walk: &Walk) -> Result<bool> {
         let is_selective = self.follows || self.differ.options.is_selective();
         let wants_changes =
             is_selective || self.differ.options.formats.any() || self.differ.options.exit_code;
@@ -200,7 +230,7 @@ impl<'a> Log<'a> {
     }
 
     /// Writes a commit's first line and description. Its changes will be `from` one of several parents.
-    pub fn describe(&mut self, visit: &Visit, from: Option<ObjectId>) -> Result<()> {
+    fn describe(&mut self, visit: &Visit, from: Option<ObjectId>) -> Result<()> {
         let (mut text, terminator) = (Vec::new(), self.differ.terminator());
         if std::mem::replace(&mut self.has_output, true) && !self.pretty.format.is_terminated() {
             if self.is_at_margin && terminator == b'\n' {

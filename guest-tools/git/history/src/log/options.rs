@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stdout};
 
 use git_diff::Formats;
-use git_repo::{Args, ByteSlice, Config, Error, Result, config, fatal};
+use git_repo::{Args, BString, ByteSlice, Config, Error, Result, config, fatal};
 
 use crate::{Order, PrettyOptions, RangeFlags, WalkOptions};
 
@@ -16,7 +16,8 @@ How to show a commit:
     --oneline, --pretty[=<format>], --format=<format>, --abbrev-commit, --date=<format>, --graph
     --decorate[=short|full|no], --decorate-refs=<glob>, --decorate-refs-exclude=<glob>, --source
     --parents, --left-right, --[no-]notes, --[no-]mailmap, --[no-]expand-tabs
-    -m, -c, --cc, --diff-merges=<how>, --full-diff, --follow"
+    -m, -c, --cc, --diff-merges=<how>, --full-diff, --follow
+    -L <start>,<end>:<file>, -L :<function>:<file>"
     };
 }
 
@@ -57,6 +58,7 @@ pub struct LogOptions {
     pub draws: bool,
     pub(super) shows_source: bool,
     pub(super) full_diff: bool,
+    pub(super) line_ranges: Vec<BString>,
     /// A flag about merges asked for patches: of all commits, or if this holds `false`, of merges only.
     pub(super) implies_patches: Option<bool>,
 }
@@ -76,6 +78,7 @@ impl LogOptions {
             draws: false,
             shows_source: false,
             full_diff: false,
+            line_ranges: Vec::new(),
             implies_patches: None,
         };
         options.pretty.abbreviates = config.flag("log.abbrevCommit", false)?;
@@ -99,6 +102,7 @@ impl LogOptions {
         match flag {
             "--graph" | "--no-graph" => self.draws = flag == "--graph",
             "--follow" | "--no-follow" => self.follows = flag == "--follow",
+            "-L" => self.line_ranges.push(args.value()?),
             "--source" => self.shows_source = true,
             "--full-diff" => self.full_diff = true,
             "--mailmap" | "--use-mailmap" | "--no-mailmap" | "--no-use-mailmap" => {
@@ -157,6 +161,17 @@ impl LogOptions {
             if let Some((_, flag)) = clash.iter().find(|clash| clash.0) {
                 return Err(fatal!("options '{flag}' and '--graph' cannot be used together"));
             }
+            self.walk.order.get_or_insert(Order::Topological);
+        }
+        if !self.line_ranges.is_empty() {
+            let formats = Formats { patch: false, ..self.diff.formats };
+            if formats.any() {
+                return Err(fatal!("-L does not yet support diff formats besides -p and -s"));
+            }
+            if self.draws || self.walk.reverse || self.pretty.shows_parents {
+                return Err(Error::unsupported("-L with --graph, --parents or --reverse"));
+            }
+            self.diff.formats.patch = formats.is_unset();
             self.walk.order.get_or_insert(Order::Topological);
         }
         self.walk.rewrites_parents |= self.draws || self.pretty.shows_parents;

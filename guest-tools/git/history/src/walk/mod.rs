@@ -169,6 +169,12 @@ impl<'a> Walk<'a> {
         self.state(id).parents.clone().map_or_else(|| Ok(self.ancestry.node(id)?.parents.clone()), Ok)
     }
 
+    fn followed_parents(&mut self, id: ObjectId) -> Result<Vec<ObjectId>> {
+        let mut parents = self.parents(id)?;
+        parents.truncate(if self.options.first_parent { 1 } else { usize::MAX });
+        Ok(parents)
+    }
+
     /// Tells whether the commit is new to the walk.
     fn enqueue(&mut self, id: ObjectId) -> Result<bool> {
         let is_new = !std::mem::replace(&mut self.state(id).is_queued, true);
@@ -199,8 +205,7 @@ impl<'a> Walk<'a> {
         if !is_excluded {
             self.simplify(id)?;
         }
-        let count = if self.options.first_parent && !is_excluded { 1 } else { usize::MAX };
-        for parent in self.parents(id)?.into_iter().take(count) {
+        for parent in if is_excluded { self.parents(id)? } else { self.followed_parents(id)? } {
             self.enqueue(parent)?;
             let state = self.state(parent);
             state.is_left |= is_left && !is_excluded;
@@ -259,12 +264,21 @@ impl<'a> Walk<'a> {
 
     /// The next commit.
     pub fn next_commit(&mut self) -> Result<Option<Visit>> {
+        self.next_commit_that(|_, _, _| Ok(true))
+    }
+
+    /// The next commit that passes `test` as well, which sees every candidate with the parents that are followed.
+    pub(crate) fn next_commit_that(
+        &mut self,
+        mut test: impl FnMut(&Ancestry, ObjectId, &[ObjectId]) -> Result<bool>,
+    ) -> Result<Option<Visit>> {
         if let Some(reversed) = &mut self.reversed {
             return Ok(reversed.pop());
         }
         while self.options.max_count != Some(0) {
             let Some((id, reflog)) = self.next_candidate()? else { break };
-            if !self.shows(id)? {
+            let followed = self.followed_parents(id)?;
+            if !test(&self.ancestry, id, &followed)? || !self.shows(id)? {
                 continue;
             }
             if self.options.rewrites_parents && self.is_pruning() {

@@ -36,8 +36,7 @@ impl Walk<'_> {
         if !self.is_pruning() {
             return Ok(());
         }
-        let mut parents = self.parents(id)?;
-        parents.truncate(if self.options.first_parent { 1 } else { usize::MAX });
+        let parents = self.followed_parents(id)?;
         let relevant = self.relevant(&parents);
         let mut is_changed = parents.is_empty() && self.differs(id, None)?;
         for &parent in if relevant.is_empty() { &parents } else { &relevant } {
@@ -89,8 +88,7 @@ impl Walk<'_> {
     pub(super) fn simplify_merges(&mut self, list: &mut Vec<ObjectId>) -> Result<()> {
         let mut stand_ins = HashMap::new();
         for &id in list.iter().rev() {
-            let mut original = self.parents(id)?;
-            original.truncate(if self.options.first_parent { 1 } else { usize::MAX });
+            let original = self.followed_parents(id)?;
             if self.state(id).is_excluded || original.is_empty() {
                 continue;
             }
