@@ -21,7 +21,7 @@ todo TODO ^def count$ count\s$ \s+$ ^$ ^\s*$ tax\n tax\Z tax\n\Z \Adef \d{4}-\d\
 \bécole\b (?i)école (?i:ÉCOLE)\s+😀 (?a)\bcole (?a)^\w+\s \s(?a:\W)COLE (?a)[^\W\d]ve (?a)\s\d\s (?a)na\Bï
 (ab)\1 (?P<pair>ab)(?P=pair) (?<=price\s)\* (?<!re)turn price(?=,) count(?!\)) (a)?(?(1)a|def) ^a{,2}\s
 a{,}b a\{,2} x{ a{2 [[:alpha:]] [\[]: []x]\^ [^]a-z] [a\-z]{3} [\b] \v \t \x41|\x54 \u00e9c \U0001F600 \124O
-[\124]O \0 \\back \"q \😀 a*+a (?>a+)b a+?b (?s)tax. tax. (?m)tax$ (?#note)def (?x)d\ e|[#] | () ^.{22,26}$
+[\124]O \0 \\back \"q \😀 a*+a (?>a+)b a+?b (?s)tax. tax. (?m)tax$ (?#note)def (?x)d\se|[#] | () ^.{22,26}$
 """
 
 INVALID = r"""
