@@ -71,7 +71,7 @@ exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 mkdir d; seq 9 >a; echo b >b; echo c >d/c; git add .; git commit -qm one; echo 10 >>a; git commit -qam two
 git checkout -qb topic; echo topic >a; echo n >new; git rm -q b; git add .; git commit -qm topic; git checkout -q main
-echo x >>d/c; t switch topic; t switch main; t checkout -b more; echo x >>a; t checkout topic; git add a; echo x >>b; echo mine >new
+echo x >>d/c; t switch topic; t switch main; t checkout -b more; t checkout -B more; t switch -C more; echo x >>a; t checkout topic; git add a; echo x >>b; echo mine >new
 t checkout topic; t status -s; t checkout -f topic; t status -s; cat new; rm a; t switch main; cat a
 ## status: 0
 ## stdout:
@@ -83,6 +83,11 @@ Switched to branch 'main'
 M	d/c
 > checkout -b more
 Switched to a new branch 'more'
+> checkout -B more
+Reset branch 'more'
+M	d/c
+> switch -C more
+Reset branch 'more'
 > checkout topic
 error: Your local changes to the following files would be overwritten by checkout:
 	a

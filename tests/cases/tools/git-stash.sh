@@ -5,7 +5,7 @@ exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 mkdir d; seq 9 >a; echo b >b; echo c >d/c; git add .; git commit -qm one; echo 10 >>a; git commit -qam two
 t stash; t stash pop; echo x >>a; echo n >new; git add new; echo y >>b; git add b; touch loose; t stash; t status -s
-rm d/c; t stash push -m second; t stash list; t stash show; t stash show -p 1; t stash pop 'stash@{1}'; t stash apply -q; t stash drop; t stash list
+rm d/c; t stash push -m second; t stash list; t stash list -1 --stat; t stash show; t stash show -p 1; t stash pop 'stash@{1}'; t stash apply -q; t stash drop; t stash list
 git add a; t stash save some words; t stash pop --index; git stash -q; t stash clear; t stash list
 ## status: 0
 ## stdout:
@@ -23,6 +23,11 @@ Saved working directory and index state On main: second
 > stash list
 stash@{0}: On main: second
 stash@{1}: WIP on main: 9bcd823 two
+> stash list -1 --stat
+stash@{0}: On main: second
+
+ d/c | 1 -
+ 1 file changed, 1 deletion(-)
 > stash show
  d/c | 1 -
  1 file changed, 1 deletion(-)

@@ -467,6 +467,27 @@ nothing to commit, working tree clean
 # branch.head main
 # branch.upstream origin/main
 
+#### commits of the same second are counted rightly
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+mkdir d; seq 9 >a; echo b >b; echo c >d/c; git add .; git commit -qm one; echo 10 >>a; git commit -qam two
+for i in 1 2 3 4 5 6; do git commit -q --allow-empty -m $i; done; git branch base; git branch -qu base
+for back in 1 2 4; do git reset -q --hard base~$back; t status -sb; git commit -q --allow-empty -m x; t status -sb; done
+## status: 0
+## stdout:
+> status -sb
+## main...base [behind 1]
+> status -sb
+## main...base [ahead 1, behind 1]
+> status -sb
+## main...base [behind 2]
+> status -sb
+## main...base [ahead 1, behind 2]
+> status -sb
+## main...base [behind 4]
+> status -sb
+## main...base [ahead 1, behind 4]
+
 #### detached
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main

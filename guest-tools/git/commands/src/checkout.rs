@@ -94,28 +94,24 @@ fn split_source<'a>(repo: &Repo, args: &'a Args, switch: &mut Switch) -> Result<
         return Err(fatal!("only one reference expected, {} given.", before.len()));
     }
     let rest = &args.operands()[1..];
-    let may_be_path = after.is_none() && repo.user_file(first).symlink_metadata().is_ok();
     let source = match Switch::destination(repo, first)? {
         Some(to) => Some(Source::Commit(to)),
         None => revision::resolve_as(repo, first, Kind::Tree)?.map(|_| Source::Tree(first.clone())),
     };
-    match source {
-        Some(_) if may_be_path && !rest.is_empty() => {
-            Err(revision::ambiguous(first, "both revision and filename"))
+    if let Some(source) = source {
+        if after.is_none() && !rest.is_empty() {
+            git_history::range::check_is_no_file(repo, first)?;
         }
-        Some(source) => Ok((source, rest)),
-        None => match if rest.is_empty() && first.find_byteset("*?[").is_none() {
-            switch.guess(repo, first)?
-        } else {
-            None
-        } {
-            Some(_) if may_be_path => Err(fatal!(
-                "'{first}' could be both a local file and a tracking branch.\n\
-                 Please use -- (and optionally --no-guess) to disambiguate"
-            )),
-            Some(to) => Ok((Source::Commit(to), rest)),
-            None if after.is_some() => Err(fatal!("invalid reference: {first}")),
-            None => Ok((Source::Index, args.operands())),
-        },
+        return Ok((source, rest));
+    }
+    let may_be_branch = rest.is_empty() && first.find_byteset("*?[").is_none();
+    match if may_be_branch { switch.guess(repo, first)? } else { None } {
+        Some(_) if after.is_none() && repo.user_file(first).symlink_metadata().is_ok() => Err(fatal!(
+            "'{first}' could be both a local file and a tracking branch.\n\
+             Please use -- (and optionally --no-guess) to disambiguate"
+        )),
+        Some(to) => Ok((Source::Commit(to), rest)),
+        None if after.is_some() => Err(fatal!("invalid reference: {first}")),
+        None => Ok((Source::Index, args.operands())),
     }
 }

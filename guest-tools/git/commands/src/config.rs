@@ -42,6 +42,8 @@ enum Type {
     Path,
 }
 
+type Selector = Box<dyn Fn(&[u8]) -> bool>;
+
 enum Place {
     Scope(Scope),
     File(BString),
@@ -199,7 +201,7 @@ impl Options {
     }
 
     /// Tells which values the value pattern selects.
-    fn selector(&self) -> Result<Box<dyn Fn(&[u8]) -> bool>> {
+    fn selector(&self) -> Result<Selector> {
         let Some(pattern) = self.pattern.clone() else { return Ok(Box::new(|_| true)) };
         if self.fixed_value {
             return Ok(Box::new(move |value| value == pattern));

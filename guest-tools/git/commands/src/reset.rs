@@ -1,8 +1,9 @@
 //! `git reset`.
 
 use git_diff::compare::WorkFiles;
+use git_history::range;
 use git_repo::refs::{Expect, Target};
-use git_repo::{Args, BString, ByteSlice, EMPTY_BLOB, EMPTY_TREE, Entry, Index, Kind, ObjectId, Pathspec};
+use git_repo::{Args, BString, EMPTY_BLOB, EMPTY_TREE, Entry, Index, Kind, ObjectId, Pathspec};
 use git_repo::{Repo, Result, fatal, report};
 
 use crate::shared::operation::{self, Operations};
@@ -100,14 +101,10 @@ fn split_revision<'a>(repo: &Repo, args: &'a Args) -> Result<(BString, &'a [BStr
         ([first], Some(paths)) => return Ok((first.clone(), paths)),
         ([first, ..], _) => first,
     };
-    let exists = repo.user_file(first).symlink_metadata().is_ok();
     match revision::resolve_as(repo, first, if operands.len() == 1 { Kind::Commit } else { Kind::Tree })? {
-        Some(_) if exists => Err(revision::ambiguous(first, "both revision and filename")),
-        Some(_) => Ok((first.clone(), &operands[1..])),
-        None if exists || first.starts_with(b":") || first.find_byteset("*?[").is_some() => {
-            Ok(("HEAD".into(), operands))
-        }
-        None => Err(revision::ambiguous(first, "unknown revision or path not in the working tree.")),
+        Some(_) => range::check_is_no_file(repo, first).map(|()| (first.clone(), &operands[1..])),
+        None if first.starts_with(b":") => Ok(("HEAD".into(), operands)),
+        None => range::check_is_file(repo, first, true).map(|()| ("HEAD".into(), operands)),
     }
 }
 
@@ -138,8 +135,8 @@ fn update_files(repo: &Repo, index: &mut Index, tree: ObjectId, depth: Depth) ->
         Depth::Merge => {
             // Files in conflict are thrown away; the others only if that loses nothing unstaged.
             let in_conflict = |path: &BString| index.stages(path).iter().any(|entry| entry.stage != 0);
-            let (all, mut others) = (files_of(repo, tree)?, files_of(repo, tree)?);
-            others.retain(|file| !in_conflict(&file.path));
+            let all = files_of(repo, tree)?;
+            let others: Vec<_> = all.iter().filter(|file| !in_conflict(&file.path)).cloned().collect();
             let mut transition = Transition::careful(repo, index, &index.files(), &others, Purpose::Reset)?;
             let forced = Transition::forced(repo, index, all)?;
             transition.writes.extend(forced.writes.into_iter().filter(|entry| in_conflict(&entry.path)));

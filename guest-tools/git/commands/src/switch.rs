@@ -18,7 +18,7 @@ usage: git switch [<options>] <branch>
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {
-    let mut switch = Switch { empties: true, ..Switch::default() };
+    let mut switch = Switch { is_switch: true, ..Switch::default() };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-c" | "--create" => switch.create = Some((args.value()?, Creation::New)),

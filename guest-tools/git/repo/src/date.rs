@@ -37,6 +37,12 @@ pub fn local(seconds: i64) -> Time {
     Time { seconds, offset: TimeZone::system().to_offset(moment).seconds() }
 }
 
+/// The time zone, as in `+0100`.
+pub fn zone(time: Time) -> String {
+    let (sign, minutes) = (if time.offset < 0 { '-' } else { '+' }, time.offset.abs() / 60);
+    format!("{sign}{:02}{:02}", minutes / 60, minutes % 60)
+}
+
 /// `time`, for jiff's calendar.
 pub fn zoned(time: Time) -> ZonedDateTime {
     let zone = Offset::from_seconds(time.offset).unwrap_or(Offset::UTC).to_time_zone();

@@ -33,7 +33,7 @@ pub use config::Config;
 pub use convert::TextStats;
 pub use date::now;
 pub use error::{Context, Error, Result};
-pub use gix_date::{self, Time};
+pub use gix_date::Time;
 pub use gix_glob;
 pub use gix_hash::ObjectId;
 pub use gix_object::Kind;

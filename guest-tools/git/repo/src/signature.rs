@@ -1,6 +1,6 @@
 //! Who did something, and when.
 
-use crate::date::{now, parse_exact};
+use crate::date::{now, parse_exact, zone};
 use crate::process::variable;
 use crate::{BString, ByteSlice, Config, Error, Result, Time, fatal};
 
@@ -41,8 +41,7 @@ impl Signature {
 
     /// The form that [`Self::parse`] reads.
     pub fn to_bytes(&self) -> BString {
-        let (sign, minutes) = (if self.time.offset < 0 { '-' } else { '+' }, self.time.offset.abs() / 60);
-        let date = format!(" {} {sign}{:02}{:02}", self.time.seconds, minutes / 60, minutes % 60);
+        let date = format!(" {} {}", self.time.seconds, zone(self.time));
         [self.identity().as_slice(), date.as_bytes()].concat().into()
     }
 

@@ -1,7 +1,5 @@
 //! Which files a commit records.
 
-use std::path::PathBuf;
-
 use git_repo::{Context, Error, Index, Pathspec, Repo, Result, fatal, files, report};
 
 use super::options::Options;
@@ -82,7 +80,7 @@ impl Contents {
             self.index = repo.edit_index()?;
             return Ok(());
         }
-        let path: PathBuf = repo.git_dir.join(format!("next-index-{}", std::process::id()));
+        let path = repo.git_dir.join(format!("next-index-{}", std::process::id()));
         std::fs::write(&path, self.index().encode(repo)?)
             .context(|| "unable to write temporary index file")?;
         let result = hooks::run(repo, name, arguments, Some(&path)).and_then(|()| Index::read(&path));

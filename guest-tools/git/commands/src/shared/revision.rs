@@ -28,12 +28,3 @@ pub fn branch_name(repo: &Repo, name: &[u8]) -> Result<BString> {
 pub fn one_line(repo: &Repo, id: ObjectId) -> Result<BString> {
     Ok([repo.abbreviate(id)?.as_bytes(), b" ", &subject(&repo.objects.commit(id)?.message)].concat().into())
 }
-
-/// The error for an argument that should be either a revision or a path, and is `what` instead.
-pub fn ambiguous(argument: &[u8], what: &str) -> Error {
-    git_repo::fatal!(
-        "ambiguous argument '{}': {what}\nUse '--' to separate paths from revisions, like this:\n\
-         'git <command> [<revision>...] -- [<file>...]'",
-        argument.as_bstr()
-    )
-}

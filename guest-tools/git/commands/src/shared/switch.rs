@@ -51,6 +51,20 @@ pub struct Destination {
     pub branch: Option<BString>,
 }
 
+/// Where `HEAD` is going.
+struct Plan {
+    /// The user's name for the commit.
+    start: BString,
+    /// The commit, unless there is none yet.
+    id: Option<ObjectId>,
+    /// The full name of the branch to be on.
+    branch: Option<BString>,
+    /// Whether a branch that is to be made was there already.
+    existed: bool,
+    /// What such a branch is to follow.
+    upstream: Option<Upstream>,
+}
+
 #[derive(Default)]
 pub struct Switch {
     pub create: Option<(BString, Creation)>,
@@ -60,8 +74,8 @@ pub struct Switch {
     pub track: Track,
     pub no_guess: bool,
     pub ignore_other_worktrees: bool,
-    /// Whether an orphan branch starts with no files.
-    pub empties: bool,
+    /// Whether the command is `switch`, whose orphan branches start with no files.
+    pub is_switch: bool,
 }
 
 impl Switch {
@@ -139,60 +153,66 @@ impl Switch {
     /// Goes `to` the destination; with none, only `HEAD` may change.
     pub fn run(&self, repo: &Repo, to: Option<Destination>) -> Result<()> {
         let old = repo.refs.head()?;
-        let (start, id) = to.as_ref().map_or(("HEAD".into(), old.id), |to| (to.name.clone(), Some(to.id)));
-        let (branch, upstream) = match &self.create {
-            Some((short, Creation::Forced)) => {
-                (Some(branches::full_name(repo, short)?), Upstream::for_new(repo, short, &start, self.track)?)
-            }
-            Some((short, Creation::New)) => (
-                Some(branches::free_name(repo, short, false)?),
-                Upstream::for_new(repo, short, &start, self.track)?,
-            ),
-            Some((short, Creation::Orphan)) => (Some(branches::free_name(repo, short, false)?), None),
-            None => (to.as_ref().and_then(|to| to.branch.clone()).filter(|_| !self.detach), None),
-        };
-        if let Some(branch) = &branch {
-            self.check_available(repo, branch, &old)?;
-        }
-        if id.is_none() && self.create.is_none() {
-            return Err(fatal!("You are on a branch yet to be born"));
-        }
         let is_orphan = matches!(self.create, Some((_, Creation::Orphan)));
         // Making a branch where `HEAD` is does not involve the files.
-        let stays = to.is_none() && self.create.is_some() && !self.force && !is_orphan;
-        if let Some(id) = id.filter(|_| !stays) {
-            let tree = if is_orphan && self.empties { EMPTY_TREE } else { repo.objects.commit(id)?.tree };
+        let keeps_files = match self.create {
+            _ if to.is_some() || self.force => false,
+            Some((_, Creation::New)) => true,
+            Some((_, Creation::Forced)) => self.is_switch,
+            _ => false,
+        };
+        let plan = self.plan(repo, &old, to)?;
+        if let Some(id) = plan.id.filter(|_| !keeps_files) {
+            let tree = if is_orphan && self.is_switch { EMPTY_TREE } else { repo.objects.commit(id)?.tree };
             self.update_files(repo, tree)?;
         }
-        if let (None, Some(left), false) = (&old.branch, old.id.filter(|_| old.id != id), self.quiet) {
-            describe_departure(repo, left, id)?;
+        if let Some(left) = old.id.filter(|_| old.branch.is_none() && old.id != plan.id && !self.quiet) {
+            describe_departure(repo, left, plan.id)?;
         }
-        let existed =
-            branch.as_ref().map(|branch| repo.refs.resolve(branch)).transpose()?.flatten().is_some();
-        if let (Some(branch), Some((short, _)), Some(id), false) = (&branch, &self.create, id, is_orphan) {
-            branches::create(repo, branch, id, &start)?;
-            upstream.map(|upstream| upstream.assign(repo, short, self.quiet)).transpose()?;
+        if let Some((short, Creation::New | Creation::Forced)) = &self.create
+            && let Some(id) = plan.id
+        {
+            branches::create(repo, &refs::qualify(HEADS, short), id, &plan.start)?;
+            if let Some(upstream) = &plan.upstream {
+                upstream.assign(repo, short, self.quiet)?;
+            }
         }
-        self.move_head(repo, &old, branch, (start, id), existed)?;
+        self.move_head(repo, &old, &plan)?;
         operation::finish(repo)?;
-        let [from, to] = [old.id, id].map(|id| id.unwrap_or(NULL_ID).to_string());
+        let [from, to] = [old.id, plan.id].map(|id| id.unwrap_or(NULL_ID).to_string());
         hooks::run(repo, "post-checkout", &[from.as_bytes(), to.as_bytes(), b"1"], None)
     }
 
-    fn check_available(&self, repo: &Repo, branch: &BString, old: &Head) -> Result<()> {
-        if self.create.is_some() {
-            repo.refs.check_room(branch, b"")?;
+    /// Works out where `HEAD` is going, and fails if it cannot, before any file has changed.
+    fn plan(&self, repo: &Repo, old: &Head, to: Option<Destination>) -> Result<Plan> {
+        let (start, id, branch) = match to {
+            Some(to) => (to.name, Some(to.id), to.branch.filter(|_| !self.detach)),
+            None => ("HEAD".into(), old.id, None),
+        };
+        let mut plan = Plan { start, id, branch, existed: false, upstream: None };
+        if let Some((short, creation)) = &self.create {
+            let name = match creation {
+                Creation::Forced => branches::full_name(repo, short)?,
+                Creation::New | Creation::Orphan => branches::free_name(repo, short, false)?,
+            };
+            repo.refs.check_room(&name, b"")?;
+            if *creation != Creation::Orphan {
+                plan.upstream = Upstream::for_new(repo, short, &plan.start, self.track)?;
+            }
+            plan.existed = repo.refs.resolve(&name)?.is_some();
+            plan.branch = Some(name);
+        } else if id.is_none() {
+            return Err(fatal!("You are on a branch yet to be born"));
         }
-        let elsewhere =
-            branches::checkout_of(repo, branch)?.filter(|checkout| checkout.git_dir != repo.git_dir);
-        match elsewhere.filter(|_| !self.ignore_other_worktrees && old.branch.as_ref() != Some(branch)) {
-            Some(other) => Err(fatal!(
-                "'{}' is already used by worktree at '{}'",
-                &branch[HEADS.len()..].as_bstr(),
-                other.path.display()
-            )),
-            None => Ok(()),
+        if let Some(branch) = plan.branch.as_ref().filter(|_| plan.branch != old.branch)
+            && let Some(other) = branches::checkout_of(repo, branch)?
+            && other.git_dir != repo.git_dir
+            && !self.ignore_other_worktrees
+        {
+            let short = branch[HEADS.len()..].as_bstr();
+            return Err(fatal!("'{short}' is already used by worktree at '{}'", other.path.display()));
         }
+        Ok(plan)
     }
 
     fn update_files(&self, repo: &Repo, tree: ObjectId) -> Result<()> {
@@ -213,14 +233,8 @@ impl Switch {
         Ok(())
     }
 
-    fn move_head(
-        &self,
-        repo: &Repo,
-        old: &Head,
-        branch: Option<BString>,
-        (start, id): (BString, Option<ObjectId>),
-        existed: bool,
-    ) -> Result<()> {
+    fn move_head(&self, repo: &Repo, old: &Head, plan: &Plan) -> Result<()> {
+        let Plan { start, id, branch, existed, .. } = plan;
         let from =
             old.short_name().map_or_else(|| old.id.unwrap_or(NULL_ID).to_string().into(), BString::from);
         let reason = |to: &[u8]| [b"checkout: moving from ", from.as_slice(), b" to ", to].concat();
@@ -229,7 +243,7 @@ impl Switch {
                 report::note(text);
             }
         };
-        let short = match (&branch, id) {
+        let short = match (branch, *id) {
             (Some(branch), _) => {
                 let short = branch[HEADS.len()..].as_bstr();
                 repo.set_ref(b"HEAD", &Target::Symbolic(branch.clone()), Some(&reason(short)))?;
@@ -244,7 +258,7 @@ impl Switch {
                 Some(short)
             }
             (None, Some(id)) if self.detach || start != "HEAD" => {
-                repo.set_ref(b"HEAD", &Target::Direct(id), Some(&reason(&start)))?;
+                repo.set_ref(b"HEAD", &Target::Direct(id), Some(&reason(start)))?;
 
                 if old.branch.is_some() && !self.detach && repo.config.wants_advice("detachedHead") {
                     tell(format!("Note: switching to '{start}'.\n\n{DETACHED_ADVICE}"));

@@ -41,6 +41,8 @@ pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<
         index.save(repo)?;
         if is_clean { Ok(()) } else { Err(Error::silent(1)) }
     });
+    drop(index);
+    toolkit::Output::stdout().flush()?;
     let mut status = tracked.map_or_else(|error| error.report(), |()| 0);
     if status != 0 && with_index {
         report::note("Index was not unstashed.");
@@ -48,7 +50,7 @@ pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<
     if let Some(Err(error)) = stash.untracked_tree.map(|tree| restore_untracked(repo, tree)) {
         status = error.report();
     }
-    drop(index);
+
     if !quiet {
         status::Options::default().print(repo, &Pathspec::default())?;
     }

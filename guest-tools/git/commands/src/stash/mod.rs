@@ -22,7 +22,8 @@ usage: git stash [push] [-u | -a] [-k] [-S] [-q] [-m <message>] [--] [<pathspec>
    or: git stash save [-u | -a] [-k] [-S] [-q] [<message>]
    or: git stash (pop | apply) [--index] [-q] [<stash>]
    or: git stash show [-u] [<diff-options>] [<stash>]
-   or: git stash (list | clear | drop [-q] [<stash>] | branch <branch> [<stash>])
+   or: git stash list [<log-options>]
+   or: git stash (clear | drop [-q] [<stash>] | branch <branch> [<stash>])
 ";
 
 const STASH: &[u8] = b"refs/stash";
@@ -39,7 +40,8 @@ pub fn run(args: Args) -> Result<u8> {
     match action.as_slice() {
         b"push" | b"save" => return push::run(repo, args, action == "save").map(|()| 0),
         b"show" => return show(repo, args),
-        b"pop" | b"apply" | b"drop" | b"branch" | b"list" | b"clear" => {}
+        b"list" => return list(repo, args),
+        b"pop" | b"apply" | b"drop" | b"branch" | b"clear" => {}
         _ => return Err(Error::unsupported(format_args!("git stash {action}"))),
     }
     let (mut quiet, mut with_index) = (false, false);
@@ -51,11 +53,6 @@ pub fn run(args: Args) -> Result<u8> {
         }
     }
     match (action.as_slice(), args.operands()) {
-        (b"list", []) => {
-            for (number, entry) in repo.refs.log(STASH)?.iter().rev().enumerate() {
-                say!("stash@{", number, "}: ", entry.message, "\n")?;
-            }
-        }
         (b"clear", []) => repo.delete_ref(STASH, Expect::Any)?,
         (b"drop", names) => Stash::find(repo, names)?.drop(repo, quiet)?,
         (b"apply", names) => apply::run(repo, &Stash::find(repo, names)?, with_index, quiet)?,
@@ -140,6 +137,15 @@ impl Stash {
         }
         if quiet { Ok(()) } else { say!("Dropped ", self.name, " (", self.id, ")\n") }
     }
+}
+
+fn list(repo: &Repo, args: Args) -> Result<u8> {
+    if repo.refs.resolve(STASH)?.is_none() {
+        return Ok(0);
+    }
+    let defaults = ["--format=%gd: %gs", "--walk-reflogs", "--first-parent"].map(BString::from);
+    let words = defaults.into_iter().chain(args.into_words()).chain([STASH.into(), "--".into()]);
+    crate::log::print(repo, git_history::LogOptions::new(&repo.config)?, Args::new("stash", words.collect()))
 }
 
 fn show(repo: &Repo, mut args: Args) -> Result<u8> {
