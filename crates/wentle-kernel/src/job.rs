@@ -254,6 +254,9 @@ impl Job {
         if !std::mem::replace(&mut state.doomed, true) {
             state.cut_short = !state.finished && (state.status.is_none() || !state.members.is_empty());
             state.members.values().for_each(|member| self.doom(member));
+            if self.in_session && state.status.is_none() {
+                self.insist();
+            }
         }
     }
 
@@ -268,17 +271,23 @@ impl Job {
         }
     }
 
-    fn doom(self: &Arc<Self>, member: &Arc<Process>) {
-        if !(self.in_session && member.pid() == self.leader()) {
-            return member.kill_now();
+    fn doom(&self, member: &Arc<Process>) {
+        if self.in_session && member.pid() == self.leader() {
+            member.catch(Signal::ABANDON);
+        } else {
+            member.kill_now();
         }
-        member.catch(Signal::ABANDON);
-        let (job, grace) = (self.clone(), member.kernel.scheduler().timer(Instant::now() + ABANDON_GRACE));
+    }
+
+    /// Kills a session's shell that does not abandon this command in time, or does not even take it.
+    fn insist(self: &Arc<Self>) {
+        let Some(kernel) = self.kernel.upgrade() else { return };
+        let (job, grace) = (self.clone(), kernel.scheduler().timer(Instant::now() + ABANDON_GRACE));
         let enforce = async move {
             grace.await;
-            job.state.lock().members.values().for_each(|member| member.kill_now());
+            _ = job.signal_leader(Signal::KILL);
         };
-        member.kernel.spawn(enforce).detach();
+        kernel.spawn(enforce).detach();
     }
 
     /// Kills it if it has not finished `timeout` after it started.

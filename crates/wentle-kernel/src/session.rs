@@ -72,6 +72,11 @@ impl Session {
         }
         state.request =
             Some(Request { text: Some(text), job: job.clone(), stdio: stdio.map(Endpoint::open) });
+        drop(state);
+        // Another process may have stopped it between two requests.
+        if shell.signals.stop().is_some() {
+            _ = job.signal_leader(Signal::CONT);
+        }
         shell.alarm.wake_by_ref();
         Ok(job)
     }

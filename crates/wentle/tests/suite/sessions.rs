@@ -117,3 +117,22 @@ async fn exit_is_reported_as_such() {
         matches!(session.run("true").await, Err(Error::SessionEnded(status)) if status.code() == Some(4))
     );
 }
+
+#[tokio::test]
+async fn a_shell_that_was_stopped_between_commands_goes_on() {
+    let sandbox = sandbox();
+    let session = sandbox.session().await.unwrap();
+    let pid = ask(&session, "x=kept; echo $$").await;
+    sandbox.run(format!("kill -STOP {pid}")).await.unwrap();
+    assert_eq!(ask(&session, "echo $x").await, "kept\n");
+}
+
+#[tokio::test]
+async fn a_timeout_ends_a_command_that_the_shell_is_kept_from_taking() {
+    let sandbox = sandbox();
+    let session = sandbox.session().await.unwrap();
+    let pid = ask(&session, "echo $$").await;
+    let _stopper = sandbox.script("while kill -STOP $0; do :; done").arg(pid.trim()).spawn().unwrap();
+    let output = session.script("sleep 1000").timeout(Duration::from_millis(50)).output().await.unwrap();
+    assert_eq!(output.status.limit(), Some(Limit::Timeout));
+}
