@@ -56,12 +56,17 @@ impl HostMount {
 
     pub(crate) fn count_existing(&self) -> Result<()> {
         let mut total: u64 = 0;
-        self.folder.dir().visit_tree(b"", |path, file_type| {
+        let visited = self.folder.dir().visit_tree(b"", |path, file_type| {
             let stat = self.folder.stat(path)?;
             let names = if file_type == FileType::Directory { 1 } else { stat.nlink.max(1) };
             total = total.saturating_add(NAME_WEIGHT + weight(file_type, stat.size) / u64::from(names));
             Ok(())
-        })?;
+        });
+        match visited {
+            // Renames can bury a folder out of reach. Its owner must still get in, if only to dig it out.
+            Err(Errno::ENAMETOOLONG) => total = total.max(self.folder.quota().limit()),
+            outcome => outcome?,
+        }
         // Half the range leaves room for the other accounts.
         self.growth.lock().account.set_balance(total.min(u64::MAX / 2));
         Ok(())
