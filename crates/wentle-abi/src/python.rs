@@ -11,3 +11,6 @@ pub const LIBRARY: &str = "/usr/local/lib";
 
 /// Holds a `sitecustomize.py`. It is not under `/usr`, which builds that pack their library cover with their own.
 pub const STARTUP: &str = "/etc/python3";
+
+/// A script that must be run in place of the arguments. It exists only for a build whose `main` is not CPython's.
+pub const PRELUDE: &str = "/etc/python3/reactor.py";

@@ -124,6 +124,8 @@ impl Module {
         }
         let digest = format!("{:x}", Sha256::digest(&wasm));
         // The name becomes part of a file name in the cache, where it must not displace a bundled module.
+        // Its folders are left out, so that a file that has moved is not compiled again.
+        let name = name.rsplit('/').next().unwrap_or(name);
         let name = format!("user-{}", name.replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
         let module = Self::bundled(engine, &name[..name.len().min(64)], wasm.into(), &digest);
         // What has been compiled is valid, and validating a large module takes longer than most scripts.

@@ -208,12 +208,12 @@ impl SandboxBuilder {
         for glob in &self.hidden {
             vfs.hide(glob).map_err(|error| Error::InvalidInput(format!("cannot hide `{glob}`: {error}")))?;
         }
-        let library = self.python.as_ref().and_then(|python| python.library.as_ref());
+        let library = self.python.as_ref().and_then(Python::library);
         if !self.mounts.is_empty() || library.is_some() {
             self.settings.runtime.0.engine.cache().folders().iter().for_each(|folder| vfs.deny(folder));
         }
-        if let Some(library) = library {
-            mount(&mut vfs, library, python::LIBRARY.as_ref(), MountMode::ReadOnly)?;
+        if let Some((folder, guest)) = library {
+            mount(&mut vfs, folder, guest, MountMode::ReadOnly)?;
         }
         // A mount inside another must come after it.
         self.mounts.sort_by_key(|(_, guest, _)| guest.components().count());
@@ -252,8 +252,8 @@ impl SandboxBuilder {
             Arc::make_mut(&mut self.settings.programs).insert(python::INTERPRETER.into(), program);
         }
         let mut image = image::with(&self.settings.programs);
-        if self.python.is_some() {
-            image = image::with_python(image);
+        if let Some(python) = &self.python {
+            image = python.furnish(image);
         }
         for (path, contents, mode) in &self.files {
             let is_plain = |part| matches!(part, Component::Normal(name) if name.len() <= NAME_MAX);

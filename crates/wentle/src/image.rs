@@ -15,7 +15,7 @@ pub(crate) const ENVIRONMENT: [(&str, &str); 6] = [
     ("USER", "user"),
 ];
 
-const ROOT: u32 = 0;
+pub(crate) const ROOT: u32 = 0;
 
 const ETC: [(&str, &str); 6] = [
     ("group", "root:x:0:\nuser:x:1000:\n"),
@@ -74,10 +74,4 @@ pub(crate) fn with(programs: &Programs) -> ImageBuilder {
         image = image.file(path, 0o755, ROOT, executable(&command));
     }
     image
-}
-
-/// Adds what goes with a build of CPython.
-pub(crate) fn with_python(image: ImageBuilder) -> ImageBuilder {
-    let startup = format!("{}/sitecustomize.py", wentle_abi::python::STARTUP);
-    image.file(startup, 0o644, ROOT, include_str!("sitecustomize.py")).symlink("/usr/bin/python", "python3")
 }

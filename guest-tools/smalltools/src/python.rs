@@ -3,13 +3,13 @@
 //! A stock libc always starts in `/`. So the paths that CPython reads before it runs any code are made absolute
 //! here, and the host's `sitecustomize.py` then enters the working directory and puts the rest back as it was.
 
+use std::env;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-use toolkit::sys::abi::python::{HOME, INTERPRETER, LIBRARY, STARTUP};
+use toolkit::sys::abi::python::{HOME, INTERPRETER, PRELUDE, STARTUP};
 use toolkit::{Args, Context, Error, OsStrExt, OsStringExt, Result};
 
 /// The command.
@@ -19,9 +19,17 @@ pub fn main(args: Args) -> Result<u8> {
         return Err(Error::new(step).with_status(127));
     }
     let cwd = env::current_dir().context(|| "cannot find the working directory")?;
-    let mut line = CommandLine::read(args);
     let mut python = Command::new(INTERPRETER);
     python.arg0("/usr/bin/python3").current_dir("/").env("WENTLE_PYTHON_CWD", &cwd);
+    if Path::new(PRELUDE).exists() {
+        python.arg(PRELUDE).args(args);
+    } else {
+        prepare(&mut python, CommandLine::read(args), &cwd)?;
+    }
+    Err(python.exec()).context(|| "cannot start CPython")
+}
+
+fn prepare(python: &mut Command, mut line: CommandLine, cwd: &Path) -> Result<()> {
     if let Some(script) = line.script.and_then(|index| line.args.get_mut(index)) {
         python.env("WENTLE_PYTHON_SCRIPT", &script);
         *script = cwd.join(&script).into();
@@ -38,20 +46,15 @@ pub fn main(args: Args) -> Result<u8> {
     }
     let search = given("PYTHONPATH");
     let search = search.iter().flat_map(env::split_paths).map(|folder| cwd.join(folder));
-    let search = [PathBuf::from(STARTUP)].into_iter().chain(search).chain(renamed_library());
+    let search = [PathBuf::from(STARTUP)].into_iter().chain(search);
     python.env(
         "PYTHONPATH",
         env::join_paths(search).map_err(|error| Error::new(format!("PYTHONPATH: {error}")))?,
     );
     python.env("PYTHONHOME", given("PYTHONHOME").map_or(HOME.into(), |home| cwd.join(home)));
     // The newer prompt needs termios, and warns when there is none.
-    python.env("PYTHON_BASIC_REPL", "1");
-    Err(python.args(line.args).exec()).context(|| "cannot start CPython")
-}
-
-/// A library under a name that CPython would not look for.
-fn renamed_library() -> Option<PathBuf> {
-    Some(Path::new(LIBRARY).join("python-stdlib.zip")).filter(|zip| fs::exists(zip).unwrap_or(false))
+    python.env("PYTHON_BASIC_REPL", "1").args(line.args);
+    Ok(())
 }
 
 /// CPython's arguments, without the options that would keep `sitecustomize.py` from running.
