@@ -8,14 +8,16 @@ mod print;
 mod scan;
 mod walk;
 
-use toolkit::{Args, Result};
+use toolkit::{Args, Error, Result};
 
 use crate::config::Config;
 
 /// Prints the lines that match patterns.
 pub fn grep(args: Args) -> Result<u8> {
     toolkit::set_failure_status(2);
-    walk::search_operands(&Config::parse(args)?)
+    let status = walk::search_operands(&Config::parse(args)?)?;
+    posix_regex::check_recursion().map_err(|error| Error::new(error.to_string()))?;
+    Ok(status)
 }
 
 /// `grep -E`.

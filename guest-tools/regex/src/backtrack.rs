@@ -1,11 +1,21 @@
 //! Runs a program one path at a time, in order of preference, to find groups and to settle irregular patterns.
 
-use crate::UNSET;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use crate::program::{Inst, Pc, Program};
 use crate::text::{self, Char};
+use crate::{Error, UNSET};
 
 /// Look-arounds and calls recurse, and a guest's stack is finite. A path that goes deeper fails.
 const MAX_NESTING: u32 = 1000;
+
+static WENT_TOO_DEEP: AtomicBool = AtomicBool::new(false);
+
+/// Fails if a search in this process has given up on a recursive Perl pattern, and so may have missed a match.
+pub fn check_recursion() -> Result<(), Error> {
+    let error = Error("the pattern recursed more than 1000 deep, so matches may be missing");
+    if WENT_TOO_DEEP.load(Ordering::Relaxed) { Err(error) } else { Ok(()) }
+}
 
 /// Where a match may end.
 #[derive(Clone, Copy)]
@@ -240,8 +250,12 @@ impl<'a> Machine<'a> {
 
     /// Runs a part whose choices are final once it has matched.
     fn run_nested(&mut self, pc: Pc, at: usize, goal: Goal, nesting: u32) -> Option<usize> {
+        if nesting == MAX_NESTING {
+            WENT_TOO_DEEP.store(true, Ordering::Relaxed);
+            return None;
+        }
         let base = self.scratch.stack.len();
-        let end = (nesting < MAX_NESTING).then(|| self.run(pc, at, goal, nesting + 1))??;
+        let end = self.run(pc, at, goal, nesting + 1)?;
         self.scratch.stack.extract_if(base.., |frame| !matches!(frame, Frame::Restore { .. })).for_each(drop);
         Some(end)
     }

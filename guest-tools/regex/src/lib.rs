@@ -31,6 +31,7 @@ mod tree;
 use std::fmt;
 use std::ops::Range;
 
+pub use backtrack::check_recursion;
 pub use search::Regex;
 
 /// A dialect. All but Perl's prefer the longest of the leftmost matches.

@@ -48,6 +48,7 @@ pub fn rg(args: Args) -> Result<u8> {
         }
         walk.failed |= search.failed;
         found = search.finish()?;
+        posix_regex::check_recursion().map_err(failure)?;
     }
     Ok(if walk.failed && !(found && settings.quiet) { FAILURE } else { u8::from(!found) })
 }

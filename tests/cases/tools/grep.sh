@@ -408,3 +408,16 @@ deep=$(printf 'd/%.0s' {1..2000}); mkdir -p "$deep"; echo hit > "${deep}f"; grep
 ## status: 0
 ## stdout:
 hit
+
+#### a pattern that recurses too deep is an error, after the lines that did match
+nest() { printf '(%.0s' $(seq $1); printf ')%.0s' $(seq $1); echo; }
+{ nest 2; nest 1500; } > f
+grep -P '^(\((?1)*\))$' f; echo $?
+rg -P '^(\((?1)*\))$' f; echo $?
+## differs: a guest's stack is smaller than PCRE's
+## status: 0
+## stdout:
+(())
+2
+(())
+2
