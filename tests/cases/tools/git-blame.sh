@@ -4,7 +4,7 @@
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 git mv f g; c rename; t blame g; t blame -s -L2,+2 -L'/ele/,' g; t blame -e --date=short -L2,2 side -- f; t blame -s -L1,2 side.. -- g; t blame -p -L1,2 g; t blame -L99 g; t blame nope

@@ -135,7 +135,7 @@ exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
 mkdir -p src/old; seq 40 > src/old/a; seq 100 140 > b; c one; mkdir src/new; git mv src/old/a src/new/a; echo 41 >> src/new/a; cp b c; echo x >> b; git add -A
-t diff --cached; t diff --cached -C --stat --summary; t diff --cached -M99% --name-status; t diff --cached --no-renames --diff-filter=d --name-status
+t diff --cached; t diff --cached -C --stat --summary --dirstat=files; t diff --cached -M99% --name-status; t diff --cached --no-renames --diff-filter=d --name-status
 ## status: 0
 ## stdout:
 > diff --cached
@@ -207,11 +207,12 @@ index 1c99002..6006ca4 100644
  39
  40
 +41
-> diff --cached -C --stat --summary
+> diff --cached -C --stat --summary --dirstat=files
  b                  | 1 +
  b => c             | 0
  src/{old => new}/a | 1 +
  3 files changed, 2 insertions(+)
+  50.0% src/new/
  copy b => c (100%)
  rename src/{old => new}/a (97%)
 > diff --cached -M99% --name-status
@@ -412,7 +413,7 @@ index 3364b25..ee5f2bf 100644\n
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 t diff --stat HEAD~2...side; t diff --stat v1..side; t diff HEAD^!; t diff v1:a HEAD:a; mkdir d; echo 1 > d/x; c six; echo 2 > d/x; echo 2 > a; cd d; t diff --stat; t diff --relative; t diff nope

@@ -4,7 +4,7 @@
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 c $'Subject that\nruns on' -m $'Body\twith a tab.'; t log -3; t log --oneline --decorate --all; for f in short fuller raw reference email; do t log -1 --pretty=$f; done
@@ -119,7 +119,7 @@ fatal: invalid --pretty format: nice\n
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 GIT_AUTHOR_NAME=Bob c Six; l() { t log --format=%s "$@"; }
@@ -184,7 +184,7 @@ Use 'git <command> -- <path>...' to specify paths that do not exist locally.
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$now +0100"; git commit -q --allow-empty -m "$@"; }
 for n in {1..9}; do c $n; done; git branch side HEAD~7; git switch -q side; c s; git switch -q main; m side; t log --format=%s; t log --format=%s side..; t rev-list --count --left-right HEAD~3...side
 ## status: 0
@@ -217,7 +217,7 @@ merge side
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 git mv f g; c rename; t log --oneline -- s; t log --oneline --full-history -- s; t log --oneline --stat a; t log --oneline --follow --name-status g; t log --oneline -L2,2:g
@@ -267,7 +267,7 @@ diff --git a/f b/f
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 for b in x y z; do git switch -qc $b v1; c $b; done; git switch -q main; m x y z; git switch -q side; m main~
@@ -275,49 +275,50 @@ t log --graph --oneline --all --decorate; t log --graph --stat -3; t log --graph
 ## status: 0
 ## stdout-escaped:
 > log --graph --oneline --all --decorate\n
-* 1f9265b (HEAD -> side) merge main~\n
-| *-.   29f0bb8 (main) merge x y z\n
-|/|\\ \\  \n
-| | | * 61ed68c (z) z\n
-| | * | be19663 (y) y\n
+*   e43bc65 (HEAD -> side) merge main~\n
+|\\  \n
+| | *-.   29f0bb8 (main) merge x y z\n
+| |/|\\ \\  \n
+| | | | * 61ed68c (z) z\n
+| | | * | be19663 (y) y\n
+| | | |/  \n
+| | * / 06c3fb7 (x) x\n
 | | |/  \n
-| * / 06c3fb7 (x) x\n
+| * | 2d03af5 five\n
+| * |   6f7c160 merge side\n
+| |\\ \\  \n
+| |/ /  \n
+|/| |   \n
+* | | e9c676c three\n
+* | | 0c48969 two\n
 | |/  \n
-* | 2d03af5 five\n
-* |   6f7c160 merge side\n
-|\\ \\  \n
-| * | e9c676c three\n
-| * | 0c48969 two\n
-| |/  \n
-* / 0148907 four\n
+|/|   \n
+| * 0148907 four\n
 |/  \n
 * 389aae0 (tag: v1) one\n
 > log --graph --stat -3\n
-* commit 1f9265bfc98e8930b3f7cee4d4cb2813baea6f49\n
-| Author: Ann <ann@example.com>\n
-| Date:   Tue Dec 5 23:13:20 2023 +0100\n
-| \n
-|     merge main~\n
-| \n
-|  a | 1 -\n
-|  f | 4 ++--\n
-|  2 files changed, 2 insertions(+), 3 deletions(-)\n
-| \n
-* commit 2d03af500beeae2a54959831f6c5c9afd38925c4\n
-| Author: Ann <ann@example.com>\n
-| Date:   Sat Nov 25 23:13:20 2023 +0100\n
-| \n
-|     five\n
-| \n
-|  a | 1 +\n
-|  1 file changed, 1 insertion(+)\n
-|   \n
-*   commit 6f7c1605cede21c021555a8bf0b9b02a83680367\n
-|\\  Merge: 0148907 e9c676c\n
+*   commit e43bc65e6e3301029f1430886de1b59df6f872ca\n
+|\\  Merge: e9c676c 2d03af5\n
 | | Author: Ann <ann@example.com>\n
-| | Date:   Thu Nov 23 23:13:20 2023 +0100\n
+| | Date:   Tue Dec 5 23:13:20 2023 +0100\n
 | | \n
-| |     merge side\n
+| |     merge main~\n
+| | \n
+| * commit 2d03af500beeae2a54959831f6c5c9afd38925c4\n
+| | Author: Ann <ann@example.com>\n
+| | Date:   Sat Nov 25 23:13:20 2023 +0100\n
+| | \n
+| |     five\n
+| | \n
+| |  a | 1 +\n
+| |  1 file changed, 1 insertion(+)\n
+| |   \n
+| *   commit 6f7c1605cede21c021555a8bf0b9b02a83680367\n
+| |\\  Merge: 0148907 e9c676c\n
+| |/  Author: Ann <ann@example.com>\n
+|/|   Date:   Thu Nov 23 23:13:20 2023 +0100\n
+| |   \n
+| |       merge side\n
 > log --graph --oneline --simplify-by-decoration main\n
 *-.   29f0bb8 merge x y z\n
 |\\ \\  \n
@@ -339,7 +340,7 @@ t log --graph --oneline --all --decorate; t log --graph --stat -3; t log --graph
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 t show; t show HEAD~; t show -m --stat --oneline HEAD~; t show v1 -s; t show HEAD: HEAD:a; t show --format= --name-only side; t show HEAD:nope; t show nope:a
@@ -445,7 +446,7 @@ fatal: no such ref: HEAD
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 t reflog -3; t reflog show side --date=iso; t shortlog HEAD; t shortlog -sne --all; t describe; t describe --abbrev=0; t describe --exact-match; echo >> a; t describe --dirty

@@ -4,7 +4,7 @@
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 t rev-parse @ HEAD~^2 HEAD~2^ v1 'v1^{}' 'v1^{tree}' HEAD:a :a '@{1}' '@{-1}' ':/^thr' $(git describe) side..main HEAD~2...side HEAD~^@
@@ -98,7 +98,7 @@ fatal: not a git repository (or any of the parent directories): .git
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; now=1700000000; git init -qb main
 c() { export GIT_{AUTHOR,COMMITTER}_DATE="$((now += 86400)) +0100"; git add -A; git commit -q --allow-empty -m "$@"; }
-m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; c "merge $*"; }
+m() { printf '%s\n' $(git rev-parse "$@") > .git/MERGE_HEAD; printf no-ff > .git/MERGE_MODE; c "merge $*"; }
 seq 12 > f; echo a > a; c one; git tag -a v1 -m 'First release'; git switch -qc side; sed -i s/^2$/two/ f; c two; echo s > s; c three
 git switch -q main; sed -i s/^11$/eleven/ f; c four; sed -i 's/^2$/deux/' f; echo s > s; m side; echo b >> a; c five
 mkdir d; echo x > d/x; c six; t cat-file -p v1; t cat-file -t HEAD:d; t cat-file -p HEAD:d; printf 'HEAD:a\nnope\n' | t cat-file --batch; t ls-tree -l HEAD; t ls-tree -r --name-only HEAD d

@@ -80,6 +80,9 @@ impl<'a> Differ<'a> {
         if let Some(only) = options.formats.only {
             options.formats = crate::Formats { only: Some(only), ..Default::default() };
         }
+        if options.marks_moves && options.is_coloured {
+            return Err(git_repo::Error::unsupported("--color-moved"));
+        }
         let base = match (&options.relative, repo) {
             (Some(directory), Some(repo)) if directory.is_empty() => repo.prefix.clone(),
             (directory, _) => directory.clone().unwrap_or_default(),

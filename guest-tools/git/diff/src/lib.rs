@@ -33,4 +33,9 @@ pub use differ::{Differ, Driver};
 pub use options::{Formats, Listing, Options};
 pub use put::Piece;
 pub use renames::{Detection, Renames};
-pub use render::{Amount, FileStat, MergedFile, Outcome, Palette, Sink, abbreviate_rename, write_totals};
+pub use render::{
+    Amount, FileStat, MergedFile, Outcome, Palette, Shares, Sink, abbreviate_rename, write_totals,
+};
+
+#[cfg(test)]
+mod tests;

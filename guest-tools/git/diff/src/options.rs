@@ -4,7 +4,7 @@ use git_repo::{Args, BString, ByteSlice, Config, Error, Result, fatal};
 use posix_regex::{Regex, Syntax};
 
 use crate::pickaxe::Wanted;
-use crate::render::{StatLayout, WordStyle};
+use crate::render::{Shares, StatLayout, WordStyle};
 use crate::text::{Algorithm, Blanks, Comparison, Layout, Score, regex_options};
 use crate::{Detection, Renames, Status, colour};
 
@@ -15,7 +15,7 @@ macro_rules! diff_help {
         "
 What to show of the changes:
     -p, -s, --raw, --name-only, --name-status, --check, --summary, -z
-    --stat[=<width>[,<name>[,<count>]]], --compact-summary, --numstat, --shortstat
+    --stat[=<width>[,<name>[,<count>]]], --compact-summary, --numstat, --shortstat, --dirstat[=<how>]
     -U<n>, -W, --inter-hunk-context=<n>, -a, --binary, --full-index, --abbrev[=<n>], -D
     --word-diff[=plain|color|porcelain], --word-diff-regex=<regex>, --color-words, --color[=<when>]
     --no-prefix, --src-prefix=<text>, --dst-prefix=<text>, --relative[=<dir>], -R
@@ -54,6 +54,8 @@ pub struct Formats {
     pub stat: bool,
     /// `--shortstat`
     pub shortstat: bool,
+    /// `--dirstat`
+    pub dirstat: Option<Shares>,
     /// `--summary`
     pub summary: bool,
     /// `--patch`
@@ -110,6 +112,8 @@ pub struct Options {
     pub(crate) is_reversed: bool,
     pub(crate) is_text: bool,
     pub(crate) binary: bool,
+    /// `--color-moved`, which means nothing without colour.
+    pub(crate) marks_moves: bool,
     pub(crate) full_index: bool,
     pub(crate) omits_deleted: bool,
     pub(crate) forbids_textconv: bool,
@@ -185,6 +189,9 @@ impl Options {
             "--raw" => formats.choose().raw = true,
             "--numstat" => formats.choose().numstat = true,
             "--shortstat" => formats.choose().shortstat = true,
+            "-X" | "--dirstat" => {
+                formats.choose().dirstat = Some(Shares::parse(&args.optional_value().unwrap_or_default())?)
+            }
             "--summary" => formats.choose().summary = true,
             "--patch-with-stat" => (formats.choose().patch, formats.stat) = (true, true),
             "--patch-with-raw" => (formats.choose().patch, formats.raw) = (true, true),
@@ -260,7 +267,8 @@ impl Options {
             "--no-relative" => self.relative = None,
             "--textconv" | "--no-textconv" => self.forbids_textconv = flag == "--no-textconv",
             "--no-ext-diff" => self.forbids_external = true,
-            "--no-color-moved" => {}
+            "--no-color-moved" => self.marks_moves = false,
+            "--color-moved" => self.marks_moves = args.optional_value().is_none_or(|mode| mode != "no"),
             "--submodule" if args.optional_value().is_some_and(|format| format == "short") => {}
             "--word-diff" => {
                 self.words = match args.optional_value().as_ref().map_or(&b"plain"[..], |mode| mode) {

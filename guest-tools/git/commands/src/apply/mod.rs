@@ -92,6 +92,9 @@ impl Options {
         if options.rejects && options.merges {
             return Err(trouble("options '--reject' and '--3way' cannot be used together"));
         }
+        if !options.directory.is_empty() {
+            options.read.strip.get_or_insert(1);
+        }
         options.applies |= !(options.checks || options.stat || options.numstat || options.summary);
         options.is_verbose &= !options.is_quiet;
         Ok(options)

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stdout};
 
 use git_repo::{ByteSlice, Mode, NULL_ID, Result, process};
 
-use super::{Amount, FileStat, abbreviate_rename, write_totals};
+use super::{Amount, FileStat, Shares, abbreviate_rename, write_totals};
 use crate::text::Texts;
 use crate::{Change, Differ, Listing, Origin, Status, Version, put};
 
@@ -73,7 +73,10 @@ impl Differ<'_> {
 
     pub(super) fn has_statistics(&self) -> bool {
         let formats = self.options.formats;
-        formats.numstat || formats.stat || formats.shortstat
+        formats.numstat
+            || formats.stat
+            || formats.shortstat
+            || formats.dirstat.is_some_and(Shares::counts_lines)
     }
 
     /// Writes `--numstat`, `--stat`, `--shortstat` and `--summary`, as far as they were asked for.
@@ -108,6 +111,7 @@ impl Differ<'_> {
         if formats.shortstat && !files.is_empty() {
             write_totals(out, &files);
         }
+        formats.dirstat.map(|shares| self.write_shares(out, changes, shares)).transpose()?;
         changes.iter().filter(|_| formats.summary).for_each(|change| self.summary(out, change));
         Ok(())
     }

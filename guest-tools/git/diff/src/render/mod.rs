@@ -2,6 +2,7 @@
 
 mod check;
 mod combined;
+mod folders;
 mod lines;
 mod lists;
 mod merges;
@@ -10,6 +11,7 @@ mod ranges;
 mod stat;
 mod words;
 
+pub use folders::Shares;
 use git_repo::{Config, Result};
 pub use merges::MergedFile;
 pub use stat::{Amount, FileStat, StatLayout, abbreviate_rename, write_totals};

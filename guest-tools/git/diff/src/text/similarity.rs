@@ -81,11 +81,16 @@ impl Fingerprint {
         if Score::of(self.size.min(other.size), larger) < minimum {
             return Score::default();
         }
+        Score::of(self.shared(other), larger)
+    }
+
+    /// How many bytes both files have.
+    pub fn shared(&self, other: &Self) -> usize {
         let (mut shared, mut theirs) = (0, other.pieces.iter().peekable());
         for &(hash, length) in &self.pieces {
             while theirs.next_if(|piece| piece.0 < hash).is_some() {}
             shared += theirs.next_if(|piece| piece.0 == hash).map_or(0, |piece| piece.1.min(length));
         }
-        Score::of(shared, larger)
+        shared
     }
 }
