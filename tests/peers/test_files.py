@@ -51,7 +51,8 @@ TEXTS = {
     "bom": "\ufeffone\ntwo\n",
     "rare breaks": "a\vb\fc\x1cd\x1de\x1ef\x85g\u2028h\u2029i\x1fj",
     "escapes": 'nul\0 "quote" back\\slash \x1b[0m 😀\n',
-    "long": "€\r\n" * 50_000 + "é" * 100_000,
+    # Reads of 64 KiB end after each of these five bytes in turn.
+    "long": "€\r\n" * 70_000 + "é" * 100_000,
 }
 
 
@@ -72,10 +73,10 @@ def test_reading_text(pair, name):
 
 def test_reading_what_is_not_text(pair):
     pair.put({"a.png": PNG, "b.bin": b"\xff\x00", "latin.txt": b"caf\xe9", "c.svg": "<svg/>", "d/e": ""})
-    pair.put({"late": b"text\n" * 100_000 + b"\xff"})
+    pair.put({"late": b"text\n" * 100_000 + b"\xff", "cut": "a€".encode()[:3]})
     assert pair.get("/files/read", path="a.png") == PNG
     assert pair.get("/files/read", path="c.svg")["content"] == "<svg/>"
-    for path in ["b.bin", "latin.txt", "late"]:
+    for path in ["b.bin", "latin.txt", "late", "cut"]:
         pair.get("/files/read", 415, path=path)
     for path in ["none", "d", ""]:
         pair.get("/files/read", 404, path=path)

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use toolkit::Result;
+use toolkit::sys::abi::fs::Access;
+use toolkit::{OsStrExt, Result, sys};
 
 use crate::walk::{self, Facts};
 use crate::{Refusal, reply};
@@ -42,13 +43,6 @@ impl List {
     }
 }
 
-#[cfg(target_arch = "wasm32")]
 fn is_writable(path: &Path) -> bool {
-    use toolkit::{OsStrExt, sys};
-    sys::fs::access(path.as_os_str().as_bytes(), sys::abi::fs::Access::WRITE).is_ok()
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn is_writable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.permissions().readonly())
+    sys::fs::access(path.as_os_str().as_bytes(), Access::WRITE).is_ok()
 }

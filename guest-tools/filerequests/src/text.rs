@@ -54,23 +54,3 @@ impl<R: Read> Pieces<R> {
         Ok(())
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn nothing_is_split_between_pieces() {
-        for shift in 0..6 {
-            let text = "x".repeat(CHUNK as usize - shift) + "\r\n€\r";
-            let mut pieces = Pieces::new(text.as_bytes());
-            let read: String = std::iter::from_fn(|| pieces.next().unwrap()).collect();
-            assert_eq!(read.trim_start_matches('x'), "\n€\n");
-        }
-    }
-
-    #[test]
-    fn a_cut_character_is_not_text() {
-        assert!(Pieces::new(&"a€".as_bytes()[..3]).check().is_err());
-    }
-}
