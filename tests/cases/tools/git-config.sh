@@ -44,12 +44,12 @@ ref: refs/heads/trunk
 
 #### outside a repository
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_DISCOVERY_ACROSS_FILESYSTEM=1
 t status; t config a.b c; t config --local a.b; t config --global a.b c; t config a.b; t -C nowhere status; echo x | t hash-object --stdin
 ## status: 0
 ## stdout:
 > status
-fatal: not a git repository (or any parent up to mount point /)
-Stopping at filesystem boundary (GIT_DISCOVERY_ACROSS_FILESYSTEM not set).
+fatal: not a git repository (or any of the parent directories): .git
 [128]
 > config a.b c
 fatal: not in a git directory

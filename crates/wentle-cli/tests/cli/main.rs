@@ -2,6 +2,7 @@
 
 mod cases;
 mod containment;
+mod git;
 mod invocation;
 mod mounts;
 mod serve;
