@@ -11,7 +11,8 @@ pub const USAGE: &str = "List the contents of a tree
 
 usage: git ls-tree [<options>] <tree> [<path>...]
 
-    -r, -d, -t, -l, -z, --name-only, --object-only, --format=<format>, --abbrev[=<n>], --full-name, --full-tree";
+    -r, -d, -t, -l, -z, --name-only, --object-only, --format=<format>, --abbrev[=<n>]
+    --full-name, --full-tree";
 
 #[derive(Default)]
 struct Options {

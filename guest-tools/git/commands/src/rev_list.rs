@@ -12,7 +12,8 @@ pub const USAGE: &str = concat!(
 
 usage: git rev-list [<options>] <commit>... [[--] <path>...]
 
-    --count, --parents, --left-right, --abbrev-commit, --oneline, --format=<format>, --no-commit-header, --quiet",
+    --count, --parents, --left-right, --abbrev-commit, --oneline
+    --format=<format>, --no-commit-header, --quiet",
     git_history::walk_help!()
 );
 

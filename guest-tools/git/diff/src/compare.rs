@@ -185,7 +185,8 @@ impl<'a> WorkFiles<'a> {
         })
     }
 
-    /// The changes that are not staged. A conflict is listed as such, and then compared with its version in `stage`.
+    /// The changes that are not staged. A conflict is listed as such, and then compared with its version in
+    /// `stage`.
     pub fn since_index(&self, pathspec: &Pathspec, stage: u8) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         for stages in matching(self.index, pathspec) {

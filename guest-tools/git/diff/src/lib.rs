@@ -1,7 +1,7 @@
 //! Compares trees, the index and files as git does, and writes and reads its patches.
 //!
-//! [`compare`] lists the [`Change`]s between two states. A [`Differ`] finds the renames among them, filters them and
-//! writes them as its [`Options`] say.
+//! [`compare`] lists the [`Change`]s between two states. A [`Differ`] finds the renames among them, filters
+//! them and writes them as its [`Options`] say.
 //!
 //! ```no_run
 //! use git_diff::{Differ, Formats, Options, compare};

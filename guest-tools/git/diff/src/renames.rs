@@ -1,7 +1,7 @@
 //! Pairs new files with the files that they came from.
 //!
-//! As in git there are three rounds, each for what is left: identical content, then files that share a name that
-//! no other has, then the most similar pairs.
+//! As in git there are three rounds, each for what is left: identical content, then files that share a name
+//! that no other has, then the most similar pairs.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -93,7 +93,8 @@ impl Renames {
         Ok(self)
     }
 
-    /// `changes` with renames and copies in place of additions. Copies may also come from the `unchanged` files.
+    /// `changes` with renames and copies in place of additions. Copies may also come from the `unchanged`
+    /// files.
     pub fn find(
         self,
         repo: Option<&Repo>,

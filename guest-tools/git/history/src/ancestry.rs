@@ -84,7 +84,8 @@ impl<'a> Ancestry<'a> {
         self.nodes.borrow().get(&id).map(|node| node.parents.clone()).unwrap_or_default()
     }
 
-    /// Marks who reaches each commit, down to where the two sides have met, and returns the meeting points too.
+    /// Marks who reaches each commit, down to where the two sides have met, and returns the meeting points
+    /// too.
     fn paint(&self, one: ObjectId, others: &[ObjectId]) -> Result<(HashMap<ObjectId, u8>, Vec<ObjectId>)> {
         let (mut marks, mut queue, mut met) = (HashMap::new(), Queue::default(), Vec::new());
         for (id, mark) in [(one, FROM_ONE)].into_iter().chain(others.iter().map(|&id| (id, FROM_OTHERS))) {

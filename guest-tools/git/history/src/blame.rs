@@ -1,7 +1,7 @@
 //! Finds the commit that each line of a file comes from.
 //!
-//! The newest commit that is still suspected of some lines hands those that a parent has too on to that parent, and
-//! keeps the rest.
+//! The newest commit that is still suspected of some lines hands those that a parent has too on to that
+//! parent, and keeps the rest.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use git_diff::text::{Comparison, Edit, lines, without_common_tail};
 use git_diff::{Change, Renames, Status, Version, compare};
-use git_repo::{BString, Index, Mode, NULL_ID, ObjectId, Pathspec, Repo, Result};
+use git_repo::{BString, Mode, NULL_ID, ObjectId, Pathspec, Repo, Result};
 
 use crate::{Ancestry, Queue};
 
@@ -173,10 +173,9 @@ impl<'a> Blame<'a> {
             return Ok(Culprit { suspect, previous: None, is_boundary: true });
         }
         let mut earlier: Vec<Option<Suspect>> = vec![None; parents.len()];
-        for (find, index) in [Self::same_path, Self::renamed]
-            .into_iter()
-            .flat_map(|find| (0..parents.len()).map(move |index| (find, index)))
-        {
+        // Renames are looked for only after every parent has been asked for the same path.
+        let searches = [Self::same_path, Self::renamed].into_iter();
+        for (find, index) in searches.flat_map(|find| (0..parents.len()).map(move |index| (find, index))) {
             if earlier[index].is_some() {
                 continue;
             }
@@ -223,7 +222,7 @@ impl<'a> Blame<'a> {
     fn changes(&self, parent: ObjectId, commit: ObjectId) -> Result<Vec<Change>> {
         let (tree, all) = (self.ancestry.node(parent)?.tree, Pathspec::default());
         match commit {
-            NULL_ID => compare::tree_to_index(self.repo, tree, &Index::read(&self.repo.index_path())?, &all),
+            NULL_ID => compare::tree_to_index(self.repo, tree, &self.repo.index()?, &all),
             _ => compare::trees(self.repo, tree, self.ancestry.node(commit)?.tree, &all),
         }
     }
@@ -235,7 +234,8 @@ impl<'a> Blame<'a> {
         Ok(changes.into_iter().find(|change| change.status.relation().is_some()).map(|change| change.old))
     }
 
-    /// The files of `parent` that lines may have been copied from, apart from the suspect's `earlier` version.
+    /// The files of `parent` that lines may have been copied from, apart from the suspect's `earlier`
+    /// version.
     fn other_files(
         &self,
         suspect: &Suspect,

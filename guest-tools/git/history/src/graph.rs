@@ -1,7 +1,7 @@
 //! Draws the lanes to the left of `log --graph`.
 //!
-//! Each lane leads down to a commit that is yet to be shown. A commit takes these rows, in order, and leaves out
-//! those that it has no use for:
+//! Each lane leads down to a commit that is yet to be shown. A commit takes these rows, in order, and leaves
+//! out those that it has no use for:
 //!
 //! ```text
 //! | | \       Widening: room for the dashes of an octopus merge

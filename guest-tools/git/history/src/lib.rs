@@ -1,7 +1,8 @@
 //! Names, walks and describes the commits of a repository.
 //!
-//! [`resolve`] turns a name into an object, and [`RangeFlags`] a whole command line into [`Tip`]s. A [`Walk`] lists
-//! the commits that those lead to, [`Pretty`] describes one, and a [`Log`] does both and adds the changes.
+//! [`resolve`] turns a name into an object, and [`RangeFlags`] a whole command line into [`Tip`]s. A [`Walk`]
+//! lists the commits that those lead to, [`Pretty`] describes one, and a [`Log`] does both and adds the
+//! changes.
 
 mod ancestry;
 pub mod blame;

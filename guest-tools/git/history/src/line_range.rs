@@ -17,7 +17,8 @@ pub struct LineRanges<'a> {
 }
 
 impl LineRanges<'_> {
-    /// The lines that `specs` name, as sorted ranges that do not touch. Each search starts after the range before.
+    /// The lines that `specs` name, as sorted ranges that do not touch. Each search starts after the range
+    /// before.
     pub fn resolve(&self, specs: &[impl AsRef<[u8]>]) -> Result<Vec<Range<usize>>> {
         let mut ranges: Vec<Range<usize>> = Vec::new();
         for spec in specs.iter().map(AsRef::as_ref) {

@@ -315,7 +315,8 @@ pub fn explain_path(repo: &Repo, name: &[u8]) -> Result<Option<Error>> {
         (toolkit::path(&path).symlink_metadata().is_ok(), paths::join(&repo.prefix, given));
     let suggest = |problem: &str, start: &str| {
         fatal!(
-            "path '{nearby}' {problem}, but not '{given}'\nhint: Did you mean '{start}:{nearby}' aka '{start}:./{given}'?"
+            "path '{nearby}' {problem}, but not '{given}'\n\
+             hint: Did you mean '{start}:{nearby}' aka '{start}:./{given}'?"
         )
     };
     if !revision.is_empty() {

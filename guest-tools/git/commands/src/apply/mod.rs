@@ -141,7 +141,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         };
         return Err(trouble(format_args!("'{flag}' outside a repository")));
     }
-    if let Some(repo) = repo.as_ref().filter(|repo| !options.cached && options.applies && repo.is_bare()) {
+    if let Some(repo) = repo.as_ref().filter(|_| !options.cached && options.applies) {
         repo.require_work_tree()?;
     }
     let differ = Differ::new(repo.as_ref(), config, Default::default())?;

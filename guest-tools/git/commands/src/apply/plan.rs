@@ -160,11 +160,13 @@ impl<'a> Plan<'a> {
             }
             None => self.hunks(patch, &old, inspector, &mut rejected),
         };
-        let data = data.filter(|data| {
-            let has_leftovers = patch.new_path.is_none() && !data.is_empty();
-            has_leftovers.then(|| self.options.complain("removal patch leaves file contents")).is_none()
-        });
-        let Some(data) = data else { return Ok(Err(format!("{name}: patch does not apply"))) };
+        let has_leftovers = patch.new_path.is_none() && data.as_ref().is_some_and(|data| !data.is_empty());
+        if has_leftovers {
+            self.options.complain("removal patch leaves file contents");
+        }
+        let Some(data) = data.filter(|_| !has_leftovers) else {
+            return Ok(Err(format!("{name}: patch does not apply")));
+        };
         if let Some(old_path) =
             vacates(patch).filter(|path| patch.relation.is_none() || !self.results.contains_key(path))
         {
@@ -279,7 +281,7 @@ impl<'a> Plan<'a> {
         if merged.has_conflicts {
             let stages =
                 [id, repo.objects.write(Kind::Blob, ours)?, repo.objects.write(Kind::Blob, &theirs)?];
-            self.conflicts.insert(patch.path(), stages.map(Some));
+            self.conflicts.insert(patch.path(), stages);
         }
         say(&format!(
             "Applied patch to '{}' {}.",

@@ -4,9 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 
-use git_repo::{
-    ByteSlice, Context, Entry, FileState, Index, Kind, Mode, NULL_ID, ObjectId, Repo, Result, Worktree,
-};
+use git_repo::{ByteSlice, Context, Entry, FileState, Index, Kind, Mode, ObjectId, Repo, Result, Worktree};
 use git_repo::{fatal, files, paths};
 
 use super::Options;
@@ -19,7 +17,7 @@ pub struct Content {
 }
 
 /// The base, our version and theirs, if a merge has conflicts.
-pub type Stages = [Option<ObjectId>; 3];
+pub type Stages = [ObjectId; 3];
 
 const SUBMODULE_LINE: &str = "Subproject commit ";
 
@@ -44,7 +42,8 @@ impl<'a> Store<'a> {
         Ok(Self { repo, options, index, removed: Vec::new(), added: Vec::new() })
     }
 
-    /// The file at `path`, or why there is none to patch. Unless it `keeps_crlf`, it is as it would be stored.
+    /// The file at `path`, or why there is none to patch. Unless it `keeps_crlf`, it is as it would be
+    /// stored.
     pub fn read(&self, path: &[u8], keeps_crlf: bool) -> Result<std::result::Result<Content, String>> {
         let entry = self.index.get(path);
         if let Some(repo) = self.repo.filter(|_| self.options.index) {
@@ -109,9 +108,11 @@ impl<'a> Store<'a> {
             }
             let is_current =
                 |folder: &[u8]| self.repo.is_some_and(|repo| repo.prefix.strip_suffix(b"/") == Some(folder));
-            paths::parents(path)
-                .rev()
-                .all(|folder| !is_current(folder) && fs::remove_dir(toolkit::path(folder)).is_ok());
+            for folder in paths::parents(path).rev() {
+                if is_current(folder) || fs::remove_dir(toolkit::path(folder)).is_err() {
+                    break;
+                }
+            }
         }
         Ok(())
     }
@@ -119,7 +120,7 @@ impl<'a> Store<'a> {
     pub fn write(&mut self, path: &[u8], content: &Content, conflict: Option<Stages>) -> Result<()> {
         let Content { mode, data } = content;
         if !self.options.cached {
-            let smudge = |repo: &Repo| repo.smudge(path, NULL_ID, data.clone());
+            let smudge = |repo: &Repo| repo.smudge(path, git_repo::hash(Kind::Blob, data)?, data.clone());
             let converted = self.repo.filter(|_| mode.is_file()).map(smudge).transpose()?;
             let written = create(path, *mode, converted.as_ref().unwrap_or(data));
             written.context(|| format!("unable to write file '{}' mode {:o}", path.as_bstr(), mode.0))?;
@@ -127,7 +128,7 @@ impl<'a> Store<'a> {
         let Some(repo) = self.repo else { return Ok(()) };
         let entry = |id| Entry::new(path.into(), *mode, id);
         if let Some(stages) = conflict {
-            for (stage, id) in (1..).zip(stages).filter_map(|(stage, id)| Some((stage, id?))) {
+            for (stage, id) in (1..).zip(stages) {
                 let mut entry = entry(id);
                 entry.stage = stage;
                 self.added.push(entry);

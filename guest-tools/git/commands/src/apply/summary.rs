@@ -1,4 +1,4 @@
-//! Describes patches: `--stat`, `--numstat` and `--summary`, whose layouts differ a little from those of a diff.
+//! `--stat`, `--numstat` and `--summary`, whose layouts differ a little from those of a diff.
 
 use git_diff::patch::{FilePatch, Relation};
 use git_diff::text::Kind;

@@ -128,26 +128,22 @@ impl Search<'_> {
     }
 
     fn wants(&self, path: &[u8]) -> bool {
-        let is_shallow = |depth: usize| {
-            let is_start = |folder: &[u8]| {
-                self.pathspec.parts().any(|(_, part)| {
-                    part.has_wildcards() || part.single_path().is_some_and(|named| named == folder)
-                })
-            };
-            let mut folders = [path]
-                .into_iter()
-                .chain(paths::parents(path).rev())
-                .chain([&b""[..]])
-                .take(depth.saturating_add(2));
-            folders.any(|folder| {
-                is_start(folder)
-                    || folder.is_empty()
-                    || self.pathspec.single_path().is_some_and(|named| named == folder)
-            })
-        };
-        !(self.is_found && self.options.report.is_quiet)
+        let is_done = self.is_found && self.options.report.is_quiet;
+        !is_done
             && self.pathspec.matches(path)
-            && self.options.max_depth.is_none_or(is_shallow)
+            && self.options.max_depth.is_none_or(|depth| self.is_within(path, depth))
+    }
+
+    /// Whether at most `depth` folders lie between `path` and a start of the search. A wildcard has no depth.
+    fn is_within(&self, path: &[u8], depth: usize) -> bool {
+        let is_start = |folder: &[u8]| {
+            let names_it = |pathspec: &Pathspec| pathspec.single_path().is_some_and(|named| named == folder);
+            folder.is_empty()
+                || names_it(&self.pathspec)
+                || self.pathspec.parts().any(|(_, part)| names_it(&part))
+        };
+        let upwards = [path].into_iter().chain(paths::parents(path).rev()).chain([&b""[..]]);
+        self.pathspec.has_wildcards() || upwards.take(depth.saturating_add(2)).any(is_start)
     }
 
     fn folders(&mut self, ignore: &Ignore) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Patches as input: reading them, and changing a text by their hunks.
 //!
-//! `linediff` does the same for `patch`, by other rules: git takes no fuzz, anchors a hunk that lacks context to
-//! that end of the file, and has headers for renames, modes and binary data.
+//! `linediff` does the same for `patch`, by other rules: git takes no fuzz, anchors a hunk that lacks context
+//! to that end of the file, and has headers for renames, modes and binary data.
 
 mod binary;
 mod names;

@@ -35,8 +35,8 @@ impl MergedFile {
 }
 
 impl Differ<'_> {
-    /// Writes a merge. Statistics are of the changes to its `first_parent`. If `is_dense`, the patch leaves out
-    /// hunks that just take one parent's version.
+    /// Writes a merge. Statistics are of the changes to its `first_parent`. If `is_dense`, the patch leaves
+    /// out hunks that just take one parent's version.
     pub fn write_merge(
         &self,
         sink: &mut dyn Sink,

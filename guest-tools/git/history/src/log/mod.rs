@@ -120,7 +120,8 @@ impl<'a> Log<'a> {
         Ok(())
     }
 
-    /// Shows the commits that touch the lines of `-L`. Every commit moves them, even one that is not to be shown.
+    /// Shows the commits that touch the lines of `-L`. Every commit moves them, even one that is not to be
+    /// shown.
     fn trace_lines(&mut self, tips: &[Tip]) -> Result<()> {
         let mut tracker = LineTracker::new(self.repo, &self.differ, &self.line_ranges, tips)?;
         let mut walk = self.walk(tips)?;

@@ -39,7 +39,8 @@ impl Pretty<'_> {
         if !commit.message.is_ascii() {
             put!(
                 out,
-                "\nMIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit"
+                "\nMIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n",
+                "Content-Transfer-Encoding: 8bit"
             );
         }
         put!(out, "\n\n");

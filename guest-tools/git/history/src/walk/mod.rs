@@ -1,8 +1,8 @@
 //! Lists commits in git's order.
 //!
-//! A plain walk yields the newest commit that it knows of and then learns of its parents, so it reads no more than
-//! it shows. Exclusions and stricter orders need the whole list first; `limit` makes it. With paths, `simplify`
-//! decides which commits and parents matter.
+//! A plain walk yields the newest commit that it knows of and then learns of its parents, so it reads no more
+//! than it shows. Exclusions and stricter orders need the whole list first; `limit` makes it. With paths,
+//! `simplify` decides which commits and parents matter.
 
 mod limit;
 mod options;
@@ -267,7 +267,8 @@ impl<'a> Walk<'a> {
         self.next_commit_that(|_, _, _| Ok(true))
     }
 
-    /// The next commit that passes `test` as well, which sees every candidate with the parents that are followed.
+    /// The next commit that passes `test` as well, which sees every candidate with the parents that are
+    /// followed.
     pub(crate) fn next_commit_that(
         &mut self,
         mut test: impl FnMut(&Ancestry, ObjectId, &[ObjectId]) -> Result<bool>,

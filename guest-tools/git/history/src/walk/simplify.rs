@@ -31,7 +31,8 @@ impl Walk<'_> {
         compare::trees_differ(self.ancestry.repo, old, self.ancestry.node(id)?.tree, &self.pathspec)
     }
 
-    /// Notes whether a commit changes the paths. A merge that has them from one parent loses its other parents.
+    /// Notes whether a commit changes the paths. A merge that has them from one parent loses its other
+    /// parents.
     pub(super) fn simplify(&mut self, id: ObjectId) -> Result<()> {
         if !self.is_pruning() {
             return Ok(());
@@ -84,7 +85,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Drops the merges that tie nothing together once unchanging commits are gone. `list` has children first.
+    /// Drops the merges that tie nothing together once unchanging commits are gone. `list` has children
+    /// first.
     pub(super) fn simplify_merges(&mut self, list: &mut Vec<ObjectId>) -> Result<()> {
         let mut stand_ins = HashMap::new();
         for &id in list.iter().rev() {
@@ -111,7 +113,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// `parents` without empty roots and ancestors of the others, but with one that a merge has its paths from.
+    /// `parents` without empty roots and ancestors of the others, but with one that a merge has its paths
+    /// from.
     fn needed_parents(&mut self, id: ObjectId, parents: &[ObjectId]) -> Result<Vec<ObjectId>> {
         let independent = self.ancestry.independent(parents)?;
         let (mut needed, mut same) = (Vec::new(), Vec::new());
