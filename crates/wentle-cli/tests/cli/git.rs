@@ -125,10 +125,11 @@ END
 
 #[test]
 fn packs_are_read_through_a_read_only_mount() {
-    // Deltas name their bases by offset, and after the second repacking by object.
-    for repack in
-        ["", "git -c repack.useDeltaBaseOffset=false repack -adfq; git update-index --index-version 4"]
-    {
+    // Deltas that name their bases, the 64-bit offsets of a huge pack, and an index with compressed paths.
+    let rarer_formats =
+        "git -c repack.useDeltaBaseOffset=false repack -adfq; git update-index --index-version 4
+        rm -f .git/objects/pack/*.{idx,rev}; git index-pack --index-version=2,64 .git/objects/pack/*.pack";
+    for repack in ["", rarer_formats] {
         let project = prepared(&format!("{PROJECT}{repack}"));
         assert_eq!(sandboxed(project.path(), "ro", INSPECTION), expected(project.path(), INSPECTION));
     }
