@@ -336,7 +336,7 @@ mod tests {
 
         let usual = HostDir::open(temp.path()).unwrap();
         let inner = Arc::into_inner(HostDir::open(temp.path()).unwrap().0).unwrap();
-        let stepwise = HostDir(Arc::new(Inner { has_openat2: false, ..inner }));
+        let stepwise = HostDir(Arc::new(Inner { has_openat2: false, ..inner }), Shown::default());
         for dir in [usual, stepwise] {
             assert_eq!(dir.open_file(b"a/b/file", OFlags::RDONLY).unwrap().1.size, 1);
             assert_eq!(dir.stat(b"a/b/to-file").unwrap().file_type(), FileType::Symlink);
