@@ -22,9 +22,16 @@ pub fn builder() -> Result<Builder> {
     Ok(Builder::new(root(), target_dir())?.development(true))
 }
 
+/// Prepares to run the Cargo that is running us, in the repository's top folder.
+pub fn cargo_command(args: &[&str]) -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.args(args).current_dir(root());
+    cargo
+}
+
 /// Runs Cargo on the host workspace.
 pub fn cargo(args: &[&str]) -> Result<()> {
-    succeed(Command::new(env::var_os("CARGO").unwrap_or("cargo".into())).args(args).current_dir(root()))
+    succeed(&mut cargo_command(args))
 }
 
 /// Runs a command, and fails if it does.

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -55,8 +54,7 @@ pub fn collect() -> Result<String> {
 }
 
 fn metadata(workspace: &str, target: &str) -> Result<Value> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["metadata", "--format-version=1", "--filter-platform", target]);
+    let mut cargo = project::cargo_command(&["metadata", "--format-version=1", "--filter-platform", target]);
     let output = cargo.current_dir(project::root().join(workspace)).output()?;
     ensure!(output.status.success(), "cargo metadata failed: {}", String::from_utf8_lossy(&output.stderr));
     Ok(serde_json::from_slice(&output.stdout)?)
