@@ -158,9 +158,11 @@ fn obey(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, 
             SIGINT => _ = handle.signal_group(Signal::INT),
             SIGQUIT if !escape.press() => _ = handle.signal_group(Signal::QUIT),
             SIGTSTP => {
-                let was_raw = terminal.filter(|terminal| terminal.give_back());
-                _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
-                _ = was_raw.map(RealTerminal::make_raw);
+                let stop = || _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
+                match terminal {
+                    Some(terminal) => terminal.give_back_during(stop),
+                    None => stop(),
+                }
                 resize();
             }
             _ => exit.force(signal),

@@ -57,7 +57,8 @@ impl RealTerminal {
         if std::mem::replace(&mut self.state().taken, true) {
             return Ok(());
         }
-        self.make_raw()?;
+        self.wait_for_foreground()?;
+        self.make_raw(&mut self.state())?;
         let mut keys = vec![0; rustix::io::ioctl_fionread(&self.fd)? as usize];
         let count = if keys.is_empty() { 0 } else { relay::read(self.fd(), &mut keys) };
         // Leaving canonical mode turns each end-of-file key into a NUL.
@@ -66,12 +67,27 @@ impl RealTerminal {
         Ok(())
     }
 
-    /// Puts it in raw mode, unless it is already, or has been released.
-    pub fn make_raw(&self) -> io::Result<()> {
-        // In the background this stops the process, so that the modes saved are not those of some shell's editor.
-        rustix::io::retry_on_intr(|| tcdrain(&self.fd))?;
+    /// Gives it back for as long as `stop` runs.
+    ///
+    /// Every thread wakes at once when the process continues. The state stays locked, so that none of them passes on
+    /// keys or output before the terminal is raw again.
+    pub fn give_back_during(&self, stop: impl FnOnce()) {
         let mut state = self.state();
-        if state.saved.is_some() || state.released {
+        let was_raw = self.restore(&mut state);
+        stop();
+        if was_raw {
+            // If this fails, the terminal is gone.
+            _ = self.wait_for_foreground().and_then(|()| self.make_raw(&mut state));
+        }
+    }
+
+    /// In the background this stops the process, so that the modes saved next are not those of some shell's editor.
+    fn wait_for_foreground(&self) -> io::Result<()> {
+        Ok(rustix::io::retry_on_intr(|| tcdrain(&self.fd))?)
+    }
+
+    fn make_raw(&self, state: &mut State) -> io::Result<()> {
+        if state.released {
             return Ok(());
         }
         let saved = tcgetattr(&self.fd)?;
@@ -86,17 +102,17 @@ impl RealTerminal {
         Ok(())
     }
 
-    /// Restores the user's modes for the time being. Returns whether it was raw.
-    pub fn give_back(&self) -> bool {
-        let mut state = self.state();
+    /// Restores the user's modes. Returns whether it was raw.
+    fn restore(&self, state: &mut State) -> bool {
         // If this fails, the terminal is gone.
         state.saved.take().inspect(|saved| _ = tcsetattr(&self.fd, OptionalActions::Now, saved)).is_some()
     }
 
     /// Restores the user's modes for good.
     pub fn release(&self) {
-        self.state().released = true;
-        self.give_back();
+        let mut state = self.state();
+        state.released = true;
+        self.restore(&mut state);
     }
 
     /// Undoes what a program that was killed had done to the display.

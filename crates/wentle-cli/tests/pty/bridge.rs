@@ -93,12 +93,15 @@ fn closing_the_real_terminal_ends_it() {
 #[test]
 fn a_stop_gives_the_terminal_back_until_it_continues() {
     let mut console = Console::at_prompt(Route::Binary);
-    signal(&mut console, Signal::TSTP);
-    waitpid(Some(Pid::from_child(&native(&mut console).child)), WaitOptions::UNTRACED).unwrap();
-    assert!(native(&mut console).has_original_modes());
-    signal(&mut console, Signal::CONT);
-    assert_eq!(console.run("echo back"), "back\n");
-    assert!(!native(&mut console).has_original_modes());
+    // The keys race with the return to raw mode, so one round would seldom show a fault.
+    for _ in 0..200 {
+        signal(&mut console, Signal::TSTP);
+        waitpid(Some(Pid::from_child(&native(&mut console).child)), WaitOptions::UNTRACED).unwrap();
+        assert!(native(&mut console).has_original_modes());
+        signal(&mut console, Signal::CONT);
+        assert_eq!(console.run("echo back"), "back\n");
+        assert!(!native(&mut console).has_original_modes());
+    }
 }
 
 #[test]
