@@ -140,6 +140,11 @@ impl Sandbox {
         self.on_files(write).await
     }
 
+    /// The directory in which its commands start, and from which [`Files`] takes relative paths.
+    pub fn current_dir(&self) -> &Path {
+        &self.settings.cwd
+    }
+
     /// The wall time after which its commands are killed, unless they set [their own](Command::timeout).
     pub fn timeout(&self) -> Option<Duration> {
         self.settings.timeout

@@ -16,7 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 use wentle::FileKind;
 
 use super::guest::Guest;
-use super::{FILE_NOT_FOUND, find, find_kind, split};
+use super::{FILE_NOT_FOUND, Site, find, find_kind, split};
 use crate::error::{ApiError, ApiResult};
 use crate::http::extract::{Json, Query};
 use crate::users::Caller;
@@ -91,7 +91,7 @@ pub async fn archive(caller: Caller, Json(body): Json<Archive>) -> ApiResult<Res
         [only] => split(only).1,
         _ => "download",
     };
-    let zip = Guest::start(&caller, "archive", json!({ "paths": paths }))?.into_body().await?;
+    let zip = Guest::start(&Site::of(&caller), "archive", json!({ "paths": paths }))?.into_body().await?;
     let disposition =
         HeaderValue::try_from(attachment(&format!("{name}.zip"))).map_err(ApiError::internal)?;
     Ok(([(CONTENT_DISPOSITION, disposition)], inert("application/zip", zip)).into_response())

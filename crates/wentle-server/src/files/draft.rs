@@ -2,33 +2,18 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::{Mutex, OwnedMutexGuard};
 use wentle::{FileKind, FileWriter, Files, Metadata};
 
 use super::guest::Guest;
-use super::{cause, split};
+use super::{Site, Turn, cause};
 use crate::error::{ApiError, ApiResult};
-use crate::users::Caller;
 
 const USER_ID: u32 = 1000;
 const OWNER_MAY_WRITE: u32 = 0o200;
 const MAX_LINKS: usize = 40;
-
-/// The right to change a user's files. A model makes several edits at once, and each must see those before it.
-pub struct Turn(#[expect(dead_code, reason = "it is only held")] OwnedMutexGuard<()>);
-
-#[derive(Default)]
-struct Turns(Arc<Mutex<()>>);
-
-impl Turn {
-    pub async fn take(caller: &Caller) -> Self {
-        Self(caller.state::<Turns>().0.clone().lock_owned().await)
-    }
-}
 
 /// A file's next contents. Dropping it leaves the file as it was.
 pub struct Draft {
@@ -43,28 +28,33 @@ pub struct Draft {
 
 /// A file that is removed unless it has been given away.
 struct Scratch {
-    caller: Caller,
+    site: Site,
     path: Option<PathBuf>,
 }
 
 impl Draft {
-    /// Prepares to replace or create the file at an absolute path, and makes the folders above it.
-    pub async fn begin(caller: &Caller, path: &str) -> ApiResult<Self> {
-        let files = caller.files();
-        files.create_dir_all(split(path).0).await?;
+    /// Prepares to replace or create a file, and makes the folders above it.
+    pub async fn begin(site: &Site, path: &str) -> ApiResult<Self> {
+        let files = site.sandbox.files();
+        // If a file is in the way, the next step gives the better message.
+        if let Some(folder) = Path::new(path).parent().filter(|folder| !folder.as_os_str().is_empty())
+            && files.metadata(folder).await.is_err()
+        {
+            files.create_dir_all(folder).await?;
+        }
         let (real, old) = follow_links(&files, path).await?;
         // A new file would part from the old one's other names, and would get round its permissions.
         let can_swap =
             |old: &Metadata| old.links == 1 && old.uid == USER_ID && old.mode & OWNER_MAY_WRITE != 0;
         if old.as_ref().is_none_or(can_swap) {
             let mode = old.as_ref().map(|old| old.mode);
-            match Scratch::create(caller, real.parent().unwrap_or(&real), mode).await {
+            match Scratch::create(site, real.parent().unwrap_or(&real), mode).await {
                 Ok(created) => return Ok(Self::new(created, path, Some(real))),
                 Err(error) if old.is_some() && cause(&error) == Some(ErrorKind::PermissionDenied) => {}
                 Err(error) => return Err(blame(path, error)),
             }
         }
-        let created = Scratch::create(caller, "/tmp".as_ref(), None).await;
+        let created = Scratch::create(site, "/tmp".as_ref(), None).await;
         Ok(Self::new(created.map_err(|error| blame(path, error))?, path, None))
     }
 
@@ -79,38 +69,39 @@ impl Draft {
 
     /// Puts it in place, and returns the reply. Once begun, that is finished even if the client hangs up.
     pub async fn save(self, turn: Turn) -> ApiResult<serde_json::Value> {
-        let tasks = self.scratch.caller.app.tasks.clone();
+        let tasks = self.scratch.site.tasks.clone();
         tasks.spawn(self.finish(turn)).await.map_err(ApiError::internal)?
     }
 
     async fn finish(mut self, _turn: Turn) -> ApiResult<serde_json::Value> {
         let outcome = self.put_in_place().await;
         if let Some(draft) = self.scratch.path.take() {
-            _ = self.scratch.caller.files().remove_file(draft).await;
+            _ = self.scratch.site.sandbox.files().remove_file(draft).await;
         }
         outcome.map(|()| json!({ "path": self.path, "size": self.size }))
     }
 
     async fn put_in_place(&mut self) -> ApiResult<()> {
         self.writer.flush().await.map_err(|cause| failure(&self.path, cause))?;
-        let Scratch { caller, path: Some(draft) } = &self.scratch else { return Ok(()) };
+        let Scratch { site, path: Some(draft) } = &self.scratch else { return Ok(()) };
         if let Some(new_name) = &self.new_name {
-            caller.files().rename(draft, new_name).await.map_err(|error| blame(&self.path, error))?;
+            site.sandbox.files().rename(draft, new_name).await.map_err(|error| blame(&self.path, error))?;
             self.scratch.path = None;
             return Ok(());
         }
-        let request = json!({ "path": self.path, "draft": draft.to_string_lossy() });
-        Guest::start(caller, "overwrite", request)?.next().await.map(drop)
+        let target = site.sandbox.current_dir().join(&self.path);
+        let request = json!({ "path": target.to_string_lossy(), "draft": draft.to_string_lossy() });
+        Guest::start(site, "overwrite", request)?.next().await.map(drop)
     }
 }
 
 impl Scratch {
-    async fn create(caller: &Caller, folder: &Path, mode: Option<u32>) -> wentle::Result<(Self, FileWriter)> {
+    async fn create(site: &Site, folder: &Path, mode: Option<u32>) -> wentle::Result<(Self, FileWriter)> {
         let path = folder.join(format!(".wentle-draft-{:016x}", getrandom::u64().map_err(io::Error::other)?));
-        let scratch = Self { caller: caller.clone(), path: Some(path.clone()) };
-        let writer = caller.files().create(&path).await?;
+        let scratch = Self { site: site.clone(), path: Some(path.clone()) };
+        let writer = site.sandbox.files().create(&path).await?;
         if let Some(mode) = mode {
-            caller.files().set_mode(&path, mode).await?;
+            site.sandbox.files().set_mode(&path, mode).await?;
         }
         Ok((scratch, writer))
     }
@@ -119,8 +110,8 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         if let Some(path) = self.path.take() {
-            let caller = self.caller.clone();
-            self.caller.app.tasks.spawn(async move { caller.files().remove_file(path).await });
+            let site = self.site.clone();
+            self.site.tasks.spawn(async move { site.sandbox.files().remove_file(path).await });
         }
     }
 }

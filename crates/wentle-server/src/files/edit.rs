@@ -5,9 +5,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 use wentle::FileKind;
 
-use super::draft::{Draft, Turn};
 use super::guest::Guest;
-use super::{FILE_NOT_FOUND, find_kind, refused_change};
+use super::{Draft, FILE_NOT_FOUND, Site, find_kind, refused_change};
 use crate::error::ApiResult;
 use crate::http::extract::Json;
 use crate::users::Caller;
@@ -28,10 +27,11 @@ pub struct WriteRequest {
     (status = 400, description = "The file cannot be written, and is as it was."),
 ))]
 pub async fn write_file(caller: Caller, Json(body): Json<WriteRequest>) -> ApiResult<Json<Value>> {
+    let site = Site::of(&caller);
     let write = async {
-        let mut draft = Draft::begin(&caller, &caller.resolve(&body.path)).await?;
+        let mut draft = Draft::begin(&site, &caller.resolve(&body.path)).await?;
         draft.write(body.content.as_bytes()).await?;
-        draft.save(Turn::take(&caller).await).await
+        draft.save(site.take_turn().await).await
     };
     write.await.map(Json).map_err(refused_change)
 }
@@ -75,13 +75,14 @@ pub async fn replace_file_content(
     Json(mut body): Json<ReplaceRequest>,
 ) -> ApiResult<Json<Value>> {
     body.path = caller.resolve(&body.path);
-    let turn = Turn::take(&caller).await;
+    let site = Site::of(&caller);
+    let turn = site.take_turn().await;
     find_kind(&caller, &body.path, FileKind::File, FILE_NOT_FOUND).await?;
     let replace = async {
-        let mut edited = Guest::start(&caller, "replace", &body)?;
+        let mut edited = Guest::start(&site, "replace", &body)?;
         // Most refusals come with the first piece, and need no draft.
         let mut piece = edited.next().await?;
-        let mut draft = Draft::begin(&caller, &body.path).await?;
+        let mut draft = Draft::begin(&site, &body.path).await?;
         while let Some(bytes) = piece {
             draft.write(&bytes).await?;
             piece = edited.next().await?;

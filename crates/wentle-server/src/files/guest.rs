@@ -15,6 +15,7 @@ use serde::Serialize;
 use tokio::io::AsyncReadExt;
 use wentle::{Child, ExitStatus, Limit};
 
+use super::Site;
 use super::download::inert;
 use crate::error::{ApiError, ApiResult};
 use crate::users::Caller;
@@ -31,7 +32,7 @@ const MAX_MESSAGE: u64 = 8 << 10;
 pub struct Guest {
     child: Child,
     /// A reply outlives its handler, and the sandbox must not be released meanwhile.
-    _caller: Caller,
+    _site: Site,
 }
 
 #[derive(Serialize)]
@@ -43,14 +44,14 @@ struct Request<T> {
 
 /// Runs a request whose output is a reply in JSON.
 pub async fn ask(caller: &Caller, action: &'static str, fields: impl Serialize) -> ApiResult<Response> {
-    Ok(inert("application/json", Guest::start(caller, action, fields)?.into_body().await?))
+    Ok(inert("application/json", Guest::start(&Site::of(caller), action, fields)?.into_body().await?))
 }
 
 impl Guest {
-    pub fn start(caller: &Caller, action: &'static str, fields: impl Serialize) -> ApiResult<Self> {
+    pub fn start(site: &Site, action: &'static str, fields: impl Serialize) -> ApiResult<Self> {
         let request = serde_json::to_vec(&Request { action, fields }).map_err(ApiError::internal)?;
-        let child = caller.sandbox().command(PROGRAM).current_dir("/").input(request).spawn()?;
-        Ok(Self { child, _caller: caller.clone() })
+        let child = site.sandbox.command(PROGRAM).current_dir("/").input(request).spawn()?;
+        Ok(Self { child, _site: site.clone() })
     }
 
     /// The next piece of its output. The end comes only if it has succeeded.

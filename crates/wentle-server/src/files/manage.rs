@@ -10,8 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 use wentle::{FileKind, Files};
 
 use super::browse::PathBody;
-use super::draft::Turn;
-use super::{cause, refused_change, split};
+use super::{Site, cause, refused_change, split};
 use crate::error::{ApiError, ApiResult};
 use crate::http::extract::{Json, Query};
 use crate::users::Caller;
@@ -44,7 +43,7 @@ pub struct Move {
 
 pub async fn rename(caller: Caller, Json(body): Json<Move>) -> ApiResult<Json<Move>> {
     let [source, destination] = [body.source, body.destination].map(|path| caller.resolve_from_home(&path));
-    let (files, _turn) = (caller.files(), Turn::take(&caller).await);
+    let (files, _turn) = (caller.files(), Site::of(&caller).take_turn().await);
     files.symlink_metadata(&source).await.map_err(|_| ApiError::not_found("Source path not found"))?;
     if !is_directory(&files, split(&destination).0).await {
         return Err(ApiError::bad_request("Destination parent directory not found"));

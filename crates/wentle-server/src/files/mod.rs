@@ -10,6 +10,7 @@ mod edit;
 mod guest;
 mod manage;
 mod search;
+mod site;
 mod skills;
 mod upload;
 
@@ -21,6 +22,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use wentle::{FileKind, Metadata};
 
+pub use self::draft::Draft;
+pub use self::site::{Site, Turn};
 use crate::error::{ApiError, ApiResult};
 use crate::state::App;
 use crate::users::Caller;

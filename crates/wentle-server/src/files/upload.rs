@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use utoipa::IntoParams;
 
-use super::draft::{Draft, Turn};
+use super::{Draft, Site};
 use crate::error::{ApiError, ApiResult, Invalid};
 use crate::http::extract::{Json, Query};
 use crate::users::{Caller, normalise};
@@ -40,7 +40,7 @@ pub async fn upload(caller: Caller, Query(query): Query<Upload>, request: Reques
     let mut form = form.map_err(|rejection| ApiError::bad_request(rejection.body_text()))?;
 
     // Nothing is saved until the form has ended well. Of several files, the last counts.
-    let mut draft = None;
+    let (site, mut draft) = (Site::of(&caller), None);
     while let Some(mut field) = form.next_field().await.map_err(|error| held.malformed(&error))? {
         if field.name() != Some("file") {
             while held.next_chunk(&mut field).await?.is_some() {}
@@ -54,12 +54,12 @@ pub async fn upload(caller: Caller, Query(query): Query<Upload>, request: Reques
         if matches!(name, "" | "." | "..") {
             return Err(ApiError::bad_request("The file's name is that of a directory"));
         }
-        let draft = draft.insert(Draft::begin(&caller, &normalise(&directory, name)).await?);
+        let draft = draft.insert(Draft::begin(&site, &normalise(&directory, name)).await?);
         while let Some(chunk) = held.next_chunk(&mut field).await? {
             draft.write(&chunk).await?;
         }
     }
-    draft.ok_or_else(missing)?.save(Turn::take(&caller).await).await.map(Json)
+    draft.ok_or_else(missing)?.save(site.take_turn().await).await.map(Json)
 }
 
 fn is_multipart(request: &Request) -> bool {

@@ -10,6 +10,7 @@ use wentle::{FileKind, FileReader, Files};
 
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::{Budget, Decoder, Transcript};
+use crate::files::{Draft, Site, Turn};
 
 /// The largest file that is edited, before and after. It is held in the host's memory.
 const MAX_EDITED: usize = 16 << 20;
@@ -96,18 +97,11 @@ impl Arguments for WriteFile {
 }
 
 impl WriteFile {
-    pub async fn run(self, files: &Files) -> Outcome {
+    pub async fn run(self, site: &Site) -> Outcome {
         let Self { path, content } = self;
-        check(files, &path).await?;
-        if let Some(parent) = Path::new(&path).parent().filter(|parent| !parent.as_os_str().is_empty()) {
-            // If something else is in the way, writing gives the better message.
-            if files.metadata(parent).await.is_err() {
-                files.create_dir_all(parent).await?;
-            }
-        }
-        let (count, before) = (content.len(), read_whole(files, &path).await.ok());
-        replace(files, &path, content.into(), before).await?;
-        Ok(tool::text(format!("Wrote {} to {path}", plural(count, "byte"))))
+        check(&site.sandbox.files(), &path).await?;
+        save(site, site.take_turn().await, &path, content.as_bytes()).await?;
+        Ok(tool::text(format!("Wrote {} to {path}", plural(content.len(), "byte"))))
     }
 }
 
@@ -133,10 +127,10 @@ impl Arguments for EditFile {
 }
 
 impl EditFile {
-    pub async fn run(self, files: &Files) -> Outcome {
-        let before = read_whole(files, &self.path).await?;
-        let (after, count) = self.apply(&before)?;
-        replace(files, &self.path, after, Some(before)).await?;
+    pub async fn run(self, site: &Site) -> Outcome {
+        let turn = site.take_turn().await;
+        let (edited, count) = self.apply(&read_whole(&site.sandbox.files(), &self.path).await?)?;
+        save(site, turn, &self.path, &edited).await?;
         Ok(tool::text(format!("Replaced {} in {}", plural(count, "occurrence"), self.path)))
     }
 
@@ -199,13 +193,12 @@ async fn read_whole(files: &Files, path: &str) -> Outcome<Vec<u8>> {
     if contents.len() > MAX_EDITED { Err(too_large(path)) } else { Ok(contents) }
 }
 
-/// Writes in place, which keeps the file's mode and links. If the disk fills, what it held `before` is put back.
-async fn replace(files: &Files, path: &str, contents: Vec<u8>, before: Option<Vec<u8>>) -> Outcome<()> {
-    let outcome = files.write(path, contents).await;
-    if let (Err(_), Some(before)) = (&outcome, before) {
-        _ = files.write(path, before).await;
-    }
-    Ok(outcome?)
+/// # Cancel safety
+/// The file has all of its old contents, or all of the new.
+async fn save(site: &Site, turn: Turn, path: &str, contents: &[u8]) -> Outcome<()> {
+    let mut draft = Draft::begin(site, path).await?;
+    draft.write(contents).await?;
+    Ok(draft.save(turn).await.map(drop)?)
 }
 
 fn too_large(path: &str) -> Failure {

@@ -25,6 +25,7 @@ use tokio::sync::broadcast;
 use super::handler::{Backend, Handler};
 use super::processes::random;
 use super::toolbox::Toolbox;
+use crate::files::Site;
 use crate::state::App;
 use crate::users::Caller;
 
@@ -115,6 +116,6 @@ impl Backend for Client {
         let mut notices = cancellations.0.subscribe();
         let noticed = async { while !notices.recv().await.is_ok_and(|notice| notice == name) {} };
         let cancelled = async { _ = context.ct.run_until_cancelled(noticed).await };
-        caller.state::<Toolbox>().call(caller.sandbox(), &caller.owner.session, request, cancelled).await
+        caller.state::<Toolbox>().call(&Site::of(caller), &caller.owner.session, request, cancelled).await
     }
 }

@@ -10,9 +10,10 @@ use wentle::Sandbox;
 
 use super::handler::{Backend, Handler};
 use super::toolbox::Toolbox;
+use crate::files::Site;
 
 struct OneClient<F> {
-    sandbox: Arc<Sandbox>,
+    site: Site,
     toolbox: Toolbox,
     description: String,
     after_call: F,
@@ -28,7 +29,7 @@ impl<F: Fn() + Send + Sync + 'static> Backend for OneClient<F> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResult, ErrorData> {
-        let result = self.toolbox.call(&self.sandbox, b"", request, context.ct.cancelled()).await;
+        let result = self.toolbox.call(&self.site, b"", request, context.ct.cancelled()).await;
         (self.after_call)();
         result
     }
@@ -46,7 +47,12 @@ pub async fn serve_mcp(
     description: String,
     after_call: impl Fn() + Send + Sync + 'static,
 ) -> io::Result<()> {
-    let handler = Handler(OneClient { sandbox, toolbox: Toolbox::default(), description, after_call });
+    let handler = Handler(OneClient {
+        site: Site::alone(sandbox),
+        toolbox: Toolbox::default(),
+        description,
+        after_call,
+    });
     match handler.serve(rmcp::transport::stdio()).await {
         Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -8,6 +8,8 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::error::ApiError;
+
 /// Arguments that models send out of habit, to explain a call or to ask for approval. They mean nothing here.
 const IGNORED: [&str; 4] = ["description", "justification", "prefix_rule", "sandbox_permissions"];
 
@@ -22,6 +24,12 @@ pub type Outcome<T = CallToolResult> = Result<T, Failure>;
 impl From<wentle::Error> for Failure {
     fn from(error: wentle::Error) -> Self {
         Self(error.to_string())
+    }
+}
+
+impl From<ApiError> for Failure {
+    fn from(ApiError { detail, .. }: ApiError) -> Self {
+        Self(detail.as_str().map_or_else(|| detail.to_string(), Into::into))
     }
 }
 

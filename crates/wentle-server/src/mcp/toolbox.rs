@@ -4,14 +4,13 @@ use std::sync::{Arc, LazyLock};
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResult, Tool, ToolAnnotations};
-use tokio::sync::Mutex;
-use wentle::Sandbox;
 
 use super::bash::{Bash, Shells};
 use super::exec::{Chunk, ExecCommand, WriteStdin};
 use super::files::{EditFile, ReadFile, WriteFile};
 use super::processes::Processes;
 use super::tool::{Arguments, Failure, schema};
+use crate::files::Site;
 
 pub static TOOLS: LazyLock<[Tool; 6]> = LazyLock::new(|| {
     let chunk = Arc::new(schema::<Chunk>());
@@ -30,45 +29,37 @@ pub static TOOLS: LazyLock<[Tool; 6]> = LazyLock::new(|| {
 pub struct Toolbox {
     processes: Processes,
     shells: Shells,
-    /// Models make several calls at once, and two edits to one file must not undo each other.
-    files_turn: Mutex<()>,
 }
 
 impl Toolbox {
     /// Only an unknown tool is an error of the protocol. Other failures are results, which the model gets to read.
     ///
-    /// The call gives up once `cancelled` completes, unless that could leave a file half written.
+    /// The call gives up once `cancelled` completes.
     pub async fn call(
         &self,
-        sandbox: &Sandbox,
+        site: &Site,
         owner: &[u8],
         request: CallToolRequestParams,
         cancelled: impl Future<Output = ()>,
     ) -> Result<CallToolResult, ErrorData> {
         let (name, arguments) = (&*request.name, request.arguments.unwrap_or_default());
-        let Self { processes, shells, files_turn } = self;
-        let files = sandbox.files();
+        let (Self { processes, shells }, sandbox) = (self, &*site.sandbox);
         let work = async {
             let result = match name {
                 ExecCommand::TOOL => ExecCommand::parse(arguments)?.run(sandbox, processes, owner).await,
                 WriteStdin::TOOL => WriteStdin::parse(arguments)?.run(processes, owner).await,
                 Bash::TOOL => Bash::parse(arguments)?.run(sandbox, shells, owner).await,
-                ReadFile::TOOL => ReadFile::parse(arguments)?.run(&files).await,
-                WriteFile::TOOL => WriteFile::parse(arguments)?.run(&files).await,
-                EditFile::TOOL => EditFile::parse(arguments)?.run(&files).await,
+                ReadFile::TOOL => ReadFile::parse(arguments)?.run(&sandbox.files()).await,
+                WriteFile::TOOL => WriteFile::parse(arguments)?.run(site).await,
+                EditFile::TOOL => EditFile::parse(arguments)?.run(site).await,
                 _ => return Ok(None),
             };
             result.map(Some)
         };
-        let outcome = if let WriteFile::TOOL | EditFile::TOOL = name {
-            let _turn = files_turn.lock().await;
-            work.await
-        } else {
-            tokio::select! {
-                biased;
-                () = cancelled => Err(Failure("the call was cancelled".into())),
-                outcome = work => outcome,
-            }
+        let outcome = tokio::select! {
+            biased;
+            () = cancelled => Err(Failure("the call was cancelled".into())),
+            outcome = work => outcome,
         };
         outcome.unwrap_or_else(|failure| Some(failure.into())).ok_or_else(|| {
             let known = TOOLS.each_ref().map(|tool| &*tool.name).join(", ");

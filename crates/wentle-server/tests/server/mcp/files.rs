@@ -82,11 +82,34 @@ async fn an_edit_keeps_line_ends_foreign_bytes_modes_and_links() {
 }
 
 #[tokio::test]
-async fn edits_at_once_all_take_effect() {
+async fn a_write_reaches_the_files_other_names() {
+    let server = TestServer::start().await;
+    server.bash("echo old > file; ln file other").await;
+    server.text("write_file", json!({ "path": "file", "content": "new\n" })).await;
+    assert_eq!(server.bash("cat other; ls -A . /tmp").await, "new\n.:\nfile\nother\n\n/tmp:\n");
+}
+
+#[tokio::test]
+async fn a_program_that_is_reading_a_file_keeps_its_old_contents() {
+    let server = TestServer::start().await;
+    server.bash("echo old > file; exec 3< file").await;
+    server.text("edit_file", edit("file", "old", "new")).await;
+    assert_eq!(server.bash("cat - file <&3").await, "old\nnew\n");
+}
+
+#[tokio::test]
+async fn edits_at_once_all_take_effect_whether_by_tool_or_by_route() {
     let server = &TestServer::start().await;
     server.bash("seq 10 29 > file").await;
-    let edits =
-        (10..30).map(async |line| server.text("edit_file", edit("file", &format!("{line}\n"), ".")).await);
+    let edits = (10..30).map(async |line| {
+        let target = format!("{line}\n");
+        if line % 2 == 0 {
+            server.text("edit_file", edit("file", &target, ".")).await;
+        } else {
+            let body = json!({ "path": "file", "replacements": [{ "target": target, "replacement": "." }] });
+            assert_eq!(server.post("/files/replace", body).await.0, 200);
+        }
+    });
     futures::future::join_all(edits).await;
     assert_eq!(server.bash("cat file").await, ".".repeat(20));
 }
