@@ -101,7 +101,7 @@ def test_writing(pair):
     assert pair.get("/files/view", path="a/c/é.txt") == b""
     for path, cause in [
         ("a", "Is a directory"),
-        ("a/c/é.txt/x", "exists"),
+        ("a/c/é.txt/x", "Not a directory"),
         ("a/c/é.txt/x/y", "Not a directory"),
     ]:
         pair.both_refuse("POST", "/files/write", 400, cause, json={"path": path, "content": ""})
