@@ -149,6 +149,13 @@ def test_python3_runs_the_users_sitecustomize(wentle_binary, packed_python):
     assert output(wentle_binary, "--python", packed_python, "-c", script) == "1\n"
 
 
+def test_a_mount_above_the_library_does_not_cover_it(wentle_binary, plain_python, tmp_path):
+    (tmp_path / "notes").write_text("mounted")
+    script = "python3 -c 'import pathlib; print(pathlib.Path(\"/usr/local/notes\").read_text())'"
+    flags = ["--python", plain_python, f"--mount={tmp_path}:/usr/local:cow"]
+    assert output(wentle_binary, *flags, "-c", script) == "mounted\n"
+
+
 def test_python3_is_under_the_sandboxs_limits(with_python):
     done = run(*with_python, "--memory=200M", "-c", "python3 -c 'bytearray(300 << 20)'")
     assert done.returncode == 1 and "MemoryError" in done.stderr

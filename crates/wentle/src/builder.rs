@@ -31,19 +31,27 @@ pub enum MountMode {
     CopyOnWrite,
 }
 
+/// A host folder, as it was asked for.
+#[derive(Clone)]
+struct Mount {
+    host: PathBuf,
+    guest: PathBuf,
+    mode: MountMode,
+    /// See [`SandboxBuilder::volume`].
+    is_volume: bool,
+}
+
 /// Configures a [`Sandbox`]. A clone is a template for another.
 #[derive(Clone)]
 #[must_use]
 pub struct SandboxBuilder {
     settings: Settings,
     disk: u64,
-    mounts: Vec<(PathBuf, PathBuf, MountMode)>,
+    mounts: Vec<Mount>,
     hidden: Vec<String>,
     commands: Vec<(String, Arc<dyn Program>)>,
     files: Vec<(PathBuf, Vec<u8>, u32)>,
     snapshot: Option<PathBuf>,
-    /// The guest paths of the mounts whose whole contents count against the disk limit.
-    volumes: Vec<PathBuf>,
     network: Option<Network>,
     python: Option<Python>,
 }
@@ -60,13 +68,13 @@ impl SandboxBuilder {
             cpu_time: None,
             session_state: None,
         };
-        let (mounts, hidden, commands, files, snapshot, volumes, network, python) = Default::default();
-        Self { settings, disk: 1 << 30, mounts, hidden, commands, files, snapshot, volumes, network, python }
+        let (mounts, hidden, commands, files, snapshot, network, python) = Default::default();
+        Self { settings, disk: 1 << 30, mounts, hidden, commands, files, snapshot, network, python }
     }
 
     /// Shows the host's folder `host` at the absolute path `guest`. Its files appear to belong to `user`.
     pub fn mount(mut self, host: impl Into<PathBuf>, guest: impl Into<PathBuf>, mode: MountMode) -> Self {
-        self.mounts.push((host.into(), guest.into(), mode));
+        self.mounts.push(Mount { host: host.into(), guest: guest.into(), mode, is_volume: false });
         self
     }
 
@@ -74,9 +82,9 @@ impl SandboxBuilder {
     /// holds counts against the disk limit, not just its growth, so [`Self::build`] reads its whole tree. It may
     /// start over the limit. Nothing in it is [hidden](Self::hide).
     pub fn volume(mut self, host: impl Into<PathBuf>, guest: impl Into<PathBuf>) -> Self {
-        let guest = guest.into();
-        self.volumes.push(guest.clone());
-        self.mount(host, guest, MountMode::ReadWrite)
+        let (host, guest) = (host.into(), guest.into());
+        self.mounts.push(Mount { host, guest, mode: MountMode::ReadWrite, is_volume: true });
+        self
     }
 
     /// Conceals the mounted files that match `glob`. Without a slash it matches a name at any depth, as `.env` or
@@ -208,25 +216,31 @@ impl SandboxBuilder {
         for glob in &self.hidden {
             vfs.hide(glob).map_err(|error| Error::InvalidInput(format!("cannot hide `{glob}`: {error}")))?;
         }
+        self.mount_all(&mut vfs)?;
+        Ok(Sandbox::new(Arc::new(self.settings), vfs))
+    }
+
+    fn mount_all(&self, vfs: &mut Vfs) -> Result<()> {
         let library = self.python.as_ref().and_then(Python::library);
-        if !self.mounts.is_empty() || library.is_some() {
+        let mut opened =
+            Vec::from_iter(library.map(|(dir, guest)| (dir.clone(), guest, MountMode::ReadOnly)));
+        for Mount { host, guest, mode, is_volume } in &self.mounts {
+            let dir = HostDir::open(host).map_err(|cause| Error::HostFile { path: host.into(), cause })?;
+            opened.push((dir.showing(if *is_volume { Shown::All } else { Shown::Unhidden }), guest, *mode));
+        }
+        if !opened.is_empty() {
             self.settings.runtime.0.engine.cache().folders().iter().for_each(|folder| vfs.deny(folder));
         }
-        if let Some((folder, guest)) = library {
-            mount(&mut vfs, folder, guest, MountMode::ReadOnly)?;
-        }
         // A mount inside another must come after it.
-        self.mounts.sort_by_key(|(_, guest, _)| guest.components().count());
-        for (host, guest, mode) in &self.mounts {
-            let dir = HostDir::open(host).map_err(|cause| Error::HostFile { path: host.into(), cause })?;
-            let shown = if self.volumes.contains(guest) { Shown::All } else { Shown::Unhidden };
-            mount(&mut vfs, &dir.showing(shown), guest, *mode)?;
+        opened.sort_by_key(|(_, guest, _)| guest.components().count());
+        for (dir, guest, mode) in &opened {
+            mount(vfs, dir, guest, *mode)?;
         }
-        for path in self.volumes {
-            let counted = vfs.count_existing(path.as_os_str().as_bytes());
-            counted.map_err(|errno| Error::File { path, cause: io_error(errno) })?;
+        for Mount { guest, .. } in self.mounts.iter().filter(|mount| mount.is_volume) {
+            let counted = vfs.count_existing(guest.as_os_str().as_bytes());
+            counted.map_err(|errno| Error::File { path: guest.clone(), cause: io_error(errno) })?;
         }
-        Ok(Sandbox::new(Arc::new(self.settings), vfs))
+        Ok(())
     }
 
     fn image(&mut self) -> Result<Image> {
