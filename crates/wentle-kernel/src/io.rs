@@ -1,6 +1,7 @@
 //! Reading and writing, on every kind of open file.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
 use wentle_abi::fs::OpenFlags;
@@ -14,6 +15,9 @@ use crate::{Fd, Process, Result, device};
 
 /// The most that one step moves. Between steps the process can be preempted and killed.
 const STEP: usize = 1 << 20;
+
+/// How many reads and writes a program of the host makes before it lets others run.
+const HOST_STEPS_PER_TURN: u8 = 32;
 
 /// Bytes that are looked up anew for each step, so that no slice of guest memory is held across a wait.
 pub trait Buffer: Send {
@@ -150,10 +154,13 @@ impl Process {
         }
     }
 
-    /// A program of the host is not preempted, so this is where one that never has to wait can be killed.
+    /// A program of the host is not preempted. So this is where one that never has to wait can be killed, and where it
+    /// makes way for its sandbox's other tasks, among them the one that enforces the timeout.
     fn poll_file(&self, cx: &Context, fd: Fd) -> Poll<Result<Arc<OpenFile>>> {
         let file = self.file(fd)?;
-        if self.must_yield() {
+        let ends_turn =
+            self.host_steps.fetch_add(1, Relaxed) % HOST_STEPS_PER_TURN == HOST_STEPS_PER_TURN - 1;
+        if ends_turn || self.must_yield() {
             cx.waker().wake_by_ref();
             return Poll::Pending;
         }

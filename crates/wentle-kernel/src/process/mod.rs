@@ -47,6 +47,8 @@ pub struct Process {
     pub(crate) alarm: Arc<Alarm>,
     /// The [`Sleep`] that the program is about to enter.
     next_sleep: AtomicU8,
+    /// Counts a host program's reads and writes, and wraps.
+    pub(crate) host_steps: AtomicU8,
     pub(crate) job: Mutex<Arc<Job>>,
     /// Set for a session's shell alone; its children do not inherit it.
     pub(crate) channel: Option<Arc<Session>>,

@@ -73,6 +73,7 @@ impl Embryo {
             signals: parent.map_or_else(Signals::default, |parent| parent.signals.inherit()),
             alarm: Arc::default(),
             next_sleep: 0.into(),
+            host_steps: 0.into(),
             job: Mutex::new(job),
             channel,
             invocation: Mutex::new(parent.map(|parent| parent.invocation()).unwrap_or_default()),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::mpsc;
-use wentle::{HostCall, Signal};
+use wentle::{HostCall, Limit, Runtime, Signal};
 
 use crate::{builder, stdout};
 
@@ -56,17 +56,19 @@ async fn it_is_cancelled_when_killed() {
 }
 
 #[tokio::test]
-async fn one_that_never_waits_still_meets_sigpipe_and_the_timeout() {
+async fn one_that_never_waits_still_meets_sigpipe_and_the_limits() {
     let flood = |mut call: HostCall| async move {
         loop {
             call.stdout.write_all(b"y\n").await?;
         }
     };
-    let sandbox = builder().command("flood", flood).build().unwrap();
+    // With one thread, nothing else in the sandbox runs unless it makes way.
+    let runtime = Runtime::builder().threads(1).build().unwrap();
+    let sandbox = runtime.sandbox().command("flood", flood).build().unwrap();
     assert_eq!(stdout(&sandbox, "flood | head -1; echo ${PIPESTATUS[0]}").await, "y\n141\n");
-    let output =
-        sandbox.script("flood >/dev/null").timeout(Duration::from_millis(50)).output().await.unwrap();
-    assert_eq!(output.status.shell_code(), 124);
+    let (endless, brief) = (|| sandbox.script("flood >/dev/null"), Duration::from_millis(50));
+    assert_eq!(endless().timeout(brief).output().await.unwrap().status.limit(), Some(Limit::Timeout));
+    assert_eq!(endless().cpu_time(brief).output().await.unwrap().status.limit(), Some(Limit::CpuTime));
 }
 
 #[tokio::test]
