@@ -4,7 +4,7 @@
 //! [`Job`], which is a process and all that descends from it. Every system call is a method of [`Process`].
 //!
 //! Pipes and terminals are synchronous state machines that answer "not yet" and remember whom to wake.
-//! [`Process::block`] is the one place where that becomes an interruptible sleep.
+//! `Process::block` is the one place where that becomes an interruptible sleep.
 //!
 //! Locks are taken in this order: process table, job, descriptor table, pipe or terminal, scheduler.
 
