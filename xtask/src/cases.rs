@@ -1,10 +1,12 @@
 //! `cargo xtask cases`: record, confirm or run the cases in `tests/cases`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use wentle_cases::Suite;
+
+use crate::project;
 
 /// What to do with the cases.
 #[derive(clap::Subcommand)]
@@ -35,7 +37,7 @@ pub struct Selection {
 
 impl Selection {
     fn load(&self) -> Result<Suite> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("tests").join("cases");
+        let root = project::root().join("tests/cases");
         let filters: Vec<&str> = self.filters.iter().map(String::as_str).collect();
         let suite = Suite::load(root, &filters)?;
         Ok(match self.timeout {

@@ -32,10 +32,11 @@ impl Builder {
     pub fn new(root: impl AsRef<Path>, target_dir: impl AsRef<Path>) -> Result<Self> {
         // Paths end up in compiler flags, so each folder must have one spelling.
         let (root, target_dir) = (root.as_ref(), target_dir.as_ref());
+        let root = root.canonicalize().at(root)?;
         fs::create_dir_all(target_dir).at(target_dir)?;
         let target_dir = target_dir.canonicalize().at(target_dir)?;
         Ok(Self {
-            root: root.canonicalize().at(root)?,
+            root,
             work: target_dir.join("guest-build"),
             output: target_dir.join("guests"),
             development: false,
