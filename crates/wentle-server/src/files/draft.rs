@@ -97,7 +97,17 @@ impl Draft {
 
 impl Scratch {
     async fn create(site: &Site, folder: &Path, mode: Option<u32>) -> wentle::Result<(Self, FileWriter)> {
-        let path = folder.join(format!(".wentle-draft-{:016x}", getrandom::u64().map_err(io::Error::other)?));
+        let name = format!("wentle-draft-{:016x}", getrandom::u64().map_err(io::Error::other)?);
+        match Self::create_at(site, folder.join(format!(".{name}")), mode).await {
+            // Where dot files are hidden, none can be made.
+            Err(error) if cause(&error) == Some(ErrorKind::PermissionDenied) => {
+                Self::create_at(site, folder.join(name), mode).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn create_at(site: &Site, path: PathBuf, mode: Option<u32>) -> wentle::Result<(Self, FileWriter)> {
         let scratch = Self { site: site.clone(), path: Some(path.clone()) };
         let writer = site.sandbox.files().create(&path).await?;
         if let Some(mode) = mode {

@@ -219,6 +219,18 @@ async fn saving_keeps_modes_and_links() {
 }
 
 #[tokio::test]
+async fn a_file_is_saved_where_dot_files_are_hidden() {
+    let host = tempfile::tempdir().unwrap();
+    let setup =
+        TestServer::setup().sandbox(|it| it.mount(host.path(), "/mnt", MountMode::ReadWrite).hide(".*"));
+    let server = setup.start().await;
+    assert_eq!(write(&server, "/mnt/new", "text").await.0, 200);
+    assert_refused(write(&server, "/mnt/.env", "text").await, 400, "/mnt/.env: Permission denied");
+    assert_eq!(fs::read_to_string(host.path().join("new")).unwrap(), "text");
+    assert_eq!(fs::read_dir(host.path()).unwrap().count(), 1);
+}
+
+#[tokio::test]
 async fn permissions_hold() {
     let host = tempfile::tempdir().unwrap();
     fs::write(host.path().join("fixed"), "old").unwrap();
