@@ -3,6 +3,7 @@
 //! A [`Server`] speaks open-terminal's API, and gives each user a sandbox made from one [`Template`].
 
 mod commands;
+mod decoder;
 mod description;
 mod discovery;
 mod error;

@@ -8,6 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::decoder::Decoder;
+
 /// What an entry costs beyond its text.
 const ENTRY_OVERHEAD: usize = 64;
 
@@ -32,8 +34,7 @@ pub struct Log {
     entries: VecDeque<Entry>,
     /// How many older entries have been let go.
     discarded: u64,
-    /// The start of a character whose end has not come yet.
-    unfinished: Vec<u8>,
+    decoder: Decoder,
     size: usize,
     /// The sum of the sizes of the user's logs.
     total: Arc<AtomicUsize>,
@@ -41,7 +42,7 @@ pub struct Log {
 
 impl Log {
     pub fn new(total: Arc<AtomicUsize>) -> Self {
-        Self { entries: VecDeque::new(), discarded: 0, unfinished: Vec::new(), size: 0, total }
+        Self { entries: VecDeque::new(), discarded: 0, decoder: Decoder::default(), size: 0, total }
     }
 
     pub fn size(&self) -> usize {
@@ -49,23 +50,19 @@ impl Log {
     }
 
     pub fn append(&mut self, bytes: &[u8]) {
-        let mut bytes = [&self.unfinished, bytes].concat();
-        let last_invalid = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
-        let may_be_completed = str::from_utf8(last_invalid).is_err_and(|error| error.error_len().is_none());
-        self.unfinished =
-            bytes.split_off(bytes.len() - if may_be_completed { last_invalid.len() } else { 0 });
-        self.push(&bytes);
+        let text = self.decoder.feed(bytes);
+        self.push(&text);
     }
 
     /// Gives up waiting for the end of a character.
     pub fn flush(&mut self) {
-        let unfinished = std::mem::take(&mut self.unfinished);
-        self.push(&unfinished);
+        let text = self.decoder.finish();
+        self.push(&text);
     }
 
-    fn push(&mut self, bytes: &[u8]) {
-        if !bytes.is_empty() {
-            let entry = Entry { data: String::from_utf8_lossy(bytes).into(), time: Timestamp::now() };
+    fn push(&mut self, text: &str) {
+        if !text.is_empty() {
+            let entry = Entry { data: text.into(), time: Timestamp::now() };
             self.size += entry.size();
             self.total.fetch_add(entry.size(), Relaxed);
             self.entries.push_back(entry);

@@ -10,6 +10,7 @@ use wentle::{FileKind, FileWriter, Files, Metadata};
 use super::guest::Guest;
 use super::{Site, Turn, cause};
 use crate::error::{ApiError, ApiResult};
+use crate::hex;
 
 const USER_ID: u32 = 1000;
 const OWNER_MAY_WRITE: u32 = 0o200;
@@ -97,7 +98,7 @@ impl Draft {
 
 impl Scratch {
     async fn create(site: &Site, folder: &Path, mode: Option<u32>) -> wentle::Result<(Self, FileWriter)> {
-        let name = format!("wentle-draft-{:016x}", getrandom::u64().map_err(io::Error::other)?);
+        let name = format!("wentle-draft-{}", hex::random(8)?);
         match Self::create_at(site, folder.join(format!(".{name}")), mode).await {
             // Where dot files are hidden, none can be made.
             Err(error) if cause(&error) == Some(ErrorKind::PermissionDenied) => {

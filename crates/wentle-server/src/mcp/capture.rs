@@ -13,7 +13,8 @@ use parking_lot::Mutex;
 use tokio::io::{AsyncRead, ReadBuf};
 use wentle::ChildOutput;
 
-use super::transcript::{Decoder, Transcript};
+use super::transcript::Transcript;
+use crate::decoder::Decoder;
 
 /// More than a pipe or a terminal holds. So one drain takes all that was written before it began, and still ends.
 const DRAIN_BYTES: usize = 256 << 10;
@@ -64,7 +65,7 @@ impl Capture {
 
     /// As [`Self::take`], holding nothing back.
     pub fn take_last(&self) -> Transcript {
-        self.catch_up(|stream| stream.decoder.finish(&mut self.transcript.lock()));
+        self.catch_up(|stream| self.transcript.lock().push(&stream.decoder.finish()));
         std::mem::take(&mut self.transcript.lock())
     }
 
@@ -92,10 +93,10 @@ impl Stream {
             let mut transcript = transcript.as_deref().map(Mutex::lock);
             match (buffer.filled(), transcript.as_deref_mut()) {
                 ([], transcript) => {
-                    transcript.into_iter().for_each(|transcript| self.decoder.finish(transcript));
+                    transcript.into_iter().for_each(|transcript| transcript.push(&self.decoder.finish()));
                     return Poll::Ready(());
                 }
-                (bytes, Some(transcript)) => self.decoder.feed(bytes, transcript),
+                (bytes, Some(transcript)) => transcript.push(&self.decoder.feed(bytes)),
                 (_, None) => {}
             }
             taken += buffer.filled().len();

@@ -9,7 +9,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use wentle::{FileKind, FileReader, Files};
 
 use super::tool::{self, Arguments, Failure, Outcome};
-use super::transcript::{Budget, Decoder, Transcript};
+use super::transcript::{Budget, Transcript};
+use crate::decoder::Decoder;
 use crate::files::{Draft, Site, Turn};
 
 /// The largest file that is edited, before and after. It is held in the host's memory.
@@ -56,7 +57,7 @@ impl ReadFile {
             }
             for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
                 if wanted.contains(&line) {
-                    decoder.feed(piece, &mut transcript);
+                    transcript.push(&decoder.feed(piece));
                 }
                 last = line;
                 line += u64::from(piece.ends_with(b"\n"));
@@ -64,7 +65,7 @@ impl ReadFile {
             let count = bytes.len();
             reader.consume(count);
         }
-        decoder.finish(&mut transcript);
+        transcript.push(&decoder.finish());
         if last == 0 {
             return Ok(tool::text("[the file is empty]"));
         }

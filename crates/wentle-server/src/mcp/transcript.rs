@@ -104,33 +104,10 @@ fn newlines(text: &str) -> u64 {
     text.bytes().filter(|byte| *byte == b'\n').count() as u64
 }
 
-/// Turns one stream of bytes into text, holding back a character until all of it has come.
-#[derive(Default)]
-pub struct Decoder {
-    incomplete: Vec<u8>,
-}
-
-impl Decoder {
-    /// Bytes that can never be valid become U+FFFD.
-    pub fn feed(&mut self, bytes: &[u8], transcript: &mut Transcript) {
-        let bytes = [&self.incomplete, bytes].concat();
-        let last_start = (bytes.len().saturating_sub(3)..bytes.len()).rfind(|&at| bytes[at] & 0xc0 != 0x80);
-        let is_incomplete =
-            |&at: &usize| str::from_utf8(&bytes[at..]).is_err_and(|it| it.error_len().is_none());
-        let (whole, rest) = bytes.split_at(last_start.filter(is_incomplete).unwrap_or(bytes.len()));
-        transcript.push(&String::from_utf8_lossy(whole));
-        self.incomplete = rest.into();
-    }
-
-    /// Gives up on a character that is still incomplete.
-    pub fn finish(&mut self, transcript: &mut Transcript) {
-        transcript.push(&String::from_utf8_lossy(&std::mem::take(&mut self.incomplete)));
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::decoder::Decoder;
 
     fn transcript(text: &str) -> Transcript {
         let mut transcript = Transcript::default();
@@ -173,8 +150,8 @@ mod tests {
         let bytes = b"a\xc3\xa9\xff\xe2\x82\xac\xed\xa0\x80\xf0\x9f\x98\x80\x80\xe2\x82z\xf0\x9f";
         for size in 1..=bytes.len() {
             let (mut decoder, mut transcript) = (Decoder::default(), Transcript::default());
-            bytes.chunks(size).for_each(|chunk| decoder.feed(chunk, &mut transcript));
-            decoder.finish(&mut transcript);
+            bytes.chunks(size).for_each(|chunk| transcript.push(&decoder.feed(chunk)));
+            transcript.push(&decoder.finish());
             assert_eq!(transcript.kept, String::from_utf8_lossy(bytes));
         }
     }
