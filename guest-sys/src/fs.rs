@@ -50,6 +50,12 @@ pub fn access(path: &[u8], access: Access) -> Result<()> {
     done(unsafe { sys_access(AT_FDCWD, path.as_ptr(), path.len(), 0, access.bits()) })
 }
 
+/// Whether the sandbox's rules hide `path`, which has no `..`. That says nothing of whether it exists.
+pub fn is_hidden(path: &[u8]) -> Result<bool> {
+    // SAFETY: the pointer and length are those of a live slice.
+    check(unsafe { sys_is_hidden(AT_FDCWD, path.as_ptr(), path.len()) }).map(|answer| answer != 0)
+}
+
 /// Makes a named pipe.
 pub fn mkfifo(path: &[u8], mode: u32) -> Result<()> {
     // SAFETY: the pointer and length are those of a live slice.

@@ -33,6 +33,9 @@ mod imports {
         pub fn sys_statfs(at: i32, path: *const u8, len: usize, flags: u32, room: *mut StatFs) -> i32;
         /// Checks for [`Access`](crate::fs::Access).
         pub fn sys_access(at: i32, path: *const u8, len: usize, flags: u32, access: u32) -> i32;
+        /// Returns 1 if the sandbox's rules hide `path`, or a directory above it, and otherwise 0. Whether
+        /// anything is there makes no difference. Links are not followed, and `..` gives `EINVAL`.
+        pub fn sys_is_hidden(at: i32, path: *const u8, len: usize) -> i32;
         /// Sets permissions.
         pub fn sys_chmod(at: i32, path: *const u8, len: usize, flags: u32, mode: u32) -> i32;
         /// Sets the owner and group.

@@ -43,6 +43,9 @@ bitflags! {
         const NOFOLLOW = 0o400000;
         /// Close the descriptor on `exec` and `spawn`.
         const CLOEXEC = 0o2000000;
+        /// With `CREATE` and `EXCLUSIVE`: remove the path when the file is closed, however its process ends,
+        /// unless the path names another file by then. Linux has no such flag.
+        const REMOVE_ON_CLOSE = 1 << 30;
     }
 
     /// How a call that takes a path treats it.

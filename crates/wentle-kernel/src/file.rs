@@ -13,11 +13,12 @@ use wentle_vfs::{Device, File, Node, Vfs};
 use crate::directory::Directory;
 use crate::limits::Charge;
 use crate::pipe::{self, Pipe, PipeReader, PipeWriter};
+use crate::temporary::Removal;
 use crate::tty::Slave;
 use crate::{Process, Result};
 
 /// What an open file costs the host, roughly and generously.
-const OPEN_FILE_BYTES: u64 = 512;
+pub(crate) const OPEN_FILE_BYTES: u64 = 512;
 
 /// The flags that an open file remembers.
 const KEPT: OpenFlags = OpenFlags::READ.union(OpenFlags::WRITE).union(CHANGEABLE);
@@ -27,6 +28,7 @@ const CHANGEABLE: OpenFlags = OpenFlags::APPEND.union(OpenFlags::NONBLOCK);
 pub struct OpenFile {
     pub(crate) object: Object,
     flags: AtomicU32,
+    _removal: Option<Removal>,
     _charge: Option<Charge>,
 }
 
@@ -63,7 +65,7 @@ impl Endpoint {
 
     pub(crate) fn open(self) -> Arc<OpenFile> {
         let flags = AtomicU32::new(self.access().bits());
-        Arc::new(OpenFile { object: self.0, flags, _charge: None })
+        Arc::new(OpenFile { object: self.0, flags, _removal: None, _charge: None })
     }
 }
 
@@ -108,6 +110,16 @@ impl Object {
 }
 
 impl OpenFile {
+    pub(crate) fn new(
+        object: Object,
+        flags: OpenFlags,
+        removal: Option<Removal>,
+        charge: Charge,
+    ) -> Arc<Self> {
+        let flags = AtomicU32::new((flags & KEPT).bits());
+        Arc::new(Self { object, flags, _removal: removal, _charge: Some(charge) })
+    }
+
     /// Its access mode, `APPEND` and `NONBLOCK`.
     pub fn flags(&self) -> OpenFlags {
         OpenFlags::from_bits_retain(self.flags.load(Relaxed))
@@ -195,8 +207,7 @@ impl OpenFile {
 impl Process {
     pub(crate) fn new_file(&self, object: Object, flags: OpenFlags) -> Result<Arc<OpenFile>> {
         let extra = if matches!(object, Object::Directory(_)) { Directory::BYTES } else { 0 };
-        let charge = self.charge(OPEN_FILE_BYTES + extra)?;
-        Ok(Arc::new(OpenFile { object, flags: AtomicU32::new((flags & KEPT).bits()), _charge: Some(charge) }))
+        Ok(OpenFile::new(object, flags, None, self.charge(OPEN_FILE_BYTES + extra)?))
     }
 
     pub(crate) fn new_pipe(&self) -> Result<Arc<Pipe>> {

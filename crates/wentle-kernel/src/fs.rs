@@ -77,6 +77,10 @@ impl Process {
     /// Opens a file. Opening a FIFO waits for its other end.
     pub async fn open(&self, at: Fd, path: &[u8], flags: OpenFlags, mode: u32) -> Result<Fd> {
         self.lowest_free_fd(0)?;
+        if flags.contains(OpenFlags::REMOVE_ON_CLOSE) {
+            let file = self.create_temporary(self.start(at, path)?, path, flags, self.masked(mode))?;
+            return self.install(file, 0, flags);
+        }
         let mut opened = self.vfs().open(&self.start(at, path)?, path, flags, self.masked(mode))?;
         let object = loop {
             break match opened {
@@ -164,6 +168,11 @@ impl Process {
             None if access.contains(Access::EXECUTE) => Err(Errno::EACCES),
             None => Ok(()),
         }
+    }
+
+    /// Whether the sandbox's rules hide a path.
+    pub fn is_hidden(&self, at: Fd, path: &[u8]) -> Result<bool> {
+        self.vfs().is_hidden(&self.start(at, path)?, path)
     }
 
     /// Sets a file's permissions.

@@ -18,6 +18,7 @@ use crate::limits::{Budget, Limit, Limits};
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
 use crate::process::Table;
 use crate::scheduler::Share;
+use crate::temporary::Temporaries;
 use crate::{Action, Embryo, Job, Master, Programs, Result, Scheduler, Session, TERMINAL_NAMES};
 
 /// A sandbox: files, processes and the limits that they share.
@@ -35,6 +36,7 @@ pub struct Kernel {
     pub(crate) disk_refusals: AtomicU64,
     pub(crate) table: Mutex<Table>,
     pub(crate) share: Share,
+    pub(crate) temporaries: Mutex<Temporaries>,
     /// The pipes behind the FIFOs that are open, by device and inode.
     fifos: Mutex<HashMap<(u64, u64), Weak<Pipe>>>,
     pipes_made: AtomicU64,
@@ -88,6 +90,7 @@ impl Kernel {
             disk_refusals: 0.into(),
             table: Mutex::default(),
             share: scheduler.share(),
+            temporaries: Mutex::default(),
             fifos: Mutex::default(),
             pipes_made: 0.into(),
             terminals_made: 0.into(),
@@ -191,6 +194,7 @@ impl Kernel {
     /// Kills every process, and starts no more.
     pub fn shut_down(&self) {
         self.table.lock().close();
+        self.remove_temporaries();
     }
 
     pub(crate) fn next_inode(&self) -> u64 {

@@ -23,6 +23,7 @@ mod process;
 mod scheduler;
 mod session;
 mod signal;
+mod temporary;
 mod tty;
 mod wait;
 

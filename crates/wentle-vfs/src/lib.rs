@@ -16,6 +16,7 @@ mod access;
 mod attributes;
 mod clock;
 mod cow;
+mod hidden;
 mod host;
 mod image;
 mod memory;

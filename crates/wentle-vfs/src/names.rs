@@ -62,6 +62,18 @@ impl Vfs {
         place.dir.node.remove(place.name, &victim)
     }
 
+    /// Removes `path` only if it names `file`, a handle to an open file. Otherwise fails with `ENOENT`.
+    pub fn unlink_if_same(&self, at: &Node, path: &[u8], file: &Node) -> Result<()> {
+        let _names = self.names.lock();
+        let place = self.place(at, path)?;
+        let (victim, expected) = (entry_to_change(&place)?, file.stat()?);
+        if (victim.stat.dev, victim.stat.ino) != (expected.dev, expected.ino) {
+            return Err(Errno::ENOENT);
+        }
+        access::may_remove(&place.dir.stat, &victim.stat, false)?;
+        place.dir.node.remove(place.name, &victim)
+    }
+
     /// As `unlinkat(2)` with `AT_REMOVEDIR`.
     pub fn rmdir(&self, at: &Node, path: &[u8]) -> Result<()> {
         let _names = self.names.lock();

@@ -3,6 +3,7 @@
 mod cow;
 #[cfg(target_os = "linux")]
 mod differential;
+mod is_hidden;
 mod memory;
 mod mounts;
 mod patch;

@@ -34,6 +34,10 @@ pub fn sys_access(call: &mut Call, at: Fd, path: u32, len: u32, flags: u32, acce
     call.process.access(at, &call.memory.path(path, len)?, at_flags(flags)?, access)
 }
 
+pub fn sys_is_hidden(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<i32> {
+    call.process.is_hidden(at, &call.memory.path(path, len)?).map(i32::from)
+}
+
 pub fn sys_chmod(call: &mut Call, at: Fd, path: u32, len: u32, flags: u32, mode: u32) -> Result<()> {
     call.process.chmod(at, &call.memory.path(path, len)?, at_flags(flags)?, mode)
 }

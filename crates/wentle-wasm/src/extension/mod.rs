@@ -17,6 +17,7 @@ imports! {
     fs::sys_stat(at, path, len, flags, stat);
     fs::sys_statfs(at, path, len, flags, room);
     fs::sys_access(at, path, len, flags, access);
+    fs::sys_is_hidden(at, path, len);
     fs::sys_chmod(at, path, len, flags, mode);
     fs::sys_chown(at, path, len, flags, uid, gid);
     fs::sys_utimes(at, path, len, flags, times);

@@ -11,6 +11,7 @@ mod lost_output;
 mod network;
 mod nwritten;
 mod programs;
+mod remove_on_close;
 mod sessions;
 mod snapshots;
 mod sysroot;
