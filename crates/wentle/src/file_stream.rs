@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use async_task::Task;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use wentle_kernel::{Kernel, Result};
 use wentle_vfs::File;
 
@@ -71,6 +71,16 @@ pub struct FileWriter {
 impl FileWriter {
     pub(crate) fn new(kernel: Arc<Kernel>, file: File) -> Self {
         Self { kernel, file: Arc::new(file), writing: None }
+    }
+
+    /// Flushes, and then waits until a file of a read-write mount is on the host's disk.
+    ///
+    /// # Cancel safety
+    /// What was written stays, and may not be on the disk yet.
+    pub async fn sync_all(&mut self) -> io::Result<()> {
+        self.flush().await?;
+        let file = self.file.clone();
+        self.kernel.spawn(async move { file.sync() }).await.map_err(io_error)
     }
 }
 

@@ -202,6 +202,11 @@ impl Files {
         self.at(from, move |vfs, from| vfs.rename(&vfs.root(), from, &vfs.root(), &to)).await
     }
 
+    /// Waits until the names in a directory of a read-write mount are on the host's disk.
+    pub async fn sync_dir(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.at(path, |vfs, path| node(vfs, &vfs.root(), path, true)?.sync_dir()).await
+    }
+
     /// Removes a file or a symbolic link.
     pub async fn remove_file(&self, path: impl AsRef<Path>) -> Result<()> {
         self.at(path, |vfs, path| vfs.unlink(&vfs.root(), path)).await

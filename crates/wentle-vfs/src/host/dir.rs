@@ -101,7 +101,7 @@ impl HostDir {
     }
 
     /// Fails with `ELOOP` or `ENOTDIR` at any link.
-    fn open_beneath(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
+    pub(super) fn open_beneath(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
         let path = if path.is_empty() { b"." } else { path };
         let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         if self.0.has_openat2 {

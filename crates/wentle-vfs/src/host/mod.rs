@@ -12,6 +12,7 @@ mod folder;
 mod growth;
 mod links;
 mod node;
+mod sync;
 
 pub(crate) use descriptor::Descriptor;
 pub use dir::{HostDir, Shown};

@@ -151,12 +151,12 @@ impl HostNode {
         self.mount.locations.lock().by_id[&self.id].clone()
     }
 
-    fn path(&self) -> Result<Vec<u8>> {
+    pub(super) fn path(&self) -> Result<Vec<u8>> {
         let location = self.location();
         if location.last_stat.is_some() { Err(Errno::ENOENT) } else { Ok(location.path) }
     }
 
-    fn host(&self) -> &HostDir {
+    pub(super) fn host(&self) -> &HostDir {
         self.mount.folder.dir()
     }
 
