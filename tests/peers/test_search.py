@@ -57,7 +57,7 @@ def test_random_regular_expressions(pair):
 
 def test_grep(pair):
     files = {"b.py": "hit\r\nmiss\rhit 2", "a.txt": "hit\fsame line\n", ".env": "hit", "nul": "\0hit"}
-    pair.put(files | {"binary": b"hit\n\xff", "src/c.py": "\ufeffhit\n", "src/deep/d.md": "hit\n" * 60})
+    pair.put(files | {"binary": b"hit\n\0\xff", "src/c.py": "\ufeffhit\n", "src/deep/d.md": "hit\n" * 60})
     pair.run("ln -s a.txt link; ln -s src to-src; ln -s none dangling")
 
     assert len(pair.get("/files/grep", query="hit")["matches"]) == 50
@@ -160,17 +160,17 @@ def test_ignore_rules(pair, repository):
             pair.get("/files/search", path=path, show_hidden=show_hidden, limit=100)
 
 
-def test_differs_search_reads_the_tree_and_not_the_index(pair, repository):
+def test_differs_search_finds_empty_directories(pair, repository):
     """open-terminal asks git, which knows no empty directory."""
     pair.post("/files/mkdir", path="repo/empty")
     replies = pair.each("GET", "/files/search?path=repo&query=empty")
     assert [len(it.body["results"]) for it in replies] == [1, 0]
 
 
-def test_differs_grep_skips_all_of_an_undecodable_file(pair):
-    """open-terminal keeps what it found before the block with the first bad byte."""
-    pair.put({"late": b"hit\n" + b"text\n" * 100_000 + b"\xff"})
-    assert [len(it.body["matches"]) for it in pair.each("GET", "/files/grep?query=hit")] == [0, 1]
+def test_differs_grep_searches_text_that_is_not_utf_8(pair):
+    """open-terminal gives up at the block with the first bad byte."""
+    pair.put({"latin": b"hit\ncaf\xe9 hit\n"})
+    assert [len(it.body["matches"]) for it in pair.each("GET", "/files/grep?query=hit")] == [2, 0]
 
 
 def test_differs_characters_cannot_be_named(pair):

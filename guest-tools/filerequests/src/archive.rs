@@ -63,7 +63,7 @@ impl Archive {
                 for entry in walk.by_ref().filter(Entry::is_regular) {
                     add(format!("{base}/{}", entry.relative), entry.path)?;
                 }
-                if let Some((folder, error)) = walk.unreadable {
+                if let Some((folder, error)) = walk.unreadable.into_iter().next() {
                     return Err(Refusal::at(&folder)(error));
                 }
             }

@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolkit::Result;
 
+use crate::Refusal;
 use crate::gitignore::Rules;
-use crate::grep::MAX_LINE;
+use crate::grep::{MAX_LINE, line_too_long};
 use crate::python::Wildcard;
+use crate::skipped::Skipped;
 use crate::walk::{Entry, Facts, Walk, Wanted};
-use crate::{Refusal, reply};
 
 const HITS_PER_FILE: usize = 3;
 
@@ -39,7 +40,9 @@ struct Found {
 impl Glob {
     pub fn run(self) -> Result<()> {
         let pattern = Wildcard::from(self.pattern.clone());
-        let matches: Vec<_> = Walk::new(&self.path, |_| true)?
+        let mut walk = Walk::new(&self.path, |_| true)?;
+        let matches: Vec<_> = walk
+            .by_ref()
             .filter(|entry| {
                 let fits =
                     |pattern: &Wildcard| pattern.matches(&entry.name) || pattern.matches(&entry.relative);
@@ -49,9 +52,9 @@ impl Glob {
             .take(self.max_results)
             .collect();
         let truncated = matches.len() == self.max_results;
-        reply(
-            &json!({ "pattern": self.pattern, "path": self.path, "matches": matches, "truncated": truncated }),
-        )
+        let body =
+            json!({ "pattern": self.pattern, "path": self.path, "matches": matches, "truncated": truncated });
+        Skipped::default().reply(&walk.unreadable, body)
     }
 }
 
@@ -79,9 +82,9 @@ impl Rank {
 }
 
 /// The entries that a person would look through: those that git does not ignore.
-fn visible(root: &Path, show_hidden: bool) -> Result<impl Iterator<Item = Entry>> {
-    let mut rules = Rules::around(root);
-    Walk::new(root, move |entry| {
+fn visible(root: &Path, show_hidden: bool) -> Result<Walk<impl FnMut(&Entry) -> bool>> {
+    let mut rules = Rules::around(root)?;
+    Walk::new(root, move |entry: &Entry| {
         (show_hidden || !entry.is_hidden()) && !rules.as_mut().is_some_and(|rules| rules.ignores(entry))
     })
 }
@@ -99,7 +102,9 @@ pub struct Search {
 impl Search {
     pub fn run(self) -> Result<()> {
         let query = self.query.trim().to_lowercase();
-        let mut ranked: Vec<_> = visible(&self.path, self.show_hidden)?
+        let mut walk = visible(&self.path, self.show_hidden)?;
+        let mut ranked: Vec<_> = walk
+            .by_ref()
             .map(|entry| (Rank::of(&entry, &query), entry))
             .filter(|(rank, entry)| *rank <= Rank::InName && self.wanted.includes(entry.kind))
             .collect();
@@ -113,7 +118,8 @@ impl Search {
                 name: Some(entry.name),
             })
         });
-        reply(&json!({ "results": results.take(self.limit).collect::<Vec<_>>() }))
+        Skipped::default()
+            .reply(&walk.unreadable, json!({ "results": results.take(self.limit).collect::<Vec<_>>() }))
     }
 }
 
@@ -140,11 +146,17 @@ impl Matches {
         let options = Options { syntax: Syntax::Fixed, ignore_case: true, utf8: true, ..Options::default() };
         let text = Regex::new(self.query.as_bytes(), options)
             .map_err(|error| Refusal::BadRequest.because(format!("Invalid query: {error}")))?;
-        let hits = |entry: &Entry, most| hits(entry, &text, most).unwrap_or_default();
+        let mut skipped = Skipped::default();
+        let mut has_hit = |entry: &Entry| {
+            let found = hits(entry, &text, 1).inspect_err(|why| skipped.add(&entry.path, why));
+            found.is_ok_and(|hits| !hits.is_empty())
+        };
         let query = self.query.to_lowercase();
-        let mut ranked: Vec<_> = visible(&self.path, self.show_hidden)?
+        let mut walk = visible(&self.path, self.show_hidden)?;
+        let mut ranked: Vec<_> = walk
+            .by_ref()
             .map(|entry| (Rank::of(&entry, &query), entry))
-            .filter(|(rank, entry)| *rank != Rank::Contents || !hits(entry, 1).is_empty())
+            .filter(|(rank, entry)| *rank != Rank::Contents || has_hit(entry))
             .collect();
         ranked.sort_by_cached_key(|(rank, entry)| {
             (*rank, entry.relative.chars().count(), entry.relative.to_lowercase())
@@ -158,15 +170,18 @@ impl Matches {
                 "name": entry.name,
                 "type": entry.kind,
                 "name_match": *rank != Rank::Contents,
-                "content_matches": hits(entry, HITS_PER_FILE),
+                "content_matches": hits(entry, &text, HITS_PER_FILE).unwrap_or_default(),
             })
         });
         let next_offset = offset.checked_add(self.limit).filter(|next| *next < ranked.len());
-        reply(&json!({ "results": page.collect::<Vec<_>>(), "next_offset": next_offset }))
+        skipped.reply(
+            &walk.unreadable,
+            json!({ "results": page.collect::<Vec<_>>(), "next_offset": next_offset }),
+        )
     }
 }
 
-/// The first lines that hold `text`. A NUL near the start marks a binary file, and a later one ends the search.
+/// The first lines that hold `text`. A NUL near the start marks a binary file.
 fn hits(entry: &Entry, text: &Regex, most: usize) -> io::Result<Vec<Hit>> {
     let mut hits = Vec::new();
     if !entry.own_type.is_file() {
@@ -180,7 +195,10 @@ fn hits(entry: &Entry, text: &Regex, most: usize) -> io::Result<Vec<Hit>> {
     for line in 1.. {
         bytes.clear();
         let count = file.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut bytes)?;
-        if count == 0 || count == MAX_LINE || bytes.contains(&0) || hits.len() == most {
+        if count == MAX_LINE && hits.is_empty() {
+            return Err(line_too_long(line));
+        }
+        if count == 0 || count == MAX_LINE || hits.len() == most {
             break;
         }
         if let Some(found) = text.find(&bytes) {

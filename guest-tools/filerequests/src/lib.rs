@@ -1,6 +1,6 @@
 //! `wentle-files`: the work of the server's file routes, done inside a user's sandbox and under its limits.
 //!
-//! A request is a JSON object on standard input, whose `action` names the work. Its paths are absolute. Standard
+//! A request is a JSON object on the first line of standard input, whose `action` names the work. Its paths are absolute. Standard
 //! output is the body of the server's reply. A request that is refused prints nothing there: the reason is on
 //! standard error, and the exit status is a [`Refusal`]. The other end is `crates/wentle-server/src/files/guest.rs`;
 //! the two ship together, so none of this is a public interface.
@@ -16,6 +16,7 @@ mod python;
 mod read;
 mod replace;
 mod skills;
+mod skipped;
 mod text;
 mod walk;
 
@@ -42,6 +43,7 @@ enum Request {
     Overwrite(overwrite::Overwrite),
     Read(read::Read),
     Replace(replace::Replace),
+    ReplaceInPlace(replace::Replace),
     Search(find::Search),
     Skills(skills::Skills),
 }
@@ -53,7 +55,7 @@ pub fn main(args: Args) -> Result<u8> {
     if !parser.operands().is_empty() {
         return Err(Error::usage("the request goes on standard input"));
     }
-    let request = serde_json::from_str(&io::read_to_string(io::stdin())?)
+    let request = serde_json::from_str(&io::stdin().lines().next().transpose()?.unwrap_or_default())
         .map_err(|error| Error::usage(format!("malformed request: {error}")))?;
     match request {
         Request::Archive(request) => request.run(),
@@ -65,6 +67,7 @@ pub fn main(args: Args) -> Result<u8> {
         Request::Overwrite(request) => request.run(),
         Request::Read(request) => request.run(),
         Request::Replace(request) => request.run(),
+        Request::ReplaceInPlace(request) => request.run_in_place(),
         Request::Search(request) => request.run(),
         Request::Skills(request) => request.run(),
     }?;

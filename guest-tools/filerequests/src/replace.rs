@@ -1,13 +1,14 @@
 //! Exact replacements in a text file. The new text is printed, and the server saves it.
 
 use std::fs;
+use std::io::Cursor;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use toolkit::{Output, Result};
 
 use crate::text::{first_chars, is_line_break, with_line_feeds};
-use crate::{Refusal, python};
+use crate::{Refusal, overwrite, python};
 
 #[derive(Deserialize)]
 pub struct Replace {
@@ -26,11 +27,25 @@ struct Replacement {
 
 impl Replace {
     pub fn run(self) -> Result<()> {
+        Output::stdout().put(self.edited()?.as_bytes())
+    }
+
+    /// For a disk that has no room for a draft. The file must not grow.
+    pub fn run_in_place(self) -> Result<()> {
+        let (text, failed) = (self.edited()?, Refusal::at(&self.path));
+        if text.len() as u64 > fs::metadata(&self.path).map_err(&failed)?.len() {
+            return Err(
+                Refusal::BadRequest.because(format!("{}: No space left on device", self.path.display()))
+            );
+        }
+        overwrite::copy(Cursor::new(text), &self.path).map_err(failed)
+    }
+
+    fn edited(&self) -> Result<String> {
         let bytes = fs::read(&self.path).map_err(Refusal::at(&self.path))?;
         let not_text = |_| Refusal::BadRequest.because(format!("{}: not UTF-8 text", self.path.display()));
         let text = String::from_utf8(bytes).map_err(not_text)?;
-        let text = self.replacements.iter().try_fold(text, |text, edit| edit.apply(&text))?;
-        Output::stdout().put(text.as_bytes())
+        self.replacements.iter().try_fold(text, |text, edit| edit.apply(&text))
     }
 }
 

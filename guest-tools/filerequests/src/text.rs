@@ -33,18 +33,21 @@ impl<R: Read> Pieces<R> {
     }
 
     pub fn next(&mut self) -> io::Result<Option<String>> {
+        let not_text = |_| io::Error::new(io::ErrorKind::InvalidData, "not UTF-8 text");
+        self.decode(|bytes| str::from_utf8(bytes).map(Cow::from).map_err(not_text))
+    }
+
+    /// As [`Self::next`], with U+FFFD for what is not UTF-8.
+    pub fn next_lossy(&mut self) -> io::Result<Option<String>> {
+        self.decode(|bytes| Ok(String::from_utf8_lossy(bytes)))
+    }
+
+    fn decode(&mut self, decode: impl Fn(&[u8]) -> io::Result<Cow<str>>) -> io::Result<Option<String>> {
         self.held.reserve(CHUNK as usize);
         let ended = self.source.by_ref().take(CHUNK).read_to_end(&mut self.held)? < CHUNK as usize;
-        let whole = match str::from_utf8(&self.held) {
-            Ok(text) if ended => text,
-            Ok(text) => text.strip_suffix('\r').unwrap_or(text),
-            Err(fault) if fault.error_len().is_none() && !ended => {
-                self.held.utf8_chunks().next().map_or("", |chunk| chunk.valid())
-            }
-            Err(_) => return Err(io::Error::new(io::ErrorKind::InvalidData, "not UTF-8 text")),
-        };
-        let piece = with_line_feeds(whole).into_owned();
-        self.held.drain(..whole.len());
+        let whole = self.held.len() - if ended { 0 } else { unfinished(&self.held) };
+        let piece = with_line_feeds(&decode(&self.held[..whole])?).into_owned();
+        self.held.drain(..whole);
         Ok(Some(piece).filter(|piece| !piece.is_empty()))
     }
 
@@ -53,4 +56,11 @@ impl<R: Read> Pieces<R> {
         while self.next()?.is_some() {}
         Ok(())
     }
+}
+
+/// How many bytes at the end may be the start of a character, or of a CRLF.
+fn unfinished(bytes: &[u8]) -> usize {
+    let end = &bytes[bytes.len().saturating_sub(3)..];
+    let invalid = end.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+    invalid.max(end.ends_with(b"\r").into())
 }

@@ -101,14 +101,15 @@ pub struct Walk<F> {
     /// The next to be entered is last.
     pending: Vec<(PathBuf, String)>,
     admit: F,
-    /// The first folder that could not be listed, and was passed over.
-    pub unreadable: Option<(PathBuf, io::Error)>,
+    /// The folders that could not be listed, and were passed over.
+    pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
 impl<F: FnMut(&Entry) -> bool> Walk<F> {
     /// What `admit` turns down is neither yielded nor entered.
     pub fn new(root: &Path, admit: F) -> Result<Self> {
-        let mut walk = Self { current: Default::default(), pending: Vec::new(), admit, unreadable: None };
+        let mut walk =
+            Self { current: Default::default(), pending: Vec::new(), admit, unreadable: Vec::new() };
         walk.enter(list(root).map_err(Refusal::at(root))?);
         Ok(walk)
     }
@@ -132,7 +133,7 @@ impl<F: FnMut(&Entry) -> bool> Iterator for Walk<F> {
             let (folder, prefix) = self.pending.pop()?;
             match entries(&folder, &prefix) {
                 Ok(entries) => self.enter(entries),
-                Err(error) => _ = self.unreadable.get_or_insert((folder, error)),
+                Err(error) => self.unreadable.push((folder, error)),
             }
         }
     }
