@@ -8,6 +8,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Value, json};
+use wentle::excerpt;
+
+/// A refusal may quote the request.
+const MAX_DETAIL: usize = 16 << 10;
 
 /// What a handler returns.
 pub type ApiResult<T> = Result<T, ApiError>;
@@ -17,11 +21,13 @@ pub type ApiResult<T> = Result<T, ApiError>;
 pub struct ApiError {
     pub status: StatusCode,
     pub detail: Value,
+    /// How an operation on a file failed, if that is what this reports.
+    pub cause: Option<ErrorKind>,
 }
 
 impl ApiError {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
-        Self { status, detail: detail.into().into() }
+        Self { status, detail: excerpt(&detail.into(), MAX_DETAIL).to_string().into(), cause: None }
     }
 
     pub fn bad_request(detail: impl Into<String>) -> Self {
@@ -63,7 +69,8 @@ impl From<wentle::Error> for ApiError {
             SandboxDropped => StatusCode::SERVICE_UNAVAILABLE,
             _ => return Self::internal(error),
         };
-        Self::new(status, error.to_string())
+        let cause = if let File { cause, .. } = &error { Some(cause.kind()) } else { None };
+        Self { cause, ..Self::new(status, error.to_string()) }
     }
 }
 
@@ -99,7 +106,7 @@ impl Invalid {
 
 impl From<Vec<Invalid>> for ApiError {
     fn from(faults: Vec<Invalid>) -> Self {
-        Self { status: StatusCode::UNPROCESSABLE_ENTITY, detail: json!(faults) }
+        Self { status: StatusCode::UNPROCESSABLE_ENTITY, detail: json!(faults), cause: None }
     }
 }
 

@@ -5,6 +5,7 @@
 mod commands;
 mod decoder;
 mod description;
+mod directory;
 mod discovery;
 mod error;
 mod files;
@@ -20,6 +21,7 @@ mod server;
 mod settings;
 mod state;
 mod terminals;
+mod tidy;
 mod users;
 
 pub use error::StartError;

@@ -21,41 +21,56 @@ impl Fingerprint {
 }
 
 pub struct Remembered<V> {
-    /// Each value, with its place in `uses`.
-    values: HashMap<Fingerprint, (V, u64)>,
+    values: HashMap<Fingerprint, Entry<V>>,
     /// The latest use of each key, oldest first.
     uses: BTreeMap<u64, (Fingerprint, Instant)>,
+    /// The sum of the entries' weights, which stays within `capacity`.
+    weight: usize,
     capacity: usize,
     lifetime: Duration,
 }
 
+struct Entry<V> {
+    value: V,
+    weight: usize,
+    /// Its key in `uses`.
+    place: u64,
+}
+
 impl<V: Clone> Remembered<V> {
     pub fn new(capacity: usize, lifetime: Duration) -> Self {
-        Self { values: HashMap::new(), uses: BTreeMap::new(), capacity, lifetime }
+        Self { values: HashMap::new(), uses: BTreeMap::new(), weight: 0, capacity, lifetime }
     }
 
     /// Looking a key up counts as a use.
     pub fn get(&mut self, key: Fingerprint) -> Option<V> {
         self.forget();
-        let value = self.values.get(&key)?.0.clone();
-        self.insert(key, value.clone());
+        let (value, weight) = self.values.get(&key).map(|entry| (entry.value.clone(), entry.weight))?;
+        self.insert_weighing(key, value.clone(), weight);
         Some(value)
     }
 
     pub fn insert(&mut self, key: Fingerprint, value: V) {
+        self.insert_weighing(key, value, 1);
+    }
+
+    /// Inserts a value that counts as `weight` entries.
+    pub fn insert_weighing(&mut self, key: Fingerprint, value: V, weight: usize) {
         let place = self.uses.last_key_value().map_or(0, |(last, _)| last + 1);
         self.uses.insert(place, (key, Instant::now()));
-        if let Some((_, earlier)) = self.values.insert(key, (value, place)) {
-            self.uses.remove(&earlier);
+        self.weight += weight;
+        if let Some(earlier) = self.values.insert(key, Entry { value, weight, place }) {
+            self.uses.remove(&earlier.place);
+            self.weight -= earlier.weight;
         }
         self.forget();
     }
 
     fn forget(&mut self) {
         while let Some(oldest) = self.uses.first_entry()
-            && (self.values.len() > self.capacity || oldest.get().1.elapsed() >= self.lifetime)
+            && (self.weight > self.capacity || oldest.get().1.elapsed() >= self.lifetime)
         {
-            self.values.remove(&oldest.remove().0);
+            self.weight -= self.values.remove(&oldest.remove().0).map_or(0, |entry| entry.weight);
         }
     }
 }
@@ -73,6 +88,8 @@ mod tests {
         map.get(a);
         map.insert(c, 3);
         assert_eq!([a, b, c].map(|key| map.get(key)), [Some(1), None, Some(3)]);
+        map.insert_weighing(b, 2, 2);
+        assert_eq!([a, b, c].map(|key| map.get(key)), [None, Some(2), None]);
     }
 
     #[test]

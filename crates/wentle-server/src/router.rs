@@ -10,7 +10,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 use crate::error::{ApiError, StartError};
 use crate::http::extract::Json;
-use crate::http::{auth, body};
+use crate::http::{admission, auth, body};
 use crate::state::App;
 use crate::{commands, discovery, files, mcp, openapi, page, terminals};
 
@@ -37,6 +37,7 @@ pub fn build(app: &App) -> Result<Router, StartError> {
         })
         .layer(map_request(terminals::refuse_other_sockets))
         .layer(DefaultBodyLimit::disable())
+        .layer(from_fn_with_state(app.clone(), admission::admit))
         .layer(from_fn_with_state(app.clone(), body::bound))
         .layer(cors(&settings.cors_origins)?);
     Ok(router.with_state(app.clone()))

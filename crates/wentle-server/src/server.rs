@@ -30,6 +30,7 @@ impl Server {
     /// folder.
     pub async fn new(template: Template, settings: Settings) -> Result<Self, StartError> {
         let app = Arc::new(Shared::new(&template, settings).await?);
+        template.remove_stale_drafts();
         Ok(Self { router: router::build(&app)?, app })
     }
 
@@ -45,6 +46,7 @@ impl Server {
         let sweep = async {
             loop {
                 sleep(SWEEP_INTERVAL.min(limits.idle / 2)).await;
+                app.allowances.expire();
                 app.terminals.expire(limits.record_lifetime);
                 app.users.sweep().await;
             }

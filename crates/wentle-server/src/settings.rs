@@ -73,6 +73,8 @@ pub struct Limits {
     pub users: usize,
     /// Terminals for each user.
     pub terminals: usize,
+    /// Requests in progress for each user.
+    pub requests: usize,
     /// Open connections, WebSockets included.
     pub connections: usize,
     /// Bytes of output kept for each command.
@@ -118,6 +120,7 @@ impl Default for Limits {
             upload: 1 << 30,
             users: 1000,
             terminals: 16,
+            requests: 512,
             connections: 4096,
             log_size: 50_000_000,
             record_lifetime: Duration::from_secs(300),

@@ -10,13 +10,14 @@ use tokio_util::task::TaskTracker;
 use crate::commands::Receipt;
 use crate::description;
 use crate::error::StartError;
+use crate::http::admission::Allowances;
 use crate::http::auth::ApiKey;
 use crate::remembered::Remembered;
 use crate::settings::{Settings, Template};
 use crate::terminals::Terminals;
 use crate::users::{Store, Users};
 
-/// How many sessions' directories are remembered, over all users.
+/// How many sessions' directories are remembered, over all users. A long one counts as several.
 const MAX_DIRECTORIES: usize = 100_000;
 
 /// How many idempotency keys are remembered, over all users, and for how long after their last use.
@@ -34,6 +35,7 @@ pub struct Shared {
     /// What a model is told of its sandbox.
     pub system_prompt: String,
     pub users: Users,
+    pub allowances: Allowances,
     pub terminals: Terminals,
     /// What became of each `Idempotency-Key`.
     pub receipts: Mutex<Remembered<Receipt>>,
@@ -54,6 +56,7 @@ impl Shared {
             key: ApiKey::new(&settings.api_key)?,
             home: description::ask(&sample, "pwd").await?,
             system_prompt: description::system_prompt(&settings, &sample, &description).await?,
+            allowances: Allowances::default(),
             terminals: Terminals::default(),
             receipts: Mutex::new(Remembered::new(MAX_RECEIPTS, RECEIPT_LIFETIME)),
             users: Users::new(store, settings.limits.clone()),

@@ -60,6 +60,10 @@ pub struct Serve {
     #[arg(long, value_name = "N", help_heading = "Server limits")]
     max_terminals: Option<usize>,
 
+    /// Requests in progress for each user [default: 512]
+    #[arg(long, value_name = "N", help_heading = "Server limits")]
+    max_requests: Option<NonZero<usize>>,
+
     /// Open connections [default: 4096]
     #[arg(long, value_name = "N", help_heading = "Server limits")]
     max_connections: Option<NonZero<usize>>,
@@ -176,6 +180,7 @@ impl Serve {
         let limits = &mut settings.limits;
         set(&mut limits.users, self.max_users.map(NonZero::get));
         set(&mut limits.terminals, self.max_terminals);
+        set(&mut limits.requests, self.max_requests.map(NonZero::get));
         set(&mut limits.connections, self.max_connections.map(NonZero::get));
         set(&mut limits.body, self.max_body);
         set(&mut limits.upload, self.max_upload);

@@ -1,5 +1,10 @@
 //! `wentle serve` as a process: its settings, its messages and its ends. The server's own tests cover the routes.
 
+#[cfg(target_os = "linux")]
+mod host;
+#[cfg(target_os = "linux")]
+mod memory;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, ChildStderr, Command, Stdio};
@@ -37,15 +42,20 @@ impl Server {
 
     /// The whole reply, as text. `target` is a method and a path.
     fn request(&self, target: &str, body: &str) -> String {
+        std::io::read_to_string(self.send(target, body)).unwrap()
+    }
+
+    fn send(&self, target: &str, body: &str) -> TcpStream {
+        const TYPES: &str = "content-type: application/json\r\naccept: application/json, text/event-stream";
         let mut stream = TcpStream::connect(&self.address).unwrap();
         let headers = format!("authorization: Bearer {}\r\nx-user-id: ann\r\nconnection: close", self.key);
         write!(
             stream,
-            "{target} HTTP/1.1\r\nhost: x\r\n{headers}\r\ncontent-length: {}\r\n\r\n{body}",
+            "{target} HTTP/1.1\r\nhost: x\r\n{headers}\r\n{TYPES}\r\ncontent-length: {}\r\n\r\n{body}",
             body.len()
         )
         .unwrap();
-        std::io::read_to_string(stream).unwrap()
+        stream
     }
 
     /// `script` must need no escaping in JSON.

@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use crate::decoder::Decoder;
 
@@ -14,20 +13,18 @@ use crate::decoder::Decoder;
 const ENTRY_OVERHEAD: usize = 64;
 
 /// One read from the terminal, without any part of a character that the next read completes.
-#[derive(Clone, Serialize)]
-#[serde(tag = "type", rename = "output")]
+#[derive(Clone)]
 pub struct Entry {
     pub data: Arc<str>,
-    #[serde(skip)]
     pub time: Timestamp,
 }
 
-/// The entries that a request asked for.
-#[derive(Serialize)]
-pub struct Page {
-    pub output: Vec<Entry>,
-    pub next_offset: u64,
-    pub truncated: bool,
+/// A reader's place among the entries that it asked for.
+pub struct Cursor {
+    pub next: u64,
+    pub end: u64,
+    /// Whether it has been denied some of them.
+    pub has_skipped: bool,
 }
 
 pub struct Log {
@@ -85,12 +82,19 @@ impl Log {
     }
 
     /// The entries from number `offset` on, or the last `tail` of those.
-    pub fn page(&self, offset: u64, tail: Option<u64>) -> Page {
+    pub fn cursor(&self, offset: u64, tail: Option<u64>) -> Cursor {
         let end = self.discarded + self.entries.len() as u64;
         let wanted = offset.min(end);
-        let first = wanted.max(self.discarded).max(end.saturating_sub(tail.unwrap_or(end)));
-        let output = self.entries.range((first - self.discarded) as usize..).cloned().collect();
-        Page { output, next_offset: end, truncated: first > wanted }
+        let next = wanted.max(self.discarded).max(end.saturating_sub(tail.unwrap_or(end)));
+        Cursor { next, end, has_skipped: next > wanted }
+    }
+
+    /// The cursor's next entry that is still here.
+    pub fn read(&self, cursor: &mut Cursor) -> Option<Entry> {
+        let next = cursor.next.max(self.discarded).min(cursor.end);
+        cursor.has_skipped |= next > cursor.next;
+        cursor.next = cursor.end.min(next + 1);
+        (next < cursor.end).then(|| self.entries[(next - self.discarded) as usize].clone())
     }
 }
 
@@ -110,8 +114,8 @@ impl Drop for Log {
 mod tests {
     use super::*;
 
-    fn text(page: &Page) -> String {
-        page.output.iter().map(|entry| &*entry.data).collect()
+    fn text(log: &Log, cursor: &mut Cursor) -> String {
+        std::iter::from_fn(|| log.read(cursor)).map(|entry| entry.data.to_string()).collect()
     }
 
     #[test]
@@ -121,12 +125,12 @@ mod tests {
             let mut log = Log::new(Arc::default());
             bytes.chunks(step).for_each(|chunk| log.append(chunk));
             log.flush();
-            assert_eq!(text(&log.page(0, None)), String::from_utf8_lossy(&bytes), "{step}");
+            assert_eq!(text(&log, &mut log.cursor(0, None)), String::from_utf8_lossy(&bytes), "{step}");
         }
     }
 
     #[test]
-    fn entries_keep_their_numbers_and_a_page_says_when_some_are_missing() {
+    fn entries_keep_their_numbers_and_a_cursor_says_when_some_are_missing() {
         let total = Arc::<AtomicUsize>::default();
         let mut log = Log::new(total.clone());
         b"abcde".chunks(1).for_each(|chunk| log.append(chunk));
@@ -140,9 +144,13 @@ mod tests {
             (99, Some(1), "", false),
         ];
         for (offset, tail, expected, truncated) in cases {
-            let page = log.page(offset, tail);
-            assert_eq!((&*text(&page), page.next_offset, page.truncated), (expected, 5, truncated));
+            let mut cursor = log.cursor(offset, tail);
+            assert_eq!((&*text(&log, &mut cursor), cursor.end, cursor.has_skipped), (expected, 5, truncated));
         }
+        let mut slow = log.cursor(2, None);
+        log.append(b"f");
+        log.shrink_to(2 * (1 + ENTRY_OVERHEAD));
+        assert_eq!((&*text(&log, &mut slow), slow.end, slow.has_skipped), ("e", 5, true));
         drop(log);
         assert_eq!(total.load(Relaxed), 0);
     }

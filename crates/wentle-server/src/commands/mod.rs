@@ -5,6 +5,7 @@
 mod escapes;
 mod log;
 mod record;
+mod report;
 mod table;
 
 use std::collections::BTreeMap;
@@ -13,26 +14,28 @@ use std::time::Duration;
 
 use axum::extract::{FromRequestParts, Path, State};
 use axum::http::HeaderMap;
-use axum::http::header::{CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::request::Parts;
-use axum::response::IntoResponse;
+use axum::response::Response;
 use axum::routing::get;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use self::log::Page;
 use self::record::Record;
+use self::report::Extras;
 use self::table::Order;
 pub use self::table::{Commands, Receipt};
 use crate::error::{ApiError, ApiResult};
+use crate::http::admission::Admission;
 use crate::http::extract::{Json, Query};
+use crate::http::pieces;
 use crate::process::type_keys;
 use crate::state::App;
 use crate::users::{Caller, Lease, Owner};
+
+const JSON: &str = "application/json";
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -96,33 +99,10 @@ struct KillQuery {
     force: bool,
 }
 
-#[derive(Serialize)]
-struct Summary {
-    id: String,
-    command: String,
-    status: &'static str,
-    exit_code: Option<i32>,
-    /// The path, on this server, of [`log_file`].
-    log_path: String,
-    /// The sandbox's limit that it ran into.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    limit: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Report {
-    #[serde(flatten)]
-    summary: Summary,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cwd: Option<String>,
-    #[serde(flatten)]
-    page: Page,
-}
-
 /// The caller's command that the path names.
 struct Named {
     record: Arc<Record>,
-    _lease: Lease,
+    user: Lease,
 }
 
 /// Run a shell command
@@ -135,24 +115,27 @@ struct Named {
 #[utoipa::path(post, path = "/execute", params(Reading), request_body = ExecRequest)]
 async fn run_command(
     caller: Caller,
+    admission: Admission,
     headers: HeaderMap,
     Query(reading): Query<Reading>,
     Json(request): Json<ExecRequest>,
-) -> ApiResult<Json<Report>> {
+) -> ApiResult<Response> {
     let key = headers.get("idempotency-key").map(|key| key.as_bytes()).filter(|key| !key.is_empty());
     let order = Order { command: request.command, cwd: request.cwd, env: request.env.unwrap_or_default() };
-    let record = caller.lease().commands.start(&caller, order, key)?;
-    let report = report(&caller.app, &record, 0, reading).await;
-    Ok(Json(Report { cwd: Some(record.cwd.clone()), ..report }))
+    let start = caller.start_in(order.cwd.as_deref().unwrap_or_default()).await?;
+    let record = caller.lease().commands.start(&caller, order, start.directory, key)?;
+    let extras = Extras { cwd: Some(record.cwd.clone()), notes: Vec::from_iter(start.note) };
+    let named = Named { record, user: caller.lease().clone() };
+    Ok(named.report(&caller.app, admission, 0, reading, extras).await)
 }
 
 /// List commands
 ///
 /// Lists this chat's commands, oldest first: those that are running, and those that ended in the last five minutes.
 #[utoipa::path(get, path = "/execute")]
-async fn list_processes(State(app): State<App>, owner: Owner) -> Json<Vec<Summary>> {
+async fn list_processes(State(app): State<App>, owner: Owner, admission: Admission) -> Response {
     let records = app.users.find(&owner.user).map(|user| user.commands.list(&owner.session));
-    Json(records.iter().flatten().map(|record| summary(record)).collect())
+    pieces::send(admission, JSON, report::list(&records.unwrap_or_default()))
 }
 
 /// Check on a command
@@ -169,8 +152,9 @@ async fn get_process_status(
     State(app): State<App>,
     Query(StatusQuery { wait, offset, tail }): Query<StatusQuery>,
     named: Named,
-) -> Json<Report> {
-    Json(report(&app, &named.record, offset, Reading { wait, tail }).await)
+    admission: Admission,
+) -> Response {
+    named.report(&app, admission, offset, Reading { wait, tail }, Extras::default()).await
 }
 
 /// Type into a running command
@@ -189,12 +173,13 @@ async fn get_process_status(
 )]
 async fn send_process_input(
     named: ApiResult<Named>,
+    admission: Admission,
     Json(request): Json<InputRequest>,
 ) -> ApiResult<Json<Value>> {
     let named = named?;
     let exited = || ApiError::bad_request("Process has already exited");
     let handle = named.record.handle().filter(|_| named.record.ending().is_none()).ok_or_else(exited)?;
-    let keys = escapes::unescape(&request.input);
+    let keys = admission.compute(request.input.len(), move || escapes::unescape(&request.input)).await?;
     let keys = keys.map_err(|why| ApiError::bad_request(format!("Invalid escape in input: {why}")))?;
     let closed = || match handle.state().exit_status() {
         Some(_) => exited(),
@@ -219,41 +204,25 @@ async fn kill_process(Query(query): Query<KillQuery>, named: Named) -> Json<Valu
     Json(json!({ "status": "killed" }))
 }
 
-/// The log as the JSON lines that open-terminal writes to a file.
-async fn log_file(Named { record, .. }: Named) -> impl IntoResponse {
-    let seconds = |time: Timestamp| time.as_duration().as_secs_f64();
-    let (ending, page) = (record.ending(), record.log.lock().page(0, None));
-    let ts = seconds(record.started);
-    let first = match page.next_offset - page.output.len() as u64 {
-        0 => json!({ "type": "start", "command": record.command, "pid": record.pid, "ts": ts }),
-        offset => json!({ "type": "log_rotated", "offset": offset, "ts": ts }),
-    };
-    let entries =
-        page.output.iter().map(|it| json!({ "type": "output", "data": it.data, "ts": seconds(it.time) }));
-    let last = ending.map(|it| {
-        json!({ "type": "end", "exit_code": it.exit_code(), "log_rotated": page.truncated, "ts": seconds(it.time) })
-    });
-    let lines: String =
-        [first].into_iter().chain(entries).chain(last).map(|line| format!("{line}\n")).collect();
-    ([(CONTENT_TYPE, "application/jsonl"), (X_CONTENT_TYPE_OPTIONS, "nosniff")], lines)
+async fn log_file(named: Named, admission: Admission) -> Response {
+    pieces::send(admission, "application/jsonl", report::log_lines(named.record))
 }
 
-async fn report(app: &App, record: &Record, offset: u64, Reading { wait, tail }: Reading) -> Report {
-    record.wait(wait.map_or(app.settings.default_wait, Duration::from_secs_f64)).await;
-    // The status is taken first, so that `done` never comes without all of the output.
-    let summary = summary(record);
-    Report { summary, cwd: None, page: record.log.lock().page(offset, tail) }
-}
-
-fn summary(record: &Record) -> Summary {
-    let ending = record.ending();
-    Summary {
-        id: record.id.clone(),
-        command: record.command.clone(),
-        status: ending.map_or("running", |ending| if ending.was_killed() { "killed" } else { "done" }),
-        exit_code: ending.map(|ending| ending.exit_code()),
-        log_path: format!("/execute/{}/log", record.id),
-        limit: ending.and_then(|ending| ending.status.limit()).map(|limit| limit.to_string()),
+impl Named {
+    async fn report(
+        self,
+        app: &App,
+        admission: Admission,
+        offset: u64,
+        Reading { wait, tail }: Reading,
+        extras: Extras,
+    ) -> Response {
+        let Self { record, user: _user } = self;
+        record.wait(wait.map_or(app.settings.default_wait, Duration::from_secs_f64)).await;
+        // The status is taken first, so that `done` never comes without all of the output.
+        let ending = record.ending();
+        let cursor = record.log.lock().cursor(offset, tail);
+        pieces::send(admission, JSON, report::with_output(record, ending, &extras, cursor))
     }
 }
 
@@ -263,9 +232,11 @@ impl FromRequestParts<App> for Named {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
         let owner = Owner::from_headers(app, &parts.headers)?;
         let id = Path::<String>::from_request_parts(parts, app).await.ok();
-        let named = app.users.find(&owner.user).zip(id).and_then(|(user, id)| {
-            Some(Self { record: user.commands.find(&owner.session, &id)?, _lease: user })
-        });
+        let named = app
+            .users
+            .find(&owner.user)
+            .zip(id)
+            .and_then(|(user, id)| Some(Self { record: user.commands.find(&owner.session, &id)?, user }));
         named.ok_or_else(|| ApiError::not_found("Process not found"))
     }
 }

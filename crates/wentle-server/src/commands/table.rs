@@ -1,9 +1,9 @@
 //! A user's commands, and the bounds on what is kept of them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use axum::http::StatusCode;
@@ -24,12 +24,17 @@ use crate::users::Caller;
 const MAX_RECORDS: usize = 1024;
 const MAX_COMMAND_TEXT: usize = 16 << 20;
 
+/// No command starts while more script than this cannot be forgotten.
+const MAX_COMMAND_TEXT_IN_USE: usize = 2 * MAX_COMMAND_TEXT;
+
 /// A user's logs may together hold twice as much as one, or this if it is more.
 const MIN_TOTAL_LOG_SIZE: usize = 16 << 20;
 
 pub struct Commands {
     /// Oldest first. This is locked before any log, and before the idempotency keys.
     records: Mutex<Vec<Arc<Record>>>,
+    /// Those, and the forgotten ones that a reply is still being made from. Locked after `records`.
+    in_memory: Mutex<Vec<Weak<Record>>>,
     total_log_size: Arc<AtomicUsize>,
     max_log_size: usize,
     lifetime: Duration,
@@ -51,8 +56,9 @@ pub struct Receipt {
 
 impl Commands {
     pub fn new(limits: &Limits) -> Self {
-        let (records, total_log_size) = Default::default();
-        Self { records, total_log_size, max_log_size: limits.log_size, lifetime: limits.record_lifetime }
+        let (records, in_memory, total_log_size) = Default::default();
+        let (max_log_size, lifetime) = (limits.log_size, limits.record_lifetime);
+        Self { records, in_memory, total_log_size, max_log_size, lifetime }
     }
 
     pub fn list(&self, session: &[u8]) -> Vec<Arc<Record>> {
@@ -63,20 +69,21 @@ impl Commands {
         self.records.lock().iter().rfind(|record| record.id == id && record.session == session).cloned()
     }
 
-    /// Starts a command, unless the caller has sent `key` before: then it gives that request's command.
+    /// Starts a command in `cwd`, unless the caller has sent `key` before: then it gives that request's command.
     pub fn start(
         self: &Arc<Self>,
         caller: &Caller,
         order: Order,
+        cwd: String,
         key: Option<&[u8]>,
     ) -> ApiResult<Arc<Record>> {
         // Held throughout, so that of two requests that race, the second finds the first's receipt.
         let mut records = self.records.lock();
-        let Some(key) = key else { return self.spawn(&mut records, caller, order) };
+        let Some(key) = key else { return self.spawn(&mut records, caller, order, cwd) };
         let scoped_key = Fingerprint::of([&caller.owner.user, &caller.owner.session, key]);
         let (receipt, fingerprint) = (caller.app.receipts.lock().get(scoped_key), order.fingerprint());
         let Some(Receipt { order: first_order, process_id }) = receipt else {
-            let record = self.spawn(&mut records, caller, order)?;
+            let record = self.spawn(&mut records, caller, order, cwd)?;
             let receipt = Receipt { order: fingerprint, process_id: record.id.clone() };
             caller.app.receipts.lock().insert(scoped_key, receipt);
             return Ok(record);
@@ -97,8 +104,15 @@ impl Commands {
         self: &Arc<Self>,
         records: &mut Vec<Arc<Record>>,
         caller: &Caller,
-        Order { command, cwd, env }: Order,
+        Order { command, env, .. }: Order,
+        cwd: String,
     ) -> ApiResult<Arc<Record>> {
+        if self.in_memory().iter().map(|it| it.command.len()).sum::<usize>() > MAX_COMMAND_TEXT_IN_USE {
+            let limit = MAX_COMMAND_TEXT_IN_USE >> 20;
+            return Err(ApiError::too_many(format!(
+                "The running commands have more than {limit} MiB of script"
+            )));
+        }
         let now = ZonedDateTime::now();
         let id = loop {
             let id =
@@ -107,7 +121,6 @@ impl Commands {
                 break id;
             }
         };
-        let cwd = caller.resolve(cwd.as_deref().unwrap_or_default());
         let child =
             caller.sandbox().script(&command).current_dir(&cwd).envs(env).pty(Size::default()).spawn()?;
         let record = Arc::new(Record {
@@ -125,6 +138,7 @@ impl Commands {
             stop: caller.app.stopping.child_token(),
         });
         caller.app.tasks.spawn(record.clone().follow(self.clone(), child));
+        self.in_memory.lock().push(Arc::downgrade(&record));
         records.push(record.clone());
         forget_excess(records);
         Ok(record)
@@ -145,7 +159,7 @@ impl Commands {
 
     /// Cuts down the largest logs, to the same size, so that a flood does not cost short outputs anything.
     fn shrink_logs(&self, total: usize) {
-        let mut records = self.records.lock().clone();
+        let mut records = self.in_memory();
         records.sort_by_cached_key(|record| record.log.lock().size());
         let mut room = total;
         for (index, record) in records.iter().enumerate() {
@@ -153,6 +167,12 @@ impl Commands {
             log.shrink_to(room / (records.len() - index));
             room = room.saturating_sub(log.size());
         }
+    }
+
+    fn in_memory(&self) -> Vec<Arc<Record>> {
+        let mut records = self.in_memory.lock();
+        records.retain(|record| record.strong_count() > 0);
+        records.iter().filter_map(Weak::upgrade).collect()
     }
 
     /// Forgets the commands that have been finished for long enough.
@@ -165,7 +185,7 @@ impl Commands {
     }
 }
 
-/// Commands that still have processes are bounded by the sandbox's limits instead.
+/// Commands that still have processes stay.
 fn forget_excess(records: &mut Vec<Arc<Record>>) {
     while records.len() > MAX_RECORDS
         || records.iter().map(|it| it.command.len()).sum::<usize>() > MAX_COMMAND_TEXT

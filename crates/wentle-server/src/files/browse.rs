@@ -44,11 +44,11 @@ fn browser_root(caller: &Caller) -> Option<String> {
         "home" | "~" => here(),
         _ => setting.strip_prefix("~/").unwrap_or(setting).replace("{{home}}", caller.home()),
     };
-    Some(caller.resolve_from_home(&path))
+    caller.resolve_from_home(&path).ok()
 }
 
 pub async fn set_cwd(caller: Caller, Json(body): Json<PathBody>) -> ApiResult<Json<Value>> {
-    let cwd = caller.resolve_from_home(&body.path);
+    let cwd = caller.resolve_from_home(&body.path)?;
     find_kind(&caller, &cwd, FileKind::Directory, DIRECTORY_NOT_FOUND).await?;
     caller.set_cwd(&cwd);
     Ok(Json(json!({ "cwd": cwd })))
@@ -71,7 +71,7 @@ pub struct List {
     (status = 404, description = "There is no such directory."),
 ))]
 pub async fn list_files(caller: Caller, Query(query): Query<List>) -> ApiResult<Response> {
-    let directory = caller.resolve(&query.directory);
+    let directory = caller.resolve(&query.directory)?;
     find_kind(&caller, &directory, FileKind::Directory, DIRECTORY_NOT_FOUND).await?;
     guest::ask(&caller, "list", json!({ "directory": directory })).await
 }
@@ -98,7 +98,7 @@ pub struct Read {
     (status = 415, description = "The file is neither text nor an image."),
 ))]
 pub async fn read_file(caller: Caller, Query(mut query): Query<Read>) -> ApiResult<Response> {
-    query.path = caller.resolve(&query.path);
+    query.path = caller.resolve(&query.path)?;
     let size = find_kind(&caller, &query.path, FileKind::File, FILE_NOT_FOUND).await?.len;
     match guest::ask(&caller, "read", &query).await {
         Err(ApiError { status: status @ StatusCode::UNSUPPORTED_MEDIA_TYPE, .. }) => {
@@ -125,10 +125,10 @@ pub struct Display {
 #[utoipa::path(get, path = "/files/display", params(Display), responses(
     (status = 200, description = "The absolute path, and whether a file is there."),
 ))]
-pub async fn display_file(caller: Caller, Query(query): Query<Display>) -> Json<Value> {
-    let path = caller.resolve(&query.path);
+pub async fn display_file(caller: Caller, Query(query): Query<Display>) -> ApiResult<Json<Value>> {
+    let path = caller.resolve(&query.path)?;
     let exists = caller.files().metadata(&path).await.is_ok_and(|found| found.kind == FileKind::File);
-    Json(json!({ "path": path, "exists": exists }))
+    Ok(Json(json!({ "path": path, "exists": exists })))
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -150,7 +150,7 @@ pub async fn compare(caller: Caller, Json(mut body): Json<Compare>) -> ApiResult
         return Err(faults.into());
     }
     for (_, path) in sides {
-        *path = caller.resolve(path);
+        *path = caller.resolve(path)?;
         find_kind(&caller, path, FileKind::File, &format!("{}: {FILE_NOT_FOUND}.", split(path).1)).await?;
     }
     guest::ask(&caller, "compare", body).await

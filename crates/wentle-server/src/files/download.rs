@@ -21,7 +21,7 @@ use crate::error::{ApiError, ApiResult};
 use crate::http::extract::{Json, Query};
 use crate::users::Caller;
 
-const CHUNK: usize = 256 << 10;
+const CHUNK: usize = 64 << 10;
 const MAX_ARCHIVE_PATHS: usize = 10_000;
 
 /// A reply whose bytes a user chose. A browser runs no script in it, and gives it no origin.
@@ -59,14 +59,14 @@ pub struct View {
 }
 
 pub async fn view(caller: Caller, Query(query): Query<View>) -> ApiResult<Response> {
-    let path = caller.resolve_from_home(&query.path);
+    let path = caller.resolve_from_home(&query.path)?;
     raw(caller, &path).await
 }
 
 /// Takes the path from the URL, so that a page's relative links lead to the files beside it.
 pub async fn serve(caller: Caller, uri: Uri) -> ApiResult<Response> {
     let encoded = uri.path().strip_prefix("/files/serve").unwrap_or_default();
-    let path = caller.resolve_from_home(&percent_decode_str(encoded).decode_utf8_lossy());
+    let path = caller.resolve_from_home(&percent_decode_str(encoded).decode_utf8_lossy())?;
     raw(caller, &path).await
 }
 
@@ -81,7 +81,7 @@ pub async fn archive(caller: Caller, Json(body): Json<Archive>) -> ApiResult<Res
     }
     let mut paths = Vec::new();
     for given in &body.paths {
-        let path = caller.resolve_from_home(given);
+        let path = caller.resolve_from_home(given)?;
         find(&caller, &path, &format!("Path not found: {given}")).await?;
         paths.push(path);
     }

@@ -1,9 +1,10 @@
 //! Saving a file whole or not at all: the new contents go into a draft, which then takes the file's place.
 
+use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use wentle::{FileKind, FileWriter, Files, Metadata};
 
@@ -15,6 +16,16 @@ use crate::hex;
 const USER_ID: u32 = 1000;
 const OWNER_MAY_WRITE: u32 = 0o200;
 const MAX_LINKS: usize = 40;
+
+/// A draft's name is this and a random tag in hexadecimal, after a dot where that is allowed.
+const PREFIX: &str = "wentle-draft-";
+const TAG_BYTES: usize = 8;
+
+pub fn is_draft(name: &OsStr) -> bool {
+    let name = name.to_str().unwrap_or_default();
+    let tag = name.strip_prefix('.').unwrap_or(name).strip_prefix(PREFIX);
+    tag.is_some_and(|tag| tag.len() == 2 * TAG_BYTES && tag.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
 
 /// A file's next contents. Dropping it leaves the file as it was.
 pub struct Draft {
@@ -42,6 +53,9 @@ impl Draft {
             && files.metadata(folder).await.is_err()
         {
             files.create_dir_all(folder).await?;
+            for above in site.sandbox.current_dir().join(folder).ancestors().skip(1) {
+                sync_folder(&files, above).await?;
+            }
         }
         let (real, old) = follow_links(&files, path).await?;
         // A new file would part from the old one's other names, and would get round its permissions.
@@ -69,36 +83,53 @@ impl Draft {
     }
 
     /// Puts it in place, and returns the reply. Once begun, that is finished even if the client hangs up.
-    pub async fn save(self, turn: Turn) -> ApiResult<serde_json::Value> {
+    pub async fn save(self, turn: Turn) -> ApiResult<Value> {
         let tasks = self.scratch.site.tasks.clone();
-        tasks.spawn(self.finish(turn)).await.map_err(ApiError::internal)?
+        let save = async move {
+            let _turn = turn;
+            self.finish().await
+        };
+        tasks.spawn(save).await.map_err(ApiError::internal)?
     }
 
-    async fn finish(mut self, _turn: Turn) -> ApiResult<serde_json::Value> {
-        let outcome = self.put_in_place().await;
-        if let Some(draft) = self.scratch.path.take() {
-            _ = self.scratch.site.sandbox.files().remove_file(draft).await;
+    /// As [`Self::save`], for a task that has the turn and is never dropped.
+    pub async fn finish(mut self) -> ApiResult<Value> {
+        let outcome = self.put_in_place().await.map(|()| json!({ "path": self.path, "size": self.size }));
+        self.remove().await;
+        outcome
+    }
+
+    /// Gives it up because of `error`. Unlike a drop, this waits until its room is free.
+    pub async fn discard(self, error: ApiError) -> ApiResult<Value> {
+        self.remove().await;
+        Err(error)
+    }
+
+    async fn remove(self) {
+        let Self { mut scratch, writer, .. } = self;
+        drop(writer);
+        if let Some(draft) = scratch.path.take() {
+            _ = scratch.site.sandbox.files().remove_file(draft).await;
         }
-        outcome.map(|()| json!({ "path": self.path, "size": self.size }))
     }
 
     async fn put_in_place(&mut self) -> ApiResult<()> {
-        self.writer.flush().await.map_err(|cause| failure(&self.path, cause))?;
+        self.writer.sync_all().await.map_err(|cause| failure(&self.path, cause))?;
         let Scratch { site, path: Some(draft) } = &self.scratch else { return Ok(()) };
-        if let Some(new_name) = &self.new_name {
-            site.sandbox.files().rename(draft, new_name).await.map_err(|error| blame(&self.path, error))?;
-            self.scratch.path = None;
-            return Ok(());
-        }
-        let target = site.sandbox.current_dir().join(&self.path);
-        let request = json!({ "path": target.to_string_lossy(), "draft": draft.to_string_lossy() });
-        Guest::start(site, "overwrite", request)?.next().await.map(drop)
+        let Some(new_name) = &self.new_name else {
+            let request = json!({ "path": site.absolute(&self.path), "draft": draft.to_string_lossy() });
+            return Guest::run_to_end(site, "overwrite", request, Vec::new()).await;
+        };
+        let files = site.sandbox.files();
+        files.rename(draft, new_name).await.map_err(|error| blame(&self.path, error))?;
+        self.scratch.path = None;
+        sync_folder(&files, &new_name.with_file_name(".")).await
     }
 }
 
 impl Scratch {
     async fn create(site: &Site, folder: &Path, mode: Option<u32>) -> wentle::Result<(Self, FileWriter)> {
-        let name = format!("wentle-draft-{}", hex::random(8)?);
+        let name = format!("{PREFIX}{}", hex::random(TAG_BYTES)?);
         match Self::create_at(site, folder.join(format!(".{name}")), mode).await {
             // Where dot files are hidden, none can be made.
             Err(error) if cause(&error) == Some(ErrorKind::PermissionDenied) => {
@@ -144,6 +175,14 @@ async fn follow_links(files: &Files, path: &str) -> ApiResult<(PathBuf, Option<M
         }
     }
     refuse("Too many levels of symbolic links")
+}
+
+/// A folder that may be written to and not read cannot be synced.
+async fn sync_folder(files: &Files, folder: &Path) -> ApiResult<()> {
+    match files.sync_dir(folder).await {
+        Err(error) if cause(&error) != Some(ErrorKind::PermissionDenied) => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
 fn failure(path: &str, cause: io::Error) -> ApiError {

@@ -1,13 +1,14 @@
 //! Writing and editing text files.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 use wentle::FileKind;
 
 use super::guest::Guest;
+use super::save::{is_full, length, save};
 use super::{Draft, FILE_NOT_FOUND, Site, find_kind, refused_change};
-use crate::error::ApiResult;
+use crate::error::{ApiError, ApiResult};
 use crate::http::extract::Json;
 use crate::users::Caller;
 
@@ -27,13 +28,8 @@ pub struct WriteRequest {
     (status = 400, description = "The file cannot be written, and is as it was."),
 ))]
 pub async fn write_file(caller: Caller, Json(body): Json<WriteRequest>) -> ApiResult<Json<Value>> {
-    let site = Site::of(&caller);
-    let write = async {
-        let mut draft = Draft::begin(&site, &caller.resolve(&body.path)).await?;
-        draft.write(body.content.as_bytes()).await?;
-        draft.save(site.take_turn().await).await
-    };
-    write.await.map(Json).map_err(refused_change)
+    let (site, path) = (Site::of(&caller), caller.resolve(&body.path)?);
+    save(&site, site.take_turn().await, &path, body.content.into()).await.map(Json).map_err(refused_change)
 }
 
 #[derive(Deserialize, Serialize, ToSchema)]
@@ -74,20 +70,38 @@ pub async fn replace_file_content(
     caller: Caller,
     Json(mut body): Json<ReplaceRequest>,
 ) -> ApiResult<Json<Value>> {
-    body.path = caller.resolve(&body.path);
+    body.path = caller.resolve(&body.path)?;
     let site = Site::of(&caller);
     let turn = site.take_turn().await;
     find_kind(&caller, &body.path, FileKind::File, FILE_NOT_FOUND).await?;
-    let replace = async {
-        let mut edited = Guest::start(&site, "replace", &body)?;
-        // Most refusals come with the first piece, and need no draft.
-        let mut piece = edited.next().await?;
-        let mut draft = Draft::begin(&site, &body.path).await?;
+    let replace = async move {
+        let _turn = turn;
+        match replace_by_draft(&site, &body).await {
+            Err(error) if is_full(&error) => {
+                Guest::run_to_end(&site, "replace_in_place", &body, Vec::new()).await?;
+                Ok(json!({ "path": body.path, "size": length(&site, &body.path).await? }))
+            }
+            outcome => outcome,
+        }
+    };
+    // It is finished even if the client hangs up.
+    caller.app.tasks.spawn(replace).await.map_err(ApiError::internal)?.map(Json).map_err(refused_change)
+}
+
+async fn replace_by_draft(site: &Site, request: &ReplaceRequest) -> ApiResult<Value> {
+    let mut edited = Guest::start(site, "replace", request)?;
+    // Most refusals come with the first piece, and need no draft.
+    let mut piece = edited.next().await?;
+    let mut draft = Draft::begin(site, &request.path).await?;
+    let copy = async {
         while let Some(bytes) = piece {
             draft.write(&bytes).await?;
             piece = edited.next().await?;
         }
-        draft.save(turn).await
+        Ok(())
     };
-    replace.await.map(Json).map_err(refused_change)
+    match copy.await {
+        Ok(()) => draft.finish().await,
+        Err(error) => draft.discard(error).await,
+    }
 }

@@ -13,7 +13,7 @@ use bytes::{Bytes, BytesMut};
 use futures::stream;
 use serde::Serialize;
 use tokio::io::AsyncReadExt;
-use wentle::{Child, ExitStatus, Limit};
+use wentle::{Child, Command, ExitStatus, Limit};
 
 use super::Site;
 use super::download::inert;
@@ -49,9 +49,24 @@ pub async fn ask(caller: &Caller, action: &'static str, fields: impl Serialize) 
 
 impl Guest {
     pub fn start(site: &Site, action: &'static str, fields: impl Serialize) -> ApiResult<Self> {
-        let request = serde_json::to_vec(&Request { action, fields }).map_err(ApiError::internal)?;
-        let child = site.sandbox.command(PROGRAM).current_dir("/").input(request).spawn()?;
-        Ok(Self { child, _site: site.clone() })
+        Self::spawn(site, site.sandbox.command(PROGRAM).input(line(action, fields)?))
+    }
+
+    /// Runs a request that changes a file in place, so that no time limit may stop it halfway. `data` follows the request.
+    pub async fn run_to_end(
+        site: &Site,
+        action: &'static str,
+        fields: impl Serialize,
+        data: Vec<u8>,
+    ) -> ApiResult<()> {
+        let mut input = line(action, fields)?;
+        input.extend(data);
+        let command = site.sandbox.command(PROGRAM).timeout(None).cpu_time(None).input(input);
+        Self::spawn(site, command)?.read().await.map(drop)
+    }
+
+    fn spawn(site: &Site, command: Command) -> ApiResult<Self> {
+        Ok(Self { child: command.current_dir("/").spawn()?, _site: site.clone() })
     }
 
     /// The next piece of its output. The end comes only if it has succeeded.
@@ -99,6 +114,12 @@ impl Drop for Guest {
     fn drop(&mut self) {
         self.child.kill();
     }
+}
+
+fn line(action: &'static str, fields: impl Serialize) -> ApiResult<Vec<u8>> {
+    let mut line = serde_json::to_vec(&Request { action, fields }).map_err(ApiError::internal)?;
+    line.push(b'\n');
+    Ok(line)
 }
 
 fn refusal(status: ExitStatus, message: &str) -> ApiError {

@@ -16,7 +16,7 @@ use crate::http::extract::{Json, Query};
 use crate::users::Caller;
 
 pub async fn make_directory(caller: Caller, Json(body): Json<PathBody>) -> ApiResult<Json<Value>> {
-    let path = caller.resolve_from_home(&body.path);
+    let path = caller.resolve_from_home(&body.path)?;
     caller.files().create_dir_all(&path).await.map_err(refused_change)?;
     Ok(Json(json!({ "path": path })))
 }
@@ -27,7 +27,7 @@ pub struct Remove {
 }
 
 pub async fn remove(caller: Caller, Query(query): Query<Remove>) -> ApiResult<Json<Value>> {
-    let (files, path) = (caller.files(), caller.resolve_from_home(&query.path));
+    let (files, path) = (caller.files(), caller.resolve_from_home(&query.path)?);
     files.symlink_metadata(&path).await.map_err(|_| ApiError::not_found("Path not found"))?;
     spare_home(&caller, &path)?;
     let kind = if is_directory(&files, &path).await { "directory" } else { "file" };
@@ -42,7 +42,8 @@ pub struct Move {
 }
 
 pub async fn rename(caller: Caller, Json(body): Json<Move>) -> ApiResult<Json<Move>> {
-    let [source, destination] = [body.source, body.destination].map(|path| caller.resolve_from_home(&path));
+    let source = caller.resolve_from_home(&body.source)?;
+    let destination = caller.resolve_from_home(&body.destination)?;
     let (files, _turn) = (caller.files(), Site::of(&caller).take_turn().await);
     files.symlink_metadata(&source).await.map_err(|_| ApiError::not_found("Source path not found"))?;
     if !is_directory(&files, split(&destination).0).await {

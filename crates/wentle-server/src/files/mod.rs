@@ -9,6 +9,7 @@ mod draft;
 mod edit;
 mod guest;
 mod manage;
+mod save;
 mod search;
 mod site;
 mod skills;
@@ -22,7 +23,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use wentle::{FileKind, Metadata};
 
-pub use self::draft::Draft;
+use self::draft::Draft;
+pub use self::draft::is_draft;
+pub use self::save::save;
 pub use self::site::{Site, Turn};
 use crate::error::{ApiError, ApiResult};
 use crate::state::App;

@@ -36,7 +36,7 @@ fn check_type(wanted: &str) -> ApiResult<()> {
 
 /// The absolute path of the directory to search.
 async fn root(caller: &Caller, path: &str) -> ApiResult<String> {
-    let root = caller.resolve(path);
+    let root = caller.resolve(path)?;
     find_kind(caller, &root, FileKind::Directory, "Search directory not found").await?;
     Ok(root)
 }
@@ -72,14 +72,14 @@ pub struct Grep {
 
 /// Find lines in files
 ///
-/// Finds the lines that match a pattern, in one file or in a whole tree, and gives each with its file and line number. Hidden and git-ignored files are searched too; files that are not UTF-8 text are not. If `truncated` is true, there may be more.
+/// Finds the lines that match a pattern, in one file or in a whole tree, and gives each with its file and line number. Hidden and git-ignored files are searched too; binary files are not. If `truncated` is true there may be more, and `skipped` names what could not be searched.
 #[utoipa::path(get, path = "/files/grep", params(Grep), responses(
     (status = 200, description = "The matches."),
     (status = 400, description = "The regular expression is invalid."),
     (status = 404, description = "The path does not exist."),
 ))]
 pub async fn grep_search(caller: Caller, Query(mut query): Query<Grep>) -> ApiResult<Response> {
-    query.path = caller.resolve(&query.path);
+    query.path = caller.resolve(&query.path)?;
     find(&caller, &query.path, "Search path not found").await?;
     guest::ask(&caller, "grep", query).await
 }

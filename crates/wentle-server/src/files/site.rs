@@ -40,6 +40,11 @@ impl Site {
         Self { sandbox, tasks: TaskTracker::new(), turns: Arc::default(), _lease: None }
     }
 
+    /// A path for a guest, which starts in another directory.
+    pub fn absolute(&self, path: &str) -> String {
+        self.sandbox.current_dir().join(path).to_string_lossy().into()
+    }
+
     pub async fn take_turn(&self) -> Turn {
         Turn(self.turns.0.clone().lock_owned().await)
     }

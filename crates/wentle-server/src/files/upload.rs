@@ -17,8 +17,9 @@ use utoipa::IntoParams;
 
 use super::{Draft, Site};
 use crate::error::{ApiError, ApiResult, Invalid};
+use crate::http::admission::{Admission, Pool};
 use crate::http::extract::{Json, Query};
-use crate::users::{Caller, normalise};
+use crate::users::{Caller, check_length, normalise};
 
 /// The parser holds all that is not yet a field's data, such as a header that never ends.
 const MAX_HELD: usize = 4 << 20;
@@ -30,12 +31,18 @@ pub struct Upload {
     directory: String,
 }
 
-pub async fn upload(caller: Caller, Query(query): Query<Upload>, request: Request) -> ApiResult<Json<Value>> {
+pub async fn upload(
+    caller: Caller,
+    admission: Admission,
+    Query(query): Query<Upload>,
+    request: Request,
+) -> ApiResult<Json<Value>> {
     let missing = || Invalid::new("missing", PLACE, "Field required", ());
     if !is_multipart(&request) {
         return Err(missing().into());
     }
-    let (directory, held) = (caller.resolve_from_home(&query.directory), Held::default());
+    let (directory, held) = (caller.resolve_from_home(&query.directory)?, Held::default());
+    admission.reserve(Pool::Uploads, MAX_HELD).await;
     let form = Multipart::from_request(request.map(|body| held.count(body)), &()).await;
     let mut form = form.map_err(|rejection| ApiError::bad_request(rejection.body_text()))?;
 
@@ -54,7 +61,7 @@ pub async fn upload(caller: Caller, Query(query): Query<Upload>, request: Reques
         if matches!(name, "" | "." | "..") {
             return Err(ApiError::bad_request("The file's name is that of a directory"));
         }
-        let draft = draft.insert(Draft::begin(&site, &normalise(&directory, name)).await?);
+        let draft = draft.insert(Draft::begin(&site, &normalise(&directory, check_length(name)?)).await?);
         while let Some(chunk) = held.next_chunk(&mut field).await? {
             draft.write(&chunk).await?;
         }

@@ -17,8 +17,11 @@ use serde_json::{Map, Value, json};
 use utoipa::openapi::path::ParameterIn;
 use utoipa::{IntoParams, ToSchema};
 
+use super::admission::Admission;
+use super::json::{self, JsonText, Unparsed};
 use super::validate::{Validator, takes_list};
 use crate::error::{ApiError, ApiResult, Invalid};
+use crate::state::App;
 
 /// The query string. Unknown keys and values of `null` are dropped, and a list repeats its key.
 pub struct Query<T>(pub T);
@@ -46,28 +49,34 @@ impl<T: DeserializeOwned + IntoParams + 'static, S: Sync> FromRequestParts<S> fo
     }
 }
 
-impl<T: DeserializeOwned + ToSchema + 'static> Json<T> {
+impl<T: DeserializeOwned + ToSchema + Send + 'static> Json<T> {
     /// For a handler that has read the body itself.
-    pub fn parse(bytes: &[u8]) -> ApiResult<Self> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        match if bytes.is_empty() { Ok(Value::Null) } else { serde_json::from_slice(bytes) } {
-            Ok(Value::Null) => Err(Invalid::new("missing", ["body"], "Field required", ()).into()),
-            Ok(value) => decode("body", &cached::<Self>(body_schema::<T>), value).map(Self),
-            Err(error) => {
-                let place = [json!("body"), json!(error.column().saturating_sub(1))];
-                let fault = Invalid::new("json_invalid", place, "JSON decode error", json!({}));
-                Err(fault.context(json!({ "error": error.to_string() })).into())
+    pub async fn parse(admission: &Admission, text: JsonText) -> ApiResult<Self> {
+        let parse = |text: JsonText| {
+            let schema = cached::<Self>(body_schema::<T>);
+            let is_known = |name: &str| schema["properties"].get(name).is_some();
+            match if text.bytes.is_empty() { Ok(Value::Null) } else { text.parse(is_known) } {
+                Ok(Value::Null) => Err(Invalid::new("missing", ["body"], "Field required", ()).into()),
+                Ok(value) => decode("body", &schema, value).map(Self),
+                Err(Unparsed::TooManyValues) => Err(json::too_many_values()),
+                Err(Unparsed::Malformed(error)) => {
+                    let place = [json!("body"), json!(error.column().saturating_sub(1))];
+                    let fault = Invalid::new("json_invalid", place, "JSON decode error", json!({}));
+                    Err(fault.context(json!({ "error": error.to_string() })).into())
+                }
             }
-        }
+        };
+        admission.compute(text.size(), move || parse(text)).await?
     }
 }
 
-impl<T: DeserializeOwned + ToSchema + 'static, S: Sync> FromRequest<S> for Json<T> {
+impl<T: DeserializeOwned + ToSchema + Send + 'static> FromRequest<App> for Json<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, _: &S) -> ApiResult<Self> {
-        let bytes = axum::body::to_bytes(request.into_body(), usize::MAX).await;
-        Self::parse(&bytes.map_err(|error| ApiError::bad_request(format!("Cannot read the body: {error}")))?)
+    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+        let (mut parts, body) = request.into_parts();
+        let admission = Admission::from_request_parts(&mut parts, app).await?;
+        Self::parse(&admission, JsonText::from_request(Request::from_parts(parts, body), app).await?).await
     }
 }
 

@@ -4,11 +4,15 @@
 //! `enum`, `minimum`, `maximum`, `$ref`, and `anyOf` or `oneOf` of one schema and null.
 
 use serde_json::{Value, json};
+use wentle::excerpt;
 
 use crate::error::Invalid;
 
 /// A reply repeats the input for each fault, so it lists only this many.
 const MAX_FAULTS: usize = 8;
+
+/// The longest input or name that a fault repeats.
+const MAX_ECHO: usize = 4096;
 
 /// A code, and what the input should have been.
 type Mismatch = (&'static str, &'static str);
@@ -72,13 +76,13 @@ impl<'a> Validator<'a> {
         for name in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
             if object.get(name).is_none() {
                 let place = self.place.iter().cloned().chain([name.into()]);
-                let input = if self.place[0] == "query" { Value::Null } else { object.clone() };
+                let input = if self.place[0] == "query" { Value::Null } else { echo(object) };
                 self.faults.push(Invalid::new("missing", place, "Field required", input));
             }
         }
         for (name, value) in object.as_object_mut().into_iter().flatten() {
             let schema = schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
-            self.check_part(name.as_str().into(), schema, value);
+            self.check_part(excerpt(name, MAX_ECHO).to_string().into(), schema, value);
         }
     }
 
@@ -108,7 +112,15 @@ impl<'a> Validator<'a> {
     }
 
     fn fault(&self, code: &'static str, wanted: String, input: &Value) -> Invalid {
-        Invalid::new(code, self.place.clone(), format!("Input should be {wanted}"), input.clone())
+        Invalid::new(code, self.place.clone(), format!("Input should be {wanted}"), echo(input))
+    }
+}
+
+/// The input as a fault repeats it.
+fn echo(input: &Value) -> Value {
+    match serde_json::to_writer(&mut [0; MAX_ECHO][..], input) {
+        Ok(()) => input.clone(),
+        Err(_) => format!("(more than {MAX_ECHO} bytes)").into(),
     }
 }
 

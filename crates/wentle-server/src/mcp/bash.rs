@@ -13,6 +13,7 @@ use wentle::{ExitStatus, Handle, Limit, Sandbox, Session};
 use super::capture::Capture;
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::Budget;
+use crate::directory;
 
 const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 const MAX_TIMEOUT_MS: u64 = 600_000;
@@ -171,7 +172,14 @@ impl Shell {
         }
         let session = match &mut self.session {
             Some(session) => session,
-            none => none.insert(sandbox.session().await?),
+            none => {
+                // A session can start nowhere else, so it fails if the directory cannot be repaired.
+                let start =
+                    directory::prepare(&sandbox.files(), &sandbox.current_dir().to_string_lossy()).await;
+                let session = sandbox.session().await?;
+                start.note.inspect(|note| self.output.remark(note));
+                none.insert(session)
+            }
         };
         let mut child = session.script(script).merge_stderr().timeout(timeout).spawn().await?;
         child.stdout.take().into_iter().for_each(|output| self.output.follow(output));

@@ -14,6 +14,8 @@ use wentle::{Command, Handle, Sandbox, Signal, Size, State, Stdio};
 use super::processes::{Process, Processes, random};
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::Budget;
+use crate::directory::{self, Start};
+use crate::users::check_length;
 
 const YIELD_MS: RangeInclusive<u64> = 250..=30_000;
 const POLL_MS: RangeInclusive<u64> = 5_000..=300_000;
@@ -111,9 +113,14 @@ impl ExecCommand {
     /// The command runs on with its output kept, and the owner's next chunk gives its id.
     pub async fn run(self, sandbox: &Sandbox, processes: &Processes, owner: &[u8]) -> Outcome {
         let began = Instant::now();
-        let process = processes.start(owner, &self.cmd, self.command(sandbox))?;
+        let start = match &self.workdir {
+            Some(workdir) => Start { directory: check_length(workdir)?.into(), note: None },
+            None => directory::prepare(&sandbox.files(), &sandbox.current_dir().to_string_lossy()).await,
+        };
+        let process =
+            processes.start(owner, &self.cmd, self.command(sandbox).current_dir(start.directory))?;
         let if_cancelled = process.orphaned.clone().drop_guard();
-        let call = Call { processes, process, began, notes: Vec::new() };
+        let call = Call { processes, process, began, notes: Vec::from_iter(start.note) };
         let wait = clamp(self.yield_time_ms.unwrap_or(DEFAULT_YIELD_MS), YIELD_MS);
         let result = call.finish(wait, self.max_output_tokens.unwrap_or_default()).await;
         if_cancelled.disarm();
@@ -125,10 +132,7 @@ impl ExecCommand {
             Some(shell) => sandbox.command(shell),
             None => sandbox.command("/bin/bash").arg0("bash"),
         };
-        let mut command = shell.args([if self.login == Some(false) { "-c" } else { "-lc" }, "--", &self.cmd]);
-        if let Some(workdir) = &self.workdir {
-            command = command.current_dir(workdir);
-        }
+        let command = shell.args([if self.login == Some(false) { "-c" } else { "-lc" }, "--", &self.cmd]);
         match self.tty {
             true => command.pty(Size::default()).envs(PLAIN_TERMINAL),
             false => command.stderr(Stdio::Stdout),

@@ -11,7 +11,9 @@ use wentle::{FileKind, FileReader, Files};
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::{Budget, Transcript};
 use crate::decoder::Decoder;
-use crate::files::{Draft, Site, Turn};
+use crate::error::ApiError;
+use crate::files::{Site, save};
+use crate::users::check_length;
 
 /// The largest file that is edited, before and after. It is held in the host's memory.
 const MAX_EDITED: usize = 16 << 20;
@@ -101,8 +103,9 @@ impl WriteFile {
     pub async fn run(self, site: &Site) -> Outcome {
         let Self { path, content } = self;
         check(&site.sandbox.files(), &path).await?;
-        save(site, site.take_turn().await, &path, content.as_bytes()).await?;
-        Ok(tool::text(format!("Wrote {} to {path}", plural(content.len(), "byte"))))
+        let size = plural(content.len(), "byte");
+        save(site, site.take_turn().await, &path, content.into()).await?;
+        Ok(tool::text(format!("Wrote {size} to {path}")))
     }
 }
 
@@ -130,9 +133,14 @@ impl Arguments for EditFile {
 impl EditFile {
     pub async fn run(self, site: &Site) -> Outcome {
         let turn = site.take_turn().await;
-        let (edited, count) = self.apply(&read_whole(&site.sandbox.files(), &self.path).await?)?;
-        save(site, turn, &self.path, &edited).await?;
-        Ok(tool::text(format!("Replaced {} in {}", plural(count, "occurrence"), self.path)))
+        let contents = read_whole(&site.sandbox.files(), &self.path).await?;
+        let path = self.path.clone();
+        // The turn goes along, so that edits whose calls are cancelled do not pile up.
+        let edit = tokio::task::spawn_blocking(move || (self.apply(&contents), turn));
+        let (outcome, turn) = edit.await.map_err(ApiError::internal)?;
+        let (edited, count) = outcome?;
+        save(site, turn, &path, edited).await?;
+        Ok(tool::text(format!("Replaced {} in {path}", plural(count, "occurrence"))))
     }
 
     /// The new contents, and the number of replacements. Bytes that are not UTF-8 stay as they are.
@@ -170,7 +178,7 @@ fn uses_crlf(contents: &[u8]) -> bool {
 
 /// Refuses the paths that would otherwise give a puzzling error, or make a directory called `~`.
 async fn check(files: &Files, path: &str) -> Outcome<()> {
-    match path {
+    match check_length(path)? {
         "" => Err(Failure("`path` is empty".into())),
         _ if path.contains('\0') => Err(Failure("`path` holds a NUL character".into())),
         _ if Path::new(path).starts_with("~") => {
@@ -192,14 +200,6 @@ async fn read_whole(files: &Files, path: &str) -> Outcome<Vec<u8>> {
     let (mut reader, mut contents) = (open(files, path).await?.take(MAX_EDITED as u64 + 1), Vec::new());
     reader.read_to_end(&mut contents).await.map_err(|error| Failure(format!("{path}: {error}")))?;
     if contents.len() > MAX_EDITED { Err(too_large(path)) } else { Ok(contents) }
-}
-
-/// # Cancel safety
-/// The file has all of its old contents, or all of the new.
-async fn save(site: &Site, turn: Turn, path: &str, contents: &[u8]) -> Outcome<()> {
-    let mut draft = Draft::begin(site, path).await?;
-    draft.write(contents).await?;
-    Ok(draft.save(turn).await.map(drop)?)
 }
 
 fn too_large(path: &str) -> Failure {

@@ -13,81 +13,114 @@ use axum::http::HeaderValue;
 use axum::http::request::Parts;
 use axum::response::Response;
 use axum::routing::post;
-use bytes::Bytes;
-use rmcp::model::{CallToolRequestParams, CallToolResult, RequestId};
+use parking_lot::Mutex;
+use rmcp::model::{CallToolRequestParams, CallToolResult, JsonObject, RequestId};
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
+use serde_json::{Value, json};
 use tokio::sync::broadcast;
 
+use super::files::ReadFile;
 use super::handler::{Backend, Handler};
 use super::processes::random;
+use super::tool::Arguments;
 use super::toolbox::Toolbox;
+use super::transcript::Budget;
+use crate::error::{ApiError, ApiResult};
 use crate::files::Site;
+use crate::http::admission::{Admission, Pool};
+use crate::http::json::{self, JsonText, Unparsed};
+use crate::remembered::Fingerprint;
 use crate::state::App;
 use crate::users::Caller;
 
 const CLIENT_HEADER: &str = "mcp-session-id";
 
+/// Those of a JSON-RPC message.
+const FIELDS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
+
+/// The most bytes in a message, apart from a tool's arguments.
+const MAX_ENVELOPE: usize = 1 << 20;
+
 pub fn routes() -> Router<App> {
     Router::new().route("/mcp", post(serve))
 }
 
-/// As much of a message as concerns the transport.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Envelope {
+/// What the transport needs of a message, and the message for rmcp.
+struct Message {
     method: String,
-    params: Params,
+    /// The call that it cancels.
+    cancels: Option<RequestId>,
+    /// A tool's arguments may be long. rmcp would copy them several times, and on the event loop, so they go round it.
+    arguments: Option<JsonObject>,
+    envelope: Vec<u8>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Params {
-    request_id: Option<RequestId>,
+impl Message {
+    fn parse(text: JsonText) -> ApiResult<Self> {
+        let mut message = match text.parse(|name| FIELDS.contains(&name)) {
+            Ok(message) => message,
+            Err(Unparsed::TooManyValues) => return Err(json::too_many_values()),
+            // Whatever else is wrong with a message, rmcp says so.
+            Err(Unparsed::Malformed(_)) => {
+                return Ok(Self {
+                    method: String::new(),
+                    cancels: None,
+                    arguments: None,
+                    envelope: text.bytes,
+                });
+            }
+        };
+        drop(text);
+        let method = message["method"].as_str().unwrap_or_default().to_owned();
+        let cancels = RequestId::deserialize(&message["params"]["requestId"]).ok();
+        let arguments = message.pointer_mut("/params/arguments").and_then(Value::as_object_mut);
+        Ok(Self {
+            cancels: cancels.filter(|_| method == "notifications/cancelled"),
+            arguments: arguments.filter(|_| method == "tools/call").map(std::mem::take),
+            envelope: serde_json::to_vec(&message).map_err(ApiError::internal)?,
+            method,
+        })
+    }
 }
 
-async fn serve(caller: Caller, parts: Parts, body: Bytes) -> Response {
+async fn serve(caller: Caller, admission: Admission, parts: Parts, text: JsonText) -> ApiResult<Response> {
     // The key stops DNS rebinding, so the server may be called by any name.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
         .with_legacy_session_mode(false)
-        .with_max_request_body_bytes(body.len())
+        .with_max_request_body_bytes(MAX_ENVELOPE)
         .with_cancellation_token(caller.app.stopping.child_token());
-    let client = Client { caller, id: parts.headers.get(CLIENT_HEADER).cloned() };
-
-    // Whatever is wrong with the message, rmcp says so.
-    let Envelope { method, params } = serde_json::from_slice(&body).unwrap_or_default();
-    if let ("notifications/cancelled", Some(request)) = (&*method, params.request_id) {
-        _ = client.caller.state::<Cancellations>().0.send(client.name(request));
+    let Message { method, cancels, arguments, envelope } =
+        admission.compute(text.size(), || Message::parse(text)).await??;
+    let (id, arguments) = (parts.headers.get(CLIENT_HEADER).cloned(), Arc::new(Mutex::new(arguments)));
+    let client = Client { caller, admission, id, arguments };
+    if let Some(request) = cancels {
+        _ = client.caller.state::<Cancellations>().0.send(client.name(&request));
     }
     let handler = move || Ok(Handler(client.clone()));
     let service = StreamableHttpService::new(handler, Arc::new(NeverSessionManager::default()), config);
-    let mut response = service.handle(Request::from_parts(parts, Body::from(body))).await.map(Body::new);
+    let mut response = service.handle(Request::from_parts(parts, Body::from(envelope))).await.map(Body::new);
     if method == "initialize" {
         response.headers_mut().insert(CLIENT_HEADER, random().into());
     }
-    response
+    Ok(response)
 }
 
 #[derive(Clone)]
 struct Client {
     caller: Caller,
+    admission: Admission,
     id: Option<HeaderValue>,
-}
-
-/// Names a call among those of one user.
-#[derive(Clone, PartialEq)]
-struct CallName {
-    session: Bytes,
-    client: Option<HeaderValue>,
-    request: RequestId,
+    /// Those of the request's call, until it is made.
+    arguments: Arc<Mutex<Option<JsonObject>>>,
 }
 
 /// Each of a user's calls listens for its own name.
-struct Cancellations(broadcast::Sender<CallName>);
+struct Cancellations(broadcast::Sender<Fingerprint>);
 
 impl Default for Cancellations {
     fn default() -> Self {
@@ -96,8 +129,10 @@ impl Default for Cancellations {
 }
 
 impl Client {
-    fn name(&self, request: RequestId) -> CallName {
-        CallName { session: self.caller.owner.session.clone(), client: self.id.clone(), request }
+    /// Names a call among those of one user.
+    fn name(&self, request: &RequestId) -> Fingerprint {
+        let client = self.id.as_ref().map_or(&[][..], HeaderValue::as_bytes);
+        Fingerprint::of([&self.caller.owner.session, client, json!(request).to_string().as_bytes()])
     }
 }
 
@@ -108,14 +143,41 @@ impl Backend for Client {
 
     async fn call(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResult, ErrorData> {
-        let (caller, name) = (&self.caller, self.name(context.id));
+        let (caller, name) = (&self.caller, self.name(&context.id));
         let cancellations = caller.state::<Cancellations>();
         let mut notices = cancellations.0.subscribe();
         let noticed = async { while !notices.recv().await.is_ok_and(|notice| notice == name) {} };
         let cancelled = async { _ = context.ct.run_until_cancelled(noticed).await };
-        caller.state::<Toolbox>().call(&Site::of(caller), &caller.owner.session, request, cancelled).await
+
+        request.arguments = self.arguments.lock().take();
+        context.ct.run_until_cancelled(self.admission.reserve(Pool::Results, result_size(&request))).await;
+        let (toolbox, site) = (caller.state::<Toolbox>(), Site::of(caller));
+        let result = toolbox.call(&site, &caller.owner.session, request, cancelled).await?;
+        context.ct.run_until_cancelled(self.admission.reserve(Pool::Replies, reply_size(&result))).await;
+        match context.ct.is_cancelled() {
+            true => Err(ErrorData::internal_error("the call was cancelled", None)),
+            false => Ok(result),
+        }
     }
+}
+
+/// The most that a call holds for its result, whose text may be there twice.
+fn result_size(request: &CallToolRequestParams) -> usize {
+    let tokens =
+        request.arguments.as_ref().and_then(|arguments| arguments.get("max_output_tokens")?.as_f64());
+    let budget = match &*request.name {
+        // A file is read as if for the largest budget.
+        ReadFile::TOOL => Budget(usize::MAX),
+        _ => tokens.map_or_else(Budget::default, |tokens| Budget(tokens as usize)),
+    };
+    2 * budget.bytes()
+}
+
+/// The most that a result takes on its way out: JSON has up to six bytes for one, and is then copied into an event.
+fn reply_size(result: &CallToolResult) -> usize {
+    let text: usize = result.content.iter().filter_map(|block| block.as_text()).map(|it| it.text.len()).sum();
+    text * (1 + usize::from(result.structured_content.is_some())) * 6 * 2
 }

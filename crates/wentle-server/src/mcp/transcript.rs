@@ -17,10 +17,10 @@ const SLACK: usize = 256 << 10;
 
 /// How many tokens of text a result may hold.
 #[derive(Clone, Copy, Deserialize)]
-pub struct Budget(usize);
+pub struct Budget(pub usize);
 
 impl Budget {
-    fn bytes(self) -> usize {
+    pub fn bytes(self) -> usize {
         self.0.saturating_mul(BYTES_PER_TOKEN).min(MAX_BYTES)
     }
 }

@@ -12,7 +12,6 @@ use axum::http::header::UPGRADE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -22,7 +21,9 @@ use utoipa_axum::routes;
 pub use self::table::Terminals;
 use self::table::{RECENT_OUTPUT, Terminal};
 use crate::error::{ApiError, ApiResult};
+use crate::http::admission::Admission;
 use crate::http::extract::{Json, Query};
+use crate::http::json::JsonText;
 use crate::process::type_keys;
 use crate::state::App;
 use crate::users::{Caller, Owner};
@@ -76,9 +77,15 @@ struct Failure(ApiError);
 /// The terminal that the path names, if it is live. It may be anyone's.
 struct Named(Option<Arc<Terminal>>);
 
-async fn create(caller: Caller, Query(options): Query<Options>, body: Bytes) -> ApiResult<Response> {
-    let is_shared = options.shared || !body.is_empty() && Json::<Options>::parse(&body)?.0.shared;
-    let terminal = caller.app.terminals.open(&caller, is_shared);
+async fn create(
+    caller: Caller,
+    admission: Admission,
+    Query(options): Query<Options>,
+    body: JsonText,
+) -> ApiResult<Response> {
+    let is_shared =
+        options.shared || !body.bytes.is_empty() && Json::<Options>::parse(&admission, body).await?.0.shared;
+    let terminal = caller.app.terminals.open(&caller, &caller.start_in("").await?.directory, is_shared);
     Ok(terminal.map(|terminal| Json(summary(&terminal))).map_err(Failure).into_response())
 }
 
@@ -92,7 +99,7 @@ async fn show_or_attach(State(app): State<App>, named: Named, mut request: Parts
         return Ok(named.owned_by(&owner).map(|terminal| Json(summary(&terminal))).into_response());
     };
     let terminal = named.0.ok_or_else(|| ApiError::new(StatusCode::FORBIDDEN, "Session not found"))?;
-    Ok(socket::accept(upgrade, &request, app, terminal))
+    socket::accept(upgrade, &request, app, terminal)
 }
 
 async fn delete(owner: Owner, named: Named) -> Result<Json<Value>, Failure> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::Response;
 use bytes::Bytes;
@@ -15,6 +16,7 @@ use wentle::{Handle, Size};
 
 use super::feed::Reader;
 use super::table::Terminal;
+use crate::error::{ApiError, ApiResult};
 use crate::state::App;
 use crate::users::{SESSION_HEADER, USER_HEADER};
 
@@ -29,6 +31,9 @@ const PING_INTERVAL: Duration = Duration::from_secs(20);
 
 /// The largest message, which is to say the largest paste.
 const MAX_MESSAGE: usize = 4 << 20;
+
+/// The largest text that is parsed. One holds only a key or a size.
+const MAX_TEXT: usize = 16 << 10;
 
 /// Most messages are a key. The library's default would have each read clear 128 KiB.
 const READ_BUFFER: usize = 4096;
@@ -45,7 +50,15 @@ struct Claim {
     session: Option<Vec<u8>>,
 }
 
-pub fn accept(upgrade: WebSocketUpgrade, request: &Parts, app: App, terminal: Arc<Terminal>) -> Response {
+pub fn accept(
+    upgrade: WebSocketUpgrade,
+    request: &Parts,
+    app: App,
+    terminal: Arc<Terminal>,
+) -> ApiResult<Response> {
+    let missing = || ApiError::new(StatusCode::FORBIDDEN, "Session not found");
+    let place = app.users.find(&terminal.owner.user).ok_or_else(missing)?.sockets.clone().try_acquire_owned();
+    let place = place.map_err(|_| ApiError::too_many("Maximum number of WebSockets reached"))?;
     let header = |name| request.headers.get(name).map(|value| value.as_bytes().to_vec());
     // A browser cannot set headers on a WebSocket.
     let mut query = form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
@@ -55,14 +68,14 @@ pub fn accept(upgrade: WebSocketUpgrade, request: &Parts, app: App, terminal: Ar
     let upgrade =
         upgrade.read_buffer_size(READ_BUFFER).max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE);
     let awaited_at_shutdown = app.tasks.token();
-    upgrade.on_upgrade(async move |socket| {
+    Ok(upgrade.on_upgrade(async move |socket| {
         let (mut sink, mut source) = socket.split();
         let conversation = converse(&app, &terminal, claim, &mut sink, &mut source);
         let farewell =
             app.stopping.run_until_cancelled(conversation).await.filter(|_| !app.stopping.is_cancelled());
         close(sink, source, farewell.unwrap_or((close_code::AWAY, "Server is shutting down"))).await;
-        drop(awaited_at_shutdown);
-    })
+        drop((awaited_at_shutdown, place));
+    }))
 }
 
 async fn converse(
@@ -92,7 +105,7 @@ async fn authenticate(
     let mut messages =
         source.filter(|it| std::future::ready(!matches!(it, Ok(Message::Ping(_) | Message::Pong(_)))));
     let frame = match timeout(AUTH_PATIENCE, messages.next()).await {
-        Ok(Some(Ok(Message::Text(text)))) => serde_json::from_str::<Value>(&text).ok(),
+        Ok(Some(Ok(Message::Text(text)))) => parse(&text),
         _ => None,
     };
     let frame = frame.ok_or((4001, "Auth timeout or invalid payload"))?;
@@ -133,8 +146,12 @@ async fn take_input(source: &mut Source, shell: &Handle) -> Farewell {
     }
 }
 
+fn parse(text: &str) -> Option<Value> {
+    serde_json::from_str(Some(text).filter(|text| text.len() <= MAX_TEXT)?).ok()
+}
+
 fn requested_size(text: &str) -> Option<Size> {
-    let frame = serde_json::from_str::<Value>(text).ok().filter(|frame| frame["type"] == "resize")?;
+    let frame = parse(text).filter(|frame| frame["type"] == "resize")?;
     let side = |name, default| frame.get(name).map_or(Some(default), |side| side.as_u64()?.try_into().ok());
     let default = Size::default();
     Some(Size::new(side("cols", default.columns)?, side("rows", default.rows)?))

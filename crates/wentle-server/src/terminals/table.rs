@@ -65,8 +65,8 @@ impl Terminals {
             .collect()
     }
 
-    /// Starts a shell in the session's directory.
-    pub fn open(&self, caller: &Caller, is_shared: bool) -> ApiResult<Arc<Terminal>> {
+    /// Starts a shell in `cwd`.
+    pub fn open(&self, caller: &Caller, cwd: &str, is_shared: bool) -> ApiResult<Arc<Terminal>> {
         let (app, mut terminals) = (&caller.app, self.0.lock());
         let limit = app.settings.limits.terminals;
         if terminals.iter().filter(|it| it.owner.user == caller.owner.user && it.is_live()).count() >= limit {
@@ -79,8 +79,7 @@ impl Terminals {
             }
         };
         // The sandbox's timeout is meant for a command, not for a person's whole session.
-        let shell =
-            caller.sandbox().command("/bin/bash").arg0("bash").timeout(None).current_dir(caller.cwd());
+        let shell = caller.sandbox().command("/bin/bash").arg0("bash").timeout(None).current_dir(cwd);
         let child =
             shell.envs(app.settings.term.iter().map(|term| ("TERM", term))).pty(Size::default()).spawn()?;
         let feed = Feed::new(if is_shared { BACKLOG } else { RECENT_OUTPUT });

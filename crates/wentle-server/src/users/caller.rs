@@ -9,6 +9,7 @@ use bytes::Bytes;
 use wentle::{Files, Sandbox};
 
 use super::Lease;
+use crate::directory::{self, Start};
 use crate::error::{ApiError, ApiResult};
 use crate::remembered::Fingerprint;
 use crate::state::App;
@@ -18,6 +19,12 @@ pub const SESSION_HEADER: &str = "x-session-id";
 
 /// The longest user or session id, in bytes.
 const MAX_ID: usize = 1024;
+
+/// The longest path in a request, in bytes, as on Linux.
+const MAX_PATH: usize = 4096;
+
+/// A session's directory counts once for each this many bytes.
+const USUAL_DIRECTORY: usize = 256;
 
 /// The pair that a process or a terminal belongs to. An absent header counts as empty.
 ///
@@ -103,18 +110,28 @@ impl Caller {
     /// Remembers an absolute path as the session's directory. Without a session it does nothing.
     pub fn set_cwd(&self, directory: &str) {
         if !self.owner.session.is_empty() {
-            self.app.directories.lock().insert(self.owner.fingerprint(), directory.into());
+            let weight = directory.len().div_ceil(USUAL_DIRECTORY);
+            self.app.directories.lock().insert_weighing(self.owner.fingerprint(), directory.into(), weight);
         }
     }
 
     /// Makes a path absolute, from the session's directory.
-    pub fn resolve(&self, path: &str) -> String {
-        normalise(&self.cwd(), path)
+    pub fn resolve(&self, path: &str) -> ApiResult<String> {
+        Ok(normalise(&self.cwd(), check_length(path)?))
+    }
+
+    /// Where a command starts whose request says `path`. The session's directory and home never refuse it.
+    pub async fn start_in(&self, path: &str) -> ApiResult<Start> {
+        let directory = self.resolve(path)?;
+        Ok(match directory == self.home() || directory == self.cwd() {
+            true => directory::prepare(&self.files(), &directory).await,
+            false => Start { directory, note: None },
+        })
     }
 
     /// Makes a path absolute, from home.
-    pub fn resolve_from_home(&self, path: &str) -> String {
-        normalise(self.home(), path)
+    pub fn resolve_from_home(&self, path: &str) -> ApiResult<String> {
+        Ok(normalise(self.home(), check_length(path)?))
     }
 }
 
@@ -123,6 +140,16 @@ impl FromRequestParts<App> for Caller {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
         Self::from_headers(app, &parts.headers).await
+    }
+}
+
+/// Refuses a path that is too long for any call, before it is copied.
+pub fn check_length(path: &str) -> ApiResult<&str> {
+    match path.len() {
+        ..=MAX_PATH => Ok(path),
+        _ => {
+            Err(ApiError::bad_request(format!("A path is longer than {MAX_PATH} bytes: File name too long")))
+        }
     }
 }
 

@@ -1,13 +1,13 @@
 //! The data folder. `docs/server.md` specifies its layout.
 
-use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::hex;
+use crate::{hex, tidy};
 
 /// The file that marks a data folder, holds the version of its layout, and is locked by the server using it.
 const MARKER: &str = "wentle-data-version";
@@ -17,8 +17,6 @@ const RELEASED: &str = "released";
 
 /// How much of an id its folder's name shows. A UUID fits.
 const READABLE_LENGTH: usize = 40;
-
-const OWNER_MAY_LIST: u32 = 0o500;
 
 pub struct DataDir {
     path: PathBuf,
@@ -67,20 +65,9 @@ impl DataDir {
         fs::create_dir_all(&folder).map(|()| folder)
     }
 
-    /// Lets the server list each of a user's folders. The user must have no sandbox meanwhile.
-    pub fn make_readable(&self, user: &[u8]) -> io::Result<()> {
-        let mut pending = vec![self.path.join(USERS).join(file_name(user))];
-        while let Some(folder) = pending.pop() {
-            let mode = fs::metadata(&folder)?.permissions().mode();
-            if mode & OWNER_MAY_LIST != OWNER_MAY_LIST {
-                fs::set_permissions(&folder, Permissions::from_mode(mode | OWNER_MAY_LIST))?;
-            }
-            for entry in fs::read_dir(folder)? {
-                let entry = entry?;
-                pending.extend(entry.file_type()?.is_dir().then(|| entry.path()));
-            }
-        }
-        Ok(())
+    /// Readies a user's folders for a sandbox. The user must have none meanwhile.
+    pub fn tidy(&self, user: &[u8]) -> io::Result<()> {
+        tidy::private(&self.path.join(USERS).join(file_name(user)))
     }
 
     /// Where a released sandbox's other files, such as those in `/tmp`, wait for its user.
@@ -105,22 +92,6 @@ fn file_name(user: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_users_closed_folders_are_made_readable_but_not_those_that_links_lead_to() {
-        let root = tempfile::tempdir().unwrap();
-        let data_dir = DataDir::open(root.path()).unwrap();
-        let folders = [(b"ann", "home/a"), (b"ann", "home"), (b"bob", "home")];
-        let folders = folders.map(|(user, name)| data_dir.folder(user, name).unwrap());
-        std::os::unix::fs::symlink(&folders[2], folders[0].join("link")).unwrap();
-        folders.iter().for_each(|folder| fs::set_permissions(folder, Permissions::from_mode(0o200)).unwrap());
-        data_dir.make_readable(b"ann").unwrap();
-        assert_eq!(
-            folders.map(|it| it.metadata().unwrap().permissions().mode() & 0o777),
-            [0o700, 0o700, 0o200]
-        );
-        data_dir.make_readable(b"bob").unwrap();
-    }
 
     #[test]
     fn the_names_of_version_1_stay() {

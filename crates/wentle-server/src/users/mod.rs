@@ -15,13 +15,18 @@ use std::time::{Duration, Instant};
 use axum::http::Extensions;
 use bytes::Bytes;
 use parking_lot::Mutex;
+use tokio::sync::Semaphore;
 use wentle::Sandbox;
 
-pub use self::caller::{Caller, Owner, SESSION_HEADER, USER_HEADER, normalise};
+pub use self::caller::{Caller, Owner, SESSION_HEADER, USER_HEADER, check_length, normalise};
 pub use self::store::Store;
 use crate::commands::Commands;
 use crate::error::{ApiError, ApiResult};
 use crate::settings::Limits;
+
+/// A user may have this many WebSockets for each terminal that is allowed, or the minimum if that is more.
+const SOCKETS_PER_TERMINAL: usize = 4;
+const MIN_SOCKETS: usize = 64;
 
 pub struct Users {
     table: Mutex<HashMap<Bytes, Arc<User>>>,
@@ -33,6 +38,8 @@ pub struct User {
     id: Bytes,
     /// These stay readable for their time even if the sandbox is released.
     pub commands: Arc<Commands>,
+    /// A permit for each WebSocket that the user's terminals may have.
+    pub sockets: Arc<Semaphore>,
     sandbox: Arc<tokio::sync::Mutex<Option<Arc<Sandbox>>>>,
     usage: Mutex<Usage>,
     extensions: Mutex<Extensions>,
@@ -120,7 +127,10 @@ impl User {
     fn new(id: Bytes, limits: &Limits) -> Self {
         let usage = Mutex::new(Usage { leases: 0, ended: None });
         let commands = Arc::new(Commands::new(limits));
-        Self { id, commands, sandbox: Arc::default(), usage, extensions: Mutex::default() }
+        let sockets =
+            limits.terminals.saturating_mul(SOCKETS_PER_TERMINAL).clamp(MIN_SOCKETS, Semaphore::MAX_PERMITS);
+        let sockets = Arc::new(Semaphore::new(sockets));
+        Self { id, commands, sockets, sandbox: Arc::default(), usage, extensions: Mutex::default() }
     }
 
     /// Whether it has a sandbox, or may be about to.

@@ -52,11 +52,10 @@ impl Store {
         if was_released {
             builder = builder.restore(&snapshot);
         }
-        // A folder that cannot be read cannot be counted, and `chmod 000` must not lock its user out for good.
-        let sandbox = builder.clone().build().or_else(|_| {
-            data_dir.make_readable(user)?;
-            builder.build()
-        })?;
+        if !self.homes.is_empty() {
+            data_dir.tidy(user)?;
+        }
+        let sandbox = builder.build()?;
         if was_released {
             std::fs::remove_file(snapshot)?;
         }

@@ -44,7 +44,7 @@ async fn archive(client: &Client, path: &str) -> Response {
 }
 
 /// One field of each item of a list.
-fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
+pub fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
     list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
 }
 
@@ -147,6 +147,33 @@ async fn a_full_disk_loses_nothing() {
         wait_until_no_draft_is_left(&server).await;
     }
     assert_eq!(server.run("cat plain linked twin").await, "precious\n".repeat(3));
+}
+
+#[tokio::test]
+async fn a_rewrite_that_does_not_grow_a_file_succeeds_on_a_full_disk() {
+    let data = tempfile::tempdir().unwrap();
+    for setup in [TestServer::setup(), crate::users::with_data(data.path())] {
+        let server = setup.sandbox(|sandbox| sandbox.disk(1 << 20)).start().await;
+        let text = |word: &str| format!("{word}{}", "\n".repeat(200_000));
+        write(&server, "file", &text("one")).await;
+        server.run("truncate -s 100K /tmp/holes; ! cat /dev/zero >/tmp/filler").await;
+        let holds = async |word| assert!(server.get("/files/view?path=file").await.1 == text(word), "{word}");
+
+        assert_eq!(write(&server, "file", &text("two")).await.1["size"], 200_003);
+        holds("two").await;
+        assert_eq!(replace(&server, "file", "two", "six").await.1["size"], 200_003);
+        holds("six").await;
+        server.text("write_file", json!({ "path": "file", "content": text("ten") })).await;
+        holds("ten").await;
+        server.text("edit_file", json!({ "path": "file", "old_string": "ten", "new_string": "a" })).await;
+        holds("a").await;
+
+        assert_refused(replace(&server, "file", "a", &text("b")).await, 400, "No space left");
+        holds("a").await;
+        // Its holes would have to be filled.
+        assert_refused(write(&server, "/tmp/holes", &"x".repeat(100 << 10)).await, 400, "No space left");
+        assert_eq!(server.run(r"ls -A; tr -d '\0' </tmp/holes; wc -c </tmp/holes").await, "file\n102400\n");
+    }
 }
 
 #[tokio::test]

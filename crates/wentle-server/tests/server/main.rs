@@ -1,10 +1,13 @@
 //! The server, through its HTTP, WebSocket and MCP interfaces.
 
+mod allowance;
 mod commands;
 mod files;
 mod harness;
 mod limits;
+mod lockouts;
 mod mcp;
 mod protocol;
+mod search;
 mod terminals;
 mod users;

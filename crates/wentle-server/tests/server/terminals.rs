@@ -249,3 +249,23 @@ async fn a_client_that_takes_nothing_is_dropped_in_the_end() {
     stalled.type_in("cat /dev/zero\n").await;
     eventually(async || server.get(&path).await == not_found()).await;
 }
+
+#[tokio::test]
+async fn a_users_sockets_and_their_texts_are_limited() {
+    let server = TestServer::start().await;
+    let (_, terminal) = server.post("/api/terminals?shared=true", json!({})).await;
+    let path = format!("/api/terminals/{}", terminal["id"].as_str().unwrap());
+    let mut padded = auth();
+    padded["unknown"] = vec![0; 100_000].into();
+    let mut sockets = Vec::new();
+    for _ in 0..64 {
+        sockets.push(Socket::open(&server, &path, auth()).await);
+    }
+    let refused = Socket::handshake(&server, &path).await;
+    assert!(matches!(refused, Err(Error::Http(reply)) if reply.status() == 429));
+    sockets.clear();
+    eventually(async || Socket::handshake(&server, &path).await.is_ok()).await;
+    let (_, terminal) = server.user("bob").post("/api/terminals", json!({})).await;
+    let path = format!("/api/terminals/{}", terminal["id"].as_str().unwrap());
+    assert_eq!(Socket::open(&server.user("bob"), &path, padded).await.read_to_close().await.0, 4001);
+}

@@ -13,8 +13,12 @@ use crate::harness::{Client, Setup, TestServer, eventually, output, refusal};
 
 const BRIEF: Duration = Duration::from_millis(50);
 
-fn with_data(folder: &Path) -> Setup {
+pub fn with_data(folder: &Path) -> Setup {
     TestServer::setup().settings(|it| it.data_dir = Some(folder.into()))
+}
+
+pub fn ann_folder(data: &Path) -> PathBuf {
+    data.join("users/ann.49915e0d7d4b402e3017d010bc1c0e83")
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
@@ -71,7 +75,7 @@ async fn any_id_gets_a_folder_of_its_own_that_survives_a_restart() {
     }
     server.stop().await;
     assert_eq!((entries(folder.path()).len(), entries(&data.join("users")).len()), (1, ids.len()));
-    let ann = data.join("users/ann.49915e0d7d4b402e3017d010bc1c0e83");
+    let ann = ann_folder(&data);
     assert_eq!(
         ["workspace/work", "home/dot"].map(|it| fs::read_to_string(ann.join(it)).unwrap()),
         ["2\n"; 2]

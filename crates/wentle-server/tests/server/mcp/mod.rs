@@ -39,7 +39,7 @@ impl Client {
     }
 
     /// The text of a call that must succeed.
-    async fn text(&self, tool: &str, arguments: Value) -> String {
+    pub async fn text(&self, tool: &str, arguments: Value) -> String {
         text_of(&self.call(tool, arguments).await, false)
     }
 
@@ -48,7 +48,7 @@ impl Client {
         text_of(&self.call(tool, arguments).await, true)
     }
 
-    async fn bash(&self, command: &str) -> String {
+    pub async fn bash(&self, command: &str) -> String {
         self.text("bash", json!({ "command": command })).await
     }
 
