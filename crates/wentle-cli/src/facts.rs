@@ -1,7 +1,7 @@
 //! The sandbox flags as a template for many sandboxes, with words for a model on what they allow.
 
 use anyhow::Result;
-use wentle::Runtime;
+use wentle::{Runtime, SandboxBuilder};
 use wentle_server::{Mount, Template};
 
 use crate::grants::Grants;
@@ -11,8 +11,23 @@ impl Grants {
     pub fn template(&self, runtime: &Runtime) -> Result<Template> {
         let mounts =
             self.mounts.iter().cloned().map(|it| Mount { host: it.host, guest: it.guest, mode: it.mode });
-        let facts = vec![self.python_fact(), self.network_fact(), self.limits_fact()];
-        Ok(Template { builder: self.sandbox(runtime)?, mounts: mounts.collect(), facts })
+        let builder = self.sandbox(runtime)?;
+        let mut facts = self.history_facts(&builder)?;
+        facts.extend([self.python_fact(), self.network_fact(), self.limits_fact()]);
+        Ok(Template { builder, mounts: mounts.collect(), facts })
+    }
+
+    fn history_facts(&self, builder: &SandboxBuilder) -> Result<Vec<String>> {
+        if self.hidden.is_empty() || self.mounts.is_empty() || self.show_history {
+            return Ok(Vec::new());
+        }
+        let hidden = builder.clone().build()?.hidden_histories();
+        // Which files they are is not the model's to know.
+        let rule =
+            "Some files are hidden from you, and so is any git repository that may hold a copy of one.";
+        let cases =
+            hidden.iter().map(|it| format!("That hides {}, so git does not work there.", it.path.display()));
+        Ok([rule.into()].into_iter().chain(cases).collect())
     }
 
     fn python_fact(&self) -> String {

@@ -1,18 +1,23 @@
 //! The flags that say what a sandbox may see and use.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, value_parser};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use wentle::{Limit, MountMode, Network, Runtime, SandboxBuilder};
+use wentle::{HiddenHistory, Limit, MountMode, Network, Runtime, SandboxBuilder};
 
 use crate::secret::SecretHeader;
-use crate::units;
+use crate::{say, units};
+
+/// How many concealed repositories are named. A script can make any number.
+const MAX_EXPLAINED: usize = 100;
 
 #[derive(Args)]
 pub struct Grants {
@@ -23,7 +28,11 @@ pub struct Grants {
 
     /// Conceal mounted files that match, such as .env or '*.pem'
     #[arg(long = "hide", value_name = "GLOB", help_heading = "Files")]
-    hidden: Vec<String>,
+    pub hidden: Vec<String>,
+
+    /// Leave .git in sight even if it holds a copy of a hidden file, which the sandbox can then read
+    #[arg(long, help_heading = "Files")]
+    pub show_history: bool,
 
     /// Start in this directory of the sandbox
     #[arg(long, value_name = "DIR", default_value = "/workspace", help_heading = "Files")]
@@ -108,6 +117,16 @@ fn parse_command(text: &str) -> Result<(String, PathBuf), &'static str> {
     text.split_once('=').map(|(name, file)| (name.into(), file.into())).ok_or("expected NAME=FILE.wasm")
 }
 
+/// A server's sandboxes all come upon the same repositories.
+fn explain_once(history: &HiddenHistory) {
+    static EXPLAINED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let mut explained = EXPLAINED.lock().unwrap_or_else(PoisonError::into_inner);
+    if explained.len() < MAX_EXPLAINED && explained.insert(history.host_path.clone()) {
+        drop(explained);
+        say(format_args!("{history}; --show-history lets the sandbox read it"));
+    }
+}
+
 impl Grants {
     /// A sandbox with all that the flags ask for.
     pub fn sandbox(&self, runtime: &Runtime) -> Result<SandboxBuilder> {
@@ -121,6 +140,7 @@ impl Grants {
         }
         sandbox = self.mounts.iter().fold(sandbox, |sandbox, it| sandbox.mount(&it.host, &it.guest, it.mode));
         sandbox = self.hidden.iter().fold(sandbox, SandboxBuilder::hide);
+        sandbox = sandbox.show_history(self.show_history).on_hidden_history(explain_once);
         sandbox = self.variables().fold(sandbox, |sandbox, (name, value)| sandbox.env(name, value));
         for (name, file) in &self.commands {
             let wasm = std::fs::read(file).with_context(|| file.display().to_string())?;

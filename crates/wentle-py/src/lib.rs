@@ -8,6 +8,7 @@
 //!
 //! [`Operation`]: operation::Operation
 
+mod bundle;
 mod calls;
 mod command;
 mod error;
@@ -31,6 +32,7 @@ mod _wentle {
 
     #[pymodule_export]
     use crate::{
+        bundle::Bundle,
         calls::{Call, Calls},
         command::Command,
         files::Files,

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use wentle::{ApplyOptions, ChangeKind, MountMode, Network, SandboxBuilder, Size};
 
+use crate::bundle;
 use crate::calls::Calls;
 use crate::command::Command;
 use crate::error::{Failure, Result};
@@ -22,6 +23,7 @@ use crate::values::{Text, bytes, time_limit};
 struct Grants<'py> {
     mounts: Vec<(PathBuf, Text, String)>,
     hide: Vec<String>,
+    show_history: bool,
     files: Vec<(Text, Vec<u8>, u32)>,
     cwd: Text,
     env: Vec<(Text, Text)>,
@@ -62,6 +64,7 @@ impl Grants<'_> {
             .current_dir(self.cwd)
             .timeout(time_limit("timeout", self.timeout)?)
             .cpu_time(time_limit("cpu_time", self.cpu_time)?)
+            .show_history(self.show_history)
             .memory(self.memory)
             .disk(self.disk)
             .max_processes(self.max_processes)
@@ -126,6 +129,25 @@ fn changes(changes: Vec<wentle::Change>) -> Vec<Change> {
     changes.into_iter().map(convert).collect()
 }
 
+#[derive(IntoPyObject)]
+struct HiddenHistory {
+    explanation: String,
+    path: Vec<u8>,
+    host_path: OsString,
+    hidden_file: Option<Vec<u8>>,
+}
+
+impl From<wentle::HiddenHistory> for HiddenHistory {
+    fn from(history: wentle::HiddenHistory) -> Self {
+        Self {
+            explanation: history.to_string(),
+            path: bytes(history.path),
+            host_path: history.host_path.into(),
+            hidden_file: history.hidden_file.map(bytes),
+        }
+    }
+}
+
 #[pyclass(frozen, module = "wentle._wentle")]
 pub struct Sandbox(Closable<wentle::Sandbox>);
 
@@ -159,6 +181,10 @@ impl Sandbox {
     fn usage(&self) -> Result<(usize, u64, u64)> {
         let sandbox = self.0.get()?;
         Ok((sandbox.process_count(), sandbox.memory_used(), sandbox.disk_used()))
+    }
+
+    fn hidden_histories(&self) -> Result<Vec<HiddenHistory>> {
+        Ok(self.0.get()?.hidden_histories().into_iter().map(HiddenHistory::from).collect())
     }
 
     fn run(&self, command: &Command) -> Result<Operation> {
@@ -205,6 +231,10 @@ impl Sandbox {
     fn apply_changes(&self, allow_git: bool) -> Result<Operation> {
         let options = ApplyOptions::default().allow_git(allow_git);
         self.0.operation(|sandbox| async move { Ok(changes(sandbox.apply_changes(options).await?)) })
+    }
+
+    fn bundles(&self) -> Result<Operation> {
+        self.0.operation(|sandbox| async move { Ok(bundle::convert(sandbox.bundles().await?)) })
     }
 
     fn patch(&self) -> Result<Operation> {

@@ -31,9 +31,9 @@ mod snapshot;
 mod vfs;
 
 pub use cow::{ApplyOptions, Change, ChangeError, ChangeKind, PatchReport};
-pub use host::{GlobError, HostDir, Shown};
+pub use host::{GlobError, HiddenHistory, HostDir, Reason, Shown, SurveyRequest, Surveyor, Surveys};
 pub use image::{Device, Image, ImageBuilder};
-pub use mount::MountMode;
+pub use mount::{MountMode, Original};
 pub use node::{DirEntry, File, Node};
 pub use open::Opened;
 pub use resolve::Lookup;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use wentle_abi::Errno;
 
-use crate::host::{Folder, HostMount};
+use crate::host::{Folder, Histories, HostMount};
 use crate::memory::Layer;
 use crate::node::{Backend, New};
-use crate::{GlobError, HostDir, Node, Result, Vfs, path};
+use crate::{GlobError, HiddenHistory, HostDir, Node, Result, Surveyor, Vfs, path};
 
 /// What a sandbox may do to a host folder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,15 @@ pub enum MountMode {
     ReadWrite,
     /// Change a private view of it. The changes are kept in memory until they are applied.
     CopyOnWrite,
+}
+
+/// Where [`Vfs::fork_beside_originals`] shows a host folder without a sandbox's changes.
+#[derive(Clone, Debug)]
+pub struct Original {
+    /// The `cow` mount that lies over it.
+    pub view: Vec<u8>,
+    /// The folder itself.
+    pub path: Vec<u8>,
 }
 
 pub(crate) struct Mount {
@@ -72,7 +81,29 @@ impl Vfs {
             MountMode::CopyOnWrite => Layer::over(&folder, self.mounts.len())?.root(),
         };
         self.mounts.push(Mount { guest_path, point, root, folder });
+        if self.rules.histories.is_some() {
+            self.refresh_filters();
+        }
         Ok(())
+    }
+
+    /// A [fork](Self::fork) with no disk limit, in which the folder under each `cow` mount is also at a path of its
+    /// own, read-only and with the same things concealed.
+    pub fn fork_beside_originals(&self) -> Result<(Self, Vec<Original>)> {
+        let (mut fork, mut originals) = (self.fork_with_limit(u64::MAX), Vec::new());
+        for view in self.mounts.iter().filter(|mount| mount.root.as_memory().is_some()) {
+            let guest_path = format!("/.originals/{}", originals.len()).into_bytes();
+            let (point, folder) = (fork.make_mount_point(&guest_path)?, view.folder.fork(&fork.quota));
+            let root = HostMount::new(&folder, false).root();
+            originals.push(Original { view: view.guest_path.clone(), path: guest_path.clone() });
+            fork.mounts.push(Mount { guest_path, point, root, folder });
+        }
+        Ok((fork, originals))
+    }
+
+    /// The most bytes that may be added to the tree.
+    pub fn disk_limit(&self) -> u64 {
+        self.quota.limit()
     }
 
     fn make_mount_point(&self, guest_path: &[u8]) -> Result<Node> {
@@ -115,7 +146,26 @@ impl Vfs {
         self.refresh_filters();
     }
 
-    fn refresh_filters(&self) {
+    /// Conceals each git repository that holds a copy of a [hidden](Self::hide) file, in present and future mounts.
+    /// This examines those at the top of the present mounts, and blocks meanwhile. Any other is examined by the first
+    /// call that comes upon it.
+    pub fn hide_history(&mut self, surveyor: Arc<dyn Surveyor>) {
+        self.rules.histories = Some(Histories::new(surveyor, &self.rules, &self.mounts));
+        self.refresh_filters();
+        if let Some(histories) = &self.rules.histories {
+            histories.examine_tops();
+        }
+    }
+
+    /// The repositories that have been concealed so far.
+    pub fn hidden_histories(&self) -> Vec<HiddenHistory> {
+        self.rules.histories.as_ref().map(|histories| histories.hidden()).unwrap_or_default()
+    }
+
+    fn refresh_filters(&mut self) {
+        if let Some(old) = self.rules.histories.take() {
+            self.rules.histories = Some(Histories::new(old.surveyor(), &self.rules, &self.mounts));
+        }
         for mount in &self.mounts {
             mount.folder.set_filter(self.rules.filter_for(mount.folder.dir(), &mount.guest_path));
         }

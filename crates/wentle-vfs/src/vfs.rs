@@ -52,8 +52,12 @@ impl Vfs {
     /// number of files. Memory and `cow` layers share their data until one side changes it. An `rw` mount
     /// is the same host folder on both sides.
     pub fn fork(&self) -> Self {
+        self.fork_with_limit(self.quota.limit())
+    }
+
+    pub(crate) fn fork_with_limit(&self, disk_limit: u64) -> Self {
         let _names = self.names.lock();
-        let quota = Quota::new(self.quota.limit());
+        let quota = Quota::new(disk_limit);
         let mut fork = Self::assemble(&self.image, self.memory.fork(&quota), quota);
         fork.rules = self.rules.clone();
         for mount in &self.mounts {

@@ -30,14 +30,13 @@ impl Cache {
 
     /// `$WENTLE_CACHE_DIR` or else the user's cache folder; failing that, a private temporary folder.
     pub fn for_user() -> Self {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let own = variable("WENTLE_CACHE_DIR")
-            .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("wentle")))
-            .or_else(|| Some(variable("HOME")?.join(".cache/wentle")));
-        let fallback = std::env::temp_dir().join(format!("wentle-cache-{}", geteuid().as_raw()));
-        Self::new(
-            own.into_iter().chain([fallback]).filter_map(|folder| std::path::absolute(folder).ok()).collect(),
-        )
+        Self::new(user_folders().take(1).chain(temporary_folder(&std::env::temp_dir())).collect())
+    }
+
+    /// Every folder that [`Self::for_user`] would choose if some of this process's variables were unset.
+    pub fn usual_folders() -> impl Iterator<Item = PathBuf> {
+        let temporary = [std::env::temp_dir(), "/tmp".into()];
+        user_folders().chain(temporary.into_iter().filter_map(|parent| temporary_folder(&parent)))
     }
 
     /// Its folders, which no guest may be allowed to write to.
@@ -65,6 +64,21 @@ impl Cache {
             Some(Writer { folder: folder.clone(), _lock: lock })
         })
     }
+}
+
+/// The folders that the environment names, best first.
+fn user_folders() -> impl Iterator<Item = PathBuf> {
+    let places =
+        [("WENTLE_CACHE_DIR", None), ("XDG_CACHE_HOME", Some("wentle")), ("HOME", Some(".cache/wentle"))];
+    places.into_iter().filter_map(|(variable, below)| {
+        let mut folder = std::path::absolute(std::env::var_os(variable)?).ok()?;
+        folder.extend(below);
+        Some(folder)
+    })
+}
+
+fn temporary_folder(parent: &Path) -> Option<PathBuf> {
+    std::path::absolute(parent.join(format!("wentle-cache-{}", geteuid().as_raw()))).ok()
 }
 
 pub(crate) struct Writer {

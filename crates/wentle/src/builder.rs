@@ -1,6 +1,6 @@
 //! Everything that a sandbox is granted, and every limit on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -12,8 +12,10 @@ use wentle_abi::fs::{NAME_MAX, USER_ID};
 use wentle_abi::{Errno, http, python};
 use wentle_kernel::{Limits, Program};
 use wentle_vfs::{HostDir, Image, Shown, Vfs};
+use wentle_wasm::Cache;
 
 use crate::error::io_error;
+use crate::history::{GuestGit, HiddenHistory, Observer};
 use crate::host_command::HostCommand;
 use crate::sandbox::Settings;
 use crate::{Error, HostCall, Network, Python, Result, Runtime, Sandbox, WasmCommand, image};
@@ -49,6 +51,8 @@ pub struct SandboxBuilder {
     disk: u64,
     mounts: Vec<Mount>,
     hidden: Vec<String>,
+    shows_history: bool,
+    on_hidden_history: Option<Observer>,
     commands: Vec<(String, Arc<dyn Program>)>,
     files: Vec<(PathBuf, Vec<u8>, u32)>,
     snapshot: Option<PathBuf>,
@@ -69,7 +73,19 @@ impl SandboxBuilder {
             session_state: None,
         };
         let (mounts, hidden, commands, files, snapshot, network, python) = Default::default();
-        Self { settings, disk: 1 << 30, mounts, hidden, commands, files, snapshot, network, python }
+        Self {
+            settings,
+            disk: 1 << 30,
+            mounts,
+            hidden,
+            shows_history: false,
+            on_hidden_history: None,
+            commands,
+            files,
+            snapshot,
+            network,
+            python,
+        }
     }
 
     /// Shows the host's folder `host` at the absolute path `guest`. Its files appear to belong to `user`.
@@ -88,10 +104,23 @@ impl SandboxBuilder {
     }
 
     /// Conceals the mounted files that match `glob`. Without a slash it matches a name at any depth, as `.env` or
-    /// `*.pem` do; with one, a path from the top of a mount.
+    /// `*.pem` do; with one, a path from the top of a mount. A git repository that has ever tracked such a file is
+    /// concealed too, unless [its history is shown](Self::show_history).
     pub fn hide(mut self, glob: impl Into<String>) -> Self {
         self.hidden.push(glob.into());
         self
+    }
+
+    /// Whether to leave `.git` in sight even if it holds a copy of a [hidden](Self::hide) file, which a script can then
+    /// read from there. Otherwise [`Sandbox::hidden_histories`] says which are concealed, and why.
+    pub fn show_history(self, shows_history: bool) -> Self {
+        Self { shows_history, ..self }
+    }
+
+    /// Calls `observer` when a sandbox first conceals a repository: during [`Self::build`] for one at the top of a mount,
+    /// and otherwise on the thread of the process that comes upon it, which waits.
+    pub fn on_hidden_history(self, observer: impl Fn(&HiddenHistory) + Send + Sync + 'static) -> Self {
+        Self { on_hidden_history: Some(Arc::new(observer)), ..self }
     }
 
     /// Adds a file, with these permission bits, at an absolute path anywhere: also in `/etc` or `/usr/bin`, where the
@@ -199,7 +228,8 @@ impl SandboxBuilder {
         self
     }
 
-    /// Makes the sandbox. This blocks while it opens mounts and reads a snapshot, and otherwise takes microseconds.
+    /// Makes the sandbox. This blocks while it opens mounts, reads a snapshot and searches a mounted repository for
+    /// hidden files, and otherwise takes microseconds.
     pub fn build(mut self) -> Result<Sandbox> {
         let image = self.image()?;
         let mut vfs = match &self.snapshot {
@@ -217,7 +247,15 @@ impl SandboxBuilder {
             vfs.hide(glob).map_err(|error| Error::InvalidInput(format!("cannot hide `{glob}`: {error}")))?;
         }
         self.mount_all(&mut vfs)?;
+        if !self.hidden.is_empty() && !self.shows_history {
+            vfs.hide_history(Arc::new(GuestGit::new(&self.settings, self.on_hidden_history)));
+        }
         Ok(Sandbox::new(Arc::new(self.settings), vfs))
+    }
+
+    /// Makes a sandbox with these settings around a tree that is ready, for work of Wentle's own.
+    pub(crate) fn build_around(self, vfs: Vfs) -> Sandbox {
+        Sandbox::new(Arc::new(self.settings), vfs)
     }
 
     fn mount_all(&self, vfs: &mut Vfs) -> Result<()> {
@@ -229,7 +267,9 @@ impl SandboxBuilder {
             opened.push((dir.showing(if *is_volume { Shown::All } else { Shown::Unhidden }), guest, *mode));
         }
         if !opened.is_empty() {
-            self.settings.runtime.0.engine.cache().folders().iter().for_each(|folder| vfs.deny(folder));
+            // A later run may be given none of this one's folders, and load code from the usual ones.
+            let in_use = self.settings.runtime.0.engine.cache().folders().iter().cloned();
+            in_use.chain(Cache::usual_folders()).collect::<BTreeSet<_>>().iter().for_each(|it| vfs.deny(it));
         }
         // A mount inside another must come after it.
         opened.sort_by_key(|(_, guest, _)| guest.components().count());

@@ -22,7 +22,7 @@
 //! | Ask "what is new?" without stalling the command | [`Command::spawn_logged`], [`LoggedChild`], [`Log`] |
 //! | Keep the directory and variables between commands | [`Session`] |
 //! | Drive a full-screen program | [`Terminal`] |
-//! | Move data in and out | [`Files`], [`Sandbox::changes`] |
+//! | Move data in and out | [`Files`], [`Sandbox::changes`], [`Sandbox::bundles`] |
 //! | Offer a Rust function as a command | [`SandboxBuilder::command`] |
 //! | Let `curl` out, or enable `python3` | [`Network`], [`Runtime::load_python`] |
 //! | Branch or save | [`Sandbox::fork`], [`Sandbox::snapshot`] |
@@ -31,6 +31,7 @@
 //! limit that is reached is a `tracing` event with the target `wentle::audit`.
 
 mod builder;
+mod bundle;
 mod bundled;
 mod changes;
 mod child;
@@ -38,6 +39,7 @@ mod command;
 mod error;
 mod file_stream;
 mod files;
+mod history;
 mod host_command;
 mod image;
 mod log;
@@ -54,12 +56,14 @@ mod terminal;
 mod text;
 
 pub use builder::{MountMode, SandboxBuilder};
+pub use bundle::{Bundle, BundleFailure, Bundles};
 pub use changes::{ApplyOptions, Change, ChangeKind, PatchReport};
 pub use child::{Child, Handle};
 pub use command::{Command, Stdio};
 pub use error::{Error, Result, SnapshotFault};
 pub use file_stream::{FileReader, FileWriter};
 pub use files::{DirEntry, FileKind, Files, Metadata};
+pub use history::HiddenHistory;
 pub use host_command::{HostCall, HostStream};
 pub use log::{Log, Window};
 pub use logged::LoggedChild;

@@ -66,6 +66,15 @@ impl Output {
         }
     }
 
+    /// Why one of Wentle's own programs failed, as a short line that is safe to show.
+    pub(crate) fn complaint(&self) -> String {
+        let errors = self.stderr_text();
+        match errors.lines().rev().find_map(|line| line.strip_prefix("fatal: ")) {
+            Some(line) => line.chars().filter(|it| !it.is_control()).take(300).collect(),
+            None => self.status.to_string(),
+        }
+    }
+
     pub(crate) async fn collect(mut child: Child, max_output: usize, log_capacity: usize) -> Self {
         let guard = child.kill_on_drop();
         if let Some(mut stdin) = child.stdin.take() {

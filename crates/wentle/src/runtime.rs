@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use wentle_kernel::{Program, Programs, Scheduler};
-use wentle_vfs::Image;
+use wentle_vfs::{Image, Surveys};
 use wentle_wasm::{Cache, Engine, Module, ModuleError, Progress};
 
 use crate::bundled::Bundled;
@@ -20,6 +20,7 @@ pub(crate) struct Shared {
     pub scheduler: Scheduler,
     pub programs: Arc<Programs>,
     pub image: Image,
+    pub surveys: Surveys,
     modules: Vec<(String, Arc<Module>)>,
     /// Drives the timers and sockets of host commands. Started by the first of them.
     tokio: OnceLock<std::io::Result<tokio::runtime::Runtime>>,
@@ -166,6 +167,14 @@ impl RuntimeBuilder {
         let ticked = engine.clone();
         let scheduler = Scheduler::new(threads, move || ticked.tick())?;
         let (image, programs) = (image::with(&programs).build(), Arc::new(programs));
-        Ok(Runtime(Arc::new(Shared { engine, scheduler, programs, image, modules, tokio: OnceLock::new() })))
+        Ok(Runtime(Arc::new(Shared {
+            engine,
+            scheduler,
+            programs,
+            image,
+            surveys: Surveys::default(),
+            modules,
+            tokio: OnceLock::new(),
+        })))
     }
 }

@@ -31,8 +31,8 @@ pub(crate) struct Settings {
 ///
 /// Dropping it kills every process in it and discards the files that are in memory.
 pub struct Sandbox {
-    kernel: Arc<Kernel>,
-    settings: Arc<Settings>,
+    pub(crate) kernel: Arc<Kernel>,
+    pub(crate) settings: Arc<Settings>,
 }
 
 impl Sandbox {

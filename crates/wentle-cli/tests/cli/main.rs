@@ -3,6 +3,7 @@
 mod cases;
 mod containment;
 mod git;
+mod hiding;
 mod invocation;
 mod mounts;
 mod serve;

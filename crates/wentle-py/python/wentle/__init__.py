@@ -26,6 +26,7 @@ from ._errors import (
 )
 from ._files import AsyncFiles, Files, Stat
 from ._grants import Mount, Network, WasmProgram
+from ._history import Bundle, BundleFailure, Bundles, HiddenHistory
 from ._jobs import AsyncJob, AsyncProcess, AsyncTerminal, Job, Process, Screen, Terminal
 from ._results import CompletedProcess, ExitStatus, Limit, Log, State, Window
 from ._runtime import Runtime
@@ -47,6 +48,9 @@ __all__ = [
     "AsyncSession",
     "AsyncTerminal",
     "AsyncWriter",
+    "Bundle",
+    "BundleFailure",
+    "Bundles",
     "Call",
     "CalledProcessError",
     "Change",
@@ -59,6 +63,7 @@ __all__ = [
     "Files",
     "ForkedError",
     "GitDataError",
+    "HiddenHistory",
     "Job",
     "Limit",
     "LimitError",

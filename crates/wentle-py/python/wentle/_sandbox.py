@@ -27,6 +27,7 @@ from ._arguments import (
 from ._calls import FilesT, Function, Functions
 from ._files import AsyncFiles, FileKind, Files
 from ._grants import Mount, Network, WasmProgram
+from ._history import Bundles, HiddenHistory, bundles, hidden_history
 from ._jobs import AsyncJob, AsyncProcess, AsyncTerminal, Job, Process, Terminal, _Terminal, describe, size
 from ._results import CompletedProcess, checked
 from ._runtime import Runtime, default_runtime
@@ -111,6 +112,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         *,
         mounts: Iterable[Mount] = (),
         hide: Iterable[str] = (),
+        show_history: bool = False,
         files: Mapping[Any, Data | tuple[Data, int]] | None = None,
         cwd: StrPath = "/workspace",
         env: Mapping[str, StrPath] | None = None,
@@ -130,7 +132,9 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
 
         Args:
             mounts: Folders of the host.
-            hide: Globs of mounted files to conceal, such as `.env` or `*.pem`.
+            hide: Globs of mounted files to conceal, such as `.env` or `*.pem`. A git repository that
+                has ever tracked one is concealed too: see `hidden_histories`.
+            show_history: Whether to leave such a repository in sight, and so the copies in it.
             files: Contents, or contents and a mode, by absolute path, also where the user cannot write.
                 Like a mount, such a file is no part of a snapshot unless it is changed.
             cwd: The directory in which commands start.
@@ -162,6 +166,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         grants = {
             "mounts": [_mount(mount) for mount in mounts],
             "hide": strings(hide),
+            "show_history": show_history,
             "files": [_file(path, contents) for path, contents in (files or {}).items()],
             "cwd": encode_name(cwd),
             "env": encode_env(env),
@@ -331,6 +336,11 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         return Patch(data=data, omitted=_changes(omitted), conflicts=_changes(conflicts))
 
     @waits
+    async def bundles(self) -> Bundles:
+        """The commits, branches, tags and stashes made in those mounts, which a patch leaves out."""
+        return bundles(*await self._wait(self._native.bundles()))
+
+    @waits
     async def apply_changes(self, *, allow_git: bool = False) -> list[Change]:
         """Writes those changes to the host's folders, all or none, and returns them.
 
@@ -338,6 +348,10 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         `GitDataError` for a change under `.git`, since a hook there would run on the host.
         """
         return _changes(await self._wait(self._native.apply_changes(allow_git)))
+
+    def hidden_histories(self) -> list[HiddenHistory]:
+        """The repositories that `hide` conceals: at the top of a mount, or further down and come upon."""
+        return [hidden_history(native) for native in self._native.hidden_histories()]
 
     def usage(self) -> Usage:
         """What counts against its limits at the moment."""

@@ -1,4 +1,5 @@
-//! What a sandbox must not see or move in a host folder: hidden globs and denied folders.
+//! What a sandbox must not see or move in a host folder: hidden globs, the history that holds what they match, and
+//! denied folders.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -10,6 +11,7 @@ use wentle_abi::Errno;
 use super::HostDir;
 use super::Shown;
 use super::dir::convert;
+use super::history::{Histories, MountHistories};
 use crate::resolve::MAX_LINKS;
 use crate::{Result, path};
 
@@ -35,6 +37,9 @@ pub(crate) struct Rules {
     relative: Vec<PathGlob>,
     absolute: Vec<PathGlob>,
     denied: Vec<PathBuf>,
+    /// The globs as they were given.
+    pub(super) globs: Vec<String>,
+    pub(crate) histories: Option<Arc<Histories>>,
 }
 
 /// The rules as they apply to the paths within one host folder.
@@ -48,6 +53,7 @@ pub(crate) struct Filter {
     denied: Vec<Vec<u8>>,
     /// The folders and links through which the host reaches a denied folder.
     approaches: Vec<Vec<u8>>,
+    histories: Option<MountHistories>,
 }
 
 /// A glob over whole paths, run as an automaton with one state for each part, and one for the end.
@@ -79,7 +85,10 @@ impl PathGlob {
 
     /// The states after `path`. A match stays one, as all that is in a hidden folder is hidden.
     fn run(&self, path: &[u8]) -> u64 {
-        let mut states = self.start;
+        self.run_from(self.start, path)
+    }
+
+    fn run_from(&self, mut states: u64, path: &[u8]) -> u64 {
         for name in path::components(path) {
             if states == 0 || self.is_match(states) {
                 break;
@@ -127,6 +136,7 @@ impl Rules {
                 self.relative.push(parsed);
             }
         }
+        self.globs.push(glob.to_owned());
         Ok(())
     }
 
@@ -136,7 +146,10 @@ impl Rules {
 
     pub(crate) fn filter_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
         let mut filter = match dir.shown() {
-            Shown::Unhidden => self.globs_for(dir, guest_path),
+            Shown::Unhidden => Filter {
+                histories: self.histories.as_ref().map(|histories| histories.within(dir)),
+                ..self.globs_for(dir, guest_path)
+            },
             Shown::All => Filter::default(),
             Shown::Only(names) => Filter { shown: Some(names.clone()), ..Filter::default() },
         };
@@ -146,7 +159,7 @@ impl Rules {
         filter
     }
 
-    fn globs_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
+    pub(super) fn globs_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
         let mut filter =
             Filter { names: self.names.clone(), paths: self.relative.clone(), ..Filter::default() };
         for glob in &self.absolute {
@@ -199,9 +212,37 @@ impl Filter {
         };
         self.everything
             || self.shown.as_ref().is_some_and(is_unlisted)
-            || self.names.iter().any(|pattern| matches(pattern, path::split(path).1))
-            || self.paths.iter().any(|glob| glob.is_match(glob.run(path)))
+            || self.hides(path)
             || self.denied.iter().any(|denied| denied.eq_ignore_ascii_case(path))
+            || self.histories.as_ref().is_some_and(|histories| histories.conceal(path))
+    }
+
+    /// Whether a glob matches `path`, given that none matches the folder that holds it.
+    pub(super) fn hides(&self, path: &[u8]) -> bool {
+        self.hides_name(path::split(path).1) || self.paths.iter().any(|glob| glob.is_match(glob.run(path)))
+    }
+
+    /// Whether a glob matches `path` or a folder above it.
+    pub(super) fn hides_part_of(&self, path: &[u8]) -> bool {
+        self.hides(path) || self.hides_a_name_in(path)
+    }
+
+    pub(super) fn hides_a_name_in(&self, path: &[u8]) -> bool {
+        path::components(path).any(|name| self.hides_name(name))
+    }
+
+    fn hides_name(&self, name: &[u8]) -> bool {
+        self.names.iter().any(|pattern| matches(pattern, name))
+    }
+
+    /// Whether there is a folder from which `path` would be hidden, without that folder being so itself.
+    pub(super) fn could_hide(&self, path: &[u8]) -> bool {
+        self.paths.iter().any(|glob| glob.is_match(glob.run_from((1 << glob.parts.len()) - 1, path)))
+    }
+
+    /// Whether it matters where a file is, and not only what it is called.
+    pub(super) fn has_path_globs(&self) -> bool {
+        !self.paths.is_empty()
     }
 
     /// Whether the entry at `path` may be made, removed or replaced. Making a folder is always harmless
@@ -214,6 +255,7 @@ impl Filter {
     /// Whether moving a folder leaves the same things in it hidden.
     pub(crate) fn treats_alike(&self, folder: &[u8], other: &[u8]) -> bool {
         self.paths.iter().all(|glob| glob.run(folder) == glob.run(other))
+            && self.histories.as_ref().is_none_or(|histories| histories.treat_alike(folder, other))
     }
 }
 

@@ -1,15 +1,18 @@
 //! The library as its users see it. One binary, so that the tests share a runtime and one link step.
 
 mod audit;
+mod bundles;
 mod commands;
 mod files;
 mod fuzz;
 mod guest;
+mod hidden_history;
 mod host_commands;
 mod limits;
 mod lost_output;
 mod network;
 mod nwritten;
+mod owner;
 mod programs;
 mod remove_on_close;
 mod sessions;

@@ -21,6 +21,7 @@ pub const COMMANDS: &[Command] = commands! {
     "apply" => apply,
     "blame" => blame,
     "branch" => branch,
+    "bundle" => bundle,
     "cat-file" => cat_file,
     "check-ignore" => check_ignore,
     "checkout" => checkout,

@@ -69,6 +69,13 @@ fn encode(path: &Path, kind: Kind, data: &[u8]) -> io::Result<()> {
     output.into_inner().flush()
 }
 
+/// The type of the object in the file `path`, of which this reads only the start.
+pub fn kind(path: &Path) -> io::Result<Kind> {
+    let mut start = [0; MAX_HEADER];
+    let filled = inflate::read(&mut BufReader::new(File::open(path)?), &mut Decompress::new(), &mut start)?;
+    Ok(gix_object::decode::loose_header(&start[..filled]).map_err(|_| io::Error::other("bad header"))?.0)
+}
+
 /// The objects whose names start with the byte `first`.
 pub fn list(directory: &Path, first: u8) -> impl Iterator<Item = ObjectId> {
     let start = format!("{first:02x}");

@@ -1,9 +1,11 @@
 //! The object database: loose objects, packs, and the alternates that lend theirs.
 
 mod delta;
+mod inventory;
 mod loose;
 mod pack;
 mod pack_index;
+mod pack_writer;
 mod paged;
 mod parsed;
 mod tree;
@@ -62,7 +64,8 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub(crate) fn open(common_dir: &Path) -> Result<Self> {
+    /// The objects of the repository whose shared files are in `common_dir`.
+    pub fn open(common_dir: &Path) -> Result<Self> {
         let own = process::variable("GIT_OBJECT_DIRECTORY");
         let mut directories = Vec::new();
         let own = own.map_or_else(|| common_dir.join("objects"), |path| toolkit::path(&path).to_owned());

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use gix_pack::data::Entry;
@@ -13,7 +13,7 @@ use gix_zlib::Decompress;
 use super::pack_index::PackIndex;
 use super::paged::Paged;
 use super::{HASH, Object, buffer, delta};
-use crate::{Context, Result, fatal};
+use crate::{Context, Kind, ObjectId, Result, fatal};
 
 /// Bytes of pages, for all packs together and again for their indexes.
 const PAGE_BUDGET: u64 = 32 << 20;
@@ -135,6 +135,28 @@ impl Pack {
             gix_zlib::stream::inflate::read(&mut self.data.reader(entry.data_offset), inflater, &mut data)?;
         data.pop();
         if length == data.len() { Ok(data) } else { Err(io::Error::other("wrong size")) }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.data.path()
+    }
+
+    /// Its objects and their types, in its own order. A delta has its base's type, so few need to be read.
+    pub fn inventory(&self) -> Result<Vec<(ObjectId, Kind)>> {
+        let (rows, caches) = (self.index.by_offset()?, Caches::default());
+        let mut objects: Vec<(_, Kind)> = Vec::with_capacity(rows.len());
+        for &(offset, id) in &rows {
+            let entry = Entry::from_read(&mut self.data.reader(offset), offset, HASH.len_in_bytes());
+            let known = match entry.context(|| self.unreadable(offset))?.header {
+                Header::OfsDelta { base_distance } => {
+                    let base = rows.binary_search_by_key(&offset.wrapping_sub(base_distance), |row| row.0);
+                    base.ok().and_then(|row| objects.get(row)).map(|base| base.1)
+                }
+                header => header.as_kind(),
+            };
+            objects.push((id, known.map_or_else(|| self.read(offset, &caches).map(|it| it.kind), Ok)?));
+        }
+        Ok(objects)
     }
 
     fn unreadable(&self, offset: u64) -> String {

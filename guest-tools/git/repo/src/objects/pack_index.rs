@@ -52,6 +52,14 @@ impl PackIndex {
         names().context(|| unreadable(&self.file))
     }
 
+    /// Every offset, in order, with the name of the object there.
+    pub fn by_offset(&self) -> Result<Vec<(u64, ObjectId)>> {
+        let rows = (0..self.len()).map(|row| Ok((self.offset(row)?, self.name(row)?)));
+        let mut rows = rows.collect::<io::Result<Vec<_>>>().context(|| unreadable(&self.file))?;
+        rows.sort_unstable();
+        Ok(rows)
+    }
+
     /// The row of `id`, or else the row where it would be.
     fn search(&self, id: ObjectId) -> io::Result<std::result::Result<u32, u32>> {
         let first = usize::from(id.first_byte());
