@@ -76,8 +76,8 @@ impl Vfs {
         }
         let folder = Folder::new(dir.clone(), filter, &self.quota);
         let root = match mode {
-            MountMode::ReadOnly => HostMount::new(&folder, false).root(),
-            MountMode::ReadWrite => HostMount::new(&folder, true).root(),
+            MountMode::ReadOnly => HostMount::new(&folder, &guest_path, false).root(),
+            MountMode::ReadWrite => HostMount::new(&folder, &guest_path, true).root(),
             MountMode::CopyOnWrite => Layer::over(&folder, self.mounts.len())?.root(),
         };
         self.mounts.push(Mount { guest_path, point, root, folder });
@@ -94,7 +94,7 @@ impl Vfs {
         for view in self.mounts.iter().filter(|mount| mount.root.as_memory().is_some()) {
             let guest_path = format!("/.originals/{}", originals.len()).into_bytes();
             let (point, folder) = (fork.make_mount_point(&guest_path)?, view.folder.fork(&fork.quota));
-            let root = HostMount::new(&folder, false).root();
+            let root = HostMount::new(&folder, &guest_path, false).root();
             originals.push(Original { view: view.guest_path.clone(), path: guest_path.clone() });
             fork.mounts.push(Mount { guest_path, point, root, folder });
         }

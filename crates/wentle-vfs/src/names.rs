@@ -18,7 +18,8 @@ impl Vfs {
         self.create(at, path, New::Fifo { mode: mode & 0o7777 })
     }
 
-    /// As `symlinkat(2)`. In an `rw` mount, fails with `EPERM` if the link might point out of it.
+    /// As `symlinkat(2)`. In an `rw` mount, fails with `EPERM` if the link might point out of it,
+    /// unless that is a volume.
     pub fn symlink(&self, target: &[u8], at: &Node, path: &[u8]) -> Result<()> {
         match target {
             [] => Err(Errno::ENOENT),

@@ -251,8 +251,8 @@ impl File {
     /// Waits until what was written to a host file is on its disk.
     pub fn sync(&self) -> Result<()> {
         match &self.backend {
-            Backend::Host(file) if self.flags.contains(OpenFlags::WRITE) => file.sync(),
-            _ => Ok(()),
+            Backend::Host(file) => file.sync(),
+            Backend::Memory(_) => Ok(()),
         }
     }
 

@@ -1,24 +1,37 @@
 //! What one sandbox's files may take from the host: bytes and descriptors.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Arc, LazyLock};
 
 use rustix::process::{Resource, getrlimit};
 use wentle_abi::Errno;
 
 use crate::Result;
 
-/// How many host files one sandbox may have open.
-const SANDBOX_DESCRIPTORS: usize = 512;
+/// How many host files one sandbox may have open while there are plenty, and when there are few.
+const LARGEST_SHARE: usize = 512;
+const SMALLEST_SHARE: usize = 8;
 
-/// How many all sandboxes together may have open, leaving the embedder a quarter of the process's limit.
-static PROCESS_DESCRIPTORS: LazyLock<usize> = LazyLock::new(|| {
-    let limit = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
-    limit.unwrap_or(usize::MAX) / 4 * 3
-});
+/// How many all sandboxes together may have open, as of the last look at the process's limit.
+static POOL: AtomicUsize = AtomicUsize::new(0);
 
 static OPEN_IN_PROCESS: AtomicUsize = AtomicUsize::new(0);
+
+/// Leaves the embedder a quarter of the process's limit, which it may change at any time.
+fn measure_pool() -> usize {
+    let limit = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
+    let pool = limit.unwrap_or(usize::MAX) / 4 * 3;
+    POOL.store(pool, Relaxed);
+    pool
+}
+
+/// How many host files one sandbox may have open when `taken` of the pool are. Once a good half is gone, each gets
+/// only a small part of the rest, so those who hoard leave enough for those who come later.
+fn share(pool: usize, taken: usize) -> usize {
+    let share = if taken < pool / 16 * 9 { pool / 2 } else { pool.saturating_sub(taken) / 32 };
+    share.clamp(SMALLEST_SHARE, LARGEST_SHARE)
+}
 
 /// The limit that all of a sandbox's file systems share.
 pub(crate) struct Quota {
@@ -49,9 +62,13 @@ impl Quota {
         let in_sandbox = self.descriptors.fetch_add(1, Relaxed);
         let in_process = OPEN_IN_PROCESS.fetch_add(1, Relaxed);
         let permit = DescriptorPermit(self.clone());
-        if in_sandbox >= SANDBOX_DESCRIPTORS.min(*PROCESS_DESCRIPTORS / 2) {
+        if in_sandbox < SMALLEST_SHARE && in_process < POOL.load(Relaxed) {
+            return Ok(permit);
+        }
+        let pool = measure_pool();
+        if in_sandbox >= share(pool, in_process) {
             Err(Errno::EMFILE)
-        } else if in_process >= *PROCESS_DESCRIPTORS {
+        } else if in_process >= pool {
             Err(Errno::ENFILE)
         } else {
             Ok(permit)
@@ -66,6 +83,20 @@ impl Drop for DescriptorPermit {
     fn drop(&mut self) {
         self.0.descriptors.fetch_sub(1, Relaxed);
         OPEN_IN_PROCESS.fetch_sub(1, Relaxed);
+    }
+}
+
+/// Bytes that were freed without making room under the limit.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Surplus {
+    uncharged: u64,
+    over_limit: u64,
+}
+
+impl Surplus {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.uncharged = self.uncharged.saturating_add(other.uncharged);
+        self.over_limit += other.over_limit;
     }
 }
 
@@ -103,9 +134,22 @@ impl Account {
 
     /// Never gives back more than was charged: removing what was there from the start earns no credit.
     pub(crate) fn refund(&mut self, bytes: u64) {
-        let bytes = bytes.min(self.held);
-        self.held -= bytes;
-        self.quota.used.fetch_sub(bytes, Relaxed);
+        self.release(bytes);
+    }
+
+    /// As [`Self::refund`], and returns the part that nobody can charge again.
+    pub(crate) fn release(&mut self, bytes: u64) -> Surplus {
+        let charged = bytes.min(self.held);
+        self.held -= charged;
+        let excess = self.quota.used.fetch_sub(charged, Relaxed).saturating_sub(self.quota.limit);
+        Surplus { uncharged: bytes - charged, over_limit: excess.min(charged) }
+    }
+
+    /// Undoes the release of `surplus`, whatever the limit, and returns its size.
+    pub(crate) fn reclaim(&mut self, surplus: Surplus) -> u64 {
+        self.held += surplus.over_limit;
+        self.quota.used.fetch_add(surplus.over_limit, Relaxed);
+        surplus.uncharged.saturating_add(surplus.over_limit)
     }
 
     /// Records what is already in use, even if that is over the limit.

@@ -1,6 +1,6 @@
 //! [`HostDir`]: the only code that gives the host a path, and never more of one than it can check.
 
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
@@ -17,6 +17,10 @@ use crate::{DirEntry, Result, path};
 
 /// Set in a host file's device number, which keeps it apart from those of the memory file systems.
 const HOST_DEV_BIT: u64 = 1 << 48;
+
+/// No path within a folder is this long. Each handle holds its path and each call resolves it, so it needs a bound.
+/// What lies deeper is still counted, and comes within reach when a folder above it is moved up.
+pub(super) const DEEPEST: usize = 4 * PATH_MAX;
 
 #[cfg(target_os = "linux")]
 const SEARCH_ONLY: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
@@ -36,7 +40,7 @@ pub enum Shown {
     /// Those that no glob [hides](crate::Vfs::hide).
     #[default]
     Unhidden,
-    /// All of them.
+    /// All of them. Mounted `rw`, such a folder is a volume: the sandbox's own, in which links may point anywhere.
     All,
     /// Those at the top that have these names, with all that they hold.
     Only(Arc<[Vec<u8>]>),
@@ -71,7 +75,8 @@ impl HostDir {
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref().canonicalize()?;
         let handle = cap_std::fs::Dir::open_ambient_dir(&path, cap_std::ambient_authority())?;
-        let has_openat2 = open_in_one_call(handle.as_fd(), b".", SEARCH_ONLY).is_ok();
+        let has_openat2 =
+            matches!(open_in_one_call(handle.as_fd(), b".", SEARCH_ONLY), Ok(_) | Err(Errno::EACCES));
         let links = super::links::lock_for(&path);
         Ok(Self(Arc::new(Inner { handle, path, has_openat2, links }), Shown::default()))
     }
@@ -104,11 +109,20 @@ impl HostDir {
     pub(super) fn open_beneath(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
         let path = if path.is_empty() { b"." } else { path };
         let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        if path.len() >= DEEPEST {
+            return Err(Errno::ENAMETOOLONG);
+        }
+        let mut dir = Parent::Top(self.top());
         if self.0.has_openat2 {
-            return open_in_one_call(self.top(), path, flags);
+            let mut rest = path;
+            while let Some(longest) = rest.get(..PATH_MAX) {
+                let (parents, _) = path::split(longest);
+                dir = Parent::Below(open_in_one_call(dir.as_fd(), parents, SEARCH_ONLY)?);
+                rest = &rest[parents.len() + 1..];
+            }
+            return open_in_one_call(dir.as_fd(), rest, flags);
         }
         let (parents, name) = path::split(path);
-        let mut dir = Parent::Top(self.top());
         for parent in path::components(parents) {
             let flags = SEARCH_ONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
             dir = Parent::Below(fs::openat(dir, parent, flags, Mode::empty()).or_errno()?);
@@ -119,7 +133,7 @@ impl HostDir {
     /// The folder that holds `path`, and the name in it.
     pub(crate) fn parent<'p>(&self, path: &'p [u8]) -> Result<(Parent<'_>, &'p [u8])> {
         match path::split(path) {
-            _ if path.len() >= PATH_MAX => Err(Errno::ENAMETOOLONG),
+            _ if path.len() >= DEEPEST => Err(Errno::ENAMETOOLONG),
             (b"", b"") => Ok((Parent::Top(self.top()), b".")),
             (b"", name) => Ok((Parent::Top(self.top()), name)),
             (parent, name) => Ok((Parent::Below(self.open_beneath(parent, SEARCH_ONLY)?), name)),
@@ -195,17 +209,10 @@ impl HostDir {
             return Err(Errno::EPERM);
         }
         match self.open_beneath(path, OFlags::RDONLY | CAUTIOUS) {
-            #[cfg(target_os = "linux")]
+            Err(Errno::EACCES) if path.is_empty() => set_mode_of_handle(self.top(), host_mode(mode)),
             Err(Errno::EACCES) => {
-                // It is unreadable. A path descriptor needs no permission, but only procfs can act on one.
-                let fd = match path {
-                    b"" => rustix::io::dup(self.top()).or_errno()?,
-                    _ => self.open_beneath(path, OFlags::PATH)?,
-                };
-                if stat_of(&fd)?.file_type() == FileType::Symlink {
-                    return Err(Errno::ELOOP);
-                }
-                fs::chmod(format!("/proc/self/fd/{}", fd.as_raw_fd()), host_mode(mode)).or_errno()
+                let (parent, name) = self.parent(path)?;
+                force_mode(parent.as_fd(), name, host_mode(mode))
             }
             fd => fs::fchmod(fd?, host_mode(mode)).or_errno(),
         }
@@ -240,25 +247,6 @@ impl HostDir {
         }
         Ok(entries)
     }
-
-    /// Calls `visit` with the path and type of everything below `top`, concealed or not.
-    pub(crate) fn visit_tree(
-        &self,
-        top: &[u8],
-        mut visit: impl FnMut(&[u8], FileType) -> Result<()>,
-    ) -> Result<()> {
-        let mut pending = vec![top.to_vec()];
-        while let Some(dir) = pending.pop() {
-            for entry in self.list(&dir)? {
-                let path = path::join(&dir, &entry.name);
-                visit(&path, entry.file_type)?;
-                if entry.file_type == FileType::Directory {
-                    pending.push(path);
-                }
-            }
-        }
-        Ok(())
-    }
 }
 
 impl fmt::Debug for HostDir {
@@ -278,6 +266,34 @@ fn open_in_one_call(top: BorrowedFd, path: &[u8], flags: OFlags) -> Result<Owned
 #[cfg(not(target_os = "linux"))]
 fn open_in_one_call(_: BorrowedFd, _: &[u8], _: OFlags) -> Result<OwnedFd> {
     Err(Errno::ENOSYS)
+}
+
+/// Sets the mode of what this process may not open, following no link.
+#[cfg(target_os = "linux")]
+pub(super) fn force_mode(parent: BorrowedFd, name: &[u8], mode: Mode) -> Result<()> {
+    let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let handle = fs::openat(parent, name, flags, Mode::empty()).or_errno()?;
+    if stat_of(&handle)?.file_type() == FileType::Symlink {
+        return Err(Errno::ELOOP);
+    }
+    set_mode_of_handle(handle.as_fd(), mode)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn force_mode(parent: BorrowedFd, name: &[u8], mode: Mode) -> Result<()> {
+    fs::chmodat(parent, name, mode, AtFlags::SYMLINK_NOFOLLOW).or_errno()
+}
+
+/// A path descriptor needs no permission, but only procfs can act on one.
+#[cfg(target_os = "linux")]
+fn set_mode_of_handle(handle: BorrowedFd, mode: Mode) -> Result<()> {
+    use std::os::fd::AsRawFd;
+    fs::chmod(format!("/proc/self/fd/{}", handle.as_raw_fd()), mode).or_errno()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn set_mode_of_handle(handle: BorrowedFd, mode: Mode) -> Result<()> {
+    fs::fchmod(handle, mode).or_errno()
 }
 
 /// The host's modes are 16 bits wide on some systems.

@@ -40,7 +40,7 @@ impl HostFile {
     }
 
     pub(crate) fn sync(&self) -> Result<()> {
-        fs::fsync(self.descriptor()?).or_errno()
+        if self.node.mount.writable { fs::fsync(self.descriptor()?).or_errno() } else { Ok(()) }
     }
 
     pub(crate) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
@@ -49,10 +49,10 @@ impl HostFile {
 
     /// Writes at `offset`, or else at the end. Returns the count and the offset after it.
     pub(crate) fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<(usize, u64)> {
-        let fd = self.descriptor()?;
-        let account = &mut self.node.mount.growth.lock().account;
-        let size = fd.stat()?.size;
-        let start = offset.unwrap_or(size);
+        let open = self.node.open.as_ref().ok_or(Errno::EBADF)?;
+        let (growth, reserved) = (&mut *self.node.mount.growth.lock(), &mut *open.reserved.lock());
+        let (fd, stat) = (&open.descriptor, open.descriptor.stat()?);
+        let start = offset.unwrap_or(stat.size);
         if bytes.is_empty() {
             return Ok((0, start));
         }
@@ -61,26 +61,36 @@ impl HostFile {
                 .or_errno()?;
             self.is_appending.store(offset.is_none(), Relaxed);
         }
-        let growth =
-            |count: usize| weight_of_length(start + count as u64).saturating_sub(weight_of_length(size));
-        account.charge(growth(bytes.len()))?;
+        let end = start + bytes.len() as u64;
+        let added = |end| weight_of_length(end).saturating_sub(weight_of_length(stat.size));
+        let filled = growth.uncharged_holes(fd, &stat, start..end);
+        growth.charge(reserved, added(end) + filled)?;
+        if end > stat.size {
+            growth.lengthening(&stat);
+        }
         let written = retry_on_intr(|| match offset {
             Some(offset) => io::pwrite(fd, bytes, offset),
             None => io::write(fd, bytes),
         });
-        account.refund(growth(bytes.len()) - written.map_or(0, growth));
+        *reserved += added(end) + filled - written.map_or(0, |count| added(start + count as u64) + filled);
         let count = written.or_errno()?;
         Ok((count, if offset.is_none() { fs::tell(fd).or_errno()? } else { start + count as u64 }))
     }
 
     pub(crate) fn set_len(&self, len: u64) -> Result<()> {
-        let fd = self.descriptor()?;
-        let account = &mut self.node.mount.growth.lock().account;
-        let (before, after) = (weight_of_length(fd.stat()?.size), weight_of_length(len));
-        let growth = after.saturating_sub(before);
-        account.charge(growth)?;
-        fs::ftruncate(fd, len).or_errno().inspect_err(|_| account.refund(growth))?;
-        account.refund(before.saturating_sub(after));
-        Ok(())
+        let open = self.node.open.as_ref().ok_or(Errno::EBADF)?;
+        let (growth, reserved) = (&mut *self.node.mount.growth.lock(), &mut *open.reserved.lock());
+        let (fd, stat) = (&open.descriptor, open.descriptor.stat()?);
+        let (before, after) = (weight_of_length(stat.size), weight_of_length(len));
+        let added = after.saturating_sub(before);
+        let freed =
+            before.saturating_sub(after).saturating_sub(growth.uncharged_holes(fd, &stat, after..before));
+        growth.charge(reserved, added)?;
+        if len > stat.size {
+            growth.lengthening(&stat);
+        }
+        let outcome = fs::ftruncate(fd, len).or_errno();
+        *reserved = reserved.saturating_add(if outcome.is_ok() { freed } else { added });
+        outcome
     }
 }

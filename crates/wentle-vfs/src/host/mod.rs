@@ -11,9 +11,11 @@ mod filter;
 mod folder;
 mod growth;
 mod history;
+mod holes;
 mod links;
 mod node;
 mod sync;
+mod walk;
 
 pub(crate) use descriptor::Descriptor;
 pub use dir::{HostDir, Shown};

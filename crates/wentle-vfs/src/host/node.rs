@@ -8,17 +8,22 @@ use rustix::fs::{self, OFlags};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 
-use super::dir::{host_mode, host_times};
+use super::dir::{DEEPEST, host_mode, host_times};
 use super::errno::HostResult;
-use super::growth::{Growth, NAME_WEIGHT, weight};
-use super::{Descriptor, Folder, HostDir, HostFile, links};
+use super::growth::{Growth, Identity, NAME_WEIGHT, weight};
+use super::holes::holes_in;
+use super::walk::{Unreadable, walk};
+use super::{Descriptor, Folder, HostDir, HostFile, Shown, links};
 use crate::access::{SET_GID, SET_UID};
 use crate::node::{Backend, FileBackend, Found, New};
 use crate::quota::Account;
 use crate::{DirEntry, Node, Result, path};
 
+const OWNER_ALL: u32 = 0o700;
+
 pub(crate) struct HostMount {
     folder: Arc<Folder>,
+    guest_path: Vec<u8>,
     pub(crate) writable: bool,
     pub(super) growth: Mutex<Growth>,
     locations: Mutex<Locations>,
@@ -39,15 +44,30 @@ struct Location {
 }
 
 impl HostMount {
-    pub(crate) fn new(folder: &Arc<Folder>, writable: bool) -> Arc<Self> {
-        let growth = Mutex::new(Growth::new(Account::new(folder.quota())));
-        Arc::new(Self { folder: folder.clone(), writable, growth, locations: Mutex::default() })
+    pub(crate) fn new(folder: &Arc<Folder>, guest_path: &[u8], writable: bool) -> Arc<Self> {
+        let mount = Self::with(folder, guest_path, writable, Growth::new(Account::new(folder.quota())));
+        if mount.is_volume()
+            && let Ok(top) = folder.dir().stat(b"")
+            && top.mode & OWNER_ALL != OWNER_ALL
+        {
+            // An earlier sandbox must not lock this one out. If the host's owner did it, that stands.
+            _ = folder.dir().set_mode(b"", top.mode | OWNER_ALL);
+        }
+        mount
     }
 
     pub(crate) fn fork(&self, folder: &Arc<Folder>) -> Arc<Self> {
-        let fork = Self::new(folder, self.writable);
-        fork.growth.lock().account = self.growth.lock().account.fork(folder.quota());
-        fork
+        Self::with(folder, &self.guest_path, self.writable, self.growth.lock().fork(folder.quota()))
+    }
+
+    fn with(folder: &Arc<Folder>, guest_path: &[u8], writable: bool, growth: Growth) -> Arc<Self> {
+        let (folder, guest_path, growth) = (folder.clone(), guest_path.to_vec(), Mutex::new(growth));
+        Arc::new(Self { folder, guest_path, writable, growth, locations: Mutex::default() })
+    }
+
+    /// Whether the folder is the sandbox's own, so that no program of the host's follows its links.
+    fn is_volume(&self) -> bool {
+        self.writable && matches!(self.folder.dir().shown(), Shown::All)
     }
 
     pub(crate) fn root(self: &Arc<Self>) -> Node {
@@ -56,19 +76,14 @@ impl HostMount {
 
     pub(crate) fn count_existing(&self) -> Result<()> {
         let mut total: u64 = 0;
-        let visited = self.folder.dir().visit_tree(b"", |path, file_type| {
-            let stat = self.folder.stat(path)?;
-            let names = if file_type == FileType::Directory { 1 } else { stat.nlink.max(1) };
-            total = total.saturating_add(NAME_WEIGHT + weight(file_type, stat.size) / u64::from(names));
+        walk(self.folder.dir(), b"", Unreadable::Skip, |entry| {
+            let stat = entry.stat()?;
+            self.folder.note_mode(entry.file_type, stat.mode);
+            let names = if entry.file_type == FileType::Directory { 1 } else { stat.nlink.max(1) };
+            total = total.saturating_add(NAME_WEIGHT + weight(entry.file_type, stat.size) / u64::from(names));
             Ok(())
-        });
-        match visited {
-            // Renames can bury a folder out of reach. Its owner must still get in, if only to dig it out.
-            Err(Errno::ENAMETOOLONG) => total = total.max(self.folder.quota().limit()),
-            outcome => outcome?,
-        }
-        // Half the range leaves room for the other accounts.
-        self.growth.lock().account.set_balance(total.min(u64::MAX / 2));
+        })?;
+        self.growth.lock().set_total(total);
         Ok(())
     }
 
@@ -84,28 +99,71 @@ impl HostMount {
         HostNode { mount: self.clone(), file_type, id, open: None }
     }
 
-    fn file_at(self: &Arc<Self>, path: Vec<u8>, descriptor: Descriptor, stat: &Stat) -> HostFile {
+    fn file_at(
+        self: &Arc<Self>,
+        path: Vec<u8>,
+        descriptor: Descriptor,
+        stat: &Stat,
+        reserved: u64,
+    ) -> HostFile {
         if self.writable {
             self.growth.lock().opened(stat);
         }
         let mut node = self.node_at(path, FileType::Regular);
-        node.open = Some((descriptor, (stat.dev, stat.ino)));
+        node.open = Some(Open { descriptor, identity: (stat.dev, stat.ino), reserved: Mutex::new(reserved) });
         HostFile::new(node)
     }
 
-    /// Runs `make`, which adds `bytes` to the folder, if there is room.
-    fn grow<T>(&self, bytes: u64, make: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.growth.lock().account.charge(bytes)?;
-        make().inspect_err(|_| self.growth.lock().account.refund(bytes))
+    /// Runs `make`, which adds `bytes` to the folder at `path`, if there is room. Also returns what is left of the
+    /// room that was kept for that path, reserved.
+    fn grow_and_reserve<T>(
+        &self,
+        path: &[u8],
+        bytes: u64,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<(T, u64)> {
+        let mut growth = self.growth.lock();
+        let mut reserved = growth.reserve(path);
+        growth.charge(&mut reserved, bytes).inspect_err(|_| growth.release(path, reserved))?;
+        drop(growth);
+        let made =
+            make().inspect_err(|_| self.growth.lock().release(path, reserved.saturating_add(bytes)))?;
+        Ok((made, reserved))
     }
 
-    fn note_removal(&self, path: &[u8], victim: &Stat) {
-        self.growth.lock().removed(victim);
+    fn grow(&self, path: &[u8], bytes: u64, make: impl FnOnce() -> Result<()>) -> Result<()> {
+        let ((), reserved) = self.grow_and_reserve(path, bytes, make)?;
+        self.growth.lock().release(path, reserved);
+        Ok(())
+    }
+
+    /// The holes of a file that is about to be removed, if they were never charged.
+    fn uncharged_holes(&self, path: &[u8], file: &Stat) -> u64 {
+        if !self.growth.lock().may_have_uncharged_holes(file) {
+            return 0;
+        }
+        match self.folder.dir().open_file(path, OFlags::RDONLY) {
+            Ok((fd, _)) => holes_in(fd, file.size, 0..file.size),
+            Err(_) => file.size - file.blocks * 512,
+        }
+    }
+
+    fn note_removal(&self, path: &[u8], victim: &Stat, holes: u64) {
+        self.growth.lock().removed(path, victim, holes);
         for location in self.locations.lock().by_id.values_mut() {
             if location.path == path {
                 location.last_stat.get_or_insert_with(|| Arc::new(Stat { nlink: 0, ..*victim }));
             }
         }
+    }
+
+    /// Refuses a move that would take an open file or a working directory out of reach.
+    fn check_reach(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
+        let is_buried = |location: &Location| {
+            path::is_within(&location.path, path)
+                && location.path.len() - path.len() + new_path.len() >= DEEPEST
+        };
+        if self.locations.lock().by_id.values().any(is_buried) { Err(Errno::ENAMETOOLONG) } else { Ok(()) }
     }
 
     fn note_move(&self, path: &[u8], new_path: &[u8]) {
@@ -123,17 +181,30 @@ pub(crate) struct HostNode {
     pub(crate) mount: Arc<HostMount>,
     pub(crate) file_type: FileType,
     id: u64,
-    /// The descriptor and the identity of an open file, which need no name.
-    open: Option<(Descriptor, (u64, u64))>,
+    pub(super) open: Option<Open>,
+}
+
+/// An open file, which needs no name.
+pub(super) struct Open {
+    pub(super) descriptor: Descriptor,
+    identity: Identity,
+    /// Room that only writes through this descriptor may use. Locked after the mount's [`Growth`].
+    pub(super) reserved: Mutex<u64>,
 }
 
 impl Drop for HostNode {
     fn drop(&mut self) {
-        self.mount.locations.lock().by_id.remove(&self.id);
-        if let Some((descriptor, identity)) = self.open.as_ref().filter(|_| self.mount.writable) {
+        let location = self.mount.locations.lock().by_id.remove(&self.id);
+        if let (Some(open), Some(Location { path, .. }), true) =
+            (&mut self.open, location, self.mount.writable)
+        {
             let mut growth = self.mount.growth.lock();
-            if growth.closed(*identity) {
-                growth.account.refund(descriptor.stat().map_or(0, |stat| weight(self.file_type, stat.size)));
+            growth.release(&path, *open.reserved.get_mut());
+            if growth.closed(open.identity)
+                && let Ok(stat) = open.descriptor.stat()
+            {
+                let holes = growth.uncharged_holes(&open.descriptor, &stat, 0..stat.size);
+                growth.ended(&path, &stat, holes);
             }
         }
     }
@@ -161,7 +232,7 @@ impl HostNode {
     }
 
     pub(super) fn descriptor(&self) -> Option<&Descriptor> {
-        self.open.as_ref().map(|(descriptor, _)| descriptor)
+        self.open.as_ref().map(|open| &open.descriptor)
     }
 
     pub(crate) fn twin_in(&self, mount: &Arc<HostMount>) -> Node {
@@ -228,7 +299,13 @@ impl HostNode {
     }
 
     pub(crate) fn read_link(&self) -> Result<Vec<u8>> {
-        self.host().read_link(&self.path()?)
+        let path = self.path()?;
+        let stored = self.host().read_link(&path)?;
+        Ok(if self.mount.is_volume() {
+            stored
+        } else {
+            links::guest_target(&self.mount.guest_path, &path, stored)
+        })
     }
 }
 
@@ -268,7 +345,8 @@ impl HostNode {
             // A host that runs as root would keep the bits on whatever the guest writes.
             fs::fchmod(&descriptor, host_mode(stat.mode)).or_errno()?;
         }
-        let file = self.mount.file_at(path, descriptor, &stat);
+        let reserved = if writes { self.mount.growth.lock().reserve(&path) } else { 0 };
+        let file = self.mount.file_at(path, descriptor, &stat, reserved);
         if flags.contains(OpenFlags::TRUNCATE) {
             file.set_len(0)?;
         }
@@ -278,25 +356,33 @@ impl HostNode {
     pub(crate) fn create_file(&self, name: &[u8], mode: u32) -> Result<FileBackend> {
         let path = self.changeable_child_path(name, false)?;
         let permit = self.mount.folder.quota().take_descriptor()?;
-        let (fd, stat) = self.mount.grow(NAME_WEIGHT, || self.host().create_file(&path, mode))?;
-        Ok(Backend::Host(self.mount.file_at(path, Descriptor::new(fd, &stat, permit), &stat)))
+        let create = || self.host().create_file(&path, mode);
+        let ((fd, stat), reserved) = self.mount.grow_and_reserve(&path, NAME_WEIGHT, create)?;
+        Ok(Backend::Host(self.mount.file_at(path, Descriptor::new(fd, &stat, permit), &stat, reserved)))
     }
 
     pub(crate) fn create(&self, name: &[u8], new: New) -> Result<()> {
         let path = self.changeable_child_path(name, matches!(new, New::Dir { .. }))?;
-        let cost = |file_type| NAME_WEIGHT + weight(file_type, 0);
         match new {
             New::Dir { mode } => {
                 self.mount.folder.note_mode(FileType::Directory, mode);
-                self.mount.grow(cost(FileType::Directory), || self.host().create_dir(&path, mode))
+                let cost = NAME_WEIGHT + weight(FileType::Directory, 0);
+                self.mount.grow(&path, cost, || self.host().create_dir(&path, mode))
             }
+            New::Symlink { target } if self.mount.is_volume() => self.store_link(&path, target),
             New::Symlink { target } => {
-                let _links = self.host().lock_links();
-                links::check_target(&path, target)?;
-                self.mount.grow(cost(FileType::Symlink), || self.host().create_symlink(&path, target))
+                let (_links, guest_path) = (self.host().lock_links(), &self.mount.guest_path);
+                let direct = links::without_detours(self.host(), guest_path, target);
+                let stored = links::host_target(guest_path, &path, direct.as_deref().unwrap_or(target));
+                self.store_link(&path, &stored.ok_or(Errno::EPERM)?)
             }
             New::Fifo { .. } => Err(Errno::EPERM),
         }
+    }
+
+    fn store_link(&self, path: &[u8], stored: &[u8]) -> Result<()> {
+        let cost = NAME_WEIGHT + weight(FileType::Symlink, 0);
+        self.mount.grow(path, cost, || self.host().create_symlink(path, stored))
     }
 
     pub(crate) fn link(&self, name: &[u8], target: &Self) -> Result<()> {
@@ -307,14 +393,21 @@ impl HostNode {
             return Err(Errno::EPERM);
         }
         let _links = self.host().lock_links();
-        links::check_move(self.host(), stat.file_type(), &path, &new_path)?;
-        self.mount.grow(NAME_WEIGHT, || self.host().link(&path, &new_path))
+        if stat.file_type() == FileType::Symlink
+            && !self.mount.is_volume()
+            && let Some(stored) = links::target_elsewhere(self.host(), &path, &new_path)?
+        {
+            // What is stored depends on where the link is, so two names cannot share it.
+            return self.store_link(&new_path, &stored);
+        }
+        self.mount.grow(&new_path, NAME_WEIGHT, || self.host().link(&path, &new_path))
     }
 
     pub(crate) fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
         let path = self.changeable_child_path(name, false)?;
+        let holes = self.mount.uncharged_holes(&path, &victim.stat);
         self.host().remove(&path, victim.node.file_type())?;
-        self.mount.note_removal(&path, &victim.stat);
+        self.mount.note_removal(&path, &victim.stat, holes);
         Ok(())
     }
 
@@ -332,11 +425,16 @@ impl HostNode {
             // This makes `mv` copy what it can see instead.
             return Err(Errno::EXDEV);
         }
+        self.mount.check_reach(&path, &new_path)?;
+        let holes = replaced.map_or(0, |replaced| self.mount.uncharged_holes(&new_path, &replaced.stat));
         let _links = self.host().lock_links();
-        links::check_move(self.host(), moved.node.file_type(), &path, &new_path)?;
-        self.host().rename(&path, &new_path)?;
+        if self.mount.is_volume() {
+            self.host().rename(&path, &new_path)?;
+        } else {
+            links::rename(self.host(), moved.node.file_type(), &path, &new_path)?;
+        }
         if let Some(replaced) = replaced {
-            self.mount.note_removal(&new_path, &replaced.stat);
+            self.mount.note_removal(&new_path, &replaced.stat, holes);
         }
         self.mount.note_move(&path, &new_path);
         Ok(())

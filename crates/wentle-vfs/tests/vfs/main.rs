@@ -4,9 +4,12 @@ mod cow;
 #[cfg(target_os = "linux")]
 mod differential;
 mod is_hidden;
+mod links;
 mod memory;
 mod mounts;
 mod patch;
 mod quota;
+mod rewrites;
 mod snapshot;
 mod support;
+mod volumes;

@@ -150,16 +150,6 @@ fn an_rw_mount_counts_growth_unless_asked_for_more() {
 }
 
 #[test]
-fn what_is_too_deep_to_count_fills_the_disk() {
-    let half = vec!["d".repeat(250); 9].join("/");
-    let host = Host::with(&[(&format!("a/{half}/file"), ""), (&format!("b/{half}/file"), "")]);
-    let vfs = host.mounted_with_limit(ReadWrite, MIB);
-    vfs.mv("/work/b", &format!("/work/a/{half}/b")).unwrap();
-    vfs.count_existing(b"/work").unwrap();
-    assert_eq!(vfs.write("/work/new", "x"), Err(Errno::ENOSPC));
-}
-
-#[test]
 fn a_refused_copy_leaves_the_hosts_file_readable() {
     let text = "x".repeat(2 * MIB as usize);
     let host = Host::with(&[("large", &text)]);

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use wentle_abi::fs::{OpenFlags, Stat};
-use wentle_vfs::{Device, File, HostDir, Image, ImageBuilder, Lookup, MountMode, Node, Opened, Result, Vfs};
+use wentle_vfs::{
+    Device, File, HostDir, Image, ImageBuilder, Lookup, MountMode, Node, Opened, Result, Shown, Vfs,
+};
 
 pub const MIB: u64 = 1 << 20;
 pub const CREATE: OpenFlags = OpenFlags::WRITE.union(OpenFlags::CREATE).union(OpenFlags::TRUNCATE);
@@ -165,6 +167,14 @@ impl Host {
     pub fn mounted_with_limit(&self, mode: MountMode, disk_limit: u64) -> Vfs {
         let mut vfs = sandbox(disk_limit);
         vfs.mount(b"/work", &self.dir(""), mode).unwrap();
+        vfs
+    }
+
+    /// A sandbox that has the folder at `/work` as its own.
+    pub fn as_volume(&self, disk_limit: u64) -> Vfs {
+        let mut vfs = sandbox(disk_limit);
+        vfs.mount(b"/work", &self.dir("").showing(Shown::All), MountMode::ReadWrite).unwrap();
+        vfs.count_existing(b"/work").unwrap();
         vfs
     }
 
