@@ -7,7 +7,7 @@ use wentle_abi::Errno;
 use wentle_abi::fs::Timestamp;
 
 use crate::memory::{Body, Contents, Dir, Inode, ROOT_INO, Table, Tree};
-use crate::quota::{Account, Quota};
+use crate::quota::Account;
 use crate::resolve::MAX_LINKS;
 use crate::{Result, clock, path};
 
@@ -55,7 +55,7 @@ impl Image {
     pub fn builder() -> ImageBuilder {
         let now = clock::now();
         let table = Table::with_root(Inode::new(Body::Dir(Dir::default()), 0o755, ROOT_USER, now));
-        ImageBuilder { tree: Tree::new(table, Account::new(&Quota::new(u64::MAX))), now }
+        ImageBuilder { tree: Tree::new(table, Account::unlimited()), now }
     }
 
     pub(crate) fn table(&self) -> &Table {

@@ -10,7 +10,7 @@
 //! Paths are bytes. Every caller is `user` (uid and gid 1000), and applies its own umask. Calls are
 //! synchronous and may block on a host mount, but no lock is shared between two [`Vfs`] values.
 //!
-//! Lock order: the names of a `Vfs`, then one file system's state, then a host folder's caches.
+//! Lock order: the comparing of views, then the names of a `Vfs`, then one file system's state, then a host folder's caches.
 
 mod access;
 mod attributes;
@@ -30,7 +30,9 @@ mod resolve;
 mod snapshot;
 mod vfs;
 
-pub use cow::{ApplyOptions, Change, ChangeError, ChangeKind, PatchReport};
+pub use cow::{
+    ApplyOptions, Change, ChangeError, ChangeKind, CleanRequest, FileContents, LeftOut, Obstacle, PatchReport,
+};
 pub use host::{GlobError, HiddenHistory, HostDir, Reason, Shown, SurveyRequest, Surveyor, Surveys};
 pub use image::{Device, Image, ImageBuilder};
 pub use mount::{MountMode, Original};

@@ -70,7 +70,7 @@ impl Vfs {
             return Err(Errno::EBUSY);
         }
         let guest_path = self.path_of(&point)?;
-        let filter = self.rules.filter_for(dir, &guest_path);
+        let filter = self.rules.filter_for(dir, &guest_path, mode == MountMode::CopyOnWrite);
         if filter.conceals_everything() {
             return Err(Errno::EACCES);
         }
@@ -78,7 +78,9 @@ impl Vfs {
         let root = match mode {
             MountMode::ReadOnly => HostMount::new(&folder, &guest_path, false).root(),
             MountMode::ReadWrite => HostMount::new(&folder, &guest_path, true).root(),
-            MountMode::CopyOnWrite => Layer::over(&folder, self.mounts.len())?.root(),
+            MountMode::CopyOnWrite => {
+                Layer::over(&folder, self.mounts.len(), self.take_saved_view(&guest_path))?.root()
+            }
         };
         self.mounts.push(Mount { guest_path, point, root, folder });
         if self.rules.histories.is_some() {
@@ -87,10 +89,10 @@ impl Vfs {
         Ok(())
     }
 
-    /// A [fork](Self::fork) with no disk limit, in which the folder under each `cow` mount is also at a path of its
+    /// A [fork](Self::fork) with another disk limit, in which the folder under each `cow` mount is also at a path of its
     /// own, read-only and with the same things concealed.
-    pub fn fork_beside_originals(&self) -> Result<(Self, Vec<Original>)> {
-        let (mut fork, mut originals) = (self.fork_with_limit(u64::MAX), Vec::new());
+    pub fn fork_beside_originals(&self, disk_limit: u64) -> Result<(Self, Vec<Original>)> {
+        let (mut fork, mut originals) = (self.fork_with_limit(disk_limit), Vec::new());
         for view in self.mounts.iter().filter(|mount| mount.root.as_memory().is_some()) {
             let guest_path = format!("/.originals/{}", originals.len()).into_bytes();
             let (point, folder) = (fork.make_mount_point(&guest_path)?, view.folder.fork(&fork.quota));
@@ -137,6 +139,13 @@ impl Vfs {
         Ok(())
     }
 
+    /// As [`Self::hide`], but only in `cow` mounts, and for files that are no secret: history may hold them.
+    pub fn exclude_from_views(&mut self, glob: &str) -> Result<(), GlobError> {
+        self.rules.exclude_from_views(glob)?;
+        self.refresh_filters();
+        Ok(())
+    }
+
     /// Puts a host folder out of reach of present and future mounts, whether or not it exists yet.
     /// The folders and links that lead to it cannot be moved, removed or replaced.
     ///
@@ -167,7 +176,8 @@ impl Vfs {
             self.rules.histories = Some(Histories::new(old.surveyor(), &self.rules, &self.mounts));
         }
         for mount in &self.mounts {
-            mount.folder.set_filter(self.rules.filter_for(mount.folder.dir(), &mount.guest_path));
+            let is_view = mount.root.as_memory().is_some();
+            mount.folder.set_filter(self.rules.filter_for(mount.folder.dir(), &mount.guest_path, is_view));
         }
     }
 

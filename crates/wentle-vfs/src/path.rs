@@ -21,3 +21,8 @@ pub(crate) fn split(path: &[u8]) -> (&[u8], &[u8]) {
 pub(crate) fn is_within(path: &[u8], ancestor: &[u8]) -> bool {
     ancestor.is_empty() || path.strip_prefix(ancestor).is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
 }
+
+/// `path` and the folders above it, without the top.
+pub(crate) fn ancestors(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::successors(Some(path), |path| Some(split(path).0)).take_while(|path| !path.is_empty())
+}

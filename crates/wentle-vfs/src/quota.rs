@@ -118,6 +118,30 @@ impl Account {
         account
     }
 
+    /// For data that no sandbox is charged for.
+    pub(crate) fn unlimited() -> Self {
+        Self::new(&Quota::new(u64::MAX))
+    }
+
+    pub(crate) fn quota(&self) -> &Quota {
+        &self.quota
+    }
+
+    pub(crate) fn balance(&self) -> u64 {
+        self.held
+    }
+
+    /// Fails as [`Self::charge`] would, but takes nothing.
+    pub(crate) fn check_room(&mut self, bytes: u64) -> Result<()> {
+        self.charge(bytes).map(|()| self.refund(bytes))
+    }
+
+    /// Charges even past the limit, for a little bookkeeping that cannot be refused.
+    pub(crate) fn overdraw(&mut self, bytes: u64) {
+        self.held += bytes;
+        self.quota.used.fetch_add(bytes, Relaxed);
+    }
+
     pub(crate) fn charge(&mut self, bytes: u64) -> Result<()> {
         if bytes == 0 {
             return Ok(());

@@ -9,6 +9,7 @@ use crate::host::Rules;
 use crate::memory::{Layer, Tree};
 use crate::mount::Mount;
 use crate::quota::{Account, Quota};
+use crate::snapshot::SavedView;
 use crate::{Image, Node};
 
 /// The file tree of one sandbox.
@@ -21,6 +22,10 @@ pub struct Vfs {
     pub(crate) rules: Rules,
     /// Held while a directory entry is examined and then changed, which makes the two one step.
     pub(crate) names: Mutex<()>,
+    /// Held from the comparison of a view with its host folder until the view has been told the outcome.
+    pub(crate) comparing: Mutex<()>,
+    /// The views from a snapshot whose folders have not been mounted yet.
+    pub(crate) saved_views: Vec<SavedView>,
 }
 
 impl Vfs {
@@ -40,6 +45,8 @@ impl Vfs {
             mounts: Vec::new(),
             rules: Rules::default(),
             names: Mutex::new(()),
+            comparing: Mutex::new(()),
+            saved_views: Vec::new(),
         }
     }
 

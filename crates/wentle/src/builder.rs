@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -51,11 +51,13 @@ pub struct SandboxBuilder {
     disk: u64,
     mounts: Vec<Mount>,
     hidden: Vec<String>,
+    excluded_from_views: Vec<String>,
     shows_history: bool,
     on_hidden_history: Option<Observer>,
     commands: Vec<(String, Arc<dyn Program>)>,
     files: Vec<(PathBuf, Vec<u8>, u32)>,
     snapshot: Option<PathBuf>,
+    drops_unmounted_changes: bool,
     network: Option<Network>,
     python: Option<Python>,
 }
@@ -78,11 +80,13 @@ impl SandboxBuilder {
             disk: 1 << 30,
             mounts,
             hidden,
+            excluded_from_views: Vec::new(),
             shows_history: false,
             on_hidden_history: None,
             commands,
             files,
             snapshot,
+            drops_unmounted_changes: false,
             network,
             python,
         }
@@ -121,6 +125,13 @@ impl SandboxBuilder {
     /// and otherwise on the thread of the process that comes upon it, which waits.
     pub fn on_hidden_history(self, observer: impl Fn(&HiddenHistory) + Send + Sync + 'static) -> Self {
         Self { on_hidden_history: Some(Arc::new(observer)), ..self }
+    }
+
+    /// As [`Self::hide`], but only in copy-on-write mounts, and for files that are no secret, so that no history is
+    /// hidden with them. Use it for a patch that you write inside the mounted folder.
+    pub fn exclude_from_views(mut self, glob: impl Into<String>) -> Self {
+        self.excluded_from_views.push(glob.into());
+        self
     }
 
     /// Adds a file, with these permission bits, at an absolute path anywhere: also in `/etc` or `/usr/bin`, where the
@@ -222,10 +233,17 @@ impl SandboxBuilder {
     }
 
     /// Starts from the files in a [snapshot](Sandbox::snapshot). Its sessions start in the state that was saved
-    /// with them. Mounts, commands and limits come from this builder, never from the file.
+    /// with them. Mounts, commands and limits come from this builder, never from the file. Changes in a
+    /// copy-on-write mount return to the one at the same path; without that, building fails with
+    /// [`Error::MissingMount`].
     pub fn restore(mut self, snapshot: impl Into<PathBuf>) -> Self {
         self.snapshot = Some(snapshot.into());
         self
+    }
+
+    /// Whether to [restore](Self::restore) a snapshot without the changes whose mounts are missing.
+    pub fn drop_unmounted_changes(self, drop: bool) -> Self {
+        Self { drops_unmounted_changes: drop, ..self }
     }
 
     /// Makes the sandbox. This blocks while it opens mounts, reads a snapshot and searches a mounted repository for
@@ -246,7 +264,14 @@ impl SandboxBuilder {
         for glob in &self.hidden {
             vfs.hide(glob).map_err(|error| Error::InvalidInput(format!("cannot hide `{glob}`: {error}")))?;
         }
+        for glob in &self.excluded_from_views {
+            let excluded = vfs.exclude_from_views(glob);
+            excluded.map_err(|error| Error::InvalidInput(format!("cannot exclude `{glob}`: {error}")))?;
+        }
         self.mount_all(&mut vfs)?;
+        if let Some(path) = vfs.drop_unmounted_views().into_iter().find(|_| !self.drops_unmounted_changes) {
+            return Err(Error::MissingMount(OsString::from_vec(path).into()));
+        }
         if !self.hidden.is_empty() && !self.shows_history {
             vfs.hide_history(Arc::new(GuestGit::new(&self.settings, self.on_hidden_history)));
         }

@@ -128,7 +128,8 @@ impl Sandbox {
         if changes.is_empty() {
             return Ok(Bundles::default());
         }
-        let (forked, disk) = self.on_files(|vfs| (vfs.fork_beside_originals(), vfs.disk_limit())).await;
+        let (forked, disk) =
+            self.on_files(|vfs| (vfs.fork_beside_originals(u64::MAX), vfs.disk_limit())).await;
         let (vfs, originals) = forked.map_err(|errno| Error::Host(io_error(errno)))?;
         let builder = self.settings.runtime.sandbox().current_dir("/");
         let patience = PATIENCE + Duration::from_secs(self.disk_used() / BYTES_A_SECOND);

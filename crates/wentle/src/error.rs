@@ -86,13 +86,16 @@ pub enum Error {
         /// The same, in detail.
         message: String,
     },
-    /// No changes were applied, because this file has changed on the host since the sandbox saw it.
+    /// A snapshot has changes for a copy-on-write mount at this path, and the sandbox has none there.
+    #[error("the snapshot has changes in {}, which is not mounted copy-on-write", .0.display())]
+    MissingMount(PathBuf),
+    /// No changes were applied, because the host has changed this file too, in a way that cannot be merged.
     #[error("{} was changed on the host meanwhile", .0.display())]
     Conflict(PathBuf),
     /// No changes were applied, because this one is under `.git`.
     #[error("{} is part of a git repository's own data", .0.display())]
     GitData(PathBuf),
-    /// Changes could not be listed, written or applied, for another reason.
+    /// Changes could not be written or applied, for another reason.
     #[error("{0}")]
     Changes(String),
     /// A WebAssembly module cannot be used.

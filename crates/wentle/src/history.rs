@@ -139,7 +139,7 @@ impl Surveyor for GuestGit {
 
 /// File system calls are synchronous. Unlike an executor's, this may be called from inside another future, and the
 /// scheduler replaces a worker that waits here.
-fn block_on<T>(future: impl Future<Output = T>) -> T {
+pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     struct Unpark(Thread);
 
     impl Wake for Unpark {

@@ -35,6 +35,7 @@ mod bundle;
 mod bundled;
 mod changes;
 mod child;
+mod clean_filter;
 mod command;
 mod error;
 mod file_stream;
@@ -57,7 +58,9 @@ mod text;
 
 pub use builder::{MountMode, SandboxBuilder};
 pub use bundle::{Bundle, BundleFailure, Bundles};
-pub use changes::{ApplyOptions, Change, ChangeKind, PatchReport};
+pub use changes::{
+    ApplyOptions, Change, ChangeKind, FileContents, LeftOut, LeftOutReason, PatchReport, Revision,
+};
 pub use child::{Child, Handle};
 pub use command::{Command, Stdio};
 pub use error::{Error, Result, SnapshotFault};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
-use std::io::{BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +12,7 @@ use std::time::Duration;
 use wentle_kernel::{Kernel, Limits, Programs};
 use wentle_vfs::Vfs;
 
-use crate::{Command, Error, Files, Output, Result, Runtime, Session, Size, Terminal};
+use crate::{Command, Error, Files, Output, Result, Revision, Runtime, Session, Size, Terminal};
 
 /// What a sandbox was built with, apart from its files. Its forks share it.
 #[derive(Clone)]
@@ -116,9 +117,9 @@ impl Sandbox {
         Self::new(self.settings.clone(), self.kernel.vfs().fork())
     }
 
-    /// Saves the files that are in memory, and the state of `session` if one is given, to one file on the host.
-    /// Mounted folders, and the changes in copy-on-write ones, are not saved. [`SandboxBuilder::restore`](crate::SandboxBuilder::restore) opens the file,
-    /// in this release or any later one.
+    /// Saves the files that are in memory, the changes in copy-on-write mounts, and the state of `session` if one is
+    /// given, to one file on the host. Mounted folders are not saved.
+    /// [`SandboxBuilder::restore`](crate::SandboxBuilder::restore) opens the file, in this release or any later one.
     ///
     /// # Cancel safety
     /// `path` is replaced atomically: it holds what it held before, or the whole snapshot.
@@ -128,16 +129,22 @@ impl Sandbox {
             None => Vec::new(),
         };
         let path = path.into();
-        let write = move |vfs: &Vfs| {
-            let host_error = |cause| Error::HostFile { path: path.clone(), cause };
-            let folder =
-                path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            let mut file = BufWriter::new(tempfile::NamedTempFile::new_in(folder).map_err(host_error)?);
-            vfs.snapshot(&state, &mut file).map_err(host_error)?;
-            file.flush().and_then(|()| file.get_ref().as_file().sync_all()).map_err(host_error)?;
-            file.into_parts().0.persist(&path).map(drop).map_err(|failure| host_error(failure.error))
-        };
-        self.on_files(write).await
+        self.on_files(move |vfs| replace(path, |file| vfs.snapshot(&state, file))).await
+    }
+
+    /// As [`Self::snapshot`], with only the changes in copy-on-write mounts.
+    ///
+    /// # Cancel safety
+    /// `path` is replaced atomically: it holds what it held before, or the whole snapshot.
+    pub async fn snapshot_changes(&self, path: impl Into<PathBuf>) -> Result<()> {
+        let path = path.into();
+        self.on_files(move |vfs| replace(path, |file| vfs.snapshot_views(file))).await
+    }
+
+    /// Tells cheaply whether there is anything new to save.
+    pub fn revision(&self) -> Revision {
+        let (files, views) = self.kernel.vfs().revisions();
+        Revision { files, views }
     }
 
     /// The directory in which its commands start, and from which [`Files`] takes relative paths.
@@ -173,6 +180,19 @@ impl Sandbox {
         let kernel = self.kernel.clone();
         self.kernel.spawn(async move { work(kernel.vfs()) }).await
     }
+}
+
+/// Replaces a file of the host's in one step, which a crash does not undo.
+fn replace(path: PathBuf, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let replace = || {
+        let draft = tempfile::NamedTempFile::new_in(folder)?;
+        write(&mut BufWriter::new(draft.as_file()))?;
+        draft.as_file().sync_all()?;
+        draft.persist(&path)?;
+        File::open(folder)?.sync_all()
+    };
+    replace().map_err(|cause| Error::HostFile { path, cause })
 }
 
 impl Drop for Sandbox {

@@ -1,20 +1,18 @@
-//! Writing a layer's changes to its host folder.
+//! Writing the views' changes to their host folders, all or none.
 //!
-//! Every refusal comes first. Then each new file is written under a temporary name, which is where a full disk
-//! shows, and can be undone. Only then is anything of the host's removed or replaced, each file in one rename.
+//! Every refusal comes first. Then each new file is written as a draft, which is where a full disk shows. Only then
+//! is anything of the host's removed or replaced, each file in one rename, and a [`Journal`] can still undo that.
 
-use std::fs;
-use std::hash::{BuildHasher, RandomState};
-use std::os::unix::fs::FileExt;
+use std::collections::{BTreeMap, BTreeSet};
 
-use rustix::io::Errno as HostErrno;
-use wentle_abi::fs::{FileType, Timestamp};
+use wentle_abi::Errno;
+use wentle_abi::fs::{FileType, Stat};
 
-use super::compare::Delta;
-use super::source::Source;
-use super::{Change, ChangeError, Changeset, Outcome, at, host_path, is_git_data};
-use crate::host::{Folder, HostResult, stays_inside};
-use crate::memory::{Body, Inode, Version};
+use super::compare::{Comparison, Place, Verdict};
+use super::journal::Journal;
+use super::{Change, ChangeError, Obstacle, Outcome, at, host_path, is_git_data};
+use crate::host::stays_inside;
+use crate::memory::{State, Version};
 use crate::{Result, Vfs, path};
 
 const OWNER_ALL: u32 = 0o700;
@@ -27,147 +25,174 @@ pub struct ApplyOptions {
 }
 
 impl Vfs {
-    /// Writes the changes of all `cow` mounts to the host, and returns them. Afterwards the mounts have no
-    /// changes, and open files and working directories are where they were. The sandbox's calls on those
-    /// mounts wait meanwhile.
+    /// Writes the changes of all `cow` mounts to the host, merged with the host's own, and returns them. Afterwards
+    /// the mounts have no changes, and open files and working directories are where they were. The sandbox's calls
+    /// on those mounts wait meanwhile.
     ///
-    /// Unless the error is [`ChangeError::Host`], nothing was changed.
+    /// After an error the host has what it had before.
     pub fn apply(&self, options: ApplyOptions) -> Result<Vec<Change>, ChangeError> {
-        let _names = self.names.lock();
-        let mut trees: Vec<_> = self.cow_mounts().map(|(mount, layer)| (mount, layer.tree.lock())).collect();
-        let mut changesets = Vec::new();
-        for (mount, tree) in &mut trees {
-            tree.adopt_pinned(&mount.folder);
-            changesets.push(Changeset::of(mount, &tree.table)?);
+        let (_comparing, _names) = (self.comparing.lock(), self.names.lock());
+        let mut views: Vec<_> = self.views().map(|(mount, layer)| (mount, layer.tree.lock())).collect();
+        let comparisons: Vec<_> =
+            views.iter().map(|(mount, tree)| Comparison::new(mount, &tree.table)).collect();
+        comparisons.iter().try_for_each(|comparison| comparison.check(options))?;
+        let new_files = comparisons.iter().flat_map(Comparison::steps).filter_map(|(_, _, new)| new.blob());
+        if new_files.map(|blob| blob.len()).fold(0, u64::saturating_add) > self.quota.limit() {
+            return Err(ChangeError::TooLarge(self.quota.limit()));
         }
-        changesets.iter().try_for_each(|changeset| changeset.check(options))?;
-        self.check_size(&changesets)?;
 
-        let staged: Vec<_> = changesets.iter().map(Staged::write).collect::<Outcome<_>>()?;
-        changesets.iter().try_for_each(Changeset::check_host_is_still)?;
-        for (staged, (mount, tree)) in staged.into_iter().zip(&mut trees) {
-            staged.commit()?;
-            tree.rebase(&mount.folder).map_err(at(&mount.folder, b""))?;
+        let mut updates: Vec<_> = comparisons.iter().map(Update::draft).collect::<Outcome<_>>()?;
+        comparisons.iter().try_for_each(Comparison::check_host_is_still)?;
+        updates.iter_mut().try_for_each(Update::carry_out)?;
+        updates.into_iter().for_each(Update::commit);
+
+        let changes = comparisons.iter().flat_map(Comparison::changes).collect();
+        for (mut comparison, (mount, tree)) in comparisons.into_iter().zip(&mut views) {
+            for place in &mut comparison.places {
+                if let Verdict::Change { new, .. } = &place.verdict {
+                    place.verdict = Verdict::Release { is_same: new.has_same_bytes(&place.view) };
+                    place.on_host = mount.folder.stat(&place.path).ok();
+                    place.record.exports.clear();
+                    place.move_base(place.view.clone());
+                }
+            }
+            comparison.settle(tree, false);
         }
-        Ok(changesets.iter().flat_map(Changeset::changes).collect())
+        Ok(changes)
     }
 }
 
-impl Changeset<'_> {
+impl Comparison<'_> {
+    /// Each change, with what the host has and what it should have.
+    fn steps(&self) -> impl DoubleEndedIterator<Item = (&Place, &State, &State)> {
+        self.places.iter().filter_map(|place| match &place.verdict {
+            Verdict::Change { old, new } => Some((place, old, new)),
+            _ => None,
+        })
+    }
+
     fn check(&self, options: ApplyOptions) -> Outcome<()> {
-        for delta in &self.deltas {
-            let refusal = match delta.new.as_ref().map(|new| &new.body) {
-                _ if delta.is_hidden => ChangeError::Hidden,
-                _ if !options.allow_git && is_git_data(&delta.path) => ChangeError::GitData,
-                _ if delta.is_conflict => ChangeError::Conflict,
-                Some(Body::Symlink(target)) if !stays_inside(&delta.path, target) => ChangeError::OutwardLink,
+        for place in self.pending() {
+            let path = || host_path(self.folder(), &place.path);
+            return Err(match &place.verdict {
+                Verdict::Blocked(Obstacle::Hidden) => ChangeError::Hidden(path()),
+                _ if !options.allow_git && is_git_data(&place.path) => ChangeError::GitData(path()),
+                Verdict::Blocked(Obstacle::Host(errno)) => ChangeError::Host { path: path(), errno: *errno },
+                Verdict::Blocked(Obstacle::PathTooLong) => {
+                    ChangeError::Host { path: path(), errno: Errno::ENAMETOOLONG }
+                }
+                Verdict::Blocked(_) => ChangeError::Conflict(path()),
+                Verdict::Change { new: State::Link(target), .. } if !stays_inside(&place.path, target) => {
+                    ChangeError::OutwardLink(path())
+                }
                 _ => continue,
-            };
-            return Err(refusal(host_path(&self.mount.folder, &delta.path)));
+            });
         }
         Ok(())
     }
 
-    /// Staging takes time, in which the host may have changed a file.
+    /// Drafting takes time, in which the host may have changed a file.
     fn check_host_is_still(&self) -> Outcome<()> {
-        let folder = &self.mount.folder;
-        for delta in self.deltas.iter().filter(|delta| !delta.was_folder()) {
-            if folder.stat(&delta.path).ok().as_ref().map(Version::from)
-                != delta.old.as_ref().map(Version::from)
-            {
-                return Err(ChangeError::Conflict(host_path(folder, &delta.path)));
-            }
+        let version = |stat: Option<Stat>| stat.as_ref().map(Version::from);
+        let has_moved =
+            |place: &Place| version(self.folder().stat(&place.path).ok()) != version(place.on_host);
+        match self.steps().find(|(place, old, _)| !old.is_dir() && has_moved(place)) {
+            Some((place, ..)) => Err(ChangeError::Conflict(host_path(self.folder(), &place.path))),
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 
-/// New files under temporary names, which are removed again unless they are committed.
-struct Staged<'a> {
-    folder: &'a Folder,
-    /// Each change, and where its new file waits.
-    steps: Vec<(&'a Delta, Option<Vec<u8>>)>,
+/// The changes to one host folder. Dropping it before [`Self::commit`] undoes them.
+struct Update<'a> {
+    comparison: &'a Comparison<'a>,
+    journal: Journal<'a>,
+    /// The folders that hold changes, and that the host has before and after.
+    lasting: BTreeSet<&'a [u8]>,
+    /// Folders stay open to their owner until all is in place. These are the modes that they get then.
+    final_modes: BTreeMap<&'a [u8], u32>,
+    drafts: BTreeMap<&'a [u8], Vec<u8>>,
 }
 
-impl<'a> Staged<'a> {
-    fn write(changeset: &'a Changeset) -> Outcome<Self> {
-        let folder = &*changeset.mount.folder;
-        let mut staged = Self { folder, steps: Vec::new() };
-        let tag = RandomState::new().hash_one(());
-        for (index, delta) in changeset.deltas.iter().enumerate() {
-            let Some(new) = delta.new.as_ref().filter(|_| !delta.is_folder() && !delta.has_same_bytes) else {
-                staged.steps.push((delta, None));
-                continue;
+impl<'a> Update<'a> {
+    fn draft(comparison: &'a Comparison) -> Outcome<Self> {
+        let folder = comparison.folder();
+        let journal = Journal::begin(folder.dir());
+        let (lasting, final_modes, drafts) = Default::default();
+        let mut update = Self { comparison, journal, lasting, final_modes, drafts };
+        let above = comparison.steps().flat_map(|(place, ..)| path::ancestors(&place.path).chain([&b""[..]]));
+        let involved: BTreeSet<_> = above.collect();
+        for place in comparison.places.iter().filter(|place| involved.contains(&*place.path)) {
+            update.open_folder(place).map_err(at(folder, &place.path))?;
+        }
+        update.journal.remove_stale_drafts(update.lasting.iter().copied());
+        for (place, old, new) in comparison.steps() {
+            if !new.is_absent() && !new.is_dir() && !new.has_same_bytes(old) {
+                let draft = update.journal.draft(update.workplace(&place.path), new, place.mtime);
+                update.drafts.insert(&place.path, draft.map_err(at(folder, &place.path))?);
+            }
+        }
+        Ok(update)
+    }
+
+    fn open_folder(&mut self, place: &'a Place) -> Result<()> {
+        let Some(stat) = place.on_host.filter(|stat| stat.file_type() == FileType::Directory) else {
+            return Ok(());
+        };
+        let (old_mode, new_mode) = match &place.verdict {
+            Verdict::Change { new, .. } => (stat.permissions(), new.mode().filter(|_| new.is_dir())),
+            _ => (stat.permissions(), Some(stat.permissions())),
+        };
+        self.lasting.extend(new_mode.map(|_| &*place.path));
+        // If the host would refuse the final mode, it says so now.
+        if old_mode & OWNER_ALL != OWNER_ALL || new_mode.is_some_and(|mode| mode != old_mode) {
+            self.journal.set_mode(&place.path, old_mode, old_mode | OWNER_ALL)?;
+            self.final_modes.extend(new_mode.map(|mode| (&*place.path, mode)));
+        }
+        Ok(())
+    }
+
+    /// Where the draft and the backup of `path` go.
+    fn workplace(&self, path: &'a [u8]) -> &'a [u8] {
+        path::ancestors(path).skip(1).find(|dir| self.lasting.contains(dir)).unwrap_or_default()
+    }
+
+    fn carry_out(&mut self) -> Outcome<()> {
+        let folder = self.comparison.folder();
+        for (place, old, new) in self.comparison.steps().rev() {
+            let removed = match old {
+                _ if old.is_absent() || !new.is_absent() && old.is_dir() == new.is_dir() => continue,
+                State::Dir { mode } => self.journal.remove_dir(&place.path, mode | OWNER_ALL),
+                _ => self.journal.remove_file(&place.path, self.workplace(&place.path)),
             };
-            let name = format!(".wentle-{tag:016x}-{index}");
-            let temporary = path::join(&delta.path[..delta.stable_prefix], name.as_bytes());
-            staged.steps.push((delta, Some(temporary.clone())));
-            write_file(folder, &temporary, new).map_err(at(folder, &delta.path))?;
+            removed.map_err(at(folder, &place.path))?;
         }
-        Ok(staged)
+        for (place, old, new) in self.comparison.steps() {
+            let path = &*place.path;
+            let done = match (self.drafts.get(path), old, new) {
+                (Some(draft), State::Absent | State::Dir { .. }, _) => self.journal.add_file(draft, path),
+                (Some(draft), ..) => self.journal.replace_file(draft, path, self.workplace(path)),
+                (None, State::File { mode: old, .. }, State::File { mode: new, .. }) => {
+                    self.journal.set_mode(path, *old, *new)
+                }
+                (None, _, State::Dir { mode }) if !old.is_dir() => {
+                    self.final_modes.insert(path, *mode);
+                    self.journal.add_dir(path, OWNER_ALL)
+                }
+                _ => Ok(()),
+            };
+            done.map_err(at(folder, path))?;
+        }
+        let mut changed_folders =
+            self.lasting.iter().chain(self.final_modes.keys()).collect::<BTreeSet<_>>().into_iter();
+        changed_folders.try_for_each(|dir| self.journal.sync_dir(dir).map_err(at(folder, dir)))
     }
 
-    fn commit(mut self) -> Outcome<()> {
-        let folder = self.folder;
-        let host = folder.dir();
-        // Folders stay open to their owner until all is in place.
-        for (delta, _) in &self.steps {
-            if let Some(old) = delta.old.filter(|old| delta.was_folder() && old.mode & OWNER_ALL != OWNER_ALL)
-            {
-                host.set_mode(&delta.path, old.mode | OWNER_ALL).map_err(at(folder, &delta.path))?;
-            }
-        }
-        for (delta, _) in self.steps.iter().rev() {
-            if let Some(old) =
-                delta.old.filter(|_| delta.new.is_none() || delta.was_folder() != delta.is_folder())
-            {
-                host.remove(&delta.path, old.file_type()).map_err(at(folder, &delta.path))?;
-            }
-        }
-        for (delta, temporary) in &mut self.steps {
-            if let Some(path) = temporary {
-                host.rename(path, &delta.path).map_err(at(folder, &delta.path))?;
-                *temporary = None;
-            } else if delta.is_folder() && !delta.was_folder() {
-                host.create_dir(&delta.path, OWNER_ALL).map_err(at(folder, &delta.path))?;
-            }
-        }
-        for (delta, _) in self.steps.iter().rev() {
-            if let Some(new) = delta.new.as_ref().filter(|_| delta.is_folder() || delta.has_same_bytes) {
-                host.set_mode(&delta.path, new.mode).map_err(at(folder, &delta.path))?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Staged<'_> {
-    fn drop(&mut self) {
-        for temporary in self.steps.iter().filter_map(|(_, temporary)| temporary.as_ref()) {
-            // The error that led here is the one to report.
-            _ = self.folder.dir().remove(temporary, FileType::Regular);
+    fn commit(self) {
+        self.journal.commit();
+        for (path, mode) in self.final_modes.into_iter().rev() {
+            // Each is new or has taken a mode already, so only a file system without modes refuses.
+            _ = self.comparison.folder().dir().set_mode(path, mode);
         }
     }
-}
-
-fn write_file(folder: &Folder, path: &[u8], inode: &Inode) -> Result<()> {
-    if let Body::Symlink(target) = &inode.body {
-        return folder.dir().create_symlink(path, target);
-    }
-    let source = Source::open(folder, inode)?;
-    let file = fs::File::from(folder.dir().create_file(path, inode.mode)?.0);
-    let mut offset = 0;
-    for piece in source.pieces() {
-        let piece = piece?;
-        if piece.iter().any(|&byte| byte != 0) {
-            file.write_all_at(&piece, offset).or_else(to_errno)?;
-        }
-        offset += piece.len() as u64;
-    }
-    file.set_len(offset).or_else(to_errno)?;
-    folder.dir().set_times(path, Timestamp::OMIT, inode.mtime)
-}
-
-fn to_errno(error: std::io::Error) -> Result<()> {
-    Err(HostErrno::from_io_error(&error).unwrap_or(HostErrno::IO)).or_errno()
 }

@@ -1,248 +1,306 @@
-//! Finding where a layer differs from its host folder. Only the parts that the guest touched are read.
+//! Comparing a view with its host folder, path by path. Only what the sandbox has touched is read.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, PATH_MAX, Stat};
+use wentle_abi::fs::{FileType, Stat, Timestamp};
 
-use super::source::Source;
-use super::{ChangeError, Changeset, Outcome, at};
-use crate::host::Folder;
-use crate::memory::{Body, Bytes, Dir, Inode, ROOT_INO, Table, Version, mirror};
+use super::repository::Repository;
+use super::walk::Touched;
+use super::{Change, ChangeKind, Obstacle, host_path, is_git_data, three_way};
+use crate::host::{Folder, host_target};
+use crate::memory::{Blob, Body, Bytes, MAX_MERGED_BYTES, Record, State, Table, Version};
+use crate::memory::{hash_all, mirror, read_all};
 use crate::mount::Mount;
-use crate::{Result, path};
+use crate::{Result, clock, path};
 
-const OWNER_WRITE_AND_SEARCH: u32 = 0o300;
+/// For this many seconds after the sandbox has undone a change, the host may still apply a patch that has it.
+const EXPORT_LIFETIME: i64 = 60 * 60;
 
-/// One path that differs.
-pub(super) struct Delta {
-    pub(super) path: Vec<u8>,
-    /// What the host has now.
-    pub(super) old: Option<Stat>,
-    pub(super) new: Option<Inode>,
-    /// Whether only the mode differs.
-    pub(super) has_same_bytes: bool,
-    pub(super) is_conflict: bool,
-    /// Whether the rules keep the sandbox from changing this path.
-    pub(super) is_hidden: bool,
-    /// The length of the longest prefix of `path` that is a writable folder before and after.
-    pub(super) stable_prefix: usize,
+/// One view beside its host folder.
+pub(super) struct Comparison<'a> {
+    pub(super) mount: &'a Mount,
+    pub(super) repository: Option<Repository>,
+    /// In the order of their paths.
+    pub(super) places: Vec<Place>,
 }
 
-/// What the sandbox has at a path.
-enum Seen {
-    Nothing,
-    InTable(u64),
-    OnHost(Bytes),
+/// One path that the sandbox has touched.
+pub(super) struct Place {
+    pub(super) path: Bytes,
+    pub(super) ino: Option<u64>,
+    pub(super) mtime: Timestamp,
+    /// While the inode has this change time, `view` is still true.
+    pub(super) ctime: Timestamp,
+    pub(super) view: State,
+    /// As it should be from now on.
+    pub(super) record: Record,
+    pub(super) is_record_new: bool,
+    pub(super) on_host: Option<Stat>,
+    pub(super) verdict: Verdict,
 }
 
-/// What a directory passes down to its entries.
-#[derive(Clone, Copy, Default)]
-struct Surroundings {
-    /// The host has a visible folder here.
-    is_on_host: bool,
-    /// The guest moved the host's folder, so that whatever it holds now is kept, elsewhere.
-    is_moved: bool,
-    /// The host removed a folder that the guest left in place.
-    is_lost: bool,
-    is_hidden: bool,
-    stable_prefix: usize,
+pub(super) enum Verdict {
+    /// There is nothing for the host, and the view keeps what it has.
+    Keep,
+    /// There is nothing for the host, and the view can follow it again.
+    Release {
+        /// Whether the sandbox will find the same bytes there.
+        is_same: bool,
+    },
+    /// The host should go from `old`, which it has, to `new`.
+    Change {
+        old: State,
+        new: State,
+    },
+    Blocked(Obstacle),
 }
 
-struct Comparison<'a> {
-    folder: &'a Folder,
-    table: &'a Table,
-    pending: Vec<(Vec<u8>, Seen, Surroundings)>,
-    deltas: Vec<Delta>,
-    /// Folders that the guest got rid of, but that hold hidden files.
-    occupied: Vec<Vec<u8>>,
-}
-
-impl<'a> Changeset<'a> {
-    pub(super) fn of(mount: &'a Mount, table: &Table) -> Outcome<Self> {
-        let folder = &*mount.folder;
-        let top =
-            (Vec::new(), Seen::InTable(ROOT_INO), Surroundings { is_on_host: true, ..Default::default() });
-        let mut comparison =
-            Comparison { folder, table, pending: vec![top], deltas: Vec::new(), occupied: Vec::new() };
-        // Deep nesting makes paths far outweigh the names that the guest paid for.
-        let mut room = folder.quota().limit();
-        while let Some((path, seen, around)) = comparison.pending.pop() {
-            let queued = comparison.pending.len();
-            comparison.visit(&path, seen, around).map_err(at(folder, &path))?;
-            let own =
-                comparison.pending[queued..].iter().filter(|(_, seen, _)| matches!(seen, Seen::InTable(_)));
-            let cost: u64 = own.map(|(path, ..)| path.len() as u64).sum();
-            room = room.checked_sub(cost).ok_or(ChangeError::TooLarge(folder.quota().limit()))?;
+impl<'a> Comparison<'a> {
+    pub(super) fn new(mount: &'a Mount, table: &Table) -> Self {
+        let Touched { paths, too_deep } = Touched::in_view(table, mount.folder.quota().limit());
+        let repository = Repository::around(mount.folder.dir().path());
+        let mut comparison = Self { mount, repository, places: Vec::with_capacity(paths.len()) };
+        // The view's directories that the host will not have, so that nothing can go in them.
+        let mut walls = HashSet::new();
+        for (path, ino) in paths {
+            let mut place = Place::new(table, path, ino);
+            let is_walled_in = walls.contains(path::split(&place.path).0);
+            place.verdict = comparison.judge(&mut place, is_walled_in).unwrap_or_else(|errno| {
+                if place.is_unchanged() { Verdict::Keep } else { Verdict::Blocked(Obstacle::Host(errno)) }
+            });
+            if too_deep.contains(&place.path) {
+                // Another place stands for all that is out of reach, so that the rest can still go.
+                let verdict = Verdict::Blocked(Obstacle::PathTooLong);
+                comparison.places.push(Place { verdict, ..Place::new(table, place.path.clone(), ino) });
+            }
+            if place.view.is_dir() && (is_walled_in || !place.can_hold_entries()) {
+                walls.insert(place.path.clone());
+            }
+            comparison.places.push(place);
         }
-        Ok(Self { mount, deltas: comparison.finish() })
+        comparison.judge_folders();
+        comparison
     }
-}
 
-fn is_dir(stat: &Stat) -> bool {
-    stat.file_type() == FileType::Directory
-}
+    pub(super) fn folder(&self) -> &'a Folder {
+        &self.mount.folder
+    }
 
-impl Comparison<'_> {
-    fn visit(&mut self, path: &[u8], seen: Seen, around: Surroundings) -> Result<()> {
-        if path.len() >= PATH_MAX {
-            return Err(Errno::ENAMETOOLONG);
+    fn judge(&self, place: &mut Place, is_walled_in: bool) -> Result<Verdict> {
+        let folder = self.folder();
+        if folder.conceals_way_to(&place.path) {
+            return Ok(if place.is_unchanged() { Verdict::Keep } else { Verdict::Blocked(Obstacle::Hidden) });
         }
-        let is_hidden = around.is_hidden || !path.is_empty() && self.folder.filter().conceals(path);
-        let old = if around.is_on_host && !is_hidden { self.stat_if_present(path)? } else { None };
-        let new = self.inode_of(&seen)?;
-        let origin = self.table.origins.get(path);
-        let is_in_place = matches!((&seen, origin), (Seen::InTable(ino), Some(origin)) if *ino == origin.ino);
-
-        let is_untouched = is_in_place
-            && origin.zip(new.as_ref()).is_some_and(|(origin, new)| match new.body {
-                Body::Dir(_) => origin.version.mode & 0o7777 == new.mode,
-                _ => origin.inode_ctime == new.ctime,
-            });
-        // The host is never given a FIFO or a device.
-        let new = new.filter(|new| is_in_place || !matches!(new.body, Body::Fifo | Body::HostSpecial(_)));
-        if !is_untouched && (old.is_some() || new.is_some()) {
-            self.record(path, old, new.clone(), Surroundings { is_hidden, ..around })?;
-        }
-
-        let new_dir = new.as_ref().and_then(Inode::as_dir);
-        let is_on_host = old.as_ref().is_some_and(is_dir);
-        let is_merged_in_place = new_dir.is_some_and(|dir| dir.host_path.as_deref() == Some(path));
-        let is_stable = new_dir.is_some()
-            && old.is_some_and(|old| {
-                is_dir(&old) && old.mode & OWNER_WRITE_AND_SEARCH == OWNER_WRITE_AND_SEARCH
-            });
-        let inside = Surroundings {
-            is_on_host,
-            is_moved: origin.map_or(around.is_moved, |origin| {
-                !is_merged_in_place && self.table.inode(origin.ino).is_ok_and(|inode| inode.nlink > 0)
-            }),
-            is_lost: around.is_lost || is_merged_in_place && !is_on_host,
-            is_hidden,
-            stable_prefix: if is_stable { path.len() } else { around.stable_prefix },
+        place.on_host = match folder.stat(&place.path) {
+            Err(Errno::ENOENT | Errno::ENOTDIR | Errno::ELOOP) => None,
+            stat => Some(stat?),
         };
-        if is_on_host && new_dir.is_none() && self.folder.conceals_entries_of(path)? {
-            self.occupied.push(path.to_vec());
-        }
-        let entries = self.entries(is_on_host.then_some(path), new_dir, is_merged_in_place)?;
-        self.pending
-            .extend(entries.into_iter().rev().map(|(name, seen)| (path::join(path, &name), seen, inside)));
-        Ok(())
-    }
-
-    fn stat_if_present(&self, path: &[u8]) -> Result<Option<Stat>> {
-        match self.folder.stat(path) {
-            Err(Errno::ENOENT) => Ok(None),
-            stat => stat.map(Some),
-        }
-    }
-
-    fn inode_of(&self, seen: &Seen) -> Result<Option<Inode>> {
-        match seen {
-            Seen::Nothing => Ok(None),
-            Seen::InTable(ino) => Ok(Some(self.table.inode(*ino)?.clone())),
-            Seen::OnHost(path) => mirror(self.folder, path, &self.folder.stat(path)?).map(Some),
-        }
-    }
-
-    /// The names that may differ between the host's folder `old` and the sandbox's `new`.
-    fn entries(
-        &self,
-        old: Option<&[u8]>,
-        new: Option<&Dir>,
-        is_merged_in_place: bool,
-    ) -> Result<BTreeMap<Vec<u8>, Seen>> {
-        let mut entries = BTreeMap::new();
-        if !is_merged_in_place {
-            if let Some(old) = old {
-                entries.extend(self.folder.list(old)?.into_iter().map(|entry| (entry.name, Seen::Nothing)));
-            }
-            if let Some(shown) = new.and_then(|dir| dir.host_path.as_ref()) {
-                for entry in self.folder.list(shown)? {
-                    let seen = Seen::OnHost(path::join(shown, &entry.name).into());
-                    entries.insert(entry.name, seen);
-                }
-            }
-        }
-        for (name, entry) in new.into_iter().flat_map(|dir| &dir.entries) {
-            entries.insert(name.to_vec(), entry.ino().map_or(Seen::Nothing, Seen::InTable));
-        }
-        Ok(entries)
-    }
-
-    fn record(
-        &mut self,
-        path: &[u8],
-        old: Option<Stat>,
-        new: Option<Inode>,
-        around: Surroundings,
-    ) -> Result<()> {
-        let mut has_same_bytes = false;
-        if let (Some(old), Some(new)) = (&old, &new)
-            && old.file_type() == new.file_type()
+        let host = place.read_host(folder)?;
+        if let State::Link(target) = &place.view
+            && !place.is_unchanged()
+            && let Some(target) = host_target(&self.mount.guest_path, &place.path, target)
         {
-            has_same_bytes = match &new.body {
-                Body::HostFile { path: source, .. } if **source == *path => true,
-                Body::File(contents) if contents.len() != old.size => false,
-                _ => {
-                    let old = mirror(self.folder, &path.into(), old)?;
-                    Source::open(self.folder, &old)?.equals(&Source::open(self.folder, new)?)?
-                }
-            };
-            if has_same_bytes && (old.permissions() == new.mode || new.file_type() == FileType::Symlink) {
-                return Ok(());
-            }
+            // The sandbox's absolute paths mean nothing on the host.
+            place.view = State::Link(target.into());
         }
-        let is_conflict = around.is_lost
-            || match (self.table.origins.get(path), &old) {
-                (None, None) => false,
-                (None, Some(_)) => !around.is_moved,
-                (Some(_), None) => !around.is_hidden,
-                // What a folder holds is judged entry by entry.
-                (Some(origin), Some(old)) if is_dir(old) => origin.version.mode != old.mode,
-                // The guest may have read the file before the host's change and adopted it after.
-                (Some(origin), Some(old)) => {
-                    origin.version != Version::from(old) || old.ctime > self.table.baseline
-                }
-            };
-        let makes_folder = old.is_none() && new.as_ref().is_some_and(|new| new.as_dir().is_some());
-        let is_hidden = around.is_hidden
-            || !path.is_empty() && self.folder.filter().check_change(path, makes_folder).is_err();
-        let stable_prefix = around.stable_prefix;
-        self.deltas.push(Delta {
-            path: path.to_vec(),
-            old,
-            new,
-            has_same_bytes,
-            is_conflict,
-            is_hidden,
-            stable_prefix,
-        });
-        Ok(())
+        if let Some(taken) =
+            three_way::taken_export(&place.path, &place.record, &host, self.repository.as_ref())
+        {
+            place.move_base(place.record.exports[taken].state.clone());
+            place.record.exports.drain(..=taken);
+        }
+        let release = |place: &Place| Verdict::Release { is_same: place.view.has_same_bytes(&host) };
+        if place.is_unchanged() {
+            place.forget_old_exports();
+            // A file that was only touched keeps its times for as long as the host's stays as it is.
+            let is_needed =
+                !place.record.exports.is_empty() || place.view.blob().is_some() && !place.is_record_new;
+            return Ok(if is_needed && host.equals(&place.record.base) {
+                Verdict::Keep
+            } else {
+                release(place)
+            });
+        }
+
+        let base = &place.record.base;
+        let is_mergeable =
+            !is_git_data(&place.path) || host.has_same_bytes(base) || host.has_same_bytes(&place.view);
+        let merged = three_way::merge(base, &place.view, &host).filter(|_| is_mergeable);
+        if merged.as_ref().is_some_and(|merged| merged.equals(&host)) {
+            place.record.exports.clear();
+            place.move_base(place.view.clone());
+            return Ok(release(place));
+        }
+        let makes_folder = host.is_absent() && place.view.is_dir();
+        if !place.path.is_empty() && folder.filter().check_change(&place.path, makes_folder).is_err() {
+            return Ok(Verdict::Blocked(Obstacle::Hidden));
+        }
+        let Some(new) = merged.filter(|_| !is_walled_in) else {
+            return Ok(Verdict::Blocked(Obstacle::Conflict));
+        };
+        let old = match (&host, place.on_host) {
+            // Bytes that were read only to be compared are not held on to.
+            (State::File { mode, blob }, Some(stat)) if host.has_same_bytes(base) => {
+                let blob = match base.blob() {
+                    _ if new.has_same_bytes(&host) => new.blob().unwrap_or(blob).clone(),
+                    Some(kept @ Blob::Kept(_)) => kept.clone(),
+                    _ => Blob::OnHost(Version::from(&stat)),
+                };
+                State::File { mode: *mode, blob }
+            }
+            _ => host,
+        };
+        Ok(Verdict::Change { old, new })
     }
 
-    /// A folder with hidden files in it stays, so nothing can take its place.
-    fn finish(mut self) -> Vec<Delta> {
-        self.deltas.retain_mut(|delta| {
-            let must_stay = delta.removes_folder()
-                && self.occupied.iter().any(|inner| path::is_within(inner, &delta.path));
-            delta.is_hidden |= must_stay;
-            !must_stay || delta.new.is_some()
-        });
-        self.deltas
+    /// A folder is made if something has to go in it, and is removed only if nothing stays in it.
+    fn judge_folders(&mut self) {
+        let (mut needed, mut gone, mut with_hidden) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let folder = self.folder();
+        for place in self.places.iter_mut().rev() {
+            match &place.verdict {
+                Verdict::Keep | Verdict::Release { .. }
+                    if place.on_host.is_none() && needed.contains(&*place.path) =>
+                {
+                    place.verdict = Verdict::Change { old: State::Absent, new: place.view.clone() };
+                }
+                Verdict::Change { old, new } if old.is_dir() && !new.is_dir() => {
+                    let staying = folder.dir().list(&place.path).map(|entries| {
+                        let paths = entries.into_iter().map(|entry| path::join(&place.path, &entry.name));
+                        paths.filter(|path| !gone.contains(path.as_slice())).collect::<Vec<_>>()
+                    });
+                    let is_hidden = |path: &Vec<u8>| {
+                        with_hidden.contains(path.as_slice()) || folder.filter().conceals(path)
+                    };
+                    let obstacle = match staying {
+                        Ok(paths) if paths.is_empty() => None,
+                        Ok(paths) if paths.iter().any(is_hidden) => Some(Obstacle::Hidden),
+                        Ok(_) => Some(Obstacle::Conflict),
+                        Err(errno) => Some(Obstacle::Host(errno)),
+                    };
+                    with_hidden.extend((obstacle == Some(Obstacle::Hidden)).then(|| place.path.clone()));
+                    match obstacle {
+                        Some(_) if new.is_absent() => place.verdict = Verdict::Release { is_same: false },
+                        Some(obstacle) => place.verdict = Verdict::Blocked(obstacle),
+                        None => {}
+                    }
+                }
+                _ => {}
+            }
+            match &place.verdict {
+                Verdict::Change { new: State::Absent, .. } => _ = gone.insert(place.path.clone()),
+                Verdict::Change { .. } => _ = needed.insert(Bytes::from(path::split(&place.path).0)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The places that have something for the host, whether or not it can go there.
+    pub(super) fn pending(&self) -> impl Iterator<Item = &Place> {
+        self.places
+            .iter()
+            .filter(|place| matches!(place.verdict, Verdict::Change { .. } | Verdict::Blocked(_)))
+    }
+
+    pub(super) fn changes(&self) -> impl Iterator<Item = Change> {
+        let is_listed = |place: &&Place| !matches!(place.verdict, Verdict::Blocked(Obstacle::PathTooLong));
+        self.pending().filter(is_listed).map(|place| self.describe(place))
+    }
+
+    pub(super) fn describe(&self, place: &Place) -> Change {
+        let on_host = place.on_host.as_ref().map(Stat::file_type);
+        let (kind, file_type) = match (on_host, place.view.file_type()) {
+            (None, Some(new)) => (ChangeKind::Added, new),
+            (Some(_), Some(new)) => (ChangeKind::Modified, new),
+            (old, None) => {
+                (ChangeKind::Deleted, old.or(place.record.base.file_type()).unwrap_or(FileType::Regular))
+            }
+        };
+        let mut guest_path = self.mount.guest_path.clone();
+        if !place.path.is_empty() {
+            guest_path = path::join(&guest_path, &place.path);
+        }
+        let is_conflict = matches!(place.verdict, Verdict::Blocked(Obstacle::Conflict));
+        Change { guest_path, host_path: host_path(self.folder(), &place.path), kind, file_type, is_conflict }
     }
 }
 
-impl Delta {
-    pub(super) fn was_folder(&self) -> bool {
-        self.old.as_ref().is_some_and(is_dir)
+impl Place {
+    fn new(table: &Table, path: Bytes, ino: Option<u64>) -> Self {
+        let inode = ino.and_then(|ino| table.inodes.get(&ino));
+        let record = table.ledger.records.get(&path).cloned().unwrap_or_default();
+        let view = match inode {
+            // The host's own FIFO or device can stay where it is, but cannot be made elsewhere.
+            Some(inode)
+                if matches!(inode.body, Body::HostSpecial(_)) && !matches!(record.base, State::Special) =>
+            {
+                State::Absent
+            }
+            inode => inode.map(State::of).unwrap_or_default(),
+        };
+        let (mtime, ctime) = inode.map(|inode| (inode.mtime, inode.ctime)).unwrap_or_default();
+        Self {
+            path,
+            ino,
+            mtime,
+            ctime,
+            view,
+            record,
+            is_record_new: false,
+            on_host: None,
+            verdict: Verdict::Keep,
+        }
     }
 
-    pub(super) fn is_folder(&self) -> bool {
-        self.new.as_ref().is_some_and(|new| new.as_dir().is_some())
+    fn is_unchanged(&self) -> bool {
+        self.view.equals(&self.record.base)
     }
 
-    fn removes_folder(&self) -> bool {
-        self.was_folder() && !self.is_folder()
+    pub(super) fn move_base(&mut self, base: State) {
+        (self.record.base, self.record.version, self.is_record_new) = (base, None, true);
+    }
+
+    fn forget_old_exports(&mut self) {
+        let (exports, now) = (&mut self.record.exports, clock::now());
+        let old =
+            exports.partition_point(|export| now.seconds.saturating_sub(export.at.seconds) > EXPORT_LIFETIME);
+        self.is_record_new |= exports.drain(..old).len() > 0;
+    }
+
+    fn can_hold_entries(&self) -> bool {
+        match (&self.verdict, self.on_host) {
+            (Verdict::Change { .. }, _) => true,
+            (_, Some(stat)) => stat.file_type() == FileType::Directory,
+            (verdict, None) => !matches!(verdict, Verdict::Blocked(_)),
+        }
+    }
+
+    /// What the host has, with as much of a file's bytes as could matter.
+    fn read_host(&mut self, folder: &Folder) -> Result<State> {
+        let Some(stat) = self.on_host else { return Ok(State::Absent) };
+        let mut host = State::of(&mirror(folder, &self.path, &stat)?);
+        let is_base =
+            self.record.version == Some(Version::from(&stat)) || host.has_same_bytes(&self.record.base);
+        let State::File { blob, .. } = &mut host else { return Ok(host) };
+        let has_same_len = |state: &State| state.blob().is_some_and(|blob| blob.len() == stat.size);
+        match self.record.base.blob() {
+            Some(Blob::OnHost(_)) if has_same_len(&self.view) => {}
+            Some(base) if is_base => {
+                *blob = base.clone();
+                return Ok(host);
+            }
+            _ => {}
+        }
+        let exported = self.record.exports.iter().map(|export| &export.state);
+        if stat.size <= MAX_MERGED_BYTES {
+            *blob = Blob::Kept(read_all(&folder.open_to_read(&self.path)?, stat.size)?);
+        } else if exported.chain([&self.view, &self.record.base]).any(has_same_len) {
+            *blob = hash_all(&folder.open_to_read(&self.path)?, stat.size)?;
+        }
+        if let (true, State::File { blob: base, .. }) = (is_base, &mut self.record.base) {
+            *base = blob.clone();
+        }
+        Ok(host)
     }
 }

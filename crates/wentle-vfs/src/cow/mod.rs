@@ -1,26 +1,43 @@
-//! What a sandbox has done to its `cow` mounts: listing it, applying it and writing it as a patch.
+//! How work leaves a `cow` mount's view: as a list of changes, as a patch, or applied to the host folder.
+//!
+//! Each starts with a three-way comparison of every path that the sandbox has touched:
+//!
+//! ```text
+//!            base ─────► view        what the host had when the sandbox first changed the path, and what that has now
+//!             │            │
+//!             ▼            ▼
+//!            host ┄┄┄┄┄► merged      the change for the host, unless the two sides conflict
+//! ```
+//!
+//! A patch is applied out of our sight, so a view remembers what each patch offered. Once the host has that, it
+//! becomes the base, and a path with no further change follows the host again.
 
 mod apply;
-mod binary;
 mod compare;
-mod hunks;
+mod journal;
 mod patch;
-mod source;
+mod repository;
+mod settle;
+mod text;
+mod three_way;
+mod walk;
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::io;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use wentle_abi::Errno;
-use wentle_abi::fs::FileType;
+use wentle_abi::fs::{FileType, Stat};
 
 pub use self::apply::ApplyOptions;
-use self::compare::Delta;
-pub use self::patch::PatchReport;
+use self::compare::Comparison;
+pub use self::patch::{CleanRequest, FileContents, LeftOut, PatchReport};
+use self::walk::Touched;
 use crate::host::Folder;
-use crate::memory::{Body, Layer};
+use crate::memory::{Contents, Layer, Table, Version};
 use crate::mount::Mount;
 use crate::{Vfs, path};
 
@@ -47,11 +64,38 @@ pub struct Change {
     pub kind: ChangeKind,
     /// What it is now, or was if it is deleted.
     pub file_type: FileType,
-    /// Whether the host has changed it too.
+    /// Whether the host has changed it too, in a way that cannot be merged.
     pub is_conflict: bool,
 }
 
-/// Why changes could not be listed, applied or written. Paths are the host's.
+/// Why one change cannot go to the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The host has changed it too.
+    Conflict,
+    /// The path is hidden, denied or on the way to a denied folder.
+    Hidden,
+    /// Its size, with holes filled and hard links copied.
+    TooLarge,
+    /// Its path, or for a folder one below it, reaches 4,096 bytes.
+    PathTooLong,
+    /// `git apply` would convert the file in a way that only the host's programs know.
+    Converted,
+    /// `git apply` refuses such a file.
+    Refused,
+    /// It needs a change that is left out, to a folder above it or to a file in its way.
+    InTheWay,
+    /// The host's file cannot be read.
+    Host(Errno),
+}
+
+impl From<Errno> for Obstacle {
+    fn from(errno: Errno) -> Self {
+        Self::Host(errno)
+    }
+}
+
+/// Why changes could not be applied or written. Paths are the host's.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ChangeError {
@@ -70,7 +114,7 @@ pub enum ChangeError {
     /// With holes filled and hard links copied, the changes are larger than the disk limit.
     #[error("the changes come to more than the disk limit of {0} bytes")]
     TooLarge(u64),
-    /// The host refused an operation.
+    /// The host refused an operation. Nothing was applied.
     #[error("{}: {errno}", path.display())]
     Host {
         /// What was being read or changed.
@@ -96,42 +140,11 @@ fn at(folder: &Folder, path: &[u8]) -> impl Fn(Errno) -> ChangeError {
     move |errno| ChangeError::Host { path: host_path(folder, path), errno }
 }
 
-/// The changes of one mount, each directory before what it holds.
-struct Changeset<'a> {
-    mount: &'a Mount,
-    deltas: Vec<Delta>,
-}
-
-impl Changeset<'_> {
-    fn describe(&self, delta: &Delta) -> Change {
-        let (kind, file_type) = match (&delta.old, &delta.new) {
-            (None, Some(new)) => (ChangeKind::Added, new.file_type()),
-            (Some(_), Some(new)) => (ChangeKind::Modified, new.file_type()),
-            (old, None) => (ChangeKind::Deleted, old.unwrap_or_default().file_type()),
-        };
-        let mut guest_path = self.mount.guest_path.clone();
-        if !delta.path.is_empty() {
-            guest_path = path::join(&guest_path, &delta.path);
-        }
-        let host_path = host_path(&self.mount.folder, &delta.path);
-        Change { guest_path, host_path, kind, file_type, is_conflict: delta.is_conflict }
-    }
-
-    fn changes(&self) -> impl Iterator<Item = Change> {
-        self.deltas.iter().map(|delta| self.describe(delta))
-    }
-
-    /// The bytes that the changes spell out. A host file that was only moved is free, once.
-    fn size(&self) -> u64 {
-        let mut moved = HashSet::new();
-        let sizes = self.deltas.iter().filter_map(|delta| match &delta.new.as_ref()?.body {
-            Body::File(contents) => Some(contents.len()),
-            Body::HostFile { path, size } => (!moved.insert(path)).then_some(*size),
-            Body::Symlink(target) => Some(target.len() as u64),
-            _ => None,
-        });
-        sizes.fold(0, u64::saturating_add)
-    }
+/// Writes to an empty file, leaving holes as holes.
+fn write_sparse(contents: &Contents, file: &fs::File) -> io::Result<()> {
+    let mut data = contents.extents().filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0));
+    data.try_for_each(|(offset, bytes)| file.write_all_at(bytes, offset))?;
+    file.set_len(contents.len())
 }
 
 /// Whether a path leads through `.git`, in any spelling that some file system takes for it.
@@ -145,26 +158,55 @@ fn is_git_data(path: &[u8]) -> bool {
 }
 
 impl Vfs {
-    /// How the `cow` mounts differ from their host folders, each directory before what it holds.
-    /// Times and FIFOs do not count, nor does a file that was rewritten as it was.
-    pub fn changes(&self) -> Result<Vec<Change>, ChangeError> {
-        Ok(self.changesets()?.iter().flat_map(Changeset::changes).collect())
+    /// What the `cow` mounts have for their host folders, each directory before what it holds. Times and FIFOs do
+    /// not count, nor does a file that was rewritten as it was. What the host has taken drops out of the views.
+    pub fn changes(&self) -> Vec<Change> {
+        let _comparing = self.comparing.lock();
+        let mut changes = Vec::new();
+        for (mount, layer) in self.views() {
+            let table = layer.tree.lock().table.clone();
+            let comparison = Comparison::new(mount, &table);
+            comparison.settle(&mut layer.tree.lock(), true);
+            changes.extend(comparison.changes());
+        }
+        changes
     }
 
-    fn cow_mounts(&self) -> impl Iterator<Item = (&Mount, &Layer)> {
+    /// A number that changes whenever a patch might: with the views, and with the host's files at their paths.
+    /// No file is read.
+    pub fn patch_stamp(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for (mount, layer) in self.views() {
+            let table = layer.tree.lock().table.clone();
+            for (path, ino) in Touched::in_view(&table, self.quota.limit()).paths {
+                let ctime = ino.and_then(|ino| table.inodes.get(&ino)).map(|inode| inode.ctime);
+                (&path, ino, ctime.map(|time| (time.seconds, time.nanos))).hash(&mut hasher);
+                let stat = mount.folder.stat(&path).ok();
+                // A folder's times change with entries that are no concern of the view's.
+                let version = |stat: &Stat| {
+                    Some(Version::from(stat)).filter(|_| stat.file_type() != FileType::Directory)
+                };
+                stat.as_ref().map(|stat| (stat.mode, version(stat))).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+
+    /// Numbers that go up whenever the files in memory change, and whenever a view does.
+    pub fn revisions(&self) -> (u64, u64) {
+        let revision = |layer: &Layer| layer.tree.lock().table.revision;
+        (revision(&self.memory), self.views().map(|(_, layer)| revision(layer)).sum())
+    }
+
+    pub(crate) fn views(&self) -> impl Iterator<Item = (&Mount, &Layer)> {
         self.mounts.iter().filter_map(|mount| Some((mount, &*mount.root.as_memory()?.layer)))
     }
 
-    fn changesets(&self) -> Outcome<Vec<Changeset<'_>>> {
-        let compare = |(mount, layer): (_, &Layer)| {
-            let table = layer.tree.lock().table.clone();
-            Changeset::of(mount, &table)
-        };
-        self.cow_mounts().map(compare).collect()
-    }
-
-    fn check_size(&self, changesets: &[Changeset]) -> Outcome<()> {
-        let size = changesets.iter().map(Changeset::size).fold(0, u64::saturating_add);
-        if size <= self.quota.limit() { Ok(()) } else { Err(ChangeError::TooLarge(self.quota.limit())) }
+    /// Whether the view of `mount` differs from its bases, other than by the folders made for mounts inside it.
+    pub(crate) fn has_changes(&self, mount: &Mount, table: &Table) -> bool {
+        Touched::in_view(table, self.quota.limit()).changed(table).any(|path| {
+            let guest_path = path::join(&mount.guest_path, path);
+            !self.mounts.iter().any(|inner| path::is_within(&inner.guest_path, &guest_path))
+        })
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Rules {
     relative: Vec<PathGlob>,
     absolute: Vec<PathGlob>,
     denied: Vec<PathBuf>,
+    /// Further globs, for `cow` mounts alone.
+    excluded: Option<Box<Rules>>,
     /// The globs as they were given.
     pub(super) globs: Vec<String>,
     pub(crate) histories: Option<Arc<Histories>>,
@@ -140,11 +142,15 @@ impl Rules {
         Ok(())
     }
 
+    pub(crate) fn exclude_from_views(&mut self, glob: &str) -> Result<(), GlobError> {
+        self.excluded.get_or_insert_default().hide(glob)
+    }
+
     pub(crate) fn deny(&mut self, host_path: &Path) {
         self.denied.push(std::path::absolute(host_path).unwrap_or_else(|_| host_path.to_owned()));
     }
 
-    pub(crate) fn filter_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
+    pub(crate) fn filter_for(&self, dir: &HostDir, guest_path: &[u8], is_view: bool) -> Filter {
         let mut filter = match dir.shown() {
             Shown::Unhidden => Filter {
                 histories: self.histories.as_ref().map(|histories| histories.within(dir)),
@@ -153,6 +159,11 @@ impl Rules {
             Shown::All => Filter::default(),
             Shown::Only(names) => Filter { shown: Some(names.clone()), ..Filter::default() },
         };
+        if let Some(excluded) = self.excluded.as_ref().filter(|_| is_view) {
+            let Filter { names, paths, .. } = excluded.globs_for(dir, guest_path);
+            filter.names.extend(names);
+            filter.paths.extend(paths);
+        }
         for denied in &self.denied {
             filter.deny(dir, denied);
         }

@@ -100,7 +100,7 @@ impl Folder {
         self.dir.stat(path).inspect(|stat| self.note_mode(stat.file_type(), stat.mode))
     }
 
-    pub(super) fn open(&self, path: &[u8], access: OFlags) -> Result<(Descriptor, Stat)> {
+    pub(crate) fn open(&self, path: &[u8], access: OFlags) -> Result<(Descriptor, Stat)> {
         let permit = self.quota.take_descriptor()?;
         let (fd, stat) = self.dir.open_file(path, access)?;
         Ok((Descriptor::new(fd, &stat, permit), stat))
@@ -119,6 +119,12 @@ impl Folder {
         }
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
+    }
+
+    /// Whether `path` or a folder above it is concealed.
+    pub(crate) fn conceals_way_to(&self, path: &[u8]) -> bool {
+        let filter = self.filter();
+        !filter.is_empty() && path::ancestors(path).any(|path| filter.conceals(path))
     }
 
     pub(crate) fn conceals_entries_of(&self, path: &[u8]) -> Result<bool> {

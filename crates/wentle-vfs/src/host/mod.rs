@@ -26,5 +26,5 @@ pub(crate) use filter::Rules;
 pub(crate) use folder::Folder;
 pub(crate) use history::Histories;
 pub use history::{HiddenHistory, Reason, SurveyRequest, Surveyor, Surveys};
-pub(crate) use links::stays_inside;
+pub(crate) use links::{host_target, stays_inside};
 pub(crate) use node::{HostMount, HostNode};

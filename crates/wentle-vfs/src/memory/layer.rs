@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use wentle_abi::fs::{FileType, Stat, USER_ID};
 
-use super::{Body, Bytes, Contents, Inode, MemoryFile, MemoryNode, ROOT_INO, Table, Tree};
+use super::{Body, Bytes, Contents, Inode, MemoryFile, MemoryNode, ROOT_INO, Table, Tree, mirror};
 use crate::host::Folder;
 use crate::node::{Backend, FileBackend};
 use crate::quota::{Account, Quota};
@@ -25,9 +25,10 @@ impl Layer {
         Arc::new(Self { tree: Mutex::new(tree), folder: None, dev: ROOT_DEV })
     }
 
-    /// An empty layer over `folder`, for a sandbox that already has `index` mounts.
-    pub(crate) fn over(folder: &Arc<Folder>, index: usize) -> Result<Arc<Self>> {
-        let tree = Tree::new(Table::over(folder)?, Account::new(folder.quota()));
+    /// A layer over `folder`, empty or as it was `saved`, for a sandbox that already has `index` mounts.
+    pub(crate) fn over(folder: &Arc<Folder>, index: usize, saved: Option<Tree>) -> Result<Arc<Self>> {
+        let top = mirror(folder, &Bytes::default(), &folder.stat(b"")?)?;
+        let tree = saved.unwrap_or_else(|| Tree::new(Table::view(top), Account::new(folder.quota())));
         let dev = ROOT_DEV + 1 + index as u64;
         Ok(Arc::new(Self { tree: Mutex::new(tree), folder: Some(folder.clone()), dev }))
     }
@@ -61,7 +62,7 @@ impl Layer {
         file_type: FileType,
         host_path: Option<Bytes>,
     ) -> MemoryNode {
-        tree.pin(ino, host_path.as_ref());
+        tree.pin(ino);
         MemoryNode { layer: self.clone(), ino, file_type, host_path }
     }
 

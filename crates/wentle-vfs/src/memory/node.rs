@@ -4,9 +4,11 @@ use std::ops::Bound;
 use std::sync::Arc;
 
 use parking_lot::MutexGuard;
+use rustix::fs::OFlags;
 use wentle_abi::Errno;
 use wentle_abi::fs::{Access, FileType, OpenFlags, Stat, Timestamp, USER_ID};
 
+use super::adopt::Intent;
 use super::{Body, Bytes, Contents, Dir, Inode, Layer, MemoryFile, Table, Tree};
 use crate::access::{self, SET_GID};
 use crate::host::Folder;
@@ -93,7 +95,12 @@ impl MemoryNode {
     /// The host folder whose entries show through this directory.
     fn shown_folder<'a>(&'a self, table: &'a Table) -> Option<&'a Bytes> {
         match table.inodes.get(&self.ino) {
-            Some(inode) => inode.as_dir().filter(|_| inode.nlink > 0)?.host_path.as_ref(),
+            Some(inode) => {
+                // It may have been adopted under other rules, as before a snapshot.
+                let is_allowed =
+                    |path: &&Bytes| self.folder().is_ok_and(|folder| !folder.conceals_way_to(path));
+                inode.as_dir().filter(|_| inode.nlink > 0)?.host_path.as_ref().filter(is_allowed)
+            }
             None => self.host_path.as_ref(),
         }
     }
@@ -253,12 +260,21 @@ impl MemoryNode {
 
 /// Changing, which first adopts what is to change.
 impl MemoryNode {
-    fn adopted(&self) -> Result<MutexGuard<'_, Tree>> {
-        let mut tree = self.layer.tree.lock();
-        if !tree.table.inodes.contains_key(&self.ino) {
-            tree.adopt(self.folder()?, self.host_path()?)?;
+    fn adopt(&self, tree: &mut Tree, intent: Intent) -> Result<()> {
+        if tree.table.inodes.contains_key(&self.ino) {
+            return Ok(());
         }
+        tree.adopt(self.folder()?, self.host_path()?, intent)
+    }
+
+    fn adopted_to(&self, intent: Intent) -> Result<MutexGuard<'_, Tree>> {
+        let mut tree = self.layer.tree.lock();
+        self.adopt(&mut tree, intent)?;
         Ok(tree)
+    }
+
+    fn adopted(&self) -> Result<MutexGuard<'_, Tree>> {
+        self.adopted_to(Intent::Change)
     }
 
     fn change(&self, change: impl FnOnce(&mut Inode, Timestamp)) -> Result<()> {
@@ -270,6 +286,10 @@ impl MemoryNode {
     }
 
     pub(crate) fn set_mode(&self, mode: u32) -> Result<()> {
+        // Adopting would copy the file.
+        if self.stat_in_table().is_none() && self.stat()?.permissions() == mode {
+            return Ok(());
+        }
         self.change(|inode, _| inode.mode = mode)
     }
 
@@ -290,9 +310,12 @@ impl MemoryNode {
         let mut on_host = None;
         if let Some(folder) = &self.layer.folder {
             if truncates || flags.contains(OpenFlags::WRITE) {
-                self.adopted()?.copy_up(folder, self.ino, !truncates)?;
+                let intent = if truncates { Intent::Replace } else { Intent::Change };
+                self.adopted_to(intent)?.copy_up(folder, self.ino, !truncates)?;
             } else if let Some(path) = self.path_of_bytes() {
-                on_host = Some(folder.open_to_read(&path)?);
+                let (file, stat) = folder.open(&path, OFlags::RDONLY)?;
+                self.layer.tree.lock().note_read(&path, &stat);
+                on_host = Some(file);
             }
         }
         let file = MemoryFile::new(self.clone(), on_host);
@@ -344,8 +367,7 @@ impl MemoryNode {
     }
 
     pub(crate) fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
-        prepare_removal(victim)?;
-        self.adopted()?.detach(self.ino, name, clock::now());
+        removable(victim)?.adopted_to(Intent::Remove)?.detach(self.ino, name, clock::now());
         Ok(())
     }
 
@@ -357,14 +379,22 @@ impl MemoryNode {
         new_name: &[u8],
         replaced: Option<&Found>,
     ) -> Result<()> {
-        replaced.map(prepare_removal).transpose()?;
-        drop(moved.node.as_memory().ok_or(Errno::EXDEV)?.adopted()?);
-        new_dir.adopted()?.rename((self.ino, name), (new_dir.ino, new_name), clock::now())
+        let replaced = replaced.map(removable).transpose()?;
+        let moved = moved.node.as_memory().ok_or(Errno::EXDEV)?;
+        let rename = |tree: &mut Tree| tree.rename((self.ino, name), (new_dir.ino, new_name), clock::now());
+        let mut tree = self.layer.tree.lock();
+        let Some(folder) = &self.layer.folder else { return rename(&mut tree) };
+        tree.all_or_nothing(|tree| {
+            new_dir.adopt(tree, Intent::Change)?;
+            moved.adopt(tree, Intent::Change)?;
+            tree.adopt_below(folder, moved.ino)?;
+            replaced.map_or(Ok(()), |replaced| replaced.adopt(tree, Intent::Replace))?;
+            rename(tree)
+        })
     }
 }
 
-fn prepare_removal(victim: &Found) -> Result<()> {
+fn removable(victim: &Found) -> Result<&MemoryNode> {
     let victim = victim.node.as_memory().ok_or(Errno::EXDEV)?;
-    victim.check_empty()?;
-    victim.adopted().map(drop)
+    victim.check_empty().map(|()| victim)
 }

@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat, Timestamp};
 
-use super::{Bytes, Contents, Map};
-use crate::{Device, Result, clock};
+use super::{Bytes, Contents, Ledger, Map, Record, State, Version};
+use crate::{Device, Result};
 
 pub(crate) const ROOT_INO: u64 = 1;
 
@@ -14,7 +14,6 @@ pub(crate) const ROOT_INO: u64 = 1;
 // A test holds them against what is really allocated.
 const INODE_COST: u64 = 320;
 const ENTRY_COST: u64 = 176;
-const ORIGIN_COST: u64 = 256;
 
 /// With a short name.
 pub(crate) const COST_OF_EMPTY_FILE: u64 = INODE_COST + ENTRY_COST + 16;
@@ -46,37 +45,13 @@ impl Hasher for InoHasher {
 #[derive(Clone)]
 pub(crate) struct Table {
     pub(crate) inodes: Inodes,
-    /// Every host file that was ever adopted, by its host path.
-    pub(crate) origins: Map<Bytes, Origin>,
-    /// When the layer last agreed with the host folder.
-    pub(crate) baseline: Timestamp,
+    pub(crate) ledger: Ledger,
+    /// Goes up with every change to a file that has a name, or to a record.
+    pub(crate) revision: u64,
     pub(super) next_ino: u64,
-    pub(super) host_ino_key: RandomState,
-}
-
-/// A host file as it was when it was adopted.
-#[derive(Clone, Copy)]
-pub(crate) struct Origin {
-    pub(crate) ino: u64,
-    pub(crate) version: Version,
-    /// The inode's change time back then. While it has that one, the guest has done nothing to it.
-    pub(crate) inode_ctime: Timestamp,
-}
-
-/// Enough of a host file's metadata to tell whether it has changed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Version {
-    host_ino: u64,
-    size: u64,
-    pub(crate) mode: u32,
-    mtime: Timestamp,
-    ctime: Timestamp,
-}
-
-impl From<&Stat> for Version {
-    fn from(stat: &Stat) -> Self {
-        Self { host_ino: stat.ino, size: stat.size, mode: stat.mode, mtime: stat.mtime, ctime: stat.ctime }
-    }
+    /// The host paths whose inode numbers are not their hashes.
+    pub(super) numbers: Map<Bytes, u64>,
+    host_ino_key: RandomState,
 }
 
 #[derive(Clone)]
@@ -97,10 +72,10 @@ pub(crate) struct Inode {
 pub(crate) enum Body {
     Dir(Dir),
     File(Contents),
-    /// An adopted file whose bytes are still only on the host.
+    /// A host file that the sandbox has removed, and may still have open.
     HostFile {
         path: Bytes,
-        size: u64,
+        version: Version,
     },
     Symlink(Bytes),
     Fifo,
@@ -143,17 +118,6 @@ impl Entry {
     }
 }
 
-impl Origin {
-    pub(super) fn new(ino: u64, inode: &Inode, on_host: &Stat) -> Self {
-        Self { ino, version: on_host.into(), inode_ctime: inode.ctime }
-    }
-
-    /// The path is shared with the inode.
-    pub(super) fn cost(path: &[u8]) -> u64 {
-        ORIGIN_COST + path.len() as u64
-    }
-}
-
 impl Inode {
     pub(crate) fn new(body: Body, mode: u32, uid: u32, now: Timestamp) -> Self {
         Self { mode, uid, nlink: 0, atime: now, mtime: now, ctime: now, body }
@@ -181,7 +145,9 @@ impl Inode {
     /// The cost of the inode alone. Contents and entries are charged as they are added.
     pub(super) fn own_cost(&self) -> u64 {
         match &self.body {
-            Body::Symlink(target) => INODE_COST + target.len() as u64,
+            Body::Symlink(text) | Body::Dir(Dir { host_path: Some(text), .. }) => {
+                INODE_COST + text.len() as u64
+            }
             _ => INODE_COST,
         }
     }
@@ -199,7 +165,7 @@ impl Inode {
         let (size, blocks, rdev) = match &self.body {
             Body::Dir(_) => (4096, 8, 0),
             Body::File(contents) => (contents.len(), contents.blocks(), 0),
-            Body::HostFile { size, .. } => (*size, size.div_ceil(4096) * 8, 0),
+            Body::HostFile { version, .. } => (version.len, version.len.div_ceil(4096) * 8, 0),
             Body::Symlink(target) => (target.len() as u64, 0, 0),
             Body::Device(device) => (0, 0, device.number()),
             Body::Fifo | Body::HostSpecial(_) => (0, 0, 0),
@@ -221,11 +187,20 @@ impl Table {
         inodes.insert_mut(ROOT_INO, Inode { nlink: 1, ..root });
         Self {
             inodes,
-            origins: Map::default(),
-            baseline: clock::now(),
+            ledger: Ledger::new(),
+            revision: 0,
             next_ino: ROOT_INO + 1,
+            numbers: Map::default(),
             host_ino_key: RandomState::new(),
         }
+    }
+
+    /// A view with no changes. `top` is a merged directory.
+    pub(crate) fn view(top: Inode) -> Self {
+        let record = Record { base: State::of(&top), ..Record::default() };
+        let mut table = Self::with_root(top);
+        table.ledger.records.insert_mut(Bytes::default(), record);
+        table
     }
 
     pub(crate) fn inode(&self, ino: u64) -> Result<&Inode> {
@@ -233,7 +208,13 @@ impl Table {
     }
 
     pub(crate) fn inode_mut(&mut self, ino: u64) -> Result<&mut Inode> {
-        self.inodes.get_mut(&ino).ok_or(Errno::ENOENT)
+        let inode = self.inodes.get_mut(&ino).ok_or(Errno::ENOENT)?;
+        self.revision += u64::from(inode.nlink > 0);
+        Ok(inode)
+    }
+
+    pub(super) fn dir_mut(&mut self, ino: u64) -> Result<&mut Dir> {
+        if let Body::Dir(dir) = &mut self.inode_mut(ino)?.body { Ok(dir) } else { Err(Errno::ENOTDIR) }
     }
 
     pub(crate) fn dir(&self, ino: u64) -> Option<&Dir> {
@@ -246,9 +227,17 @@ impl Table {
 
     /// The number of the host's file at `path`, adopted or not.
     pub(crate) fn host_ino(&self, path: &[u8]) -> u64 {
-        match self.origins.get(path) {
-            Some(origin) => origin.ino,
+        match self.numbers.get(path) {
+            Some(ino) => *ino,
+            None if path.is_empty() => ROOT_INO,
             None => self.host_ino_key.hash_one(path) % HOST_INO_BIT + HOST_INO_BIT,
         }
+    }
+
+    /// The view's directory through which the host's folder at `path` shows, if it has adopted that.
+    pub(crate) fn merged_dir(&self, path: &[u8]) -> Option<u64> {
+        let ino = self.host_ino(path);
+        let inode = self.inodes.get(&ino).filter(|inode| inode.nlink > 0)?;
+        (inode.as_dir()?.host_path.as_deref() == Some(path)).then_some(ino)
     }
 }

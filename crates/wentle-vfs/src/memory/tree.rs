@@ -19,11 +19,10 @@ pub(crate) struct Tree {
     pub(super) pins: BTreeMap<u64, Pin>,
 }
 
+#[derive(Default)]
 pub(super) struct Pin {
     handles: usize,
-    pub(super) is_unlinked: bool,
-    /// Where a file that had not been adopted was found.
-    pub(super) host_path: Option<Bytes>,
+    is_unlinked: bool,
 }
 
 impl Tree {
@@ -40,9 +39,17 @@ impl Tree {
         fork
     }
 
-    pub(super) fn pin(&mut self, ino: u64, host_path: Option<&Bytes>) {
-        let first = || Pin { handles: 0, is_unlinked: false, host_path: host_path.cloned() };
-        self.pins.entry(ino).or_insert_with(first).handles += 1;
+    /// Runs `change`, and undoes it if it fails. It must not fail after it has released an inode.
+    pub(super) fn all_or_nothing(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (table, balance) = (self.table.clone(), self.account.balance());
+        change(self).inspect_err(|_| {
+            self.table = table;
+            self.account.set_balance(balance);
+        })
+    }
+
+    pub(super) fn pin(&mut self, ino: u64) {
+        self.pins.entry(ino).or_default().handles += 1;
     }
 
     pub(super) fn unpin(&mut self, ino: u64) {
@@ -64,7 +71,7 @@ impl Tree {
         pin.is_unlinked = true;
         // A removed directory still has its `..`.
         if let Some(parent) = self.parent_of(ino) {
-            self.pin(parent, None);
+            self.pin(parent);
         }
     }
 
@@ -82,7 +89,10 @@ impl Tree {
     /// Adds an inode that has no name yet.
     pub(super) fn allocate(&mut self, inode: Inode) -> Result<u64> {
         self.account.charge(inode.own_cost())?;
-        let ino = self.table.next_ino;
+        let ino = match inode.as_dir().and_then(|dir| dir.host_path.as_ref()) {
+            Some(path) => self.table.host_ino(path),
+            None => self.table.next_ino,
+        };
         self.table.next_ino += 1;
         self.table.inodes.insert_mut(ino, inode);
         Ok(ino)
@@ -120,7 +130,7 @@ impl Tree {
         Ok(())
     }
 
-    fn release_if_unlinked(&mut self, ino: u64) {
+    pub(super) fn release_if_unlinked(&mut self, ino: u64) {
         if self.table.inode(ino).is_ok_and(|inode| inode.nlink == 0) {
             self.release(ino);
         }

@@ -61,6 +61,7 @@ impl<W: Write> FrameWriter<W> {
 
 pub(super) struct FrameReader<R> {
     input: R,
+    pub(super) version: u32,
     checksum: Hasher,
     payload: Vec<u8>,
     consumed: usize,
@@ -93,7 +94,7 @@ impl<R: Read> FrameReader<R> {
         };
         let mut checksum = Hasher::new();
         checksum.update(&header(version));
-        Ok(Self { input, checksum, payload: Vec::new(), consumed: 0 })
+        Ok(Self { input, version, checksum, payload: Vec::new(), consumed: 0 })
     }
 
     /// The next `len` bytes. Memory is taken only as they arrive.

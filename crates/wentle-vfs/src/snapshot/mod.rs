@@ -1,13 +1,20 @@
-//! Snapshots: the files in memory as a difference from the image. `docs/snapshot-format.md` is the specification.
+//! Snapshots: the files in memory as a difference from the image, and each view as one from its host folder.
+//!
+//! `docs/snapshot-format.md` is the specification.
 
+mod fields;
 mod frames;
+mod ledger;
 mod restore;
 mod save;
 
 use std::io;
 
+use crate::Vfs;
+use crate::memory::Tree;
+
 /// The newest version, which is the one written. Every earlier one must stay readable.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The first byte of each record.
 mod tag {
@@ -19,6 +26,30 @@ mod tag {
     pub(super) const FIFO: u8 = 5;
     pub(super) const HARD_LINK: u8 = 6;
     pub(super) const REMOVED: u8 = 7;
+}
+
+/// A view from a snapshot, waiting for its folder to be mounted.
+pub(crate) struct SavedView {
+    guest_path: Vec<u8>,
+    has_changes: bool,
+    tree: Tree,
+}
+
+impl Vfs {
+    pub(crate) fn take_saved_view(&mut self, guest_path: &[u8]) -> Option<Tree> {
+        let index = self.saved_views.iter().position(|view| view.guest_path == guest_path)?;
+        Some(self.saved_views.remove(index).tree)
+    }
+
+    /// Drops the views of a [restored](Self::restore) snapshot that no `cow` mount has taken, and returns the mount
+    /// points of those that had changes.
+    pub fn drop_unmounted_views(&mut self) -> Vec<Vec<u8>> {
+        let views = self.saved_views.drain(..).map(|mut view| {
+            view.tree.account.set_balance(0);
+            view.has_changes.then_some(view.guest_path)
+        });
+        views.flatten().collect()
+    }
 }
 
 /// Why a snapshot could not be restored.

@@ -7,47 +7,76 @@ use wentle_abi::fs::USER_ID;
 
 use super::frames::FrameWriter;
 use super::tag;
-use crate::memory::{Body, Contents, Dir, Inode, ROOT_INO, Table};
+use crate::memory::{Body, Dir, Inode, Layer, ROOT_INO, Table};
 use crate::{Vfs, access};
 
 impl Vfs {
-    /// Writes the files in memory, as they are at this instant, and `state`, which is the caller's business.
-    /// The sandbox can carry on meanwhile.
-    ///
-    /// Mounts are grants and are left out. So are the unapplied changes in `cow` mounts, which mean nothing
-    /// without their host folders: [`apply`](Self::apply) them or [write a patch](Self::write_patch).
+    /// Writes the files in memory, the views of `cow` mounts, and `state`, which is the caller's business. The
+    /// sandbox can carry on meanwhile. Mounts themselves are grants, and are left out.
     pub fn snapshot(&self, state: &[u8], output: impl Write) -> io::Result<()> {
-        let table = self.memory.tree.lock().table.clone();
+        self.save(true, state, output)
+    }
+
+    /// As [`Self::snapshot`], but with the views alone.
+    pub fn snapshot_views(&self, output: impl Write) -> io::Result<()> {
+        self.save(false, b"", output)
+    }
+
+    fn save(&self, with_files: bool, state: &[u8], output: impl Write) -> io::Result<()> {
+        let copy = |layer: &Layer| layer.tree.lock().table.clone();
+        // A file that is being moved between two mounts is in at least one of the copies.
+        let names = self.names.lock();
+        let files = if with_files { copy(&self.memory) } else { self.image.table().clone() };
+        let mut views = Vec::from_iter(self.views().map(|(mount, layer)| (mount, copy(layer))));
+        drop(names);
+        views.retain(|(_, table)| table.revision > 0);
+
         let mut frames = FrameWriter::start(output)?;
         frames.put(&(state.len() as u64).to_le_bytes())?;
         frames.put(state)?;
-        let numbers = HashMap::from([(ROOT_INO, 0)]);
-        let mut writer = Writer { frames, table: &table, image: self.image.table(), numbers };
-        let mut pending = vec![(ROOT_INO, true)];
-        while let Some((dir, is_merged)) = pending.pop() {
-            writer.write_entries(dir, is_merged, &mut pending)?;
+        Writer::write_tree(&mut frames, &files, Some(self.image.table()))?;
+        frames.put(&(views.len() as u32).to_le_bytes())?;
+        for (mount, table) in &views {
+            frames.put_string(&mount.guest_path)?;
+            frames.put(&[self.has_changes(mount, table).into()])?;
+            frames.put_attributes(&table.inodes[&ROOT_INO])?;
+            Writer::write_tree(&mut frames, table, None)?;
+            frames.put_ledger(&table.ledger)?;
         }
-        writer.frames.put(&[tag::END])?;
-        writer.frames.finish()
+        frames.finish()
     }
 }
 
 struct Writer<'a, W> {
-    frames: FrameWriter<W>,
+    frames: &'a mut FrameWriter<W>,
     table: &'a Table,
-    image: &'a Table,
+    /// What the table is a difference from, unless it is a view.
+    image: Option<&'a Table>,
     /// The number that each inode written so far has in the snapshot.
     numbers: HashMap<u64, u64>,
 }
 
-impl<W: Write> Writer<'_, W> {
+impl<'a, W: Write> Writer<'a, W> {
+    fn write_tree(
+        frames: &'a mut FrameWriter<W>,
+        table: &'a Table,
+        image: Option<&'a Table>,
+    ) -> io::Result<()> {
+        let mut writer = Self { frames, table, image, numbers: HashMap::from([(ROOT_INO, 0)]) };
+        let mut pending = vec![(ROOT_INO, true)];
+        while let Some((dir, is_merged)) = pending.pop() {
+            writer.write_entries(dir, is_merged, &mut pending)?;
+        }
+        writer.frames.put(&[tag::END])
+    }
+
     /// Writes what a directory holds; if it is merged with the image's, only the differences.
     fn write_entries(&mut self, dir: u64, is_merged: bool, pending: &mut Vec<(u64, bool)>) -> io::Result<()> {
         let Self { table, image, .. } = *self;
         let Ok(holder @ Inode { body: Body::Dir(Dir { entries, .. }), .. }) = table.inode(dir) else {
             return Ok(());
         };
-        let in_image = image.dir(dir).filter(|_| is_merged).map(|dir| &dir.entries);
+        let in_image = image.and_then(|image| image.dir(dir)).filter(|_| is_merged).map(|dir| &dir.entries);
         for name in in_image.into_iter().flat_map(|entries| entries.keys()) {
             if !entries.contains_key(name) {
                 self.put_place(tag::REMOVED, dir, name)?;
@@ -55,6 +84,7 @@ impl<W: Write> Writer<'_, W> {
         }
         for (name, entry) in entries {
             let Some((ino, inode)) = entry.ino().and_then(|ino| Some((ino, table.inodes.get(&ino)?))) else {
+                self.put_place(tag::REMOVED, dir, name)?;
                 continue;
             };
             let is_in_place = in_image.and_then(|entries| entries.get(name)) == Some(entry);
@@ -64,7 +94,8 @@ impl<W: Write> Writer<'_, W> {
             if is_mount_point || is_in_place && !self.has_changed(ino) {
                 continue;
             }
-            self.write_entry(dir, name, (ino, inode), is_in_place || is_among_roots)?;
+            let shows_host = inode.as_dir().is_some_and(|dir| dir.host_path.is_some());
+            self.write_entry(dir, name, (ino, inode), is_in_place || is_among_roots || shows_host)?;
             if inode.as_dir().is_some() {
                 pending.push((ino, is_in_place));
             }
@@ -74,7 +105,8 @@ impl<W: Write> Writer<'_, W> {
 
     /// Whether an inode of the image, or anything below it, has changed. Recurses no deeper than the image.
     fn has_changed(&self, ino: u64) -> bool {
-        let (Ok(now), Ok(original)) = (self.table.inode(ino), self.image.inode(ino)) else { return true };
+        let original = self.image.and_then(|image| image.inodes.get(&ino));
+        let (Ok(now), Some(original)) = (self.table.inode(ino), original) else { return true };
         let mut children = original.as_dir().into_iter().flat_map(|dir| dir.entries.values());
         now.ctime != original.ctime
             || children.any(|entry| entry.ino().is_some_and(|ino| self.has_changed(ino)))
@@ -101,14 +133,10 @@ impl<W: Write> Writer<'_, W> {
         };
         self.put_place(tag, dir, name)?;
         self.numbers.insert(ino, self.numbers.len() as u64);
-        self.frames.put(&(inode.mode as u16).to_le_bytes())?;
-        for time in [inode.atime, inode.mtime, inode.ctime] {
-            self.frames.put(&time.seconds.to_le_bytes())?;
-            self.frames.put(&(time.nanos as u32).to_le_bytes())?;
-        }
+        self.frames.put_attributes(inode)?;
         match &inode.body {
-            Body::File(contents) => self.put_contents(contents),
-            Body::Symlink(target) => self.put_string(target),
+            Body::File(contents) => self.frames.put_contents(contents),
+            Body::Symlink(target) => self.frames.put_string(target),
             _ => Ok(()),
         }
     }
@@ -116,20 +144,6 @@ impl<W: Write> Writer<'_, W> {
     fn put_place(&mut self, tag: u8, dir: u64, name: &[u8]) -> io::Result<()> {
         self.frames.put(&[tag])?;
         self.frames.put(&self.numbers[&dir].to_le_bytes())?;
-        self.put_string(name)
-    }
-
-    fn put_string(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.frames.put(&(bytes.len() as u32).to_le_bytes())?;
-        self.frames.put(bytes)
-    }
-
-    fn put_contents(&mut self, contents: &Contents) -> io::Result<()> {
-        self.frames.put(&contents.len().to_le_bytes())?;
-        self.frames.put(&(contents.extent_count() as u64).to_le_bytes())?;
-        contents.extents().try_for_each(|(offset, bytes)| {
-            self.frames.put(&offset.to_le_bytes())?;
-            self.put_string(bytes)
-        })
+        self.frames.put_string(name)
     }
 }

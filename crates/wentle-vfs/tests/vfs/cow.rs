@@ -2,15 +2,16 @@
 
 use std::fs;
 
+use wentle_abi::Errno;
 use wentle_abi::fs::{OpenFlags, Timestamp};
 use wentle_vfs::ChangeKind::{Added, Deleted, Modified};
 use wentle_vfs::MountMode::CopyOnWrite;
-use wentle_vfs::{ApplyOptions, ChangeError, ChangeKind, Vfs};
+use wentle_vfs::{ApplyOptions, ChangeError, ChangeKind, Obstacle, Vfs};
 
-use crate::support::{CREATE, Host, MIB, Paths, contents};
+use crate::support::{CREATE, Host, MIB, Paths, contents, export};
 
 fn assert_changes(vfs: &Vfs, expected: &[(&str, ChangeKind)]) {
-    let changes = vfs.changes().unwrap();
+    let changes = vfs.changes();
     let actual: Vec<_> =
         changes.iter().map(|it| (str::from_utf8(&it.guest_path).unwrap(), it.kind)).collect();
     assert_eq!(actual, expected);
@@ -70,11 +71,10 @@ fn a_change_on_both_sides_is_a_conflict() {
     let edit = |vfs: &Vfs| vfs.write("/work/dir/file", "guest").unwrap();
     let add = |vfs: &Vfs| vfs.write("/work/dir/new", "guest").unwrap();
     let remove = |vfs: &Vfs| vfs.rm("/work/dir/file").and_then(|()| vfs.rm_dir("/work/dir")).unwrap();
-    let cases: [Case; 6] = [
+    let cases: [Case; 5] = [
         ("dir/file", edit, |host| host.write("dir/file", "the host's")),
         ("dir/file", edit, |host| fs::remove_file(host.path("dir/file")).unwrap()),
         ("dir/file", remove, |host| host.write("dir/file", "the host's")),
-        ("dir/new", remove, |host| host.write("dir/new", "the host's")),
         ("dir/new", add, |host| host.write("dir/new", "the host's")),
         ("dir/new", add, |host| {
             fs::remove_dir_all(host.path("dir")).unwrap();
@@ -94,12 +94,9 @@ fn a_change_on_both_sides_is_a_conflict() {
 fn a_change_between_the_guests_read_and_write_is_a_conflict() {
     let host = Host::with(&[("file", "original")]);
     let vfs = host.mounted(CopyOnWrite);
-    vfs.write("/tmp/clock", "").unwrap();
     let text = vfs.read("/work/file").unwrap();
-    // The host's file clock may be a tick behind.
-    while vfs.lstat("/work/file").unwrap().ctime <= vfs.lstat("/tmp/clock").unwrap().ctime {
-        host.write("file", "the host's");
-    }
+    host.await_tick();
+    host.write("file", "the host's");
     vfs.write("/work/file", text.to_uppercase()).unwrap();
     assert!(matches!(refusal(&vfs, &host), ChangeError::Conflict(_)));
 }
@@ -188,6 +185,54 @@ fn holes_and_hard_links_do_not_multiply_past_the_limit() {
         let vfs = host.mounted_with_limit(CopyOnWrite, MIB);
         guest(&vfs);
         assert!(matches!(refusal(&vfs, &host), ChangeError::TooLarge(MIB)));
-        assert!(matches!(vfs.write_patch(Vec::new()), Err(ChangeError::TooLarge(MIB))));
+        let (patch, report) = export(&vfs);
+        assert!(patch.contains("0-innocent") && patch.len() < 2 * MIB as usize);
+        assert!(
+            !report.left_out.is_empty() && report.left_out.iter().all(|it| it.obstacle == Obstacle::TooLarge)
+        );
     }
+}
+
+#[test]
+fn a_failure_halfway_undoes_what_was_applied() {
+    let host = Host::with(&[("a/edited", "old"), ("a/gone", "old"), ("a/script", "old"), ("z/file", "old")]);
+    let other = Host::with(&[]);
+    let mut vfs = host.mounted(CopyOnWrite);
+    // Both mounts add one file to one folder, in which the second finds a folder by then.
+    for (point, inner) in [("/tmp/one", Some("/tmp/one/new/file")), ("/tmp/two", None)] {
+        vfs.mount(point.as_bytes(), &other.dir(""), CopyOnWrite).unwrap();
+        match inner {
+            Some(file) => vfs.make_dir("/tmp/one/new").and_then(|()| vfs.write(file, "")).unwrap(),
+            None => vfs.write("/tmp/two/new", "").unwrap(),
+        }
+    }
+    vfs.write("/work/a/edited", "new").unwrap();
+    vfs.rm("/work/a/gone").unwrap();
+    vfs.set_mode("/work/a/script", 0o755).unwrap();
+    vfs.mv("/work/z", "/work/moved").unwrap();
+    let changes = vfs.changes();
+    assert!(matches!(refusal(&vfs, &host), ChangeError::Host { errno: Errno::EISDIR, .. }));
+    assert!(other.tree("").is_empty());
+    assert_eq!(vfs.changes()[1..], changes);
+}
+
+#[test]
+fn drafts_that_a_killed_process_left_are_removed() {
+    let stale = "dir/.wentle-0123456789abcdef-7";
+    let host = Host::with(&[(stale, ""), ("dir/.wentle-notes", "")]);
+    let vfs = host.mounted(CopyOnWrite);
+    vfs.write("/work/dir/new", "").unwrap();
+    vfs.apply(ApplyOptions::default()).unwrap();
+    assert_eq!(vfs.ls("/work/dir"), [".wentle-notes", "new"]);
+}
+
+#[test]
+fn a_move_that_does_not_fit_changes_nothing() {
+    let host = Host::with(&[("dir/a", "small"), ("dir/z", &"x".repeat(2 * MIB as usize))]);
+    let vfs = host.mounted_with_limit(CopyOnWrite, MIB);
+    assert_eq!(vfs.mv("/work/dir", "/work/moved"), Err(Errno::ENOSPC));
+    assert_eq!((vfs.ls("/work/dir"), vfs.disk_used()), (vec!["a".into(), "z".into()], 0));
+    vfs.rm("/work/dir/z").unwrap();
+    vfs.set_mode("/work/dir/a", 0o644).unwrap();
+    assert_changes(&vfs, &[("/work/dir/z", Deleted)]);
 }

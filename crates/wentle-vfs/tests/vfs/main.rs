@@ -6,6 +6,8 @@ mod differential;
 mod is_hidden;
 mod links;
 mod memory;
+mod merging;
+mod model;
 mod mounts;
 mod patch;
 mod quota;

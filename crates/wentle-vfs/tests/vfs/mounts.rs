@@ -193,7 +193,8 @@ fn renames_do_not_get_round_a_glob() {
         vfs.hide("keys/*.pem").unwrap();
         vfs.mv("/work/app", "/work/moved").unwrap();
         assert_eq!(vfs.read("/work/moved/.env"), Err(Errno::ENOENT));
-        assert_eq!(vfs.rm_dir("/work/moved"), Err(Errno::ENOTEMPTY));
+        // In a view, what is hidden stays where the host has it.
+        assert_eq!(vfs.rm_dir("/work/moved"), if mode == ReadWrite { Err(Errno::ENOTEMPTY) } else { Ok(()) });
         assert_eq!(
             vfs.mv("/work/keys", "/work/open"),
             if mode == ReadWrite { Err(Errno::EXDEV) } else { Ok(()) }

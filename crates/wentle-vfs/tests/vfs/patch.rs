@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use fastrand::Rng;
 use wentle_vfs::MountMode::CopyOnWrite;
@@ -13,17 +12,7 @@ use crate::support::{CREATE, Host, Paths};
 
 fn git_apply(host: &Host, patch: &[u8], options: &[&str]) {
     fs::write(host.path("../patch"), patch).unwrap();
-    let output = Command::new("git")
-        .arg("apply")
-        .args(options)
-        .arg("../patch")
-        .current_dir(host.path(""))
-        .env("GIT_CEILING_DIRECTORIES", host.path("..").canonicalize().unwrap())
-        .env("GIT_CONFIG_GLOBAL", "/dev/null")
-        .env("GIT_CONFIG_NOSYSTEM", "1")
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    host.git(&[&["apply", "../patch"], options].concat()).unwrap();
 }
 
 /// Files and links, with only the bits of the mode that git keeps.
@@ -139,7 +128,8 @@ fn git_data_and_hidden_files_are_reported_and_left_out() {
     }
     let mut patch = Vec::new();
     let report = vfs.write_patch(&mut patch).unwrap();
-    let omitted: Vec<_> = report.omitted.into_iter().map(|change| change.host_path).collect();
+    let changes = report.left_out.into_iter().map(|it| it.change).chain(report.git_data);
+    let omitted: Vec<_> = changes.map(|change| change.host_path).collect();
     assert_eq!(omitted, [host.path(".env"), host.path(".git/config")]);
     let expected = "diff --git a/file b/file
 index 3367afdbbf91e638efe983616377c60477cc6612..3e757656cf36eca53338e520d134963a44f793f8 100644

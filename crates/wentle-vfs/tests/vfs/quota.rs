@@ -183,7 +183,7 @@ fn deep_nesting_needs_no_deep_stack() {
             }
             assert_eq!(vfs.path_of(&dir), Err(Errno::ENAMETOOLONG));
             assert_eq!(vfs.rename(&vfs.root(), b"/work/d", &dir, b"d"), Err(Errno::EINVAL));
-            assert_eq!(vfs.changes().is_ok(), vfs.lstat("/work").unwrap().nlink > 1);
+            assert_eq!(vfs.changes().is_empty(), vfs.lstat("/work").unwrap().nlink > 1);
             let mut snapshot = Vec::new();
             vfs.fork().snapshot(b"", &mut snapshot).unwrap();
             Vfs::restore(&image_builder().build(), 64 * MIB, snapshot.as_slice()).unwrap();

@@ -5,10 +5,13 @@ use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 use wentle_vfs::{MountMode, RestoreError, Vfs};
 
-use crate::support::{CREATE, Host, MIB, Paths, image_builder, sandbox};
+use crate::support::{CREATE, Host, MIB, Paths, export, image_builder, sandbox};
 
 /// Written from [`sample`] by the first release. It must never be regenerated.
 const VERSION_1: &[u8] = include_bytes!("../fixtures/version-1.snapshot");
+
+/// Written from [`sample_view`] when version 2 was new. It must never be regenerated.
+const VERSION_2: &[u8] = include_bytes!("../fixtures/version-2.snapshot");
 
 const THEN: Timestamp = Timestamp { seconds: 1_000_000_000, nanos: 123 };
 const FAR: u64 = 1 << 40;
@@ -43,7 +46,11 @@ fn restore(bytes: &[u8]) -> Result<Vfs, RestoreError> {
 
 /// Wraps a body in version 1's header and frames.
 fn framed(body: &[u8]) -> Vec<u8> {
-    let header = &VERSION_1[..12];
+    framed_as(VERSION_1, body)
+}
+
+fn framed_as(example: &[u8], body: &[u8]) -> Vec<u8> {
+    let header = &example[..12];
     let checksum = crc32fast::hash(&[header, body].concat()).to_le_bytes();
     let len = body.len() as u32;
     [header, &len.to_le_bytes(), &(!len).to_le_bytes(), body, &checksum, &[0; 4], &[0xff; 4], &checksum]
@@ -114,13 +121,90 @@ fn the_users_files_among_roots_survive_images_without_them() {
     assert_eq!(twice.ls("/opt"), ["app", "new", "roots"]);
 }
 
+fn restore_over(bytes: &[u8], host: &Host) -> Vfs {
+    let mut vfs = restore(bytes).unwrap();
+    vfs.mount(b"/work", &host.dir(""), MountMode::CopyOnWrite).unwrap();
+    assert!(vfs.drop_unmounted_views().is_empty());
+    vfs
+}
+
+fn project() -> Host {
+    let files = ["edited", "gone", "dir/kept", "dir/script", "moved/file", "replaced"];
+    Host::with(&files.map(|name| (name, "1\n2\n3\n")))
+}
+
+/// The view that [`VERSION_2`] has.
+fn sample_view(host: &Host) -> Vfs {
+    let vfs = host.mounted_with_limit(MountMode::CopyOnWrite, MIB);
+    vfs.write("/work/edited", "one\n2\n3\n").unwrap();
+    vfs.rm("/work/gone").unwrap();
+    vfs.set_mode("/work/dir/script", 0o755).unwrap();
+    vfs.mv("/work/moved", "/work/dir/here").unwrap();
+    vfs.ln("/work/edited", "/work/alias").unwrap();
+    vfs.rm("/work/replaced").and_then(|()| vfs.ln_s("edited", "/work/replaced")).unwrap();
+    vfs.write("/tmp/file", "text").unwrap();
+    export(&vfs);
+    vfs
+}
+
 #[test]
-fn mounts_and_their_changes_are_left_out() {
-    let host = Host::with(&[("file", "")]);
-    let mut vfs = sandbox(MIB);
-    vfs.mount(b"/mnt/data", &host.dir(""), MountMode::CopyOnWrite).unwrap();
-    vfs.write("/mnt/data/new", "").unwrap();
-    assert_eq!(save(&vfs), save(&sandbox(MIB)));
+fn a_view_returns_with_its_bases() {
+    let host = project();
+    let vfs = sample_view(&host);
+    let restored = restore_over(&save(&vfs), &host);
+    assert!(save(&restored) == save(&vfs));
+    assert_eq!(restored.disk_used(), vfs.disk_used());
+
+    host.write("edited", "1\n2\nthree\n");
+    for bytes in [VERSION_2, &save(&vfs)] {
+        let restored = restore_over(bytes, &host);
+        assert_eq!(restored.ls("/work/dir"), ["here", "kept", "script"]);
+        assert_eq!(restored.read("/tmp/file").unwrap(), "text");
+        assert_eq!(export(&restored).0, export(&vfs).0);
+        assert!(export(&restored).0.contains("-1\n+one\n 2\n three\n"));
+    }
+}
+
+#[test]
+fn a_view_with_changes_is_named_if_its_mount_is_missing() {
+    let host = project();
+    let mut restored = restore(&save(&sample_view(&host))).unwrap();
+    restored.mount(b"/work", &host.dir(""), MountMode::ReadOnly).unwrap();
+    assert_eq!(restored.drop_unmounted_views(), [b"/work"]);
+    assert!(restored.disk_used() < 1024);
+
+    let mut unchanged = host.mounted(MountMode::CopyOnWrite);
+    assert_eq!(save(&unchanged), save(&sandbox(MIB)));
+    unchanged.mount(b"/work/inner/point", &host.dir("dir"), MountMode::ReadOnly).unwrap();
+    unchanged.write("/work/edited", "1\n2\n3\n").unwrap();
+    assert!(restore(&save(&unchanged)).unwrap().drop_unmounted_views().is_empty());
+}
+
+#[test]
+fn a_saved_view_shows_nothing_that_is_hidden_now() {
+    let host = project();
+    let mut restored = restore(&save(&sample_view(&host))).unwrap();
+    restored.hide("dir").unwrap();
+    restored.mount(b"/work", &host.dir(""), MountMode::CopyOnWrite).unwrap();
+    assert_eq!(restored.read("/work/dir/kept"), Err(Errno::ENOENT));
+    assert_eq!(restored.mv("/work/dir", "/work/out"), Ok(()));
+    assert_eq!(restored.ls("/work/out"), ["here", "script"]);
+}
+
+#[test]
+fn forged_views_are_refused_or_are_sound() {
+    let (host, mut rng) = (project(), Rng::with_seed(4));
+    let body = &VERSION_2[20..VERSION_2.len() - 16];
+    for _ in 0..2000 {
+        let mut forged = body.to_vec();
+        for _ in 0..rng.usize(1..4) {
+            forged[rng.usize(..body.len())] = if rng.bool() { rng.u8(..9) } else { rng.u8(..) };
+        }
+        let Ok(mut vfs) = restore(&framed_as(VERSION_2, &forged)) else { continue };
+        vfs.mount(b"/work", &host.dir(""), MountMode::CopyOnWrite).unwrap();
+        vfs.write_patch(std::io::sink()).unwrap();
+        Vfs::restore(&image_builder().build(), 2 * MIB, save(&vfs).as_slice()).unwrap();
+    }
 }
 
 #[test]

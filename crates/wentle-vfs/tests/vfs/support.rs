@@ -5,12 +5,13 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
 
 use tempfile::TempDir;
 use wentle_abi::fs::{OpenFlags, Stat};
-use wentle_vfs::{
-    Device, File, HostDir, Image, ImageBuilder, Lookup, MountMode, Node, Opened, Result, Shown, Vfs,
-};
+use wentle_vfs::{Device, File, HostDir, Image, ImageBuilder, Lookup, MountMode, Node, Opened};
+use wentle_vfs::{PatchReport, Result, Shown, Vfs};
 
 pub const MIB: u64 = 1 << 20;
 pub const CREATE: OpenFlags = OpenFlags::WRITE.union(OpenFlags::CREATE).union(OpenFlags::TRUNCATE);
@@ -116,6 +117,12 @@ pub fn contents(file: &File) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
+pub fn export(vfs: &Vfs) -> (String, PatchReport) {
+    let mut patch = Vec::new();
+    let report = vfs.write_patch(&mut patch).unwrap();
+    (String::from_utf8(patch).unwrap(), report)
+}
+
 /// A temporary folder `inside`, to be mounted, beside one called `outside` that holds `secret`.
 pub struct Host(TempDir);
 
@@ -153,6 +160,51 @@ impl Host {
 
     pub fn set_mode(&self, path: &str, mode: u32) {
         fs::set_permissions(self.path(path), fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    /// Returns once the host's file clock, which may be a tick behind, has passed this moment.
+    pub fn await_tick(&self) {
+        let now = SystemTime::now();
+        while {
+            fs::write(self.path("../clock"), "x").unwrap();
+            fs::metadata(self.path("../clock")).unwrap().modified().unwrap() <= now
+        } {
+            std::thread::yield_now();
+        }
+        fs::remove_file(self.path("../clock")).unwrap();
+    }
+
+    /// Runs the real git in the folder. An error is what it printed.
+    pub fn git(&self, args: &[&str]) -> Result<(), String> {
+        let output = Command::new("git")
+            .args([
+                "-c",
+                "user.name=Owner",
+                "-c",
+                "user.email=owner@example.com",
+                "-c",
+                "maintenance.auto=false",
+            ])
+            .args(args)
+            .current_dir(self.path(""))
+            .env("GIT_CEILING_DIRECTORIES", self.path("..").canonicalize().unwrap())
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .output()
+            .unwrap();
+        if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+    }
+
+    pub fn commit(&self) {
+        if !self.path(".git").exists() {
+            self.git(&["init", "--template="]).unwrap();
+        }
+        self.git(&["add", "-A"]).and_then(|()| self.git(&["commit", "--allow-empty", "-m", "work"])).unwrap();
+    }
+
+    pub fn apply(&self, patch: &str) -> Result<(), String> {
+        fs::write(self.path("../patch"), patch).unwrap();
+        self.git(&["apply", "--allow-empty", "../patch"])
     }
 
     pub fn dir(&self, path: &str) -> HostDir {

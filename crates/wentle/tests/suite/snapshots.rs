@@ -1,6 +1,6 @@
 //! Forks and snapshots.
 
-use wentle::{Error, Limit, SnapshotFault};
+use wentle::{Error, Limit, MountMode, SnapshotFault};
 
 use crate::sessions::ask;
 use crate::{builder, sandbox, stdout};
@@ -41,6 +41,31 @@ async fn a_snapshot_keeps_files_and_a_session() {
 #[tokio::test]
 async fn the_version_1_fixture_opens() {
     check_restored(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/session-v1.snapshot").as_ref()).await;
+}
+
+#[tokio::test]
+async fn a_views_changes_return_to_its_mount_or_are_dropped_on_request() {
+    let (folder, host) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let cow = || builder().mount(host.path(), "/workspace", MountMode::CopyOnWrite);
+    let (sandbox, path) = (cow().build().unwrap(), folder.path().join("state"));
+    let before = sandbox.revision();
+    stdout(&sandbox, "cat <<< 'no change'").await;
+    assert_eq!(sandbox.revision(), before);
+    stdout(&sandbox, "echo work > file; echo scratch > /tmp/file").await;
+    assert!(sandbox.revision().files > before.files && sandbox.revision().views > before.views);
+
+    sandbox.snapshot_changes(&path).await.unwrap();
+    assert_eq!(stdout(&cow().restore(&path).build().unwrap(), "cat file; ls /tmp").await, "work\n");
+    sandbox.snapshot(&path, None).await.unwrap();
+    assert_eq!(stdout(&cow().restore(&path).build().unwrap(), "cat file /tmp/file").await, "work\nscratch\n");
+
+    let error = builder().restore(&path).build().unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "the snapshot has changes in /workspace, which is not mounted copy-on-write"
+    );
+    let without = builder().restore(&path).drop_unmounted_changes(true).build().unwrap();
+    assert_eq!(stdout(&without, "ls; cat /tmp/file").await, "scratch\n");
 }
 
 #[tokio::test]

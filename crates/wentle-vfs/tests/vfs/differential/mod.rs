@@ -192,10 +192,10 @@ fn applying_gives_the_host_linuxs_files_and_keeps_handles() {
         // Applying parts hard links, so they come last. And what the host cannot read, no `chmod` in a layer opens.
         for hard_links in [false, false, true] {
             game.play(Repertoire { hard_links, forced_mode: 0o500, ..FOR_HOST });
-            let listed = game.wentle.vfs.changes().unwrap();
+            let listed = game.wentle.vfs.changes();
             assert_eq!(game.wentle.vfs.apply(ApplyOptions::default()).unwrap(), listed, "seed {seed}");
             game.assert_host_has_linuxs_files();
-            assert_eq!(game.wentle.vfs.changes().unwrap(), [], "seed {seed}");
+            assert_eq!(game.wentle.vfs.changes(), [], "seed {seed}");
         }
     });
 }

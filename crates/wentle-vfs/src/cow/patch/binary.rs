@@ -4,10 +4,6 @@ use std::io::{self, Write};
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use wentle_abi::Errno;
-
-use super::source::Source;
-use super::{ChangeError, Outcome};
 
 const DIGITS: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
@@ -17,19 +13,19 @@ const LENGTHS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxy
 
 pub(super) fn write_literal(
     output: &mut impl Write,
-    source: &Source,
-    at: impl Fn(Errno) -> ChangeError,
-) -> Outcome<()> {
-    writeln!(output, "literal {}", source.len())?;
+    len: u64,
+    pieces: impl Iterator<Item = impl AsRef<[u8]>>,
+) -> io::Result<()> {
+    writeln!(output, "literal {len}")?;
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-    for piece in source.pieces() {
-        encoder.write_all(&piece.map_err(&at)?)?;
+    for piece in pieces {
+        encoder.write_all(piece.as_ref())?;
         let deflated = encoder.get_mut();
         let whole_lines = deflated.len() - deflated.len() % LENGTHS.len();
         write_lines(output, deflated.drain(..whole_lines).as_slice())?;
     }
     write_lines(output, &encoder.finish()?)?;
-    Ok(writeln!(output)?)
+    writeln!(output)
 }
 
 fn write_lines(output: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
