@@ -10,6 +10,7 @@ mod run;
 mod script;
 mod secret;
 mod serve;
+mod signals;
 mod terminal;
 mod units;
 

@@ -2,22 +2,17 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
+use futures::future::{OptionFuture, select_all};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::Notify;
-use tokio::time::sleep;
-use wentle::{Runtime, Sandbox};
+use wentle::Runtime;
 use wentle_server::serve_mcp;
 
-use crate::diff::{self, LivePatch};
+use crate::diff::{self, Diff, LiveDiff};
 use crate::grants::Grants;
-use crate::say;
-
-/// However large the patch grows, writing it takes no more than a tenth of the time.
-const REST_FACTOR: u32 = 9;
+use crate::{OWN_ERROR, signals};
 
 #[derive(Args)]
 pub struct Mcp {
@@ -30,43 +25,37 @@ pub struct Mcp {
 }
 
 pub fn run(runtime: &Runtime, flags: Mcp) -> Result<u8> {
-    diff::check(flags.diff.as_deref(), &flags.grants)?;
     let executor = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = executor.block_on(serve(runtime, flags));
     // A thread may still be reading standard input.
     executor.shutdown_background();
-    outcome.map(|()| 0)
+    outcome
 }
 
-async fn serve(runtime: &Runtime, flags: Mcp) -> Result<()> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut hang_up = signal(SignalKind::hangup())?;
+async fn serve(runtime: &Runtime, flags: Mcp) -> Result<u8> {
+    let endings =
+        signals::USUAL.into_iter().chain(signals::unusual()).filter(|number| !signals::is_ignored(*number));
+    let mut endings =
+        endings.map(|number| signal(SignalKind::from_raw(number))).collect::<Result<Vec<_>, _>>()?;
 
-    let template = flags.grants.template(runtime)?;
+    let mut template = flags.grants.template(runtime)?;
+    template.builder = diff::prepare(flags.diff.as_deref(), &flags.grants, template.builder)?;
     let sandbox = Arc::new(template.builder.clone().build()?);
     let description = format!("{}\n{}", template.describe(&sandbox).await?, lifetime(flags.diff.is_some()));
-    let patch = flags.diff.as_deref().map(LivePatch::create).transpose()?;
-    let (called, ended) = (Arc::new(Notify::new()), Notify::new());
+    let create = |path: &PathBuf| {
+        ensure!(Diff::can_rewrite(path), "--diff {}: not a regular file", path.display());
+        Ok(LiveDiff::new(Diff::create(path, &flags.grants)?, sandbox.clone()))
+    };
+    let diff = flags.diff.as_ref().map(create).transpose()?;
 
-    let notifier = called.clone();
-    let serving = async {
-        let outcome = tokio::select! {
-            outcome = serve_mcp(sandbox.clone(), description, move || notifier.notify_one()) => outcome,
-            _ = terminate.recv() => Ok(()),
-            _ = interrupt.recv() => Ok(()),
-            _ = hang_up.recv() => Ok(()),
-        };
-        ended.notify_one();
-        outcome
+    let served = tokio::select! {
+        outcome = serve_mcp(sandbox.clone(), description, diff.clone()) => outcome,
+        _ = select_all(endings.iter_mut().map(|ending| Box::pin(ending.recv()))) => Ok(()),
+        Some(()) = OptionFuture::from(diff.as_ref().map(LiveDiff::watch)) => Ok(()),
     };
-    let saving = async {
-        let Some(patch) = patch else { return Ok(()) };
-        keep_current(&patch, &sandbox, &called, &ended).await;
-        patch.update(&sandbox).await.map(diff::warn)
-    };
-    let (served, saved) = tokio::join!(serving, saving);
-    saved.and(served.map_err(Into::into))
+    let is_whole = OptionFuture::from(diff.as_ref().map(LiveDiff::finish)).await.unwrap_or(true);
+    served?;
+    Ok(if is_whole { 0 } else { OWN_ERROR })
 }
 
 /// Tells the model what becomes of its work.
@@ -74,25 +63,9 @@ fn lifetime(has_patch: bool) -> &'static str {
     match has_patch {
         true => {
             "What is only in the sandbox is lost when this server exits, except that your changes to folders from \
-             outside go to the user as a patch. That leaves out .git, and so your commits."
+             outside go to the user as a patch, and your commits, branches, tags and stashes there as a git bundle. \
+             The user may edit those folders meanwhile. Edits to one file are merged, and you are told of conflicts."
         }
         false => "What is only in the sandbox is lost when this server exits.",
-    }
-}
-
-/// Rewrites the patch after calls, since a client may end its server with SIGKILL. A write is never abandoned.
-async fn keep_current(patch: &LivePatch, sandbox: &Sandbox, called: &Notify, ended: &Notify) {
-    let mut rest = Duration::ZERO;
-    loop {
-        tokio::select! {
-            biased;
-            () = ended.notified() => return,
-            _ = async { tokio::join!(sleep(rest), called.notified()) } => {}
-        }
-        let began = Instant::now();
-        if let Err(error) = patch.update(sandbox).await {
-            say(format_args!("{error:#}"));
-        }
-        rest = began.elapsed() * REST_FACTOR;
     }
 }

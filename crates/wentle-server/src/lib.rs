@@ -26,6 +26,6 @@ mod users;
 
 pub use error::StartError;
 pub use http::auth::generate_key;
-pub use mcp::serve_mcp;
+pub use mcp::{CallHooks, serve_mcp};
 pub use server::Server;
 pub use settings::{Limits, Mount, Settings, Template};

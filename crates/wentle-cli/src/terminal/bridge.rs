@@ -10,15 +10,13 @@ use futures::FutureExt;
 use futures::executor::block_on;
 use rustix::stdio;
 use rustix::termios::isatty;
-use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
 use wentle::{Child, ChildOutput, ChildStdin, Command, ExitStatus, Handle, Limit, Signal, Stdio};
 
-use super::exit::{EscapeKeys, Exit};
+use super::exit::{EscapeKeys, Exit, Save};
 use super::real::RealTerminal;
-use crate::{progress, relay, say};
-
-const OBEYED: [i32; 9] = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH];
+use crate::{progress, relay, say, signals};
 
 /// Each stream is a terminal in the guest exactly when it is one here.
 pub fn connect(command: Command) -> Command {
@@ -50,12 +48,20 @@ impl Drop for Release {
 }
 
 /// Runs the command to its end. Returns its status, and the signal that ended this program early, if one did.
-pub fn bridge(command: Command, has_time_limit: bool) -> Result<(ExitStatus, Option<i32>)> {
-    let signals = Signals::new(OBEYED.into_iter().filter(|signal| !is_ignored(*signal)))?;
+pub fn bridge(
+    command: Command,
+    has_time_limit: bool,
+    save: Option<Save>,
+) -> Result<(ExitStatus, Option<i32>)> {
+    let obeyed = signals::USUAL
+        .into_iter()
+        .chain([SIGTSTP, SIGWINCH])
+        .chain(signals::unusual().filter(|_| save.is_some()));
+    let signals = Signals::new(obeyed.filter(|signal| !signals::is_ignored(*signal)))?;
     let terminal = RealTerminal::open().context("cannot open the terminal")?.map(Arc::new);
     let _release = Release(terminal.clone());
     let child = command.spawn()?;
-    let (handle, exit) = (child.handle(), Exit::new(child.handle(), terminal.clone()));
+    let (handle, exit) = (child.handle(), Exit::new(child.handle(), terminal.clone(), save));
     let Child { stdin, stdout, stderr, echo, .. } = child;
 
     thread::spawn({
@@ -155,7 +161,7 @@ fn obey(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, 
     for signal in signals.forever() {
         match signal {
             SIGWINCH => resize(),
-            SIGINT => _ = handle.signal_group(Signal::INT),
+            SIGINT => exit.interrupt(),
             SIGQUIT if !escape.press() => _ = handle.signal_group(Signal::QUIT),
             SIGTSTP => {
                 let stop = || _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
@@ -167,14 +173,5 @@ fn obey(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, 
             }
             _ => exit.force(signal),
         }
-    }
-}
-
-/// Whether whoever started this program, such as `nohup`, asked for `signal` to have no effect.
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only fills it in.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
     }
 }

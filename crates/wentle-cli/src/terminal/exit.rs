@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use wentle::Handle;
+use futures::executor::block_on;
+use signal_hook::consts::SIGINT;
+use wentle::{Handle, Signal};
 
 use super::real::RealTerminal;
 
@@ -43,17 +45,29 @@ impl EscapeKeys {
     }
 }
 
+/// Writes the patch before this program ends, and returns whether it has all the work.
+pub type Save = Arc<dyn Fn() -> bool + Send + Sync>;
+
 /// Ends the command early, from any thread.
 pub struct Exit {
     command: Handle,
     terminal: Option<Arc<RealTerminal>>,
+    save: Option<Save>,
     cause: OnceLock<i32>,
+    is_interrupted: AtomicBool,
     output_done: AtomicBool,
 }
 
 impl Exit {
-    pub fn new(command: Handle, terminal: Option<Arc<RealTerminal>>) -> Arc<Self> {
-        Arc::new(Self { command, terminal, cause: OnceLock::new(), output_done: false.into() })
+    pub fn new(command: Handle, terminal: Option<Arc<RealTerminal>>, save: Option<Save>) -> Arc<Self> {
+        Arc::new(Self {
+            command,
+            terminal,
+            save,
+            cause: OnceLock::new(),
+            is_interrupted: false.into(),
+            output_done: false.into(),
+        })
     }
 
     /// Kills the command as if this program had died of `signal`.
@@ -66,10 +80,35 @@ impl Exit {
         thread::spawn(move || {
             thread::sleep(GRACE);
             if !exit.output_done.load(SeqCst) {
-                exit.terminal.iter().for_each(|terminal| terminal.release());
-                std::process::exit(128 + signal);
+                exit.leave(signal);
             }
         });
+    }
+
+    /// Passes SIGINT on. If that ends the command, or it had ended, a reader that has stalled no longer keeps this
+    /// program.
+    pub fn interrupt(self: &Arc<Self>) {
+        let had_ended = self.command.state().exit_status().is_some();
+        _ = self.command.signal_group(Signal::INT);
+        if !had_ended && self.is_interrupted.swap(true, SeqCst) {
+            return;
+        }
+        let exit = self.clone();
+        thread::spawn(move || {
+            if had_ended || block_on(exit.command.wait()).shell_code() == 128 + SIGINT as u8 {
+                thread::sleep(GRACE);
+                if !exit.output_done.load(SeqCst) {
+                    exit.leave(SIGINT);
+                }
+            }
+        });
+    }
+
+    fn leave(&self, signal: i32) -> ! {
+        self.command.kill();
+        self.terminal.iter().for_each(|terminal| terminal.release());
+        self.save.iter().for_each(|save| _ = save());
+        std::process::exit(128 + signal);
     }
 
     /// The signal that was given to [`Self::force`].

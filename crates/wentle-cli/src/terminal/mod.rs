@@ -16,6 +16,7 @@ use rustix::termios::{isatty, tcgetwinsize};
 use wentle::Size;
 
 pub use bridge::{bridge, connect};
+pub use exit::Save;
 
 /// The first of the standard streams that is a terminal.
 pub fn find() -> Option<BorrowedFd<'static>> {

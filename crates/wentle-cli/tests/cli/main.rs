@@ -2,6 +2,7 @@
 
 mod cases;
 mod containment;
+mod diff;
 mod git;
 mod hiding;
 mod invocation;

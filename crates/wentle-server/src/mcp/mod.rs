@@ -16,4 +16,4 @@ mod toolbox;
 mod transcript;
 
 pub use self::http::routes;
-pub use self::stdio::serve_mcp;
+pub use self::stdio::{CallHooks, serve_mcp};

@@ -3,23 +3,33 @@
 use std::io;
 use std::sync::Arc;
 
-use rmcp::model::{CallToolRequestParams, CallToolResult};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServiceExt};
+use serde_json::Value;
 use wentle::Sandbox;
 
 use super::handler::{Backend, Handler};
 use super::toolbox::Toolbox;
 use crate::files::Site;
 
-struct OneClient<F> {
+/// What happens around each call of a tool.
+pub trait CallHooks: Send + Sync + 'static {
+    /// The call starts once this is done.
+    fn before(&self) -> impl Future<Output = ()> + Send;
+
+    /// The reply is sent once this is done, with the notes for the model that it returns.
+    fn after(&self) -> impl Future<Output = Vec<String>> + Send;
+}
+
+struct OneClient<H> {
     site: Site,
     toolbox: Toolbox,
     description: String,
-    after_call: F,
+    hooks: Option<H>,
 }
 
-impl<F: Fn() + Send + Sync + 'static> Backend for OneClient<F> {
+impl<H: CallHooks> Backend for OneClient<H> {
     fn description(&self) -> &str {
         &self.description
     }
@@ -29,14 +39,32 @@ impl<F: Fn() + Send + Sync + 'static> Backend for OneClient<F> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResult, ErrorData> {
-        let result = self.toolbox.call(&self.site, b"", request, context.ct.cancelled()).await;
-        (self.after_call)();
-        result
+        if let Some(hooks) = &self.hooks {
+            hooks.before().await;
+        }
+        let mut result = self.toolbox.call(&self.site, b"", request, context.ct.cancelled()).await?;
+        // A cancelled call's result is not sent, so its notes wait for the next.
+        if let Some(hooks) = self.hooks.as_ref().filter(|_| !context.ct.is_cancelled()) {
+            add_notes(&mut result, hooks.after().await);
+        }
+        Ok(result)
+    }
+}
+
+/// A client may show its model either form of a result.
+fn add_notes(result: &mut CallToolResult, notes: Vec<String>) {
+    for note in notes {
+        result.content.push(ContentBlock::text(format!("Note: {note}")));
+        if let Some(Value::Object(fields)) = &mut result.structured_content
+            && let Value::Array(list) = fields.entry("notes").or_insert(Value::Array(Vec::new()))
+        {
+            list.push(note.into());
+        }
     }
 }
 
 /// Serves MCP's tools in `sandbox` on standard input and output, until the input ends. Calls that are under way then
-/// have five seconds to finish. `description` tells the model about the sandbox, and `after_call` follows each call.
+/// have five seconds to finish. `description` tells the model about the sandbox.
 ///
 /// Tokio reads standard input on a thread that cannot be interrupted, so shut the runtime down without waiting for it.
 ///
@@ -45,14 +73,10 @@ impl<F: Fn() + Send + Sync + 'static> Backend for OneClient<F> {
 pub async fn serve_mcp(
     sandbox: Arc<Sandbox>,
     description: String,
-    after_call: impl Fn() + Send + Sync + 'static,
+    hooks: Option<impl CallHooks>,
 ) -> io::Result<()> {
-    let handler = Handler(OneClient {
-        site: Site::alone(sandbox),
-        toolbox: Toolbox::default(),
-        description,
-        after_call,
-    });
+    let handler =
+        Handler(OneClient { site: Site::alone(sandbox), toolbox: Toolbox::default(), description, hooks });
     match handler.serve(rmcp::transport::stdio()).await {
         Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
