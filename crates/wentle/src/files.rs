@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -109,10 +110,10 @@ impl Files {
         .await
     }
 
-    /// Replaces a file's contents, creating it if it is missing.
+    /// Replaces a file's contents, creating it if it is missing. If they do not fit, the old ones stay.
     pub async fn write(&self, path: impl AsRef<Path>, contents: impl Into<Vec<u8>>) -> Result<()> {
         let contents = contents.into();
-        self.at(path, move |vfs, path| append_all(&open(vfs, path, REPLACE)?, &contents)).await
+        self.at(path, move |vfs, path| replace(vfs, path, &contents)).await
     }
 
     /// Opens a file to be read as a stream.
@@ -285,23 +286,63 @@ pub(crate) fn append_all(file: &File, mut bytes: &[u8]) -> Outcome<()> {
     Ok(())
 }
 
+/// Writes what lies past the old end first, since only that can find the disk full.
+fn replace(vfs: &Vfs, path: &[u8], contents: &[u8]) -> Outcome<()> {
+    let old_len =
+        node(vfs, &vfs.root(), path, true).and_then(|node| vfs.stat(&node)).map_or(0, |stat| stat.size);
+    if old_len == 0 || old_len >= contents.len() as u64 {
+        return append_all(&open(vfs, path, REPLACE)?, contents);
+    }
+    let (file, (within, past)) = (open(vfs, path, OpenFlags::WRITE)?, contents.split_at(old_len as usize));
+    write_all_at(&file, past, old_len).inspect_err(|_| _ = file.set_len(old_len))?;
+    write_all_at(&file, within, 0)?;
+    file.set_len(contents.len() as u64)
+}
+
+fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> Outcome<()> {
+    let mut done = 0;
+    while done < bytes.len() {
+        done += file.write_at(&bytes[done..], offset + done as u64)?;
+    }
+    Ok(())
+}
+
+/// A directory that is being emptied.
+struct Level {
+    dir: Node,
+    name: Vec<u8>,
+    entries: Vec<Vec<u8>>,
+}
+
 /// Keeps its own stack, since a guest can nest directories deeper than the host can recurse.
 async fn remove_tree(vfs: &Vfs, path: Vec<u8>) -> Outcome<()> {
-    let mut pending = vec![(vfs.root(), path)];
-    while let Some((parent, name)) = pending.pop() {
-        let found = node(vfs, &parent, &name, false)?;
-        if vfs.stat(&found)?.file_type() != FileType::Directory {
-            vfs.unlink(&parent, &name)?;
-            continue;
+    let mut levels = vec![Level { dir: vfs.root(), name: Vec::new(), entries: vec![path] }];
+    while let Some(level) = levels.last_mut() {
+        match level.entries.pop().map(|name| (node(vfs, &level.dir, &name, false), name)) {
+            Some((Ok(dir), name)) if dir.file_type() == FileType::Directory => {
+                levels.push(Level { dir, name, entries: Vec::new() });
+            }
+            Some((Ok(_), name)) => vfs.unlink(&level.dir, &name)?,
+            Some((Err(errno), _)) => {
+                let (Errno::ENAMETOOLONG, [_, top, .., parent, level]) = (errno, &levels[..]) else {
+                    return Err(errno);
+                };
+                // What this directory holds is out of a mount's reach, until it is nearer to the top.
+                let name = format!("{:x}", RandomState::new().hash_one(&level.name));
+                vfs.rename(&parent.dir, &level.name, &top.dir, name.as_bytes())?;
+                levels.pop();
+            }
+            None => {
+                let [.., parent, level] = &mut levels[..] else { break };
+                level.entries =
+                    vfs.read_dir(&level.dir, None, BATCH)?.into_iter().map(|entry| entry.name).collect();
+                if level.entries.is_empty() {
+                    vfs.rmdir(&parent.dir, &level.name)?;
+                    levels.pop();
+                }
+                yield_now().await;
+            }
         }
-        let entries = vfs.read_dir(&found, None, BATCH)?;
-        if entries.is_empty() {
-            vfs.rmdir(&parent, &name)?;
-        } else {
-            pending.push((parent, name));
-            pending.extend(entries.into_iter().map(|entry| (found.clone(), entry.name)));
-        }
-        yield_now().await;
     }
     Ok(())
 }

@@ -1,9 +1,12 @@
 //! What `tar` and `unzip` share in putting an archive's members on disk, and only where they belong.
 
-use std::fs::{self, Permissions};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
+
+use operands::mode::umask;
+use toolkit::draft::{self, Draft};
 
 use crate::time::{Time, set_modified};
 
@@ -17,14 +20,32 @@ pub fn relative(name: &[u8]) -> &[u8] {
     &name[name.iter().take_while(|byte| **byte == b'/').count()..]
 }
 
-/// This process's umask.
-pub fn umask() -> u32 {
-    unsafe extern "C" {
-        safe fn umask(mask: u32) -> u32;
+/// Whether removing this name would lose no file's contents.
+fn holds_no_data(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| !found.is_file() || found.nlink() > 1)
+}
+
+/// Where a member's data goes.
+pub enum NewFile {
+    Fresh(File),
+    Replacement(Draft),
+}
+
+impl NewFile {
+    pub fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Fresh(file) => file,
+            Self::Replacement(draft) => draft,
+        }
     }
-    let mask = umask(0);
-    umask(mask);
-    mask
+
+    /// Without this, the file that was in the way stays.
+    pub fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Fresh(_) => Ok(()),
+            Self::Replacement(draft) => draft.commit(None),
+        }
+    }
 }
 
 struct Unfinished {
@@ -60,34 +81,64 @@ impl Destination {
         }
     }
 
-    /// Calls `create`, which must fail if `path` exists; it gets missing folders made, and, if `replaces`, whatever
-    /// is in the way removed. So nothing is ever written through a link.
-    pub fn create<T>(
+    /// Calls `create`, which must fail if its path exists, so that nothing is ever written through a link. Missing
+    /// folders are made. If something is in the way and `replaces`, that is left to `replace`, unless it is a folder.
+    fn create<T>(
         &self,
         path: &Path,
         replaces: bool,
-        create: impl Fn() -> io::Result<T>,
+        create: impl Fn(&Path) -> io::Result<T>,
+        replace: impl FnOnce() -> io::Result<T>,
     ) -> io::Result<T> {
         self.confine(path)?;
-        match create() {
+        match create(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 fs::create_dir_all(path.parent().ok_or(error)?)?;
-                create()
+                create(path)
             }
             Err(error) if error.kind() == ErrorKind::AlreadyExists && replaces => {
-                fs::remove_file(path).or_else(|_| fs::remove_dir(path)).map_err(|_| error)?;
-                create()
+                if !path.symlink_metadata()?.is_dir() {
+                    return replace();
+                }
+                fs::remove_dir(path).map_err(|_| error)?;
+                create(path)
             }
             result => result,
         }
     }
 
+    /// Starts a file of `len` bytes. The umask applies to `mode`.
+    pub fn create_file(&self, path: &Path, replaces: bool, mode: u32, len: u64) -> io::Result<NewFile> {
+        let create =
+            |at: &Path| File::options().write(true).create_new(true).mode(mode).open(at).map(NewFile::Fresh);
+        self.create(path, replaces, create, || {
+            Draft::new(path, mode & !umask(), Some(len)).map(NewFile::Replacement)
+        })
+    }
+
+    /// Makes a link or a FIFO with `create`.
+    pub fn create_node(
+        &self,
+        path: &Path,
+        replaces: bool,
+        create: impl Fn(&Path) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.create(path, replaces, &create, || match draft::replace(path, &create) {
+            // All else that could refuse it has not. One link for another, or another name for a file, needs no room.
+            Err(error) if error.kind() == ErrorKind::StorageFull && holds_no_data(path) => {
+                fs::remove_file(path).and_then(|()| create(path))
+            }
+            replaced => replaced,
+        })
+    }
+
     /// Makes a folder unless it is there, and returns whether it is new.
     pub fn create_folder(&self, path: &Path, replaces: bool) -> io::Result<bool> {
-        self.create(path, replaces, || match path.symlink_metadata() {
+        let create = |at: &Path| match at.symlink_metadata() {
             Ok(found) if found.is_dir() => Ok(false),
-            _ => fs::create_dir(path).map(|()| true),
-        })
+            _ => fs::create_dir(at).map(|()| true),
+        };
+        self.create(path, replaces, create, || fs::remove_file(path).and_then(|()| create(path)))
     }
 
     /// Notes what a folder is to get in the end.

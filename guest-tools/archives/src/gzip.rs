@@ -3,12 +3,13 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, FileTimes, Metadata};
 use std::io::{self, BufRead, ErrorKind, IsTerminal, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use flate2::bufread::GzDecoder;
 use flate2::{Compression, CrcWriter, GzHeader};
+use toolkit::draft::Draft;
 use toolkit::{Args, Context, Error, Input, Options, OsStrExt, Output, Reader, Result};
 
 use crate::compression::{GZIP_MAGIC, gzip_header};
@@ -293,20 +294,18 @@ impl Gzip {
                 }
             }
         }
-        if target.symlink_metadata().is_ok() {
-            if !self.force && !confirm_overwrite(&target) {
-                self.status = if self.status == 0 { WARNING } else { self.status };
-                return Ok(());
-            }
-            fs::remove_file(&target).on(&target)?;
+        if target.symlink_metadata().is_ok() && !self.force && !confirm_overwrite(&target) {
+            self.status = if self.status == 0 { WARNING } else { self.status };
+            return Ok(());
         }
 
-        let mut file = File::options().write(true).create_new(true).mode(0o600).open(&target).on(&target)?;
-        let converted = match self.task {
-            Task::Compress => self.compress(source, Some(path), metadata, &mut file),
-            _ => self.decompress(source, path, &mut file),
+        let mut draft = Draft::new(&target, 0o600, None).on(&target)?;
+        let sizes = match self.task {
+            Task::Compress => self.compress(source, Some(path), metadata, &mut draft)?,
+            _ => self.decompress(source, path, &mut draft)?,
         };
-        let sizes = converted.inspect_err(|_| drop(fs::remove_file(&target)))?;
+        draft.commit(None).on(&target)?;
+        let file = File::open(&target).on(&target)?;
         file.set_times(FileTimes::new().set_accessed(metadata.accessed()?).set_modified(modified))
             .on(&target)?;
         file.set_permissions(metadata.permissions()).on(&target)?;

@@ -10,6 +10,7 @@ mod chmod;
 mod chown;
 mod copy;
 mod cp;
+mod deep;
 mod df;
 mod du;
 mod file;

@@ -6,10 +6,11 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+use operands::backup::Backup;
 use operands::names;
-use toolkit::{Args, Context, Error, Options, Result, quote};
+use toolkit::{Args, Context, Error, Options, Result, draft, quote};
 
-use crate::backup::{self, Backup};
+use crate::backup;
 use crate::copy::{Overwrite, is_same_entry};
 use crate::file::{self, Failed};
 use crate::resolve::{self, Existing};
@@ -114,7 +115,9 @@ impl Linker {
             is_in_the_way = backup.is_none();
         }
         let (kind, arrow) = if self.symbolic { ("symbolic", "->") } else { ("hard", "=>") };
-        let made = if is_in_the_way { self.replace(&source, &name) } else { self.create(&source, &name) };
+        let create = |name: &Path| self.create(&source, name);
+        let made = if is_in_the_way { draft::replace(&name, create) } else { create(&name) };
+        let made = made.inspect_err(|_| backup::undo(&name, backup.as_deref()));
         let names_both =
             made.as_ref().is_err_and(|error| !self.symbolic && error.kind() != ErrorKind::AlreadyExists);
         let other = if names_both { format!(" {arrow} {shown_source}") } else { String::new() };
@@ -134,15 +137,5 @@ impl Linker {
             (false, true) => fs::hard_link(fs::canonicalize(source)?, name),
             (false, false) => fs::hard_link(source, name),
         }
-    }
-
-    /// Leaves no moment at which the name is missing.
-    fn replace(&self, source: &Path, name: &Path) -> io::Result<()> {
-        let temporary = name.with_file_name(toolkit::path(&crate::mktemp::random_letters(12)?));
-        self.create(source, &temporary)?;
-        let renamed = fs::rename(&temporary, name);
-        // It is still there if that failed, or if both names were links to one file.
-        let _ = fs::remove_file(&temporary);
-        renamed
     }
 }

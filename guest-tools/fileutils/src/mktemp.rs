@@ -25,7 +25,7 @@ toolkit::options! {
 /// How many names are tried.
 const ATTEMPTS: usize = 250_000;
 
-pub fn random_letters(count: usize) -> io::Result<Vec<u8>> {
+fn random_letters(count: usize) -> io::Result<Vec<u8>> {
     const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     let mut bytes = vec![0; count];
     sys::random(&mut bytes).map_err(sys::io_error)?;

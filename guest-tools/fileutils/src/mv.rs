@@ -52,6 +52,7 @@ pub fn mv(args: Args) -> Result<u8> {
     // One copier serves all operands, so that hard links between them survive.
     let mut copier = Copier::default();
     (copier.settings.recursive, copier.settings.preserve) = (true, Preserve::ALL);
+    copier.settings.remove_targets = true;
     Ok(operands::each(targets.pair(&parser.operands())?, |(source, target)| {
         let from = fs::symlink_metadata(&source).failed("cannot stat", &source)?;
         let backup = match fs::symlink_metadata(&target) {
@@ -67,8 +68,7 @@ pub fn mv(args: Args) -> Result<u8> {
             Err(error) => return Err(error).failed("cannot stat", &target),
         };
         if let Err(error) = relocate(Named(&source, &from), &target, &mut copier) {
-            backup
-                .map_or(Ok(()), |backup| fs::rename(backup, &target).failed("cannot un-backup", &target))?;
+            backup::undo(&target, backup.as_deref());
             return Err(error);
         }
         if verbose {
@@ -92,7 +92,8 @@ fn relocate(Named(source, from): Named, target: &Path, copier: &mut Copier) -> R
     } else if !file::is(&error, Errno::EXDEV) {
         return Err(error).context(|| format!("cannot move {shown_source} to {shown_target}"));
     }
-    match if from.is_dir() { fs::remove_dir(target) } else { fs::remove_file(target) } {
+    // Only an empty directory is removed ahead. A file stays until its replacement is whole.
+    match if from.is_dir() { fs::remove_dir(target) } else { Ok(()) } {
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         removed => removed.context(|| {
             format!("inter-device move failed: {shown_source} to {shown_target}; unable to remove target")

@@ -10,7 +10,7 @@ use toolkit::sys::{self, Errno};
 use toolkit::{Args, Error, Options, Result, choose, quote};
 
 use crate::file::{self, Failed};
-use crate::walk;
+use crate::{deep, walk};
 
 toolkit::options! {
     enum Opt, "[OPTION]... [FILE]...", "Remove each FILE.";
@@ -168,8 +168,7 @@ impl Remover {
             return Ok(Emptied::Partly);
         }
         if file::bytes(path).len() > DEEP && self.ask != Ask::Always && !self.one_file_system {
-            // This goes by descriptors, so no path grows too long.
-            return fs::remove_dir_all(path).failed("cannot remove", path).map(|()| Emptied::AndRemoved);
+            return deep::remove(path).failed("cannot remove", path).map(|()| Emptied::AndRemoved);
         }
         let mut emptied = true;
         let remove = |name| self.remove(&path.join(name), Some(metadata.dev())).map(|gone| emptied &= gone);

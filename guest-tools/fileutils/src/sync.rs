@@ -1,7 +1,9 @@
 //! `sync`.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::os::unix::fs::FileTypeExt;
 
+use toolkit::sys::{self, Errno};
 use toolkit::{Args, Error, Options, Result};
 
 use crate::file::Failed;
@@ -24,6 +26,10 @@ pub fn sync(args: Args) -> Result<u8> {
         return Err(Error::new("--data needs at least one argument"));
     }
     Ok(operands::each(&names, |name| {
+        // Opening a named pipe would wait for its other end.
+        if fs::metadata(name).is_ok_and(|found| found.file_type().is_fifo()) {
+            return Err(sys::io_error(Errno::EINVAL)).failed("error syncing", name);
+        }
         let file = File::open(name).or_else(|error| File::options().write(true).open(name).or(Err(error)));
         let file = file.failed("error opening", name)?;
         (if only_data { file.sync_data() } else { file.sync_all() }).failed("error syncing", name)

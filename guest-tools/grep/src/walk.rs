@@ -41,8 +41,7 @@ struct Walk<'a> {
 pub fn search_operands(config: &Config) -> Result<u8> {
     let Config { settings, operands, .. } = config;
     let recursive = settings.directories == Directories::Recurse;
-    let may_feed_back =
-        settings.report == Report::Lines && settings.max_count > 1 && (recursive || !operands.is_empty());
+    let may_feed_back = settings.report == Report::Lines && settings.max_count > 1;
     let mut walk = Walk {
         config,
         printer: Printer::new(config),

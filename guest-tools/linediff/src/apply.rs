@@ -70,12 +70,12 @@ impl<'a> Target<'a> {
 
         let lowest = if at_bottom { lowest.max(highest) } else { lowest };
         let highest = if at_top { 0 } else { highest };
-        let guess = guess.max(lowest).min(highest);
+        let (hoped, guess) = (guess, guess.max(lowest).min(highest));
         let nearest_first = (0..=highest.checked_sub(lowest)?)
             .flat_map(|distance| [Some(guess + distance), guess.checked_sub(distance)])
             .flatten();
         // A hunk may share context with the last one where it is expected to, but is not moved back into it.
-        let lowest = lowest.max(self.done.min(guess));
+        let lowest = lowest.max(self.done.min(hoped.max(guess)));
         nearest_first.filter(|start| (lowest..=highest).contains(start)).find(fits).map(place)
     }
 

@@ -1,6 +1,7 @@
 //! The arguments that several coreutils share: modes, durations, signals, lists of files and commands to run.
 
 pub mod accounts;
+pub mod backup;
 #[cfg(target_arch = "wasm32")]
 pub mod command;
 #[cfg(target_arch = "wasm32")]

@@ -125,10 +125,12 @@ pub fn letters(mode: u32) -> String {
 }
 
 /// This process's umask.
-#[cfg(target_arch = "wasm32")]
 pub fn umask() -> u32 {
-    let mask = toolkit::sys::fs::umask(0);
-    toolkit::sys::fs::umask(mask);
+    unsafe extern "C" {
+        safe fn umask(mask: u32) -> u32;
+    }
+    let mask = umask(0);
+    umask(mask);
     mask
 }
 

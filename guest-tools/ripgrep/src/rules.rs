@@ -1,7 +1,8 @@
 //! Which files a walk skips: by glob, ignore file, type and hidden name, in that order.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -14,7 +15,7 @@ use crate::failure;
 use crate::settings::{Filtering, Settings, TypeChange};
 
 /// A directory's ignore files, strongest first. The last two are git's.
-const FILES: [&str; 4] = [".rgignore", ".ignore", ".gitignore", ".git/info/exclude"];
+const FILES: [&str; 4] = [".rgignore", ".ignore", ".gitignore", "info/exclude"];
 const FIRST_OF_GIT: usize = 2;
 
 /// The rules of one directory.
@@ -60,6 +61,17 @@ pub fn types(settings: &Settings) -> Result<Types> {
         }
     }
     builder.build().map_err(failure)
+}
+
+/// Where a repository keeps what its worktrees share. In a submodule or a linked worktree, `.git` only names it.
+fn git_folder(top: &Path) -> PathBuf {
+    let follow = |from: &Path, file: &str, prefix: &[u8]| {
+        Some(from.join(path(fs::read(from.join(file)).ok()?.strip_prefix(prefix)?.trim_ascii())))
+    };
+    match follow(top, ".git", b"gitdir:") {
+        Some(own) => follow(&own, "commondir", b"").unwrap_or(own),
+        None => top.join(".git"),
+    }
 }
 
 /// Whether a match says to keep the file; `None` if it says nothing.
@@ -124,7 +136,9 @@ impl<'a> Rules<'a> {
                 FIRST_OF_GIT => !no_vcs && has(FILES[index]),
                 _ => is_repository && !no_exclude,
             };
-            wanted.then(|| self.load(&path(directory).join(FILES[index]), ".".as_ref(), false)).flatten()
+            let holder =
+                || if index > FIRST_OF_GIT { git_folder(path(directory)) } else { path(directory).into() };
+            wanted.then(|| self.load(&holder().join(FILES[index]), ".".as_ref(), false)).flatten()
         });
         if is_repository || files.iter().any(Option::is_some) {
             self.levels.push(Level { prefix_len: directory.len(), files, is_repository });

@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
 
 use posix_regex::Captures;
+use toolkit::draft::Draft;
 use toolkit::{Context, Error, Input, OsStrExt, Output, Reader, Result, locale, path};
 
 use crate::Settings;
 use crate::address::Selector;
-use crate::in_place::Draft;
+use crate::in_place;
 use crate::input::{Lines, Space};
 use crate::script::{Action, Effect, Script, Substitution};
 use crate::sink::Sink;
@@ -95,11 +97,14 @@ impl<'a> Editor<'a> {
                     self.lines.name.display()
                 )));
             }
-            let (draft, file) = Draft::create(&self.lines.name, &metadata, self.settings.follow_links)?;
-            self.out = Sink::new(Output::new(file), self.settings.terminator);
+            let target = in_place::target(&self.lines.name, self.settings.follow_links);
+            let draft = Draft::new(&target, metadata.mode(), None)
+                .context(|| format!("couldn't open temporary file for {}", target.display()))?;
+            self.out = Sink::new(draft.output(), self.settings.terminator);
             quit = self.edit_input()?;
             self.out.flush()?;
-            draft.commit(suffix)?;
+            let committed = draft.commit(in_place::backup(&target, suffix).as_deref());
+            committed.context(|| format!("cannot rename {}", target.display()))?;
         }
         self.lines.give_back();
         Ok(if self.lines.failed { BAD_INPUT } else { quit.unwrap_or(0) })

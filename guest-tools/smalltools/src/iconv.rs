@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::BufRead;
 
 use encoding_rs::Encoding;
+use toolkit::draft::Draft;
 use toolkit::{Args, Context, Error, Input, Options, Output, Reader, Result};
 
 toolkit::options! {
@@ -226,21 +227,19 @@ pub fn main(args: Args) -> Result<u8> {
     };
 
     // The output may be one of the inputs, so it takes its place only at the end.
-    let draft = output.as_ref().filter(|name| std::fs::metadata(name).is_ok_and(|found| found.is_file()));
-    let draft = draft
-        .map(|name| std::path::Path::new(name).with_added_extension(format!("iconv{}", std::process::id())));
-    if let Some(name) = draft.as_deref().or(output.as_ref().map(AsRef::as_ref)) {
-        converter.out = Output::new(File::create(name).context(|| "cannot open output file")?);
+    let existing = output.as_ref().map(std::path::Path::new).filter(|path| path.is_file());
+    let draft = existing.map(Draft::over).transpose().context(|| "cannot open output file")?;
+    match (&draft, &output) {
+        (Some(draft), _) => converter.out = draft.output(),
+        (None, Some(name)) => {
+            converter.out = Output::new(File::create(name).context(|| "cannot open output file")?)
+        }
+        (None, None) => {}
     }
     let converted = toolkit::or_stdin(parser.operands()).iter().try_for_each(|name| converter.convert(name));
     let mut result = converted.and(converter.out.flush());
-    if let (Some(draft), Some(output)) = (draft, output) {
-        result = result.and_then(|()| {
-            std::io::copy(&mut File::open(&draft)?, &mut File::create(&output).on(&output)?)
-                .map(drop)
-                .on(&output)
-        });
-        std::fs::remove_file(&draft).on(&draft)?;
+    if let (Some(draft), Some(output)) = (draft, &output) {
+        result = result.and_then(|()| draft.commit(None).on(output));
     }
     result.map(|()| (converter.has_omitted && !omits).into())
 }

@@ -30,6 +30,7 @@
 //! toolkit::multicall! { "first" => first }
 //! ```
 
+pub mod draft;
 mod entry;
 mod error;
 pub mod glob;

@@ -34,7 +34,7 @@ enum Buffering {
 }
 
 struct Sink {
-    file: File,
+    file: Box<dyn Write>,
     pending: Vec<u8>,
     buffering: Buffering,
     /// A failure that the next flush reports.
@@ -64,6 +64,10 @@ impl Output {
 
     /// Buffers writes to `file`. Dropping it flushes, but only [`Self::flush`] reports a failure.
     pub fn new(file: File) -> Self {
+        Self::to(Box::new(file))
+    }
+
+    pub(crate) fn to(file: Box<dyn Write>) -> Self {
         let sink = Sink { file, pending: Vec::new(), buffering: Buffering::Full, deferred: None };
         Self(Rc::new(RefCell::new(sink)))
     }

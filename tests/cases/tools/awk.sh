@@ -445,3 +445,15 @@ done; awk -Z 1 2>/dev/null; echo $?
 ## status: 0
 ## stdout:
 1 1 1 1 1 1 1 1 1
+
+#### getline evaluates its subscript at the end of the input too
+seq 3 > f
+awk 'BEGIN { while ((getline row[++n] < "f") > 0); for (k = 1; k < n; k++) print row[k]; print "n", n }'
+awk 'BEGIN { while (("seq 2" | getline row[n++]) > 0); print "n", n }'
+## status: 0
+## stdout:
+1
+2
+3
+n 4
+n 3

@@ -310,3 +310,9 @@ a b
 c d
 e f
 	one two
+
+#### sync refuses a named pipe
+mkfifo p; sync p; echo "status $?"
+## status: 0
+## stdout:
+status 1

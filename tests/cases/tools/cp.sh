@@ -191,3 +191,35 @@ truncate -s 5M a; echo end >> a; truncate -s 9M a; cp a b; cksum < a; cksum < b
 ## stdout:
 2222662075 9437184
 2222662075 9437184
+
+#### --attributes-only does not put a link in a file's place
+echo keep > dest; ln -s elsewhere link
+cp -a --attributes-only link dest 2> /dev/null; echo "status $?"; cat dest
+## status: 0
+## stdout:
+status 1
+keep
+
+#### with -p the copy is private until it is whole
+mkfifo -m 644 pipe; cp -p pipe copy &
+{ until [ -f copy ]; do sleep 0.01; done; stat -c %a copy > seen; } > pipe
+wait; cat seen; stat -c %a copy
+## status: 0
+## stdout:
+600
+644
+
+#### the backup goes back if the copy cannot be made
+echo keep > dest; echo new > source; chmod 0 source
+cp -b source dest 2> /dev/null; echo "status $?"; grep . dest*
+## status: 0
+## stdout:
+status 1
+keep
+
+#### a replaced file gets the holes of its source
+truncate -s 3M source; echo end >> source; truncate -s 6M source; echo old > dest
+cp --remove-destination source dest; cmp source dest; (( $(stat -c %b dest) < 4096 )) && echo sparse
+## status: 0
+## stdout:
+sparse

@@ -421,3 +421,12 @@ rg -P '^(\((?1)*\))$' f; echo $?
 2
 (())
 2
+
+#### standard input that is also the output is refused
+seq 3 > log; grep 1 < log >> log; echo "status $?"; cat log
+## status: 0
+## stdout:
+status 2
+1
+2
+3

@@ -273,3 +273,74 @@ patching file a
 patch: **** Only garbage was found in the patch input.\n
 patch: **** malformed patch at line 6: oops\n
 \n
+
+#### a Git diff may swap names, and pass them along
+moved() { printf '%s\n' "diff --git a/$1 b/$2" 'similarity index 100%' "rename from $1" "rename to $2"; }
+for name in l r a b; do echo $name > $name; done
+{ moved r l; moved l r; moved a b; moved b c; } | patch -s -p1
+grep . *
+## status: 0
+## stdout:
+b:a
+c:b
+l:r
+r:l
+
+#### a copy starts from the file as it was before the diff
+seq 3 > a
+printf '%s\n' 'diff --git a/a b/a' '--- a/a' '+++ b/a' '@@ -3 +3,2 @@' ' 3' '+only in a' \
+  'diff --git a/a b/b' 'similarity index 100%' 'copy from a' 'copy to b' | patch -s -p1
+grep . a b
+## status: 0
+## stdout:
+a:1
+a:2
+a:3
+a:only in a
+b:1
+b:2
+b:3
+
+#### in a series of commits a copy starts from the commit before
+echo 1 > a
+printf '%s\n' 'From 1' 'diff --git a/a b/a' '--- a/a' '+++ b/a' '@@ -1 +1 @@' -1 +2 \
+  'From 2' 'diff --git a/a b/b' 'similarity index 100%' 'copy from a' 'copy to b' | patch -s -p1
+grep . a b
+## differs: GNU patch copies the file as it was before the whole series
+## status: 0
+## stdout:
+a:2
+b:2
+
+#### the environment names backups
+p() { printf '%s\n' '--- f' '+++ f' '@@ -1 +1 @@' "-$1" "+$2"; }
+echo 1 > f; p 1 2 | SIMPLE_BACKUP_SUFFIX=.was patch -sb
+p 2 3 | VERSION_CONTROL=numbered patch -sb; p 3 4 | patch -sb
+grep . *
+## status: 0
+## stdout:
+f:4
+f.was:1
+f.~1~:2
+f.~2~:3
+
+#### an empty patch copies the file to the output
+echo text > in; patch -s -o out in < /dev/null; cat out
+## status: 0
+## stdout:
+text
+
+#### a file stays linked if no hunk applies
+echo other > f; ln f twin
+printf '%s\n' '--- f' '+++ f' '@@ -1 +1 @@' -1 +2 | patch -sb > /dev/null; [ f -ef twin ] && echo same
+## status: 0
+## stdout:
+same
+
+#### a hunk is not applied on the lines that the one before used
+printf '%s\n' - - - - - - {a..f} > f
+printf '%s\n' '--- f' '+++ f' '@@ -1,6 +1,7 @@' ' '{a..c} +new ' '{d..f} '@@ -7,6 +8,7 @@' ' '{a..c} +new ' '{d..f} | patch -s > /dev/null
+echo "status $?" $(cat f)
+## status: 0
+## stdout:
+status 1 - - - - - - a b c new d e f

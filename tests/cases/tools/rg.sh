@@ -362,3 +362,11 @@ echo hit > f; rg hit
 ## status: 0
 ## stdout:
 f:hit
+
+#### a linked worktree has the excludes of its repository
+mkdir -p main/.git/{info,worktrees/w} w; echo '*.log' > main/.git/info/exclude
+echo ../.. > main/.git/worktrees/w/commondir; echo "gitdir: $PWD/main/.git/worktrees/w" > w/.git
+cd w; touch code out.log; rg --files
+## status: 0
+## stdout:
+code

@@ -114,3 +114,10 @@ sort: field number is zero: invalid field specification ‘0’
 sort: multi-character tab ‘ab’
 sort: options '-gn' are incompatible
 sort: invalid number after ',': invalid count at start of ‘x’
+
+#### an input that is also the output is cut to the result
+printf '%s\n' b a b a > f; ln f twin; sort -u -o f f; cat twin
+## status: 0
+## stdout:
+a
+b

@@ -272,3 +272,21 @@ safe
 x
 x
 1
+
+#### TAR_OPTIONS comes before the arguments
+mkdir d; touch d/code d/keys.env 'd/my notes'
+TAR_OPTIONS="--exclude=*.env --exclude 'my notes'" tar cf a.tar d; tar tf a.tar
+## status: 0
+## stdout:
+d/
+d/code
+
+#### each member is unpacked where the -C before it leads
+mkdir one two; echo 1 > a; echo 2 > b; echo 3 > c; tar cf x.tar a b c; rm a b c
+tar xf x.tar -C one a c -C ../two b; tar xf x.tar b -C one; find . -name '[abc]' | sort
+## status: 0
+## stdout:
+./b
+./one/a
+./one/c
+./two/b

@@ -20,6 +20,7 @@ mod snapshots;
 mod sysroot;
 mod wasi_reference;
 mod windows;
+mod writable_mounts;
 
 use std::sync::LazyLock;
 use std::time::Duration;

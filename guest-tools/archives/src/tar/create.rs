@@ -8,6 +8,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use operands::accounts::{Database, GROUPS, USERS};
+use operands::mode::umask;
 use tar::EntryType;
 use toolkit::{Error, OsStrExt, OsStringExt, Output, Result};
 
@@ -17,7 +18,7 @@ use super::select::trim_slashes;
 use super::write::ArchiveWriter;
 use super::{Run, cannot, read};
 use crate::compression::Finish;
-use crate::extraction::{relative, umask};
+use crate::extraction::relative;
 use crate::stream::{Counted, Fault, Pump};
 
 type Identity = (u64, u64);

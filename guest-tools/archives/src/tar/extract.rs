@@ -1,42 +1,68 @@
 //! Unpacks members.
 
+use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_int};
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use operands::mode::umask;
 use tar::EntryType;
 use toolkit::{Error, OsStrExt, Output, Result};
 
 use super::listing::{Listing, escape};
 use super::member::Member;
-use super::select::trim_slashes;
+use super::select::{Selection, trim_slashes};
 use super::settings::{Existing, Settings};
 use super::{Run, cannot, read};
-use crate::extraction::{Destination, has_dot_dot, relative, umask};
+use crate::extraction::{Destination, has_dot_dot, relative};
 use crate::stream::{Fault, Pump};
 use crate::time::set_modified;
 
 pub fn extract(run: &Run) -> Result<()> {
     let (settings, source) = (&run.settings, read::open(run, false)?);
-    if !settings.folder.as_os_str().is_empty() {
-        std::env::set_current_dir(&settings.folder)
-            .map_err(|error| cannot("open", &settings.folder, &error))?;
-    }
+    let folder = settings.operands.first().map_or(&settings.folder, |operand| &operand.folder);
+    let is_scattered = settings.operands.iter().any(|operand| operand.folder != *folder);
+    let home = if is_scattered { std::env::current_dir()? } else { PathBuf::new() };
     let mut extractor = Extractor {
         run,
         listing: Listing::new(settings, settings.verbosity, settings.to_stdout),
-        destination: Destination::new((!settings.keeps_absolute).then_some(".".as_ref()))?,
+        destination: enter(settings, &home.join(folder))?,
         mode_mask: if settings.keeps_modes { 0o7777 } else { 0o777 & !umask() },
         pump: Pump::default(),
         has_noted_slash: false,
     };
-    let scanned = read::scan_selected(run, source, &mut |member, data, _| extractor.member(member, data));
-    for (path, error) in extractor.destination.finish() {
-        run.fail(cannot("restore the mode and time", path, &error));
+    // Members may go to several folders, in any order. Those that were left are finished last.
+    let (selection, mut current, mut left) = (Selection::new(run), folder.as_path(), HashMap::new());
+    let scanned = read::scan_selected(run, source, &mut |member, data, _| {
+        let folder = if is_scattered { selection.folder_for(&member.name) } else { current };
+        if folder != current {
+            let entered = enter(settings, &home.join(folder))?;
+            let destination =
+                std::mem::replace(&mut extractor.destination, left.remove(folder).unwrap_or(entered));
+            left.insert(std::mem::replace(&mut current, folder), destination);
+        }
+        extractor.member(member, data)
+    });
+    let finish = |destination: Destination| {
+        for (path, error) in destination.finish() {
+            run.fail(cannot("restore the mode and time", path, &error));
+        }
+    };
+    finish(extractor.destination);
+    for (folder, destination) in left {
+        enter(settings, &home.join(folder))?;
+        finish(destination);
     }
     scanned.map(drop)
+}
+
+fn enter(settings: &Settings, folder: &Path) -> Result<Destination> {
+    if !folder.as_os_str().is_empty() {
+        std::env::set_current_dir(folder).map_err(|error| cannot("open", folder, &error))?;
+    }
+    Ok(Destination::new((!settings.keeps_absolute).then_some(".".as_ref()))?)
 }
 
 /// A member under the names that the options give it; `None` if nothing of its name is left.
@@ -135,12 +161,15 @@ impl Extractor<'_> {
 
     /// The outer error is the archive's, and the inner one this file's.
     fn file(&mut self, member: &Member, path: &Path, data: &mut dyn Read) -> Result<Result<()>> {
-        let create = || File::options().write(true).create_new(true).mode(member.mode & 0o777).open(path);
-        let mut file = match self.destination.create(path, self.replaces(), create) {
-            Ok(file) => file,
-            Err(error) => return Ok(Err(cannot("open", path, &error))),
-        };
-        let written = self.copy(member, data, &mut file)?.map_err(|error| cannot("write", path, &error));
+        let mut file =
+            match self.destination.create_file(path, self.replaces(), member.mode & 0o777, member.size) {
+                Ok(file) => file,
+                Err(error) => return Ok(Err(cannot("open", path, &error))),
+            };
+        let written = self
+            .copy(member, data, file.writer())?
+            .and_then(|()| file.commit())
+            .map_err(|error| cannot("write", path, &error));
         Ok(written.and_then(|()| self.restore(member, path)))
     }
 
@@ -162,17 +191,17 @@ impl Extractor<'_> {
             }
             EntryType::Link => {
                 let target: PathBuf = target.components().collect();
-                let link = || if target == path { Ok(()) } else { fs::hard_link(&target, path) };
+                let link = |at: &Path| if target == path { Ok(()) } else { fs::hard_link(&target, at) };
                 let linked =
-                    destination.confine(&target).and_then(|()| destination.create(path, replaces, link));
+                    destination.confine(&target).and_then(|()| destination.create_node(path, replaces, link));
                 return linked.map_err(|error| cannot(&format!("hard link to {quoted}"), path, &error));
             }
             EntryType::Symlink => {
-                let linked = destination.create(path, replaces, || symlink(target, path));
+                let linked = destination.create_node(path, replaces, |at| symlink(target, at));
                 linked.map_err(|error| cannot(&format!("create symlink to {quoted}"), path, &error))?;
             }
             EntryType::Fifo => {
-                let made = destination.create(path, replaces, || make_fifo(path, member.mode & 0o777));
+                let made = destination.create_node(path, replaces, |at| make_fifo(at, member.mode & 0o777));
                 made.map_err(|error| cannot("mkfifo", path, &error))?;
             }
             EntryType::Char | EntryType::Block => {

@@ -1,5 +1,7 @@
 //! Which members the names and exclusions on a command line mean.
 
+use std::path::Path;
+
 use toolkit::glob::{self, Flags};
 
 use super::{Run, listing};
@@ -74,6 +76,13 @@ impl<'a> Selection<'a> {
             (*found, is_wanted) = (true, true);
         }
         is_wanted && !self.run.excludes(name)
+    }
+
+    /// Where the `-C` options before the name that selects a member lead.
+    pub fn folder_for(&self, name: &[u8]) -> &'a Path {
+        let settings = &self.run.settings;
+        let index = self.wanted.iter().position(|(pattern, _)| pattern.matches(trim_slashes(name)));
+        index.map_or(&settings.folder, |index| &settings.operands[index].folder)
     }
 
     pub fn report_missing(&self) {

@@ -152,7 +152,7 @@ pub struct Settings {
 }
 
 pub fn parse(args: Args) -> Result<(Task, Settings)> {
-    let mut parser = Opt::parser(with_dashes(args)?);
+    let mut parser = Opt::parser(default_options()?.into_iter().chain(with_dashes(args)?).collect());
     let (mut settings, mut task) = (Settings::default(), None);
     let (mut delimiter, mut has_list, mut guesses_compression) = (b'\n', false, false);
     while let Some(option) = parser.next_option()? {
@@ -202,6 +202,25 @@ pub fn parse(args: Args) -> Result<(Task, Settings)> {
         }
         _ => Ok((task, settings)),
     }
+}
+
+/// The words of `$TAR_OPTIONS`, which may have quotes and backslashes.
+fn default_options() -> Result<Args> {
+    let mut text = std::env::var_os("TAR_OPTIONS").unwrap_or_default().into_vec().into_iter();
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    while let Some(byte) = text.next() {
+        match (byte, quote) {
+            (b'\'' | b'"', None) => (quote, _) = (Some(byte), word.get_or_insert_default()),
+            _ if quote == Some(byte) => quote = None,
+            (b' ' | b'\t' | b'\n', None) => words.extend(word.take()),
+            (b'\\', None | Some(b'"')) => word.get_or_insert_default().extend(text.next()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    if quote.is_some() {
+        return Err(Error::new("cannot split TAR_OPTIONS: missing closing quote"));
+    }
+    Ok(words.into_iter().chain(word).map(OsString::from_vec).collect())
 }
 
 /// Turns `cfz a.tgz` into `-c -f a.tgz -z`.

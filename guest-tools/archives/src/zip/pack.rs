@@ -285,7 +285,7 @@ impl Zip {
 
     fn rewrite(&mut self, old: Option<Archive>, steps: &[Step]) -> Result<()> {
         let beside = self.archive.clone().unwrap_or_else(|| std::env::temp_dir().join("-"));
-        let draft = beside.with_file_name(format!(".zip-{}", std::process::id()));
+        let draft = toolkit::draft::name_beside(&beside);
         let written = self.write(&draft, old, steps).and_then(|(mut file, entries)| {
             match &self.archive {
                 Some(path) => {

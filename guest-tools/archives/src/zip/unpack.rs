@@ -294,7 +294,7 @@ impl Unzip {
         }
         for (path, target) in links {
             self.say(format_args!("  {:22} -> {}\n", shown(path.as_os_str().as_bytes()), shown(&target)))?;
-            let linked = destination.create(&path, true, || symlink(toolkit::path(&target), &path));
+            let linked = destination.create_node(&path, true, |at| symlink(toolkit::path(&target), at));
             linked.unwrap_or_else(|error| self.cannot_create(&path, &error));
         }
         destination.finish().iter().for_each(|(path, error)| self.cannot_create(path, error));
@@ -354,9 +354,12 @@ impl Unzip {
         path: &Path,
         data: &mut dyn Read,
     ) -> io::Result<()> {
-        let mut file = destination.create(path, true, || File::create_new(path))?;
-        self.copy(data, entry, &mut file);
-        entry.mode.map_or(Ok(()), |mode| file.set_permissions(Permissions::from_mode(mode & 0o777)))?;
+        let mut file = destination.create_file(path, true, 0o666, entry.size)?;
+        if !self.copy(data, entry, file.writer()) {
+            return Ok(());
+        }
+        file.commit()?;
+        entry.mode.map_or(Ok(()), |mode| fs::set_permissions(path, Permissions::from_mode(mode & 0o777)))?;
         if self.times_skipped < 2 { set_modified(path, (entry.modified, 0)) } else { Ok(()) }
     }
 }

@@ -1,10 +1,11 @@
 //! The main input, which is the files named in `ARGV`, and `getline`.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
 
+use toolkit::draft::Draft;
 use toolkit::{Context, Input, OsStrExt, Output, Reader};
 
 use super::{Interpreter, Run, Stop};
@@ -21,7 +22,7 @@ pub struct MainInput {
     /// Standard input is read if no operand names a file.
     has_had_file: bool,
     /// When editing in place: the new contents, and the file that they replace.
-    edit: Option<(PathBuf, Text)>,
+    edit: Option<(Draft, Text)>,
     pub backup_suffix: Text,
 }
 
@@ -101,7 +102,10 @@ impl Interpreter<'_> {
         }
         let position = self.position;
         match self.execute(&self.program.begin_file) {
-            Err(Stop::NextFile) => return self.abandon_editing(),
+            Err(Stop::NextFile) => {
+                self.abandon_editing();
+                return Ok(());
+            }
             outcome => outcome?,
         };
         self.position = None;
@@ -128,10 +132,8 @@ impl Interpreter<'_> {
 
     fn start_editing(&mut self, name: &Text) -> Run<()> {
         let path = toolkit::path(name);
-        let draft = path.with_added_extension(format!("awk{}", std::process::id()));
-        let file = File::create_new(&draft).on(&draft)?;
-        file.set_permissions(fs::metadata(path).on(path)?.permissions()).on(&draft)?;
-        self.streams.output = Output::new(file);
+        let draft = Draft::new(path, fs::metadata(path).on(path)?.mode(), None).on(path)?;
+        self.streams.output = draft.output();
         self.input.edit = Some((draft, name.clone()));
         Ok(())
     }
@@ -139,18 +141,16 @@ impl Interpreter<'_> {
     pub(super) fn finish_editing(&mut self) -> Run<()> {
         let Some((draft, name)) = self.input.edit.take() else { return Ok(()) };
         std::mem::replace(&mut self.streams.output, Output::stdout()).flush()?;
-        let path = toolkit::path(&name);
-        if !self.input.backup_suffix.is_empty() {
-            fs::rename(path, toolkit::path(&[&name[..], &self.input.backup_suffix].concat())).on(path)?;
-        }
-        Ok(fs::rename(draft, path).on(path)?)
+        let backup = [&name[..], &self.input.backup_suffix].concat();
+        let backup = (!self.input.backup_suffix.is_empty()).then(|| toolkit::path(&backup));
+        Ok(draft.commit(backup).on(toolkit::path(&name))?)
     }
 
     /// Leaves the file that is being edited as it was.
-    pub(super) fn abandon_editing(&mut self) -> Run<()> {
-        let Some((draft, _)) = self.input.edit.take() else { return Ok(()) };
-        self.streams.output = Output::stdout();
-        Ok(fs::remove_file(&draft).on(&draft)?)
+    pub(super) fn abandon_editing(&mut self) {
+        if self.input.edit.take().is_some() {
+            self.streams.output = Output::stdout();
+        }
     }
 
     pub(super) fn set_error(&mut self, error: Option<&io::Error>) {
@@ -161,15 +161,15 @@ impl Interpreter<'_> {
     #[inline(never)]
     pub(super) fn getline(&mut self, place: Option<&Place>, source: Option<&Redirect>) -> Run<f64> {
         let mut text = Text::EMPTY;
-        let outcome = match source {
+        let name = source.map(|source| self.stream_name(source)).transpose()?;
+        // A subscript has its effects whether or not there is a record.
+        let location = place.map(|place| self.locate(place)).transpose()?;
+        let outcome = match source.zip(name) {
             None => Ok(self.next_record(Some(&mut text))?),
-            Some(source) => {
-                let name = self.stream_name(source)?;
-                self.read_stream(&name, source.mode, &mut text)
-            }
+            Some((source, name)) => self.read_stream(&name, source.mode, &mut text),
         };
-        match (&outcome, place) {
-            (Ok(true), Some(place)) => self.assign(place, Value::Input(text))?,
+        match (&outcome, place.zip(location)) {
+            (Ok(true), Some((place, location))) => self.store(place, location, Value::Input(text))?,
             (Ok(true), None) => *self.record.replace() = text,
             (Ok(false), _) => {}
             (Err(error), _) => self.set_error(Some(error)),

@@ -126,8 +126,8 @@ impl<'p> Interpreter<'p> {
     /// Runs the program, and returns its exit status.
     pub fn run(mut self) -> toolkit::Result<u8> {
         let outcome = self.run_parts();
-        let abandoned = self.abandon_editing();
-        let closed = self.settle(abandoned).and(self.streams.close_all());
+        self.abandon_editing();
+        let closed = self.streams.close_all();
         let status = self.exit_status;
         // The process is about to end, so freeing every element of every array would be wasted time.
         std::mem::forget(self);

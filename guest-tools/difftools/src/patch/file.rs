@@ -1,13 +1,12 @@
 //! Applies one file's part of a patch.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use linediff::{Format, Header, Hunk, PatchReader, Place, Target, Tolerance, Writer};
-use toolkit::{Context, Error, OsStrExt, OsStringExt, Result, quote};
+use toolkit::{Context, Error, OsStrExt, Result, quote};
 
 use super::names::Names;
+use super::originals::Original;
 use super::settings::{Doubt, Settings};
 use super::store::{LINK_MODE, Store};
 
@@ -77,6 +76,14 @@ impl<'a, 'b> Job<'a, 'b> {
 
     fn moves(&self) -> bool {
         (self.header.is_rename || self.header.is_copy) && self.settings.file.is_none()
+    }
+
+    /// What a rename or a copy of `source` starts from, if an earlier part has changed that file.
+    fn earlier_state(&self, source: &Path) -> Option<&Original> {
+        self.store
+            .originals
+            .get(source)
+            .filter(|original| self.moves() && (self.header.is_copy || original.is_displaced))
     }
 
     /// The file to read.
@@ -152,15 +159,9 @@ impl<'a, 'b> Job<'a, 'b> {
             self.settings.say(&format!("File {shown} is not a {noun} -- refusing to patch\n"));
             return self.give_up("ignored", &self.hunks.clone(), Some(&destination)).map(|()| false);
         }
-        let found = source.symlink_metadata().ok();
-        let original = match &found {
-            None => Ok(Vec::new()),
-            Some(found) if found.is_symlink() => {
-                fs::read_link(source).map(|link| link.into_os_string().into_vec())
-            }
-            Some(_) => fs::read(source),
-        };
-        let original = original.context(|| format!("Can't open file {shown} "))?;
+        let original = self.earlier_state(source).cloned().map_or_else(|| Original::read(source), Ok);
+        let Original { text: original, mode: old_mode, is_displaced } =
+            original.context(|| format!("Can't open file {shown} "))?;
         let was_reversed = self.is_reversed;
         if self.seems_reversed(&original) {
             let sign = if self.is_reversed { "Unreversed" } else { "Reversed (or previously applied)" };
@@ -170,7 +171,8 @@ impl<'a, 'b> Job<'a, 'b> {
         }
 
         let outcome = self.apply_hunks(&original);
-        let old_mode = found.map(|found| if found.is_symlink() { LINK_MODE } else { found.mode() });
+        let new_mode = self.header.new.mode.or(old_mode);
+        let is_changed = destination != source || outcome.text != original || new_mode != old_mode;
         let is_inexact = outcome.is_inexact || was_reversed != self.is_reversed;
         if self.settings.output.is_none()
             && (self.settings.backs_up || (self.settings.backs_up_inexact && is_inexact))
@@ -182,9 +184,10 @@ impl<'a, 'b> Job<'a, 'b> {
             self.store.append(output, &outcome.text)?;
         } else if outcome.text.is_empty() && (self.header.new.is_absent || self.settings.removes_empty) {
             self.store.remove(source)?;
-        } else if old_mode.is_some() || outcome.rejected.is_empty() {
-            self.store.replace(&destination, &outcome.text, self.header.new.mode.or(old_mode))?;
-            if self.header.is_rename && destination != source {
+        } else if outcome.rejected.is_empty() || (old_mode.is_some() && is_changed) {
+            self.store.originals.keep(&destination, destination != source);
+            self.store.replace(&destination, &outcome.text, new_mode)?;
+            if self.header.is_rename && destination != source && !is_displaced {
                 self.store.remove(source)?;
             }
         }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use linediff::Tolerance;
+use operands::backup::Backup;
 use toolkit::{Args, Error, Options, Result, number};
 
 toolkit::options! {
@@ -64,6 +65,8 @@ pub struct Settings {
     pub backs_up_inexact: bool,
     pub prefix: OsString,
     pub suffix: Option<OsString>,
+    /// Names backups, unless there is a prefix or a suffix.
+    pub backup: Backup,
     pub binary: bool,
 }
 
@@ -98,6 +101,7 @@ pub fn parse(args: Args) -> Result<Settings> {
             Opt::Detected => {}
         }
     }
+    settings.backup.enable(std::env::var_os("PATCH_VERSION_CONTROL"))?;
     let mut operands = parser.operands().into_iter();
     settings.file = operands.next().map(PathBuf::from);
     settings.input = operands.next().unwrap_or(settings.input);

@@ -1,13 +1,15 @@
 //! Writes what `patch` produces: results, kept originals and rejected hunks.
 
 use std::collections::HashSet;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+use toolkit::draft::{self, Draft};
 use toolkit::{Context, Output, Result, quote};
 
+use super::originals::Originals;
 use super::settings::Settings;
 
 pub const LINK_MODE: u32 = 0o120000;
@@ -15,13 +17,15 @@ pub const LINK_MODE: u32 = 0o120000;
 /// In a dry run it does nothing.
 pub struct Store<'a> {
     settings: &'a Settings,
-    /// The files that this run has begun: later parts of the patch add to them, or leave them alone.
+    /// The files that this run has begun: later parts of the patch add to them.
     begun: HashSet<PathBuf>,
+    backed_up: HashSet<PathBuf>,
+    pub originals: Originals,
 }
 
 impl<'a> Store<'a> {
-    pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, begun: HashSet::new() }
+    pub fn new(settings: &'a Settings, originals: Originals) -> Self {
+        Self { settings, begun: HashSet::new(), backed_up: HashSet::new(), originals }
     }
 
     /// Replaces a file in one step.
@@ -29,20 +33,17 @@ impl<'a> Store<'a> {
         if self.settings.dry_run {
             return Ok(());
         }
-        let draft = path.with_file_name(format!(".patch-{}", std::process::id()));
         let write = || {
             fs::create_dir_all(path.parent().unwrap_or(path))?;
             if mode == Some(LINK_MODE) {
-                symlink(toolkit::path(contents), &draft)?;
-            } else {
-                let mut file = File::create_new(&draft)?;
-                file.write_all(contents)?;
-                mode.map_or(Ok(()), |mode| file.set_permissions(Permissions::from_mode(mode & 0o7777)))?;
+                return draft::replace(path, |at| symlink(toolkit::path(contents), at));
             }
-            fs::rename(&draft, path)
+            let mode = mode.unwrap_or_else(|| 0o666 & !operands::mode::umask());
+            let mut draft = Draft::new(path, mode, Some(contents.len() as u64))?;
+            draft.write_all(contents)?;
+            draft.commit(None)
         };
-        let written = write().inspect_err(|_| drop(fs::remove_file(&draft)));
-        written.context(|| format!("Can't write file {} ", quote::if_needed(path)))
+        write().context(|| format!("Can't write file {} ", quote::if_needed(path)))
     }
 
     /// Removes a file, and the folders that this leaves empty.
@@ -56,15 +57,18 @@ impl<'a> Store<'a> {
 
     /// Keeps a file's original contents, unless this run already has.
     pub fn back_up(&mut self, path: &Path, contents: &[u8], mode: Option<u32>) -> Result<()> {
-        let Settings { prefix, suffix, .. } = self.settings;
-        let mut name = prefix.clone();
-        name.push(path);
-        name.push(suffix.as_deref().unwrap_or(if prefix.is_empty() { ".orig" } else { "" }.as_ref()));
-        if self.begun.insert(name.clone().into()) {
-            self.replace(name.as_ref(), contents, mode)
-        } else {
-            Ok(())
+        if !self.backed_up.insert(path.into()) {
+            return Ok(());
         }
+        let Settings { prefix, suffix, backup, .. } = self.settings;
+        let name = if prefix.is_empty() && suffix.is_none() {
+            backup.name_with_default(path, ".orig").unwrap_or_else(|| path.with_added_extension("orig"))
+        } else {
+            let mut name = prefix.clone();
+            name.extend([path.as_os_str(), suffix.as_deref().unwrap_or_default()]);
+            name.into()
+        };
+        self.replace(&name, contents, mode)
     }
 
     /// Adds to a file that this run starts afresh; `-` is standard output.

@@ -1,11 +1,12 @@
 //! Copying the bytes of one file.
 
 use std::fs::{File, Metadata};
-use std::io::{Read, Seek, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use toolkit::Result;
+use toolkit::draft::Draft;
 
 use crate::file::Failed;
 
@@ -22,6 +23,28 @@ pub enum Sparse {
     Never,
 }
 
+/// Where a copy's bytes go.
+pub trait Sink: Write {
+    /// Adds `count` zeros as a hole, unless it can have none.
+    fn add_hole(&mut self, count: u64) -> io::Result<bool>;
+}
+
+impl Sink for File {
+    fn add_hole(&mut self, count: u64) -> io::Result<bool> {
+        if !self.metadata()?.is_file() {
+            return Ok(false);
+        }
+        let end = self.seek(SeekFrom::Current(count as i64))?;
+        self.set_len(end).map(|()| true)
+    }
+}
+
+impl Sink for Draft {
+    fn add_hole(&mut self, count: u64) -> io::Result<bool> {
+        self.skip(count).map(|()| true)
+    }
+}
+
 /// A buffer that serves one file after another.
 #[derive(Default)]
 pub struct Pump {
@@ -34,22 +57,20 @@ impl Pump {
         &mut self,
         from: &Metadata,
         (source, mut input): (&Path, File),
-        (target, mut output): (&Path, File),
+        (target, output): (&Path, &mut dyn Sink),
     ) -> Result<()> {
         let wanted =
             if from.is_file() { from.len().clamp(SMALLEST_BUFFER, LARGEST_BUFFER) } else { LARGEST_BUFFER };
         self.buffer.resize(self.buffer.len().max(wanted as usize), 0);
         let has_holes = from.blocks() * 512 < from.len();
-        let makes_holes = (self.sparse == Sparse::Always || (self.sparse == Sparse::Auto && has_holes))
-            && output.metadata().is_ok_and(|to| to.is_file());
-        let mut size = 0;
+        let makes_holes = self.sparse == Sparse::Always || (self.sparse == Sparse::Auto && has_holes);
         while let len @ 1.. = input.read(&mut self.buffer).failed("error reading", source)? {
             let bytes = &self.buffer[..len];
             let is_hole = makes_holes && bytes.iter().all(|&byte| byte == 0);
-            let written = if is_hole { output.seek_relative(len as i64) } else { output.write_all(bytes) };
-            written.failed("error writing", target)?;
-            size += len as u64;
+            if !(is_hole && output.add_hole(len as u64).failed("failed to extend", target)?) {
+                output.write_all(bytes).failed("error writing", target)?;
+            }
         }
-        if makes_holes { output.set_len(size).failed("failed to extend", target) } else { Ok(()) }
+        Ok(())
     }
 }

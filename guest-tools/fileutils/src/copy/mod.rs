@@ -5,11 +5,12 @@ mod replace;
 
 use std::collections::HashMap;
 use std::fs::{self, DirBuilder, File, Metadata};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::{self as unix, DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use operands::{mode, names};
+use toolkit::draft::{self, Draft};
 use toolkit::sys::{self, Errno};
 use toolkit::{Context, Error, Result, quote};
 
@@ -52,9 +53,9 @@ pub struct Settings {
     /// Read from pipes and devices even when recursive.
     pub special_contents: bool,
     pub one_file_system: bool,
-    /// Remove a target that cannot be opened.
+    /// Replace a target that cannot be opened.
     pub force: bool,
-    /// Remove every target first.
+    /// Replace every target, rather than write into it.
     pub remove_targets: bool,
     pub verbose: bool,
 }
@@ -70,6 +71,23 @@ pub struct Copier {
     open: Vec<Identity>,
     /// The copy of the outermost one, and what to say on meeting it among the sources.
     destination: Option<(Identity, String)>,
+}
+
+/// What is where a copy is to go.
+#[derive(Clone, Copy, PartialEq)]
+enum Occupant {
+    None,
+    /// It is written into, or else it is in the way.
+    Kept,
+    /// It goes once the copy is whole.
+    Replaced,
+}
+
+impl Occupant {
+    /// Makes something that has no contents.
+    fn make(self, target: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+        if self == Self::Replaced { draft::replace(target, create) } else { create(target) }
+    }
 }
 
 impl Copier {
@@ -92,11 +110,11 @@ impl Copier {
             && earlier.is_none()
             && matches!(settings.method, Method::Copy | Method::AttributesOnly);
         let writes_into = writes_into && !settings.remove_targets;
-        let mut existing = match file::metadata(target, writes_into && !self.policy.backup.is_enabled()) {
+        let existing = match file::metadata(target, writes_into && !self.policy.backup.is_enabled()) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             found => Some(found.failed("cannot stat", target)?),
         };
-        let mut backup = None;
+        let (mut backup, mut occupant) = (None, Occupant::None);
         if let Some(to) = &existing {
             let (source, target) = (Named(source, from), Named(target, to));
             if settings.method == Method::HardLink && identity(from) == identity(to) && !from.is_dir() {
@@ -108,12 +126,14 @@ impl Copier {
             }
             if !(from.is_dir() && to.is_dir()) {
                 backup = self.policy.prepare(source, target)?;
-                let links = matches!(settings.method, Method::HardLink | Method::SymbolicLink);
-                let unlinks = !writes_into && (!links || settings.force || settings.remove_targets);
-                if unlinks && backup.is_none() {
-                    fs::remove_file(target.0).failed("cannot remove", target.0)?;
+                let replaces = match settings.method {
+                    Method::Copy => !writes_into,
+                    Method::AttributesOnly => settings.remove_targets,
+                    Method::HardLink | Method::SymbolicLink => settings.force || settings.remove_targets,
+                };
+                if backup.is_none() {
+                    occupant = if replaces { Occupant::Replaced } else { Occupant::Kept };
                 }
-                existing.take_if(|_| unlinks || backup.is_some());
             }
         }
         if from.is_dir() {
@@ -122,23 +142,28 @@ impl Copier {
         if settings.verbose {
             file::announce(backup::describe(source, target, backup.as_deref()))?;
         }
+        let method = settings.method;
         let linked = |kind: &str, to: &Path| {
             format!("cannot create {kind} link {} to {}", quote::always(target), quote::always(to))
         };
-        match (earlier, settings.method) {
+        let made = match (&earlier, method) {
             (Some(earlier), _) => {
-                return fs::hard_link(&earlier, target).context(|| linked("hard", &earlier));
+                occupant.make(target, |at| fs::hard_link(earlier, at)).context(|| linked("hard", earlier))
             }
             (_, Method::HardLink) => {
                 let real = if follows { fs::canonicalize(source) } else { Ok(source.into()) };
-                return real.and_then(|real| fs::hard_link(real, target)).context(|| linked("hard", source));
+                let made = real.and_then(|real| occupant.make(target, |at| fs::hard_link(real, at)));
+                made.context(|| linked("hard", source))
             }
-            (_, Method::SymbolicLink) => {
-                refuse_misleading_link(source, target)?;
-                return unix::symlink(source, target).context(|| linked("symbolic", source));
-            }
-            _ if has_contents => self.copy_contents(Named(source, from), target, existing.is_some())?,
-            _ => self.copy_special(Named(source, from), target)?,
+            (_, Method::SymbolicLink) => refuse_misleading_link(source, target).and_then(|()| {
+                occupant.make(target, |at| unix::symlink(source, at)).context(|| linked("symbolic", source))
+            }),
+            _ if has_contents => self.copy_contents(Named(source, from), target, occupant),
+            _ => self.copy_special(Named(source, from), target, occupant),
+        };
+        made.inspect_err(|_| backup::undo(target, backup.as_deref()))?;
+        if earlier.is_some() || matches!(method, Method::HardLink | Method::SymbolicLink) {
+            return Ok(());
         }
         if self.settings.preserve.links && (from.nlink() > 1 || self.settings.follow != Follow::Never) {
             self.copies.insert(identity(from), target.into());
@@ -156,19 +181,28 @@ impl Copier {
         }
     }
 
-    fn copy_contents(&mut self, Named(source, from): Named, target: &Path, exists: bool) -> Result<()> {
+    fn copy_contents(&mut self, Named(source, from): Named, target: &Path, occupant: Occupant) -> Result<()> {
         let input =
             File::open(source).context(|| format!("cannot open {} for reading", quote::always(source)))?;
-        let (has_data, mode) = (self.settings.method == Method::Copy, self.initial_mode(from));
-        let create = || File::options().write(true).create_new(true).mode(mode).open(target);
-        let output = match exists.then(|| File::options().write(true).truncate(has_data).open(target)) {
-            Some(Err(_)) if self.settings.force => {
-                fs::remove_file(target).failed("cannot remove", target)?;
-                create()
+        let (has_data, mut mode) = (self.settings.method == Method::Copy, self.initial_mode(from));
+        if self.settings.preserve.owner && self.settings.preserve.mode == Some(true) {
+            // Others get their rights when the copy has its owner and group.
+            mode &= 0o700;
+        }
+        let output = match occupant {
+            Occupant::None if file::bytes(target).ends_with(b"/") => Some(Err(sys::io_error(Errno::ENOTDIR))),
+            Occupant::None => Some(File::options().write(true).create_new(true).mode(mode).open(target)),
+            Occupant::Kept => Some(File::options().write(true).truncate(has_data).open(target))
+                .filter(|opened| opened.is_ok() || !self.settings.force),
+            Occupant::Replaced => None,
+        };
+        let Some(output) = output else {
+            let draft = Draft::new(target, mode & !mode::umask(), from.is_file().then(|| from.len()));
+            let mut draft = draft.failed("cannot create regular file", target)?;
+            if has_data {
+                self.pump.copy(from, (source, input), (target, &mut draft))?;
             }
-            Some(opened) => opened,
-            None if file::bytes(target).ends_with(b"/") => Err(sys::io_error(Errno::ENOTDIR)),
-            None => create(),
+            return draft.commit(None).failed("cannot create regular file", target);
         };
         if output.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) && target.is_symlink()
         {
@@ -177,17 +211,18 @@ impl Copier {
                 quote::always(target)
             )));
         }
-        let output = output.failed("cannot create regular file", target)?;
-        if has_data { self.pump.copy(from, (source, input), (target, output)) } else { Ok(()) }
+        let mut output = output.failed("cannot create regular file", target)?;
+        if has_data { self.pump.copy(from, (source, input), (target, &mut output)) } else { Ok(()) }
     }
 
-    fn copy_special(&self, Named(source, from): Named, target: &Path) -> Result<()> {
+    fn copy_special(&self, Named(source, from): Named, target: &Path, occupant: Occupant) -> Result<()> {
         if from.is_symlink() {
             let text = fs::read_link(source).failed("cannot read symbolic link", source)?;
-            unix::symlink(text, target).failed("cannot create symbolic link", target)
+            occupant.make(target, |at| unix::symlink(text, at)).failed("cannot create symbolic link", target)
         } else if from.file_type().is_fifo() {
-            let created = sys::fs::mkfifo(file::bytes(target), self.initial_mode(from));
-            created.map_err(sys::io_error).failed("cannot create fifo", target)
+            let create =
+                |at: &Path| sys::fs::mkfifo(file::bytes(at), self.initial_mode(from)).map_err(sys::io_error);
+            occupant.make(target, create).failed("cannot create fifo", target)
         } else {
             Err(sys::io_error(Errno::EPERM)).failed("cannot create special file", target)
         }

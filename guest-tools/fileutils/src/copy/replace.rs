@@ -6,10 +6,11 @@ use std::io::{self, IsTerminal};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use operands::backup::Backup;
 use operands::{mode, names};
 use toolkit::{Error, Result, quote};
 
-use crate::backup::{self, Backup};
+use crate::backup;
 use crate::file::{self, identity};
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -8,7 +8,9 @@ mod order;
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::io::Seek;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use toolkit::{Args, Context, Error, Input, Output, Reader, Result, find_byte, quote};
 
@@ -35,15 +37,26 @@ fn read_failed(name: &OsStr) -> String {
     format!("read failed: {}", quote::if_needed(name))
 }
 
-/// Empties the output, so it must wait until an input of the same name has been read.
-fn open_output(settings: &Settings) -> Result<Writer<'_>> {
-    let out = match &settings.output {
-        Some(name) => {
-            Output::new(File::create(name).context(|| format!("open failed: {}", quote::if_needed(name)))?)
-        }
-        None => Output::stdout(),
-    };
-    Ok(Writer::new(settings, out))
+/// Overwrites the output, so it must wait until an input of the same name has been read.
+fn write_output(settings: &Settings, fill: impl FnOnce(Writer) -> Result<()>) -> Result<()> {
+    let Some(name) = &settings.output else { return fill(Writer::new(settings, Output::stdout())) };
+    // An input is cut only afterwards, so that it keeps its room on a full disk.
+    let output = identity_of(name.as_ref());
+    let is_input =
+        output.is_some() && settings.inputs.iter().any(|input| identity_of(input.as_ref()) == output);
+    let opened = File::options().write(true).create(true).truncate(!is_input).open(name);
+    let mut file = opened.context(|| format!("open failed: {}", quote::if_needed(name)))?;
+    fill(Writer::new(settings, Output::new(file.try_clone()?)))?;
+    if is_input { file.stream_position().and_then(|end| file.set_len(end)).on(name) } else { Ok(()) }
+}
+
+fn identity(metadata: fs::Metadata) -> (u64, u64) {
+    (metadata.dev(), metadata.ino())
+}
+
+/// What tells a regular file from all others.
+fn identity_of(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(identity)
 }
 
 /// The lines in memory, each with its terminator.
@@ -96,16 +109,15 @@ fn sort_inputs(settings: &Settings) -> Result<()> {
         }
     }
     if runs.is_empty() {
-        return part.drain(settings, open_output(settings)?);
+        return write_output(settings, |writer| part.drain(settings, writer));
     }
     runs.push(Run::temporary(settings, |writer| part.drain(settings, writer))?)?;
     drop(part);
-    runs.merge(open_output(settings)?)
+    write_output(settings, |writer| runs.merge(writer))
 }
 
 fn merge_inputs(settings: &Settings) -> Result<()> {
-    let identity = |metadata: fs::Metadata| (metadata.dev(), metadata.ino());
-    let output = settings.output.as_ref().and_then(|name| fs::metadata(name).ok()).map(identity);
+    let output = settings.output.as_ref().and_then(|name| identity_of(name.as_ref()));
     let mut runs = Runs::new(settings);
     for name in &settings.inputs {
         let mut run = Run { name: name.clone(), input: open(name)? };
@@ -116,7 +128,7 @@ fn merge_inputs(settings: &Settings) -> Result<()> {
         }
         runs.push(run)?;
     }
-    runs.merge(open_output(settings)?)
+    write_output(settings, |writer| runs.merge(writer))
 }
 
 fn check(settings: &Settings, quietly: bool) -> Result<u8> {
