@@ -82,6 +82,7 @@ fn exception(error: Error) -> PyErr {
             };
             own("SnapshotError", message, Some(("reason", reason.as_ref())))
         }
+        Error::MissingMount(path) => own("MissingMountError", message, Some(("filename", path.as_ref()))),
         Error::Conflict(path) => own("ConflictError", message, Some(("filename", path.as_ref()))),
         Error::GitData(path) => own("GitDataError", message, Some(("filename", path.as_ref()))),
         Error::Changes(_) => own("ChangesError", message, None),

@@ -10,6 +10,7 @@
 
 mod bundle;
 mod calls;
+mod changes;
 mod command;
 mod error;
 mod files;
@@ -34,6 +35,7 @@ mod _wentle {
     use crate::{
         bundle::Bundle,
         calls::{Call, Calls},
+        changes::FileContents,
         command::Command,
         files::Files,
         job::{Handle, Job, Log},

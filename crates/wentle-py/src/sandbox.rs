@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use wentle::{ApplyOptions, ChangeKind, MountMode, Network, SandboxBuilder, Size};
+use wentle::{ApplyOptions, MountMode, Network, SandboxBuilder, Size};
 
 use crate::bundle;
 use crate::calls::Calls;
+use crate::changes::{LeftOut, changes};
 use crate::command::Command;
 use crate::error::{Failure, Result};
-use crate::files::{Files, kind_name};
+use crate::files::Files;
 use crate::job::{Completed, Job, Process};
 use crate::operation::Operation;
 use crate::ownership::Closable;
@@ -33,6 +34,7 @@ struct Grants<'py> {
     python: Option<Bound<'py, PythonBuild>>,
     network: Option<NetworkGrants>,
     restore: Option<PathBuf>,
+    drop_unmounted_changes: bool,
     timeout: f64,
     cpu_time: f64,
     memory: u64,
@@ -65,6 +67,7 @@ impl Grants<'_> {
             .timeout(time_limit("timeout", self.timeout)?)
             .cpu_time(time_limit("cpu_time", self.cpu_time)?)
             .show_history(self.show_history)
+            .drop_unmounted_changes(self.drop_unmounted_changes)
             .memory(self.memory)
             .disk(self.disk)
             .max_processes(self.max_processes)
@@ -103,30 +106,6 @@ fn mount_mode(name: &str) -> Result<MountMode> {
         "cow" => Ok(MountMode::CopyOnWrite),
         _ => Err(Failure::invalid(format!("a mount's mode is 'ro', 'rw' or 'cow', not '{name}'"))),
     }
-}
-
-#[derive(IntoPyObject)]
-struct Change {
-    path: Vec<u8>,
-    host_path: OsString,
-    kind: &'static str,
-    file_kind: &'static str,
-    is_conflict: bool,
-}
-
-fn changes(changes: Vec<wentle::Change>) -> Vec<Change> {
-    let convert = |change: wentle::Change| Change {
-        path: bytes(change.path),
-        host_path: change.host_path.into(),
-        kind: match change.kind {
-            ChangeKind::Added => "added",
-            ChangeKind::Deleted => "deleted",
-            _ => "modified",
-        },
-        file_kind: kind_name(change.file_kind),
-        is_conflict: change.is_conflict,
-    };
-    changes.into_iter().map(convert).collect()
 }
 
 #[derive(IntoPyObject)]
@@ -216,6 +195,10 @@ impl Sandbox {
         self.0.operation(|sandbox| async move { Ok(sandbox.snapshot(path, session.as_deref()).await?) })
     }
 
+    fn snapshot_changes(&self, path: PathBuf) -> Result<Operation> {
+        self.0.operation(|sandbox| async move { Ok(sandbox.snapshot_changes(path).await?) })
+    }
+
     fn export_tar(&self, directory: Text) -> Result<Operation> {
         self.0.operation(|sandbox| async move { Ok(sandbox.export_tar(directory).await?) })
     }
@@ -240,7 +223,8 @@ impl Sandbox {
     fn patch(&self) -> Result<Operation> {
         self.0.operation(|sandbox| async move {
             let (patch, report) = sandbox.write_patch(Vec::new()).await?;
-            Ok((patch, changes(report.omitted), changes(report.conflicts)))
+            let left_out = Vec::from_iter(report.left_out.into_iter().map(LeftOut::from));
+            Ok((patch, changes(report.omitted), changes(report.conflicts), left_out))
         })
     }
 }

@@ -248,7 +248,7 @@ async def test_resuming_never_touches_a_mounted_folder(tmp_path, guest, mode):
     async with await client.resume(session.state) as session:
         seen = (await session.exec("ls", guest)).stdout.decode().split()
     assert sorted(path.name for path in host.iterdir()) == before
-    assert seen == (["made"] if mode == "cow" else before)
+    assert seen == (["made", "newer"] if mode == "cow" else before)
 
 
 @pytest.mark.parametrize("guest", ["/workspace", "/workspace/sub"])

@@ -9,6 +9,7 @@ Each class whose methods can wait has a twin for asyncio: `Sandbox` and `AsyncSa
 """
 
 from ._calls import AsyncCall, Call
+from ._changes import Change, FileContents, LeftOut, Patch
 from ._errors import (
     ArchiveError,
     CalledProcessError,
@@ -19,6 +20,7 @@ from ._errors import (
     ForkedError,
     GitDataError,
     LimitError,
+    MissingMountError,
     SessionEndedError,
     SnapshotError,
     TimeoutExpired,
@@ -30,7 +32,7 @@ from ._history import Bundle, BundleFailure, Bundles, HiddenHistory
 from ._jobs import AsyncJob, AsyncProcess, AsyncTerminal, Job, Process, Screen, Terminal
 from ._results import CompletedProcess, ExitStatus, Limit, Log, State, Window
 from ._runtime import Runtime
-from ._sandbox import AsyncSandbox, Change, Patch, Sandbox, Usage
+from ._sandbox import AsyncSandbox, Sandbox, Usage
 from ._session import AsyncSession, Session
 from ._streams import AsyncReader, AsyncWriter, Reader, Writer
 from ._wentle import VERSION, excerpt
@@ -60,14 +62,17 @@ __all__ = [
     "ConflictError",
     "Error",
     "ExitStatus",
+    "FileContents",
     "Files",
     "ForkedError",
     "GitDataError",
     "HiddenHistory",
     "Job",
+    "LeftOut",
     "Limit",
     "LimitError",
     "Log",
+    "MissingMountError",
     "Mount",
     "Network",
     "Patch",

@@ -67,7 +67,14 @@ class LimitError(Error):
 class SnapshotError(Error):
     """A snapshot cannot be restored."""
 
-    reason: Literal["truncated", "corrupt", "too_large", "too_new"]
+    reason: Literal["truncated", "corrupt", "too_large", "too_new", "missing_mount"]
+
+
+class MissingMountError(SnapshotError):
+    """A snapshot has changes for a copy-on-write mount at `filename`, and the sandbox has none there."""
+
+    reason = "missing_mount"
+    filename: str
 
 
 class ArchiveError(Error):
@@ -83,7 +90,7 @@ class ChangesError(Error):
 
 
 class ConflictError(ChangesError):
-    """Nothing was applied, because the host has changed `filename` too."""
+    """Nothing was applied, because the host has changed `filename` too, in a way that cannot be merged."""
 
     filename: str
 

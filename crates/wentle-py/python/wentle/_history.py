@@ -9,6 +9,7 @@ from typing import Any
 
 from . import _wentle
 from ._arguments import StrPath, decode_name
+from ._changes import with_paths
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,14 +67,6 @@ class HiddenHistory:
     """A hidden file of which it holds a copy. `None` if it could not be read, and so might hold any."""
     explanation: str
     """All of that, in one line."""
-
-
-def with_paths(native: dict[str, Any]) -> dict[str, Any]:
-    """A record's fields, with its `path` and `host_path` as `pathlib` has them."""
-    return native | {
-        "path": PurePosixPath(decode_name(native["path"])),
-        "host_path": Path(native["host_path"]),
-    }
 
 
 def bundles(natives: list[_wentle.Bundle], failures: list[dict[str, Any]]) -> Bundles:

@@ -7,9 +7,8 @@ import copy
 import os
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import _wentle
 from ._arguments import (
@@ -17,15 +16,14 @@ from ._arguments import (
     StrPath,
     check_count,
     check_seconds,
-    decode_name,
-    decode_output,
     encode,
     encode_env,
     encode_name,
     strings,
 )
 from ._calls import FilesT, Function, Functions
-from ._files import AsyncFiles, FileKind, Files
+from ._changes import Change, Patch, changes, left_out
+from ._files import AsyncFiles, Files
 from ._grants import Mount, Network, WasmProgram
 from ._history import Bundles, HiddenHistory, bundles, hidden_history
 from ._jobs import AsyncJob, AsyncProcess, AsyncTerminal, Job, Process, Terminal, _Terminal, describe, size
@@ -39,42 +37,6 @@ if TYPE_CHECKING:
 
 TerminalT = TypeVar("TerminalT", bound=_Terminal)
 SessionT = TypeVar("SessionT", bound=_Session[Any, Any])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Change:
-    """One difference between a copy-on-write mount and its host folder."""
-
-    path: PurePosixPath
-    host_path: Path
-    kind: Literal["added", "modified", "deleted"]
-    file_kind: FileKind
-    is_conflict: bool
-    """Whether the host has changed it too."""
-
-
-def _changes(native: list[dict[str, Any]]) -> list[Change]:
-    def change(path: bytes, host_path: str, **rest: Any) -> Change:
-        return Change(path=PurePosixPath(decode_name(path)), host_path=Path(host_path), **rest)
-
-    return [change(**fields) for fields in native]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Patch:
-    """Changes as a patch for `git apply`. `bytes` gives it exactly, and `str` as text to show."""
-
-    data: bytes = field(repr=False)
-    omitted: list[Change]
-    """The changes that were left out: those under `.git`, and those to hidden paths."""
-    conflicts: list[Change]
-    """The changes to files that the host has changed too."""
-
-    def __bytes__(self) -> bytes:
-        return self.data
-
-    def __str__(self) -> str:
-        return decode_output(self.data)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +82,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         network: Network | None = None,
         python: StrPath | None = None,
         restore: StrPath | None = None,
+        drop_unmounted_changes: bool = False,
         timeout: float | None = None,
         cpu_time: float | None = None,
         memory: int = 1 << 30,
@@ -143,6 +106,9 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             network: What `curl` may reach.
             python: A wasip1 build of CPython for `python3` to run: its `python.wasm`, or its folder.
             restore: A snapshot to start from. Mounts, commands and limits never come from the file.
+                Changes in a copy-on-write mount return to the one at the same path.
+            drop_unmounted_changes: Whether to restore it without the changes whose mounts are missing,
+                rather than raise `MissingMountError`.
             timeout: The seconds after which each command is killed, with all of its processes.
             cpu_time: The same, for the CPU time of all of a command's processes.
             memory: The bytes of memory that all processes share.
@@ -177,6 +143,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             "network": None if network is None else network._describe(),
             "python": None if python is None else runtime._load_python(python),
             "restore": None if restore is None else os.fspath(restore),
+            "drop_unmounted_changes": drop_unmounted_changes,
             "timeout": self._timeout,
             "cpu_time": check_seconds("cpu_time", cpu_time),
         }
@@ -311,8 +278,13 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
 
     @waits
     async def snapshot(self, path: StrPath, *, session: SessionT | None = None) -> None:
-        """Saves the files that are in memory, and the state of `session`, to a file on the host."""
+        """Saves its own files, its copy-on-write changes and the state of `session` to a file on the host."""
         await self._wait(self._native.snapshot(os.fspath(path), None if session is None else session._native))
+
+    @waits
+    async def snapshot_changes(self, path: StrPath) -> None:
+        """As `snapshot`, with only the changes in copy-on-write mounts."""
+        await self._wait(self._native.snapshot_changes(os.fspath(path)))
 
     @waits
     async def export_tar(self, directory: StrPath = ".") -> bytes:
@@ -326,14 +298,16 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
 
     @waits
     async def changes(self) -> list[Change]:
-        """How the copy-on-write mounts differ from their host folders."""
-        return _changes(await self._wait(self._native.changes()))
+        """What it has changed in its copy-on-write mounts that the host does not have yet."""
+        return changes(await self._wait(self._native.changes()))
 
     @waits
     async def patch(self) -> Patch:
-        """Those changes as a patch."""
-        data, omitted, conflicts = await self._wait(self._native.patch())
-        return Patch(data=data, omitted=_changes(omitted), conflicts=_changes(conflicts))
+        """Those changes as a patch, which keeps the host's own edits. Its `left_out` has the rest."""
+        data, omitted, conflicts, rest = await self._wait(self._native.patch())
+        return Patch(
+            data=data, omitted=changes(omitted), conflicts=changes(conflicts), left_out=[*map(left_out, rest)]
+        )
 
     @waits
     async def bundles(self) -> Bundles:
@@ -342,12 +316,12 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
 
     @waits
     async def apply_changes(self, *, allow_git: bool = False) -> list[Change]:
-        """Writes those changes to the host's folders, all or none, and returns them.
+        """Merges those changes into the host's folders, all or none, and returns them.
 
-        Raises `ConflictError` if the host has changed one of the files too. Without `allow_git`, raises
+        Raises `ConflictError` if one cannot be merged with the host's own edit. Without `allow_git`, raises
         `GitDataError` for a change under `.git`, since a hook there would run on the host.
         """
-        return _changes(await self._wait(self._native.apply_changes(allow_git)))
+        return changes(await self._wait(self._native.apply_changes(allow_git)))
 
     def hidden_histories(self) -> list[HiddenHistory]:
         """The repositories that `hide` conceals: at the top of a mount, or further down and come upon."""

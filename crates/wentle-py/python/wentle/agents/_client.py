@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import uuid
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from agents.sandbox.manifest import Manifest
@@ -14,11 +15,22 @@ from agents.sandbox.session import (
     SandboxSession,
     SandboxSessionState,
 )
-from agents.sandbox.snapshot import SnapshotBase, SnapshotSpec, resolve_snapshot
+from agents.sandbox.snapshot import NoopSnapshot, SnapshotBase, SnapshotSpec, resolve_snapshot
 
 from .. import AsyncSandbox, Mount
 from ._session import WentleSandboxSession, WentleSandboxSessionState, check_manifest
 from ._workspace import Workspace
+
+DISCARDED = (
+    "deleting a session that has no snapshot discards %d changes in copy-on-write mounts, such as %r: "
+    "give the client an on_changes to keep them"
+)
+
+
+def _own(session: SandboxSession) -> WentleSandboxSession:
+    if not isinstance(session._inner, WentleSandboxSession):
+        raise TypeError("WentleSandboxClient cannot use a session of another backend")
+    return session._inner
 
 
 class WentleSandboxClient(BaseSandboxClient[None]):
@@ -26,6 +38,9 @@ class WentleSandboxClient(BaseSandboxClient[None]):
 
     `mounts` and the other keywords are those of `wentle.Sandbox`. They apply to all of this client's
     sessions, and are never stored in a session's state, so a state from elsewhere cannot grant anything.
+
+    `on_changes` is awaited with the sandbox of a session that is about to be deleted with changes in a
+    copy-on-write mount, as a `Runner`'s is when its run ends. If it raises, the session is not deleted.
     """
 
     backend_id = "wentle"
@@ -35,11 +50,12 @@ class WentleSandboxClient(BaseSandboxClient[None]):
         self,
         *,
         mounts: Iterable[Mount] = (),
+        on_changes: Callable[[AsyncSandbox], Awaitable[object]] | None = None,
         instrumentation: Instrumentation | None = None,
         dependencies: Dependencies | None = None,
         **grants: Any,
     ) -> None:
-        self._mounts, self._grants = list(mounts), grants
+        self._mounts, self._grants, self._on_changes = list(mounts), grants, on_changes
         self._instrumentation, self._dependencies = instrumentation, dependencies
         self._workspaces: dict[uuid.UUID, Workspace] = {}
         # A mistake in the keywords is reported here, and not in the middle of a run.
@@ -65,25 +81,38 @@ class WentleSandboxClient(BaseSandboxClient[None]):
         return await self.resume(state)
 
     async def resume(self, state: SandboxSessionState) -> SandboxSession:
-        """Returns to the sandbox if this client still has it, or else makes one for `start` to restore."""
+        """Returns to the sandbox if this client still has it, or else makes one for `start` to restore.
+
+        Either way it has the path grants that `state` has now.
+        """
         if not isinstance(state, WentleSandboxSessionState):
             raise TypeError(f"WentleSandboxClient cannot resume a session of the {state.type!r} backend")
         state.assert_path_grants_rebound()
         check_manifest(state.manifest)
         survives = state.session_id in self._workspaces
-        if not survives:
+        if survives:
+            await self._workspaces[state.session_id].regrant(state.manifest)
+        else:
             state.workspace_root_ready = False
             self._workspaces[state.session_id] = Workspace(state.manifest, self._mounts, self._grants)
         session = WentleSandboxSession(state, self._workspaces[state.session_id])
         session._set_start_state_preserved(survives)
         return self._wrap_session(session, instrumentation=self._instrumentation)
 
+    def sandbox(self, session: SandboxSession) -> AsyncSandbox:
+        """A session's present sandbox, for its `patch` and `bundles`. Stopping or resuming replaces it."""
+        return _own(session).workspace.sandbox
+
     async def delete(self, session: SandboxSession) -> SandboxSession:
-        inner = session._inner
-        if not isinstance(inner, WentleSandboxSession):
-            raise TypeError("WentleSandboxClient cannot delete a session of another backend")
+        inner = _own(session)
+        workspace = inner.workspace
+        if not workspace.is_closed and (changes := await workspace.sandbox.changes()):
+            if self._on_changes is not None:
+                await self._on_changes(workspace.sandbox)
+            elif isinstance(inner.state.snapshot, NoopSnapshot):
+                logging.getLogger("wentle").warning(DISCARDED, len(changes), str(changes[0].path))
         self._workspaces.pop(inner.state.session_id, None)
-        inner.workspace.close()
+        workspace.close()
         return session
 
     def deserialize_session_state(self, payload: dict[str, object]) -> SandboxSessionState:

@@ -90,6 +90,7 @@ class WentleSandboxSession(BaseSandboxSession):
         self.state, self.workspace = state, workspace
         self._jobs = Jobs()
         self._is_started = False
+        self._is_restoring = False
 
     @property
     def _files(self) -> AsyncFiles:
@@ -228,12 +229,13 @@ class WentleSandboxSession(BaseSandboxSession):
             return io.BytesIO(await self.workspace.pack(self._persist_workspace_skip_relpaths()))
 
     async def _clear_workspace_root_on_resume(self) -> None:
-        with _writing(Path(self.workspace.root)):
-            await self.workspace.empty(self.workspace.root)
+        # What must go depends on the archive that follows.
+        self._is_restoring = True
 
     async def hydrate_workspace(self, data: io.IOBase) -> None:
         root = Path(self.workspace.root)
         archive = coerce_write_payload(path=root, data=data).stream.read()
+        is_restoring, self._is_restoring = self._is_restoring, False
         with _writing(root):
             await self._files.makedirs(root)
-            await self.workspace.unpack(archive)
+            await (self.workspace.restore if is_restoring else self.workspace.unpack)(archive)
