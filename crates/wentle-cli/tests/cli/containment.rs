@@ -14,12 +14,17 @@ const CONSTANT_MIB: i64 = 128;
 const DATA_CAP_KIB: i64 = 1 << 20;
 
 /// Runs a script under small limits, reading none of its standard output. Returns its status and standard error.
-#[allow(clippy::zombie_processes, reason = "wait4 reaps it, to learn its peak memory")]
 fn contain(timeout: &str, script: &str) -> (i32, String) {
+    contain_within(MEMORY_MIB, DISK_MIB, timeout, script)
+}
+
+#[allow(clippy::zombie_processes, reason = "wait4 reaps it, to learn its peak memory")]
+fn contain_within(memory_mib: i64, disk_mib: i64, timeout: &str, script: &str) -> (i32, String) {
     // Compiling takes memory of its own, once.
     assert_eq!(run(&mut wentle(&["precompile"])), ok(""));
-    let limits = format!("--memory {MEMORY_MIB}M --disk {DISK_MIB}M --timeout {timeout}");
-    let launch = format!(r#"ulimit -d {DATA_CAP_KIB}; exec "$0" {limits} -c "$1""#);
+    let limits = format!("--memory {memory_mib}M --disk {disk_mib}M --timeout {timeout}");
+    let data_cap_kib = DATA_CAP_KIB + 4 * ((disk_mib - DISK_MIB) << 10);
+    let launch = format!(r#"ulimit -d {data_cap_kib}; exec "$0" {limits} -c "$1""#);
     let mut command = Command::new("sh");
     command
         .args(["-c", &launch, WENTLE, script])
@@ -39,7 +44,7 @@ fn contain(timeout: &str, script: &str) -> (i32, String) {
     println!("{} MiB resident: {script}", usage.ru_maxrss >> 10);
     assert!(libc::WIFEXITED(status) && !stderr.contains("thread 'wentle"), "the host crashed: {stderr}");
     assert!(
-        usage.ru_maxrss >> 10 <= MEMORY_MIB + DISK_MIB + CONSTANT_MIB,
+        usage.ru_maxrss >> 10 <= memory_mib + disk_mib + CONSTANT_MIB,
         "{} KiB resident",
         usage.ru_maxrss
     );
@@ -93,6 +98,12 @@ fn endless_files_folders_and_nesting() {
         "deep=$(printf 'd/%.0s' {1..100})
         while mkdir -p next/$deep && { [ ! -e tree ] || mv tree next/$deep; }; do mv next tree; done",
     );
+}
+
+#[test]
+fn a_large_file_that_is_written_and_removed_again_and_again() {
+    let script = "set -e; for i in {1..12}; do head -c 390M /dev/zero >f; sleep .1; rm f; done";
+    assert_eq!(contain_within(16, 400, "120", script), (0, String::new()));
 }
 
 #[test]

@@ -163,7 +163,7 @@ pub(crate) fn mirror(folder: &Folder, path: &Bytes, stat: &Stat) -> Result<Inode
         special => Body::HostSpecial(special),
     };
     let Stat { atime, mtime, ctime, .. } = *stat;
-    Ok(Inode { mode: stat.permissions(), uid: USER_ID, nlink: 1, atime, mtime, ctime, body })
+    Ok(Inode { nlink: 1, atime, mtime, ..Inode::new(body, stat.permissions(), USER_ID, ctime) })
 }
 
 /// Calls `visit` with each piece of a file's first `len` bytes, or as many as it has.

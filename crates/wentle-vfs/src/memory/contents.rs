@@ -3,12 +3,12 @@
 use wentle_abi::Errno;
 
 use super::Map;
+use super::heap::{self, Footprint, PAGE_SIZE};
 use crate::Result;
 use crate::node::MAX_FILE_SIZE;
 use crate::quota::Account;
 
 pub(crate) const CHUNK_SIZE: usize = 64 * 1024;
-const PAGE_SIZE: usize = 4096;
 
 /// The map's node and entry for a chunk, with the allocator's headers.
 const CHUNK_OVERHEAD: u64 = 144;
@@ -17,10 +17,14 @@ const CHUNK_OVERHEAD: u64 = 144;
 pub(crate) struct Contents {
     len: u64,
     /// By offset, a multiple of [`CHUNK_SIZE`]. What is missing, here or at a chunk's end, reads as zeros.
-    chunks: Map<u64, Vec<u8>>,
+    chunks: Map<u64, Chunk>,
     /// The sum of the chunks' [`capacity_for`].
     capacity: u64,
+    _footprint: Footprint,
 }
+
+#[derive(Default)]
+struct Chunk(Vec<u8>);
 
 /// The room given to a chunk of this length. Being a function of the length, it is the same in every copy.
 fn capacity_for(len: usize) -> usize {
@@ -53,7 +57,7 @@ impl Contents {
 
     /// The data between the holes, in order, with the offset of each piece.
     pub(crate) fn extents(&self) -> impl Iterator<Item = (u64, &[u8])> {
-        self.chunks.iter().map(|(&offset, chunk)| (offset, chunk.as_slice()))
+        self.chunks.iter().map(|(&offset, chunk)| (offset, chunk.0.as_slice()))
     }
 
     pub(crate) fn extent_count(&self) -> usize {
@@ -66,7 +70,7 @@ impl Contents {
         while done < total {
             let (start, within) = locate(offset + done as u64);
             let piece = &mut buffer[done..total.min(done + CHUNK_SIZE - within)];
-            let stored = self.chunks.get(&start).and_then(|chunk| chunk.get(within..)).unwrap_or_default();
+            let stored = self.chunks.get(&start).and_then(|chunk| chunk.0.get(within..)).unwrap_or_default();
             let (data, hole) = piece.split_at_mut(stored.len().min(piece.len()));
             data.copy_from_slice(&stored[..data.len()]);
             hole.fill(0);
@@ -110,14 +114,14 @@ impl Contents {
             Some(chunk) => {
                 let growth = capacity_for(end).saturating_sub(capacity_for(chunk.len())) as u64;
                 account.charge(growth)?;
-                overwrite(chunk, within, piece);
+                chunk.overwrite(within, piece);
                 growth
             }
             None => {
                 let growth = capacity_for(end) as u64;
                 account.charge(growth + CHUNK_OVERHEAD)?;
-                let mut chunk = Vec::new();
-                overwrite(&mut chunk, within, piece);
+                let mut chunk = Chunk::default();
+                chunk.overwrite(within, piece);
                 self.chunks.insert_mut(start, chunk);
                 growth
             }
@@ -139,23 +143,53 @@ impl Contents {
             if kept == 0 {
                 self.chunks.remove_mut(&start);
             } else {
-                self.chunks.insert_mut(start, chunk[..kept].to_vec());
+                self.chunks.insert_mut(start, Chunk::of(&chunk.0[..kept]));
             }
         }
         self.len = len;
         account.refund(cost - self.cost());
+        heap::trim_if_due();
     }
 }
 
-fn overwrite(chunk: &mut Vec<u8>, at: usize, piece: &[u8]) {
-    let end = at + piece.len();
-    if end > chunk.capacity() {
-        chunk.reserve_exact(capacity_for(end) - chunk.len());
+impl Chunk {
+    fn of(bytes: &[u8]) -> Self {
+        let mut chunk = Self::default();
+        chunk.overwrite(0, bytes);
+        chunk
     }
-    if at > chunk.len() {
-        chunk.resize(at, 0);
+
+    fn len(&self) -> usize {
+        self.0.len()
     }
-    let (replacing, adding) = piece.split_at(piece.len().min(chunk.len() - at));
-    chunk[at..at + replacing.len()].copy_from_slice(replacing);
-    chunk.extend_from_slice(adding);
+
+    fn overwrite(&mut self, at: usize, piece: &[u8]) {
+        let (bytes, end) = (&mut self.0, at + piece.len());
+        match capacity_for(end) {
+            _ if end <= bytes.capacity() => {}
+            CHUNK_SIZE => {
+                let partial = std::mem::replace(bytes, heap::full_buffer());
+                bytes.extend_from_slice(&partial);
+            }
+            capacity => bytes.reserve_exact(capacity - bytes.len()),
+        }
+        if at > bytes.len() {
+            bytes.resize(at, 0);
+        }
+        let (replacing, adding) = piece.split_at(piece.len().min(bytes.len() - at));
+        bytes[at..at + replacing.len()].copy_from_slice(replacing);
+        bytes.extend_from_slice(adding);
+    }
+}
+
+impl Clone for Chunk {
+    fn clone(&self) -> Self {
+        Self::of(&self.0)
+    }
+}
+
+impl Drop for Chunk {
+    fn drop(&mut self) {
+        heap::release(std::mem::take(&mut self.0));
+    }
 }

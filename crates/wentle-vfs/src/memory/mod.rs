@@ -14,6 +14,7 @@
 mod adopt;
 mod contents;
 mod file;
+mod heap;
 mod layer;
 mod ledger;
 mod node;

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat, Timestamp};
 
+use super::heap::Footprint;
 use super::{Bytes, Contents, Ledger, Map, Record, State, Version};
 use crate::{Device, Result};
 
@@ -66,6 +67,7 @@ pub(crate) struct Inode {
     pub(crate) mtime: Timestamp,
     pub(crate) ctime: Timestamp,
     pub(crate) body: Body,
+    pub(crate) _footprint: Footprint,
 }
 
 #[derive(Clone)]
@@ -120,7 +122,9 @@ impl Entry {
 
 impl Inode {
     pub(crate) fn new(body: Body, mode: u32, uid: u32, now: Timestamp) -> Self {
-        Self { mode, uid, nlink: 0, atime: now, mtime: now, ctime: now, body }
+        let target = if let Body::Symlink(target) = &body { target.len() } else { 0 };
+        let _footprint = Footprint((INODE_COST + ENTRY_COST) as u32 + target as u32);
+        Self { mode, uid, nlink: 0, atime: now, mtime: now, ctime: now, body, _footprint }
     }
 
     pub(crate) fn file_type(&self) -> FileType {

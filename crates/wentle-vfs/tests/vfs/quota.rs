@@ -63,7 +63,12 @@ fn whatever_fills_the_disk_takes_no_more_memory_than_it_is_charged() {
         |vfs, n| vfs.make_dir(&format!("/work/{n}")),
         |vfs, n| vfs.ln_s(&"t".repeat(n as usize % 4000 + 1), &format!("/work/{n}")),
         |vfs, n| vfs.ln("/home/user/.profile", &format!("/work/{n}")),
-        |vfs, _| vfs.file("/home/user/.profile", OpenFlags::WRITE)?.append(&[1; 999]).map(drop),
+        // Short of a full chunk each, since that may be a spare one that another test allocated.
+        |vfs, n| {
+            vfs.file(&format!("/work/{}", n / 60), OpenFlags::WRITE | OpenFlags::CREATE)?
+                .append(&[1; 999])
+                .map(drop)
+        },
         |vfs, n| vfs.file("/home/user/.profile", OpenFlags::WRITE)?.write_at(b"x", n << 30).map(drop),
     ];
     let image = image_builder().build();
