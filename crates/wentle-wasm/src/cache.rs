@@ -1,20 +1,28 @@
 //! Compiled modules on disk.
 //!
 //! An entry is native code that gets mapped and run, so it is used only from a folder that no other user can write
-//! to, and only if it is intact. Hashing it at every start would take longer than the start. So a seal beside it
-//! holds its hash, length and modification time, and the hash is checked only if the other two have changed.
+//! to, and only if it is intact. A seal beside it holds its checksum. Reading all of an entry at every start would
+//! slow the start, so the seal also records the last check: its text names the entry's inode and change time, which
+//! no write or copy can preserve, and its own time says when that was. Only damage beneath the file system leaves
+//! those alone, and for that a check expires.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rustix::process::geteuid;
-use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 /// How many versions of one module are kept, for the other releases of Wentle that a user may run.
 const VERSIONS_KEPT: usize = 4;
+
+/// The extension of an entry's seal.
+const SEAL: &str = "crc";
+
+/// How long an entry that has not changed is used without another check.
+const CHECK_LASTS: Duration = Duration::from_secs(60);
 
 /// The folders that hold compiled modules. Entries are read from any, and written to the first that allows it.
 #[derive(Clone, Debug)]
@@ -89,22 +97,11 @@ pub(crate) struct Writer {
 impl Writer {
     pub fn store(&self, name: &str, key: &str, code: &[u8]) -> io::Result<File> {
         let path = entry_path(&self.folder, name, key);
-        let file = self.replace(&path, code)?;
-        self.replace(
-            &path.with_extension("seal"),
-            format!("{} {:x}", stamp(&file)?, Sha256::digest(code)).as_bytes(),
-        )?;
+        let file = replace(&path, code)?;
+        file.sync_data()?;
+        write_seal(&path, &file.metadata()?, crc32fast::hash(code))?;
         self.prune(name)?;
         File::open(path)
-    }
-
-    fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<File> {
-        let mut file = NamedTempFile::new_in(&self.folder)?;
-        file.write_all(bytes)?;
-        // An image may be built by root and run by another user.
-        file.as_file().set_permissions(fs::Permissions::from_mode(0o644))?;
-        file.as_file().sync_data()?;
-        Ok(file.persist(path)?)
     }
 
     fn prune(&self, name: &str) -> io::Result<()> {
@@ -118,7 +115,7 @@ impl Writer {
         versions.sort_by_cached_key(|path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok());
         for path in versions.iter().rev().skip(VERSIONS_KEPT) {
             fs::remove_file(path)?;
-            _ = fs::remove_file(path.with_extension("seal"));
+            _ = fs::remove_file(path.with_extension(SEAL));
         }
         Ok(())
     }
@@ -136,24 +133,52 @@ fn is_private(folder: &Path) -> bool {
     fs::metadata(folder).is_ok_and(|metadata| is_trusted(&metadata))
 }
 
-fn stamp(file: &File) -> io::Result<String> {
-    let metadata = file.metadata()?;
-    Ok(format!("{} {}.{}", metadata.len(), metadata.mtime(), metadata.mtime_nsec()))
+/// A crash may leave the file short, which the seal's check finds.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    let mut file = NamedTempFile::new_in(path.parent().ok_or(io::ErrorKind::InvalidInput)?)?;
+    file.write_all(bytes)?;
+    // An image may be built by root and run by another user.
+    file.as_file().set_permissions(fs::Permissions::from_mode(0o644))?;
+    Ok(file.persist(path)?)
+}
+
+fn stamp(entry: &fs::Metadata) -> String {
+    format!("{} {} {}.{}", entry.ino(), entry.len(), entry.ctime(), entry.ctime_nsec())
+}
+
+fn write_seal(path: &Path, entry: &fs::Metadata, checksum: u32) -> io::Result<()> {
+    replace(&path.with_extension(SEAL), format!("{} {checksum:08x}", stamp(entry)).as_bytes()).map(drop)
+}
+
+fn checksum(file: &File) -> io::Result<u32> {
+    let (mut reader, mut hasher) = (BufReader::with_capacity(64 << 10, file), crc32fast::Hasher::new());
+    while let bytes @ [_, ..] = reader.fill_buf()? {
+        hasher.update(bytes);
+        let count = bytes.len();
+        reader.consume(count);
+    }
+    Ok(hasher.finalize())
 }
 
 fn open_sealed(path: &Path) -> io::Result<File> {
-    let (mut file, seal) = (File::open(path)?, fs::read_to_string(path.with_extension("seal"))?);
-    let (sealed_stamp, hash) = seal.rsplit_once(' ').ok_or(io::ErrorKind::InvalidData)?;
-    if !is_trusted(&file.metadata()?) {
+    let (file, seal) = (File::open(path)?, File::open(path.with_extension(SEAL))?);
+    let (entry, sealed, text) = (file.metadata()?, seal.metadata()?, io::read_to_string(&seal)?);
+    if !is_trusted(&entry) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    if stamp(&file)? != sealed_stamp {
-        let mut code = Vec::new();
-        file.read_to_end(&mut code)?;
-        if format!("{:x}", Sha256::digest(code)) != hash {
-            return Err(io::ErrorKind::InvalidData.into());
-        }
+    let (sealed_stamp, sealed_checksum) = text.rsplit_once(' ').ok_or(io::ErrorKind::InvalidData)?;
+    let is_same_file = stamp(&entry) == sealed_stamp;
+    // A write in the same tick of the clock as the check would not have moved the change time.
+    let was_settled = (entry.ctime(), entry.ctime_nsec()) < (sealed.mtime(), sealed.mtime_nsec());
+    if is_same_file && was_settled && sealed.modified()?.elapsed().is_ok_and(|age| age < CHECK_LASTS) {
+        return Ok(file);
     }
+    let checksum = checksum(&file)?;
+    if format!("{checksum:08x}") != sealed_checksum {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    // In a cache that cannot be written, each start checks again.
+    _ = if is_same_file { seal.set_modified(SystemTime::now()) } else { write_seal(path, &entry, checksum) };
     Ok(file)
 }
 
@@ -180,10 +205,21 @@ mod tests {
     }
 
     #[test]
-    fn a_changed_entry_is_not_used() {
+    fn a_changed_entry_is_not_used_even_with_its_length_and_time_intact() {
         let (_root, cache, entry) = filled();
+        let modified = entry.metadata().unwrap().modified().unwrap();
         entry.write_all_at(b"x", 3).unwrap();
-        entry.set_modified(UNIX_EPOCH).unwrap();
+        entry.set_modified(modified).unwrap();
+        assert!(cache.open("shell", "k").is_none());
+    }
+
+    #[test]
+    fn damage_beneath_the_file_system_is_found_once_the_check_has_expired() {
+        let (root, cache, entry) = filled();
+        let path = root.path().join("cache/shell-k.cwasm");
+        write_seal(&path, &entry.metadata().unwrap(), crc32fast::hash(b"what was written")).unwrap();
+        let seal = File::open(path.with_extension(SEAL)).unwrap();
+        seal.set_modified(SystemTime::now() - CHECK_LASTS).unwrap();
         assert!(cache.open("shell", "k").is_none());
     }
 

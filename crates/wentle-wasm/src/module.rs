@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::future::poll_fn;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::FileExt;
 use std::sync::{Arc, OnceLock};
 use std::task::{Poll, Waker};
 
@@ -62,6 +63,27 @@ pub struct Module {
 enum Code {
     Cached(File),
     InMemory(Vec<u8>),
+}
+
+impl Code {
+    fn load(&self, engine: &wasmtime::Engine) -> wasmtime::Result<wasmtime::Module> {
+        let file = match self {
+            // SAFETY: the code is `precompile_module`'s, fresh or copied from an entry that was intact.
+            Self::InMemory(code) => return unsafe { wasmtime::Module::deserialize(engine, code) },
+            Self::Cached(file) => file,
+        };
+        // SAFETY: the code is `precompile_module`'s, and the cache found it intact in a folder that only this user
+        // and root can write to. Entries are replaced, never changed in place.
+        match unsafe { wasmtime::Module::deserialize_open_file(engine, file.try_clone()?) } {
+            // The file cannot be mapped as code, as on a `noexec` mount.
+            Err(error) if error.is::<rustix::io::Errno>() => {
+                let mut code = vec![0; file.metadata()?.len().try_into()?];
+                file.read_exact_at(&mut code, 0)?;
+                Self::InMemory(code).load(engine)
+            }
+            mapped => mapped,
+        }
+    }
 }
 
 /// A module that is ready to be instantiated by one backend.
@@ -246,14 +268,7 @@ impl Module {
 
     fn link(&self, code: &Code, pooled: bool) -> wasmtime::Result<Linked> {
         let Backend { engine, linker } = self.engine.backend(pooled)?;
-        // SAFETY: the code is `precompile_module`'s: either it is fresh, or the cache found it intact in a
-        // folder that only this user and root can write to. Entries are replaced, never changed in place.
-        let module = unsafe {
-            match code {
-                Code::Cached(file) => wasmtime::Module::deserialize_open_file(engine, file.try_clone()?),
-                Code::InMemory(code) => wasmtime::Module::deserialize(engine, code),
-            }
-        }?;
+        let module = code.load(engine)?;
         let export = |name| module.get_export_index(name).ok_or_else(|| format_err!("no export `{name}`"));
         let (pre, entry) = if self.layout()?.is_reactor() {
             let mut linker = linker.clone();

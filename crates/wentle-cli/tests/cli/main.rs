@@ -1,5 +1,6 @@
 //! The `wentle` binary, on pipes and files. `tests/pty` covers it on a terminal.
 
+mod cache;
 mod cases;
 mod containment;
 mod diff;
