@@ -5,12 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, Waker};
-use std::time::Instant;
 
 use wentle_abi::Signal;
 use wentle_abi::process::WaitStatus;
 
 use crate::job::Reading;
+use crate::scheduler::cpu_clock;
 use crate::wait::Sleep;
 use crate::{Ending, Process, Run};
 
@@ -70,9 +70,8 @@ fn step(process: &Process, run: &mut Run, waker: &Waker, reading: &mut Option<Re
 
 fn poll_program(process: &Process, run: &mut Run, waker: &Waker) -> Poll<Ending> {
     process.next_sleep.store(Sleep::Awake as u8, Relaxed);
-    let began = Instant::now();
-    let outcome = catch_unwind(AssertUnwindSafe(|| run.as_mut().poll(&mut Context::from_waker(waker))));
-    let used = began.elapsed();
+    let poll = AssertUnwindSafe(|| run.as_mut().poll(&mut Context::from_waker(waker)));
+    let (outcome, used) = cpu_clock::measure(|| catch_unwind(poll));
     process.cpu_nanos.fetch_add(used.as_nanos() as u64, Relaxed);
     process.job().spend(used);
     process.enforce_cpu_limit();

@@ -7,6 +7,7 @@
 //! for that costs more than the work. So while tasks are being queued, one idle worker *watches*: it looks
 //! at the queue every [`WATCH`] and needs no call. What is still there by then can use a second core.
 
+pub(crate) mod cpu_clock;
 mod monitor;
 
 use std::cell::Cell;

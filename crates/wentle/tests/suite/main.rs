@@ -3,6 +3,7 @@
 mod audit;
 mod bundles;
 mod commands;
+mod cpu_time;
 mod files;
 mod fuzz;
 mod guest;
