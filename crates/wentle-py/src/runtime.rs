@@ -32,6 +32,14 @@ impl Runtime {
         Ok(Self(Local::new(py.detach(|| builder.build())?)))
     }
 
+    /// Calls `change` while no guest runs.
+    #[staticmethod]
+    fn with_guests_paused<'py>(change: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        // The child of a fork has no guests, and may find their locks held.
+        let _pause = ownership::claim().is_ok().then(|| change.py().detach(wentle::Runtime::pause_guests));
+        change.call0()
+    }
+
     fn precompile(&self) -> Result<Operation> {
         let runtime = self.0.get()?.clone();
         Ok(Operation::new(async move { Ok(runtime.precompile().await?) }))

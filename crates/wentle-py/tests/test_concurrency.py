@@ -234,17 +234,3 @@ def test_the_interpreter_exits_with_everything_running(python):
     """
     for _ in range(5):
         assert python(program) == "leaving\n"
-
-
-def test_displacing_the_fault_handlers_is_warned_of(python):
-    program = """
-        import faulthandler, warnings, wentle
-
-        sandbox = wentle.Sandbox()
-        with warnings.catch_warnings(record=True) as caught:
-            sandbox.run("true")
-            faulthandler.disable() if faulthandler.is_enabled() else faulthandler.enable()
-            sandbox.run("true")
-        print(*(it.category.__name__ for it in caught))
-    """
-    assert python(program) == "RuntimeWarning\n"

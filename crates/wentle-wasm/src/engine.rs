@@ -14,7 +14,7 @@ use wentle_kernel::{Budget, Charge};
 
 use crate::cache::Cache;
 use crate::instance::Guest;
-use crate::{extension, wasi};
+use crate::{extension, traps, wasi};
 
 const POOL_SLOTS: u32 = 48;
 
@@ -154,7 +154,7 @@ impl Backend {
             // Check bounds in code, rather than reserve 4 GiB for each memory.
             config.memory_reservation(0).memory_reservation_for_growth(4 << 20).memory_guard_size(64 << 10);
         }
-        let engine = wasmtime::Engine::new(&config)?;
+        let engine = traps::install(|| wasmtime::Engine::new(&config))?;
         let mut linker = Linker::new(&engine);
         wasi::define(&mut linker)?;
         extension::define(&mut linker)?;

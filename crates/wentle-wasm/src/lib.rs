@@ -12,6 +12,7 @@ mod instance;
 mod layout;
 mod memory;
 mod module;
+pub mod traps;
 mod wasi;
 
 pub use cache::Cache;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use wentle_kernel::{Program, Programs, Scheduler};
 use wentle_vfs::{Image, Surveys};
-use wentle_wasm::{Cache, Engine, Module, ModuleError, Progress};
+use wentle_wasm::{Cache, Engine, Module, ModuleError, Progress, traps};
 
 use crate::bundled::Bundled;
 use crate::{Error, Result, SandboxBuilder, image};
@@ -64,6 +64,16 @@ impl Runtime {
             }
         }
         Ok(())
+    }
+
+    /// Holds the guests of every runtime still until the guard is dropped.
+    ///
+    /// A guest's trap is caught as SIGSEGV, SIGILL or SIGFPE. If you change the handler of one of those, Wentle puts
+    /// its own back in front, and passes on whatever no guest caused. For guests that are running just then, that
+    /// takes a tick of a millisecond. Make the change under this guard to leave no gap at all.
+    #[must_use]
+    pub fn pause_guests() -> impl Send {
+        Scheduler::pause_all()
     }
 
     /// Waits until the shell is compiled.
@@ -165,7 +175,7 @@ impl RuntimeBuilder {
         let threads =
             self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let ticked = engine.clone();
-        let scheduler = Scheduler::new(threads, move || ticked.tick())?;
+        let scheduler = traps::unblocked(|| Scheduler::new(threads, move || ticked.tick(), traps::reclaim))?;
         let (image, programs) = (image::with(&programs).build(), Arc::new(programs));
         Ok(Runtime(Arc::new(Shared {
             engine,

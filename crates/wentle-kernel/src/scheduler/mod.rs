@@ -9,6 +9,7 @@
 
 pub(crate) mod cpu_clock;
 mod monitor;
+mod pause;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
@@ -49,6 +50,8 @@ struct Pool {
     monitor: Monitor,
     /// How many workers should be available, and how many one share may occupy.
     threads: usize,
+    /// See [`Scheduler::new`].
+    repair: fn(),
 }
 
 /// A share's place in line: its CPU time, then a number that keeps equals apart, oldest first.
@@ -87,9 +90,13 @@ struct Queue {
 impl Scheduler {
     /// A pool of up to `threads` workers. While any is busy, `tick` is called every millisecond; it must make running
     /// tasks yield.
-    pub fn new(threads: usize, tick: impl Fn() + Send + 'static) -> std::io::Result<Self> {
+    ///
+    /// `repair` restores what tasks need of the host's process, which the host may have changed. It is called at each
+    /// tick, whenever the host wakes a task, and at the end of a [pause](Self::pause_all).
+    pub fn new(threads: usize, tick: impl Fn() + Send + 'static, repair: fn()) -> std::io::Result<Self> {
         let (state, work, monitor) = Default::default();
-        let pool = Arc::new(Pool { state, work, monitor, threads: threads.max(1) });
+        let pool = Arc::new(Pool { state, work, monitor, threads: threads.max(1), repair });
+        pause::register(&pool);
         let scheduler = Self(Arc::new(Owner(pool.clone())));
         // The monitor adds the others once there is work for them.
         pool.add_worker(&mut pool.state.lock())?;
@@ -146,6 +153,10 @@ impl Pool {
     }
 
     fn push(&self, queue: &Arc<Mutex<Queue>>, task: Runnable, yielded: bool) {
+        let by_worker = IS_WORKER.get();
+        if !by_worker {
+            (self.repair)();
+        }
         let mut state = self.state.lock();
         let mut locked = queue.lock();
         locked.tasks.push_back(task);
@@ -157,7 +168,7 @@ impl Pool {
         // The worker on which a task yielded is about to look at the queue itself.
         if !yielded {
             state.wakeups += 1;
-            let will_be_seen = state.watched && IS_WORKER.get();
+            let will_be_seen = state.watched && by_worker;
             drop(state);
             if !will_be_seen {
                 self.work.notify_one();
@@ -179,7 +190,7 @@ impl Pool {
 
     /// Takes a task from the share at the key `previous`, if that is nearly first in line, or else from the first.
     fn take(&self, state: &mut State, previous: Option<Key>) -> Option<(Arc<Mutex<Queue>>, Runnable)> {
-        let first = *state.ready.first_key_value()?.0;
+        let first = *state.ready.first_key_value().filter(|_| !pause::is_in_force())?.0;
         let queue =
             state.ready.remove(&previous.filter(|(had, _)| *had < first.0 + AFFINITY).unwrap_or(first))?;
         let mut locked = queue.lock();

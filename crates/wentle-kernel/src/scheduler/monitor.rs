@@ -58,6 +58,9 @@ pub(super) fn run(pool: &Arc<Pool>, tick: impl Fn()) {
     loop {
         pool.monitor.sleep(next_tick).into_values().for_each(Waker::wake);
         let now = Instant::now();
+        if next_tick.is_some_and(|due| now >= due) {
+            (pool.repair)();
+        }
         let mut state = pool.state.lock();
         if state.closed {
             return;

@@ -11,14 +11,12 @@ from . import _wentle
 from ._arguments import Data, StrPath, check_count, check_seconds, encode, encode_env, encode_name
 from ._files import ReaderT, WriterT
 from ._results import ExitStatus, Log, State, Window, exit_status
-from ._runtime import check_fault_handlers
 from ._streams import AsyncReader, AsyncWriter, Reader, Writer
 from ._waiting import Async, AsyncContext, Blocking, BlockingContext, Closing, Waiter, waits
 
 
 def describe(command: str | Sequence[StrPath], **options: Any) -> _wentle.Command:
     """A script or a list of arguments, and the keywords that came with it, as the native half takes them."""
-    check_fault_handlers()
     for name, convert in ("input", encode), ("cwd", encode_name), ("env", encode_env):
         if options.get(name) is not None:
             options[name] = convert(options[name])

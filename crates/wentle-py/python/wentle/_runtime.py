@@ -2,30 +2,11 @@
 
 from __future__ import annotations
 
-import faulthandler
-import functools
 import os
-import warnings
 
-from . import _wentle
+from . import _faults, _wentle
 from ._arguments import StrPath
 from ._waiting import block
-
-
-@functools.cache
-def _had_faulthandler() -> bool:
-    return faulthandler.is_enabled()
-
-
-def check_fault_handlers() -> None:
-    """wasmtime catches a guest's traps as signals, and `faulthandler` replaces the handlers for those."""
-    if faulthandler.is_enabled() != _had_faulthandler():
-        warnings.warn(
-            "faulthandler was turned on or off after Wentle started, so a guest that crashes can end this "
-            "process: set it before making the first sandbox",
-            RuntimeWarning,
-            stacklevel=1,
-        )
 
 
 class Runtime:
@@ -38,7 +19,7 @@ class Runtime:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}")
         self._native = _wentle.Runtime(threads, None if cache_dir is None else os.fspath(cache_dir))
-        check_fault_handlers()
+        _faults.guard_faulthandler()
         self._pythons: dict[str, _wentle.PythonBuild] = {}
 
     def precompile(self) -> None:

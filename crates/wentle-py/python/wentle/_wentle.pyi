@@ -1,5 +1,6 @@
 """The native half. It is no part of the package's API."""
 
+from collections.abc import Callable
 from typing import Any, Generic, TypeAlias, TypeVar, final
 
 from ._results import State
@@ -28,6 +29,7 @@ __all__ = [
     "main",
 ]
 
+_T = TypeVar("_T")
 _T_co = TypeVar("_T_co", covariant=True)
 _Record: TypeAlias = dict[str, Any]
 
@@ -56,6 +58,8 @@ class PythonBuild: ...
 @final
 class Runtime:
     def __new__(cls, threads: int | None, cache_dir: str | None) -> Runtime: ...
+    @staticmethod
+    def with_guests_paused(change: Callable[[], _T]) -> _T: ...
     def precompile(self) -> Operation[object]: ...
     def load_python(self, build: str) -> PythonBuild: ...
     def load_wasm(self, name: str, wasm: bytes) -> WasmCommand: ...
