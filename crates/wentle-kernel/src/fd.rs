@@ -7,6 +7,7 @@ use wentle_abi::fs::OpenFlags;
 
 use crate::file::{Object, OpenFile};
 use crate::limits::Limit;
+use crate::pipe::Pipe;
 use crate::{Process, Result};
 
 /// A descriptor's number, as a guest gives it.
@@ -45,6 +46,12 @@ impl FdTable {
 
     pub fn close_on_exec(&mut self) -> Vec<Slot> {
         self.slots.iter_mut().filter_map(|slot| slot.take_if(|slot| slot.cloexec)).collect()
+    }
+
+    pub fn writes_to(&self, pipe: &Arc<Pipe>) -> bool {
+        self.slots.iter().flatten().any(|slot| {
+            matches!(&slot.file.object, Object::Pipe { writer: Some(writer), .. } if Arc::ptr_eq(&writer.0, pipe))
+        })
     }
 
     /// Points every descriptor that refers to `old` at `new`.

@@ -2,7 +2,8 @@
 //!
 //! A job is finished once its leader has ended *and its output has settled*: either no writer is left, or every
 //! remaining member is asleep. So `seq 1000000 > >(sort)` loses nothing, `sleep 100 &` holds nobody up, and no
-//! timer is involved. A member that waits for the host to take its output is not asleep.
+//! timer is involved. A member that waits for the host to take its output is not asleep. A `>( )` is part of its
+//! command, so it is also waited for [while it sleeps on a timer](Process::idle_state), and wherever it writes.
 
 use std::collections::BTreeMap;
 use std::future::poll_fn;
@@ -77,9 +78,35 @@ struct State {
     /// Those who want any change, and those who want only the end.
     followers: WaitList,
     finishers: WaitList,
+    /// Until it has finished.
+    inherited: Vec<Inherited>,
 }
 
-/// Counts a member that waits for input.
+/// A substitution of an earlier command in the session, through which this command's output passes.
+pub(crate) struct Inherited {
+    input: Arc<Pipe>,
+    /// Its job, which announces each member that falls asleep for as long as this is held.
+    origin: Reading,
+}
+
+impl Inherited {
+    pub fn new(input: Arc<Pipe>, origin: &Arc<Job>) -> Self {
+        // This drops the waiters of the commands in between.
+        origin.notify();
+        Self { input, origin: origin.begin_reading() }
+    }
+
+    /// The states of its processes, if all are idle. `waiter` is woken when that may have changed.
+    fn idle_states(&self, waiter: Waiter) -> Option<Vec<(Pid, u32)>> {
+        let mut state = self.origin.0.state.lock();
+        state.followers.add(waiter);
+        let is_part =
+            |it: &&Arc<Process>| it.substitution_input().is_some_and(|it| Arc::ptr_eq(&it, &self.input));
+        idle_states(state.members.values().filter(is_part))
+    }
+}
+
+/// Counts a member that waits for input, or a later job that waits for a member.
 pub(crate) struct Reading(Arc<Job>);
 
 impl Drop for Reading {
@@ -115,6 +142,7 @@ impl Job {
             changed_at: now,
             followers: WaitList::default(),
             finishers: WaitList::default(),
+            inherited: Vec::new(),
         };
         Arc::new(Self {
             kernel: Arc::downgrade(kernel),
@@ -208,29 +236,41 @@ impl Job {
 
     fn finish(&self, state: &mut State, waiter: Waiter) -> Option<WaitStatus> {
         let status = state.status?;
-        let is_closed = |output: &Output| match output {
-            Output::Pipe(pipe) => pipe.is_finished(waiter),
-            Output::Terminal(tty) => tty.is_finished(waiter),
-        };
-        // A session's `&` jobs are meant to outlast the command. POSIX has a shell mark them this way.
-        let counts =
-            |member: &&Arc<Process>| !(self.in_session && member.ignored_signals().contains(Signal::QUIT));
-        // One that is exiting, or has just been killed, must not be taken for a process that was left behind.
-        let is_ending = |member: &Arc<Process>| member.alarm.is_retired() || member.signals.fatal().is_some();
         state.finished = state.finished
-            || match state.doomed {
-                true => state.members.is_empty(),
-                false => {
-                    all_asleep(state.members.values().filter(counts))
-                        || (self.outputs.iter().all(is_closed) && !state.members.values().any(is_ending))
-                }
-            };
+            || if state.doomed { state.members.is_empty() } else { self.has_settled(state, waiter) };
         state.finished.then(|| {
             self.settling.store(false, SeqCst);
+            state.inherited.clear();
             state.finishers.wake_all();
             state.followers.wake_all();
             status
         })
+    }
+
+    fn has_settled(&self, state: &State, waiter: Waiter) -> bool {
+        // Whether there was a moment at which all were idle, as in `all_asleep`.
+        let are_idle = |counts: &dyn Fn(&Process) -> bool| {
+            let states = || {
+                let mut states = idle_states(state.members.values().filter(|member| counts(member)))?;
+                for substitution in &state.inherited {
+                    states.extend(substitution.idle_states(waiter)?);
+                }
+                Some(states)
+            };
+            states().is_some_and(|first| states() == Some(first))
+        };
+        let is_closed = |output: &Output| match output {
+            Output::Pipe(pipe) => pipe.is_finished(waiter),
+            Output::Terminal(tty) => tty.is_finished(waiter),
+        };
+        // One that is exiting, or has just been killed, must not be taken for a process that was left behind.
+        let is_ending = |member: &Arc<Process>| member.alarm.is_retired() || member.signals.fatal().is_some();
+        // A session's `&` jobs are meant to outlast the command.
+        are_idle(&|member| {
+            !(self.in_session && (member.is_background() || member.ignored_signals().contains(Signal::QUIT)))
+        }) || (self.outputs.iter().all(is_closed)
+            && !state.members.values().any(is_ending)
+            && are_idle(&|member| member.substitution_input().is_some()))
     }
 
     /// Signals its leader.
@@ -352,6 +392,10 @@ impl Job {
         self.leader.store(pid, Relaxed);
     }
 
+    pub(crate) fn inherit(&self, substitutions: Vec<Inherited>) {
+        self.state.lock().inherited = substitutions;
+    }
+
     pub(crate) fn join(self: &Arc<Self>, process: &Arc<Process>) {
         let mut state = self.state.lock();
         state.members.insert(process.pid(), process.clone());
@@ -416,4 +460,8 @@ fn all_asleep<'a>(processes: impl Iterator<Item = &'a Arc<Process>> + Clone) -> 
     let states = || processes.clone().map(|process| process.alarm.state());
     let asleep = |state| (Sleep::from_bits(state) != Sleep::Awake).then_some(state);
     states().map(asleep).collect::<Option<Vec<_>>>().is_some_and(|first| states().eq(first))
+}
+
+fn idle_states<'a>(processes: impl Iterator<Item = &'a Arc<Process>>) -> Option<Vec<(Pid, u32)>> {
+    processes.map(|process| Some((process.pid(), process.idle_state()?))).collect()
 }

@@ -6,7 +6,7 @@
 //! Pipes and terminals are synchronous state machines that answer "not yet" and remember whom to wake.
 //! `Process::block` is the one place where that becomes an interruptible sleep.
 //!
-//! Locks are taken in this order: process table, job, descriptor table, pipe or terminal, scheduler.
+//! Locks are taken in this order: process table, job (the later first), descriptor table, pipe or terminal, scheduler.
 
 mod device;
 mod directory;
@@ -20,6 +20,7 @@ mod limits;
 mod pipe;
 mod poll;
 mod process;
+mod role;
 mod scheduler;
 mod session;
 mod signal;

@@ -33,6 +33,8 @@ struct State {
     bytes: VecDeque<u8>,
     readers: End,
     writers: End,
+    /// Whether bytes were written since a reader last found it empty.
+    is_fed: bool,
 }
 
 #[derive(Default)]
@@ -79,10 +81,17 @@ impl Pipe {
     }
 
     fn await_bytes(&self, state: &mut State, waiter: Waiter) {
+        state.is_fed = false;
         state.readers.waiting.add(waiter);
         if self.reaches_host && waiter.process.is_some() {
             state.writers.waiting.wake_all();
         }
+    }
+
+    /// Whether more may be written, while its readers have dealt with all that was.
+    pub fn is_starved(&self) -> bool {
+        let state = self.state.lock();
+        state.writers.open > 0 && !state.is_fed
     }
 
     /// Whether the last writer has closed. If not, `waiter` is woken when that may have changed.
@@ -163,6 +172,7 @@ impl PipeWriter {
         let wanted = (state.bytes.len() + count).next_power_of_two() - state.bytes.len();
         state.bytes.reserve_exact(wanted);
         state.bytes.extend(&bytes[..count]);
+        state.is_fed = true;
         state.readers.waiting.wake_all();
         Poll::Ready(Ok(count))
     }

@@ -1,13 +1,16 @@
 //! Waiting for any of several descriptors and clocks.
 
 use std::task::Poll;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use wentle_abi::Errno;
 
 use crate::file::{Object, OpenFile};
 use crate::wait::{Sleep, Waiter};
 use crate::{Fd, Process, Result};
+
+/// A wait this long, such as `sleep infinity`, is not meant to end.
+const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Something to wait for.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +47,9 @@ impl Process {
         let sleep = match (on_output, on_input) {
             (true, _) => Sleep::Awake,
             (_, true) => Sleep::OnInput,
+            _ if deadline.is_some_and(|it| it.saturating_duration_since(Instant::now()) < FOR_EVER) => {
+                Sleep::OnTimer
+            }
             _ => Sleep::Asleep,
         };
         let mut timer = deadline.map(|deadline| self.kernel.scheduler().timer(deadline));

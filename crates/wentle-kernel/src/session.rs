@@ -3,6 +3,7 @@
 //! Each request is a [`Job`] with descriptors of its own. While the shell serves it, the shell belongs to that
 //! job, and whichever of its descriptors still lead to the host lead to that request's pipes. So output needs no
 //! marks, a background job keeps writing to the command that started it, and nothing printed can forge an end.
+//! A `>( )` that the shell still writes to, as after `exec > >(tee log)`, follows it from request to request.
 
 use std::sync::{Arc, Weak};
 use std::task::{Poll, Wake};
@@ -13,6 +14,7 @@ use wentle_abi::process::WaitStatus;
 use wentle_abi::{Errno, Signal};
 
 use crate::file::{Endpoint, OpenFile};
+use crate::job::Inherited;
 use crate::limits::Charge;
 use crate::wait::Sleep;
 use crate::{Buffer, Job, Process, Result};
@@ -30,6 +32,8 @@ struct State {
     status: Option<WaitStatus>,
     /// The request during which the shell ended.
     last: Weak<Job>,
+    /// The standard files of the last request that was answered.
+    answered: [Weak<OpenFile>; 3],
 }
 
 struct Shell {
@@ -70,8 +74,17 @@ impl Session {
         if let Some(timeout) = timeout {
             job.set_timeout(&shell.kernel, timeout);
         }
-        state.request =
-            Some(Request { text: Some(text), job: job.clone(), stdio: stdio.map(Endpoint::open) });
+        let stdio = stdio.map(Endpoint::open);
+        let substitutions = shell.substitutions_fed();
+        for (old, new) in state.answered.iter().zip(&stdio).skip(1) {
+            if let Some(old) = old.upgrade() {
+                substitutions.iter().for_each(|process| process.fds.lock().rebind(&old, new));
+            }
+        }
+        let inherit =
+            |process: &Arc<Process>| Some(Inherited::new(process.substitution_input()?, &process.job()));
+        job.inherit(substitutions.iter().filter_map(inherit).collect());
+        state.request = Some(Request { text: Some(text), job: job.clone(), stdio });
         drop(state);
         // Another process may have stopped it between two requests.
         if shell.signals.stop().is_some() {
@@ -149,8 +162,23 @@ impl Process {
         let request = state.request.take_if(|request| request.text.is_none()).ok_or(Errno::EINVAL)?;
         let shell = state.shell.as_ref().ok_or(Errno::EINVAL)?;
         state.answer = Some((answer.to_vec(), charge));
+        state.answered = request.stdio.each_ref().map(Arc::downgrade);
         self.move_to(&shell.job, &request.stdio, &shell.stdio, WaitStatus::Exited(status));
         Ok(())
+    }
+
+    /// The processes of the substitutions that it writes to, directly or through one another.
+    fn substitutions_fed(self: &Arc<Self>) -> Vec<Arc<Process>> {
+        let with_input = |process: &Arc<Process>| Some((process.clone(), process.substitution_input()?));
+        let mut others: Vec<_> = self.kernel.table.lock().processes().filter_map(with_input).collect();
+        let (mut fed, mut writers) = (Vec::new(), vec![self.clone()]);
+        while let Some(writer) = writers.pop() {
+            for (process, _) in others.extract_if(.., |(_, input)| writer.fds.lock().writes_to(input)) {
+                fed.push(process.clone());
+                writers.push(process);
+            }
+        }
+        fed
     }
 
     fn move_to(

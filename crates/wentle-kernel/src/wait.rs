@@ -15,15 +15,17 @@ use std::task::{Context, Wake, Waker};
 pub(crate) enum Sleep {
     /// For the host to take its output or do some work. It still has something to say, so it counts as awake.
     Awake = 0,
-    /// For a timer, a signal or another process.
+    /// For a signal or another process.
     Asleep = 1,
     /// For input from the host.
     OnInput = 2,
+    /// For a timer, and perhaps for another process too.
+    OnTimer = 3,
 }
 
 impl Sleep {
     pub fn from_bits(bits: u32) -> Self {
-        [Self::Awake, Self::Asleep, Self::OnInput, Self::Awake][bits as usize & 3]
+        [Self::Awake, Self::Asleep, Self::OnInput, Self::OnTimer][bits as usize & 3]
     }
 }
 

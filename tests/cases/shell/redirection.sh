@@ -170,3 +170,11 @@ bash: line 9: /no/f: No such file or directory
 a
 b
 ## stderr:
+
+#### a process substitution that sleeps still delivers
+seq 3 > >(sleep .1; cat)
+## status: 0
+## stdout:
+1
+2
+3

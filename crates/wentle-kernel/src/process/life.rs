@@ -35,6 +35,7 @@ pub(super) async fn live(process: Arc<Process>, mut run: Run) {
         session.end(status);
     }
     process.job().leave(&process, status);
+    process.forget_role();
 }
 
 fn step(process: &Process, run: &mut Run, waker: &Waker, reading: &mut Option<Reading>) -> Poll<WaitStatus> {

@@ -23,6 +23,7 @@ pub(crate) use table::{INIT, Table};
 
 use crate::fd::FdTable;
 use crate::limits::{Charge, Limit};
+use crate::role::Role;
 use crate::signal::Signals;
 use crate::tty::Tty;
 use crate::wait::{Alarm, Sleep, Waiter};
@@ -50,6 +51,7 @@ pub struct Process {
     /// Counts a host program's reads and writes, and wraps.
     pub(crate) host_steps: AtomicU8,
     pub(crate) job: Mutex<Arc<Job>>,
+    pub(crate) role: Mutex<Role>,
     /// Set for a session's shell alone; its children do not inherit it.
     pub(crate) channel: Option<Arc<Session>>,
     invocation: Mutex<Arc<Invocation>>,

@@ -30,6 +30,8 @@ pub enum Action {
     Foreground(Fd),
     Signal(Signal, Disposition),
     NewSession,
+    Background,
+    Substitution(Fd),
 }
 
 /// A process that nobody can see yet. Dropping it undoes everything.
@@ -75,6 +77,7 @@ impl Embryo {
             next_sleep: 0.into(),
             host_steps: 0.into(),
             job: Mutex::new(job),
+            role: Mutex::new(parent.map(|parent| parent.role()).unwrap_or_default()),
             channel,
             invocation: Mutex::new(parent.map(|parent| parent.invocation()).unwrap_or_default()),
             rlimits: Mutex::new(parent.map_or_else(|| Rlimits::new(&kernel.limits), |it| *it.rlimits.lock())),
@@ -103,6 +106,8 @@ impl Embryo {
             Action::Foreground(fd) => self.foreground = Some(process.controlling_tty_of(fd)?),
             Action::Signal(signal, disposition) => _ = process.set_disposition(signal, disposition)?,
             Action::NewSession => _ = process.setsid()?,
+            Action::Background => process.become_background(),
+            Action::Substitution(fd) => process.become_substitution(fd)?,
         }
         Ok(())
     }

@@ -29,6 +29,8 @@ fn embryo(call: &mut Call, actions: Span) -> Result<Embryo> {
             abi::Action::FOREGROUND => Action::Foreground(a as Fd),
             abi::Action::SIGNAL => Action::Signal(signal(a)?, disposition(b)?),
             abi::Action::NEW_SESSION => Action::NewSession,
+            abi::Action::BACKGROUND => Action::Background,
+            abi::Action::SUBSTITUTION => Action::Substitution(a as Fd),
             _ => return Err(Errno::EINVAL),
         })?;
     }

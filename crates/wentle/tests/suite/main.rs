@@ -18,6 +18,7 @@ mod programs;
 mod remove_on_close;
 mod sessions;
 mod snapshots;
+mod substitutions;
 mod sysroot;
 mod wasi_reference;
 mod windows;

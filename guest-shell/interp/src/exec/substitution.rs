@@ -89,6 +89,9 @@ impl Shell {
         let mut actions = self.traps.child_actions();
         actions.close(ours);
         connect(&mut actions, theirs, target);
+        if target == 0 {
+            actions.substitution(target);
+        }
         let body = self.parsed_body(commands);
         let spawned = match body {
             Some(command @ Command { kind: CommandKind::Simple(simple), .. })

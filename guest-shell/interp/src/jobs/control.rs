@@ -107,6 +107,9 @@ impl Shell {
     /// What the kernel must do to the next process of `launch`.
     pub(crate) fn child_actions(&mut self, launch: &Launch) -> Actions<'static> {
         let mut actions = self.traps.child_actions();
+        if launch.is_background {
+            actions.background();
+        }
         if self.controls_jobs() {
             actions.set_group(launch.pids.first().copied().unwrap_or(0));
             if let Some(terminal) =
