@@ -76,3 +76,21 @@ gone
 ## stdout:
 3
 ## stderr:
+
+#### a redirected job or stage keeps no copy of the outputs that it left
+mkfifo go; exec 3<>go
+pause() { read <&3; }
+echo "group $({ pause; } >/dev/null &)"
+echo "loop $(until pause; do :; done >/dev/null &)"
+echo "function $(pause >/dev/null &)"
+echo "builtin $(read <&3 >/dev/null &)"
+pause >/dev/null | { cat; printf '\n\n\n\n\n' >&3; }
+bye() { trap 'echo bye' EXIT; }
+bye >log | cat; { bye; } >>log | cat; echo "$(wc -l <log) $(echo kept >/dev/null; echo too)" >&1 | cat
+## status: 0
+## stdout-escaped:
+group \n
+loop \n
+function \n
+builtin \n
+2 too\n

@@ -87,15 +87,14 @@ impl Shell {
             return self.fork(actions, |shell| {
                 shell.jobs.own_table();
                 shell.redirections.replaced_input |= input.is_some();
+                // Copies of the old descriptors would keep their readers waiting until the stage ends.
+                shell.line = stage.line;
+                shell.redirect(&stage.redirects)?;
+                shell.redirections.forget();
                 match &stage.kind {
                     // The stage's own process is the subshell.
-                    CommandKind::Subshell(body) => {
-                        shell.line = stage.line;
-                        shell.redirect(&stage.redirects)?;
-                        shell.redirections.forget();
-                        shell.subshell_body(body)
-                    }
-                    _ => shell.run(stage, true),
+                    CommandKind::Subshell(body) => shell.subshell_body(body),
+                    _ => shell.compound(stage, stage.redirects.is_empty()),
                 }
             });
         };
@@ -105,6 +104,7 @@ impl Shell {
         }
         self.fork(actions, |shell| {
             shell.redirections.replaced_input |= input.is_some();
+            shell.redirections.are_final = !stage.redirects.is_empty();
             settle(shell.simple(stage, simple, true))
         })
     }

@@ -33,6 +33,8 @@ pub struct Redirections {
     pub keep: bool,
     /// Whether standard input has been replaced for good, by a pipe or by `exec`.
     pub(super) replaced_input: bool,
+    /// Set in a process that was forked for one simple command: its redirections are never undone.
+    pub(super) are_final: bool,
 }
 
 /// Moves `fd` to the highest free descriptor below 64, out of the way of scripts.
@@ -78,6 +80,7 @@ impl Redirections {
 
     /// In a subshell, which never undoes its parent's redirections, and must not hold their pipes open.
     pub(super) fn forget(&mut self) {
+        self.are_final = false;
         self.commit(0);
     }
 

@@ -169,6 +169,9 @@ impl Shell {
         let hidden = (!simple.assignments.is_empty()).then(|| self.vars.hide_scope());
         let redirected = self.redirect(&command.redirects);
         hidden.into_iter().for_each(|hidden| self.vars.reveal(hidden));
+        if self.redirections.are_final {
+            self.redirections.forget();
+        }
         match (redirected, callee) {
             (Err(Unwind::Fail(status)), Callee::Builtin(builtin)) if self.is_fatal(builtin) => {
                 Err(Unwind::Exit(status))
