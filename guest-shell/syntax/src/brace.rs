@@ -143,9 +143,13 @@ fn find_groups(words: &mut Words<'_>, range: Range<usize>) -> Vec<Group> {
             (b'}', Some(&index)) => {
                 let is_innermost = index + 1 == groups.len();
                 let group = &mut groups[index];
-                group.ends.push(at);
                 group.sequence = is_innermost.then(|| Sequence::parse(&text[group.open + 1..at])).flatten();
-                open.pop();
+                // The outermost group runs on to a brace that follows a comma, unless it is `{}` and leads the word.
+                let runs_on = open.len() == 1 && group.ends.is_empty() && group.sequence.is_none() && at > 1;
+                if !runs_on {
+                    group.ends.push(at);
+                    open.pop();
+                }
             }
             _ => {}
         }

@@ -30,3 +30,19 @@ unalias: unalias [-a] name [name ...]
 while: while COMMANDS; do COMMANDS-2; done
 1
 described
+
+#### EXECIGNORE hides files from the search for commands
+mkdir first second; PATH=$PWD/first:$PWD/second:$PATH
+for dir in first second; do echo "echo $dir" >$dir/tool; chmod +x $dir/tool; done
+EXECIGNORE='other:*/FIRST/t*'
+tool | cat; type -ap tool; command -v tool; tool; first/tool; . tool
+EXECIGNORE='*/tool'; hash -r; tool 2>/dev/null; echo $?
+## status: 0
+## stdout:
+second
+/workspace/second/tool
+/workspace/second/tool
+second
+first
+first
+127

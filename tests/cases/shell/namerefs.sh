@@ -107,3 +107,18 @@ f() { local -n r=$1; local r=5; echo "$target"; }; f target; echo "[$target]"
 5
 []
 ## stderr:
+
+#### a reference to a whole array gives its elements
+a=(x 'y z'); declare -n r='a[@]' s='a[*]'
+show() { printf '<%s>' "$#" "$@"; echo; }
+show "$r"; show "${r}"; show "$s"; show $r
+IFS=:; v=$r w=$s; show "$s" "$v" "$w"
+a=(); show "$r"
+## status: 0
+## stdout:
+<2><x><y z>
+<1><x y z>
+<1><x y z>
+<3><x><y><z>
+<3><x:y z><x y z><x:y z>
+<0>

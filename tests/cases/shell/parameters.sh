@@ -142,3 +142,16 @@ HOME='a  *'; printf '<%s>' ~; echo
 /h /h/a ~ / /tmp / ~nobody-here a=/h /h:/h/a:b~ /h ~ /home/user
 <a  *>
 ## stderr:
+
+#### BASH_ARGV in a sourced file
+echo 'echo "[${BASH_ARGV[*]}] [${BASH_ARGC[*]}]"' >lib.sh
+bash -c '. ./lib.sh; . ./lib.sh a b'
+echo '. ./lib.sh' >top.sh; bash top.sh one two
+bash -c 'shopt -s extdebug; f() { . ./lib.sh; . ./lib.sh a b; }; f p q'
+## status: 0
+## stdout:
+[./lib.sh] [1 0]
+[] [0]
+[./lib.sh two one] [1 2]
+[./lib.sh q p] [1 2 0]
+[b a q p] [2 2 0]

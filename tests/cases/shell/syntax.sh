@@ -227,3 +227,11 @@ i=0 list=(5 6 7); (( i++, sum = list[$i] )); (( list[$i] = ++i )); echo $sum ${l
 ## stdout:
 declare -A seen=(["a]\$b"]="1" )
 5 5 2 7
+
+#### a closing brace before the first comma is part of the first alternative
+echo {a}b,c} {a}b,c {},a} x{},a} {a}{b,c} {a}{b,c},d} {{a},b} {a}} {a}b}c,d}e {1..2}b,c} {{a}b,c} {x{a,b}}y,z}
+echo {a}..b} {a}b,c}{d}e,f} {a},{b} {a}{1..2} {}{a,b}
+## status: 0
+## stdout:
+a}b c {a}b,c {},a} x} xa {a}b {a}c a}b a}c d {a} b {a}} a}b}ce de 1b,c} 2b,c} {a}b c xa}y xb}y z
+{a}..b} a}bd}e a}bf cd}e cf {a},{b} {a}1 {a}2 {}a {}b

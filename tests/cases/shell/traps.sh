@@ -169,3 +169,23 @@ bash: line 1: kill: x: arguments must be process or job IDs
 kill: usage: kill [-s sigspec | -n signum | -sigspec] pid | jobspec ... or kill -l [sigspec]
 bash: line 1: kill: %3: no such job
 bash: line 1: kill: -s: option requires an argument
+
+#### on entry to a function and on return, LINENO is the first line of its body
+f() {
+  :
+}
+g()
+{
+  :
+}
+set -T; trap 'echo debug $LINENO' DEBUG
+f
+trap - DEBUG; trap 'echo return $LINENO' RETURN
+g
+## status: 0
+## stdout:
+debug 9
+debug 1
+debug 2
+debug 10
+return 5

@@ -28,7 +28,8 @@ pub fn command(shell: &mut Shell, args: &[Text]) -> Outcome {
         // A special builtin loses its power to end the shell.
         return settle(shell.run_builtin(builtin, arguments));
     }
-    let standard = path.filter(|_| !name.contains(&b'/')).map(|path| shell.files_on_path(name, Some(path)));
+    let standard =
+        path.filter(|_| !name.contains(&b'/')).map(|path| shell.commands_on_path(name, Some(path)));
     match standard.map(|files| files.into_iter().find(|file| is_executable(file))) {
         None => shell.run_program(fields, None, false),
         Some(Some(file)) => shell.run_file(file, fields, None, false),

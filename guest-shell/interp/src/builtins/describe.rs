@@ -114,7 +114,7 @@ fn files(shell: &mut Shell, name: &Text, lookup: &Lookup) -> Vec<Meaning> {
     if let Some(entry) = shell.recall(name).filter(|_| !lookup.all && lookup.path.is_none()) {
         return vec![Meaning { sentence: [b"hashed (", &*entry.path, b")"].concat(), ..file(&entry.path) }];
     }
-    let found = shell.files_on_path(name, lookup.path);
+    let found = shell.commands_on_path(name, lookup.path);
     let executable: Vec<_> = found.iter().filter(|path| is_executable(path)).map(file).collect();
     // A file that cannot be run is what the shell would try, failing anything better.
     let falls_back = executable.is_empty() && !lookup.all && !shell.has(Opt::Posix);

@@ -42,10 +42,10 @@ pub fn source(shell: &mut Shell, args: &[Text]) -> Outcome {
         }
     };
     if arguments.is_empty() {
-        return shell.source(&path, &text);
+        return shell.source(&path, &text, arguments);
     }
     let outer = std::mem::replace(&mut shell.arguments, Arguments::new(arguments.to_vec(), 0));
-    let outcome = shell.source(&path, &text);
+    let outcome = shell.source(&path, &text, arguments);
     if !shell.arguments.were_set || shell.calls.in_function() {
         shell.arguments = outer;
     }

@@ -246,7 +246,7 @@ impl Shell {
             self.run_body_with_traps(&function, attributes.contains(Attributes::TRACE))
         } else {
             let outcome = self.execute(&function.body);
-            self.finish_call(outcome, function.body.line)
+            self.finish_call(outcome, function.body_line)
         };
 
         // The EXIT trap of a function that calls `exit` still sees that function's variables.
@@ -264,12 +264,12 @@ impl Shell {
     fn run_body_with_traps(&mut self, function: &Function, is_traced: bool) -> Outcome {
         let is_traced = is_traced || self.has(Opt::Functrace);
         let suspended = self.traps.suspend(!is_traced, !self.has(Opt::Errtrace), !is_traced);
-        self.line = function.body.line;
+        self.line = function.body_line;
         let command = self.generators.command.to_vec();
         let outcome = self
             .debug_trap(|| command)
             .and_then(|runs| if runs { self.execute(&function.body) } else { Ok(0) });
-        let outcome = self.finish_call(outcome, function.body.line);
+        let outcome = self.finish_call(outcome, function.body_line);
         self.traps.resume(suspended);
         outcome
     }

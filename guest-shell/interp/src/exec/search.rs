@@ -3,6 +3,7 @@
 use shell_syntax::Symbol;
 use wentle_sys::fs::{self, Access, FileType};
 
+use crate::expand::glob;
 use crate::{Opt, Shell, Text, names};
 
 /// Where the standard utilities are.
@@ -76,11 +77,26 @@ impl Shell {
         files_on(&path.map(Text::from).or_else(|| self.get(names::PATH)).unwrap_or_default(), name).collect()
     }
 
+    /// Those of them that count as commands.
+    pub(crate) fn commands_on_path(&mut self, name: &[u8], path: Option<&str>) -> Vec<Text> {
+        let is_command = self.command_filter();
+        self.files_on_path(name, path).into_iter().filter(is_command).collect()
+    }
+
+    /// A test that fails for the files that `EXECIGNORE` names.
+    fn command_filter(&mut self) -> impl Fn(&Text) -> bool + use<> {
+        let options =
+            shell_pattern::Options { extglob: self.has(Opt::Extglob), nocase: true, utf8: self.utf8() };
+        let ignored = self.get_named("EXECIGNORE").map(|list| glob::pattern_list(&list, options));
+        move |file| !ignored.iter().flatten().any(|pattern| pattern.matches(file))
+    }
+
     /// The first executable file called `name` on `PATH`, or failing that the first file.
     pub(crate) fn search_path(&mut self, name: &[u8]) -> Option<Text> {
         let path = self.get(names::PATH).unwrap_or_default();
-        let executable = files_on(&path, name).find(|file| fs::access(file, Access::EXECUTE).is_ok());
-        executable.or_else(|| files_on(&path, name).next())
+        let is_command = self.command_filter();
+        let commands = || files_on(&path, name).filter(&is_command);
+        commands().find(|file| fs::access(file, Access::EXECUTE).is_ok()).or_else(|| commands().next())
     }
 
     /// The file to run for the command `name`, which is then remembered.

@@ -16,6 +16,8 @@ pub trait Context {
     fn lookup(&mut self, name: Symbol) -> Option<&Variable>;
     /// The value of `$name`.
     fn scalar(&mut self, name: Symbol) -> Flow<Option<Text>>;
+    /// The elements of `a`, if `name` is a nameref to `a[@]`.
+    fn referred_elements(&mut self, name: Symbol) -> Option<Vec<Text>>;
     /// What `name` or `name[subscript]` stands for.
     fn target(&mut self, name: Symbol, subscript: Option<&Subscript>) -> Flow<Target>;
     /// The value at `target`, after assigning `new` if there is one.
@@ -56,6 +58,13 @@ impl Context for Shell {
     #[inline]
     fn scalar(&mut self, name: Symbol) -> Flow<Option<Text>> {
         self.scalar(name)
+    }
+
+    #[inline]
+    fn referred_elements(&mut self, name: Symbol) -> Option<Vec<Text>> {
+        self.vars.referent(name).filter(|referent| referent.ends_with(b"[@]"))?;
+        let (array, _) = self.resolve(name)?;
+        Some(self.current(&array).map(|array| array.value.elements()).unwrap_or_default())
     }
 
     fn target(&mut self, name: Symbol, subscript: Option<&Subscript>) -> Flow<Target> {

@@ -12,8 +12,7 @@ pub fn expand(pattern: &[u8], options: &Options, variables: &Variables) -> Vec<T
     let walk = Walk { options, syntax: shell_pattern::Options { extglob, nocase, utf8: variables.utf8 } };
     let mut paths = walk.matches(pattern);
     if let Some(ignored) = variables.text(names::GLOBIGNORE).filter(|ignored| !ignored.is_empty()) {
-        let ignored: Vec<_> =
-            split(&ignored, b':').iter().map(|text| Pattern::new(text, walk.syntax)).collect();
+        let ignored = pattern_list(&ignored, walk.syntax);
         paths.retain(|path| {
             let is_dots = matches!(path.rsplit(|&byte| byte == b'/').next(), Some(b"." | b".."));
             !is_dots && !ignored.iter().any(|pattern| pattern.matches_path(path))
@@ -21,6 +20,11 @@ pub fn expand(pattern: &[u8], options: &Options, variables: &Variables) -> Vec<T
     }
     paths.sort_unstable();
     paths.into_iter().map(Text::from).collect()
+}
+
+/// The patterns of a list that colons separate.
+pub fn pattern_list(list: &[u8], options: shell_pattern::Options) -> Vec<Pattern> {
+    split(list, b':').iter().map(|text| Pattern::new(text, options)).collect()
 }
 
 /// Splits a pattern's text at each `separator` outside groups, and for `:` outside brackets.

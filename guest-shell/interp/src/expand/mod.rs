@@ -48,7 +48,7 @@ pub fn fields(context: &mut impl Context, word: &Word, out: &mut Vec<Text>) -> F
     match &word.kind {
         WordKind::Plain => out.push(Text::new(&word.text)),
         WordKind::Constant(value) => out.push(Text::new(value)),
-        WordKind::Parts(parts) => split(context, parts, out)?,
+        WordKind::Parts(parts) => split(context, word, parts, out)?,
         WordKind::Braces(_) => brace_fields(context, word, out)?,
     }
     Ok(())
@@ -70,10 +70,14 @@ fn brace_fields(context: &mut impl Context, word: &Word, out: &mut Vec<Text>) ->
     }
 }
 
-fn split(context: &mut impl Context, parts: &[WordPart], out: &mut Vec<Text>) -> Flow {
+fn split(context: &mut impl Context, word: &Word, parts: &[WordPart], out: &mut Vec<Text>) -> Flow {
     match parts {
         [WordPart::DoubleQuoted(inner)] if let [WordPart::Variable(name)] = **inner => {
-            out.push(variable(context, name)?);
+            match context.referred_elements(name) {
+                // In bash `"$r"` is a word for each element, and `"${r}"` is one word.
+                Some(elements) if !word.text.contains(&b'{') => out.extend(elements),
+                _ => out.push(variable(context, name)?),
+            }
             Ok(())
         }
         _ => {

@@ -178,10 +178,13 @@ impl Shell {
         self.has(Opt::Noexec) && !self.identity.interactive
     }
 
-    /// Runs the decoded `text` of the file `path` as `source` does.
-    pub(crate) fn source(&mut self, path: &[u8], text: &[u8]) -> Outcome {
+    /// Runs the decoded `text` of the file `path` as `source` does. `arguments` are only recorded.
+    pub(crate) fn source(&mut self, path: &[u8], text: &[u8], arguments: &[Text]) -> Outcome {
         let call_line = std::mem::replace(&mut self.line, 1);
-        let arguments = self.has(Opt::Extdebug).then(|| Box::from([Text::new(path)]));
+        let arguments = match arguments {
+            [] => Some(Box::from([Text::new(path)])),
+            _ => self.has(Opt::Extdebug).then(|| arguments.into()),
+        };
         self.calls.push(Frame { kind: FrameKind::Source, source: Text::new(path), call_line, arguments });
         let suspended = self.traps.suspend(!self.has(Opt::Functrace), false, false);
         let outcome = self.eval(text, b"").map_err(|unwind| self.exit_early(unwind));

@@ -131,7 +131,7 @@ impl Shell {
             read => read.map_err(Errno::text).and_then(encoding::decode),
         };
         let outcome = match text {
-            Ok(text) => settle(self.source(path, &text)),
+            Ok(text) => settle(self.source(path, &text, &[])),
             Err(reason) => settle(Err(self.fail(&[path, b": ", reason.as_bytes()]))),
         };
         self.absorb(outcome).map_or(Ok(true), |status| Err(Unwind::Exit(status)))

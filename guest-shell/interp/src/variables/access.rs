@@ -145,7 +145,9 @@ impl Shell {
         let Some((target, subscript)) = self.resolve(name) else { return Ok(None) };
         let target = match subscript {
             Some(subscript) if is_whole_array(&subscript) => {
-                return Ok(self.current(&target).map(|array| array.value.elements().join(&b' ').into()));
+                let elements = self.current(&target).map(|array| array.value.elements());
+                let joiner = if *subscript.text == *b"*" { self.vars.ifs.joiner() } else { b" " };
+                return Ok(elements.map(|elements| elements.join(joiner).into()));
             }
             Some(subscript) => self.element_target(&target, &subscript)?,
             None => target,

@@ -130,7 +130,7 @@ impl Shell {
         }
     }
 
-    /// The arguments of each call in progress, innermost first. Calls are recorded only under `extdebug`.
+    /// The arguments of each call in progress, innermost first. Without `extdebug`, only a bare `source` is recorded.
     fn argument_stack(&self) -> Vec<&[Text]> {
         let frames = self.calls.frames().iter().rev();
         let mut stack: Vec<&[Text]> = frames.filter_map(|frame| frame.arguments.as_deref()).collect();

@@ -112,7 +112,9 @@ impl Lexer<'_> {
 
     fn function_body(&mut self, name: &RawWord) -> Result<Command> {
         self.skip_newlines(Expect::Command)?;
+        self.peek(Expect::Command)?;
         let function = Function {
+            body_line: self.token_line(),
             body: self.compound_command()?,
             name: Symbol::intern(&name.text),
             valid_name: !name.text.iter().any(|byte| b"$'\"\\`".contains(byte)),

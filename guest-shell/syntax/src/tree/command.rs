@@ -233,6 +233,8 @@ pub struct Function {
     pub body: Command,
     /// The line on which the definition starts.
     pub line: u32,
+    /// The line on which the body starts.
+    pub body_line: u32,
 }
 
 /// An expression of `[[ ]]`. Its words have no brace expansion.
