@@ -266,11 +266,10 @@ impl Job {
         // One that is exiting, or has just been killed, must not be taken for a process that was left behind.
         let is_ending = |member: &Arc<Process>| member.alarm.is_retired() || member.signals.fatal().is_some();
         // A session's `&` jobs are meant to outlast the command.
-        are_idle(&|member| {
-            !(self.in_session && (member.is_background() || member.ignored_signals().contains(Signal::QUIT)))
-        }) || (self.outputs.iter().all(is_closed)
-            && !state.members.values().any(is_ending)
-            && are_idle(&|member| member.substitution_input().is_some()))
+        are_idle(&|member| !(self.in_session && member.is_background()))
+            || (self.outputs.iter().all(is_closed)
+                && !state.members.values().any(is_ending)
+                && are_idle(&|member| member.substitution_input().is_some()))
     }
 
     /// Signals its leader.

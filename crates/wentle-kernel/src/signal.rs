@@ -158,10 +158,6 @@ impl Process {
         for (set, own) in sets {
             _ = if own == disposition { set.fetch_or(bit, SeqCst) } else { set.fetch_and(!bit, SeqCst) };
         }
-        if signal == Signal::QUIT {
-            // This may have made it a background process in its job's eyes.
-            self.job().notify();
-        }
         Ok(old)
     }
 

@@ -8,13 +8,14 @@ use crate::sessions::ask;
 use crate::{sandbox, stdout};
 
 /// Scripts and their output, which is the same in a new shell and in a session.
-const SCRIPTS: [(&str, &str); 15] = [
+const SCRIPTS: [(&str, &str); 16] = [
     ("seq 3 > >(sleep .05; cat)", "1\n2\n3\n"),
     ("echo a > >(while read line; do sleep .05; echo $line; done | cat)", "a\n"),
     ("echo a | tee >(read -t .05 <> <(:); cat) >/dev/null", "a\n"),
     ("echo a > >(tee >(sleep .05; cat) >/dev/null)", "a\n"),
     ("echo a > >(cat - <(sleep .05; echo b))", "a\nb\n"),
     ("bash -c 'exec > >(sleep .05; cat); echo a'", "a\n"),
+    ("trap '' INT QUIT; echo a > >(sleep .05; cat)", "a\n"),
     ("exec > >(sleep .05; cat); echo a", "a\n"),
     ("exec > >(sleep .05; cat); echo a; sleep 1000 &", "a\n"),
     // These leave something that cannot finish, or that is meant to run on.
