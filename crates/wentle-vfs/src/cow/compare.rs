@@ -110,6 +110,9 @@ impl<'a> Comparison<'a> {
             place.move_base(place.record.exports[taken].state.clone());
             place.record.exports.drain(..=taken);
         }
+        if !host.has_same_bytes(&place.view) && three_way::has_part_of_export(&place.record, &host) {
+            return Ok(Verdict::Blocked(Obstacle::Conflict));
+        }
         let release = |place: &Place| Verdict::Release { is_same: place.view.has_same_bytes(&host) };
         if place.is_unchanged() {
             place.forget_old_exports();

@@ -91,6 +91,21 @@ pub(super) fn taken_export(
         .map(|(index, _)| index)
 }
 
+/// Whether the host's text has some of an export's edits and lacks others. The owner has then undone those, or
+/// happens to have made the first, and nothing tells which.
+pub(super) fn has_part_of_export(record: &Record, host: &State) -> bool {
+    if record.exports.is_empty() || host.has_same_bytes(&record.base) {
+        return false;
+    }
+    let Some((base, host)) = as_text(&record.base).zip(as_text(host)) else { return false };
+    record.exports.iter().filter_map(|export| as_text(&export.state)).any(|export| {
+        let merged = text::merge(&base, [&export, &host]).filter(|_| base != host);
+        merged.is_some_and(|merged| {
+            (1..text::distance(&base, &export)).contains(&text::distance(&host, &merged))
+        })
+    })
+}
+
 /// Whether the two differ only as `git apply` may make them: in line ends and `$Id$`.
 fn is_converted(exported: &State, host: &State) -> bool {
     let plain =

@@ -107,6 +107,15 @@ fn what_was_applied_can_be_changed_again_by_either_side() {
 }
 
 #[test]
+fn a_line_that_the_owner_took_out_of_an_applied_patch_does_not_return() {
+    let (host, vfs) = start(&[]);
+    vfs.write("/work/new", TEXT).unwrap();
+    hand_over(&vfs, &host);
+    edit_on_host(&host, "new", "3\n", "");
+    assert_eq!(left_out(&vfs), [("/work/new".into(), Obstacle::Conflict)]);
+}
+
+#[test]
 fn an_earlier_patch_may_be_the_one_that_is_applied() {
     let (host, vfs) = start(&["file"]);
     edit(&vfs, "file", "3\n", "3\nkept\ndropped\n");

@@ -32,29 +32,18 @@ struct World {
     beside: String,
     /// What killed sandboxes left with the owner that could not be applied.
     backups: String,
-    /// Whether a patch has been applied that the view has had no chance to notice.
-    is_unnoticed: bool,
+    /// The lines that a patch has brought, if the view has had no chance to notice that.
+    unnoticed: BTreeSet<(String, String)>,
     log: Vec<String>,
 }
 
 impl World {
     fn new(seed: u64) -> Self {
         let host = Host::with(&[]);
-        let (alive, removed, patch, beside, backups, log) = Default::default();
+        let (alive, removed, patch, beside, backups, unnoticed, log) = Default::default();
         let (rng, vfs) = (Rng::with_seed(seed), host.mounted(CopyOnWrite));
-        let mut world = Self {
-            rng,
-            host,
-            vfs,
-            names_used: 0,
-            alive,
-            removed,
-            patch,
-            beside,
-            backups,
-            is_unnoticed: false,
-            log,
-        };
+        let mut world =
+            Self { rng, host, vfs, names_used: 0, alive, removed, patch, beside, backups, unnoticed, log };
         for path in ["a", "dir/b", "dir/c"] {
             let lines = Vec::from_iter((0..8).map(|_| world.new_line(Side::Owner)));
             world.write(Side::Owner, path, &lines);
@@ -142,10 +131,16 @@ impl World {
 
     fn note_removal(&mut self, side: Side, path: &str, line: String) {
         self.alive.remove(&line);
-        // To apply a line and remove it again unseen, with no commit, is the same as never to have applied it.
-        if !(side == Side::Owner && self.is_unnoticed && line.starts_with("<Guest")) {
-            self.removed.insert((path.into(), line), side);
-        }
+        self.removed.insert((path.into(), line), side);
+    }
+
+    /// To apply a file's changes and undo them all, unseen and with no commit, is the same as never to apply them.
+    fn excuse_unnoticed_reverts(&mut self) {
+        let (on_host, unnoticed) = (self.on_host(), &self.unnoticed);
+        let has_trace =
+            |path: &String| unnoticed.iter().any(|place| place.0 == *path && on_host.contains(place));
+        self.removed
+            .retain(|place, side| *side == Side::Guest || !unnoticed.contains(place) || has_trace(&place.0));
     }
 
     /// Inserts, removes or replaces one of `lines`, and writes them.
@@ -208,16 +203,22 @@ impl World {
         self.beside = String::from_utf8(kept.flatten().collect()).unwrap();
         let path = |guest_path: &[u8]| String::from_utf8_lossy(&guest_path["/work/".len()..]).into_owned();
         let left_out = Vec::from_iter(report.left_out.iter().map(|it| path(&it.change.guest_path)));
-        self.log.push(format!("patch, without {left_out:?}:\n{patch}"));
-        (self.patch, self.is_unnoticed) = (patch, false);
+        let is_telling = |line: &&str| ["+<", "-<", "diff"].iter().any(|start| line.starts_with(start));
+        let digest =
+            Vec::from_iter(patch.lines().filter(is_telling).filter_map(|line| line.rsplit(' ').next()));
+        self.log.push(format!("patch, without {left_out:?}: {}", digest.join(" ")));
+        self.excuse_unnoticed_reverts();
+        // A conflict says that the view cannot tell whether the patch was applied.
+        self.unnoticed.retain(|(path, _)| left_out.contains(path));
+        self.patch = patch;
         left_out
     }
 
     fn apply_patch(&mut self) -> Result<(), String> {
-        let patch = std::mem::take(&mut self.patch);
+        let (patch, before) = (std::mem::take(&mut self.patch), self.on_host());
         let outcome = if patch.is_empty() { Ok(()) } else { self.host.apply(&patch) };
         self.log.push(format!("git apply: {outcome:?}"));
-        self.is_unnoticed |= outcome.is_ok();
+        self.unnoticed.extend(self.on_host().difference(&before).cloned());
         outcome.inspect_err(|_| self.patch = patch)
     }
 
@@ -242,6 +243,7 @@ impl World {
                 self.host.commit();
             }
             16 => {
+                self.excuse_unnoticed_reverts();
                 let outcome = self.vfs.apply(ApplyOptions::default()).map(drop);
                 self.log.push(format!("apply: {outcome:?}"));
                 self.check(
@@ -269,7 +271,7 @@ impl World {
         self.check(applied.is_ok(), "a current patch applies");
         self.backups += &self.beside;
         self.removed.retain(|(path, _), side| *side == Side::Owner || !left_out.contains(path));
-        self.is_unnoticed = false;
+        self.unnoticed.clear();
         self.mount(None);
     }
 
