@@ -39,6 +39,7 @@ async fn serve(runtime: &Runtime, flags: Mcp) -> Result<u8> {
         endings.map(|number| signal(SignalKind::from_raw(number))).collect::<Result<Vec<_>, _>>()?;
 
     let mut template = flags.grants.template(runtime)?;
+    template.remove_stale_drafts();
     template.builder = diff::prepare(flags.diff.as_deref(), &flags.grants, template.builder)?;
     let sandbox = Arc::new(template.builder.clone().build()?);
     let description = format!("{}\n{}", template.describe(&sandbox).await?, lifetime(flags.diff.is_some()));

@@ -43,7 +43,12 @@ impl Template {
 }
 
 /// The description of a server's sandboxes. `lasting` has the directories that are in the data folder.
-pub async fn of_served(template: &Template, sample: &Sandbox, lasting: &[&str]) -> wentle::Result<String> {
+pub async fn of_served(
+    template: &Template,
+    sample: &Sandbox,
+    has_data_dir: bool,
+    lasting: &[&str],
+) -> wentle::Result<String> {
     let mut text = template.describe(sample).await?;
     text += "\nThe sandbox is this user's alone, and is the same in all of their chats. ";
     text += &match lasting {
@@ -57,6 +62,9 @@ pub async fn of_served(template: &Template, sample: &Sandbox, lasting: &[&str]) 
         let path = mount.guest.display();
         match mount.mode {
             MountMode::ReadWrite => text += &format!(" But {path} is permanent, and all users share it."),
+            MountMode::CopyOnWrite if has_data_dir => {
+                text += &format!(" But your changes in {path} are permanent.")
+            }
             MountMode::CopyOnWrite => text += &format!(" Changes in {path} are lost at a restart."),
             _ => {}
         }

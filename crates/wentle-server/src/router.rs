@@ -18,7 +18,7 @@ pub fn build(app: &App) -> Result<Router, StartError> {
     let settings = &app.settings;
     let mut api = OpenApiRouter::new()
         .merge(commands::routes())
-        .merge(files::routes())
+        .merge(files::routes().route_layer(from_fn_with_state(app.clone(), files::save_changes)))
         .merge(discovery::routes(settings))
         .merge(mcp::routes().into())
         .route_layer(from_fn_with_state(app.clone(), auth::require_key));

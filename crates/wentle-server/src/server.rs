@@ -16,7 +16,7 @@ use crate::state::{App, Shared};
 /// How long shutdown waits for replies that are under way.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 
-/// The longest time between two looks for what has expired.
+/// The longest time between two looks for what has expired or is unsaved.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(10);
 
 /// A server that is ready to [serve](Self::serve).
@@ -34,12 +34,13 @@ impl Server {
         Ok(Self { router: router::build(&app)?, app })
     }
 
-    /// The directories of each sandbox whose files are in the data folder.
+    /// The directories of each sandbox that are real folders in the data folder.
     pub fn lasting_directories(&self) -> Vec<&'static str> {
         self.app.users.store.lasting()
     }
 
-    /// Serves until `stop` completes. Then it ends every process, and lets the replies under way go out.
+    /// Serves until `stop` completes. Then it ends every process, lets the replies under way go out, and saves
+    /// what is unsaved.
     pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) {
         let Self { app, router } = self;
         let limits = &app.settings.limits;
@@ -48,6 +49,7 @@ impl Server {
                 sleep(SWEEP_INTERVAL.min(limits.idle / 2)).await;
                 app.allowances.expire();
                 app.terminals.expire(limits.record_lifetime);
+                app.users.save_changes().await;
                 app.users.sweep().await;
             }
         };
@@ -61,5 +63,6 @@ impl Server {
         if timeout(SHUTDOWN_GRACE, app.tasks.wait()).await.is_err() {
             tracing::warn!("shutting down with {} requests unfinished", app.tasks.len());
         }
+        app.users.save_changes().await;
     }
 }

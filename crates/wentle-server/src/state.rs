@@ -50,8 +50,9 @@ pub struct Shared {
 impl Shared {
     pub async fn new(template: &Template, settings: Settings) -> Result<Self, StartError> {
         let sample = template.builder.clone().build()?;
-        let store = Store::new(template, &sample, settings.data_dir.as_deref())?;
-        let description = description::of_served(template, &sample, &store.lasting()).await?;
+        let store = Store::new(template, settings.data_dir.as_deref())?;
+        let description =
+            description::of_served(template, &sample, settings.data_dir.is_some(), &store.lasting()).await?;
         Ok(Self {
             key: ApiKey::new(&settings.api_key)?,
             home: description::ask(&sample, "pwd").await?,

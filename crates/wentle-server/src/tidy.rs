@@ -5,7 +5,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use cap_std::ambient_authority;
@@ -14,9 +14,11 @@ use rustix::fs::{Mode, OFlags};
 use wentle::MountMode;
 
 use crate::files::is_draft;
+use crate::hex;
 use crate::settings::Template;
 
 const OWNER_MAY_LIST: u32 = 0o500;
+const OWNER_MAY_DO_ALL: u32 = 0o700;
 
 /// A file's time can be this much earlier than the write that set it.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
@@ -40,6 +42,28 @@ struct Level {
 /// listed cannot be counted against the disk limit.
 pub fn private(folder: &Path) -> io::Result<()> {
     walk(folder, Tree::Private)
+}
+
+/// Sees to it that a mount point can be reached or made at `point` below a folder that no sandbox has. If what is in
+/// the way is no folder, it is renamed, and its new path is returned.
+pub fn make_way(top: &Path, point: &Path) -> io::Result<Option<PathBuf>> {
+    let (mut folder, mut path) = (Dir::open_ambient_dir(top, ambient_authority())?, PathBuf::new());
+    for name in point {
+        let mode = folder.dir_metadata()?.permissions().mode();
+        if mode & OWNER_MAY_DO_ALL != OWNER_MAY_DO_ALL {
+            folder.set_permissions(".", Permissions::from_mode(mode | OWNER_MAY_DO_ALL))?;
+        }
+        match folder.symlink_metadata(name) {
+            Ok(found) if found.is_dir() => folder = open(&folder, name)?,
+            Ok(_) => {
+                let new_name = format!("{:.50}.{}", name.to_string_lossy(), hex::random(4)?);
+                return folder.rename(name, &folder, &new_name).map(|()| Some(path.join(new_name)));
+            }
+            Err(_) => break,
+        }
+        path.push(name);
+    }
+    Ok(None)
 }
 
 impl Template {

@@ -32,7 +32,7 @@ pub struct Serve {
     #[arg(long = "share", value_name = "GUEST", help_heading = "Files")]
     shared: Vec<PathBuf>,
 
-    /// Keep each user's /workspace and /home/user in this folder, instead of in memory
+    /// Keep each user's /workspace, /home/user and changes to cow mounts in this folder, instead of in memory
     #[arg(long, value_name = "DIR", help_heading = "Server")]
     data_dir: Option<PathBuf>,
 
@@ -189,20 +189,17 @@ impl Serve {
     }
 
     fn say_where_files_are(&self, server: &Server) {
-        match (&self.data_dir, &server.lasting_directories()[..]) {
-            (None, _) => say(format_args!(
+        let Some(folder) = &self.data_dir else {
+            return say(format_args!(
                 "users' files are in memory and will be lost when the server stops; --data-dir DIR keeps them"
-            )),
-            (Some(_), []) => say(format_args!("mounts cover all that --data-dir would keep")),
-            (Some(folder), lasting) => {
-                say(format_args!("keeping each user's {} in {}", lasting.join(" and "), folder.display()));
-            }
-        }
-        for mount in self.grants.mounts.iter().filter(|mount| mount.mode == MountMode::CopyOnWrite) {
-            let guest = mount.guest.display();
-            say(format_args!(
-                "users' changes in {guest} are in memory and will be lost when the server stops"
             ));
+        };
+        let views = self.grants.mounts.iter().filter(|mount| mount.mode == MountMode::CopyOnWrite);
+        let views = views.map(|mount| format!("changes to {}", mount.guest.display()));
+        let kept: Vec<_> = server.lasting_directories().into_iter().map(String::from).chain(views).collect();
+        match &kept[..] {
+            [] => say(format_args!("mounts cover all that --data-dir would keep")),
+            _ => say(format_args!("keeping each user's {} in {}", kept.join(" and "), folder.display())),
         }
     }
 }

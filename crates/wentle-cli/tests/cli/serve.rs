@@ -166,6 +166,31 @@ fn homes_survive_sigkill() {
 }
 
 #[test]
+fn whatever_was_acknowledged_in_a_view_survives_sigkill() {
+    let [data, project] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let mount = format!("{}:/workspace:cow", project.path().display());
+    let start =
+        || Server::start(&mut serve(&["--data-dir", data.path().to_str().unwrap(), "--mount", &mount]));
+    let call = r#"{"name": "bash", "arguments": {"command": "touch d"}}"#;
+    let call = format!(r#"{{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {call}}}"#);
+    let steps = [
+        ("POST /execute?wait=100", r#"{"command": "touch a"}"#, "a"),
+        ("POST /files/write", r#"{"path": "b", "content": "text"}"#, "a b"),
+        ("POST /files/move", r#"{"source": "a", "destination": "c"}"#, "b c"),
+        ("POST /mcp", &call, "b c d"),
+        ("DELETE /files/delete?path=b", "", "c d"),
+    ];
+    let mut server = start();
+    assert_has(&server.greeting, &["keeping each user's /home/user and changes to /workspace in"]);
+    for (target, body, names) in steps {
+        assert_has(&server.request(target, body), &["HTTP/1.1 200"]);
+        drop(server);
+        server = start();
+        assert_has(&server.run("echo *"), &[&format!(r#""data":"{names}\r\n""#)]);
+    }
+}
+
+#[test]
 fn sigterm_lets_commands_clean_up_and_exits_with_0() {
     let mut server = Server::start(&mut serve(&[]));
     let _idle = TcpStream::connect(&server.address).unwrap();

@@ -124,7 +124,10 @@ async fn run_command(
     let order = Order { command: request.command, cwd: request.cwd, env: request.env.unwrap_or_default() };
     let start = caller.start_in(order.cwd.as_deref().unwrap_or_default()).await?;
     let record = caller.lease().commands.start(&caller, order, start.directory, key)?;
-    let extras = Extras { cwd: Some(record.cwd.clone()), notes: Vec::from_iter(start.note) };
+    let extras = Extras {
+        cwd: Some(record.cwd.clone()),
+        notes: caller.take_notes().into_iter().chain(start.note).collect(),
+    };
     let named = Named { record, user: caller.lease().clone() };
     Ok(named.report(&caller.app, admission, 0, reading, extras).await)
 }
@@ -134,8 +137,13 @@ async fn run_command(
 /// Lists this chat's commands, oldest first: those that are running, and those that ended in the last five minutes.
 #[utoipa::path(get, path = "/execute")]
 async fn list_processes(State(app): State<App>, owner: Owner, admission: Admission) -> Response {
-    let records = app.users.find(&owner.user).map(|user| user.commands.list(&owner.session));
-    pieces::send(admission, JSON, report::list(&records.unwrap_or_default()))
+    let user = app.users.find(&owner.user);
+    let list =
+        report::list(&user.as_ref().map(|user| user.commands.list(&owner.session)).unwrap_or_default());
+    if let Some(user) = user {
+        _ = user.save_changes().await;
+    }
+    pieces::send(admission, JSON, list)
 }
 
 /// Check on a command
@@ -201,11 +209,14 @@ async fn send_process_input(
 )]
 async fn kill_process(Query(query): Query<KillQuery>, named: Named) -> Json<Value> {
     named.record.kill(query.force).await;
+    _ = named.user.save_changes().await;
     Json(json!({ "status": "killed" }))
 }
 
 async fn log_file(named: Named, admission: Admission) -> Response {
-    pieces::send(admission, "application/jsonl", report::log_lines(named.record))
+    let lines = report::log_lines(named.record);
+    _ = named.user.save_changes().await;
+    pieces::send(admission, "application/jsonl", lines)
 }
 
 impl Named {
@@ -215,12 +226,15 @@ impl Named {
         admission: Admission,
         offset: u64,
         Reading { wait, tail }: Reading,
-        extras: Extras,
+        mut extras: Extras,
     ) -> Response {
-        let Self { record, user: _user } = self;
+        let Self { record, user } = self;
         record.wait(wait.map_or(app.settings.default_wait, Duration::from_secs_f64)).await;
         // The status is taken first, so that `done` never comes without all of the output.
         let ending = record.ending();
+        if ending.is_some() {
+            extras.notes.extend(user.save_or_note().await);
+        }
         let cursor = record.log.lock().cursor(offset, tail);
         pieces::send(admission, JSON, report::with_output(record, ending, &extras, cursor))
     }

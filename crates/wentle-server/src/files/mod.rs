@@ -17,7 +17,10 @@ mod upload;
 
 use std::io::ErrorKind;
 
+use axum::extract::{Request, State};
 use axum::http::StatusCode;
+use axum::middleware::Next;
+use axum::response::Response;
 use axum::routing::{delete, get, post};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -29,7 +32,7 @@ pub use self::save::save;
 pub use self::site::{Site, Turn};
 use crate::error::{ApiError, ApiResult};
 use crate::state::App;
-use crate::users::Caller;
+use crate::users::{Caller, Owner};
 
 const FILE_NOT_FOUND: &str = "File not found";
 
@@ -56,6 +59,22 @@ pub fn routes() -> OpenApiRouter<App> {
         .route("/files/move", post(manage::rename))
         .route("/skills", get(skills::list))
         .route("/skills/read", get(skills::read))
+}
+
+/// Middleware. A change is acknowledged only once it would survive a restart.
+pub async fn save_changes(
+    State(app): State<App>,
+    owner: Owner,
+    request: Request,
+    next: Next,
+) -> ApiResult<Response> {
+    const ONLY_READ: [&str; 3] = ["/files/archive", "/files/compare", "/files/cwd"];
+    let may_change = !request.method().is_safe() && !ONLY_READ.contains(&request.uri().path());
+    let response = next.run(request).await;
+    if let Some(user) = app.users.find(&owner.user).filter(|_| may_change && response.status().is_success()) {
+        user.save_changes().await?;
+    }
+    Ok(response)
 }
 
 /// What `path` leads to. `missing` is the text of the 404 if that is nothing.

@@ -14,7 +14,7 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use axum::routing::post;
 use parking_lot::Mutex;
-use rmcp::model::{CallToolRequestParams, CallToolResult, JsonObject, RequestId};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, JsonObject, RequestId};
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -155,7 +155,9 @@ impl Backend for Client {
         request.arguments = self.arguments.lock().take();
         context.ct.run_until_cancelled(self.admission.reserve(Pool::Results, result_size(&request))).await;
         let (toolbox, site) = (caller.state::<Toolbox>(), Site::of(caller));
-        let result = toolbox.call(&site, &caller.owner.session, request, cancelled).await?;
+        let mut result = toolbox.call(&site, &caller.owner.session, request, cancelled).await?;
+        let notes = caller.take_notes().into_iter().chain(caller.lease().save_or_note().await);
+        result.content.extend(notes.map(|note| ContentBlock::text(format!("[{note}]"))));
         context.ct.run_until_cancelled(self.admission.reserve(Pool::Replies, reply_size(&result))).await;
         match context.ct.is_cancelled() {
             true => Err(ErrorData::internal_error("the call was cancelled", None)),

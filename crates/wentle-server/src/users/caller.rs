@@ -8,7 +8,7 @@ use axum::http::request::Parts;
 use bytes::Bytes;
 use wentle::{Files, Sandbox};
 
-use super::Lease;
+use super::{Lease, Resident};
 use crate::directory::{self, Start};
 use crate::error::{ApiError, ApiResult};
 use crate::remembered::Fingerprint;
@@ -63,7 +63,7 @@ impl FromRequestParts<App> for Owner {
 pub struct Caller {
     pub app: App,
     pub owner: Owner,
-    sandbox: Arc<Sandbox>,
+    resident: Arc<Resident>,
     lease: Lease,
 }
 
@@ -75,16 +75,21 @@ impl Caller {
             return Err(ApiError::bad_request("X-User-Id is required in multi-user mode"));
         }
         let lease = app.users.admit(&owner.user)?;
-        let sandbox = app.users.sandbox(&lease).await?;
-        Ok(Self { app: app.clone(), owner, sandbox, lease })
+        let resident = app.users.sandbox(&lease).await?;
+        Ok(Self { app: app.clone(), owner, resident, lease })
     }
 
     pub fn sandbox(&self) -> &Arc<Sandbox> {
-        &self.sandbox
+        &self.resident.sandbox
     }
 
     pub fn files(&self) -> Files {
-        self.sandbox.files()
+        self.sandbox().files()
+    }
+
+    /// What the user has yet to be told of how the sandbox was restored.
+    pub fn take_notes(&self) -> Vec<String> {
+        self.resident.take_notes()
     }
 
     pub fn lease(&self) -> &Lease {

@@ -1,8 +1,8 @@
 //! The data folder. `docs/server.md` specifies its layout.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -11,9 +11,14 @@ use crate::{hex, tidy};
 
 /// The file that marks a data folder, holds the version of its layout, and is locked by the server using it.
 const MARKER: &str = "wentle-data-version";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 const USERS: &str = "users";
 const RELEASED: &str = "released";
+
+/// In a user's folder.
+const VIEWS: &str = "views";
+const CHANGES: &str = "changes";
+const SET_ASIDE: &str = "set-aside";
 
 /// How much of an id its folder's name shows. A UUID fits.
 const READABLE_LENGTH: usize = 40;
@@ -22,6 +27,12 @@ pub struct DataDir {
     path: PathBuf,
     /// The kernel lifts its lock when the process ends, however that happens.
     _marker: File,
+}
+
+/// One user's part of the data folder.
+pub struct UserDir {
+    path: PathBuf,
+    released: PathBuf,
 }
 
 impl DataDir {
@@ -33,7 +44,8 @@ impl DataDir {
         if !marker_path.exists() && [USERS, RELEASED].iter().any(|name| path.join(name).exists()) {
             return Err(io::Error::other(format!("it has a `{USERS}` or `{RELEASED}` that is not Wentle's")));
         }
-        let mut marker = File::options().read(true).append(true).create(true).open(marker_path)?;
+        let mut marker =
+            File::options().read(true).write(true).create(true).truncate(false).open(marker_path)?;
         marker.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => io::Error::other("another server is using it"),
             TryLockError::Error(error) => error,
@@ -41,13 +53,19 @@ impl DataDir {
         let mut version = String::new();
         marker.read_to_string(&mut version)?;
         match version.trim() {
-            "" => writeln!(marker, "{VERSION}").and_then(|()| marker.sync_all())?,
+            // Version 2 only adds to version 1.
+            "" | "1" => marker
+                .rewind()
+                .and_then(|()| writeln!(marker, "{VERSION}"))
+                .and_then(|()| marker.sync_all())?,
             VERSION => {}
             other => {
-                let why = format!("its layout is version {other:?}, and this release knows only {VERSION}");
+                let why =
+                    format!("its layout is version {other:?}, and this release knows only 1 and {VERSION}");
                 return Err(io::Error::other(why));
             }
         }
+        // What a released sandbox has beyond its saved changes lasts no longer than it would have in memory.
         match fs::remove_dir_all(path.join(RELEASED)) {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => [USERS, RELEASED].iter().try_for_each(|name| create_private(&path.join(name)))?,
@@ -59,20 +77,75 @@ impl DataDir {
         &self.path
     }
 
-    /// One of a user's folders, which is made if it is missing.
-    pub fn folder(&self, user: &[u8], name: &str) -> io::Result<PathBuf> {
-        let folder = self.path.join(USERS).join(file_name(user)).join(name);
-        fs::create_dir_all(&folder).map(|()| folder)
+    pub fn user(&self, id: &[u8]) -> UserDir {
+        let [path, released] = [USERS, RELEASED].map(|folder| self.path.join(folder).join(file_name(id)));
+        UserDir { path, released }
+    }
+}
+
+impl UserDir {
+    /// Readies it for a sandbox, and removes what a killed server left unfinished. The user must have no sandbox.
+    pub fn prepare(&self) -> io::Result<()> {
+        create_synced(&self.path)?;
+        for entry in fs::read_dir(self.folder(VIEWS)?)? {
+            let entry = entry?;
+            if entry.file_name() != CHANGES {
+                _ = fs::remove_file(entry.path());
+            }
+        }
+        tidy::private(&self.path)
     }
 
-    /// Readies a user's folders for a sandbox. The user must have none meanwhile.
-    pub fn tidy(&self, user: &[u8]) -> io::Result<()> {
-        tidy::private(&self.path.join(USERS).join(file_name(user)))
+    /// One of its folders, which is made if it is missing.
+    pub fn folder(&self, name: &str) -> io::Result<PathBuf> {
+        let folder = self.path.join(name);
+        create_synced(&folder).map(|()| folder)
     }
 
-    /// Where a released sandbox's other files, such as those in `/tmp`, wait for its user.
-    pub fn snapshot(&self, user: &[u8]) -> PathBuf {
-        self.path.join(RELEASED).join(file_name(user))
+    /// Where the changes in the user's views are saved.
+    pub fn changes(&self) -> PathBuf {
+        self.path.join(VIEWS).join(CHANGES)
+    }
+
+    /// Where a released sandbox's files in memory, such as those in `/tmp`, wait for its user.
+    pub fn released(&self) -> PathBuf {
+        self.released.clone()
+    }
+
+    /// Keeps a snapshot for the operator under another name, which it returns.
+    pub fn set_aside(&self, snapshot: &Path) -> io::Result<PathBuf> {
+        let (folder, kept) = (self.folder(SET_ASIDE)?, self.name_aside(snapshot)?);
+        if !kept.try_exists()? {
+            let copy = |_| fs::copy(snapshot, &kept).and_then(|_| File::open(&kept)?.sync_all());
+            fs::hard_link(snapshot, &kept).or_else(copy)?;
+            File::open(folder)?.sync_all()?;
+        }
+        Ok(kept)
+    }
+
+    /// Undoes [`Self::set_aside`], if that was done.
+    pub fn take_back(&self, snapshot: &Path) -> io::Result<()> {
+        match fs::remove_file(self.name_aside(snapshot)?) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// A snapshot is only ever replaced, so its time and length tell it from those before it.
+    fn name_aside(&self, snapshot: &Path) -> io::Result<PathBuf> {
+        let (kind, found) =
+            (if snapshot == self.released { RELEASED } else { CHANGES }, snapshot.metadata()?);
+        let name = format!("{kind}-{}.{:09}-{}", found.mtime(), found.mtime_nsec(), found.len());
+        Ok(self.path.join(SET_ASIDE).join(name))
+    }
+}
+
+/// Makes a folder if it is missing, so that a crash does not undo that.
+fn create_synced(folder: &Path) -> io::Result<()> {
+    match fs::create_dir(folder) {
+        Ok(()) => File::open(folder.with_file_name("."))?.sync_all(),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        Err(error) => Err(error),
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod caller;
 mod data_dir;
+mod resident;
 mod store;
 
 use std::collections::HashMap;
@@ -12,13 +13,14 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::http::Extensions;
+use axum::http::{Extensions, StatusCode};
 use bytes::Bytes;
+use futures::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
-use wentle::Sandbox;
 
 pub use self::caller::{Caller, Owner, SESSION_HEADER, USER_HEADER, check_length, normalise};
+use self::resident::Resident;
 pub use self::store::Store;
 use crate::commands::Commands;
 use crate::error::{ApiError, ApiResult};
@@ -27,6 +29,9 @@ use crate::settings::Limits;
 /// A user may have this many WebSockets for each terminal that is allowed, or the minimum if that is more.
 const SOCKETS_PER_TERMINAL: usize = 4;
 const MIN_SOCKETS: usize = 64;
+
+const UNSAVED: &str =
+    "The server cannot save the changes in mounted folders: they would be lost at a restart";
 
 pub struct Users {
     table: Mutex<HashMap<Bytes, Arc<User>>>,
@@ -40,7 +45,7 @@ pub struct User {
     pub commands: Arc<Commands>,
     /// A permit for each WebSocket that the user's terminals may have.
     pub sockets: Arc<Semaphore>,
-    sandbox: Arc<tokio::sync::Mutex<Option<Arc<Sandbox>>>>,
+    sandbox: Arc<tokio::sync::Mutex<Option<Arc<Resident>>>>,
     usage: Mutex<Usage>,
     extensions: Mutex<Extensions>,
 }
@@ -75,7 +80,7 @@ impl Users {
         ))
     }
 
-    async fn sandbox(&self, user: &Lease) -> ApiResult<Arc<Sandbox>> {
+    async fn sandbox(&self, user: &Lease) -> ApiResult<Arc<Resident>> {
         let mut slot = user.sandbox.clone().lock_owned().await;
         if let Some(sandbox) = &*slot {
             return Ok(sandbox.clone());
@@ -86,13 +91,19 @@ impl Users {
         tokio::task::spawn_blocking(open).await.map_err(ApiError::internal)?.map_err(ApiError::internal)
     }
 
+    /// Saves the changes that no reply has vouched for, such as those made in terminals and in the background.
+    pub async fn save_changes(&self) {
+        let residents = self.all().into_iter().filter_map(|user| user.sandbox.try_lock().ok()?.clone());
+        join_all(residents.map(async |resident| _ = resident.save_changes().await.map_err(unsaved))).await;
+    }
+
     /// Releases the sandboxes that are idle, and forgets the users of whom nothing is left.
     pub async fn sweep(&self) {
         for user in self.all() {
             user.commands.expire();
             let Ok(mut slot) = user.sandbox.try_lock() else { continue };
             let patience = match &*slot {
-                Some(sandbox) if sandbox.process_count() > 0 => self.limits.abandoned,
+                Some(resident) if resident.sandbox.process_count() > 0 => self.limits.abandoned,
                 _ => self.limits.idle,
             };
             if let Some(sandbox) = slot.take_if(|_| user.take_if_idle(patience)) {
@@ -106,10 +117,10 @@ impl Users {
     }
 
     /// Ends a sandbox's processes. Returns a copy without them if memory is the only place for its files.
-    async fn release(&self, user: &User, sandbox: Arc<Sandbox>) -> Option<Arc<Sandbox>> {
-        let files = sandbox.fork();
+    async fn release(&self, user: &User, resident: Arc<Resident>) -> Option<Arc<Resident>> {
+        let files = resident.fork();
         user.extensions.lock().clear();
-        drop(sandbox);
+        drop(resident);
         let is_saved = self.store.put_away(&user.id, &files).await.unwrap_or_else(|error| {
             tracing::warn!("an idle sandbox stays in memory: {error}");
             false
@@ -133,16 +144,33 @@ impl User {
         Self { id, commands, sockets, sandbox: Arc::default(), usage, extensions: Mutex::default() }
     }
 
+    /// Call this before telling the user that a change has been made, or that a command has ended.
+    pub async fn save_changes(&self) -> ApiResult<()> {
+        let Some(resident) = self.sandbox.lock().await.clone() else { return Ok(()) };
+        resident.save_changes().await.map_err(unsaved)
+    }
+
+    /// As [`Self::save_changes`], for a reply that must go out even if that fails. Returns what to tell the user.
+    pub async fn save_or_note(&self) -> Option<String> {
+        self.save_changes().await.err().map(|_| UNSAVED.into())
+    }
+
     /// Whether it has a sandbox, or may be about to.
     fn takes_a_place(&self) -> bool {
         self.usage.lock().leases > 0 || !self.sandbox.try_lock().is_ok_and(|sandbox| sandbox.is_none())
     }
 
-    /// Whether it has had no lease for this long. It says so once for each such time.
+    /// Whether it has had no lease for this long. Returns true once for each idle period.
     fn take_if_idle(&self, time: Duration) -> bool {
         let mut usage = self.usage.lock();
         usage.leases == 0 && usage.ended.take_if(|ended| ended.elapsed() >= time).is_some()
     }
+}
+
+/// The cause may name the host's paths, so it goes to the operator alone.
+fn unsaved(cause: wentle::Error) -> ApiError {
+    tracing::error!("cannot save a user's changes: {cause}");
+    ApiError::new(StatusCode::INSUFFICIENT_STORAGE, UNSAVED)
 }
 
 impl Lease {

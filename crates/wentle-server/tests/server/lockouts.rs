@@ -85,3 +85,47 @@ async fn the_drafts_of_a_killed_server_are_removed_and_no_link_is_followed() {
     assert_eq!(outside.path().metadata().unwrap().permissions().mode() & 0o777, 0o300);
     fs::set_permissions(outside.path(), fs::Permissions::from_mode(0o700)).unwrap();
 }
+
+#[tokio::test]
+async fn a_tree_too_deep_for_a_path_can_be_removed_after_a_restart() {
+    let data = tempfile::tempdir().unwrap();
+    let start = async || with_data(data.path()).sandbox(|it| it.disk(4 << 20)).start().await;
+    let bury = "n=$(printf %0200d); for i in {1..30}; do mkdir up && mv top up/$n && mv up top || exit; done";
+    let room = "head -c 3M /dev/zero >~/new && rm ~/new";
+    for by_route in [false, true] {
+        let server = start().await;
+        server.run(&format!("mkdir top; head -c 2M /dev/zero >top/big; {bury}")).await;
+        server.stop().await;
+
+        let server = start().await;
+        server.run(&format!("echo >small && ! {{ {room}; }}")).await;
+        match by_route {
+            true => assert_eq!(server.delete("/files/delete?path=top").await.0, 200),
+            false => _ = server.run("rm -rf top").await,
+        }
+        server.run(room).await;
+        server.stop().await;
+    }
+}
+
+#[tokio::test]
+async fn homes_take_any_link_and_it_leads_nowhere_on_the_host() {
+    let [data, outside] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let secret = outside.path().join("secret");
+    fs::write(&secret, "secret").unwrap();
+    let server = with_data(data.path()).start().await;
+    let links =
+        format!(r#"ln -s "$PWD/x" y; ln -s /workspace ~/work; ln -s {secret:?} out; ln -s ../../.. up"#);
+    server.run(&format!("echo text >x; {links}")).await;
+    server.stop().await;
+
+    let server = with_data(data.path()).start().await;
+    assert_eq!(
+        server.run("cat y ~/work/y; ! cat out up/wentle-data-version 2>/dev/null").await,
+        "text\ntext\n"
+    );
+    assert_eq!(server.get("/files/view?path=out").await.0, 404);
+    assert_eq!(server.post("/files/write", json!({ "path": "out", "content": "mine" })).await.0, 400);
+    assert_eq!(server.delete("/files/delete?path=out").await.0, 200);
+    assert_eq!(fs::read_to_string(secret).unwrap(), "secret");
+}

@@ -2,6 +2,7 @@
 
 mod allowance;
 mod commands;
+mod data_dir;
 mod files;
 mod harness;
 mod limits;

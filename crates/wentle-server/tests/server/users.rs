@@ -11,7 +11,7 @@ use wentle::MountMode;
 use crate::commands::Process;
 use crate::harness::{Client, Setup, TestServer, eventually, output, refusal};
 
-const BRIEF: Duration = Duration::from_millis(50);
+pub const BRIEF: Duration = Duration::from_millis(50);
 
 pub fn with_data(folder: &Path) -> Setup {
     TestServer::setup().settings(|it| it.data_dir = Some(folder.into()))
@@ -21,7 +21,7 @@ pub fn ann_folder(data: &Path) -> PathBuf {
     data.join("users/ann.49915e0d7d4b402e3017d010bc1c0e83")
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
@@ -109,8 +109,8 @@ async fn a_data_folder_is_refused_if_it_is_busy_newer_foreign_or_mounted() {
     for host in [folder.path(), &data.join("users")] {
         assert!(why(with_data(&data).mount(host, "/mnt", MountMode::ReadOnly)).await.contains("overlaps"));
     }
-    fs::write(data.join("wentle-data-version"), "2\n").unwrap();
-    assert!(why(with_data(&data)).await.contains("version \"2\""));
+    fs::write(data.join("wentle-data-version"), "3\n").unwrap();
+    assert!(why(with_data(&data)).await.contains("version \"3\""));
     fs::remove_file(data.join("wentle-data-version")).unwrap();
     assert!(why(with_data(&data)).await.contains("not Wentle's"));
 }
