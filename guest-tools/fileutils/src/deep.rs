@@ -12,8 +12,8 @@ use toolkit::sys::Errno;
 
 use crate::file;
 
-/// By how many levels a directory is moved up when what it holds is out of a mount's reach.
-const LIFT: usize = 256;
+/// A directory this many levels down is moved up. In a mount a call costs more the deeper it goes, and has a limit.
+pub const LIFT: usize = 64;
 
 /// A directory that is being emptied.
 struct Level {
@@ -40,6 +40,14 @@ fn enter(name: &OsStr) -> io::Result<Level> {
     Ok(Level { name: name.into(), entries })
 }
 
+/// Moves `name` from the working directory into one of those `above` it, to be removed from there.
+fn lift(name: &OsStr, above: &mut [Level]) -> io::Result<()> {
+    let (height, new_name) = (above.len().min(LIFT), draft::name_beside(name.as_ref()));
+    fs::rename(name, Path::new(&"../".repeat(height)).join(&new_name))?;
+    above[above.len() - height].entries.push(new_name.into());
+    Ok(())
+}
+
 /// Empties the working directory, which is `level`.
 fn empty(mut level: Level) -> io::Result<()> {
     let mut above: Vec<Level> = Vec::new();
@@ -53,17 +61,15 @@ fn empty(mut level: Level) -> io::Result<()> {
         match fs::remove_file(&name) {
             // One that is empty can go even if it cannot be read.
             Err(error) if file::is(&error, Errno::EISDIR) => {
-                if fs::remove_dir(&name).is_err() {
+                let is_far = !above.is_empty() && above.len().is_multiple_of(LIFT);
+                if fs::remove_dir(&name).is_err() && !(is_far && lift(&name, &mut above).is_ok()) {
                     above.push(std::mem::replace(&mut level, enter(&name)?));
                 }
             }
             Err(error) if file::is(&error, Errno::ENAMETOOLONG) && above.len() > 1 => {
                 let Some(parent) = above.pop() else { return Err(error) };
-                let (lift, new_name) = (above.len().min(LIFT), draft::name_beside(level.name.as_ref()));
                 set_current_dir("..")?;
-                fs::rename(&level.name, Path::new(&"../".repeat(lift)).join(&new_name))?;
-                let holder = above.len() - lift;
-                above[holder].entries.push(new_name.into());
+                lift(&level.name, &mut above)?;
                 level = parent;
             }
             removed => removed?,

@@ -167,7 +167,9 @@ impl Remover {
         if !names.is_empty() && !self.confirm("descend into", path, metadata) {
             return Ok(Emptied::Partly);
         }
-        if file::bytes(path).len() > DEEP && self.ask != Ask::Always && !self.one_file_system {
+        let is_deep =
+            file::bytes(path).len() > DEEP || (!self.verbose && path.iter().count() > 2 * deep::LIFT);
+        if is_deep && self.ask != Ask::Always && !self.one_file_system {
             return deep::remove(path).failed("cannot remove", path).map(|()| Emptied::AndRemoved);
         }
         let mut emptied = true;

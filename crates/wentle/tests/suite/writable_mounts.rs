@@ -53,6 +53,7 @@ async fn a_rewrite_that_does_not_grow_a_file_succeeds_at_the_limit() {
         "unzip -qo f.zip",
         "gunzip -fk f.gz",
         "patch -s f f.diff",
+        "sed s,new/f,f, f.diff | git apply -p0",
         "chmod 444 f; sed -i 1s/b/a/ f; [ ! -w f ]",
         "awk -i inplace '{ sub(/b/, \"a\") } 1' f",
         "sed -i 1s/b/a/ f; iconv -f latin1 -t utf8 -o f f",
