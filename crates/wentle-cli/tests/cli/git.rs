@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::{ok, run, wentle};
 
-const PRELUDE: &str = "\
+pub const PRELUDE: &str = "\
     set -e -o pipefail
     export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}
 ";
@@ -45,9 +45,9 @@ const INSPECTION: &str = "
     git -C src grep -n 'retry(1' release
 ";
 
-type Outcome = (i32, String, String);
+pub type Outcome = (i32, String, String);
 
-fn native(folder: &Path, script: &str) -> Outcome {
+pub fn native(folder: &Path, script: &str) -> Outcome {
     let mut bash = Command::new("bash");
     bash.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     bash.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("LANG", "C.UTF-8"), ("TZ", "UTC")]);
@@ -55,12 +55,12 @@ fn native(folder: &Path, script: &str) -> Outcome {
 }
 
 /// Mounts `folder` under its own path, since git's files may hold absolute ones.
-fn sandboxed(folder: &Path, mode: &str, script: &str) -> Outcome {
+pub fn sandboxed(folder: &Path, mode: &str, script: &str) -> Outcome {
     let (folder, script) = (folder.to_str().unwrap(), format!("{PRELUDE}{script}"));
     run(&mut wentle(&["--mount", &format!("{folder}:{folder}:{mode}"), "--cwd", folder, "-c", &script]))
 }
 
-fn prepared(script: &str) -> TempDir {
+pub fn prepared(script: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let (status, _, errors) = native(folder.path(), script);
     assert_eq!(status, 0, "{errors}");
@@ -68,7 +68,7 @@ fn prepared(script: &str) -> TempDir {
 }
 
 /// What the real tools print for `script`, which must succeed.
-fn expected(folder: &Path, script: &str) -> Outcome {
+pub fn expected(folder: &Path, script: &str) -> Outcome {
     let outcome = native(folder, script);
     assert_eq!(outcome.0, 0, "{}", outcome.2);
     outcome

@@ -5,6 +5,8 @@ mod cases;
 mod containment;
 mod diff;
 mod git;
+mod git_interrupted;
+mod git_spares;
 mod hiding;
 mod invocation;
 mod mounts;

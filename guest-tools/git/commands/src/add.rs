@@ -7,7 +7,7 @@ use git_repo::{
 };
 use git_repo::{Repo, Result, Scan, Worktree, fatal, paths, report};
 
-use crate::shared::paths::{PathList, require_known};
+use crate::shared::paths::{PathList, report_left_out, require_known};
 use crate::shared::{incompatible, say};
 
 pub const USAGE: &str = "\
@@ -62,7 +62,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         return Err(fatal!("the option '--ignore-missing' requires '--dry-run'"));
     }
     let repo = &Repo::open_work_tree()?;
-    let pathspec = Pathspec::new(repo, &list.or(repo, args.operands())?)?;
+    let pathspec = Pathspec::from_anywhere(repo, &list.or(repo, args.operands())?)?;
     let mut index = if staging.dry_run { repo.index()? } else { repo.edit_index()? };
     if pathspec.is_empty() && !all && !update {
         report::note("Nothing specified, nothing added.");
@@ -77,13 +77,14 @@ pub fn run(mut args: Args) -> Result<u8> {
     let ignored =
         Survey { repo, index: &index, ignore: &ignore, adds_new, ignore_missing }.check(&pathspec, &new)?;
 
+    let names_left_out = report_left_out(&Worktree::new(repo)?, &index, &pathspec, &new);
     staging.update_tracked(repo, &mut index, &pathspec)?;
     if !ignored.is_empty() {
         report::note("The following paths are ignored by one of your .gitignore files:");
         ignored.iter().for_each(report::note);
         repo.config.advise("addIgnoredFile", "Use -f if you really want to add them.");
     }
-    let mut complete = staging.add_new(repo, &mut index, &new)? && ignored.is_empty();
+    let mut complete = staging.add_new(repo, &mut index, &new)? && ignored.is_empty() && !names_left_out;
     if let Some(mode) = chmod {
         complete &= change_modes(&mut index, &pathspec, mode)?;
     }
@@ -173,7 +174,9 @@ impl Staging {
         {
             let entry = stages.iter().find(|entry| entry.stage == 2).unwrap_or(&stages[0]);
             match (worktree.state(entry)?, worktree.metadata(&entry.path)?) {
-                _ if entry.skip_worktree || entry.assume_unchanged => {}
+                _ if entry.is_unwatched() => {}
+                // It is hidden.
+                (FileState::Unchanged, None) => {}
                 (FileState::Deleted, _) | (_, None) => {
                     if !self.keep_removed && !self.renormalize {
                         self.announce("remove", &entry.path)?;

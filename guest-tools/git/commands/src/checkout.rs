@@ -25,8 +25,8 @@ pub fn run(mut args: Args) -> Result<u8> {
     let mut restore = Restore { to_index: true, to_worktree: true, overlay: true, ..Restore::default() };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-b" => switch.create = Some((args.value()?, Creation::New)),
-            "-B" => switch.create = Some((args.value()?, Creation::Forced)),
+            "-b" => switch.ask_to_create(args.value()?, Creation::New)?,
+            "-B" => switch.ask_to_create(args.value()?, Creation::Forced)?,
             _ if switch.take(&flag, &mut args)? || restore.take(&flag) => {}
             _ => list.take(&flag, &mut args)?,
         }

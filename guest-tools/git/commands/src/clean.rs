@@ -1,5 +1,6 @@
 //! `git clean`.
 
+use std::collections::HashSet;
 use std::fs;
 
 use git_repo::{
@@ -42,9 +43,9 @@ pub fn run(mut args: Args) -> Result<u8> {
     if also_ignored && only_ignored {
         return Err(incompatible("-x", "-X"));
     }
+    let (index, pathspec) = (repo.index()?, Pathspec::or_current_directory(repo, args.operands())?);
     let mut ignore = if also_ignored { Ignore::default() } else { Ignore::standard(repo)? };
     patterns.iter().for_each(|pattern| ignore.add_override(pattern));
-    let (index, pathspec) = (repo.index()?, Pathspec::or_current_directory(repo, args.operands())?);
     let sweep = Sweep {
         repo,
         index: &index,
@@ -54,7 +55,11 @@ pub fn run(mut args: Args) -> Result<u8> {
         repositories: force > 1,
     };
     let mut status = 0;
-    for path in sweep.find(&pathspec) {
+    let mut doomed = sweep.find(&pathspec);
+    if repo.config.flag("core.ignoreCase", false)? {
+        spare_other_spellings(&index, &mut doomed);
+    }
+    for path in doomed {
         let shown = repo.display_path(&path);
         let remove = if path.ends_with(b"/") { fs::remove_dir_all } else { fs::remove_file };
         match if dry_run { Ok(()) } else { remove(toolkit::path(&path).to_owned()) } {
@@ -67,6 +72,16 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
     }
     Ok(status)
+}
+
+/// Where case does not count, a tracked file may be listed under a name that the index spells otherwise.
+fn spare_other_spellings(index: &Index, doomed: &mut Vec<BString>) {
+    let tracked: Vec<_> = index.entries().iter().map(|entry| entry.path.to_ascii_lowercase()).collect();
+    let tracked: HashSet<_> =
+        tracked.iter().flat_map(|path| paths::parents(path).chain([path.as_slice()])).collect();
+    doomed.retain(|path| {
+        !tracked.contains(path.strip_suffix(b"/").unwrap_or(path).to_ascii_lowercase().as_slice())
+    });
 }
 
 /// What is to go.
@@ -109,10 +124,14 @@ impl Sweep<'_> {
     fn sift(&self, directory: &[u8], pathspec: &Pathspec, doomed: &mut Vec<BString>) -> bool {
         let whole = paths::join(directory, b"");
         let mut is_all = self.wants(directory, true);
-        if Layout::nested(directory).is_some() {
+        if Layout::is_nested(directory) {
             is_all &= self.repositories;
         } else if is_all || self.only_ignored {
-            let Ok(names) = toolkit::list_directory(toolkit::path(directory)) else { return false };
+            let Ok(names) = toolkit::list_directory(toolkit::path(directory)) else {
+                // Removing it fails in the same way, and tells the user.
+                doomed.extend(is_all.then_some(whole));
+                return false;
+            };
             is_all |= !names.is_empty();
             for (name, kind) in names {
                 let path = paths::join(directory, name.as_bytes());

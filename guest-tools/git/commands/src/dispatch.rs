@@ -40,8 +40,9 @@ fn run(words: Vec<BString>, aliases: &mut Vec<BString>) -> Result<u8> {
             }
             "--literal-pathspecs" => set_variable("GIT_LITERAL_PATHSPECS", b"1"),
             "--no-advice" => set_variable("GIT_ADVICE", b"0"),
-            // There is never a pager, an optional lock, a replaced object or a fetch.
-            "-P" | "--no-pager" | "--no-optional-locks" | "--no-replace-objects" | "--no-lazy-fetch" => {}
+            "--no-replace-objects" => set_variable("GIT_NO_REPLACE_OBJECTS", b"1"),
+            // There is never a pager, an optional lock or a fetch.
+            "-P" | "--no-pager" | "--no-optional-locks" | "--no-lazy-fetch" => {}
             "-v" | "--version" => return version(),
             "-h" | "--help" => return overview(0),
             _ => return Err(args.unsupported()),

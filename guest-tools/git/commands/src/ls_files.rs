@@ -156,7 +156,10 @@ impl Lister<'_> {
                 };
                 self.show(tag, &entry.path, Some(entry))?;
             }
-            if options.deleted && !entry.skip_worktree && self.worktree.metadata(&entry.path)?.is_none() {
+            if options.deleted
+                && !self.worktree.is_left_out(entry)
+                && self.worktree.metadata(&entry.path)?.is_none()
+            {
                 self.show(b'R', &entry.path, Some(entry))?;
             }
             if options.modified && self.worktree.state(entry)? != FileState::Unchanged {

@@ -57,12 +57,13 @@ pub fn run(mut args: Args) -> Result<u8> {
     if !dry_run {
         index.lock()?;
     }
-    let (mut moved, mut inner) = (Vec::new(), Vec::new());
+    let (mut moved, mut inner, mut done) = (Vec::new(), Vec::new(), 0);
     let result = moves.iter().try_for_each(|step| {
         if !dry_run {
             fs::rename(toolkit::path(&step.from), toolkit::path(&step.to))
                 .context(|| format!("renaming '{}' failed", step.from))?;
         }
+        done += 1;
         let destined = |entry: &Entry| (entry.clone(), step.translate(&entry.path));
         moved.extend(index.stages(&step.from).iter().chain(index.within(&step.from)).map(destined));
         inner.extend(
@@ -77,7 +78,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     if !dry_run {
         index.remove_all(moved.iter().map(|(entry, _)| &entry.path));
         index.set_all(moved.into_iter().map(|(entry, path)| entry.renamed(path)).collect())?;
-        index.save(repo)?;
+        index.save(repo).inspect_err(|_| undo(&moves[..done]))?;
     }
     result?;
     if dry_run || verbose {
@@ -87,6 +88,15 @@ pub fn run(mut args: Args) -> Result<u8> {
             .try_for_each(|step| say!("Renaming ", step.from, " to ", step.to, "\n"))?;
     }
     Ok(0)
+}
+
+/// Moves files back, for an index that could not follow them.
+fn undo(moves: &[Move]) {
+    for Move { from, to } in moves.iter().rev() {
+        if let Err(error) = fs::rename(toolkit::path(to), toolkit::path(from)) {
+            report::error(format_args!("'{from}' stays at '{to}': {}", toolkit::error_text(&error)));
+        }
+    }
 }
 
 fn plan(repo: &Repo, worktree: &Worktree, sources: &[BString], destination: &BString) -> Result<Vec<Move>> {
@@ -130,6 +140,7 @@ impl Move {
             None if source.is_dir() && inner.is_empty() => "source directory is empty",
             _ if !source.is_dir() && own.is_empty() => "not under version control",
             _ if own.iter().chain(inner).any(|entry| entry.stage != 0) => "conflicted",
+            _ if inner.iter().any(|entry| worktree.is_hidden(&entry.path)) => "source has a hidden file",
             Some(_) if !force => "destination exists",
             Some(target) if target.is_dir() => "Cannot overwrite",
             None if self.to.ends_with(b"/") => "destination directory does not exist",

@@ -4,12 +4,13 @@ use git_diff::compare::WorkFiles;
 use git_history::range;
 use git_repo::refs::{Expect, Target};
 use git_repo::{Args, BString, EMPTY_BLOB, EMPTY_TREE, Entry, Index, Kind, ObjectId, Pathspec};
-use git_repo::{Repo, Result, fatal, report};
+use git_repo::{Repo, Result, fatal, report, signals};
 
 use crate::shared::operation::{self, Operations};
 use crate::shared::paths::PathList;
 use crate::shared::restore::reset_index;
 use crate::shared::transition::{Purpose, Transition, files_of};
+use crate::shared::update::Updated;
 use crate::shared::{revision, say};
 
 pub const USAGE: &str = "\
@@ -53,7 +54,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (depth_name, depth) = chosen.unwrap_or(("mixed", Depth::Mixed));
     let repo = &if depth == Depth::Soft { Repo::open()? } else { Repo::open_work_tree()? };
     let (name, paths) = split_revision(repo, &args)?;
-    let pathspec = Pathspec::new(repo, &list.or(repo, paths)?)?;
+    let pathspec = Pathspec::from_anywhere(repo, &list.or(repo, paths)?)?;
     match depth {
         Depth::Mixed if chosen.is_some() && !pathspec.is_empty() => {
             report::warning("--mixed with paths is deprecated; use 'git reset -- <paths>' instead.");
@@ -70,27 +71,41 @@ pub fn run(mut args: Args) -> Result<u8> {
     {
         return Err(fatal!("Cannot do a {depth_name} reset in the middle of a merge."));
     }
-    if depth != Depth::Soft {
-        update_files(repo, &mut index, tree, depth).map_err(|error| {
-            error.report();
-            fatal!("Could not reset index file to revision '{name}'.")
-        })?;
+    let not_reset = |error: git_repo::Error| {
+        error.report();
+        fatal!("Could not reset index file to revision '{name}'.")
+    };
+    let transition = find_changes(repo, &index, tree, depth).map_err(not_reset)?;
+
+    let deferral = signals::defer();
+    if commit.is_some() {
+        check_movable(repo)?;
+    }
+    let updated =
+        transition.map(|transition| transition.apply(repo, &mut index)).transpose().map_err(not_reset)?;
+    if updated.is_some() {
+        index.forget_resolved();
+    }
+    let move_head = || commit.map_or(Ok(()), |commit| move_branch(repo, commit, &name));
+    if depth == Depth::Soft {
+        move_head()?;
+    } else {
         unstage(repo, &mut index, tree, &pathspec, intend)?;
-        index.save(repo)?;
-    }
-    if depth == Depth::Mixed && refresh && !quiet {
-        list_unstaged(repo, &index)?;
-    }
-    if let Some(commit) = commit {
-        move_branch(repo, commit, &name)?;
-        if depth == Depth::Hard && !quiet {
-            say!("HEAD is now at ", revision::one_line(repo, commit)?, "\n")?;
-        }
+        index.save_with(repo, move_head)?;
     }
     if pathspec.is_empty() {
         operation::finish(repo)?;
     }
-    Ok(0)
+    let completed = updated.map_or(Ok(()), Updated::finish);
+    drop(deferral);
+
+    match (depth, commit) {
+        _ if quiet => {}
+        (Depth::Mixed, _) if refresh => list_unstaged(repo, &index)?,
+        (Depth::Hard, Some(commit)) => say!("HEAD is now at ", revision::one_line(repo, commit)?, "\n")?,
+        _ => {}
+    }
+    completed.map(|()| 0)
 }
 
 /// The revision, which is `HEAD` unless the first operand is one, and the paths.
@@ -121,10 +136,15 @@ fn target(repo: &Repo, name: &BString, moves: bool) -> Result<(Option<ObjectId>,
     Ok((Some(commit), repo.objects.commit(commit)?.tree))
 }
 
-fn update_files(repo: &Repo, index: &mut Index, tree: ObjectId, depth: Depth) -> Result<()> {
+/// What is to change in the work tree, if the reset goes that deep.
+fn find_changes(repo: &Repo, index: &Index, tree: ObjectId, depth: Depth) -> Result<Option<Transition>> {
     let transition = match depth {
-        Depth::Soft | Depth::Mixed => return Ok(()),
-        Depth::Hard => Transition::forced(repo, index, files_of(repo, tree)?)?,
+        Depth::Soft | Depth::Mixed => return Ok(None),
+        Depth::Hard => {
+            let forced = Transition::forced(repo, index, files_of(repo, tree)?)?;
+            forced.spare(repo, index, Entry::is_unwatched)?;
+            forced
+        }
         Depth::Keep => Transition::careful(
             repo,
             index,
@@ -144,16 +164,16 @@ fn update_files(repo: &Repo, index: &mut Index, tree: ObjectId, depth: Depth) ->
             transition
         }
     };
-    transition.apply(repo, index)
+    Ok(Some(transition))
 }
 
 /// With `intend`, the paths that this would make untracked stay as intended additions.
 fn unstage(repo: &Repo, index: &mut Index, tree: ObjectId, pathspec: &Pathspec, intend: bool) -> Result<()> {
     let before = if intend { index.entries().to_vec() } else { Vec::new() };
-    reset_index(index, repo.objects.flatten(tree, pathspec)?, pathspec)?;
+    reset_index(repo, index, repo.objects.flatten(tree, pathspec)?, pathspec)?;
     let dropped = before.into_iter().filter(|old| index.stages(&old.path).is_empty()).map(|old| {
         let mut entry = Entry::new(old.path, old.mode, EMPTY_BLOB);
-        entry.intent_to_add = true;
+        (entry.intent_to_add, entry.skip_worktree) = (true, old.skip_worktree);
         entry
     });
     let dropped: Vec<_> = dropped.collect();
@@ -165,7 +185,7 @@ fn unstage(repo: &Repo, index: &mut Index, tree: ObjectId, pathspec: &Pathspec, 
 
 fn list_unstaged(repo: &Repo, index: &Index) -> Result<()> {
     let mut files = WorkFiles::new(repo, index)?;
-    files.enters_submodules = false;
+    files.overlooked = Some(git_repo::Overlooked::Dirty);
     for (number, change) in files.since_index(&Pathspec::default(), 0)?.iter().enumerate() {
         say!(
             if number == 0 { "Unstaged changes after reset:\n" } else { "" },
@@ -176,6 +196,11 @@ fn list_unstaged(repo: &Repo, index: &Index) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// Fails if [`move_branch`] would meet a lock.
+pub fn check_movable(repo: &Repo) -> Result<()> {
+    repo.refs.check_unlocked([b"ORIG_HEAD", repo.refs.follow(b"HEAD")?.0.as_slice()])
 }
 
 /// Points the current branch at `commit`, which the user called `name`, and keeps its old value in `ORIG_HEAD`.

@@ -1,8 +1,10 @@
 //! `git rm`.
 
+use git_repo::config::{Editor, Scope};
 use git_repo::{Args, Entry, Error, Index, Layout, Mode, Pathspec, Repo, Result, Worktree, fatal, report};
+use git_repo::{Config, FileState};
 
-use crate::shared::paths::PathList;
+use crate::shared::paths::{PathList, report_left_out};
 use crate::shared::{plural, say};
 
 pub const USAGE: &str = "\
@@ -37,7 +39,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let mut index = repo.edit_index()?;
     let first_stages = index.by_path().map(|stages| &stages[0]);
-    let doomed: Vec<_> =
+    let mut doomed: Vec<_> =
         first_stages.filter(|entry| pathspec.matches_entry(&entry.path, entry.mode)).cloned().collect();
     for (argument, part) in pathspec.parts() {
         if !doomed.iter().any(|entry| part.matches_entry(&entry.path, entry.mode)) {
@@ -48,26 +50,56 @@ pub fn run(mut args: Args) -> Result<u8> {
             return Err(fatal!("not removing '{argument}' recursively without -r"));
         }
     }
-    let is_populated = |entry: &Entry| entry.mode == Mode::SUBMODULE && Layout::nested(&entry.path).is_some();
+    let worktree = Worktree::new(repo)?;
+    let names_left_out = report_left_out(&worktree, &index, &pathspec, &[]);
+    doomed.retain(|entry| !worktree.is_left_out(entry));
+    let is_populated = |entry: &Entry| entry.mode == Mode::SUBMODULE && Layout::is_nested(&entry.path);
     if !cached && doomed.iter().any(is_populated) {
         return Err(Error::unsupported("removing a submodule's work tree"));
     }
-    let worktree = Worktree::new(repo)?;
     if !force && !is_safe(repo, &worktree, &doomed, cached)? {
         return Ok(1);
     }
     if !dry_run {
         index.lock()?;
-        if !cached {
-            doomed.iter().try_for_each(|entry| worktree.remove(&entry.path))?;
-        }
         index.remove_all(doomed.iter().map(|entry| &entry.path));
-        index.save(repo)?;
+        if cached {
+            index.save(repo)?;
+        } else {
+            forget_submodules(repo, &worktree, &mut index, &doomed)?;
+            index.save_with(repo, || doomed.iter().try_for_each(|entry| worktree.remove(&entry.path)))?;
+        }
     }
     if !quiet {
         doomed.iter().try_for_each(|entry| say!("rm '", entry.path, "'\n"))?;
     }
-    Ok(0)
+    Ok(names_left_out.into())
+}
+
+/// Takes the sections of the submodules among the `doomed` out of `.gitmodules`, and stages that.
+fn forget_submodules(repo: &Repo, worktree: &Worktree, index: &mut Index, doomed: &[Entry]) -> Result<()> {
+    let is_submodule = |entry: &&Entry| entry.mode == Mode::SUBMODULE;
+    let submodules: Vec<_> = doomed.iter().filter(is_submodule).map(|entry| &entry.path).collect();
+    let Some(staged) = index.get(b".gitmodules").filter(|_| !submodules.is_empty()).cloned() else {
+        return Ok(());
+    };
+    if worktree.actual_state(&staged)? != FileState::Unchanged {
+        return Err(fatal!("please stage your changes to .gitmodules or stash them to proceed"));
+    }
+    if !worktree.metadata(&staged.path)?.is_some_and(|found| found.is_file()) {
+        return Ok(());
+    }
+    let path = &repo.require_work_tree()?.join(".gitmodules");
+    let mut editor = Editor::open(path)?;
+    for setting in Config::from_file(path, Scope::Local)?.settings {
+        if let Some(section) = setting.key.strip_suffix(b".path")
+            && submodules.iter().any(|submodule| *submodule == setting.text())
+        {
+            editor.rename_section(section, None)?;
+        }
+    }
+    editor.save()?;
+    index.set_all(vec![worktree.store(&staged.path, &path.symlink_metadata()?, Some(&staged))?])
 }
 
 /// Whether the contents of all the `doomed` would survive somewhere. Reports those that would not.
@@ -80,7 +112,7 @@ fn is_safe(repo: &Repo, worktree: &Worktree, doomed: &[Entry], cached: bool) -> 
             continue;
         }
         let is_staged = head.get(&entry.path).map(Entry::version) != Some(entry.version());
-        match (is_staged, worktree.is_changed(entry)?) {
+        match (is_staged, worktree.actual_state(entry)? != FileState::Unchanged) {
             (true, true) if !(cached && entry.intent_to_add) => both.push(&entry.path),
             (true, false) if !cached => staged.push(&entry.path),
             (false, true) if !cached => unstaged.push(&entry.path),

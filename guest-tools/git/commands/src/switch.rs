@@ -21,8 +21,8 @@ pub fn run(mut args: Args) -> Result<u8> {
     let mut switch = Switch { is_switch: true, ..Switch::default() };
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-c" | "--create" => switch.create = Some((args.value()?, Creation::New)),
-            "-C" | "--force-create" => switch.create = Some((args.value()?, Creation::Forced)),
+            "-c" | "--create" => switch.ask_to_create(args.value()?, Creation::New)?,
+            "-C" | "--force-create" => switch.ask_to_create(args.value()?, Creation::Forced)?,
             "--discard-changes" => switch.force = true,
             _ if switch.take(&flag, &mut args)? => {}
             _ => return Err(args.unsupported()),

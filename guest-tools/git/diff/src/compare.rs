@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use git_repo::{
-    BString, EMPTY_TREE, Entry, FileState, Index, Kind, Mode, ObjectId, Pathspec, Repo, Result, TreeEntry,
-    Worktree, fatal, paths,
+    BString, EMPTY_TREE, Entry, FileState, Index, Kind, Mode, ObjectId, Overlooked, Pathspec, Repo, Result,
+    TreeEntry, Worktree, fatal, paths,
 };
 
 use crate::{Change, MergedFile, Origin, Status, Version};
@@ -145,15 +145,15 @@ pub struct WorkFiles<'a> {
     repo: &'a Repo,
     worktree: Worktree<'a>,
     index: &'a Index,
-    /// Look for uncommitted changes within submodules.
-    pub enters_submodules: bool,
+    /// The changes within submodules that do not count, if the settings are not to decide.
+    pub overlooked: Option<Overlooked>,
 }
 
 impl<'a> WorkFiles<'a> {
     /// The files that `index` tracks.
     pub fn new(repo: &'a Repo, index: &'a Index) -> Result<Self> {
         repo.require_work_tree()?;
-        Ok(Self { repo, worktree: Worktree::new(repo)?, index, enters_submodules: true })
+        Ok(Self { repo, worktree: Worktree::new(repo)?, index, overlooked: None })
     }
 
     fn version(&self, entry: &Entry) -> Result<Version> {
@@ -170,7 +170,7 @@ impl<'a> WorkFiles<'a> {
             }
         };
         if version.mode == Mode::SUBMODULE
-            && self.enters_submodules
+            && Overlooked::at(self.repo, path, self.overlooked)? < Overlooked::Dirty
             && self.worktree.submodule(path)?.modified
         {
             version.origin = Origin::DirtySubmodule;
@@ -196,7 +196,10 @@ impl<'a> WorkFiles<'a> {
                 changes.push(Change { status: Status::Unmerged, old: Version::absent(&first.path), new });
             }
             if let Some(entry) = stages.iter().find(|entry| entry.stage == 0 || entry.stage == stage) {
-                changes.extend(Change::between(staged(entry), self.version(entry)?));
+                let new = self.version(entry)?;
+                let old =
+                    if new.exists() { staged(entry) } else { Version::stored(&entry.path, entry.version()) };
+                changes.extend(Change::between(old, new));
             }
         }
         Ok(changes)

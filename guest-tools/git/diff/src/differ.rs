@@ -7,7 +7,8 @@ use std::process::Stdio;
 use std::rc::Rc;
 
 use git_repo::{
-    Attribute, Attributes, BString, ByteSlice, Config, Context, Mode, ObjectId, Pathspec, Repo, Result,
+    Attribute, Attributes, BString, ByteSlice, Config, Context, Mode, ObjectId, Overlooked, Pathspec, Repo,
+    Result,
 };
 use git_repo::{fatal, paths, process};
 use posix_regex::Syntax;
@@ -123,10 +124,16 @@ impl<'a> Differ<'a> {
         let is_submodule = |change: &Change| {
             [&change.old, &change.new].iter().all(|side| side.mode == Mode::SUBMODULE || !side.exists())
         };
-        changes.retain(|change| {
-            change.path().starts_with(&self.base)
-                && !(self.options.ignores_submodules && is_submodule(change))
-        });
+        changes.retain(|change| change.path().starts_with(&self.base));
+        if let Some(repo) = self.repo {
+            let mut overlooked = Vec::new();
+            for change in changes.iter().filter(|change| is_submodule(change)) {
+                if Overlooked::at(repo, change.path(), self.options.overlooked)? == Overlooked::All {
+                    overlooked.push(change.path().clone());
+                }
+            }
+            changes.retain(|change| !overlooked.contains(change.path()));
+        }
         unchanged.retain(|file| file.path.starts_with(&self.base));
         if self.options.is_reversed {
             changes.iter_mut().for_each(Change::reverse);

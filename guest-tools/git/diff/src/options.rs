@@ -1,6 +1,6 @@
 //! The flags and settings that every command with a diff shares.
 
-use git_repo::{Args, BString, ByteSlice, Config, Error, Result, fatal};
+use git_repo::{Args, BString, ByteSlice, Config, Error, Overlooked, Result, fatal};
 use posix_regex::{Regex, Syntax};
 
 use crate::pickaxe::Wanted;
@@ -101,14 +101,14 @@ pub struct Options {
     pub prefixes: [Option<BString>; 2],
     /// The status is to tell whether there are changes.
     pub exit_code: bool,
-    /// Don't look for uncommitted changes in submodules.
-    pub ignores_dirty_submodules: bool,
+    /// The changes in submodules that the command line says do not count.
+    pub overlooked: Option<Overlooked>,
     /// The user allows no external program to make the diff.
     pub forbids_external: bool,
-    pub(crate) ignores_submodules: bool,
     pub(crate) layout: Layout,
     pub(crate) stat: StatLayout,
     pub(crate) is_compact: bool,
+    pub(crate) trims_empty_context: bool,
     pub(crate) is_reversed: bool,
     pub(crate) is_text: bool,
     pub(crate) binary: bool,
@@ -134,6 +134,7 @@ impl Options {
             is_coloured: colour::is_configured(config, "diff"),
             relative: config.flag("diff.relative", false)?.then(BString::default),
             prefixes: ["diff.srcPrefix", "diff.dstPrefix"].map(|key| config.string(key).map(BString::from)),
+            trims_empty_context: config.flag("diff.suppressBlankEmpty", false)?,
             ..Self::default()
         };
         options.layout.context = count("diff.context")?.unwrap_or(3);
@@ -146,7 +147,6 @@ impl Options {
         if config.flag("diff.noPrefix", false)? {
             options.set_prefixes("", "");
         }
-        config.string("diff.ignoreSubmodules").map(|what| options.ignore_submodules(what)).transpose()?;
         Ok(options)
     }
 
@@ -321,7 +321,8 @@ impl Options {
             }
             "-l" => self.renames.limit = args.number()?,
             "--ignore-submodules" => {
-                self.ignore_submodules(&args.optional_value().unwrap_or_else(|| "all".into()))?
+                self.overlooked =
+                    Some(Overlooked::parse(&args.optional_value().unwrap_or_else(|| "all".into()))?);
             }
             "-S" | "-G" => {
                 if self.wanted.text.is_some() && self.wanted.in_lines != (flag == "-G") {
@@ -356,16 +357,6 @@ impl Options {
         let minimum = minimum.ok_or_else(|| Error::usage(format_args!("invalid argument to {name}")))?;
         self.renames.detection = detection;
         self.renames.minimum = if minimum == Score::default() { Score::HALF } else { minimum };
-        Ok(())
-    }
-
-    fn ignore_submodules(&mut self, what: &[u8]) -> Result<()> {
-        (self.ignores_submodules, self.ignores_dirty_submodules) = match what {
-            b"all" => (true, true),
-            b"dirty" => (false, true),
-            b"untracked" | b"none" => (false, false),
-            _ => return Err(fatal!("bad --ignore-submodules argument: {}", what.as_bstr())),
-        };
         Ok(())
     }
 }

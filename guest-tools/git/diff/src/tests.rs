@@ -4,7 +4,7 @@ use fastrand::Rng;
 use git_repo::{Args, Config, Mode, Result};
 
 use crate::patch::{self, Image, ReadOptions, Tolerance};
-use crate::text::merge;
+use crate::text::{Markers, Style, merge};
 use crate::{Change, Differ, Options, Sink, Version};
 
 impl Sink for Vec<u8> {
@@ -81,7 +81,11 @@ fn a_merge_takes_what_only_one_side_changed() {
     for _ in 0..300 {
         let (base, changed) = (text(&mut rng), text(&mut rng));
         for sides in [[&base[..], &changed], [&changed, &base], [&changed, &changed]] {
-            let merged = merge(&base, sides, [b"ours", b"theirs"]);
+            let merged = merge(
+                &base,
+                sides,
+                &Markers { style: Style::Sides, labels: [""; 3], length: 7, is_union: false },
+            );
             assert!(!merged.has_conflicts && merged.text == changed);
         }
     }

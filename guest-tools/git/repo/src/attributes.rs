@@ -10,7 +10,7 @@ use gix_attributes::parse::Kind;
 use gix_glob::Pattern;
 
 use crate::ignore::{matches_below, read_in_tree};
-use crate::{BStr, BString, ByteSlice, Repo, config, paths};
+use crate::{BStr, BString, ByteSlice, Mode, ObjectId, Repo, Result, config, paths};
 
 const BUILT_IN: &[u8] = b"[attr]binary -diff -merge -text";
 
@@ -139,14 +139,24 @@ impl Repo {
 
     fn rules_of(&self, directory: &[u8]) -> Rc<Rules> {
         let mut known = self.attribute_files.by_directory.borrow_mut();
-        let read = || Rules::parse(&read_in_tree(&paths::join(directory, b".gitattributes")));
+        let read = || {
+            let path = paths::join(directory, b".gitattributes");
+            let staged = || {
+                let entry = self.staged_rules.get()?.iter().find(|entry| entry.path == path)?;
+                self.objects.blob(entry.id).ok()
+            };
+            Rules::parse(&read_in_tree(&path).or_else(staged).unwrap_or_default())
+        };
         Rc::clone(known.entry(directory.into()).or_insert_with(read))
     }
 
-    /// Forgets the rules read from the work tree, if `path`, which has just changed, is one of their files.
-    pub(crate) fn notice_change(&self, path: &[u8]) {
+    /// Says that `path` is about to get `version`, or to go. If it holds attributes, those apply from now on.
+    pub fn anticipate(&self, path: &[u8], version: Option<(Mode, ObjectId)>) -> Result<()> {
         if let (directory, b".gitattributes") = paths::split(path) {
-            self.attribute_files.by_directory.borrow_mut().remove(directory.as_bstr());
+            let text = version.filter(|(mode, _)| mode.is_file()).map(|(_, id)| self.objects.blob(id));
+            let rules = Rules::parse(&text.transpose()?.unwrap_or_default());
+            self.attribute_files.by_directory.borrow_mut().insert(directory.into(), rules);
         }
+        Ok(())
     }
 }

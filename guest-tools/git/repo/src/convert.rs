@@ -1,13 +1,7 @@
 //! How a file's contents differ between the work tree and the repository: filters, line ends and `$Id$`.
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::{self, Seek, Write};
-use std::process::{Command, Stdio};
-
-use toolkit::OsStrExt;
-
-use crate::{Attribute, Attributes, ByteSlice, Error, ObjectId, Repo, Result, fatal, process, report};
+use crate::filter::Filter;
+use crate::{Attribute, Attributes, ByteSlice, Error, ObjectId, Repo, Result, fatal, report};
 
 /// What decides whether contents are text, and how their lines end.
 #[derive(Default)]
@@ -60,7 +54,12 @@ impl Repo {
         stored: bool,
     ) -> Result<Vec<u8>> {
         let attributes = self.convertible(path)?;
-        let mut data = self.filter(&attributes, "clean", path, data)?;
+        let mut data = match attributes.get("filter").value() {
+            Some(name) => {
+                Filter { repo: self, name, direction: "clean", path }.clean(data, staged, stored)?
+            }
+            None => data,
+        };
         if let Some(ends) = self.line_ends(&attributes)? {
             let stats = TextStats::of(&data);
             if !(ends.guess && stats.is_binary) {
@@ -83,7 +82,16 @@ impl Repo {
     }
 
     /// Like [`Self::to_file`], given the blob's `data`.
-    pub fn smudge(&self, path: &[u8], id: ObjectId, mut data: Vec<u8>) -> Result<Vec<u8>> {
+    pub fn smudge(&self, path: &[u8], id: ObjectId, data: Vec<u8>) -> Result<Vec<u8>> {
+        let data = self.expand(path, id, data)?;
+        match self.attributes(path).get("filter").value() {
+            Some(name) => Filter { repo: self, name, direction: "smudge", path }.smudge(data),
+            None => Ok(data),
+        }
+    }
+
+    /// Like [`Self::smudge`], but without the file's filter.
+    pub(crate) fn expand(&self, path: &[u8], id: ObjectId, mut data: Vec<u8>) -> Result<Vec<u8>> {
         let attributes = self.convertible(path)?;
         if *attributes.get("ident") == Attribute::Set {
             data = replace_ident(&data, format!("$Id: {id} $").as_bytes());
@@ -91,7 +99,7 @@ impl Repo {
         if self.line_ends(&attributes)?.is_some_and(|ends| ends.crlf && ends.adds_cr(&TextStats::of(&data))) {
             data = data.replace("\r\n", "\n").replace("\n", "\r\n");
         }
-        self.filter(&attributes, "smudge", path, data)
+        Ok(data)
     }
 
     fn convertible(&self, path: &[u8]) -> Result<Attributes> {
@@ -152,46 +160,6 @@ impl Repo {
         }
         Ok(())
     }
-
-    /// Passes `data` through the `direction` command of the file's filter, if one is configured.
-    fn filter(
-        &self,
-        attributes: &Attributes,
-        direction: &str,
-        path: &[u8],
-        data: Vec<u8>,
-    ) -> Result<Vec<u8>> {
-        let Some(name) = attributes.get("filter").value() else { return Ok(data) };
-        let key = |last| format!("filter.{name}.{last}");
-        let failure = || fatal!("{}: {direction} filter '{name}' failed", path.as_bstr());
-        let required = self.config.flag(key("required"), false)?;
-        let Some(script) = self.config.string(key(direction)).filter(|script| !script.is_empty()) else {
-            if self.config.string(key("process")).is_some_and(|script| !script.is_empty()) {
-                return Err(Error::unsupported(key("process")));
-            }
-            return if required { Err(failure()) } else { Ok(data) };
-        };
-        match run_filter(&script.replace("%f", process::shell_quote(path)), &data) {
-            Ok(Some(output)) => Ok(output),
-            _ => {
-                report::error(format_args!("external filter '{script}' failed"));
-                if required { Err(failure()) } else { Ok(data) }
-            }
-        }
-    }
-}
-
-/// The input comes from a nameless file, because one thread cannot safely feed a pipe and drain another.
-fn run_filter(script: &[u8], input: &[u8]) -> io::Result<Option<Vec<u8>>> {
-    let path = std::env::temp_dir().join(format!("git-filter-{}", std::process::id()));
-    let mut file = File::options().read(true).write(true).create_new(true).open(&path)?;
-    fs::remove_file(&path)?;
-    file.write_all(input)?;
-    file.rewind()?;
-    let mut command = Command::new("sh");
-    let output =
-        command.arg("-c").arg(OsStr::from_bytes(script)).stdin(file).stderr(Stdio::inherit()).output()?;
-    Ok(output.status.success().then_some(output.stdout))
 }
 
 /// Replaces each `$Id$`, and each `$Id:...$` within a line.

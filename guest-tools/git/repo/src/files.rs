@@ -1,10 +1,12 @@
 //! Reading files that may be absent, and replacing files under git's locks.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Context, Result, fatal};
+use crate::signals::{self, Deferral};
+use crate::{Context, Result, fatal, sandbox};
 
 /// Turns "there is no such file" into `None`.
 pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -31,22 +33,72 @@ pub fn create_parents(path: &Path) -> Result<()> {
     fs::create_dir_all(parent).context(|| format!("unable to create directory for '{}'", path.display()))
 }
 
+/// `path`, with `suffix` added to its last name.
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = path.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
+
+/// A name that starts with `prefix`. A process id would not do, since sandboxes that share a folder have the same ones.
+pub fn unique_name(prefix: &str) -> String {
+    format!("{prefix}{:016x}", RandomState::new().hash_one(()))
+}
+
+/// A new file that is removed when it is dropped or the process is killed, unless it has been renamed.
+pub struct Temporary {
+    path: PathBuf,
+    file: File,
+}
+
+impl Temporary {
+    /// Makes `path`, which must not exist, with `permissions` less the umask.
+    pub fn create(path: PathBuf, permissions: u32) -> io::Result<Self> {
+        Ok(Self { file: sandbox::create_temporary(&path, permissions)?, path })
+    }
+
+    /// Moves it to `target`, where it stays.
+    pub fn rename(self, target: &Path) -> io::Result<()> {
+        fs::rename(&self.path, target)
+    }
+}
+
+impl Write for Temporary {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+/// In a sandbox, the kernel does this.
+#[cfg(not(target_arch = "wasm32"))]
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        let inode = |found: fs::Metadata| std::os::unix::fs::MetadataExt::ino(&found);
+        if self.path.symlink_metadata().map(inode).ok() == self.file.metadata().map(inode).ok() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
 /// The right to replace a file, held by having made `NAME.lock`. Dropping it leaves the file as it was.
+///
+/// Signals that can be caught wait until it is released.
 pub struct Lock {
     target: PathBuf,
-    path: PathBuf,
-    /// `None` once the lock has become the target.
-    file: Option<File>,
+    draft: Temporary,
+    _deferral: Deferral,
 }
 
 impl Lock {
     /// Locks `target`, or fails at once if another process has.
     pub fn take(target: &Path) -> Result<Self> {
-        let mut path = target.as_os_str().to_owned();
-        path.push(".lock");
-        let path = PathBuf::from(path);
-        match File::create_new(&path) {
-            Ok(file) => Ok(Self { target: target.to_owned(), path, file: Some(file) }),
+        let (path, deferral) = (with_suffix(target, ".lock"), signals::defer());
+        match Temporary::create(path.clone(), 0o666) {
+            Ok(draft) => Ok(Self { target: target.to_owned(), draft, _deferral: deferral }),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(fatal!(
                 "Unable to create '{}': File exists.\n\n\
                  Another git process seems to be running in this repository.\n\
@@ -57,29 +109,27 @@ impl Lock {
         }
     }
 
-    /// Replaces the file with `contents`, in one step. It keeps its permissions.
-    pub fn commit(mut self, contents: &[u8]) -> Result<()> {
-        self.replace(contents).context(|| format!("unable to write '{}'", self.target.display()))
+    /// Writes what the file is to hold, so that [`Self::finish`] needs no more room. It keeps its permissions.
+    pub fn write(&mut self, contents: &[u8]) -> Result<()> {
+        let written = self.draft.write_all(contents).and_then(|()| match fs::metadata(&self.target) {
+            Ok(old) => self.draft.file.set_permissions(old.permissions()),
+            Err(_) => Ok(()),
+        });
+        written.context(|| unwritable(&self.target))
     }
 
-    fn replace(&mut self, contents: &[u8]) -> io::Result<()> {
-        if let Some(file) = &mut self.file {
-            file.write_all(contents)?;
-            if let Ok(old) = fs::metadata(&self.target) {
-                file.set_permissions(old.permissions())?;
-            }
-        }
-        fs::rename(&self.path, &self.target)?;
-        self.file = None;
-        Ok(())
+    /// Replaces the file with what has been written, in one step.
+    pub fn finish(self) -> Result<()> {
+        self.draft.rename(&self.target).context(|| unwritable(&self.target))
+    }
+
+    /// Replaces the file with `contents`, in one step.
+    pub fn commit(mut self, contents: &[u8]) -> Result<()> {
+        self.write(contents)?;
+        self.finish()
     }
 }
 
-impl Drop for Lock {
-    fn drop(&mut self) {
-        if self.file.is_some() {
-            // The next command that wants the lock names the file.
-            let _ = fs::remove_file(&self.path);
-        }
-    }
+fn unwritable(path: &Path) -> String {
+    format!("unable to write '{}'", path.display())
 }

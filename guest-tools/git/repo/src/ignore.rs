@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use gix_glob::pattern::Case;
 use gix_glob::{Pattern, wildmatch};
 
-use crate::{BString, ByteSlice, Repo, Result, config, files, paths};
+use crate::{BString, ByteSlice, Config, Repo, Result, Worktree, config, files, paths};
 
 /// One line of an ignore file.
 pub struct Rule {
@@ -51,12 +52,20 @@ impl Ignore {
     /// The user's rules, the repository's, and those of each directory.
     pub fn standard(repo: &Repo) -> Result<Self> {
         let ignore_case = repo.config.flag("core.ignoreCase", false)?;
-        let mut ignore = Self { by_directory: Some(RefCell::default()), ignore_case, ..Self::default() };
-        let user = repo.config.path("core.excludesFile").unwrap_or_else(|| config::xdg_file("ignore"));
-        for path in [user, repo.common_dir.join("info/exclude")] {
+        let mut ignore =
+            Self { by_directory: Some(left_out_rules(repo)?.into()), ignore_case, ..Self::default() };
+        for path in [user_file(&repo.config), repo.common_dir.join("info/exclude")] {
             let shown = path.strip_prefix(repo.require_work_tree()?).unwrap_or(&path);
             ignore.add_file(&files::read(&path)?.unwrap_or_default(), paths::bytes(shown));
         }
+        Ok(ignore)
+    }
+
+    /// The user's rules and those of each directory.
+    pub fn outside_repository(config: &Config) -> Result<Self> {
+        let (mut ignore, user) =
+            (Self { by_directory: Some(RefCell::default()), ..Self::default() }, user_file(config));
+        ignore.add_file(&files::read(&user)?.unwrap_or_default(), paths::bytes(&user));
         Ok(ignore)
     }
 
@@ -86,7 +95,8 @@ impl Ignore {
         self.own_rule(path, is_directory).is_some_and(|rule| !rule.pattern.is_negative())
     }
 
-    fn own_rule(&self, path: &[u8], is_directory: bool) -> Option<Rc<Rule>> {
+    /// The last rule that matches `path` itself.
+    pub(crate) fn own_rule(&self, path: &[u8], is_directory: bool) -> Option<Rc<Rule>> {
         let last_match = |rules: &Rules, base: &[u8]| {
             rules
                 .iter()
@@ -98,7 +108,8 @@ impl Ignore {
             paths::parents(path).rev().chain([b"".as_slice()]).find_map(|directory| {
                 if !known.contains_key(directory.as_bstr()) {
                     let source = paths::join(directory, b".gitignore");
-                    known.insert(directory.into(), parse(&read_in_tree(&source), &source));
+                    known
+                        .insert(directory.into(), parse(&read_in_tree(&source).unwrap_or_default(), &source));
                 }
                 last_match(&known[directory.as_bstr()], directory)
             })
@@ -107,11 +118,31 @@ impl Ignore {
     }
 }
 
+fn user_file(config: &Config) -> PathBuf {
+    config.path("core.excludesFile").unwrap_or_else(|| config::xdg_file("ignore"))
+}
+
+/// The rules of the directories whose tracked `.gitignore` is left out of the work tree.
+fn left_out_rules(repo: &Repo) -> Result<HashMap<BString, Rules>> {
+    if repo.staged_rules.get().is_none() {
+        repo.index()?;
+    }
+    let (worktree, mut rules) = (Worktree::new(repo)?, HashMap::new());
+    for entry in repo.staged_rules.get().into_iter().flatten().filter(|entry| worktree.is_left_out(entry)) {
+        if let (directory, b".gitignore") = paths::split(&entry.path)
+            && worktree.broken_parent(&entry.path).is_none()
+            && worktree.metadata(&entry.path)?.is_none()
+        {
+            rules.insert(directory.into(), parse(&repo.objects.blob(entry.id)?, &entry.path));
+        }
+    }
+    Ok(rules)
+}
+
 /// The rules in a file of the work tree. As in git, a symbolic link there has none.
-pub(crate) fn read_in_tree(path: &[u8]) -> Vec<u8> {
+pub(crate) fn read_in_tree(path: &[u8]) -> Option<Vec<u8>> {
     let path = toolkit::path(path);
-    let is_file = fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_file());
-    if is_file { fs::read(path).unwrap_or_default() } else { Vec::new() }
+    fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
 }
 
 /// Whether `pattern`, from a file in the directory `base`, matches `path`.

@@ -1,10 +1,10 @@
 //! The index: what the next commit will hold.
 //!
-//! A guest cannot clean up when a signal kills it, so a lock held throughout a command would often be left behind.
-//! Instead [`Repo::edit_index`] checks that the lock is free, and [`Index::lock`] takes it only for the final steps,
-//! failing if another process has changed the index in between.
+//! [`Repo::edit_index`] only checks that the lock is free, so that a command that waits for a hook or an editor
+//! holds nobody up. [`Index::lock`] takes it for the final steps, and fails if another process has changed the index
+//! in between.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{File, Metadata};
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
@@ -15,6 +15,7 @@ use gix_index::entry::{Flags, Stat, stat};
 
 use crate::files::{self, Lock};
 use crate::objects::HASH;
+use crate::resolve_undo::{self, Stages};
 use crate::{BString, ByteSlice, Context, Error, Mode, ObjectId, Repo, Result, TreeEntry, Worktree};
 use crate::{fatal, paths, process};
 
@@ -59,17 +60,25 @@ impl Entry {
         Self { path, stat: Stat::default(), ..self }
     }
 
+    /// Whether it has skip-worktree or assume-unchanged, so that changes to its file go unnoticed.
+    pub fn is_unwatched(&self) -> bool {
+        self.skip_worktree || self.assume_unchanged
+    }
+
     /// Its mode and object.
     pub fn version(&self) -> (Mode, ObjectId) {
         (self.mode, self.id)
     }
 
-    /// The state to write. A new index vouches for it, so a racy or missing one is checked against the contents.
-    fn verified_stat(&self, worktree: &Worktree) -> Stat {
-        if !self.is_racy && self.stat != Stat::default() {
+    /// The state to write in place of an index that was written in the second `since`.
+    ///
+    /// The new index vouches for it, so one that is missing or is from that second on is checked against the file.
+    /// The host's git compares only whole seconds, and would miss a change that [`Self::is_racy`] need not flag.
+    fn verified_stat(&self, worktree: &Worktree, since: u32) -> Stat {
+        if self.stat.mtime.secs < since && self.stat != Stat::default() {
             return self.stat;
         }
-        let is_checkable = self.stage == 0 && !self.skip_worktree && !self.assume_unchanged;
+        let is_checkable = self.stage == 0 && !self.is_unwatched();
         match worktree.metadata(&self.path) {
             Ok(Some(metadata)) if is_checkable && matches!(worktree.is_changed(self), Ok(false)) => {
                 stat_of(&metadata)
@@ -109,6 +118,8 @@ pub struct Index {
     path: PathBuf,
     /// What [`fingerprint`] gave when the file was read.
     fingerprint: Option<Fingerprint>,
+    /// The conflicts that there were when the file was read, or had been resolved by then.
+    past_conflicts: BTreeMap<BString, Stages>,
     lock: Option<Lock>,
 }
 
@@ -131,7 +142,23 @@ impl Repo {
 
     /// Reads the index.
     pub fn index(&self) -> Result<Index> {
-        Index::read(&self.index_path())
+        let mut index = Index::read(&self.index_path())?;
+        if self.work_tree.is_some()
+            && self.config.flag("core.sparseCheckout", false)?
+            && !self.config.flag("sparse.expectFilesOutsideOfPatterns", false)?
+        {
+            // A file that has been made where one was left out counts like any other.
+            let worktree = Worktree::new(self)?;
+            for entry in index.entries.iter_mut().filter(|entry| entry.skip_worktree) {
+                entry.skip_worktree = worktree.metadata(&entry.path)?.is_none();
+            }
+        }
+        self.staged_rules.get_or_init(|| {
+            let has_rules =
+                |entry: &&Entry| matches!(paths::split(&entry.path).1, b".gitignore" | b".gitattributes");
+            index.entries.iter().filter(has_rules).filter(|entry| entry.mode.is_file()).cloned().collect()
+        });
+        Ok(index)
     }
 
     /// Reads the index in order to change it, and fails now if it could not be locked.
@@ -150,8 +177,12 @@ impl Index {
         let mut data = Vec::new();
         file.read_to_end(&mut data).context(failed)?;
         let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
-        let (state, _) = gix_index::State::from_bytes(&data, FileTime::zero(), HASH, options)
-            .map_err(|error| fatal!("index file corrupt: {error}"))?;
+        let (state, _) = gix_index::State::from_bytes(&data, FileTime::zero(), HASH, options).map_err(
+            |error| match error.is_resource_exhausted() {
+                true => fatal!("out of memory while reading the index"),
+                false => fatal!("index file corrupt: {error}"),
+            },
+        )?;
         if state.link().is_some() || state.is_sparse() {
             return Err(Error::unsupported("a split or sparse index"));
         }
@@ -171,6 +202,12 @@ impl Index {
         if !index.entries.is_sorted_by(|a, b| a.key() < b.key()) {
             return Err(fatal!("index file corrupt: unordered entries"));
         }
+        index.past_conflicts =
+            state.resolve_undo().and_then(|_| resolve_undo::read(&data)).unwrap_or_default();
+        for stages in index.entries.chunk_by(|a, b| a.path == b.path).filter(|stages| stages[0].stage != 0) {
+            let version = |stage| stages.iter().find(|entry| entry.stage == stage).map(Entry::version);
+            index.past_conflicts.insert(stages[0].path.clone(), [1, 2, 3].map(version));
+        }
         Ok(index)
     }
 
@@ -179,6 +216,10 @@ impl Index {
         let mut index = Self::default();
         index.set_all(entries.into_iter().map(Into::into).collect())?;
         Ok(index)
+    }
+
+    pub(crate) fn is_kept_in(&self, git_dir: &Path) -> bool {
+        self.path.parent() == Some(git_dir)
     }
 
     /// Every entry.
@@ -216,6 +257,23 @@ impl Index {
     /// Whether any path is in conflict.
     pub fn has_conflicts(&self) -> bool {
         self.entries.iter().any(|entry| entry.stage != 0)
+    }
+
+    /// Brings back the conflicts that have been resolved at the `wanted` paths.
+    pub fn unresolve(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Result<()> {
+        let mut entries = Vec::new();
+        for (path, versions) in self.past_conflicts.iter().filter(|(path, _)| wanted(path)) {
+            for (stage, version) in (1..).zip(versions) {
+                entries
+                    .extend(version.map(|(mode, id)| Entry { stage, ..Entry::new(path.clone(), mode, id) }));
+            }
+        }
+        self.set_all(entries)
+    }
+
+    /// Forgets the conflicts that have been resolved, once the files have moved on to another commit.
+    pub fn forget_resolved(&mut self) {
+        self.past_conflicts.clear();
     }
 
     /// Adds `entries` in place of all others at their paths, and of those that they clash with as file and directory.
@@ -279,12 +337,20 @@ impl Index {
         Ok(())
     }
 
-    /// Writes the index back. Its optional extensions are caches, which git makes again.
+    /// Writes the index back. The extensions that it drops are caches, which git makes again.
     pub fn save(&mut self, repo: &Repo) -> Result<()> {
+        self.save_with(repo, || Ok(()))
+    }
+
+    /// Like [`Self::save`], but the new index takes effect only if `step` succeeds, which runs once it is written.
+    pub fn save_with(&mut self, repo: &Repo, step: impl FnOnce() -> Result<()>) -> Result<()> {
         self.lock()?;
         repo.warn_of_hook("post-index-change");
-        let data = self.encode(repo)?;
-        self.lock.take().map_or(Ok(()), |lock| lock.commit(&data))?;
+        if let Some(mut lock) = self.lock.take() {
+            lock.write(&self.encode(repo)?)?;
+            step()?;
+            lock.finish()?;
+        }
         self.fingerprint = File::open(&self.path).and_then(|mut file| fingerprint(&mut file)).ok();
         Ok(())
     }
@@ -292,14 +358,16 @@ impl Index {
     /// The index as a file.
     pub fn encode(&self, repo: &Repo) -> Result<Vec<u8>> {
         let worktree = Worktree::new(repo)?;
-        let mut state = gix_index::State::new(HASH);
+        let (mut state, since) =
+            (gix_index::State::new(HASH), self.fingerprint.map_or(0, |(time, _)| time.secs));
         for entry in &self.entries {
             let mut flags = Flags::from_bits_retain(u32::from(entry.stage) << 12);
             flags.set(Flags::INTENT_TO_ADD, entry.intent_to_add);
             flags.set(Flags::SKIP_WORKTREE, entry.skip_worktree);
             flags.set(Flags::EXTENDED, entry.intent_to_add || entry.skip_worktree);
             flags.set(Flags::ASSUME_VALID, entry.assume_unchanged);
-            let stat = if repo.work_tree.is_some() { entry.verified_stat(&worktree) } else { entry.stat };
+            let stat =
+                if repo.work_tree.is_some() { entry.verified_stat(&worktree, since) } else { entry.stat };
             let mode = gix_index::entry::Mode::from_bits_retain(entry.mode.0);
             state.dangerously_push_entry(stat, entry.id, flags, mode, entry.path.as_bstr());
         }
@@ -309,6 +377,8 @@ impl Index {
         state
             .write_to(&mut data, options)
             .map_err(|error| fatal!("unable to write new index file: {error}"))?;
+        let is_resolved = |path: &BString| self.stages(path).iter().all(|entry| entry.stage == 0);
+        resolve_undo::write(&mut data, self.past_conflicts.iter().filter(|(path, _)| is_resolved(path)));
         let mut hasher = gix_hash::hasher(HASH);
         hasher.update(&data);
         data.extend_from_slice(hasher.try_finalize().map_err(|error| fatal!("{error}"))?.as_slice());

@@ -11,18 +11,27 @@ mod attributes;
 pub mod config;
 mod convert;
 pub mod date;
+mod drafts;
 mod error;
 pub mod files;
+mod filter;
 mod ignore;
 mod index;
+mod lfs;
 mod objects;
 pub mod paths;
 mod pathspec;
 pub mod process;
 pub mod refs;
+pub mod replace;
 mod repo;
 pub mod report;
+mod resolve_undo;
+mod sandbox;
+pub mod signals;
 mod signature;
+mod sparse;
+mod submodule;
 mod untracked;
 mod worktree;
 
@@ -32,6 +41,7 @@ pub use bstr::{self, BStr, BString, ByteSlice, ByteVec};
 pub use config::Config;
 pub use convert::TextStats;
 pub use date::now;
+pub use drafts::{Draft, Drafts};
 pub use error::{Context, Error, Result};
 pub use gix_date::Time;
 pub use gix_glob;
@@ -40,12 +50,14 @@ pub use gix_object::Kind;
 pub use ignore::{Ignore, Rule};
 pub use index::{Entry, Index};
 pub use objects::{
-    Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Tag, TreeEntry, apply_delta, hash,
-    is_well_formed,
+    Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Substitutes, Tag, TreeEntry, apply_delta,
+    hash, is_well_formed,
 };
 pub use pathspec::Pathspec;
 pub use refs::{Head, Refs};
 pub use repo::{Layout, Repo};
 pub use signature::{Role, Signature};
+pub use sparse::Sparse;
+pub use submodule::Overlooked;
 pub use untracked::{Found, Ignored, Scan};
 pub use worktree::{FileState, Submodule, Worktree};

@@ -17,6 +17,8 @@ struct Pattern {
     path: BString,
     /// How much of `path` comes before its first wildcard.
     literal_length: usize,
+    /// How much of `path` names the directory that the user is in, or one above it. Its case always counts.
+    prefix_length: usize,
     directory_only: bool,
     magic: Magic,
 }
@@ -33,10 +35,20 @@ struct Magic {
 impl Pathspec {
     /// Reads the user's `arguments`, which are relative to where the command was started.
     pub fn new(repo: &Repo, arguments: &[BString]) -> Result<Self> {
+        Self::read(repo, arguments, repo.prefix.strip_suffix(b"/").unwrap_or_default())
+    }
+
+    /// Like [`Self::new`], but exclusions alone mean the rest of the whole work tree.
+    pub fn from_anywhere(repo: &Repo, arguments: &[BString]) -> Result<Self> {
+        Self::read(repo, arguments, b"")
+    }
+
+    /// If there are only exclusions, they are taken from the directory `implied`.
+    fn read(repo: &Repo, arguments: &[BString], implied: &[u8]) -> Result<Self> {
         let patterns = arguments.iter().map(|argument| Pattern::parse(repo, argument));
         let mut patterns = patterns.collect::<Result<Vec<_>>>()?;
         if !patterns.is_empty() && patterns.iter().all(|pattern| pattern.magic.exclude) {
-            patterns.push(Pattern::literal(repo.prefix.strip_suffix(b"/").unwrap_or_default()));
+            patterns.push(Pattern::literal(implied));
         }
         Ok(Self { patterns })
     }
@@ -133,8 +145,11 @@ impl Pattern {
         let given = if path.starts_with(&repo.prefix) { repo.prefix.len() } else { 0 };
         let wildcard = path[given..].find_byteset("*?[\\").filter(|_| !magic.literal);
         let literal_length = wildcard.map_or(path.len(), |at| given + at);
+        let is_shared = |parent: &&[u8]| !magic.top && paths::below(&path, parent).is_some();
+        let prefix_length = paths::parents(&repo.prefix).rfind(is_shared).map_or(0, <[u8]>::len);
         Ok(Self {
             original: argument.clone(),
+            prefix_length,
             path,
             literal_length,
             directory_only: text.ends_with(b"/"),
@@ -154,6 +169,9 @@ impl Pattern {
     fn matches(&self, path: &[u8], is_directory: bool) -> bool {
         if self.path.is_empty() {
             return true;
+        }
+        if !path.starts_with(&self.path[..self.prefix_length]) {
+            return false;
         }
         if self.starts(path, &self.path) {
             match path.get(self.path.len()) {

@@ -2,14 +2,15 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use crate::attributes::AttributeFiles;
 use crate::config::{self, Scope};
+use crate::filter::FiltersInUse;
 use crate::process::variable;
 use crate::{BString, ByteSlice, Config, Context, EMPTY_TREE, Error, ObjectId, Objects, Refs, Result};
-use crate::{fatal, files, paths};
+use crate::{Entry, Substitutes, fatal, files, paths, sandbox};
 
 /// Where a repository's own files are.
 #[derive(Clone)]
@@ -31,6 +32,9 @@ impl Layout {
             let target = target.ok_or_else(|| fatal!("invalid gitfile format: {}", path.display()))?;
             git_dir.pop();
             git_dir.push(toolkit::path(target.trim_ascii_end()));
+            if !git_dir.exists() {
+                git_dir = find_mounted(path, &git_dir).unwrap_or(git_dir);
+            }
         }
         if git_dir.join("HEAD").is_file() {
             let git_dir = real_path(&git_dir)?;
@@ -48,6 +52,22 @@ impl Layout {
     /// The repository whose work tree starts at `directory`, if a usable one does.
     pub fn nested(directory: &[u8]) -> Option<Self> {
         Self::at(&toolkit::path(directory).join(".git")).ok().flatten()
+    }
+
+    /// Whether a work tree starts at `directory`, usable or not. Its `.git` may be hidden, or lead to a place that
+    /// only the host has, and its files are no less another repository's for that.
+    pub fn is_nested(directory: &[u8]) -> bool {
+        let name = paths::join(directory, b".git");
+        let path = toolkit::path(&name);
+        let is_missing = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
+        let has = |name| !path.join(name).symlink_metadata().is_err_and(is_missing);
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() => has("HEAD") && (has("objects") || has("commondir")),
+            Ok(found) if found.is_file() => !fs::read(path).is_ok_and(|text| !text.starts_with(b"gitdir: ")),
+            Ok(found) => found.is_symlink(),
+            // A rule that hides every `.git` says nothing about this directory.
+            Err(_) => sandbox::is_hidden(&name) && !sandbox::is_hidden(b".git"),
+        }
     }
 
     /// The repository that `start` is in, and the work tree that this implies.
@@ -74,6 +94,18 @@ impl Layout {
     }
 }
 
+/// A linked work tree's `.git` file, `link`, names its git directory by the host's path, `on_host`. If the main work
+/// tree is around it, and the two are mounted under another path, this finds that directory.
+fn find_mounted(link: &Path, on_host: &Path) -> Option<PathBuf> {
+    let (link, host_top) = (link.canonicalize().ok()?, on_host.ancestors().nth(3)?);
+    link.ancestors().skip(2).find_map(|top| {
+        let git_dir = top.join(on_host.strip_prefix(host_top).ok()?);
+        let back = fs::read(git_dir.join("gitdir")).ok()?;
+        (toolkit::path(back.trim_ascii_end()) == host_top.join(link.strip_prefix(top).ok()?))
+            .then_some(git_dir)
+    })
+}
+
 fn real_path(path: &Path) -> Result<PathBuf> {
     path.canonicalize().context(|| format!("Invalid path '{}'", path.display()))
 }
@@ -97,6 +129,9 @@ pub struct Repo {
     /// Its references.
     pub refs: Refs,
     pub(crate) attribute_files: AttributeFiles,
+    /// The entries of `.gitignore` and `.gitattributes` files, once the index has been read.
+    pub(crate) staged_rules: OnceCell<Vec<Entry>>,
+    pub(crate) filters_in_use: FiltersInUse,
     abbreviation: OnceCell<usize>,
     mentioned_hooks: RefCell<HashSet<&'static str>>,
     quotes_non_ascii: bool,
@@ -128,7 +163,8 @@ impl Repo {
             (None, Some(path)) if is_main => Some(real_path(&layout.git_dir.join(path))?),
             _ => implied_tree,
         };
-        let objects = Objects::open(&layout.common_dir)?;
+        let (mut objects, refs) = (Objects::open(&layout.common_dir)?, Refs::new(&layout));
+        objects.substitutes = Substitutes::read(&layout.common_dir, &refs, &config)?;
         let mut prefix = BString::default();
         if let Some(top) = &work_tree {
             env::set_current_dir(top).context(|| format!("cannot change to '{}'", top.display()))?;
@@ -144,11 +180,13 @@ impl Repo {
             }
         }
         Ok(Some(Self {
-            refs: Refs::new(&layout),
+            refs,
             git_dir: layout.git_dir,
             common_dir: layout.common_dir,
             quotes_non_ascii: config.flag("core.quotePath", true)?,
             attribute_files: AttributeFiles::default(),
+            staged_rules: OnceCell::new(),
+            filters_in_use: FiltersInUse::default(),
             abbreviation: OnceCell::new(),
             mentioned_hooks: RefCell::default(),
             work_tree,

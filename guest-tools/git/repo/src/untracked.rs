@@ -105,7 +105,10 @@ impl<'a> Scan<'a> {
         }
         let (whole, is_matched) =
             (paths::join(directory, b""), self.pathspec.matches_entry(directory, Mode::TREE));
-        if Layout::nested(directory).is_some() {
+        // With `core.worktree`, the repository's own `.git` may be below the top.
+        let is_own =
+            || Layout::nested(directory).is_some_and(|layout| self.index.is_kept_in(&layout.git_dir));
+        if Layout::is_nested(directory) && !is_own() {
             if is_matched {
                 found.add(whole, is_ignored);
             }

@@ -2,16 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
 
 use crate::index::stat_of;
+use crate::replace::replace;
 use crate::{
     BString, ByteSlice, Context, EMPTY_BLOB, Entry, Error, Kind, Layout, Mode, ObjectId, Refs, Repo, Result,
 };
-use crate::{fatal, files, hash, paths, report};
+use crate::{Draft, fatal, files, hash, paths, report, sandbox};
 
 /// How a file compares with its entry in the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,12 +90,30 @@ impl<'a> Worktree<'a> {
         }
     }
 
-    /// How the file of `entry` compares with it.
+    /// Whether the sandbox hides `path`, so that nothing can be known of the host's file there.
+    pub fn is_hidden(&self, path: &[u8]) -> bool {
+        sandbox::is_hidden(path) && matches!(self.metadata(path), Ok(None))
+    }
+
+    /// Whether the file of `entry` is not git's to look at or change: it is marked skip-worktree, or hidden.
+    pub fn is_left_out(&self, entry: &Entry) -> bool {
+        entry.skip_worktree || self.is_hidden(&entry.path)
+    }
+
+    /// How the file of `entry` compares with it, unless the entry says not to look.
     pub fn state(&self, entry: &Entry) -> Result<FileState> {
-        if entry.skip_worktree || entry.assume_unchanged {
-            return Ok(FileState::Unchanged);
-        }
-        let Some(metadata) = self.metadata(&entry.path)? else { return Ok(FileState::Deleted) };
+        if entry.is_unwatched() { Ok(FileState::Unchanged) } else { self.actual_state(entry) }
+    }
+
+    /// Like [`Self::state`], but ignores assume-unchanged and skip-worktree. Ask this before replacing a file.
+    pub fn actual_state(&self, entry: &Entry) -> Result<FileState> {
+        let Some(metadata) = self.metadata(&entry.path)? else {
+            return Ok(if sandbox::is_hidden(&entry.path) {
+                FileState::Unchanged
+            } else {
+                FileState::Deleted
+            });
+        };
         if metadata.is_dir() {
             return Ok(match (submodule_head(&entry.path), entry.mode) {
                 (Some(head), _) if (Mode::SUBMODULE, head) != entry.version() => {
@@ -120,6 +139,9 @@ impl<'a> Worktree<'a> {
                         hash(Kind::Blob, &self.clean(&entry.path, data, mode, Some(entry), false)?)?
                             == entry.id
                     }
+                    Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                        return Err(error).context(|| unreadable(&entry.path));
+                    }
                     Err(_) => false,
                 },
             };
@@ -134,9 +156,12 @@ impl<'a> Worktree<'a> {
     /// Whether times and size prove that a file has not been written since `entry` was recorded. Device, inode and
     /// owner are left out, since a mount shows other ones than the host's git recorded.
     pub fn is_untouched(&self, entry: &Entry, metadata: &Metadata) -> bool {
+        !entry.is_racy && self.looks_the_same(entry, metadata)
+    }
+
+    pub(crate) fn looks_the_same(&self, entry: &Entry, metadata: &Metadata) -> bool {
         let (then, now) = (entry.stat, stat_of(metadata));
-        !entry.is_racy
-            && (then.mtime, then.size) == (now.mtime, now.size)
+        (then.mtime, then.size) == (now.mtime, now.size)
             && (then.ctime == now.ctime || !self.trusts_ctime)
             && (then.size != 0 || entry.id == EMPTY_BLOB)
     }
@@ -178,53 +203,36 @@ impl<'a> Worktree<'a> {
         Ok(entry)
     }
 
-    /// Writes the file of `entry`, replacing whatever is in its way, and records its state in `entry`.
-    pub fn write(&self, entry: &mut Entry) -> Result<()> {
-        let data = match entry.mode {
-            Mode::SUBMODULE => Vec::new(),
-            Mode::LINK => self.repo.objects.blob(entry.id)?,
-            _ => self.repo.to_file(&entry.path, entry.id)?,
-        };
-        let metadata = self.write_contents(&entry.path, entry.mode, &data)?;
-        entry.record(&metadata);
+    /// Puts `draft` at the path of `entry`, replacing whatever is in its way, and records its state in `entry`.
+    pub fn install(&self, entry: &mut Entry, draft: &Draft) -> Result<()> {
+        let path = toolkit::path(&entry.path);
+        let installed = self.make_way(&entry.path, entry.mode).and_then(|()| match draft {
+            Draft::Directory => fs::create_dir_all(path),
+            Draft::Link(target) => replace(path, Mode::LINK, target),
+            Draft::File(draft) => match fs::rename(draft, path) {
+                Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                    let data = fs::read(draft)?;
+                    fs::remove_file(draft)?;
+                    replace(path, if entry.mode.is_file() { entry.mode } else { Mode::FILE }, &data)
+                }
+                renamed => renamed,
+            },
+        });
+        let metadata = installed.and_then(|()| fs::symlink_metadata(path));
+        entry.record(&metadata.context(|| format!("unable to create file {}", entry.path))?);
         Ok(())
     }
 
-    /// Puts a file or link with exactly `data` at `path`, replacing whatever is in its way.
-    pub fn write_contents(&self, path: &[u8], mode: Mode, data: &[u8]) -> Result<Metadata> {
-        if !paths::is_trackable(path, mode == Mode::LINK) {
-            return Err(fatal!("invalid path '{}'", path.as_bstr()));
-        }
-        let written = self.make_way(path, mode).and_then(|()| {
-            let path = toolkit::path(path);
-            match mode {
-                Mode::SUBMODULE => fs::create_dir_all(path)?,
-                Mode::LINK if self.has_links => symlink(toolkit::path(data), path)?,
-                _ => {
-                    let permissions = if mode == Mode::EXECUTABLE { 0o777 } else { 0o666 };
-                    File::options()
-                        .write(true)
-                        .create_new(true)
-                        .mode(permissions)
-                        .open(path)?
-                        .write_all(data)?;
-                }
-            }
-            fs::symlink_metadata(path)
-        });
-        self.repo.notice_change(path);
-        written.context(|| format!("unable to create file {}", path.as_bstr()))
-    }
-
+    /// Makes the directories above `path`, and removes what a rename would not replace.
     fn make_way(&self, path: &[u8], mode: Mode) -> io::Result<()> {
         while let Some(parent) = self.broken_parent(path).map(toolkit::path) {
             files::optional(fs::remove_file(parent))?;
             fs::create_dir(parent)?;
         }
         let path = toolkit::path(path);
-        match files::optional(fs::symlink_metadata(path))? {
-            Some(found) if !found.is_dir() => fs::remove_file(path),
-            Some(_) if mode != Mode::SUBMODULE => {
+        match (files::optional(fs::symlink_metadata(path))?.map(|found| found.is_dir()), mode) {
+            (Some(false), Mode::SUBMODULE) => fs::remove_file(path),
+            (Some(true), mode) if mode != Mode::SUBMODULE => {
                 self.directories.borrow_mut().clear();
                 fs::remove_dir_all(path)
             }
@@ -237,7 +245,7 @@ impl<'a> Worktree<'a> {
         match self.metadata(path)? {
             Some(found) if found.is_dir() => {
                 if let Err(error) = fs::remove_dir(toolkit::path(path))
-                    && Layout::nested(path).is_some()
+                    && Layout::is_nested(path)
                 {
                     report::warning(format_args!(
                         "unable to rmdir '{}': {}",
@@ -250,7 +258,6 @@ impl<'a> Worktree<'a> {
             None if self.broken_parent(path).is_some() => return Ok(()),
             None => {}
         }
-        self.repo.notice_change(path);
         let mut known = self.directories.borrow_mut();
         known.remove(path.as_bstr());
         for parent in paths::parents(path).rev() {

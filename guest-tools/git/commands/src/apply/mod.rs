@@ -1,5 +1,6 @@
 //! `git apply`. Every patch is worked out in memory before any file is touched.
 
+mod changes;
 mod plan;
 mod store;
 mod summary;

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use git_diff::patch::{FilePatch, Image, Relation, Tolerance};
 use git_diff::put;
-use git_diff::text::{self, merge};
+use git_diff::text;
+use git_repo::replace::replace;
 use git_repo::{BString, ByteSlice, Context, Kind, Mode, NULL_ID, Result, paths, report};
 
-use super::store::{self, Content, Stages, Store};
+use super::store::{Content, Stages, Store};
 use super::whitespace::{Inspector, expects_crlf};
 use super::{Options, trouble};
+use crate::shared::three_way::{LABELS, merge_contents};
 
 /// A result, or why the patch does not fit.
 type Fit<T> = Result<std::result::Result<T, String>>;
@@ -277,7 +279,7 @@ impl<'a> Plan<'a> {
             say("Falling back to direct application...");
             return Ok(None);
         };
-        let merged = merge(&base, [ours, &theirs], [b"ours", b"theirs"]);
+        let merged = merge_contents(repo, patch.path(), [&base, ours, &theirs], LABELS)?;
         if merged.has_conflicts {
             let stages =
                 [id, repo.objects.write(Kind::Blob, ours)?, repo.objects.write(Kind::Blob, &theirs)?];
@@ -293,20 +295,15 @@ impl<'a> Plan<'a> {
 
     /// Writes the results, and tells whether nothing was rejected or left in conflict.
     pub fn carry_out(mut self) -> Result<bool> {
-        for (path, _) in self.results.iter().filter(|(_, content)| content.is_none()) {
-            self.store.remove(path)?;
+        for (path, content) in self.results {
+            self.store.set(path, content, self.conflicts.get(path).copied())?;
         }
-        for (path, content) in &self.results {
-            content
-                .iter()
-                .try_for_each(|content| self.store.write(path, content, self.conflicts.get(path).copied()))?;
-        }
+        self.store.finish()?;
         self.steps.iter().try_for_each(|step| step.report(self.options))?;
         self.conflicts
             .keys()
             .filter(|_| !self.options.is_quiet)
             .for_each(|path| report::note(format_args!("U {}", path.as_bstr())));
-        self.store.finish()?;
         Ok(self.is_complete
             && self.conflicts.is_empty()
             && self.steps.iter().all(|step| step.rejected.is_empty()))
@@ -336,6 +333,6 @@ impl Step<'_> {
             }
         }
         let file = BString::from([path, b".rej"].concat());
-        store::create(&file, Mode::FILE, &text).context(|| format!("cannot open {file}"))
+        replace(toolkit::path(&file), Mode::FILE, &text).context(|| format!("cannot open {file}"))
     }
 }

@@ -1,19 +1,33 @@
 //! Where `git apply` reads and writes: the work tree, the index or both, or plain files outside a repository.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::io;
+use std::ops::Bound::{Included, Unbounded};
+use std::os::unix::fs::MetadataExt;
 
-use git_repo::{ByteSlice, Context, Entry, FileState, Index, Kind, Mode, ObjectId, Repo, Result, Worktree};
-use git_repo::{fatal, files, paths};
+use git_repo::{ByteSlice, Entry, FileState, Index, Kind, Mode, ObjectId, Repo, Result, Sparse, Worktree};
+use git_repo::{fatal, paths, signals};
 
 use super::Options;
+use super::changes::Changes;
 
 /// A file as a patch sees it.
 #[derive(Clone)]
 pub struct Content {
     pub mode: Mode,
     pub data: Vec<u8>,
+}
+
+impl Content {
+    /// What is at `path`, and its bytes or its target.
+    pub fn read(path: &[u8]) -> io::Result<(Metadata, Vec<u8>)> {
+        let file = toolkit::path(path);
+        match fs::symlink_metadata(file)? {
+            found if found.is_symlink() => Ok((found, paths::bytes(&fs::read_link(file)?).to_vec())),
+            found => Ok((found, fs::read(file)?)),
+        }
+    }
 }
 
 /// The base, our version and theirs, if a merge has conflicts.
@@ -25,7 +39,9 @@ pub struct Store<'a> {
     pub repo: Option<&'a Repo>,
     options: &'a Options,
     index: Index,
-    removed: Vec<Vec<u8>>,
+    /// What the work tree is to have at each path that changes.
+    files: BTreeMap<&'a [u8], Option<Content>>,
+    removed: Vec<&'a [u8]>,
     added: Vec<Entry>,
 }
 
@@ -39,7 +55,7 @@ impl<'a> Store<'a> {
         if repo.is_some() && options.applies && (options.index || options.intends_to_add) {
             index.lock()?;
         }
-        Ok(Self { repo, options, index, removed: Vec::new(), added: Vec::new() })
+        Ok(Self { repo, options, index, files: BTreeMap::new(), removed: Vec::new(), added: Vec::new() })
     }
 
     /// The file at `path`, or why there is none to patch. Unless it `keeps_crlf`, it is as it would be
@@ -48,7 +64,9 @@ impl<'a> Store<'a> {
         let entry = self.index.get(path);
         if let Some(repo) = self.repo.filter(|_| self.options.index) {
             let Some(entry) = entry else { return Ok(Err("does not exist in index".into())) };
-            if !self.options.cached && matches!(Worktree::new(repo)?.state(entry)?, FileState::Changed(_)) {
+            if !self.options.cached
+                && matches!(Worktree::new(repo)?.actual_state(entry)?, FileState::Changed(_))
+            {
                 return Ok(Err("does not match index".into()));
             }
             let data = if entry.mode == Mode::SUBMODULE {
@@ -58,16 +76,7 @@ impl<'a> Store<'a> {
             };
             return Ok(Ok(Content { mode: entry.mode, data }));
         }
-        let file = toolkit::path(path);
-        let found = fs::symlink_metadata(file).and_then(|found| {
-            let data = if found.is_symlink() {
-                paths::bytes(&fs::read_link(file)?).to_vec()
-            } else {
-                fs::read(file)?
-            };
-            Ok((found, data))
-        });
-        let (found, data) = match found {
+        let (found, data) = match Content::read(path) {
             Ok(found) => found,
             Err(error) => return Ok(Err(toolkit::error_text(&error))),
         };
@@ -94,38 +103,32 @@ impl<'a> Store<'a> {
             || !self.options.cached && metadata(path).is_some_and(|found| found.is_symlink())
     }
 
-    /// Removes a file, and the folders that this empties.
-    pub fn remove(&mut self, path: &[u8]) -> Result<()> {
-        if self.options.index {
-            self.removed.push(path.into());
-        }
-        if !self.options.cached {
-            let is_folder = metadata(path).is_some_and(|found| found.is_dir());
-            if is_folder {
-                drop(fs::remove_dir(toolkit::path(path)))
-            } else {
-                files::remove(toolkit::path(path))?
-            }
-            let is_current =
-                |folder: &[u8]| self.repo.is_some_and(|repo| repo.prefix.strip_suffix(b"/") == Some(folder));
-            for folder in paths::parents(path).rev() {
-                if is_current(folder) || fs::remove_dir(toolkit::path(folder)).is_err() {
-                    break;
+    /// Arranges for `path` to get `content`, or to go. Nothing changes before [`Self::finish`].
+    pub fn set(
+        &mut self,
+        path: &'a [u8],
+        mut content: Option<Content>,
+        conflict: Option<Stages>,
+    ) -> Result<()> {
+        match (self.repo, &mut content) {
+            (Some(repo), Some(content)) => {
+                self.stage(repo, path, content, conflict)?;
+                if content.mode.is_file() && !self.options.cached {
+                    let id = git_repo::hash(Kind::Blob, &content.data)?;
+                    content.data = repo.smudge(path, id, std::mem::take(&mut content.data))?;
                 }
             }
+            (Some(_), None) if self.options.index => self.removed.push(path),
+            _ => {}
+        }
+        if !self.options.cached {
+            self.files.insert(path, content);
         }
         Ok(())
     }
 
-    pub fn write(&mut self, path: &[u8], content: &Content, conflict: Option<Stages>) -> Result<()> {
+    fn stage(&mut self, repo: &Repo, path: &[u8], content: &Content, conflict: Option<Stages>) -> Result<()> {
         let Content { mode, data } = content;
-        if !self.options.cached {
-            let smudge = |repo: &Repo| repo.smudge(path, git_repo::hash(Kind::Blob, data)?, data.clone());
-            let converted = self.repo.filter(|_| mode.is_file()).map(smudge).transpose()?;
-            let written = create(path, *mode, converted.as_ref().unwrap_or(data));
-            written.context(|| format!("unable to write file '{}' mode {:o}", path.as_bstr(), mode.0))?;
-        }
-        let Some(repo) = self.repo else { return Ok(()) };
         let entry = |id| Entry::new(path.into(), *mode, id);
         if let Some(stages) = conflict {
             for (stage, id) in (1..).zip(stages) {
@@ -142,9 +145,7 @@ impl<'a> Store<'a> {
                 }
                 _ => repo.objects.write(Kind::Blob, data)?,
             });
-            if let Some(found) = metadata(path).filter(|_| !self.options.cached) {
-                entry.record(&found);
-            }
+            entry.skip_worktree = self.options.cached && Sparse::of(repo)?.skips(&self.index, path);
             self.added.push(entry);
         } else if self.options.intends_to_add && self.index.stages(path).is_empty() {
             let mut entry = entry(repo.objects.write(Kind::Blob, b"")?);
@@ -154,31 +155,33 @@ impl<'a> Store<'a> {
         Ok(())
     }
 
-    /// Saves the index, if it changed.
+    /// Changes the files and the index: all of them, or none.
     pub fn finish(mut self) -> Result<()> {
-        let Some(repo) = self.repo.filter(|_| !self.removed.is_empty() || !self.added.is_empty()) else {
-            return Ok(());
-        };
-        self.index.remove_all(&self.removed);
-        self.index.set_all(self.added)?;
-        self.index.save(repo)
+        let _deferral = signals::defer();
+        let mut changes = Changes::new(self.repo.map_or(&b""[..], |repo| &repo.prefix));
+        let mut steps: Vec<_> = self.files.iter().collect();
+        // What shrinks a file makes room for what grows one. A removal is the hardest to take back, so it waits
+        // until the end unless it is in the way.
+        steps.sort_by_cached_key(|(path, content)| match content {
+            None if self.is_in_the_way(path) => i64::MIN,
+            None => i64::MAX,
+            Some(new) => new.data.len() as i64 - metadata(path).map_or(0, |old| old.len() as i64),
+        });
+        steps.into_iter().try_for_each(|(path, content)| changes.set(path, content.as_ref()))?;
+        if let Some(repo) = self.repo.filter(|_| !self.removed.is_empty() || !self.added.is_empty()) {
+            self.index.remove_all(&self.removed);
+            self.index.set_all(self.added)?;
+            self.index.save(repo)?;
+        }
+        changes.keep();
+        Ok(())
     }
-}
 
-/// Makes a new file, never writing through a link that is there.
-pub fn create(path: &[u8], mode: Mode, data: &[u8]) -> io::Result<()> {
-    let file = toolkit::path(path);
-    fs::create_dir_all(toolkit::path(paths::split(path).0))?;
-    match metadata(path) {
-        Some(found) if found.is_dir() && mode == Mode::SUBMODULE => return Ok(()),
-        Some(found) if found.is_dir() => fs::remove_dir(file)?,
-        Some(_) => fs::remove_file(file)?,
-        None => {}
-    }
-    let permissions = if mode == Mode::EXECUTABLE { 0o777 } else { 0o666 };
-    match mode {
-        Mode::SUBMODULE => fs::create_dir(file),
-        Mode::LINK => symlink(toolkit::path(data), file),
-        _ => File::options().write(true).create_new(true).mode(permissions).open(file)?.write_all(data),
+    /// Whether a file is to be written above `path` or below it.
+    fn is_in_the_way(&self, path: &[u8]) -> bool {
+        let directory = paths::join(path, b"");
+        let mut later = self.files.range::<[u8], _>((Included(directory.as_slice()), Unbounded));
+        later.next().is_some_and(|(other, _)| other.starts_with(&directory))
+            || paths::parents(path).any(|parent| self.files.contains_key(parent))
     }
 }

@@ -59,6 +59,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     match (&options.action, args.operands()) {
         (Some(Action::List), patterns) | (None, patterns @ []) => list::print(repo, &options, patterns)?,
         (None, patterns) if options.listing.filters() => list::print(repo, &options, patterns)?,
+        (Some(_), _) if options.listing.filters() => return Err(misuse(USAGE)),
         (Some(Action::ShowCurrent), []) => head.short_name().map_or(Ok(()), |name| say!(name, "\n"))?,
         (Some(Action::Delete | Action::Rename | Action::Copy), []) => {
             return Err(fatal!("branch name required"));
@@ -210,6 +211,10 @@ impl Options {
             branches::free_name(repo, new_short, self.force)?
         };
         let reason = format!("Branch: {} {old} to {new}", if copies { "copied" } else { "renamed" });
+        let _deferral = git_repo::signals::defer();
+        if checkouts.iter().any(|checkout| checkout.git_dir == repo.git_dir) {
+            repo.refs.check_unlocked([&b"HEAD"[..]])?;
+        }
         if let Some(id) = id {
             repo.refs.hand_over(&old, &new, copies)?;
             repo.log_ref(&new, Some(id), id, reason.as_bytes())?;

@@ -21,7 +21,8 @@ usage: git bundle create [-q] (<file> | -) [--all] [--branches] [--tags] [--not]
 
 pub fn run(args: Args) -> Result<u8> {
     let (file, words) = split(&args.into_words())?;
-    let (repo, mut args, mut range) = (Repo::open()?, Args::new("bundle", words), RangeFlags::default());
+    let (mut repo, mut args, mut range) = (Repo::open()?, Args::new("bundle", words), RangeFlags::default());
+    repo.objects.substitutes = git_repo::Substitutes::default();
     while let Some(flag) = args.next_flag()? {
         if !range.take_flag(&flag, &mut args)? {
             return Err(args.unsupported());

@@ -1,5 +1,8 @@
 //! Which files a commit records.
 
+use std::io::Write;
+
+use git_repo::files::Temporary;
 use git_repo::{Context, Error, Index, Pathspec, Repo, Result, fatal, files, report};
 
 use super::options::Options;
@@ -80,9 +83,11 @@ impl Contents {
             self.index = repo.edit_index()?;
             return Ok(());
         }
-        let path = repo.git_dir.join(format!("next-index-{}", std::process::id()));
-        std::fs::write(&path, self.index().encode(repo)?)
-            .context(|| "unable to write temporary index file")?;
+        let path = repo.git_dir.join(files::unique_name("next-index-"));
+        let data = self.index().encode(repo)?;
+        let file =
+            Temporary::create(path.clone(), 0o666).and_then(|mut file| file.write_all(&data).map(|()| file));
+        let _removed_on_kill = file.context(|| "unable to write temporary index file")?;
         let result = hooks::run(repo, name, arguments, Some(&path)).and_then(|()| Index::read(&path));
         files::remove(&path)?;
         let (staged, index) = (result?, self.partial.as_mut().unwrap_or(&mut self.index));
@@ -93,7 +98,6 @@ impl Contents {
     /// Runs `record`, which moves the branch, and saves the index if that succeeds.
     pub fn commit(mut self, repo: &Repo, record: impl FnOnce() -> Result<()>) -> Result<()> {
         self.index.lock()?;
-        record()?;
-        if self.is_changed { self.index.save(repo) } else { Ok(()) }
+        if self.is_changed { self.index.save_with(repo, record) } else { record() }
     }
 }

@@ -66,7 +66,7 @@ impl Draft {
         Ok(Self { text, source, is_edited, cleanup })
     }
 
-    pub fn add_trailers(&mut self, options: &Options, committer: &Signature) {
+    pub fn add_trailers(&mut self, repo: &Repo, options: &Options, committer: &Signature) {
         if options.sign_off {
             message::add_trailer(
                 &mut self.text,
@@ -76,7 +76,11 @@ impl Draft {
         for trailer in &options.trailers {
             let (key, value) = trailer.split_at(trailer.find_byteset(":=").unwrap_or(trailer.len()));
             let value = value.get(1..).unwrap_or_default().trim_ascii();
-            message::add_trailer(&mut self.text, &[key.trim_ascii(), b": ", value].concat());
+            let key = key.trim_ascii();
+            let key =
+                repo.config.string([b"trailer.", key, b".key"].concat()).map_or(key, |full| full.as_bytes());
+            let key = key.trim_ascii_end().strip_suffix(b":").unwrap_or(key);
+            message::add_trailer(&mut self.text, &[key, b": ", value].concat());
         }
     }
 

@@ -12,7 +12,7 @@ use git_history::message::subject;
 use git_history::{Ancestry, Queue};
 use git_repo::refs::Expect;
 use git_repo::{Args, BString, ByteSlice, Commit, EMPTY_TREE, Error, Head, Kind, ObjectId, Pathspec};
-use git_repo::{Repo, Result, Role, Signature, fatal};
+use git_repo::{Repo, Result, Role, Signature, fatal, signals};
 
 use self::contents::Contents;
 use self::draft::Draft;
@@ -59,7 +59,12 @@ pub fn run(mut args: Args) -> Result<u8> {
     check(repo, options, &paths)?;
     let place = Place::find(repo, options)?;
     let mut draft = Draft::new(repo, options, place.model.as_ref())?;
-    let mut contents = Contents::prepare(repo, options, &Pathspec::new(repo, &paths)?, place.concluding)?;
+    if !draft.is_edited {
+        // This tells the hooks that nobody will look at the message.
+        git_repo::process::set_variable("GIT_EDITOR", b":");
+    }
+    let mut contents =
+        Contents::prepare(repo, options, &Pathspec::from_anywhere(repo, &paths)?, place.concluding)?;
     if options.dry_run {
         let report = place.report(repo, options, &contents)?;
         return report.print().map(|()| (!report.is_committable()).into());
@@ -82,14 +87,16 @@ pub fn run(mut args: Args) -> Result<u8> {
         (report.has_hints, report.is_coloured) = (false, false);
         status = report.long()?;
     }
-    draft.add_trailers(options, &committer);
+    draft.add_trailers(repo, options, &committer);
     let message = draft.finish(repo, options, &mut contents, &status)?;
 
     let tree = repo.objects.write_tree(&contents.index().files())?;
     let id = repo.objects.write_commit(tree, &place.parents, [&author, &committer], &message)?;
     let reason = place.reflog_message(options, &message);
+    let deferral = signals::defer();
     contents.commit(repo, || repo.update_ref(b"HEAD", id, Expect::Value(place.head.id), &reason))?;
-    operation::finish(repo)?;
+    operation::forget(repo)?;
+    drop(deferral);
     hooks::notify(repo, "post-commit", &[], b"");
     if let Some(old) = place.head.id.filter(|_| options.amend && !options.no_post_rewrite) {
         hooks::notify(repo, "post-rewrite", &[b"amend"], format!("{old} {id}\n").as_bytes());
@@ -97,12 +104,15 @@ pub fn run(mut args: Args) -> Result<u8> {
     if !options.quiet {
         place.summarise(repo, options, &repo.objects.commit(id)?)?;
     }
-    Ok(0)
+    crate::stash::apply_autostash(repo).map(|()| 0)
 }
 
 fn check(repo: &Repo, options: &Options, paths: &[BString]) -> Result<()> {
     if options.all && (options.include || options.only) {
         return Err(incompatible(if options.include { "-i/--include" } else { "-o/--only" }, "-a/--all"));
+    }
+    if options.include && options.only {
+        return Err(incompatible("-i/--include", "-o/--only"));
     }
     if options.reset_author && options.author.is_some() {
         return Err(incompatible("--reset-author", "--author"));

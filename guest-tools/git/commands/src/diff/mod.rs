@@ -117,7 +117,7 @@ fn in_repository(repo: &Repo, mut options: Options, flags: &Flags, args: &Args) 
     let index = if trees.len() < 2 { repo.index()? } else { Default::default() };
     let work_files = || {
         let mut files = WorkFiles::new(repo, &index)?;
-        files.enters_submodules = !differ.options.ignores_dirty_submodules;
+        files.overlooked = differ.options.overlooked;
         Ok::<_, Error>(files)
     };
     let changes = match (&trees[..], flags.cached) {

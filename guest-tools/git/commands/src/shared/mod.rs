@@ -12,6 +12,7 @@ pub mod revision;
 pub mod switch;
 pub mod three_way;
 pub mod transition;
+pub mod update;
 
 /// Writes the pieces, as [`git_diff::put`] takes them, to standard output.
 macro_rules! say {

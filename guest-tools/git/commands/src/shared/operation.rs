@@ -67,8 +67,14 @@ fn read_name(repo: &Repo, path: &Path) -> Result<Option<BString>> {
     })
 }
 
-/// Forgets a merge, cherry-pick or revert that has been concluded or given up.
+/// Gives up a merge, cherry-pick or revert. The changes that a merge put aside become a stash.
 pub fn finish(repo: &Repo) -> Result<()> {
+    forget(repo)?;
+    crate::stash::keep_autostash(repo, "Autostash exists; creating a new stash entry.")
+}
+
+/// Forgets that a merge, cherry-pick or revert is under way.
+pub fn forget(repo: &Repo) -> Result<()> {
     let file = |name| repo.git_dir.join(name);
     let was_picking = file("CHERRY_PICK_HEAD").exists() || file("REVERT_HEAD").exists();
     let is_last = files::read(&file("sequencer/todo"))?.is_some_and(|todo| todo.lines().count() <= 1);
@@ -79,14 +85,7 @@ pub fn finish(repo: &Repo) -> Result<()> {
     merge
         .into_iter()
         .chain(["CHERRY_PICK_HEAD", "REVERT_HEAD"])
-        .try_for_each(|name| files::remove(&file(name)))?;
-    // Changes that the merge put aside would be lost with this file.
-    if let Some(stash) = repo.refs.resolve(b"MERGE_AUTOSTASH")? {
-        repo.update_ref(b"refs/stash", stash, git_repo::refs::Expect::Any, b"autostash")?;
-        files::remove(&file("MERGE_AUTOSTASH"))?;
-        git_repo::report::note("Autostash exists; creating a new stash entry.");
-    }
-    Ok(())
+        .try_for_each(|name| files::remove(&file(name)))
 }
 
 /// `HEAD detached at NAME`, or `from NAME` if it has moved since, as far as the log tells.

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use git_repo::{Args, BString, ByteSlice, Context, Error, Repo, Result, fatal, report};
+use git_repo::{Index, Mode, Pathspec, Worktree};
 
 /// The contents of the file that the user named, or of standard input for `-`.
 pub fn read_input(repo: &Repo, name: &[u8]) -> io::Result<Vec<u8>> {
@@ -72,4 +73,23 @@ pub fn require_known(unmatched: Vec<BString>) -> Result<()> {
         report::error(format_args!("pathspec '{argument}' did not match any file(s) known to git"));
     }
     if unmatched.is_empty() { Ok(()) } else { Err(Error::silent(1)) }
+}
+
+/// Names the arguments that match only files that are left out of the work tree, and none of the `new` paths.
+/// Returns whether there are any.
+pub fn report_left_out(worktree: &Worktree, index: &Index, pathspec: &Pathspec, new: &[BString]) -> bool {
+    let mut found = false;
+    for (argument, part) in pathspec.parts() {
+        let mut matched =
+            index.entries().iter().filter(|entry| part.matches_entry(&entry.path, entry.mode)).peekable();
+        let Some(&first) = matched.peek() else { continue };
+        if matched.all(|entry| worktree.is_left_out(entry))
+            && !new.iter().any(|path| part.matches_entry(path, Mode::SUBMODULE))
+        {
+            let why = if first.skip_worktree { "marked skip-worktree" } else { "hidden from this sandbox" };
+            report::error(format_args!("'{argument}' matches only what is {why}, which is left as it is"));
+            found = true;
+        }
+    }
+    found
 }

@@ -1,6 +1,7 @@
 //! Copying chosen paths from a tree or the index, for `restore`, `checkout` and `reset`.
 
-use git_repo::{BString, Entry, Error, Index, ObjectId, Pathspec, Repo, Result, TreeEntry, Worktree, report};
+use git_repo::{Entry, Error, Index, ObjectId, Pathspec, Repo, Result, TreeEntry, Worktree, report};
+use git_repo::{FileState, Sparse};
 
 use super::paths::require_known;
 use super::transition::Transition;
@@ -29,17 +30,24 @@ pub struct Restore {
     pub conflicts: Conflicts,
 }
 
-/// Makes `index` have `files` wherever `pathspec` matches. Entries that stay the same keep their recorded state.
-pub fn reset_index(index: &mut Index, files: Vec<TreeEntry>, pathspec: &Pathspec) -> Result<()> {
+/// The entries that stage `files` while the work tree stays as it is. Those that are unchanged keep their recorded
+/// state, and what is left out of the work tree stays so, rather than looking deleted.
+fn entries_for(repo: &Repo, index: &Index, files: Vec<TreeEntry>) -> Result<Vec<Entry>> {
+    let sparse = Sparse::of(repo)?;
     let entries = files.into_iter().map(|file| match index.get(&file.path) {
         Some(old) if old.version() == (file.mode, file.id) && !old.intent_to_add => old.clone(),
-        old => {
+        _ => {
             let mut entry = Entry::from(file);
-            entry.skip_worktree = old.is_some_and(|old| old.skip_worktree);
+            entry.skip_worktree = sparse.skips(index, &entry.path);
             entry
         }
     });
-    let entries = entries.collect();
+    Ok(entries.collect())
+}
+
+/// Makes `index` have `files` wherever `pathspec` matches.
+pub fn reset_index(repo: &Repo, index: &mut Index, files: Vec<TreeEntry>, pathspec: &Pathspec) -> Result<()> {
+    let entries = entries_for(repo, index, files)?;
     index.retain(|entry| !pathspec.matches_entry(&entry.path, entry.mode));
     index.set_all(entries)
 }
@@ -66,6 +74,9 @@ impl Restore {
         }
         let mut index = repo.edit_index()?;
         let files = self.source.map(|tree| repo.objects.flatten(tree, pathspec)).transpose()?;
+        if self.conflicts == Conflicts::Merge {
+            index.unresolve(|path| pathspec.matches(path))?;
+        }
         let staged = if self.overlay && files.is_some() { &[] } else { index.entries() };
         let staged =
             staged.iter().filter(|entry| !entry.skip_worktree).map(|entry| (&entry.path, entry.mode));
@@ -92,20 +103,24 @@ impl Restore {
     ) -> Result<usize> {
         if !self.to_worktree {
             if self.overlay {
-                index.set_all(files.into_iter().map(Entry::from).collect())?;
+                index.set_all(entries_for(repo, index, files)?)?;
             } else {
-                reset_index(index, files, pathspec)?;
+                reset_index(repo, index, files, pathspec)?;
             }
             return index.save(repo).map(|()| 0);
         }
         let mut transition = Transition::forced(repo, index, files)?;
-        let goes =
-            |path: &BString| index.stages(path).iter().any(|entry| pathspec.matches_entry(path, entry.mode));
-        transition.removals.retain(|path| !self.overlay && goes(path));
+        let worktree = Worktree::new(repo)?;
+        let is_chosen =
+            |entry: &Entry| pathspec.matches_entry(&entry.path, entry.mode) && !worktree.is_left_out(entry);
+        transition.removals.retain(|path| !self.overlay && index.stages(path).iter().any(is_chosen));
+        transition.writes_skipped = true;
+        transition.spare(repo, index, |entry| entry.skip_worktree)?;
         let written = transition.writes.len();
         if self.to_index {
-            transition.apply(repo, index)?;
+            let updated = transition.apply(repo, index)?;
             index.save(repo)?;
+            updated.finish()?;
         } else {
             transition.apply_to_files(repo, index)?;
         }
@@ -124,7 +139,9 @@ impl Restore {
             };
             match self.conflicts {
                 _ if first.stage == 0 => {
-                    staged.writes.extend(worktree.is_changed(first)?.then(|| first.clone()))
+                    let is_changed =
+                        !first.skip_worktree && worktree.actual_state(first)? != FileState::Unchanged;
+                    staged.writes.extend(is_changed.then(|| first.clone()));
                 }
                 Conflicts::Refuse => refuse("is unmerged"),
                 Conflicts::Skip => report::warning(format_args!("path '{path}' is unmerged")),
@@ -142,8 +159,13 @@ impl Restore {
                         |stage| stages.iter().find(|entry| entry.stage == stage).map(Entry::version);
                     match version(2).zip(version(3)) {
                         Some(sides) => {
-                            let ((mode, id), _) =
-                                three_way::merge_file(repo, version(1), sides.into(), ["ours", "theirs"])?;
+                            let ((mode, id), _) = three_way::merge_file(
+                                repo,
+                                path,
+                                version(1),
+                                sides.into(),
+                                three_way::LABELS,
+                            )?;
                             conflicted.writes.push(Entry::new(path.clone(), mode, id));
                         }
                         None => refuse("does not have all necessary versions"),
@@ -156,7 +178,8 @@ impl Restore {
         }
         let written = staged.writes.len() + conflicted.writes.len();
         conflicted.apply_to_files(repo, index)?;
-        staged.apply(repo, index)?;
-        index.save(repo).map(|()| written)
+        let updated = staged.apply(repo, index)?;
+        index.save(repo)?;
+        updated.finish().map(|()| written)
     }
 }

@@ -6,10 +6,11 @@ use git_diff::compare::WorkFiles;
 use git_history::{Ancestry, Queue};
 use git_repo::refs::{self, HEADS, REMOTES, Target};
 use git_repo::{Args, BString, ByteSlice, EMPTY_TREE, Error, Head, Index, Kind, NULL_ID, ObjectId, Pathspec};
-use git_repo::{Repo, Result, fatal, report};
+use git_repo::{Entry, Repo, Result, fatal, report, signals};
 
 use super::branches::{self, Standing, Track, Upstream};
 use super::transition::{Purpose, Transition, files_of};
+use super::update::Updated;
 use super::{hooks, operation, plural, revision, say};
 
 const DETACHED_ADVICE: &str = "\
@@ -82,7 +83,7 @@ impl Switch {
     /// Acts on `flag` if both commands have it, and tells whether they do.
     pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         match flag {
-            "--orphan" => self.create = Some((args.value()?, Creation::Orphan)),
+            "--orphan" => self.ask_to_create(args.value()?, Creation::Orphan)?,
             "-d" | "--detach" => self.detach = true,
             "-f" | "--force" => self.force = true,
             "-q" | "--quiet" => self.quiet = true,
@@ -94,6 +95,16 @@ impl Switch {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Notes that the branch `name` is to be made.
+    pub fn ask_to_create(&mut self, name: BString, creation: Creation) -> Result<()> {
+        match self.create.replace((name, creation)) {
+            Some((_, other)) if other != creation => {
+                Err(fatal!("only one way to create a branch may be given"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The branch or commit that `argument` names. A branch wins over a tag.
@@ -162,25 +173,29 @@ impl Switch {
             _ => false,
         };
         let plan = self.plan(repo, &old, to)?;
-        if let Some(id) = plan.id.filter(|_| !keeps_files) {
-            let tree = if is_orphan && self.is_switch { EMPTY_TREE } else { repo.objects.commit(id)?.tree };
-            self.update_files(repo, tree)?;
+        let tree = match plan.id.filter(|_| !keeps_files) {
+            Some(_) if is_orphan && self.is_switch => Some(EMPTY_TREE),
+            id => id.map(|id| repo.objects.commit(id)).transpose()?.map(|commit| commit.tree),
+        };
+        let changes = tree.map(|tree| self.find_changes(repo, tree)).transpose()?;
+        let completed = self.make(repo, &old, &plan, changes)?.map_or(Ok(()), Updated::finish);
+
+        if let Some(tree) = tree.filter(|_| !self.force && !self.quiet) {
+            for change in WorkFiles::new(repo, &repo.index()?)?.since_tree(tree, &Pathspec::default())? {
+                say!(change.status.letter(), "\t", repo.quote(change.path()), "\n")?;
+            }
         }
         if let Some(left) = old.id.filter(|_| old.branch.is_none() && old.id != plan.id && !self.quiet) {
             describe_departure(repo, left, plan.id)?;
         }
-        if let Some((short, Creation::New | Creation::Forced)) = &self.create
-            && let Some(id) = plan.id
-        {
-            branches::create(repo, &refs::qualify(HEADS, short), id, &plan.start)?;
-            if let Some(upstream) = &plan.upstream {
-                upstream.assign(repo, short, self.quiet)?;
-            }
+        if let (Some((short, _)), Some(upstream), Some(_)) = (&self.create, &plan.upstream, plan.id) {
+            upstream.assign(repo, short, self.quiet)?;
         }
-        self.move_head(repo, &old, &plan)?;
-        operation::finish(repo)?;
+        if !self.quiet {
+            self.describe_arrival(repo, &old, &plan)?;
+        }
         let [from, to] = [old.id, plan.id].map(|id| id.unwrap_or(NULL_ID).to_string());
-        hooks::run(repo, "post-checkout", &[from.as_bytes(), to.as_bytes(), b"1"], None)
+        hooks::run(repo, "post-checkout", &[from.as_bytes(), to.as_bytes(), b"1"], None).and(completed)
     }
 
     /// Works out where `HEAD` is going, and fails if it cannot, before any file has changed.
@@ -215,40 +230,71 @@ impl Switch {
         Ok(plan)
     }
 
-    fn update_files(&self, repo: &Repo, tree: ObjectId) -> Result<()> {
-        let (mut index, new) = (repo.edit_index()?, files_of(repo, tree)?);
+    /// The index, and what takes it to `tree`.
+    fn find_changes(&self, repo: &Repo, tree: ObjectId) -> Result<(Index, Transition)> {
+        let (index, new) = (repo.edit_index()?, files_of(repo, tree)?);
         let transition = if self.force {
-            Transition::forced(repo, &index, new)?
+            let forced = Transition::forced(repo, &index, new)?;
+            forced.spare(repo, &index, Entry::is_unwatched)?;
+            forced
         } else {
             require_merged(&index, "you need to resolve your current index first")?;
             Transition::careful(repo, &index, &files_of(repo, repo.head_tree()?)?, &new, Purpose::Checkout)?
         };
-        transition.apply(repo, &mut index)?;
-        index.save(repo)?;
-        if !self.force && !self.quiet {
-            for change in WorkFiles::new(repo, &index)?.since_tree(tree, &Pathspec::default())? {
-                say!(change.status.letter(), "\t", repo.quote(change.path()), "\n")?;
-            }
-        }
-        Ok(())
+        Ok((index, transition))
     }
 
-    fn move_head(&self, repo: &Repo, old: &Head, plan: &Plan) -> Result<()> {
-        let Plan { start, id, branch, existed, .. } = plan;
+    /// Moves the files, the index and `HEAD` together. Nothing that could fail needlessly comes between them.
+    fn make(
+        &self,
+        repo: &Repo,
+        old: &Head,
+        plan: &Plan,
+        changes: Option<(Index, Transition)>,
+    ) -> Result<Option<Updated>> {
+        let _deferral = signals::defer();
+        let made = plan
+            .branch
+            .as_ref()
+            .filter(|_| matches!(self.create, Some((_, Creation::New | Creation::Forced))));
+        repo.refs.check_unlocked(made.map(|name| name.as_slice()).into_iter().chain([&b"HEAD"[..]]))?;
+        let mut updated = None;
+        if let Some((mut index, transition)) = changes {
+            updated = Some(transition.apply(repo, &mut index)?);
+            index.forget_resolved();
+            index.save(repo)?;
+        }
+        if let Some((name, id)) = made.zip(plan.id) {
+            branches::create(repo, name, id, &plan.start)?;
+        }
         let from =
             old.short_name().map_or_else(|| old.id.unwrap_or(NULL_ID).to_string().into(), BString::from);
-        let reason = |to: &[u8]| [b"checkout: moving from ", from.as_slice(), b" to ", to].concat();
-        let tell = |text: String| {
-            if !self.quiet {
-                report::note(text);
-            }
+        let move_head = |target, name: &[u8]| {
+            repo.set_ref(
+                b"HEAD",
+                &target,
+                Some(&[b"checkout: moving from ", from.as_slice(), b" to ", name].concat()),
+            )
         };
+        match (&plan.branch, plan.id) {
+            (Some(branch), _) => move_head(Target::Symbolic(branch.clone()), &branch[HEADS.len()..])?,
+            (None, Some(id)) if self.detaches(plan) => move_head(Target::Direct(id), &plan.start)?,
+            (None, _) => {}
+        }
+        operation::finish(repo).map(|()| updated)
+    }
+
+    /// Whether a `plan` with no branch leaves the one that `HEAD` is on.
+    fn detaches(&self, plan: &Plan) -> bool {
+        self.detach || plan.start != "HEAD"
+    }
+
+    fn describe_arrival(&self, repo: &Repo, old: &Head, plan: &Plan) -> Result<()> {
+        let Plan { start, id, branch, existed, .. } = plan;
         let short = match (branch, *id) {
             (Some(branch), _) => {
                 let short = branch[HEADS.len()..].as_bstr();
-                repo.set_ref(b"HEAD", &Target::Symbolic(branch.clone()), Some(&reason(short)))?;
-
-                tell(match (&self.create, old.branch.as_ref() == Some(branch), existed) {
+                report::note(match (&self.create, old.branch.as_ref() == Some(branch), existed) {
                     (None, true, _) => format!("Already on '{short}'"),
                     (None, false, _) => format!("Switched to branch '{short}'"),
                     (Some(_), true, true) => format!("Reset branch '{short}'"),
@@ -257,18 +303,16 @@ impl Switch {
                 });
                 Some(short)
             }
-            (None, Some(id)) if self.detach || start != "HEAD" => {
-                repo.set_ref(b"HEAD", &Target::Direct(id), Some(&reason(start)))?;
-
+            (None, Some(id)) if self.detaches(plan) => {
                 if old.branch.is_some() && !self.detach && repo.config.wants_advice("detachedHead") {
-                    tell(format!("Note: switching to '{start}'.\n\n{DETACHED_ADVICE}"));
+                    report::note(format_args!("Note: switching to '{start}'.\n\n{DETACHED_ADVICE}"));
                 }
-                tell(format!("HEAD is now at {}", revision::one_line(repo, id)?));
+                report::note(format_args!("HEAD is now at {}", revision::one_line(repo, id)?));
                 None
             }
             (None, _) => old.short_name(),
         };
-        match short.filter(|_| !self.quiet).map(|short| Standing::of(repo, short)).transpose()?.flatten() {
+        match short.map(|short| Standing::of(repo, short)).transpose()?.flatten() {
             Some(standing) => say!(standing.describe(repo)),
             None => Ok(()),
         }

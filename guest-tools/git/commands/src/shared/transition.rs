@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use git_repo::{BString, Entry, Error, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Scan};
-use git_repo::{ByteSlice, TreeEntry, Worktree, fatal, report};
+use git_repo::{ByteSlice, Drafts, FileState, Layout, TreeEntry, Worktree, report};
 
 /// Why the files are changing, which decides the words of a refusal.
 #[derive(Clone, Copy)]
@@ -28,6 +28,8 @@ enum Loss {
 pub struct Transition {
     pub writes: Vec<Entry>,
     pub removals: Vec<BString>,
+    /// Whether even the files that a sparse checkout leaves out are written, and lose skip-worktree.
+    pub writes_skipped: bool,
 }
 
 /// All the files of `tree`.
@@ -66,7 +68,7 @@ impl Transition {
                     check.lose(Loss::Staged, path)
                 }
                 _ => {
-                    entry.map(|entry| check.replaceable(entry, new.map(|(mode, _)| mode))).transpose()?;
+                    entry.map(|entry| check.replaceable(entry, new)).transpose()?;
                     match new {
                         Some((mode, id)) => transition.writes.push(Entry::new(path.clone(), mode, id)),
                         None => transition.removals.push(path.clone()),
@@ -91,57 +93,27 @@ impl Transition {
         for file in new {
             match index.get(&file.path) {
                 Some(entry) if entry.version() == (file.mode, file.id) && !entry.intent_to_add => {
-                    let mut doubted = entry.clone();
-                    doubted.assume_unchanged = false;
-                    writes.extend(worktree.is_changed(&doubted)?.then(|| entry.clone()));
+                    let is_changed =
+                        !entry.skip_worktree && worktree.actual_state(entry)? != FileState::Unchanged;
+                    writes.extend(is_changed.then(|| entry.clone()));
                 }
                 _ => writes.push(file.into()),
             }
         }
-        Ok(Self { writes, removals })
+        Ok(Self { writes, removals, ..Self::default() })
     }
 
-    /// Changes the work tree and `index`, which is left locked for the caller to save.
-    pub fn apply(mut self, repo: &Repo, index: &mut Index) -> Result<()> {
-        let is_complete = self.change_files(repo, index)?;
-        index.remove_all(&self.removals);
-        index.set_all(self.writes)?;
-        // Some files have changed, so even after a failure the index must follow them.
-        if is_complete { Ok(()) } else { index.save(repo).and(Err(Error::silent(1))) }
-    }
-
-    /// Changes only the work tree.
-    pub fn apply_to_files(mut self, repo: &Repo, index: &mut Index) -> Result<()> {
-        if self.change_files(repo, index)? { Ok(()) } else { Err(Error::silent(1)) }
-    }
-
-    /// Goes on past a file that cannot be changed, and returns whether there was none.
-    fn change_files(&mut self, repo: &Repo, index: &mut Index) -> Result<bool> {
-        // Whatever can be foreseen fails now, while nothing has changed.
-        for entry in &self.writes {
-            if entry.mode != Mode::SUBMODULE && !repo.objects.contains(entry.id)? {
-                return Err(fatal!("unable to read sha1 file of {} ({})", entry.path, entry.id));
+    /// Fails if this would replace or remove the edited file of an entry that `is_marked`. No command shows the edits
+    /// of a file that has skip-worktree or assume-unchanged, so the user cannot have meant to discard them.
+    pub fn spare(&self, repo: &Repo, index: &Index, is_marked: fn(&Entry) -> bool) -> Result<()> {
+        let mut check = Check::new(repo, index)?;
+        let written = self.writes.iter().map(|entry| (&entry.path, Some(entry.version())));
+        for (path, new) in written.chain(self.removals.iter().map(|path| (path, None))) {
+            if let Some(old) = index.get(path).filter(|old| is_marked(old) && Some(old.version()) != new) {
+                check.replaceable(old, new)?;
             }
         }
-        let removed = self.removals.iter().map(|path| (path, false));
-        let mut all = self.writes.iter().map(|entry| (&entry.path, entry.mode == Mode::LINK)).chain(removed);
-        if let Some((path, _)) = all.find(|(path, is_link)| !git_repo::paths::is_trackable(path, *is_link)) {
-            return Err(Error::failure(format_args!("invalid path '{path}'")));
-        }
-        index.lock()?;
-        let worktree = Worktree::new(repo)?;
-        let mut is_complete = true;
-        let mut go_on = |step: Result<()>| is_complete &= step.map_err(|error| error.report()).is_ok();
-        self.removals.iter().for_each(|path| go_on(worktree.remove(path)));
-        // Attributes decide how the other files are written.
-        self.writes.sort_by_key(|entry| !entry.path.ends_with(b".gitattributes"));
-        for entry in &mut self.writes {
-            entry.skip_worktree = index.get(&entry.path).is_some_and(|old| old.skip_worktree);
-            if !entry.skip_worktree {
-                go_on(worktree.write(entry));
-            }
-        }
-        Ok(is_complete)
+        check.verdict(Purpose::Reset)
     }
 }
 
@@ -153,34 +125,48 @@ struct Check<'a> {
     ignore: Ignore,
     /// Tracked paths that the transition removes.
     leaving: HashSet<BString>,
+    /// Whether an earlier checkout was killed, and may have put some files in place.
+    is_resuming: bool,
     losses: BTreeMap<Loss, BTreeSet<BString>>,
 }
 
 impl<'a> Check<'a> {
     fn new(repo: &'a Repo, index: &'a Index) -> Result<Self> {
         let (worktree, ignore) = (Worktree::new(repo)?, Ignore::standard(repo)?);
-        Ok(Self { repo, index, worktree, ignore, leaving: HashSet::new(), losses: BTreeMap::new() })
+        let (leaving, losses) = Default::default();
+        Ok(Self { repo, index, worktree, ignore, leaving, is_resuming: Drafts::were_left(repo), losses })
     }
 
     fn lose(&mut self, loss: Loss, path: &[u8]) {
         self.losses.entry(loss).or_default().insert(path.into());
     }
 
-    /// The file of `entry`, which is to get the mode `new` or go, must be as it is staged, or absent.
-    fn replaceable(&mut self, entry: &Entry, new: Option<Mode>) -> Result<()> {
-        // No promise about the file is believed.
-        let mut entry = entry.clone();
-        (entry.assume_unchanged, entry.skip_worktree) = (false, false);
+    /// Whether a checkout that was killed has already given `path` the version `new`, or has removed its file.
+    fn is_done(&self, path: &BString, new: Option<(Mode, ObjectId)>) -> Result<bool> {
+        Ok(match new {
+            _ if !self.is_resuming => false,
+            Some((mode, id)) => !self.worktree.is_changed(&Entry::new(path.clone(), mode, id))?,
+            None => self.worktree.metadata(path)?.is_none_or(|found| found.is_dir()),
+        })
+    }
+
+    /// The file of `entry`, which is to get the version `new` or go, must be as it is staged, or absent.
+    fn replaceable(&mut self, entry: &Entry, new: Option<(Mode, ObjectId)>) -> Result<()> {
+        if self.is_done(&entry.path, new)? {
+            return Ok(());
+        }
         match self.worktree.metadata(&entry.path)? {
             None if new.is_some() => self.parents_of(&entry.path)?,
             None => {}
             Some(found) if found.is_dir() && entry.mode == Mode::SUBMODULE => {
                 let is_empty = toolkit::list_directory(toolkit::path(&entry.path))?.is_empty();
-                if !is_empty && new.is_some_and(|mode| mode != Mode::SUBMODULE) {
+                if !is_empty && new.is_some_and(|(mode, _)| mode != Mode::SUBMODULE) {
                     self.lose(Loss::Directory, &entry.path);
                 }
             }
-            Some(_) if self.worktree.is_changed(&entry)? => self.lose(Loss::Unstaged, &entry.path),
+            Some(_) if self.worktree.actual_state(entry)? != FileState::Unchanged => {
+                self.lose(Loss::Unstaged, &entry.path)
+            }
             Some(_) => {}
         }
         Ok(())
@@ -208,11 +194,14 @@ impl<'a> Check<'a> {
                 self.lose(Loss::Staged, &other.path);
             }
         }
+        if self.is_done(&entry.path, Some(entry.version()))? {
+            return Ok(());
+        }
         self.parents_of(path)?;
         self.nothing_at(path, Loss::Overwritten)?;
         if entry.mode != Mode::SUBMODULE && self.worktree.metadata(path)?.is_some_and(|found| found.is_dir())
         {
-            let is_populated = |inner: &Entry| git_repo::Layout::nested(&inner.path).is_some();
+            let is_populated = |inner: &Entry| Layout::is_nested(&inner.path);
             if index.within(path).iter().filter(|inner| inner.mode == Mode::SUBMODULE).any(is_populated)
                 || !Scan::new(index, &Pathspec::literal(path), &self.ignore).run().untracked.is_empty()
             {

@@ -1,6 +1,7 @@
 //! Bringing a stash back.
 
-use git_repo::{Entry, Error, Index, ObjectId, Pathspec, Repo, Result, Worktree, report};
+use git_repo::{Drafts, fatal};
+use git_repo::{Entry, Error, Index, ObjectId, Pathspec, Repo, Result, Worktree, report, signals};
 
 use super::Stash;
 use crate::shared::restore::reset_index;
@@ -8,9 +9,10 @@ use crate::shared::say;
 use crate::shared::switch::require_merged;
 use crate::shared::three_way::merge_trees;
 use crate::shared::transition::{Purpose, Transition, files_of};
+use crate::shared::update::Updated;
 use crate::status;
 
-const LABELS: [&str; 2] = ["Updated upstream", "Stashed changes"];
+const LABELS: [&str; 3] = ["Stash base", "Updated upstream", "Stashed changes"];
 
 /// Merges `stash` into the work tree and, `with_index`, what was staged into the index.
 pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<()> {
@@ -23,33 +25,43 @@ pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<
     if staged.as_ref().is_some_and(|staged| !staged.conflicts.is_empty()) {
         return Err(Error::failure("conflicts in index. Try without --index."));
     }
-    let tracked = merge_tracked(repo, &mut index, stash, current, quiet).and_then(|is_clean| {
+    let (worktree, is_resuming) = (Worktree::new(repo)?, Drafts::were_left(repo));
+    check_hidden(repo, &worktree, stash)?;
+    let deferral = signals::defer();
+    let tracked = merge_tracked(repo, &mut index, stash, current, quiet).and_then(|(updated, is_clean)| {
         if is_clean {
             let everything = Pathspec::default();
             match staged.filter(|_| stash.index_tree != stash.base_tree) {
-                Some(staged) => reset_index(&mut index, staged.files, &everything)?,
-                // New files stay staged, so that they are not mistaken for untracked ones.
+                Some(staged) => reset_index(repo, &mut index, staged.files, &everything)?,
+                // New files stay staged, so that they are not mistaken for untracked ones. So do changes to hidden
+                // files, which have no other place.
                 None => {
                     let mut before = files_of(repo, current)?;
                     before.retain(|file| {
                         index.get(&file.path).map(Entry::version) != Some((file.mode, file.id))
+                            && !worktree.is_hidden(&file.path)
                     });
                     index.set_all(before.into_iter().map(Entry::from).collect())?;
                 }
             }
         }
         index.save(repo)?;
+        updated.finish()?;
         if is_clean { Ok(()) } else { Err(Error::silent(1)) }
     });
     drop(index);
+    if tracked.is_err() {
+        signals::check()?;
+    }
     toolkit::Output::stdout().flush()?;
     let mut status = tracked.map_or_else(|error| error.report(), |()| 0);
     if status != 0 && with_index {
         report::note("Index was not unstashed.");
     }
-    if let Some(Err(error)) = stash.untracked_tree.map(|tree| restore_untracked(repo, tree)) {
+    if let Some(Err(error)) = stash.untracked_tree.map(|tree| restore_untracked(repo, tree, is_resuming)) {
         status = error.report();
     }
+    drop(deferral);
 
     if !quiet {
         status::Options::default().print(repo, &Pathspec::default())?;
@@ -57,36 +69,55 @@ pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<
     if status == 0 { Ok(()) } else { Err(Error::silent(1)) }
 }
 
-/// Returns whether there were no conflicts.
+/// Fails if `stash`, which the host's git must have made, has unstaged changes to a file that is hidden.
+fn check_hidden(repo: &Repo, worktree: &Worktree, stash: &Stash) -> Result<()> {
+    let unstaged = git_diff::compare::trees(repo, stash.index_tree, stash.work_tree, &Pathspec::default())?;
+    match unstaged.iter().find(|change| worktree.is_hidden(change.path())) {
+        Some(change) => {
+            Err(fatal!("the stash changes '{}', which is hidden from this sandbox", change.path()))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Also returns whether there were no conflicts.
 fn merge_tracked(
     repo: &Repo,
     index: &mut Index,
     stash: &Stash,
     current: ObjectId,
     quiet: bool,
-) -> Result<bool> {
+) -> Result<(Updated, bool)> {
     let merged = merge_trees(repo, [stash.base_tree, current, stash.work_tree], LABELS)?;
-    Transition::careful(repo, index, &index.files(), &merged.files, Purpose::Merge)?.apply(repo, index)?;
+    let transition = Transition::careful(repo, index, &index.files(), &merged.files, Purpose::Merge)?;
+    let update = Transition { writes_skipped: true, ..transition }.prepare(repo, index)?;
     if !quiet {
         if stash.base_tree == stash.work_tree {
             say!("Already up to date.\n")?;
         }
         merged.notes.iter().try_for_each(|note| say!(note, "\n"))?;
     }
-    let is_clean = merged.conflicts.is_empty();
-    index.set_all(merged.conflicts).map(|()| is_clean)
+    let (updated, is_clean) = (update.apply(repo, index)?, merged.conflicts.is_empty());
+    index.set_all(merged.conflicts).map(|()| (updated, is_clean))
 }
 
-fn restore_untracked(repo: &Repo, tree: ObjectId) -> Result<()> {
+/// If it `is_resuming` after a kill, some of the files may be there already.
+fn restore_untracked(repo: &Repo, tree: ObjectId, is_resuming: bool) -> Result<()> {
     let worktree = Worktree::new(repo)?;
-    let mut is_complete = true;
-    for file in files_of(repo, tree)? {
-        if worktree.metadata(worktree.broken_parent(&file.path).unwrap_or(&file.path))?.is_some() {
-            report::note(format_args!("{} already exists, no checkout", file.path));
+    let (mut transition, mut is_complete) =
+        (Transition { writes_skipped: true, ..Transition::default() }, true);
+    for entry in files_of(repo, tree)?.into_iter().map(Entry::from) {
+        if worktree.is_hidden(&entry.path) {
+            report::note(format_args!("{} is hidden from this sandbox, no checkout", entry.path));
             is_complete = false;
-        } else {
-            worktree.write(&mut file.into())?;
+        } else if worktree.metadata(worktree.broken_parent(&entry.path).unwrap_or(&entry.path))?.is_none() {
+            transition.writes.push(entry);
+        } else if !is_resuming || worktree.is_changed(&entry)? {
+            report::note(format_args!("{} already exists, no checkout", entry.path));
+            is_complete = false;
         }
     }
+    is_complete &=
+        transition.apply_to_files(repo, &mut repo.index()?).map_err(|error| error.report()).is_ok();
     if is_complete { Ok(()) } else { Err(Error::failure("could not restore untracked files from stash")) }
 }

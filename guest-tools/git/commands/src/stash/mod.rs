@@ -7,9 +7,9 @@ mod apply;
 mod push;
 
 use git_diff::{Differ, compare};
-use git_repo::refs::{Expect, Target};
+use git_repo::refs::Expect;
 use git_repo::{
-    Args, BString, ByteSlice, EMPTY_TREE, Error, NULL_ID, ObjectId, Pathspec, Repo, Result, fatal,
+    Args, BString, ByteSlice, EMPTY_TREE, Error, ObjectId, Pathspec, Repo, Result, fatal, report,
 };
 
 use crate::shared::switch::{Creation, Destination, Switch};
@@ -27,6 +27,8 @@ usage: git stash [push] [-u | -a] [-k] [-S] [-q] [-m <message>] [--] [<pathspec>
 ";
 
 const STASH: &[u8] = b"refs/stash";
+/// The changes that a merge put aside.
+const AUTOSTASH: &[u8] = b"MERGE_AUTOSTASH";
 
 pub fn run(args: Args) -> Result<u8> {
     let mut words = args.into_words();
@@ -62,11 +64,39 @@ pub fn run(args: Args) -> Result<u8> {
             let start = Destination { name: stash.base.to_string().into(), id: stash.base, branch: None };
             Switch { create: Some((branch.clone(), Creation::New)), ..Switch::default() }
                 .run(repo, Some(start))?;
-            stash.pop(repo, true, false)?;
+            match stash.position() {
+                Ok(_) => stash.pop(repo, true, false)?,
+                Err(_) => apply::run(repo, &stash, true, false)?,
+            }
         }
         _ => return Err(crate::shared::misuse(USAGE)),
     }
     Ok(0)
+}
+
+/// Brings back the changes that a merge put aside, now that it has been committed.
+pub fn apply_autostash(repo: &Repo) -> Result<()> {
+    if repo.refs.resolve(AUTOSTASH)?.is_none() {
+        return Ok(());
+    }
+    if let Err(error) =
+        Stash::find(repo, &[AUTOSTASH.into()]).and_then(|stash| apply::run(repo, &stash, false, true))
+    {
+        error.report();
+        return keep_autostash(repo, "Applying autostash resulted in conflicts.");
+    }
+    report::note("Applied autostash.");
+    repo.delete_ref(AUTOSTASH, Expect::Any)
+}
+
+/// Makes a stash of the changes that a merge put aside, if there are any, and says `why`.
+pub fn keep_autostash(repo: &Repo, why: &str) -> Result<()> {
+    let Some(id) = repo.refs.resolve(AUTOSTASH)? else { return Ok(()) };
+    repo.update_ref(STASH, id, Expect::Any, b"autostash")?;
+    report::note(format_args!(
+        "{why}\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time."
+    ));
+    repo.delete_ref(AUTOSTASH, Expect::Any)
 }
 
 struct Stash {
@@ -122,19 +152,14 @@ impl Stash {
     }
 
     fn drop(&self, repo: &Repo, quiet: bool) -> Result<()> {
-        let (mut log, position) = (repo.refs.log(STASH)?, self.position()?);
-        let at = log.len().checked_sub(position + 1).filter(|&at| log[at].new == self.id);
-        log.remove(
-            at.ok_or_else(|| Error::failure(format_args!("{}: Could not drop stash entry", self.name)))?,
-        );
-        let mut last = NULL_ID;
-        log.iter_mut().for_each(|entry| entry.old = std::mem::replace(&mut last, entry.new));
-        if log.is_empty() {
-            repo.delete_ref(STASH, Expect::Value(Some(self.id)))?;
-        } else {
-            repo.refs.write_log(STASH, &log)?;
-            repo.set_ref(STASH, &Target::Direct(last), None)?;
-        }
+        let position = self.position()?;
+        repo.refs.edit_log(STASH, |log| {
+            let at = log.len().checked_sub(position + 1).filter(|&at| log[at].new == self.id);
+            log.remove(
+                at.ok_or_else(|| Error::failure(format_args!("{}: Could not drop stash entry", self.name)))?,
+            );
+            Ok(())
+        })?;
         if quiet { Ok(()) } else { say!("Dropped ", self.name, " (", self.id, ")\n") }
     }
 }
@@ -149,15 +174,21 @@ fn list(repo: &Repo, args: Args) -> Result<u8> {
 }
 
 fn show(repo: &Repo, mut args: Args) -> Result<u8> {
-    let (mut options, mut untracked) = (git_diff::Options::new(&repo.config)?, false);
+    let mut options = git_diff::Options::new(&repo.config)?;
+    let mut untracked = repo.config.flag("stash.showIncludeUntracked", false)?;
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-u" | "--include-untracked" => untracked = true,
+            "-u" | "--include-untracked" | "--no-include-untracked" => {
+                untracked = flag != "--no-include-untracked"
+            }
             _ if options.take_flag(&flag, &mut args)? => {}
             _ => return Err(args.unsupported()),
         }
     }
-    options.formats.stat |= options.formats.is_unset();
+    if options.formats.is_unset() {
+        options.formats.stat = repo.config.flag("stash.showStat", true)?;
+        options.formats.patch = repo.config.flag("stash.showPatch", false)?;
+    }
     let (stash, everything) = (Stash::find(repo, args.operands())?, Pathspec::default());
     let mut changes = compare::trees(repo, stash.base_tree, stash.work_tree, &everything)?;
     if let Some(tree) = stash.untracked_tree.filter(|_| untracked) {

@@ -4,7 +4,7 @@ use git_repo::refs::Expect;
 use git_repo::{
     Args, BString, ByteSlice, Entry, Error, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Role, Scan,
 };
-use git_repo::{Signature, Worktree, bstr, report};
+use git_repo::{Context, Signature, Worktree, bstr, replace, report, signals};
 
 use super::STASH;
 use crate::add::Staging;
@@ -63,9 +63,12 @@ impl Options {
             return Err(Error::plain("Cannot save the current worktree state", 1));
         }
         let (head_tree, index_tree) = (repo.head_tree()?, repo.objects.write_tree(&index.files())?);
-        let work_tree =
-            if self.only_staged { index_tree } else { snapshot(repo, &index, head_tree, pathspec)? };
         let untracked = self.untracked_files(repo, &index, pathspec)?;
+        let work_tree = if self.only_staged {
+            index_tree
+        } else {
+            snapshot(repo, &index, &untracked, head_tree, pathspec)?
+        };
         let differs = |tree| git_diff::compare::trees_differ(repo, head_tree, tree, pathspec);
         if !differs(index_tree)? && !differs(work_tree)? && untracked.entries().is_empty() {
             return if self.quiet { Ok(()) } else { say!("No local changes to save\n") };
@@ -79,28 +82,55 @@ impl Options {
             Transition::forced(repo, &index, kept)?
         };
         transition.removals.retain(|path| pathspec.matches(path));
+        // The stash has none of the edits that the index says not to look for.
+        transition.writes.retain(|entry| !entry.assume_unchanged);
+        transition.spare(repo, &index, Entry::is_unwatched)?;
+        check_links(repo, head_tree, work_tree, pathspec)?;
         transition.removals.extend(untracked.entries().iter().map(|entry| entry.path.clone()));
-        index.lock()?;
+
+        let (deferral, resets) = (signals::defer(), pathspec.is_empty() && !self.only_staged);
+        if resets {
+            crate::reset::check_movable(repo)?;
+        }
+        let update = transition.prepare(repo, &mut index)?;
         let message = self.record(repo, head, [index_tree, work_tree], &untracked)?;
-        transition.apply(repo, &mut index)?;
+        let updated = update.apply(repo, &mut index)?;
         if !self.keep_index {
-            reset_index(&mut index, repo.objects.flatten(head_tree, pathspec)?, pathspec)?;
+            reset_index(repo, &mut index, repo.objects.flatten(head_tree, pathspec)?, pathspec)?;
+        }
+        if resets {
+            index.forget_resolved();
         }
         index.save(repo)?;
-        if pathspec.is_empty() && !self.only_staged {
+        if resets {
             crate::reset::move_branch(repo, head, b"HEAD")?;
             operation::finish(repo)?;
         }
-        if self.quiet { Ok(()) } else { say!("Saved working directory and index state ", message, "\n") }
+        let completed = updated.finish();
+        drop(deferral);
+        if !self.quiet {
+            say!("Saved working directory and index state ", message, "\n")?;
+        }
+        completed
     }
 
-    /// Stores the untracked files that are to be stashed. Other repositories are left alone.
+    /// Stores the untracked files that are to be stashed. Other repositories are left alone, and so are links that
+    /// could not be made again.
     fn untracked_files(&self, repo: &Repo, index: &Index, pathspec: &Pathspec) -> Result<Index> {
         let mut files = Index::default();
         if self.untracked {
             let ignore = if self.ignored { Ignore::default() } else { Ignore::standard(repo)? };
             let mut paths = Scan::new(index, pathspec, &ignore).run().untracked;
             paths.retain(|path| !path.ends_with(b"/"));
+            paths.retain(|path| {
+                let warn = |error| {
+                    let why = toolkit::error_text(&error);
+                    report::warning(format_args!(
+                        "not stashing the link '{path}', which could not be made again: {why}"
+                    ));
+                };
+                replace::check_link(toolkit::path(path)).map_err(warn).is_ok()
+            });
             Staging::default().add_new(repo, &mut files, &paths)?;
         }
         Ok(files)
@@ -143,8 +173,23 @@ impl Options {
     }
 }
 
+/// Fails if `work_tree` has a new or changed link that could not be made again.
+fn check_links(repo: &Repo, head_tree: ObjectId, work_tree: ObjectId, pathspec: &Pathspec) -> Result<()> {
+    let changes = git_diff::compare::trees(repo, head_tree, work_tree, pathspec)?;
+    changes.iter().filter(|change| change.new.mode == Mode::LINK).try_for_each(|change| {
+        replace::check_link(toolkit::path(change.path()))
+            .context(|| format!("cannot stash the link '{}', which could not be made again", change.path()))
+    })
+}
+
 /// Stores the tracked files as they are in the work tree.
-fn snapshot(repo: &Repo, index: &Index, head_tree: ObjectId, pathspec: &Pathspec) -> Result<ObjectId> {
+fn snapshot(
+    repo: &Repo,
+    index: &Index,
+    untracked: &Index,
+    head_tree: ObjectId,
+    pathspec: &Pathspec,
+) -> Result<ObjectId> {
     let mut copy = Index::in_memory(index.entries().iter().cloned())?;
     Staging::default().update_tracked(repo, &mut copy, pathspec)?;
     // A new file that is staged and then deleted has no other copy.
@@ -159,7 +204,9 @@ fn snapshot(repo: &Repo, index: &Index, head_tree: ObjectId, pathspec: &Pathspec
     {
         let obstacle = worktree.broken_parent(&file.path).unwrap_or(&file.path);
         if file.mode != Mode::SUBMODULE && worktree.metadata(obstacle)?.is_some() {
-            endangered.extend(Scan::new(&copy, &Pathspec::literal(obstacle), &everything).run().untracked);
+            let found = Scan::new(&copy, &Pathspec::literal(obstacle), &everything).run().untracked;
+            endangered
+                .extend(found.into_iter().filter(|path| *path == file.path || untracked.get(path).is_none()));
         }
     }
     if let Some(nested) = endangered.iter().find(|path| path.ends_with_str("/")) {

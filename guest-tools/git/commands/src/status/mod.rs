@@ -7,7 +7,7 @@ mod short;
 
 use git_diff::text::Score;
 use git_diff::{Detection, Renames, colour};
-use git_repo::{Args, BString, Ignored, Pathspec, Repo, Result, config, fatal};
+use git_repo::{Args, BString, Ignored, Overlooked, Pathspec, Repo, Result, config, fatal};
 
 pub use self::report::Report;
 
@@ -34,15 +34,6 @@ pub enum Format {
 enum Untracked {
     No,
     Normal,
-    All,
-}
-
-/// Which changes in submodules do not count. Each level includes those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Overlooked {
-    Nothing,
-    Untracked,
-    Dirty,
     All,
 }
 
@@ -108,18 +99,6 @@ impl Untracked {
             (b"normal", _) | (_, Some(true)) => Ok(Self::Normal),
             (_, Some(false)) => Ok(Self::No),
             _ => Err(fatal!("Invalid untracked files mode '{mode}'")),
-        }
-    }
-}
-
-impl Overlooked {
-    fn parse(when: &BString) -> Result<Self> {
-        match when.as_slice() {
-            b"none" => Ok(Self::Nothing),
-            b"untracked" => Ok(Self::Untracked),
-            b"dirty" => Ok(Self::Dirty),
-            b"all" => Ok(Self::All),
-            _ => Err(fatal!("bad --ignore-submodules argument: {when}")),
         }
     }
 }

@@ -2,13 +2,10 @@
 
 use git_diff::compare::{self, WorkFiles};
 use git_diff::{Change, Status};
-use git_repo::config::Scope;
-use git_repo::{
-    BString, Config, EMPTY_TREE, Entry, Found, Head, Ignore, Ignored, Index, Mode, ObjectId, Pathspec,
-};
-use git_repo::{Repo, Result, Scan, Submodule, Worktree, paths};
+use git_repo::{BString, EMPTY_TREE, Entry, Found, Head, Ignore, Ignored, Index, Mode, ObjectId, Pathspec};
+use git_repo::{Overlooked, Repo, Result, Scan, Submodule, Worktree};
 
-use super::{Format, Options, Overlooked, Untracked};
+use super::{Format, Options, Untracked};
 use crate::shared::branches::Standing;
 use crate::shared::operation::Operations;
 
@@ -90,7 +87,7 @@ impl<'a> Report<'a> {
         });
 
         let mut files = WorkFiles::new(repo, index)?;
-        files.enters_submodules = false;
+        files.overlooked = Some(Overlooked::Dirty);
         let changes = files.since_index(pathspec, 0)?.into_iter();
         let (unmerged, changes): (Vec<_>, _) = changes.partition(|change| change.status == Status::Unmerged);
         let conflict =
@@ -193,7 +190,7 @@ fn examine_submodules(
         .filter(is_examined)
         .filter(|entry| pathspec.matches_entry(&entry.path, entry.mode))
     {
-        let overlooked = options.overlooked.map_or_else(|| configured_overlooking(repo, &entry.path), Ok)?;
+        let overlooked = Overlooked::at(repo, &entry.path, options.overlooked)?;
         let mut submodule = if overlooked < Overlooked::Dirty {
             worktree.submodule(&entry.path)?
         } else {
@@ -213,14 +210,4 @@ fn examine_submodules(
         }
     }
     Ok(())
-}
-
-fn configured_overlooking(repo: &Repo, path: &BString) -> Result<Overlooked> {
-    let modules = Config::from_file(".gitmodules".as_ref(), Scope::Local)?;
-    let mut at_path =
-        modules.settings.iter().filter(|setting| paths::normalize(setting.text()).as_ref() == Some(path));
-    let key = at_path.find_map(|setting| Some([setting.key.strip_suffix(b".path")?, b".ignore"].concat()));
-    let own = key.and_then(|key| repo.config.string(&key).or(modules.string(&key)));
-    own.or(repo.config.string("diff.ignoreSubmodules"))
-        .map_or(Ok(Overlooked::Nothing), |when| Overlooked::parse(&when.into()))
 }

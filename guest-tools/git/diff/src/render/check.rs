@@ -34,7 +34,8 @@ impl Differ<'_> {
             let faults = rule.check(new[at]);
             if faults.any() {
                 put!(out, path, format_args!(":{}: {faults}.\n", at + 1));
-                LineWriter { palette: &self.palette, rule, blank_end: None }.added(out, new[at]);
+                LineWriter { palette: &self.palette, rule, blank_end: None, trims_empty_context: false }
+                    .added(out, new[at]);
             }
         }
         if let Some((_, at)) = blank_lines_added_at_end(&pair.old, &pair.new).filter(|_| rule.blank_at_end) {

@@ -12,6 +12,8 @@ pub struct LineWriter<'a> {
     pub rule: WhitespaceRule,
     /// Where the blank lines at the end start in each text, if they are to be marked as an error.
     pub blank_end: Option<(usize, usize)>,
+    /// Whether an empty line of context goes without its space.
+    pub trims_empty_context: bool,
 }
 
 impl LineWriter<'_> {
@@ -25,6 +27,7 @@ impl LineWriter<'_> {
             new_line += usize::from(kind != Kind::Removed);
             let is_at_end = self.blank_end.is_some_and(|(old, new)| old < old_line && new <= new_line);
             match kind {
+                Kind::Context if self.trims_empty_context && line == b"\n" => out.push(b'\n'),
                 Kind::Context => painted(out, &palette.context, " ", line, palette),
                 Kind::Removed => painted(out, &palette.old, "-", line, palette),
                 Kind::Added if palette.reset.is_empty() => painted(out, "", "+", line, palette),

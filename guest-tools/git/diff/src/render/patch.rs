@@ -95,7 +95,9 @@ impl Differ<'_> {
             let rule = self.whitespace_rule(change.path());
             let marks_end = options.is_coloured && rule.blank_at_end;
             let blank_end = marks_end.then(|| blank_lines_added_at_end(&pair.old, &pair.new)).flatten();
-            hunks.iter().for_each(|hunk| LineWriter { palette, rule, blank_end }.hunk(out, &texts, hunk));
+            let writer =
+                LineWriter { palette, rule, blank_end, trims_empty_context: options.trims_empty_context };
+            hunks.iter().for_each(|hunk| writer.hunk(out, &texts, hunk));
         }
         Ok(())
     }

@@ -11,6 +11,34 @@ pub struct Merged {
     pub has_conflicts: bool,
 }
 
+/// What becomes of a conflict.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Markers surround the lines in which the two sides differ.
+    Sides,
+    /// They surround both sides whole, and the base.
+    WithBase,
+    /// Likewise, but lines with which both sides start or end stay outside.
+    TrimmedWithBase,
+}
+
+/// How conflicts are written.
+pub struct Markers<'a> {
+    /// What they show.
+    pub style: Style,
+    /// The names of the base, our side and theirs.
+    pub labels: [&'a str; 3],
+    /// How many times a marker repeats its character.
+    pub length: u16,
+    /// Whether there are none: our lines are followed by theirs, and that counts as clean.
+    pub is_union: bool,
+}
+
+impl Markers<'_> {
+    /// The length that tools look for.
+    pub const USUAL_LENGTH: u16 = 7;
+}
+
 type Lines<'a> = Vec<&'a [u8]>;
 
 enum Part<'a> {
@@ -18,14 +46,15 @@ enum Part<'a> {
     Common(Lines<'a>),
     /// One side changed these.
     Taken(Lines<'a>),
-    Conflict([Lines<'a>; 2]),
+    /// Our lines and theirs, and those of the base if they are to be shown.
+    Conflict([Lines<'a>; 2], Option<Lines<'a>>),
 }
 
 /// Conflicts with no more lines than this between them read better as one.
 const SHORT_GAP: usize = 3;
 
-/// Merges our and their version of `base`. Conflict markers carry the `labels`.
-pub fn merge(base: &[u8], sides: [&[u8]; 2], labels: [&[u8]; 2]) -> Merged {
+/// Merges our and their version of `base`.
+pub fn merge(base: &[u8], sides: [&[u8]; 2], markers: &Markers) -> Merged {
     let comparison = Comparison { ignore_indentation: true, ..Comparison::default() };
     let (base, sides) = (lines(base), sides.map(lines));
     let mut edits: Vec<(usize, Edit)> = Vec::new();
@@ -52,12 +81,27 @@ pub fn merge(base: &[u8], sides: [&[u8]; 2], labels: [&[u8]; 2]) -> Merged {
         });
         add(&mut parts, Part::Common(base[done..start].to_vec()));
         match versions {
+            [Some(ours), Some(theirs)]
+                if ours != theirs && matches!(markers.style, Style::WithBase | Style::TrimmedWithBase) =>
+            {
+                let is_shared = |(a, b): &(&&[u8], &&[u8])| a == b && markers.style == Style::TrimmedWithBase;
+                let head = ours.iter().zip(theirs).take_while(is_shared).count();
+                let tail =
+                    ours[head..].iter().rev().zip(theirs[head..].iter().rev()).take_while(is_shared).count();
+                let middles = [ours, theirs].map(|side| side[head..side.len() - tail].to_vec());
+                add(&mut parts, Part::Common(ours[..head].to_vec()));
+                add(&mut parts, Part::Conflict(middles, Some(base[start..end].to_vec())));
+                add(&mut parts, Part::Common(ours[ours.len() - tail..].to_vec()));
+            }
             [Some(ours), Some(theirs)] => {
                 let mut done = 0;
                 for edit in comparison.edits(ours, theirs) {
                     add(&mut parts, Part::Common(ours[done..edit.old.start].to_vec()));
                     done = edit.old.end;
-                    add(&mut parts, Part::Conflict([ours[edit.old].to_vec(), theirs[edit.new].to_vec()]));
+                    add(
+                        &mut parts,
+                        Part::Conflict([ours[edit.old].to_vec(), theirs[edit.new].to_vec()], None),
+                    );
                 }
                 add(&mut parts, Part::Common(ours[done..].to_vec()));
             }
@@ -66,13 +110,13 @@ pub fn merge(base: &[u8], sides: [&[u8]; 2], labels: [&[u8]; 2]) -> Merged {
         done = end;
     }
     add(&mut parts, Part::Common(base[done..].to_vec()));
-    write(&parts, labels)
+    write(&parts, markers)
 }
 
 fn add<'a>(parts: &mut Vec<Part<'a>>, part: Part<'a>) {
     match (&mut parts[..], part) {
         ([.., Part::Common(common)], Part::Common(more)) => common.extend(more),
-        ([.., Part::Conflict(earlier), Part::Common(gap)], Part::Conflict(later))
+        ([.., Part::Conflict(earlier, None), Part::Common(gap)], Part::Conflict(later, None))
             if gap.len() <= SHORT_GAP =>
         {
             for (side, lines) in earlier.iter_mut().zip(later) {
@@ -84,22 +128,33 @@ fn add<'a>(parts: &mut Vec<Part<'a>>, part: Part<'a>) {
     }
 }
 
-fn write(parts: &[Part], labels: [&[u8]; 2]) -> Merged {
-    let mut text = Vec::new();
+fn write(parts: &[Part], Markers { labels, length, is_union, .. }: &Markers) -> Merged {
+    let (mut text, mut has_conflicts) = (Vec::new(), false);
+    let marker = |character: &str| character.repeat((*length).into());
     for part in parts {
-        match part {
-            Part::Common(lines) | Part::Taken(lines) => text.extend(lines.concat()),
-            Part::Conflict(sides) => {
-                let has_return = sides.iter().flatten().next().is_some_and(|line| line.ends_with(b"\r\n"));
-                let newline = if has_return { "\r\n" } else { "\n" };
-                let [ours, theirs] = sides.each_ref().map(|lines| {
-                    let is_open = lines.last().is_some_and(|line| !line.ends_with(b"\n"));
-                    [&lines.concat()[..], if is_open { newline.as_bytes() } else { b"" }].concat()
-                });
-                put!(&mut text, "<<<<<<< ", labels[0], newline, ours, "=======", newline);
-                put!(&mut text, theirs, ">>>>>>> ", labels[1], newline);
+        let ([ours, theirs], base) = match part {
+            Part::Common(lines) | Part::Taken(lines) => {
+                text.extend(lines.concat());
+                continue;
             }
+            Part::Conflict(sides, base) => (sides, base),
+        };
+        let has_return = ours.iter().chain(theirs).next().is_some_and(|line| line.ends_with(b"\r\n"));
+        let newline = if has_return { "\r\n" } else { "\n" };
+        let closed = |lines: &Lines| {
+            let is_open = lines.last().is_some_and(|line| !line.ends_with(b"\n"));
+            [&lines.concat()[..], if is_open { newline.as_bytes() } else { b"" }].concat()
+        };
+        if *is_union {
+            put!(&mut text, closed(ours), theirs.concat());
+            continue;
         }
+        has_conflicts = true;
+        put!(&mut text, marker("<"), " ", labels[1], newline, closed(ours));
+        if let Some(base) = base {
+            put!(&mut text, marker("|"), " ", labels[0], newline, closed(base));
+        }
+        put!(&mut text, marker("="), newline, closed(theirs), marker(">"), " ", labels[2], newline);
     }
-    Merged { text, has_conflicts: parts.iter().any(|part| matches!(part, Part::Conflict(_))) }
+    Merged { text, has_conflicts }
 }

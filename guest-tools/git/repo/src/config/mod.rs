@@ -118,14 +118,20 @@ impl Config {
                 config.include(&git_dir.join("config.worktree"), Scope::Worktree, layout, 0)?;
             }
         }
-        config.read_environment()?;
+        let mut given = Self::default();
+        given.read_environment()?;
+        config.add(given, Path::new(""), layout, 0)?;
         Ok(config)
     }
 
     /// Reads one file, without those that it includes. A missing file is empty.
     pub fn from_file(path: &Path, scope: Scope) -> Result<Self> {
-        let text = files::read(path)?.unwrap_or_default();
-        let settings = syntax::parse(&text, path)?.into_iter().filter_map(|item| {
+        Self::from_text(&files::read(path)?.unwrap_or_default(), path, scope)
+    }
+
+    /// Reads `text`, which came from `path`.
+    pub fn from_text(text: &[u8], path: &Path, scope: Scope) -> Result<Self> {
+        let settings = syntax::parse(text, path)?.into_iter().filter_map(|item| {
             let (name, value) = item.assignment?;
             Some(Setting { key: item.section.key(&name), value, scope, origin: Some(path.to_owned()) })
         });
@@ -136,8 +142,13 @@ impl Config {
         if depth > MAX_INCLUDE_DEPTH {
             return Err(fatal!("exceeded maximum include depth ({MAX_INCLUDE_DEPTH}) at {}", path.display()));
         }
-        let directory = path.parent().unwrap_or(path);
-        for setting in Self::from_file(path, scope)?.settings {
+        self.add(Self::from_file(path, scope)?, path.parent().unwrap_or(path), layout, depth)
+    }
+
+    /// Adds the settings of `other` and what they include, whose paths start from `directory`.
+    fn add(&mut self, other: Self, directory: &Path, layout: Option<&Layout>, depth: usize) -> Result<()> {
+        for setting in other.settings {
+            let scope = setting.scope;
             let condition =
                 setting.key.strip_prefix(b"includeif.").and_then(|rest| rest.strip_suffix(b".path"));
             let includes = setting.key == "include.path"

@@ -1,8 +1,7 @@
 //! Objects that have a file each.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -11,7 +10,8 @@ use gix_zlib::{Compression, Decompress};
 use toolkit::OsStrExt;
 
 use super::{Object, buffer};
-use crate::{Context, Kind, ObjectId, Result, files};
+use crate::files::{self, Temporary};
+use crate::{Context, Kind, ObjectId, Result};
 
 /// Room for a type, a 64-bit size and their separators.
 const MAX_HEADER: usize = 32;
@@ -24,9 +24,12 @@ pub fn path(directory: &Path, id: ObjectId) -> PathBuf {
 pub fn read(directory: &Path, id: ObjectId) -> Result<Option<Object>> {
     let path = path(directory, id);
     let file = files::optional(File::open(&path)).context(|| format!("unable to open loose object {id}"))?;
-    file.map(decode)
-        .transpose()
-        .context(|| format!("loose object {id} (stored in {}) is corrupt", path.display()))
+    match file.map(decode).transpose() {
+        Err(error) if error.kind() == io::ErrorKind::OutOfMemory => {
+            Err(error).context(|| format!("unable to read the object {id}"))
+        }
+        object => object.context(|| format!("loose object {id} (stored in {}) is corrupt", path.display())),
+    }
 }
 
 fn decode(file: File) -> io::Result<Object> {
@@ -52,16 +55,12 @@ fn decode(file: File) -> io::Result<Object> {
 pub fn write(directory: &Path, id: ObjectId, kind: Kind, data: &[u8]) -> Result<()> {
     let path = path(directory, id);
     files::create_parents(&path)?;
-    let temporary = path.with_file_name(format!("tmp_obj_{}_{}", std::process::id(), id.to_hex_with_len(12)));
-    let result = encode(&temporary, kind, data).and_then(|()| fs::rename(&temporary, &path));
-    if result.is_err() {
-        files::remove(&temporary)?;
-    }
-    result.context(|| "unable to write loose object file")
+    let written = Temporary::create(path.with_file_name(files::unique_name("tmp_obj_")), 0o444)
+        .and_then(|mut file| encode(&mut file, kind, data).and_then(|()| file.rename(&path)));
+    written.context(|| "unable to write loose object file")
 }
 
-fn encode(path: &Path, kind: Kind, data: &[u8]) -> io::Result<()> {
-    let file = File::options().write(true).create_new(true).mode(0o444).open(path)?;
+fn encode(file: &mut Temporary, kind: Kind, data: &[u8]) -> io::Result<()> {
     let mut output = deflate::Write::new(BufWriter::new(file), Compression::BEST_SPEED);
     output.write_all(&gix_object::encode::loose_header(kind, data.len() as u64))?;
     output.write_all(data)?;

@@ -8,15 +8,18 @@ mod pack_index;
 mod pack_writer;
 mod paged;
 mod parsed;
+mod substitutes;
 mod tree;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use delta::apply as apply_delta;
 pub use parsed::{Commit, Tag};
+pub use substitutes::Substitutes;
 pub use tree::{Mode, TreeEntry};
 
 use self::pack::Pack;
@@ -49,6 +52,9 @@ pub fn hash(kind: Kind, data: &[u8]) -> Result<ObjectId> {
 
 /// Whether `data` can be read as an object of `kind`.
 pub fn is_well_formed(kind: Kind, data: &[u8]) -> bool {
+    // gitoxide knows only the first four headers of a tag, and any may follow.
+    let known = || data.lines_with_terminator().take(4).map(<[u8]>::len).sum();
+    let data = if kind == Kind::Tag { &data[..known()] } else { data };
     gix_object::Data { kind, object_hash: HASH, data }.decode().is_ok()
 }
 
@@ -61,6 +67,8 @@ pub struct Objects {
     /// The loose objects, by the first byte of their names, as far as they have been listed.
     listed: RefCell<HashMap<u8, Vec<ObjectId>>>,
     shallow: HashSet<ObjectId>,
+    /// A command that copies objects as they are stored must empty this.
+    pub substitutes: Substitutes,
 }
 
 impl Objects {
@@ -82,6 +90,7 @@ impl Objects {
             caches: pack::Caches::default(),
             listed: RefCell::default(),
             shallow: shallow.lines().filter_map(|line| ObjectId::from_hex(line).ok()).collect(),
+            substitutes: Substitutes::default(),
         })
     }
 
@@ -100,6 +109,7 @@ impl Objects {
 
     /// The object `id`, if the repository has it.
     pub fn find(&self, id: ObjectId) -> Result<Option<Object>> {
+        let id = self.substitutes.object(id)?;
         for pack in self.packs()? {
             if let Some(offset) = pack.index.offset_of(id)? {
                 return pack.read(offset, &self.caches).map(Some);
@@ -217,10 +227,10 @@ fn add_directory(directories: &mut Vec<PathBuf>, directory: PathBuf, depth: usiz
 }
 
 /// An empty buffer with room for `size` bytes. The size comes from a file, so it may be absurd.
-fn buffer(size: u64) -> std::io::Result<Vec<u8>> {
+fn buffer(size: u64) -> io::Result<Vec<u8>> {
     let mut buffer = Vec::new();
     match usize::try_from(size).map(|size| buffer.try_reserve_exact(size)) {
         Ok(Ok(())) => Ok(buffer),
-        _ => Err(std::io::Error::other(format!("no memory for an object of {size} bytes"))),
+        _ => Err(io::Error::new(io::ErrorKind::OutOfMemory, format!("out of memory for its {size} bytes"))),
     }
 }

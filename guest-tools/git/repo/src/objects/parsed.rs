@@ -1,9 +1,9 @@
 //! Commits and annotated tags.
 
-use gix_object::{CommitRef, TagRef};
+use gix_object::CommitRef;
 
 use super::{HASH, Objects};
-use crate::{BString, Kind, ObjectId, Result, Signature, fatal};
+use crate::{BString, ByteSlice, Kind, ObjectId, Result, Signature, fatal};
 
 /// A commit.
 #[derive(Clone, Debug)]
@@ -45,7 +45,11 @@ impl Objects {
         Ok(Commit {
             id,
             tree: commit.tree(),
-            parents: if self.shallow.contains(&id) { Vec::new() } else { commit.parents().collect() },
+            parents: match self.substitutes.parents.get(&id) {
+                _ if self.shallow.contains(&id) => Vec::new(),
+                Some(grafted) => grafted.clone(),
+                None => commit.parents().collect(),
+            },
             author: Signature::parse(commit.author),
             committer: Signature::parse(commit.committer),
             encoding: commit.encoding.map(BString::from),
@@ -74,12 +78,16 @@ impl Objects {
     /// The annotated tag `id`.
     pub fn tag(&self, id: ObjectId) -> Result<Tag> {
         let data = self.read_as(id, Kind::Tag)?;
-        let tag = TagRef::from_bytes(&data, HASH).map_err(|_| fatal!("tag {id} is corrupt"))?;
+        // gitoxide's parser refuses the headers that it does not know.
+        let (headers, message) = data.split_once_str("\n\n").unwrap_or((&data, b""));
+        let header = |name: &str| headers.lines().find_map(|line| line.strip_prefix(name.as_bytes()));
+        let target = header("object ").and_then(|hex| ObjectId::from_hex(hex).ok());
+        let (target, name) = target.zip(header("tag ")).ok_or_else(|| fatal!("tag {id} is corrupt"))?;
         Ok(Tag {
-            target: tag.target(),
-            name: tag.name.into(),
-            tagger: tag.tagger.map(|line| Signature::parse(line)),
-            message: bstr::ByteSlice::split_once_str(data.as_slice(), "\n\n").unwrap_or_default().1.into(),
+            target,
+            name: name.into(),
+            tagger: header("tagger ").map(Signature::parse),
+            message: message.into(),
         })
     }
 

@@ -44,6 +44,11 @@ impl Mode {
         self.same_type(Self::FILE)
     }
 
+    /// The permissions of a new file with this mode, before the umask.
+    pub(crate) fn permissions(self) -> u32 {
+        if self == Self::EXECUTABLE { 0o777 } else { 0o666 }
+    }
+
     /// Whether the two differ at most in being executable.
     pub fn same_type(self, other: Self) -> bool {
         self.0 >> 12 == other.0 >> 12

@@ -43,6 +43,11 @@ impl Refs {
         Err(fatal!("cannot lock ref '{shown}': {problem}"))
     }
 
+    /// Fails if one of `names` could not be locked now. Ask this before changing files that must move with them.
+    pub fn check_unlocked<'a>(&self, names: impl IntoIterator<Item = &'a [u8]>) -> Result<()> {
+        names.into_iter().try_for_each(|name| self.lock(name, Expect::Any).map(drop))
+    }
+
     /// Checks that no reference, apart from the one `leaving`, is a directory of `name` or within it.
     pub fn check_room(&self, name: &[u8], leaving: &[u8]) -> Result<()> {
         let mut obstacles = Vec::new();
@@ -58,7 +63,10 @@ impl Refs {
     }
 
     fn delete(&self, name: &[u8], expect: Expect) -> Result<()> {
-        let (lock, _) = self.lock(name, expect)?;
+        self.delete_locked(name, self.lock(name, expect)?.0)
+    }
+
+    fn delete_locked(&self, name: &[u8], lock: Lock) -> Result<()> {
         // The packed copy goes first, or it would show for a moment.
         if self.packed()?.contains_key(name.as_bstr()) {
             self.unpack(name)?;
@@ -90,10 +98,25 @@ impl Refs {
     }
 
     /// Replaces the log of `name`.
-    pub fn write_log(&self, name: &[u8], entries: &[LogEntry]) -> Result<()> {
+    fn write_log(&self, name: &[u8], entries: &[LogEntry]) -> Result<()> {
         let path = self.log_path(name);
         files::create_parents(&path)?;
         Lock::take(&path)?.commit(&bstr::concat(entries.iter().map(LogEntry::to_line)))
+    }
+
+    /// Changes the log of `name` under its lock. It then holds the value of the last entry, or goes if there is none.
+    pub fn edit_log(&self, name: &[u8], edit: impl FnOnce(&mut Vec<LogEntry>) -> Result<()>) -> Result<()> {
+        let (mut lock, _) = self.lock(name, Expect::Any)?;
+        let mut log = self.log(name)?;
+        edit(&mut log)?;
+        if log.is_empty() {
+            return self.delete_locked(name, lock);
+        }
+        let mut last = NULL_ID;
+        log.iter_mut().for_each(|entry| entry.old = std::mem::replace(&mut last, entry.new));
+        lock.write(format!("{last}\n").as_bytes())?;
+        self.write_log(name, &log)?;
+        lock.finish()
     }
 
     /// Gives `new` the log of `old`, and deletes `old` unless it is to be `kept`. The caller then sets `new`.
@@ -122,31 +145,33 @@ impl Repo {
     pub fn update_ref(&self, name: &[u8], id: ObjectId, expect: Expect, reason: &[u8]) -> Result<()> {
         self.warn_of_hook(HOOK);
         let (target, _) = self.refs.follow(name)?;
-        let (lock, old) = self.refs.lock(&target, expect)?;
+        let (mut lock, old) = self.refs.lock(&target, expect)?;
+        lock.write(format!("{id}\n").as_bytes())?;
         if old != Some(id) {
             self.log_ref(&target, old, id, reason)?;
         }
         if self.refs.head()?.branch.as_ref() == Some(&target) {
             self.log_ref(b"HEAD", old, id, reason)?;
         }
-        lock.commit(format!("{id}\n").as_bytes())
+        lock.finish()
     }
 
     /// Makes `name` itself hold `target`. The move is logged if there is a `reason`.
     pub fn set_ref(&self, name: &[u8], target: &Target, reason: Option<&[u8]>) -> Result<()> {
         self.warn_of_hook(HOOK);
-        let (lock, old) = self.refs.lock(name, Expect::Any)?;
+        let (mut lock, old) = self.refs.lock(name, Expect::Any)?;
         let (text, new) = match target {
             Target::Direct(id) => (format!("{id}\n").into_bytes(), Some(*id)),
             Target::Symbolic(other) => {
                 ([b"ref: ", other.as_slice(), b"\n"].concat(), self.refs.resolve(other)?)
             }
         };
+        lock.write(&text)?;
         let stays = matches!(target, Target::Direct(_)) && self.refs.read(name)?.as_ref() == Some(target);
         if let Some((reason, new)) = reason.zip(new).filter(|_| !stays) {
             self.log_ref(name, old, new, reason)?;
         }
-        lock.commit(&text)
+        lock.finish()
     }
 
     /// Deletes `name` itself, even if it is symbolic, with its log.
@@ -172,8 +197,12 @@ impl Repo {
         files::create_parents(&path)?;
         remove_empty_tree(&path);
         let file = File::options().append(true).create(true).open(&path);
-        file.and_then(|mut file| file.write_all(&entry.to_line()))
-            .context(|| format!("unable to append to '{}'", path.display()))
+        // Half a line would spoil the next one too.
+        let append = |mut file: File| {
+            let length = file.metadata()?.len();
+            file.write_all(&entry.to_line()).inspect_err(|_| _ = file.set_len(length))
+        };
+        file.and_then(append).context(|| format!("unable to append to '{}'", path.display()))
     }
 }
 

@@ -1,0 +1,139 @@
+//! Carrying out a [`Transition`]: first all that can fail for lack of room, memory or a filter, then the renames.
+
+use std::collections::HashSet;
+
+use git_repo::files::Temporary;
+use git_repo::{BString, Draft, Drafts, Entry, Error, Index, Mode, Repo, Result, Sparse, Worktree};
+use git_repo::{fatal, paths, report, signals};
+
+use super::transition::Transition;
+
+/// What a directory, a link or a small file takes of the disk, generously.
+const BLOCK: u64 = 5 << 10;
+/// The references and logs that a command writes after the files.
+const REFERENCE_BLOCKS: u64 = 12;
+/// What an entry takes in the index, beyond its path.
+const ENTRY_BYTES: usize = 72;
+
+/// A transition that is ready to be made. Dropping it changes nothing.
+pub struct Update {
+    /// A path that is left out of the work tree has no draft.
+    writes: Vec<(Entry, Option<Draft>)>,
+    removals: Vec<BString>,
+    /// Room that is kept free for new directories and links, and for the index and references.
+    room: Option<[Temporary; 2]>,
+    drafts: Drafts,
+}
+
+/// A transition that has been made, perhaps but for some files.
+#[must_use]
+pub struct Updated {
+    drafts: Drafts,
+    is_complete: bool,
+}
+
+impl Transition {
+    /// Locks `index`, and writes out the new files beside it.
+    pub fn prepare(mut self, repo: &Repo, index: &mut Index) -> Result<Update> {
+        self.validate(repo)?;
+        index.lock()?;
+        let (worktree, sparse, mut drafts) = (Worktree::new(repo)?, Sparse::of(repo)?, Drafts::begin(repo)?);
+        self.removals.iter().try_for_each(|path| repo.anticipate(path, None))?;
+        self.writes.iter().try_for_each(|entry| repo.anticipate(&entry.path, Some(entry.version())))?;
+        let mut writes = Vec::new();
+        for mut entry in std::mem::take(&mut self.writes) {
+            signals::check()?;
+            entry.skip_worktree = !self.writes_skipped && sparse.skips(index, &entry.path);
+            let is_left_out = is_hidden(&worktree, &entry.path)
+                || entry.skip_worktree && sparse.is_on() && worktree.metadata(&entry.path)?.is_none();
+            let draft = if is_left_out { None } else { Some(drafts.add(repo, &entry)?) };
+            writes.push((entry, draft));
+        }
+        let mut update = Update { writes, removals: self.removals, room: None, drafts };
+        update.reserve_room(&worktree, index)?;
+        signals::check().map(|()| update)
+    }
+
+    fn validate(&self, repo: &Repo) -> Result<()> {
+        let removed = self.removals.iter().map(|path| (path, false));
+        let mut all = self.writes.iter().map(|entry| (&entry.path, entry.mode == Mode::LINK)).chain(removed);
+        if let Some((path, _)) = all.find(|(path, is_link)| !paths::is_trackable(path, *is_link)) {
+            return Err(Error::failure(format_args!("invalid path '{path}'")));
+        }
+        for entry in &self.writes {
+            if entry.mode != Mode::SUBMODULE && !repo.objects.contains(entry.id)? {
+                return Err(fatal!("unable to read sha1 file of {} ({})", entry.path, entry.id));
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes the work tree and `index`, which is left locked for the caller to save.
+    pub fn apply(self, repo: &Repo, index: &mut Index) -> Result<Updated> {
+        self.prepare(repo, index)?.apply(repo, index)
+    }
+
+    /// Changes only the work tree.
+    pub fn apply_to_files(self, repo: &Repo, index: &mut Index) -> Result<()> {
+        self.prepare(repo, index)?.apply(repo, &mut Index::default())?.finish()
+    }
+}
+
+/// Whether `path`, which is about to change, is hidden. The user hears of it if so.
+fn is_hidden(worktree: &Worktree, path: &BString) -> bool {
+    let is_hidden = worktree.is_hidden(path);
+    if is_hidden {
+        report::warning(format_args!("'{path}' is hidden from this sandbox, so the file is left as it is"));
+    }
+    is_hidden
+}
+
+impl Update {
+    fn reserve_room(&mut self, worktree: &Worktree, index: &Index) -> Result<()> {
+        if self.writes.is_empty() && self.removals.is_empty() {
+            return Ok(());
+        }
+        let mut new = HashSet::new();
+        for (entry, draft) in self.writes.iter().filter(|(_, draft)| draft.is_some()) {
+            if let Some(missing) = worktree.broken_parent(&entry.path) {
+                new.extend(paths::parents(&entry.path).filter(|parent| parent.len() >= missing.len()));
+            }
+            new.extend((!matches!(draft, Some(Draft::File(_)))).then_some(entry.path.as_slice()));
+        }
+        let added =
+            self.writes.iter().map(|(entry, _)| entry).filter(|entry| index.get(&entry.path).is_none());
+        let index_bytes: usize =
+            index.entries().iter().chain(added).map(|entry| ENTRY_BYTES + entry.path.len()).sum();
+        let for_files = self.drafts.reserve(new.len() as u64 * BLOCK)?;
+        self.room = Some([for_files, self.drafts.reserve(index_bytes as u64 + REFERENCE_BLOCKS * BLOCK)?]);
+        Ok(())
+    }
+
+    /// Changes the work tree and `index`. As git does, it goes on past a file that cannot be changed.
+    pub fn apply(self, repo: &Repo, index: &mut Index) -> Result<Updated> {
+        let Self { mut writes, removals, room, mut drafts } = self;
+        let worktree = Worktree::new(repo)?;
+        let for_index = room.map(|[_, for_index]| for_index);
+        let mut is_complete = true;
+        let mut go_on = |step: Result<()>| is_complete &= step.map_err(|error| error.report()).is_ok();
+        for path in removals.iter().filter(|path| !is_hidden(&worktree, path)) {
+            go_on(worktree.remove(path));
+        }
+        for (entry, draft) in &mut writes {
+            draft.iter().for_each(|draft| go_on(worktree.install(entry, draft)));
+        }
+        drop(for_index);
+        drafts.note_installed();
+        index.remove_all(removals);
+        index.set_all(writes.into_iter().map(|(entry, _)| entry).collect())?;
+        Ok(Updated { drafts, is_complete })
+    }
+}
+
+impl Updated {
+    /// Call this once the index and `HEAD` have followed the files. Fails if a file could not be changed.
+    pub fn finish(self) -> Result<()> {
+        self.drafts.finish();
+        if self.is_complete { Ok(()) } else { Err(Error::silent(1)) }
+    }
+}

@@ -1,0 +1,72 @@
+//! What git asks of the sandbox's kernel beyond `std`. A native build, which only tests use, does without.
+
+pub(crate) use calls::*;
+
+#[cfg(target_arch = "wasm32")]
+mod calls {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::FromRawFd;
+    use std::path::Path;
+
+    use toolkit::sys::fs::{self, OpenFlags};
+    use toolkit::sys::{Disposition, Signal, io_error, process, signal};
+
+    /// The signals that a user, a timeout or a closed pipe sends.
+    const ENDING: [Signal; 6] =
+        [Signal::HUP, Signal::INT, Signal::QUIT, Signal::PIPE, Signal::ALRM, Signal::TERM];
+
+    /// Makes a file that the kernel removes when it is closed, unless it has been renamed.
+    pub fn create_temporary(path: &Path, mode: u32) -> io::Result<File> {
+        let flags = OpenFlags::WRITE | OpenFlags::CREATE | OpenFlags::EXCLUSIVE | OpenFlags::CLOEXEC;
+        let fd = fs::open(crate::paths::bytes(path), flags | OpenFlags::REMOVE_ON_CLOSE, mode);
+        // SAFETY: the descriptor is new, so nothing else owns it.
+        fd.map(|fd| unsafe { File::from_raw_fd(fd) }).map_err(io_error)
+    }
+
+    pub fn is_hidden(path: &[u8]) -> bool {
+        fs::is_hidden(path) == Ok(true)
+    }
+
+    /// Catches the signals that would end this process, or lets them end it again.
+    pub fn catch_signals(catches: bool) {
+        let ignored = signal::ignored();
+        for ending in ENDING.into_iter().filter(|ending| !ignored.contains(*ending)) {
+            // Only SIGKILL and SIGSTOP are refused.
+            let _ = signal::set(ending, if catches { Disposition::Catch } else { Disposition::Default });
+        }
+    }
+
+    pub fn take_signal() -> Option<u32> {
+        signal::take().next().map(Signal::number)
+    }
+
+    pub fn raise(number: u32) {
+        // A process may always signal itself.
+        let _ = process::kill(process::getpid(), Signal::new(number));
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+mod calls {
+    use std::fs::File;
+    use std::io;
+    use std::os::unix::fs::OpenOptionsExt;
+    use std::path::Path;
+
+    pub fn create_temporary(path: &Path, mode: u32) -> io::Result<File> {
+        File::options().write(true).create_new(true).mode(mode).open(path)
+    }
+
+    pub fn is_hidden(_: &[u8]) -> bool {
+        false
+    }
+
+    pub fn catch_signals(_: bool) {}
+
+    pub fn take_signal() -> Option<u32> {
+        None
+    }
+
+    pub fn raise(_: u32) {}
+}

@@ -1,0 +1,43 @@
+//! Putting signals off until a change of several steps is whole.
+
+use std::cell::Cell;
+
+use crate::{Error, Result, sandbox};
+
+thread_local! {
+    static DEFERRALS: Cell<usize> = const { Cell::new(0) };
+    static CAUGHT: Cell<Option<u32>> = const { Cell::new(None) };
+}
+
+/// While there is one of these, a signal that can be caught waits. Dropping the last lets it end the process.
+#[must_use]
+pub struct Deferral(());
+
+/// Starts a [`Deferral`].
+pub fn defer() -> Deferral {
+    if DEFERRALS.replace(DEFERRALS.get() + 1) == 0 {
+        sandbox::catch_signals(true);
+    }
+    Deferral(())
+}
+
+/// Fails if a signal is waiting. Long work calls this for as long as it can still be given up.
+pub fn check() -> Result<()> {
+    caught().map_or(Ok(()), |number| Err(Error::silent(128 + number as u8)))
+}
+
+fn caught() -> Option<u32> {
+    CAUGHT.set(CAUGHT.get().or_else(sandbox::take_signal));
+    CAUGHT.get()
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        if DEFERRALS.replace(DEFERRALS.get() - 1) == 1 {
+            sandbox::catch_signals(false);
+            if let Some(number) = caught() {
+                sandbox::raise(number);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Sparse checkouts: which tracked files the work tree leaves out.
+
+use crate::{Ignore, Index, Repo, Result, files, paths};
+
+/// The patterns of a sparse checkout. Those of cone mode mean the same when they are read as ordinary ones.
+pub struct Sparse(Option<Ignore>);
+
+impl Sparse {
+    /// The patterns of this work tree, if it has any.
+    pub fn of(repo: &Repo) -> Result<Self> {
+        if !repo.config.flag("core.sparseCheckout", false)? {
+            return Ok(Self(None));
+        }
+        Ok(Self(files::read(&repo.git_dir.join("info/sparse-checkout"))?.map(|text| {
+            let mut patterns = Ignore::default();
+            patterns.add_file(&text, b"");
+            patterns
+        })))
+    }
+
+    /// Whether this is a sparse checkout.
+    pub fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Whether a new version of `path` gets skip-worktree: as the one in `index` has, or else as the patterns say.
+    pub fn skips(&self, index: &Index, path: &[u8]) -> bool {
+        if let Some(old) = index.stages(path).first() {
+            return old.skip_worktree;
+        }
+        self.0.as_ref().is_some_and(|patterns| {
+            let inherited = || paths::parents(path).rev().find_map(|parent| patterns.own_rule(parent, true));
+            patterns.own_rule(path, false).or_else(inherited).is_none_or(|rule| rule.pattern.is_negative())
+        })
+    }
+}
