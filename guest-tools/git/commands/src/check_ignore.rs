@@ -31,6 +31,9 @@ pub fn run(mut args: Args) -> Result<u8> {
         (false, []) => return Err(fatal!("no path specified")),
         (false, operands) => operands.to_vec(),
     };
+    if quiet && args.operands().len() > 1 {
+        return Err(fatal!("--quiet is only valid with a single pathname"));
+    }
     if non_matching && !verbose {
         return Err(fatal!("--non-matching is only valid with --verbose"));
     }

@@ -6,6 +6,7 @@ use git_repo::config::{self, Editor, Key, Scope, Setting};
 use git_repo::{Args, BString, ByteSlice, Config, Error, Repo, Result, fatal, paths, report};
 use posix_regex::Regex;
 
+use crate::shared::paths::read_stdin;
 use crate::shared::say;
 
 pub const USAGE: &str = "\
@@ -68,6 +69,9 @@ struct Options {
 
 pub fn run(args: Args) -> Result<u8> {
     let (mut options, operands) = Options::parse(args)?;
+    if options.place.is_none() {
+        options.place = git_repo::process::variable("GIT_CONFIG").map(Place::File);
+    }
     let repo = Repo::find()?;
     let action = match (options.action, operands.len()) {
         (Some(action), _) => action,
@@ -188,10 +192,17 @@ impl Options {
         Ok((path, scope))
     }
 
+    fn is_standard_input(&self) -> bool {
+        matches!(&self.place, Some(Place::File(name)) if name == "-")
+    }
+
     fn read(&self, repo: Option<&Repo>, must_exist: bool) -> Result<Vec<Setting>> {
         if self.place.is_none() {
             return repo
                 .map_or_else(|| Ok(Config::load(None)?.settings), |repo| Ok(repo.config.settings.clone()));
+        }
+        if self.is_standard_input() {
+            return Ok(Config::from_text(&read_stdin()?, "-".as_ref(), Scope::Command)?.settings);
         }
         let (path, scope) = self.file(repo)?;
         if must_exist && !path.exists() {
@@ -270,6 +281,9 @@ impl Options {
     }
 
     fn write(&self, repo: Option<&Repo>, action: Action, operands: &[BString]) -> Result<u8> {
+        if self.is_standard_input() {
+            return Err(fatal!("writing to stdin is not supported"));
+        }
         let (name, value) = (&operands[0], operands.get(1));
         let mut editor = Editor::open(&self.file(repo)?.0)?;
         if matches!(action, Action::RenameSection | Action::RemoveSection) {

@@ -26,6 +26,9 @@ pub struct Pickaxe {
 impl Pickaxe {
     pub fn new(wanted: &Wanted) -> Result<Option<Self>> {
         let Some(text) = &wanted.text else { return Ok(None) };
+        if wanted.in_lines && wanted.is_regex {
+            return Err(fatal!("options '-G' and '--pickaxe-regex' cannot be used together"));
+        }
         let syntax = if wanted.in_lines || wanted.is_regex { Syntax::Extended } else { Syntax::Fixed };
         let options =
             posix_regex::Options { ignore_case: wanted.ignore_case, ..crate::text::regex_options(syntax) };

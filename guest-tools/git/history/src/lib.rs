@@ -27,4 +27,4 @@ pub use mailmap::Mailmap;
 pub use pretty::{Format, Pretty, PrettyOptions, date_format, read_commit};
 pub use range::{Part, RangeFlags, Selection, Tip};
 pub use revision::{resolve, resolve_as};
-pub use walk::{Cherries, Move, Order, Visit, Walk, WalkOptions};
+pub use walk::{Cherries, Move, Order, Visit, Walk, WalkOptions, pattern_syntax};

@@ -129,7 +129,7 @@ impl Clues {
                     is_understood = true;
                     clues.numbers(rest)?
                 }
-                '@' => {
+                '@' if !rest.starts_with("@{") => {
                     let length = run(1, &|character| character.is_ascii_digit());
                     (clues.timestamp, is_understood) = (Some(rest[1..length].parse().ok()?), true);
                     length

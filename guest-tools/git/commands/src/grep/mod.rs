@@ -67,9 +67,11 @@ pub fn run(mut args: Args) -> Result<u8> {
                 .map(|path| paths::normalize(&path).unwrap_or(path));
             let mut pathspecs: Vec<_> = named.map(|path| Pathspec::literal(&path)).collect();
             pathspecs.extend(pathspecs.is_empty().then(Pathspec::default));
+            let heeds_rules = search.options.heeds_ignore_rules == Some(true);
+            let ignore = if heeds_rules { Ignore::outside_repository(config)? } else { Ignore::default() };
             for pathspec in pathspecs {
                 search.pathspec = pathspec;
-                search.folders(&Ignore::default())?;
+                search.folders(&ignore)?;
             }
         }
         None => _ = Repo::open()?,

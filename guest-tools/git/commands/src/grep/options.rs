@@ -37,14 +37,7 @@ pub struct Options {
 
 impl Options {
     fn new(config: &Config) -> Result<Self> {
-        let syntax = match config.string("grep.patternType").map(|name| name.as_bytes()) {
-            Some(b"basic") => Syntax::Basic,
-            Some(b"extended") => Syntax::Extended,
-            Some(b"fixed") => Syntax::Fixed,
-            Some(b"perl") => Syntax::Perl,
-            _ if config.flag("grep.extendedRegexp", false)? => Syntax::Extended,
-            _ => Syntax::Basic,
-        };
+        let syntax = git_history::pattern_syntax(config)?;
         let (numbers, columns) = (config.flag("grep.lineNumber", false)?, config.flag("grep.column", false)?);
         Ok(Self {
             report: Report { numbers, columns, ..Report::default() },

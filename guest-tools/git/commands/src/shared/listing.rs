@@ -171,14 +171,17 @@ impl Listing {
         if self.ignore_case {
             value.text.make_ascii_lowercase();
         }
-        Ok(SortKey { value, is_version: version.is_some(), is_reversed: key.starts_with(b"-") })
+        let suffixes =
+            || repo.config.all("versionsort.suffix").map(|setting| setting.text().as_bytes()).collect();
+        let version = version.map(|_| version_parts(&value.text, suffixes()));
+        Ok(SortKey { value, version, is_reversed: key.starts_with(b"-") })
     }
 
     /// Prints a line for each of `references`, in the user's format or else in `default`.
     pub fn print(&self, repo: &Repo, references: &[Reference], default: &str) -> Result<()> {
         let is_coloured = self.colour.unwrap_or_else(|| colour::is_configured(&repo.config, "ui"));
         for reference in references {
-            let line = &mut Vec::new();
+            let (line, mut is_painting) = (&mut Vec::new(), false);
             expand(
                 line,
                 self.format.as_ref().map_or(default.as_bytes(), |format| format),
@@ -189,11 +192,12 @@ impl Listing {
                     };
                     let code = colour::parse(&name.to_str_lossy());
                     let code = code.ok_or_else(|| fatal!("unrecognized color: %({})", field.as_bstr()))?;
+                    is_painting = is_coloured && code != colour::RESET;
                     Ok(if is_coloured { code.into() } else { BString::default() })
                 },
             )?;
             if !line.is_empty() || !self.omit_empty {
-                say!(line, "\n")?;
+                say!(line, if is_painting { colour::RESET } else { "" }, "\n")?;
             }
         }
         Ok(())
@@ -202,7 +206,8 @@ impl Listing {
 
 struct SortKey {
     value: Value,
-    is_version: bool,
+    /// The text in pieces, if it is to be compared as a version.
+    version: Option<Vec<VersionPart>>,
     is_reversed: bool,
 }
 
@@ -210,7 +215,7 @@ impl SortKey {
     fn compare(&self, other: &Self) -> Ordering {
         let (a, b) = (&self.value, &other.value);
         let order = match (a.number, b.number) {
-            (None, None) if self.is_version => version_parts(&a.text).cmp(version_parts(&b.text)),
+            (None, None) if self.version.is_some() => self.version.cmp(&other.version),
             (None, None) => a.text.cmp(&b.text),
             (a, b) => a.cmp(&b),
         };
@@ -218,8 +223,35 @@ impl SortKey {
     }
 }
 
-/// Pieces that compare as bytes do, except that a longer number is a greater one.
-fn version_parts(text: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
-    let pieces = text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-    pieces.map(|piece| (if matches!(piece[0], b'1'..=b'9') { b'1' } else { piece[0] }, piece.len(), piece))
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum VersionPart {
+    /// The mark of a release that comes before the plain one, by its place among those that are configured.
+    Suffix(usize),
+    End,
+    /// A byte or a number. These compare as bytes do, except that a longer number is a greater one.
+    Text(u8, usize, Vec<u8>),
+}
+
+fn version_parts(mut text: &[u8], suffixes: Vec<&[u8]>) -> Vec<VersionPart> {
+    let mut parts = Vec::new();
+    while let Some(mut piece) = text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).next() {
+        let found =
+            suffixes.iter().enumerate().filter(|(_, suffix)| !suffix.is_empty() && text.starts_with(suffix));
+        parts.push(match found.max_by_key(|(_, suffix)| suffix.len()) {
+            Some((place, suffix)) => {
+                piece = suffix;
+                VersionPart::Suffix(place)
+            }
+            None => VersionPart::Text(
+                if matches!(piece[0], b'1'..=b'9') { b'1' } else { piece[0] },
+                piece.len(),
+                piece.into(),
+            ),
+        });
+        text = &text[piece.len()..];
+    }
+    parts.push(
+        suffixes.iter().position(|suffix| suffix.is_empty()).map_or(VersionPart::End, VersionPart::Suffix),
+    );
+    parts
 }

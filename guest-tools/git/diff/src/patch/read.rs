@@ -124,6 +124,13 @@ impl<'a> Reader<'a> {
             self.at += 1;
         }
         let usual = names::repeated(paths, strip);
+        // A file that is made or removed has one name, and the first line gives it too.
+        if let Some(side) = (0..2).find(|&side| is_absent[1 - side] && named[side].is_some())
+            && usual.as_ref().is_some_and(|usual| named[side].as_ref() != Some(usual))
+        {
+            let (side, line) = (["old", "new"][side], self.number() - 1);
+            return Err(format!("git apply: bad git-diff - inconsistent {side} filename on line {line}"));
+        }
         if named == [None, None] && usual.is_none() {
             let (plural, line) = (if strip == 1 { "" } else { "s" }, self.number());
             let removing = format!("when removing {strip} leading pathname component{plural}");

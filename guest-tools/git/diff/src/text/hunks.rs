@@ -66,7 +66,7 @@ impl<'a> Texts<'a> {
         let mut hunks: Vec<Hunk> = Vec::new();
         let mut next = 0;
         while let Some(edits) = self.group(next) {
-            let mut hunk = self.with_context(edits, functions);
+            let mut hunk = self.with_context(edits, next, functions);
             let (searched, heading) =
                 hunks.last().map_or((0, &b""[..]), |last| (last.old.start, last.heading));
             let mut above = self.old[searched.min(hunk.old.start)..hunk.old.start].iter().rev();
@@ -125,14 +125,19 @@ impl<'a> Texts<'a> {
         Some(first..last + 1)
     }
 
-    fn with_context(&self, mut edits: Range<usize>, functions: &Functions) -> Hunk<'a> {
-        let first = &self.edits[edits.start];
-        let mut before = self.layout.context;
-        if self.layout.whole_functions {
-            before = before.max(first.old.start - self.function_start(first, functions));
-        }
-        let (old_start, new_start) =
-            (first.old.start.saturating_sub(before), first.new.start.saturating_sub(before));
+    /// The hunk of `edits`. It also takes in those from `unshown` on that its context would cover.
+    fn with_context(&self, mut edits: Range<usize>, unshown: usize, functions: &Functions) -> Hunk<'a> {
+        let (old_start, new_start) = loop {
+            let first = &self.edits[edits.start];
+            let mut before = self.layout.context;
+            if self.layout.whole_functions {
+                before = before.max(first.old.start - self.function_start(first, functions));
+            }
+            if edits.start == unshown || first.old.start - self.edits[edits.start - 1].old.end >= before {
+                break (first.old.start.saturating_sub(before), first.new.start.saturating_sub(before));
+            }
+            edits.start -= 1;
+        };
         loop {
             let last = &self.edits[edits.end - 1];
             let mut after = self.layout.context.min(self.old.len() - last.old.end);

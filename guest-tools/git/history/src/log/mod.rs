@@ -51,7 +51,7 @@ impl<'a> Log<'a> {
     ) -> Result<Self> {
         options.settle()?;
         let pathspec = Pathspec::new(repo, paths)?;
-        let follows = options.follows || paths.len() == 1 && repo.config.flag("log.follow", false)?;
+        let follows = options.follows.unwrap_or(paths.len() == 1 && repo.config.flag("log.follow", false)?);
         if follows && pathspec.single_path().is_none() {
             return Err(fatal!("--follow requires exactly one pathspec"));
         }

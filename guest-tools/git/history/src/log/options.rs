@@ -48,8 +48,8 @@ pub struct LogOptions {
     pub diff: git_diff::Options,
     /// What to compare a merge with, if the user chose that.
     pub merges: Option<MergeDiff>,
-    /// Follow the one path through renames.
-    pub follows: bool,
+    /// Whether to follow the one path through renames, if the user chose that.
+    pub follows: Option<bool>,
     /// Show people under their proper names.
     pub maps_people: bool,
     /// Show the names of each commit.
@@ -68,11 +68,11 @@ impl LogOptions {
     pub fn new(config: &Config) -> Result<Self> {
         let mut options = Self {
             range: RangeFlags::default(),
-            walk: WalkOptions::default(),
+            walk: WalkOptions::new(config)?,
             pretty: PrettyOptions::default(),
             diff: git_diff::Options::new(config)?,
             merges: None,
-            follows: false,
+            follows: None,
             maps_people: config.flag("log.mailmap", true)?,
             decorates: false,
             draws: false,
@@ -101,7 +101,7 @@ impl LogOptions {
     pub fn take_flag(&mut self, flag: &str, args: &mut Args, config: &Config) -> Result<bool> {
         match flag {
             "--graph" | "--no-graph" => self.draws = flag == "--graph",
-            "--follow" | "--no-follow" => self.follows = flag == "--follow",
+            "--follow" | "--no-follow" => self.follows = Some(flag == "--follow"),
             "-L" => self.line_ranges.push(args.value()?),
             "--source" => self.shows_source = true,
             "--full-diff" => self.full_diff = true,
@@ -172,6 +172,7 @@ impl LogOptions {
                 return Err(Error::unsupported("-L with --graph, --parents or --reverse"));
             }
             self.diff.formats.patch = formats.is_unset();
+            self.walk.lists_too_new = true;
             self.walk.order.get_or_insert(Order::Topological);
         }
         self.walk.rewrites_parents |= self.draws || self.pretty.shows_parents;

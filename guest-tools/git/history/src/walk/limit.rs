@@ -26,7 +26,7 @@ impl Walk<'_> {
                 if slack == 0 {
                     break;
                 }
-            } else if !self.is_too_new(id)? {
+            } else if self.options.lists_too_new || !self.is_too_new(id)? {
                 oldest = self.ancestry.node(id)?.time;
                 list.push(id);
             }

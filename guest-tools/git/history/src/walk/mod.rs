@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use git_repo::{BString, Kind, ObjectId, Pathspec, Repo, Result, fatal};
 use options::Filter;
-pub use options::{Cherries, Order, WalkOptions};
+pub use options::{Cherries, Order, WalkOptions, pattern_syntax};
 pub use reflog::Move;
 
 use crate::{Ancestry, Mailmap, Part, Queue, Tip};
@@ -129,8 +129,10 @@ impl<'a> Walk<'a> {
             );
         } else {
             let starts = walk.start(tips)?;
-            let is_limited =
-                has_exclusions || walk.options.order.is_some() || walk.options.only_left.is_some();
+            let is_limited = has_exclusions
+                || walk.options.order.is_some()
+                || walk.options.only_left.is_some()
+                || walk.options.cherries.is_some();
             let listed = match walk.options.no_walk {
                 Some(true) => Some(std::iter::from_fn(|| walk.queue.pop()).collect()),
                 Some(false) => Some(starts),

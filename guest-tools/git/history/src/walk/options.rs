@@ -1,7 +1,7 @@
 //! The flags that choose and order commits.
 
 use git_diff::text::{chomp, lines, regex_options};
-use git_repo::{Args, BString, ByteSlice, Commit, Result, fatal, now};
+use git_repo::{Args, BString, ByteSlice, Commit, Config, Result, fatal, now};
 use posix_regex::{Regex, Syntax};
 
 use crate::{Mailmap, date};
@@ -68,6 +68,8 @@ pub struct WalkOptions {
     pub ignore_case: bool,
     /// Keep only the left side of `a...b`, or if this holds `false`, the right.
     pub only_left: Option<bool>,
+    /// Commits after `--until` are candidates all the same, though they are not shown.
+    pub(crate) lists_too_new: bool,
     pub(super) min_parents: usize,
     pub(super) skip: usize,
     pub(super) since: Option<i64>,
@@ -84,6 +86,11 @@ pub struct WalkOptions {
 }
 
 impl WalkOptions {
+    /// The defaults that `config` sets.
+    pub fn new(config: &Config) -> Result<Self> {
+        Ok(Self { syntax: Some(pattern_syntax(config)?), ..Self::default() })
+    }
+
     /// Acts on `flag` if it is about the walk, and tells whether it was.
     pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         // Like git, this takes a date that makes no sense for the present.
@@ -130,12 +137,25 @@ impl WalkOptions {
             "--do-walk" => self.no_walk = None,
             "-g" | "--walk-reflogs" => self.reflog = true,
             _ if flag[1..].starts_with(|first: char| first.is_ascii_digit()) => {
-                (self.max_count, self.no_walk) = (count(&flag.as_bytes()[1..])?, None);
+                let number = [&flag.as_bytes()[1..], &args.optional_value().unwrap_or_default()].concat();
+                (self.max_count, self.no_walk) = (count(&number)?, None);
             }
             _ => return Ok(false),
         }
         Ok(true)
     }
+}
+
+/// How the patterns of `grep` and `log --grep` are read, unless a flag says otherwise.
+pub fn pattern_syntax(config: &Config) -> Result<Syntax> {
+    Ok(match config.string("grep.patternType").map(|name| &**name) {
+        Some(b"basic") => Syntax::Basic,
+        Some(b"extended") => Syntax::Extended,
+        Some(b"fixed") => Syntax::Fixed,
+        Some(b"perl") => Syntax::Perl,
+        _ if config.flag("grep.extendedRegexp", false)? => Syntax::Extended,
+        _ => Syntax::Basic,
+    })
 }
 
 /// A negative count is no limit.
