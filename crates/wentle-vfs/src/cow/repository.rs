@@ -13,12 +13,8 @@ use gix_attributes::{Search, StateRef};
 use memchr::{memchr2, memmem};
 use wentle_abi::fs::Timestamp;
 
-use crate::clock::NANOS_PER_SECOND;
-use crate::memory::{Blob, BlobId};
+use crate::memory::BlobId;
 use crate::path;
-
-/// A file's times come from a clock that may be this far behind.
-const CLOCK_TICK_NANOS: i128 = 10_000_000;
 
 pub(super) struct Repository {
     top: PathBuf,
@@ -58,16 +54,19 @@ impl Repository {
         })
     }
 
-    /// The id of these bytes, if `git add` has stored them since `time`.
-    pub(super) fn stored_since(&self, blob: &Blob, time: Timestamp) -> Option<BlobId> {
-        let nanos = |seconds, nanos| i128::from(seconds) * i128::from(NANOS_PER_SECOND) + i128::from(nanos);
-        let is_recent = |path: PathBuf| {
-            let modified = path.metadata().map(|it| nanos(it.mtime(), it.mtime_nsec()));
-            modified.is_ok_and(|modified| modified + CLOCK_TICK_NANOS >= nanos(time.seconds, time.nanos))
-        };
-        let id = is_recent(self.git_dir.join("index")).then(|| blob.id())??;
-        let name = hex(&id);
-        is_recent(self.common_dir.join("objects").join(&name[..2]).join(&name[2..])).then_some(id)
+    /// Whether the index may have been written since `time`, as `git add` and `git commit` do.
+    pub(super) fn has_staged_since(&self, time: Timestamp) -> bool {
+        // A file's times come from a clock that lags a little.
+        self.git_dir
+            .join("index")
+            .metadata()
+            .is_ok_and(|index| index.mtime() >= time.seconds.saturating_sub(1))
+    }
+
+    /// Whether the object is in a file of its own, as a new one is.
+    pub(super) fn has_loose(&self, id: &BlobId) -> bool {
+        let name = hex(id);
+        self.common_dir.join("objects").join(&name[..2]).join(&name[2..]).exists()
     }
 
     /// Whether the index has `id` at a path of the mounted folder. Its version 4 shortens paths, and never matches.

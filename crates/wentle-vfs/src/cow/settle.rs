@@ -3,8 +3,9 @@
 use wentle_abi::fs::FileType;
 
 use super::compare::{Comparison, Place, Verdict};
+use super::repository::Repository;
 use crate::clock;
-use crate::memory::{Export, MAX_MERGED_BYTES, Record, State, Tree, Worth};
+use crate::memory::{Blob, Export, MAX_MERGED_BYTES, Record, State, Tree, Worth};
 
 /// How many exports of one path are remembered, and the bytes kept for all but the newest.
 const MAX_EXPORTS: usize = 32;
@@ -51,10 +52,14 @@ impl Place {
     }
 
     /// Notes that a patch offers the host what the view has here.
-    pub(super) fn note_export(&mut self) {
+    pub(super) fn note_export(&mut self, repository: Option<&Repository>) {
         let exports = &mut self.record.exports;
         if exports.last().is_none_or(|last| !last.state.equals(&self.view)) {
-            exports.push(Export { state: self.view.clone(), at: clock::now() });
+            let is_new = |repository: &Repository| {
+                self.view.blob().and_then(Blob::id).is_some_and(|id| !repository.has_loose(&id))
+            };
+            let was_new_to_git = repository.is_some_and(is_new);
+            exports.push(Export { state: self.view.clone(), at: clock::now(), was_new_to_git });
             exports.drain(..exports.len().saturating_sub(MAX_EXPORTS));
             let mut kept = 0;
             for older in exports.iter_mut().rev().skip(1) {

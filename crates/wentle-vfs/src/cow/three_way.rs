@@ -71,7 +71,9 @@ pub(super) fn taken_export(
             return true;
         }
         // The owner may have applied it and then changed the same lines. Only git knows that.
-        let staged = repository.and_then(|it| Some((it, it.stored_since(export.state.blob()?, export.at)?)));
+        let staged = repository.filter(|it| export.was_new_to_git && it.has_staged_since(export.at));
+        let staged =
+            staged.and_then(|it| Some((it, export.state.blob()?.id().filter(|id| it.has_loose(id))?)));
         staged.is_some_and(|(repository, id)| merged.is_none() || repository.index_has(path, &id))
             || merged.is_none() && is_converted(&export.state, host)
     };

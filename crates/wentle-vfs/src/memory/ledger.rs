@@ -48,6 +48,8 @@ pub(crate) struct Record {
 pub(crate) struct Export {
     pub(crate) state: State,
     pub(crate) at: Timestamp,
+    /// Whether the host's repository lacked these bytes then, so that finding them there later means something.
+    pub(crate) was_new_to_git: bool,
 }
 
 /// How much a file's earlier bytes are worth. Without them, an edit on the host is a conflict and not a merge.

@@ -33,6 +33,7 @@ impl<W: Write> FrameWriter<W> {
             self.put(&[record.exports.len() as u8])?;
             for export in &record.exports {
                 self.put_time(export.at)?;
+                self.put(&[export.was_new_to_git.into()])?;
                 self.put_state(&export.state)?;
             }
         }
@@ -75,7 +76,8 @@ impl<R: Read> FrameReader<R> {
             let (path, balance) = (self.path()?, tree.account.balance());
             let mut record = Record { base: self.state(&mut tree.account)?, ..Record::default() };
             for _ in 0..u8::from_le_bytes(self.array()?) {
-                record.exports.push(Export { at: self.time()?, state: self.state(&mut tree.account)? });
+                let (at, was_new_to_git) = (self.time()?, self.array()? != [0]);
+                record.exports.push(Export { at, was_new_to_git, state: self.state(&mut tree.account)? });
             }
             tree.account.set_balance(balance);
             tree.set_record(&path, record).map_err(|_| TooLarge(limit))?;

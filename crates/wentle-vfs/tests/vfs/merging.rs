@@ -116,6 +116,17 @@ fn a_line_that_the_owner_took_out_of_an_applied_patch_does_not_return() {
 }
 
 #[test]
+fn going_back_to_the_committed_text_is_not_mistaken_for_an_applied_patch() {
+    let (host, vfs) = start(&["file"]);
+    edit_on_host(&host, "file", "3", "uncommitted");
+    edit(&vfs, "file", "uncommitted", "3");
+    let patch = export(&vfs).0;
+    host.write("twin", TEXT);
+    host.git(&["add", "twin"]).unwrap();
+    assert!(patch.contains("-uncommitted") && export(&vfs).0 == patch);
+}
+
+#[test]
 fn an_earlier_patch_may_be_the_one_that_is_applied() {
     let (host, vfs) = start(&["file"]);
     edit(&vfs, "file", "3\n", "3\nkept\ndropped\n");

@@ -120,7 +120,7 @@ impl Vfs {
                 repository => repository.as_ref().map(|it| it.prefix.clone()).unwrap_or_default(),
             };
             for index in writer.write_view(&comparison, &prefix)? {
-                comparison.places[index].note_export();
+                comparison.places[index].note_export(comparison.repository.as_ref());
             }
             comparison.settle(&mut layer.tree.lock(), true);
         }
