@@ -246,3 +246,29 @@ async fn a_script_can_make_a_bundle_itself() {
     assert!(refusal.stderr_text().contains("Refusing to create empty bundle"));
     assert!(refusal.stderr_text().contains("git bundle verify is unsupported"));
 }
+
+#[tokio::test]
+async fn a_bundle_that_would_be_too_large_costs_only_itself() {
+    let owner = Owner::new("git config core.compression 0; head -c 65M /dev/urandom > big; save big big");
+    let sandbox = owner.mounted(MountMode::CopyOnWrite).disk(1 << 20).build().unwrap();
+    let script = "
+        git init -qb main small; (cd small; save a small)
+        git init -qb main borrower; mkdir -p borrower/.git/objects/info
+        echo /workspace/.git/objects > borrower/.git/objects/info/alternates
+        git rev-parse HEAD > borrower/.git/refs/heads/main";
+    work(&sandbox, script).await;
+    let Bundles { bundles, failures, .. } = sandbox.bundles().await.unwrap();
+    assert_eq!(Vec::from_iter(bundles.iter().map(|it| take_in(&owner, it))), ["heads/main small\n"]);
+    assert_eq!(failures[0].path, Path::new("/workspace/borrower"));
+    assert_eq!(failures[0].reason, "the bundles would be larger than the disk limit");
+}
+
+#[tokio::test]
+async fn commits_come_out_of_a_restored_snapshot() {
+    let owner = Owner::new("");
+    let (sandbox, file) = (view(&owner), owner.scratch().join("snapshot"));
+    work(&sandbox, "save a three").await;
+    sandbox.snapshot(&file, None).await.unwrap();
+    let restored = owner.mounted(MountMode::CopyOnWrite).restore(file).build().unwrap();
+    assert_eq!(take_in(&owner, &only_bundle(&restored).await), "heads/main three\n");
+}

@@ -238,3 +238,20 @@ async fn a_history_from_which_the_secret_has_been_purged_is_shown_again() {
     owner.run("git reset -q HEAD~1; git reflog expire --expire=now --all; git gc -q --prune=now");
     assert_eq!(stdout(&builder.build().unwrap(), "git log --format=%s").await, "two\none\n");
 }
+
+#[tokio::test]
+async fn a_runtimes_only_thread_can_wait_for_a_verdict() {
+    let owner = Owner::new("git clone -q . nested; cd nested; save .env hunter2");
+    let runtime = wentle::Runtime::builder().threads(1).build().unwrap();
+    let builder = runtime.sandbox().mount(&owner.folder, "/workspace", MountMode::CopyOnWrite);
+    assert_eq!(object_stores(&builder.hide(".env").build().unwrap()).await, "./.git");
+}
+
+#[tokio::test]
+async fn git_confuses_no_hidden_repository_with_the_one_around_it() {
+    let owner = Owner::new("git clone -q . nested; echo draft >> a; cd nested; save .env hunter2");
+    let sandbox = owner.mounted(MountMode::ReadWrite).hide(".env").build().unwrap();
+    let output = sandbox.run("git clean -fd; cd nested; git reset --hard").await.unwrap();
+    assert!(output.stderr_text().contains("not a git repository"));
+    assert_eq!(owner.run("tail -1 a; git -C nested status -s"), "draft\n");
+}

@@ -89,6 +89,11 @@ impl Layout {
             if let Some(layout) = Self::at(directory)? {
                 return Ok(Some((layout, None)));
             }
+            // A command that is meant for a hidden repository must not act on the one around it.
+            let hides_one = |directory: &Path| sandbox::is_hidden(paths::bytes(&directory.join(".git")));
+            if hides_one(directory) && !directory.parent().is_some_and(hides_one) {
+                break;
+            }
         }
         Ok(None)
     }
