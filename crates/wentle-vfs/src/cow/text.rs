@@ -1,5 +1,6 @@
 //! Comparing and merging texts by line.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use gix_imara_diff::{Algorithm, Diff, Interner};
@@ -74,6 +75,12 @@ fn without_common_ends(old: &[u8], new: &[u8]) -> Edit {
         same -= memchr(b'\n', &old[old.len() - same..]).map_or(same, |at| at + 1);
     }
     Edit { old: start..old.len() - same, new: start..new.len() - same }
+}
+
+/// The lines, other than blank ones, that `new` adds to `old`.
+pub(super) fn added_lines<'a>(old: &[u8], new: &'a [u8]) -> HashSet<&'a [u8]> {
+    let added = edits(old, new).into_iter().flat_map(|edit| lines(&new[edit.new]));
+    added.filter(|line| !line.trim_ascii().is_empty()).take(MAX_LINES).collect()
 }
 
 /// How many lines have to be removed and added to turn `old` into `new`.

@@ -101,10 +101,10 @@ pub(super) fn has_part_of_export(record: &Record, host: &State) -> bool {
     }
     let Some((base, host)) = as_text(&record.base).zip(as_text(host)) else { return false };
     record.exports.iter().filter_map(|export| as_text(&export.state)).any(|export| {
-        let merged = text::merge(&base, [&export, &host]).filter(|_| base != host);
-        merged.is_some_and(|merged| {
-            (1..text::distance(&base, &export)).contains(&text::distance(&host, &merged))
-        })
+        match text::merge(&base, [&export, &host]) {
+            Some(merged) => (1..text::distance(&base, &export)).contains(&text::distance(&host, &merged)),
+            None => !text::added_lines(&base, &export).is_disjoint(&text::added_lines(&base, &host)),
+        }
     })
 }
 

@@ -116,6 +116,16 @@ fn a_line_that_the_owner_took_out_of_an_applied_patch_does_not_return() {
 }
 
 #[test]
+fn removing_a_new_file_that_the_owner_has_taken_and_changed_is_a_conflict() {
+    let (host, vfs) = start(&[]);
+    vfs.write("/work/new", TEXT).unwrap();
+    hand_over(&vfs, &host);
+    edit_on_host(&host, "new", "3", "host");
+    vfs.rm("/work/new").unwrap();
+    assert_eq!(left_out(&vfs), [("/work/new".into(), Obstacle::Conflict)]);
+}
+
+#[test]
 fn going_back_to_the_committed_text_is_not_mistaken_for_an_applied_patch() {
     let (host, vfs) = start(&["file"]);
     edit_on_host(&host, "file", "3", "uncommitted");
