@@ -8,6 +8,7 @@ use rustix::process::{Resource, getrlimit};
 use wentle_abi::Errno;
 
 use crate::Result;
+use crate::memory::heap;
 
 /// How many host files one sandbox may have open while there are plenty, and when there are few.
 const LARGEST_SHARE: usize = 512;
@@ -76,6 +77,13 @@ impl Quota {
     }
 }
 
+impl Drop for Quota {
+    fn drop(&mut self) {
+        // Whose room it was is not recorded.
+        heap::take_room(u64::MAX);
+    }
+}
+
 /// The right to keep one host descriptor open.
 pub(crate) struct DescriptorPermit(Arc<Quota>);
 
@@ -139,6 +147,7 @@ impl Account {
     /// Charges even past the limit, for a little bookkeeping that cannot be refused.
     pub(crate) fn overdraw(&mut self, bytes: u64) {
         self.held += bytes;
+        heap::take_room(bytes);
         self.quota.used.fetch_add(bytes, Relaxed);
     }
 
@@ -153,6 +162,7 @@ impl Account {
             return Err(Errno::ENOSPC);
         }
         self.held += bytes;
+        heap::take_room(bytes);
         Ok(())
     }
 
@@ -166,6 +176,7 @@ impl Account {
         let charged = bytes.min(self.held);
         self.held -= charged;
         let excess = self.quota.used.fetch_sub(charged, Relaxed).saturating_sub(self.quota.limit);
+        heap::add_room(charged.saturating_sub(excess));
         Surplus { uncharged: bytes - charged, over_limit: excess.min(charged) }
     }
 
@@ -180,6 +191,7 @@ impl Account {
     pub(crate) fn set_balance(&mut self, bytes: u64) {
         self.refund(self.held);
         self.held = bytes;
+        heap::take_room(bytes);
         self.quota.used.fetch_add(bytes, Relaxed);
     }
 }

@@ -15,8 +15,8 @@ use wentle_vfs::{Result, Vfs};
 const DISK: u64 = 96 * MIB;
 const THREADS: usize = 4;
 
-/// The spare chunks, what is freed between two trims, and the allocator's own.
-const SLACK: u64 = 48 * MIB;
+/// The spare chunks, what is freed between two trims, and the pages that were still partly used at the last one.
+const SLACK: u64 = 72 * MIB;
 
 fn resident() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
@@ -55,6 +55,14 @@ fn threads_that_fill_the_disk_in_turn_keep_none_of_it() {
     };
     std::thread::scope(|scope| (0..THREADS).for_each(|_| _ = scope.spawn(work)));
     let mib: Vec<_> = turn.lock().unwrap().iter().map(|(bytes, _)| bytes / MIB).collect();
-    println!("{mib:?} MiB");
-    assert!(mib.iter().all(|mib| *mib <= SLACK / MIB));
+    assert!(mib.iter().all(|mib| *mib <= SLACK / MIB), "{mib:?} MiB");
+
+    // While a sandbox lives, what it has removed makes way for whatever it writes next.
+    let vfs = sandbox(DISK);
+    for fill in fillers {
+        let count = (0..).take_while(|n| fill(&vfs, &format!("/work/{n}")).is_ok()).count();
+        let bytes = resident().saturating_sub(before);
+        assert!(bytes <= DISK + SLACK, "{} MiB", bytes / MIB);
+        (0..=count).for_each(|n| _ = vfs.rm(&format!("/work/{n}")));
+    }
 }

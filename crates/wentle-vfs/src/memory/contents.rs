@@ -133,7 +133,9 @@ impl Contents {
     pub(crate) fn set_len(&mut self, len: u64, account: &mut Account) {
         let cost = self.cost();
         if len == 0 {
+            account.refund(cost);
             *self = Self::default();
+            return;
         }
         while let Some((&start, chunk)) = self.chunks.last()
             && start + chunk.len() as u64 > len

@@ -3,9 +3,12 @@
 //! An allocator keeps what is freed for the thread that allocated it. A sandbox's processes move between threads, so
 //! each thread would come to hold a disk limit's worth. Full chunks, the bulk of large files, are therefore shared
 //! between threads or stripped of their pages. The allocator is asked for the rest once enough has been freed.
+//!
+//! Fresh pages cost more than the copy into them. So shared chunks stay resident for as long as the room that they
+//! took under a disk limit is still there and unused.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use parking_lot::Mutex;
 use rustix::mm::{Advice, madvise};
@@ -14,11 +17,14 @@ use super::CHUNK_SIZE;
 
 pub(super) const PAGE_SIZE: usize = 4096;
 
-/// How much stays resident in [`SPARE`], and how much may be freed between two trims.
+/// How much [`SPARE`] may hold beyond [`ROOM`], and how much may be freed between two trims.
 const KEPT_BYTES: usize = 16 << 20;
 
-/// Empty buffers of [`CHUNK_SIZE`], so that rewriting a file of modest size takes no page faults.
+/// Empty buffers of [`CHUNK_SIZE`].
 static SPARE: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
+
+/// The bytes that were refunded to living sandboxes, and not charged again.
+static ROOM: AtomicU64 = AtomicU64::new(0);
 
 /// The resident bytes that were freed since the last trim.
 static FREED: AtomicUsize = AtomicUsize::new(0);
@@ -36,17 +42,39 @@ pub(super) fn full_buffer() -> Vec<u8> {
 
 /// Disposes of a chunk's buffer.
 pub(super) fn release(mut buffer: Vec<u8>) {
-    let mut resident = buffer.capacity();
-    if resident == CHUNK_SIZE {
+    if buffer.capacity() == CHUNK_SIZE {
         buffer.clear();
-        let mut spare = SPARE.lock();
-        if spare.len() < KEPT_BYTES / CHUNK_SIZE {
-            return spare.push(buffer);
-        }
-        drop(spare);
-        resident -= advise(&mut buffer, Advice::LinuxDontNeed);
+        SPARE.lock().push(buffer);
+        shed();
+    } else {
+        FREED.fetch_add(buffer.capacity(), Relaxed);
     }
-    FREED.fetch_add(resident, Relaxed);
+}
+
+/// Notes room that a disk limit has got back. This must come before the release of the chunks that took it.
+pub(crate) fn add_room(bytes: u64) {
+    ROOM.fetch_add(bytes, Relaxed);
+}
+
+/// Notes that up to `bytes` of that room are gone.
+pub(crate) fn take_room(bytes: u64) {
+    let chunks = |room: u64| room.div_ceil(CHUNK_SIZE as u64);
+    let before = ROOM.try_update(Relaxed, Relaxed, |room| (room > 0).then(|| room.saturating_sub(bytes)));
+    if before.is_ok_and(|room| chunks(room) != chunks(room.saturating_sub(bytes))) {
+        shed();
+        trim_if_due();
+    }
+}
+
+/// Frees the spare buffers that there is no room for.
+fn shed() {
+    loop {
+        let mut spare = SPARE.lock();
+        let is_excess = (spare.len() * CHUNK_SIZE).saturating_sub(KEPT_BYTES) as u64 > ROOM.load(Relaxed);
+        let Some(mut buffer) = spare.pop_if(|_| is_excess) else { return };
+        drop(spare);
+        FREED.fetch_add(CHUNK_SIZE - advise(&mut buffer, Advice::LinuxDontNeed), Relaxed);
+    }
 }
 
 /// Applies `advice` to the whole pages of `buffer`'s unused room, and returns how many bytes it applied to.

@@ -14,7 +14,7 @@
 mod adopt;
 mod contents;
 mod file;
-mod heap;
+pub(crate) mod heap;
 mod layer;
 mod ledger;
 mod node;
