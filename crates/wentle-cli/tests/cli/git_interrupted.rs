@@ -160,6 +160,20 @@ fn at_every_amount_of_free_room_a_command_is_done_whole_or_not_at_all() {
 }
 
 #[test]
+fn a_view_has_room_to_note_every_file_that_a_switch_replaces() {
+    let project = prepared(
+        "git init -qb main; mkdir folder; for i in {1..300}; do seq 1000 > folder/$i; done; git add .; git commit -qm one
+        git switch -qc other; sed -i 1q folder/*; git commit -qam two; git switch -q main",
+    );
+    let script = "cat /dev/zero > /tmp/full 2> /dev/null || true
+        until git switch -q other 2> /dev/null; do
+            test \"$(git status -sb)\" = '## main'; truncate -s -65536 /tmp/full
+        done; git status -sb";
+    let (status, shown, errors) = in_workspace(project.path(), "cow", &["--disk", "2M"], script);
+    assert_eq!((status, shown.as_str()), (0, "## other\n"), "{errors}");
+}
+
+#[test]
 fn on_a_full_disk_apply_rewrites_what_does_not_grow_and_takes_back_the_rest() {
     let project = prepared(
         "git init -qb main; seq 50000 | tee f > g; git add .; git commit -qm one

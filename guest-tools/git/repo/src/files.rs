@@ -57,6 +57,11 @@ impl Temporary {
         Ok(Self { file: sandbox::create_temporary(&path, permissions)?, path })
     }
 
+    /// Cuts it to `length` bytes.
+    pub fn set_len(&self, length: u64) -> io::Result<()> {
+        self.file.set_len(length)
+    }
+
     /// Moves it to `target`, where it stays.
     pub fn rename(self, target: &Path) -> io::Result<()> {
         fs::rename(&self.path, target)

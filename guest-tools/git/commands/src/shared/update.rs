@@ -12,6 +12,8 @@ use super::transition::Transition;
 const BLOCK: u64 = 5 << 10;
 /// The references and logs that a command writes after the files.
 const REFERENCE_BLOCKS: u64 = 12;
+/// What a copy-on-write mount takes to note that one of the host's files has changed, generously.
+const CHANGE_BYTES: u64 = 2 << 10;
 /// What an entry takes in the index, beyond its path.
 const ENTRY_BYTES: usize = 72;
 
@@ -20,9 +22,23 @@ pub struct Update {
     /// A path that is left out of the work tree has no draft.
     writes: Vec<(Entry, Option<Draft>)>,
     removals: Vec<BString>,
-    /// Room that is kept free for new directories and links, and for the index and references.
-    room: Option<[Temporary; 2]>,
+    room: Option<Room>,
     drafts: Drafts,
+}
+
+/// Disk that is kept free for an update. Each step gets its share only when its turn comes, since a copy-on-write
+/// mount uses whatever is free to remember the files that are replaced.
+struct Room {
+    file: Temporary,
+    /// How much is to stay reserved during each step, last first. The index and references get what is left.
+    remaining: Vec<u64>,
+}
+
+impl Room {
+    fn release_share(&mut self) {
+        // If this fails and the room is needed, the step itself says so.
+        let _ = self.remaining.pop().map(|bytes| self.file.set_len(bytes));
+    }
 }
 
 /// A transition that has been made, perhaps but for some files.
@@ -93,36 +109,54 @@ impl Update {
         if self.writes.is_empty() && self.removals.is_empty() {
             return Ok(());
         }
-        let mut new = HashSet::new();
-        for (entry, draft) in self.writes.iter().filter(|(_, draft)| draft.is_some()) {
-            if let Some(missing) = worktree.broken_parent(&entry.path) {
-                new.extend(paths::parents(&entry.path).filter(|parent| parent.len() >= missing.len()));
-            }
-            new.extend((!matches!(draft, Some(Draft::File(_)))).then_some(entry.path.as_slice()));
+        let (mut seen, mut shares) = (HashSet::new(), Vec::new());
+        let removed = self.removals.iter().map(|path| (path, None));
+        for (path, draft) in
+            removed.chain(self.writes.iter().map(|(entry, draft)| (&entry.path, draft.as_ref())))
+        {
+            let missing = draft.and_then(|_| worktree.broken_parent(path)).map_or(usize::MAX, <[u8]>::len);
+            let parents = paths::parents(path).filter(|parent| seen.insert(*parent));
+            let parents: u64 =
+                parents.map(|parent| if parent.len() < missing { CHANGE_BYTES } else { BLOCK }).sum();
+            let own = if matches!(draft, Some(Draft::Link(_) | Draft::Directory)) {
+                2 * BLOCK
+            } else {
+                CHANGE_BYTES
+            };
+            shares.push(parents + own);
         }
         let added =
             self.writes.iter().map(|(entry, _)| entry).filter(|entry| index.get(&entry.path).is_none());
         let index_bytes: usize =
             index.entries().iter().chain(added).map(|entry| ENTRY_BYTES + entry.path.len()).sum();
-        let for_files = self.drafts.reserve(new.len() as u64 * BLOCK)?;
-        self.room = Some([for_files, self.drafts.reserve(index_bytes as u64 + REFERENCE_BLOCKS * BLOCK)?]);
+        let (mut total, mut remaining) = (index_bytes as u64 + REFERENCE_BLOCKS * BLOCK, Vec::new());
+        for share in shares.into_iter().rev() {
+            remaining.push(total);
+            total += share;
+        }
+        self.room = Some(Room { file: self.drafts.reserve(total)?, remaining });
         Ok(())
     }
 
     /// Changes the work tree and `index`. As git does, it goes on past a file that cannot be changed.
     pub fn apply(self, repo: &Repo, index: &mut Index) -> Result<Updated> {
-        let Self { mut writes, removals, room, mut drafts } = self;
+        let Self { mut writes, removals, mut room, mut drafts } = self;
         let worktree = Worktree::new(repo)?;
-        let for_index = room.map(|[_, for_index]| for_index);
         let mut is_complete = true;
         let mut go_on = |step: Result<()>| is_complete &= step.map_err(|error| error.report()).is_ok();
-        for path in removals.iter().filter(|path| !is_hidden(&worktree, path)) {
-            go_on(worktree.remove(path));
+        for path in &removals {
+            room.iter_mut().for_each(Room::release_share);
+            if !is_hidden(&worktree, path) {
+                go_on(worktree.remove(path));
+            }
         }
         for (entry, draft) in &mut writes {
-            draft.iter().for_each(|draft| go_on(worktree.install(entry, draft)));
+            room.iter_mut().for_each(Room::release_share);
+            if let Some(draft) = draft {
+                go_on(worktree.install(entry, draft));
+            }
         }
-        drop(for_index);
+        drop(room);
         drafts.note_installed();
         index.remove_all(removals);
         index.set_all(writes.into_iter().map(|(entry, _)| entry).collect())?;
