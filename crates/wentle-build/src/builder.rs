@@ -67,7 +67,8 @@ impl Builder {
 
     /// The files and folders that the modules are built from, for `cargo::rerun-if-changed`.
     pub fn sources(&self) -> Vec<PathBuf> {
-        let shared = ["crates/wentle-abi", "rust-toolchain.toml"].map(|name| self.root.join(name));
+        let shared =
+            ["crates/wentle-abi", "guest-libs", "rust-toolchain.toml"].map(|name| self.root.join(name));
         workspace::all(&self.root).chain(shared).collect()
     }
 

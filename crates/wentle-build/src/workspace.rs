@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::toolchain::{self, Toolchain};
 use crate::{PATCHES, TARGET};
 
-const WORKSPACES: [&str; 5] = ["guest-shell", "guest-sys", "guest-tools", PATCHES, "tests/guests"];
+const WORKSPACES: [&str; 4] = ["guest-shell", "guest-tools", PATCHES, "tests/guests"];
 const MIB: u64 = 1 << 20;
 
 /// The folders of the guest workspaces.

@@ -4,13 +4,13 @@ use std::io::{self, Read, Write};
 
 use bzip2::bufread::MultiBzDecoder;
 use bzip2::write::BzEncoder;
+use command::Reader;
 use flate2::GzBuilder;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use lzma_rust2::{XzOptions, XzReader, XzWriter};
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use ruzstd::encoding::CompressionLevel;
-use toolkit::Reader;
 
 use crate::stream::peek;
 
@@ -148,7 +148,7 @@ pub trait Finish: Write {
     fn finish(self: Box<Self>) -> io::Result<()>;
 }
 
-impl Finish for toolkit::Output {
+impl Finish for command::Output {
     fn finish(mut self: Box<Self>) -> io::Result<()> {
         Write::flush(&mut self)
     }

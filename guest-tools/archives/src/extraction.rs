@@ -5,14 +5,14 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
-use operands::mode::umask;
-use toolkit::draft::{self, Draft};
+use posix_fs::draft::{self, Draft};
+use posix_fs::mode::umask;
 
 use crate::time::{Time, set_modified};
 
 /// Whether a name climbs out of a folder anywhere along its way.
 pub fn has_dot_dot(name: &[u8]) -> bool {
-    toolkit::path(name).components().any(|part| part == Component::ParentDir)
+    command::path(name).components().any(|part| part == Component::ParentDir)
 }
 
 /// A name without its leading slashes.

@@ -7,16 +7,17 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
+use command::{Args, Context, Error, Input, OsStrExt, Output, Reader, Result};
 use flate2::bufread::GzDecoder;
 use flate2::{Compression, CrcWriter, GzHeader};
-use toolkit::draft::Draft;
-use toolkit::{Args, Context, Error, Input, Options, OsStrExt, Output, Reader, Result};
+use gnu_options::Options;
+use posix_fs::draft::Draft;
 
 use crate::compression::{GZIP_MAGIC, gzip_header};
 use crate::stream::{Counted, Fault, Pump, peek, skip_padding};
 use crate::time;
 
-toolkit::options! {
+gnu_options::options! {
     enum Opt, "[OPTION]... [FILE]...", "Compress or decompress each FILE in place, or standard input.";
     Stdout "-c, --stdout, --to-stdout" "write to standard output, and keep the files";
     Decompress "-d, --decompress, --uncompress" "decompress";
@@ -106,7 +107,7 @@ fn complain(message: impl std::fmt::Display) {
 
 impl Gzip {
     fn run(mut self, args: Args) -> Result<u8> {
-        for name in toolkit::or_stdin(self.parse(args)?) {
+        for name in command::or_stdin(self.parse(args)?) {
             self.visit(name.as_ref(), false);
         }
         if self.listed.len() > 1 && !self.quiet {
@@ -194,7 +195,7 @@ impl Gzip {
         let has_suffix = self.plain_name(&path).is_some();
         let objection = match self.task {
             _ if metadata.is_dir() && self.recursive => {
-                let entries = toolkit::list_directory(&path).context(|| &shown)?;
+                let entries = command::list_directory(&path).context(|| &shown)?;
                 entries.into_iter().for_each(|(name, _)| self.visit(&path.join(name), true));
                 return Ok(());
             }
@@ -230,7 +231,7 @@ impl Gzip {
         [(self.suffix.as_str(), "")].iter().chain(&SUFFIXES).find_map(|(suffix, replacement)| {
             let (stem, end) = name.split_at(name.len().checked_sub(suffix.len()).filter(|len| *len > 0)?);
             let plain = [stem, replacement.as_bytes()].concat();
-            end.eq_ignore_ascii_case(suffix.as_bytes()).then(|| path.with_file_name(toolkit::path(&plain)))
+            end.eq_ignore_ascii_case(suffix.as_bytes()).then(|| path.with_file_name(command::path(&plain)))
         })
     }
 
@@ -284,7 +285,7 @@ impl Gzip {
                 return Err(not_gzip(path, start));
             }
             if let Some(header) = GzDecoder::new(start).header().filter(|_| self.keeps_name == Some(true)) {
-                let saved = header.filename().and_then(|name| toolkit::path(name).file_name());
+                let saved = header.filename().and_then(|name| command::path(name).file_name());
                 target = saved
                     .map(|name| path.with_file_name(name))
                     .filter(|saved| saved != path)
@@ -381,7 +382,7 @@ fn damage(error: &io::Error) -> String {
             "invalid compressed data--crc error".into()
         }
         ErrorKind::InvalidInput => "invalid compressed data--format violated".into(),
-        _ => toolkit::error_text(error),
+        _ => command::error_text(error),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use toolkit::Reader;
+use command::Reader;
 
 /// Which end of a copy failed.
 pub enum Fault {

@@ -4,9 +4,9 @@ use std::ffi::CString;
 use std::io;
 use std::path::Path;
 
+use command::OsStrExt;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned, civil};
-use toolkit::OsStrExt;
 
 /// Seconds and nanoseconds.
 pub type Time = (i64, u32);

@@ -1,4 +1,4 @@
-//! Running `wentle-files` in a user's sandbox. `guest-tools/filerequests` describes its requests.
+//! Running `wentle-files` in a user's sandbox. `guest-tools/wentle-files` describes its requests.
 //!
 //! The host believes nothing of it. Its output is never parsed or held: it goes to the user who asked, under a
 //! media type that the host chose. Its status picks one of a few refusals, and its message is cut short.

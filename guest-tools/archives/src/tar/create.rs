@@ -7,10 +7,10 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use operands::accounts::{Database, GROUPS, USERS};
-use operands::mode::umask;
+use accounts::{Database, GROUPS, USERS};
+use command::{Error, OsStrExt, OsStringExt, Output, Result};
+use posix_fs::mode::umask;
 use tar::EntryType;
-use toolkit::{Error, OsStrExt, OsStringExt, Output, Result};
 
 use super::listing::{Listing, escape};
 use super::member::{Account, Member};
@@ -109,18 +109,18 @@ impl Packer<'_> {
             if self.run.excludes(&name) {
                 continue;
             }
-            let path = folder.join(toolkit::path(&name));
+            let path = folder.join(command::path(&name));
             let found = if settings.follows_links { path.metadata() } else { path.symlink_metadata() };
             let Some(metadata) = self.readable("stat", &name, found) else { continue };
             self.file(&path, &name, &metadata)?;
             if metadata.is_dir() && !settings.is_shallow {
                 let entries =
-                    self.readable("open", &name, toolkit::list_directory(&path)).unwrap_or_default();
+                    self.readable("open", &name, command::list_directory(&path)).unwrap_or_default();
                 let start = pending.len();
                 pending.extend(
                     entries
                         .iter()
-                        .map(|(entry, _)| toolkit::path(&name).join(entry).into_os_string().into_vec()),
+                        .map(|(entry, _)| command::path(&name).join(entry).into_os_string().into_vec()),
                 );
                 pending[start..].sort_by(|a, b| b.cmp(a));
             }
@@ -129,8 +129,8 @@ impl Packer<'_> {
     }
 
     fn readable<T>(&self, action: &str, name: &[u8], result: io::Result<T>) -> Option<T> {
-        let report = |error: &io::Error| match cannot(action, toolkit::path(name), error) {
-            message if self.run.settings.is_tolerant => toolkit::warn(message),
+        let report = |error: &io::Error| match cannot(action, command::path(name), error) {
+            message if self.run.settings.is_tolerant => command::warn(message),
             message => self.run.fail(message),
         };
         result.inspect_err(report).ok()
@@ -139,7 +139,7 @@ impl Packer<'_> {
     fn file(&mut self, path: &Path, name: &[u8], metadata: &Metadata) -> Result<()> {
         let settings = &self.run.settings;
         if metadata.is_file() && identity(metadata) == self.archive {
-            toolkit::warn(format!("{}: file is the archive; not dumped", escape(name)));
+            command::warn(format!("{}: file is the archive; not dumped", escape(name)));
             return Ok(());
         }
         let Some(mut member) = self.describe(path, name, metadata) else { return Ok(()) };
@@ -180,9 +180,9 @@ impl Packer<'_> {
         let end = self.writer.out.count + size;
         match self.pump.copy(&mut file.take(size), &mut self.writer.out) {
             Err(Fault::Write(error)) => return Err(error.into()),
-            Err(Fault::Read(error)) => self.run.fail(cannot("read", toolkit::path(name), &error)),
+            Err(Fault::Read(error)) => self.run.fail(cannot("read", command::path(name), &error)),
             Ok(len) if len < size => {
-                toolkit::warn(format!(
+                command::warn(format!(
                     "{}: File shrank by {} bytes; padding with zeros",
                     escape(name),
                     size - len
@@ -206,7 +206,7 @@ impl Packer<'_> {
             }
             kind if kind.is_fifo() => (EntryType::Fifo, PathBuf::new()),
             _ => {
-                toolkit::warn(format!("{}: special file ignored", escape(name)));
+                command::warn(format!("{}: special file ignored", escape(name)));
                 return None;
             }
         };
@@ -249,7 +249,7 @@ impl Packer<'_> {
         let rest = relative(&name[(0..=name.len()).rfind(ends_dot_dot).unwrap_or(0)..]);
         let prefix = &name[..name.len() - rest.len()];
         if !prefix.is_empty() && self.noted_prefixes.insert(prefix.into()) {
-            toolkit::warn(format!("Removing leading `{}' from member names", escape(prefix)));
+            command::warn(format!("Removing leading `{}' from member names", escape(prefix)));
         }
         rest
     }

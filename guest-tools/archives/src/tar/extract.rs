@@ -7,9 +7,9 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use operands::mode::umask;
+use command::{Error, OsStrExt, Output, Result};
+use posix_fs::mode::umask;
 use tar::EntryType;
-use toolkit::{Error, OsStrExt, Output, Result};
 
 use super::listing::{Listing, escape};
 use super::member::Member;
@@ -77,7 +77,7 @@ pub fn renamed(settings: &Settings, mut member: Member) -> Option<Member> {
                 .filter(|rest| !rest.is_empty())?;
         }
         Some(match &settings.top_level {
-            Some(top) if !toolkit::path(name).starts_with(top) => [top.as_bytes(), b"/", name].concat(),
+            Some(top) if !command::path(name).starts_with(top) => [top.as_bytes(), b"/", name].concat(),
             _ if name.is_empty() => b".".into(),
             _ => name.into(),
         })
@@ -105,7 +105,7 @@ impl Extractor<'_> {
         let Some(member) = renamed(settings, member) else { return Ok(()) };
         if !settings.keeps_absolute {
             if stored_name.starts_with(b"/") && !std::mem::replace(&mut self.has_noted_slash, true) {
-                toolkit::warn("Removing leading `/' from member names");
+                command::warn("Removing leading `/' from member names");
             }
             let link_leaves = member.kind == EntryType::Link
                 && (has_dot_dot(&member.target) || member.target.starts_with(b"/"));
@@ -120,7 +120,7 @@ impl Extractor<'_> {
         }
 
         // With a trailing slash or dot, the system would follow a link of that name.
-        let path: PathBuf = toolkit::path(&member.name).components().collect();
+        let path: PathBuf = command::path(&member.name).components().collect();
         if member.kind != EntryType::Directory && self.leaves_alone(&member, &path) {
             return Ok(());
         }
@@ -138,7 +138,7 @@ impl Extractor<'_> {
             Existing::SkipIfNewer
                 if path.symlink_metadata().is_ok_and(|found| found.mtime() >= member.modified.0) =>
             {
-                toolkit::warn(format!("Current {} is newer or same age", toolkit::quote::text(path)));
+                command::warn(format!("Current {} is newer or same age", command::quote::text(path)));
                 true
             }
             _ => false,
@@ -176,8 +176,8 @@ impl Extractor<'_> {
     /// Makes a member that has no data.
     fn node(&mut self, member: &Member, path: &Path) -> Result<()> {
         let (destination, replaces, target) =
-            (&self.destination, self.replaces(), toolkit::path(&member.target));
-        let quoted = toolkit::quote::text(target);
+            (&self.destination, self.replaces(), command::path(&member.target));
+        let quoted = command::quote::text(target);
         match member.kind {
             EntryType::Directory => {
                 let is_new = destination

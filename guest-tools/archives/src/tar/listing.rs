@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
+use command::{Output, Result, locale};
 use tar::EntryType;
-use toolkit::{Output, Result, locale};
 
 use super::member::{Account, Member};
 use super::settings::Settings;
@@ -57,7 +57,7 @@ impl<'a> Listing<'a> {
             time = time.with_time_zone(jiff::tz::TimeZone::UTC);
         }
         let time = time.strftime(if self.settings.full_time { "%F %T" } else { "%F %H:%M" });
-        let (mode, room) = (operands::mode::letters(member.mode), self.width - owners.len());
+        let (mode, room) = (posix_fs::mode::letters(member.mode), self.width - owners.len());
         let target = if link.is_empty() { String::new() } else { escape(&member.target) };
         format!("{letter}{mode} {owners}{size:>room$} {time} {}{link}{target}", escape(name))
     }

@@ -15,7 +15,7 @@ use std::ffi::OsStr;
 use std::fmt::Display;
 use std::io;
 
-use toolkit::{Args, Error, OsStrExt, Result};
+use command::{Args, Error, OsStrExt, Result};
 
 use self::settings::{Settings, Task};
 
@@ -23,7 +23,7 @@ const FAILURE: u8 = 2;
 
 /// Runs `tar`.
 pub fn main(args: Args) -> Result<u8> {
-    toolkit::set_failure_status(FAILURE);
+    command::set_failure_status(FAILURE);
     let (task, settings) = settings::parse(args)?;
     let run = Run { settings, status: Cell::new(0) };
     let finished = match task {
@@ -51,7 +51,7 @@ struct Run {
 
 impl Run {
     fn fail(&self, message: impl Display) {
-        toolkit::warn(message);
+        command::warn(message);
         self.status.set(FAILURE);
     }
 
@@ -64,5 +64,5 @@ impl Run {
 /// Says that `action`, such as `open`, failed on a file.
 fn cannot(action: &str, name: impl AsRef<OsStr>, error: &io::Error) -> Error {
     let name = listing::escape(name.as_ref().as_bytes());
-    Error::new(format!("{name}: Cannot {action}: {}", toolkit::error_text(error)))
+    Error::new(format!("{name}: Cannot {action}: {}", command::error_text(error)))
 }

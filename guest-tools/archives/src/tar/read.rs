@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, IsTerminal, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 
+use command::{Error, Input, OsStrExt, Output, Reader, Result};
 use tar::{Archive, EntryType};
-use toolkit::{Error, Input, OsStrExt, Output, Reader, Result};
 
 use super::listing::{Listing, escape};
 use super::member::Member;
@@ -103,7 +103,7 @@ pub fn compare(run: &Run) -> Result<()> {
         listing.show(&member, &member.name)?;
         let name = escape(&member.name);
         let differences = differences(run, &member, data).unwrap_or_else(|error| {
-            toolkit::warn(format!("{name}: Warning: Cannot stat: {}", toolkit::error_text(&error)));
+            command::warn(format!("{name}: Warning: Cannot stat: {}", command::error_text(&error)));
             run.note_difference();
             Vec::new()
         });
@@ -117,7 +117,7 @@ pub fn compare(run: &Run) -> Result<()> {
 
 fn differences(run: &Run, member: &Member, data: &mut dyn Read) -> io::Result<Vec<&'static str>> {
     let on_disk = |name| {
-        run.settings.folder.join(toolkit::path(if run.settings.keeps_absolute {
+        run.settings.folder.join(command::path(if run.settings.keeps_absolute {
             name
         } else {
             relative(name)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use toolkit::glob::{self, Flags};
+use posix_glob::Flags;
 
 use super::{Run, listing};
 
@@ -39,7 +39,9 @@ impl Pattern {
 
     fn matches(&self, name: &[u8]) -> bool {
         let inner_starts = (1..name.len()).filter(|at| !self.is_anchored && name[at - 1] == b'/');
-        [0].into_iter().chain(inner_starts).any(|start| glob::fnmatch(&self.text, &name[start..], self.flags))
+        [0].into_iter()
+            .chain(inner_starts)
+            .any(|start| posix_glob::fnmatch(&self.text, &name[start..], self.flags))
     }
 }
 
@@ -90,7 +92,7 @@ impl<'a> Selection<'a> {
         for (operand, _) in settings.operands.iter().zip(&self.wanted).filter(|(_, (_, found))| !found) {
             if settings.matching.wildcards.is_none() && operand.name.iter().any(|byte| b"*?[".contains(byte))
             {
-                toolkit::warn(
+                command::warn(
                     "Pattern matching characters used in file names; use --wildcards to match with them",
                 );
             }

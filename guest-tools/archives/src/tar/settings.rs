@@ -4,10 +4,11 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use accounts::{Database, GROUPS, USERS};
+use command::{Args, Error, Input, OsStrExt, OsStringExt, Reader, Result};
+use gnu_options::{Options, Parser, number};
 use jiff::{Timestamp, civil};
-use operands::accounts::{Database, GROUPS, USERS};
-use operands::mode::ModeChange;
-use toolkit::{Args, Error, Input, Options, OsStrExt, OsStringExt, Parser, Reader, Result, number};
+use posix_fs::mode::ModeChange;
 
 use super::cannot;
 use super::member::Account;
@@ -17,7 +18,7 @@ use super::write::Format;
 use crate::compression::Compression;
 use crate::time;
 
-toolkit::options! {
+gnu_options::options! {
     enum Opt, "{-c|-x|-t|-r|-u|-d} [OPTION]... [FILE]...",
         "Pack files into an archive, or unpack them.\n\n\
          The first argument needs no dash: 'tar czf out.tgz folder'. Compressed archives are recognised when read.";
@@ -325,10 +326,10 @@ impl Settings {
                     ("posix", Format::Pax),
                     ("ustar", Format::Ustar),
                 ];
-                self.format = toolkit::choose("--format", &value, &formats)?;
+                self.format = gnu_options::choose("--format", &value, &formats)?;
             }
             Opt::Posix => self.format = Format::Pax,
-            Opt::Sort => toolkit::choose("--sort", &value, &[("none", ()), ("name", ()), ("inode", ())])?,
+            Opt::Sort => gnu_options::choose("--sort", &value, &[("none", ()), ("name", ()), ("inode", ())])?,
             _ => {}
         }
         Ok(())

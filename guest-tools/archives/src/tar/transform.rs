@@ -1,8 +1,8 @@
 //! `--transform`: renaming members with `s/PATTERN/REPLACEMENT/FLAGS`.
 
+use command::{Error, Result};
 use posix_regex::{Captures, Regex, Syntax};
 use tar::EntryType;
-use toolkit::{Error, Result};
 
 use super::member::Member;
 
@@ -36,7 +36,7 @@ impl Transform {
             let options = posix_regex::Options {
                 syntax: if flags.contains(&b'x') { Syntax::Extended } else { Syntax::Basic },
                 ignore_case: flags.contains(&b'i'),
-                utf8: toolkit::locale::is_utf8(),
+                utf8: command::locale::is_utf8(),
                 ..Default::default()
             };
             let regex = Regex::new(&pattern, options)

@@ -1,6 +1,6 @@
 //! The tables of `unzip -l`, `-v` and `-Z`.
 
-use toolkit::{Output, Result};
+use command::{Output, Result};
 use zip::CompressionMethod;
 
 use super::entry::{Entry, percent_saved};
@@ -72,7 +72,7 @@ pub fn long(entries: &[Entry], is_framed: bool) -> Result<()> {
             '-'
         };
         let (mode, system) =
-            entry.mode.map_or(("rw-------".into(), "fat"), |mode| (operands::mode::letters(mode), "unx"));
+            entry.mode.map_or(("rw-------".into(), "fat"), |mode| (posix_fs::mode::letters(mode), "unx"));
         let (method, date) = (method(entry).1, date(entry, "%y-%b-%d %H:%M"));
         writeln!(
             out,

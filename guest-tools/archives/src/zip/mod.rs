@@ -11,7 +11,7 @@ pub use unpack::main as unzip;
 
 use std::fmt::Display;
 
-use toolkit::{Error, Output};
+use command::{Error, Output};
 
 /// Prints a line of these tools' own on standard error, after what is pending on standard output.
 fn complain(message: impl Display) {

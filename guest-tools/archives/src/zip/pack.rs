@@ -7,15 +7,16 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
+use command::{Args, Error, Input, OsStrExt, OsStringExt, Output, Reader, Result, error_text};
 use flate2::write::DeflateEncoder;
-use toolkit::{Args, Error, Input, Options, OsStrExt, OsStringExt, Output, Reader, Result, error_text, glob};
+use gnu_options::Options;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, System, ZipArchive, ZipWriter};
 
 use super::entry::{Entry, percent_saved, shown, to_dos};
 use crate::stream::{Counted, Fault, Pump, peek};
 
-toolkit::options! {
+gnu_options::options! {
     enum Opt, "[OPTION]... ARCHIVE [FILE]... [-x PATTERN...] [-i PATTERN...]",
         "Add files to a zip file, or replace its copies. ARCHIVE or a FILE may be -.";
     Recursive "-r, --recurse-paths" "go through folders";
@@ -77,7 +78,7 @@ enum Step<'a> {
 
 /// Runs `zip`.
 pub fn main(args: Args) -> Result<u8> {
-    toolkit::set_failure_status(BAD_USAGE);
+    command::set_failure_status(BAD_USAGE);
     let mut zip = Zip::default();
     let names = zip.parse(args)?;
     let mut old =
@@ -195,7 +196,7 @@ impl Zip {
 
     fn admits(&self, name: &[u8]) -> bool {
         let matches = |pattern: &OsString| {
-            glob::matches(pattern.as_bytes().strip_prefix(b"./").unwrap_or(pattern.as_bytes()), name)
+            posix_glob::matches(pattern.as_bytes().strip_prefix(b"./").unwrap_or(pattern.as_bytes()), name)
         };
         !self.excluded.iter().any(matches) && (self.included.is_empty() || self.included.iter().any(matches))
     }
@@ -206,7 +207,7 @@ impl Zip {
             pending.extend(
                 entries
                     .iter()
-                    .map(|entry| toolkit::path(&entry.name).to_owned())
+                    .map(|entry| command::path(&entry.name).to_owned())
                     .filter(|path| path.exists()),
             );
         }
@@ -224,7 +225,7 @@ impl Zip {
             };
             if metadata.is_dir() && self.has(Opt::Recursive) {
                 let start = pending.len();
-                let children = toolkit::list_directory(&path).or_else(|_| {
+                let children = command::list_directory(&path).or_else(|_| {
                     self.warn(&format!("could not read {}", path.display())).map(|()| Vec::new())
                 })?;
                 pending.extend(children.into_iter().map(|(name, _)| path.join(name)));
@@ -261,7 +262,8 @@ impl Zip {
     fn plan<'a>(&self, names: &[OsString], entries: &'a [Entry], sources: &'a [Source]) -> Vec<Step<'a>> {
         let by_name: HashMap<_, _> = sources.iter().map(|source| (&source.name, source)).collect();
         let is_named = |entry: &Entry| {
-            self.admits(&entry.name) && names.iter().any(|name| glob::matches(name.as_bytes(), &entry.name))
+            self.admits(&entry.name)
+                && names.iter().any(|name| posix_glob::matches(name.as_bytes(), &entry.name))
         };
         let for_entry = |entry: &'a Entry| {
             let Some(source) = by_name.get(&entry.name) else {
@@ -285,7 +287,7 @@ impl Zip {
 
     fn rewrite(&mut self, old: Option<Archive>, steps: &[Step]) -> Result<()> {
         let beside = self.archive.clone().unwrap_or_else(|| std::env::temp_dir().join("-"));
-        let draft = toolkit::draft::name_beside(&beside);
+        let draft = posix_fs::draft::name_beside(&beside);
         let written = self.write(&draft, old, steps).and_then(|(mut file, entries)| {
             match &self.archive {
                 Some(path) => {

@@ -6,8 +6,9 @@ use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use toolkit::glob::{self, Flags};
-use toolkit::{Args, Options, OsStrExt, Output, Result, error_text};
+use command::{Args, OsStrExt, Output, Result, error_text};
+use gnu_options::Options;
+use posix_glob::Flags;
 use zip::{ZipArchive, ZipReadOptions};
 
 use super::entry::{Entry, shown};
@@ -16,7 +17,7 @@ use crate::extraction::{Destination, has_dot_dot, relative};
 use crate::stream::{Fault, Pump};
 use crate::time::set_modified;
 
-toolkit::options! {
+gnu_options::options! {
     enum Opt, "[OPTION]... ARCHIVE [PATTERN]... [-x PATTERN...] [-d DIR]",
         "Unpack, list or test the members of a zip file that match any PATTERN, or all.";
     List "-l" "list them";
@@ -72,7 +73,7 @@ struct Unzip {
 
 /// Runs `unzip`.
 pub fn main(args: Args) -> Result<u8> {
-    toolkit::set_failure_status(BAD_USAGE);
+    command::set_failure_status(BAD_USAGE);
     let mut unzip = Unzip::default();
     let [operands, excluded] = unzip.parse(args)?;
     let Some((name, wanted)) = operands.split_first() else { return Err(Opt::SPEC.print_help()) };
@@ -82,7 +83,8 @@ pub fn main(args: Args) -> Result<u8> {
     let count = entries.len();
 
     let flags = Flags { ignore_case: unzip.ignores_case, ..Flags::default() };
-    let matches = |pattern: &OsString, entry: &Entry| glob::fnmatch(pattern.as_bytes(), &entry.name, flags);
+    let matches =
+        |pattern: &OsString, entry: &Entry| posix_glob::fnmatch(pattern.as_bytes(), &entry.name, flags);
     let unmatched: Vec<_> =
         wanted.iter().filter(|pattern| !entries.iter().any(|entry| matches(pattern, entry))).collect();
     let matches_any =
@@ -294,7 +296,7 @@ impl Unzip {
         }
         for (path, target) in links {
             self.say(format_args!("  {:22} -> {}\n", shown(path.as_os_str().as_bytes()), shown(&target)))?;
-            let linked = destination.create_node(&path, true, |at| symlink(toolkit::path(&target), at));
+            let linked = destination.create_node(&path, true, |at| symlink(command::path(&target), at));
             linked.unwrap_or_else(|error| self.cannot_create(&path, &error));
         }
         destination.finish().iter().for_each(|(path, error)| self.cannot_create(path, error));
@@ -309,7 +311,7 @@ impl Unzip {
     }
 
     fn path_for(&mut self, entry: &Entry) -> Option<PathBuf> {
-        let name = toolkit::path(relative(&entry.name));
+        let name = command::path(relative(&entry.name));
         if self.junks_folders {
             return name.file_name().filter(|_| !entry.is_folder()).map(|name| self.folder.join(name));
         }

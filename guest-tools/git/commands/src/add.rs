@@ -142,7 +142,7 @@ impl Survey<'_> {
         let mut ignored = BTreeSet::new();
         for (argument, part) in pathspec.parts() {
             let path = part.single_path().unwrap_or_default();
-            if worktree.broken_parent(path).is_some_and(|parent| toolkit::path(parent).is_symlink()) {
+            if worktree.broken_parent(path).is_some_and(|parent| command::path(parent).is_symlink()) {
                 return Err(fatal!("pathspec '{argument}' is beyond a symbolic link"));
             }
             let is_submodule =

@@ -2,11 +2,11 @@
 
 use std::io::BufRead;
 
+use command::Output;
 use git_diff::put;
 use git_history::resolve;
 use git_history::revision::explain_path;
 use git_repo::{Args, BString, ByteSlice, Error, Kind, Repo, Result, fatal};
-use toolkit::Output;
 
 use crate::shared::listing::expand;
 use crate::shared::misuse;

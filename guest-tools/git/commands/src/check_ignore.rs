@@ -45,7 +45,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         let outside = || fatal!("{argument}: '{argument}' is outside repository at '{top}'");
         let path = repo.tracked_path(argument).ok_or_else(outside)?;
         let is_directory = argument.ends_with(b"/")
-            || toolkit::path(&path).symlink_metadata().is_ok_and(|found| found.is_dir());
+            || command::path(&path).symlink_metadata().is_ok_and(|found| found.is_dir());
         let is_tracked = !index.stages(&path).is_empty() || !index.within(&path).is_empty();
         let rule = ignore.rule_for(&path, is_directory);
         let rule = rule.filter(|rule| !is_tracked && (verbose || !rule.pattern.is_negative()));

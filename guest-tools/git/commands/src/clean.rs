@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::fs;
 
+use command::OsStrExt;
 use git_repo::{
     Args, BString, Ignore, Ignored, Index, Layout, Pathspec, Repo, Result, Scan, fatal, paths, report,
 };
-use toolkit::OsStrExt;
 
 use crate::shared::{incompatible, say};
 
@@ -62,11 +62,11 @@ pub fn run(mut args: Args) -> Result<u8> {
     for path in doomed {
         let shown = repo.display_path(&path);
         let remove = if path.ends_with(b"/") { fs::remove_dir_all } else { fs::remove_file };
-        match if dry_run { Ok(()) } else { remove(toolkit::path(&path).to_owned()) } {
+        match if dry_run { Ok(()) } else { remove(command::path(&path).to_owned()) } {
             Ok(()) if quiet => {}
             Ok(()) => say!(if dry_run { "Would remove " } else { "Removing " }, shown, "\n")?,
             Err(error) => {
-                report::warning(format_args!("failed to remove {shown}: {}", toolkit::error_text(&error)));
+                report::warning(format_args!("failed to remove {shown}: {}", command::error_text(&error)));
                 status = 1;
             }
         }
@@ -127,7 +127,7 @@ impl Sweep<'_> {
         if Layout::is_nested(directory) {
             is_all &= self.repositories;
         } else if is_all || self.only_ignored {
-            let Ok(names) = toolkit::list_directory(toolkit::path(directory)) else {
+            let Ok(names) = command::list_directory(command::path(directory)) else {
                 // Removing it fails in the same way, and tells the user.
                 doomed.extend(is_all.then_some(whole));
                 return false;

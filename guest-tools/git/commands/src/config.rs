@@ -167,7 +167,7 @@ impl Options {
             Some(Place::File(name)) => {
                 let moved = repo.filter(|repo| !repo.prefix.is_empty());
                 return Ok((
-                    moved.map_or_else(|| toolkit::path(name).into(), |repo| repo.user_file(name)),
+                    moved.map_or_else(|| command::path(name).into(), |repo| repo.user_file(name)),
                     Scope::Command,
                 ));
             }

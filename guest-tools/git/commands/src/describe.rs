@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use command::Output;
 use git_diff::compare::WorkFiles;
 use git_history::range::glob_matches;
 use git_history::{Ancestry, Queue, resolve};
 use git_repo::refs::{HEADS, REMOTES, TAGS};
 use git_repo::{Args, BString, Kind, ObjectId, Pathspec, Repo, Result, fatal};
-use toolkit::Output;
 
 pub const USAGE: &str = "Name a commit after the nearest tag
 

@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 
+use command::{OsStrExt, OsStringExt, Output};
 use git_repo::process::{self, set_variable};
 use git_repo::{Args, BString, ByteSlice, Config, Context, Error, Repo, Result, config, fatal};
-use toolkit::{OsStrExt, OsStringExt, Output};
 
 use crate::table::{COMMANDS, Command};
 
@@ -19,8 +19,8 @@ This git does local work only. Its commands, each of which lists its options for
 ";
 
 /// The `git` command.
-pub fn git(args: toolkit::Args) -> toolkit::Result<u8> {
-    toolkit::set_failure_status(128);
+pub fn git(args: command::Args) -> command::Result<u8> {
+    command::set_failure_status(128);
     let words = args.into_iter().map(|word| word.into_vec().into()).collect();
     Ok(run(words, &mut Vec::new()).unwrap_or_else(|error| error.report()))
 }
@@ -74,7 +74,7 @@ fn change_directory(path: &BString) -> Result<()> {
     if path.is_empty() {
         return Ok(());
     }
-    std::env::set_current_dir(toolkit::path(path)).context(|| format!("cannot change to '{path}'"))
+    std::env::set_current_dir(command::path(path)).context(|| format!("cannot change to '{path}'"))
 }
 
 fn version() -> Result<u8> {

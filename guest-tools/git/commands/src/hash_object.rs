@@ -47,7 +47,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     for name in if paths_from_stdin { split_list(&read_stdin()?, false) } else { args.operands().to_vec() } {
         let path =
-            repo.as_ref().map_or_else(|| toolkit::path(&name).to_owned(), |repo| repo.user_file(&name));
+            repo.as_ref().map_or_else(|| command::path(&name).to_owned(), |repo| repo.user_file(&name));
         hash(std::fs::read(path).context(|| format!("could not open '{name}' for reading"))?, Some(&name))?;
     }
     Ok(0)

@@ -46,13 +46,13 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let directory = match args.operands() {
         [] => Path::new("."),
-        [directory] => toolkit::path(directory),
+        [directory] => command::path(directory),
         _ => return Err(misuse(USAGE)),
     };
     let named = process::variable("GIT_DIR");
     let bare = bare || (named.is_some() && config.flag("core.bare", false)?);
     let git_dir =
-        directory.join(toolkit::path(&named.unwrap_or_else(|| if bare { "" } else { ".git" }.into())));
+        directory.join(command::path(&named.unwrap_or_else(|| if bare { "" } else { ".git" }.into())));
 
     let existing = Layout::at(&git_dir)?;
     match (&existing, branch) {

@@ -125,7 +125,7 @@ impl Options {
     fn rules(&self, repo: &Repo) -> Result<Ignore> {
         let mut ignore = if self.standard_rules { Ignore::standard(repo)? } else { Ignore::default() };
         for file in &self.pattern_files {
-            let text = std::fs::read(toolkit::path(file))
+            let text = std::fs::read(command::path(file))
                 .context(|| format!("cannot use {file} as an exclude file"))?;
             ignore.add_file(&text, file);
         }
@@ -251,7 +251,7 @@ impl Lister<'_> {
 }
 
 fn file_line_ends(path: &[u8]) -> &'static str {
-    let path = toolkit::path(path);
+    let path = command::path(path);
     let is_file = path.symlink_metadata().is_ok_and(|found| found.is_file());
     is_file.then(|| std::fs::read(path).ok()).flatten().map_or("", |data| line_ends(&data))
 }

@@ -1,8 +1,8 @@
 //! `git ls-tree`.
 
+use command::Output;
 use git_history::resolve;
 use git_repo::{Args, BString, ByteSlice, Kind, Mode, Repo, Result, TreeEntry, fatal, paths};
-use toolkit::Output;
 
 use crate::shared::listing::expand;
 use crate::shared::misuse;

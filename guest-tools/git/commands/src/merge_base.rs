@@ -1,8 +1,8 @@
 //! `git merge-base`.
 
+use command::Output;
 use git_history::{Ancestry, resolve};
 use git_repo::{Args, BString, Error, Kind, ObjectId, Repo, Result, fatal};
-use toolkit::Output;
 
 use crate::shared::misuse;
 

@@ -60,7 +60,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (mut moved, mut inner, mut done) = (Vec::new(), Vec::new(), 0);
     let result = moves.iter().try_for_each(|step| {
         if !dry_run {
-            fs::rename(toolkit::path(&step.from), toolkit::path(&step.to))
+            fs::rename(command::path(&step.from), command::path(&step.to))
                 .context(|| format!("renaming '{}' failed", step.from))?;
         }
         done += 1;
@@ -93,8 +93,8 @@ pub fn run(mut args: Args) -> Result<u8> {
 /// Moves files back, for an index that could not follow them.
 fn undo(moves: &[Move]) {
     for Move { from, to } in moves.iter().rev() {
-        if let Err(error) = fs::rename(toolkit::path(to), toolkit::path(from)) {
-            report::error(format_args!("'{from}' stays at '{to}': {}", toolkit::error_text(&error)));
+        if let Err(error) = fs::rename(command::path(to), command::path(from)) {
+            report::error(format_args!("'{from}' stays at '{to}': {}", command::error_text(&error)));
         }
     }
 }
@@ -147,7 +147,7 @@ impl Move {
             _ if !paths::is_trackable(&self.to, source.is_symlink()) => "invalid destination",
             None if worktree
                 .broken_parent(&self.to)
-                .is_some_and(|parent| toolkit::path(parent).is_symlink()) =>
+                .is_some_and(|parent| command::path(parent).is_symlink()) =>
             {
                 "destination is beyond a symbolic link"
             }

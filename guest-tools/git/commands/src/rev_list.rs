@@ -1,9 +1,9 @@
 //! `git rev-list`.
 
+use command::Output;
 use git_diff::put;
 use git_history::{Cherries, Format, Log, LogOptions, Mailmap, Visit};
 use git_repo::{Args, Repo, Result};
-use toolkit::Output;
 
 use crate::shared::misuse;
 

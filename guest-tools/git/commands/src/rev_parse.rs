@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use command::Output;
 use git_history::range::{self, RefSet};
 use git_history::revision::references;
 use git_history::{Part, Tip};
 use git_repo::{Args, BString, ByteSlice, Error, Repo, Result, fatal, paths, process, report};
-use toolkit::Output;
 
 pub const USAGE: &str = "Turn names into ids, and say where the repository is
 
@@ -234,9 +234,9 @@ fn git_path<'a>(repo: &'a Repo, name: &[u8]) -> (&'a Path, PathBuf) {
             let hooks = repo.work_tree.as_ref().unwrap_or(directory).join(hooks);
             (
                 directory,
-                paths::below(name, b"hooks").map_or(hooks.clone(), |hook| hooks.join(toolkit::path(hook))),
+                paths::below(name, b"hooks").map_or(hooks.clone(), |hook| hooks.join(command::path(hook))),
             )
         }
-        None => (directory, directory.join(toolkit::path(name))),
+        None => (directory, directory.join(command::path(name))),
     }
 }

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{IsTerminal, stdin};
 
+use command::Output;
 use git_diff::put;
 use git_history::message::{self, Wrap};
 use git_history::{Format, Log, LogOptions, Mailmap, read_commit};
 use git_repo::{Args, BString, ByteSlice, Error, Repo, Result, Signature};
-use toolkit::Output;
 
 pub const USAGE: &str = concat!(
     "Summarise the history by author

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use command::Output;
 use git_diff::put;
 use git_history::{Log, LogOptions, Mailmap, MergeDiff, Tip};
 use git_repo::{Args, Kind, Mode, Repo, Result};
-use toolkit::Output;
 
 pub const USAGE: &str = concat!(
     "Show commits, tags, trees and files

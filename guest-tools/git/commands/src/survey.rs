@@ -21,18 +21,18 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use command::Output;
 use git_repo::config::Scope;
 use git_repo::{
     BString, ByteSlice, Config, Context, EMPTY_BLOB, Error, Index, Kind, Mode, ObjectId, Objects, Result,
 };
 use git_repo::{files, hash, paths};
-use toolkit::Output;
 
 /// The longest path that is followed. No file on the host has a longer one.
 const MAX_PATH: usize = 4096;
 
 /// The `git-survey` program.
-pub fn survey(args: toolkit::Args) -> toolkit::Result<u8> {
+pub fn survey(args: command::Args) -> command::Result<u8> {
     let outcome = match &args[..] {
         [git_dir] => run(git_dir.as_ref()),
         _ => Err(Error::usage("expected a git directory")),
@@ -44,7 +44,7 @@ fn run(top: &Path) -> Result<()> {
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input)?;
     let given =
-        |letter| input.split_str("\0").filter_map(move |it| Some(toolkit::path(it.strip_prefix(&[letter])?)));
+        |letter| input.split_str("\0").filter_map(move |it| Some(command::path(it.strip_prefix(&[letter])?)));
     std::env::set_current_dir(top).context(|| "cannot enter it")?;
 
     let mut pending = vec![(PathBuf::new(), PathBuf::from(".."))];
@@ -54,7 +54,7 @@ fn run(top: &Path) -> Result<()> {
         for name in folders_in(&git_dir.join("worktrees"))? {
             let home = git_dir.join("worktrees").join(name);
             let link = files::read(&home.join("gitdir"))?.unwrap_or_default();
-            homes.push((home.clone(), home.join(toolkit::path(link.trim_ascii_end())).join("..")));
+            homes.push((home.clone(), home.join(command::path(link.trim_ascii_end())).join("..")));
         }
         for (home, work_tree) in &homes {
             put(b'w', paths::bytes(work_tree))?;
@@ -80,7 +80,7 @@ fn put(letter: u8, path: &[u8]) -> Result<()> {
 }
 
 fn folders_in(path: &Path) -> Result<Vec<OsString>> {
-    let entries = files::optional(toolkit::list_directory(path))
+    let entries = files::optional(command::list_directory(path))
         .context(|| format!("cannot list {}", path.display()))?;
     Ok(entries.into_iter().flatten().filter(|(_, kind)| kind.is_dir()).map(|(name, _)| name).collect())
 }
@@ -93,7 +93,7 @@ fn read_settings(home: &Path) -> Result<()> {
             return Err(Error::unsupported("a repository that does not use SHA-1"));
         }
         if let Some(work_tree) = config.string("core.worktree") {
-            put(b'w', paths::bytes(&home.join(toolkit::path(work_tree))))?;
+            put(b'w', paths::bytes(&home.join(command::path(work_tree))))?;
         }
     }
     Ok(())
@@ -213,7 +213,7 @@ impl<'a> Listing<'a> {
             let file = work_tree.join(&path);
             let Ok(metadata) = file.symlink_metadata() else { continue };
             if metadata.is_dir() {
-                let entries = toolkit::list_directory(&file).unwrap_or_default();
+                let entries = command::list_directory(&file).unwrap_or_default();
                 pending.extend(entries.into_iter().map(|(name, _)| path.join(name)));
             } else if metadata.is_file()
                 && sizes.contains(&metadata.len())

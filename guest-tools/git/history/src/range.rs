@@ -97,7 +97,7 @@ fn between(repo: &Repo, word: &[u8], left: &[u8], right: &[u8]) -> Result<Option
 
 fn is_file(repo: &Repo, word: &[u8]) -> bool {
     let file = match word {
-        [b':', b'/', path @ ..] => toolkit::path(if path.is_empty() { b"." } else { path }).to_owned(),
+        [b':', b'/', path @ ..] => command::path(if path.is_empty() { b"." } else { path }).to_owned(),
         [b':', b'!' | b'^', path @ ..] | path => repo.user_file(path),
     };
     !word.is_empty() && file.symlink_metadata().is_ok()

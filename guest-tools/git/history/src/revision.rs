@@ -312,7 +312,7 @@ pub fn explain_path(repo: &Repo, name: &[u8]) -> Result<Option<Error>> {
     let (stage, path) = if revision.is_empty() { split_stage(path) } else { (0, path) };
     let (revision, given, path) = (revision.as_bstr(), path.as_bstr(), from_top(repo, path)?);
     let (is_on_disk, nearby) =
-        (toolkit::path(&path).symlink_metadata().is_ok(), paths::join(&repo.prefix, given));
+        (command::path(&path).symlink_metadata().is_ok(), paths::join(&repo.prefix, given));
     let suggest = |problem: &str, start: &str| {
         fatal!(
             "path '{nearby}' {problem}, but not '{given}'\n\

@@ -59,7 +59,7 @@ impl Drafts {
     }
 
     fn clear(&self) -> io::Result<()> {
-        let names = toolkit::list_directory(&self.directory)?;
+        let names = command::list_directory(&self.directory)?;
         names.iter().try_for_each(|(name, _)| fs::remove_file(self.directory.join(name)))
     }
 

@@ -18,7 +18,7 @@ pub struct Error {
 #[derive(Debug)]
 enum Cause {
     Text(String),
-    Toolkit(toolkit::Error),
+    Command(command::Error),
 }
 
 /// Makes an [`Error::fatal`] from the arguments of `format!`.
@@ -70,21 +70,21 @@ impl Error {
         match &self.cause {
             Cause::Text(text) if text.is_empty() => {}
             Cause::Text(text) => report::note(text),
-            Cause::Toolkit(error) => error.report(),
+            Cause::Command(error) => error.report(),
         }
         self.status
     }
 }
 
-impl From<toolkit::Error> for Error {
-    fn from(error: toolkit::Error) -> Self {
-        Self { cause: Cause::Toolkit(error), status: 128 }
+impl From<command::Error> for Error {
+    fn from(error: command::Error) -> Self {
+        Self { cause: Cause::Command(error), status: 128 }
     }
 }
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::fatal(toolkit::error_text(&error))
+        Self::fatal(command::error_text(&error))
     }
 }
 
@@ -96,6 +96,6 @@ pub trait Context<T> {
 
 impl<T> Context<T> for io::Result<T> {
     fn context<D: Display>(self, what: impl FnOnce() -> D) -> Result<T> {
-        self.map_err(|error| fatal!("{}: {}", what(), toolkit::error_text(&error)))
+        self.map_err(|error| fatal!("{}: {}", what(), command::error_text(&error)))
     }
 }

@@ -11,7 +11,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::process::{Command, Output, Stdio};
 
-use toolkit::OsStrExt;
+use command::OsStrExt;
 
 use crate::lfs::Pointer;
 use crate::{BStr, BString, ByteSlice, Context, Entry, Error, ObjectId, Repo, Result, Worktree};
@@ -149,7 +149,7 @@ impl Filter<'_> {
             let differs = match worktree.metadata(&entry.path)? {
                 _ if !sizes.contains(&(entry.stat.size as usize)) => true,
                 Some(found) if worktree.looks_the_same(entry, &found) => {
-                    files::read(toolkit::path(&entry.path))?
+                    files::read(command::path(&entry.path))?
                         .is_some_and(|data| data.replace("\r\n", "\n") != plain)
                 }
                 _ => false,

@@ -141,7 +141,7 @@ fn left_out_rules(repo: &Repo) -> Result<HashMap<BString, Rules>> {
 
 /// The rules in a file of the work tree. As in git, a symbolic link there has none.
 pub(crate) fn read_in_tree(path: &[u8]) -> Option<Vec<u8>> {
-    let path = toolkit::path(path);
+    let path = command::path(path);
     fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
 }
 

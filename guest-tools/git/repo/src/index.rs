@@ -137,7 +137,7 @@ impl Repo {
     /// Where the index is kept.
     pub fn index_path(&self) -> PathBuf {
         let named = process::variable("GIT_INDEX_FILE");
-        named.map_or_else(|| self.git_dir.join("index"), |path| toolkit::path(&path).to_owned())
+        named.map_or_else(|| self.git_dir.join("index"), |path| command::path(&path).to_owned())
     }
 
     /// Reads the index.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use toolkit::OsStrExt;
+use command::OsStrExt;
 
 use crate::{BStr, BString, ByteSlice, ByteVec};
 

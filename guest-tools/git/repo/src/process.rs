@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::process::Command;
 
-use toolkit::{OsStrExt, OsStringExt};
+use command::{OsStrExt, OsStringExt};
 
 use crate::{BString, config};
 

@@ -42,7 +42,7 @@ fn beside(path: &Path) -> PathBuf {
 
 fn draft_link(path: &Path, target: &[u8]) -> io::Result<PathBuf> {
     let draft = beside(path);
-    symlink(toolkit::path(target), &draft).map(|()| draft)
+    symlink(command::path(target), &draft).map(|()| draft)
 }
 
 /// For a disk with no room for a second copy. The part that needs room is written first.

@@ -31,7 +31,7 @@ impl Layout {
             let target = text.strip_prefix(b"gitdir: ");
             let target = target.ok_or_else(|| fatal!("invalid gitfile format: {}", path.display()))?;
             git_dir.pop();
-            git_dir.push(toolkit::path(target.trim_ascii_end()));
+            git_dir.push(command::path(target.trim_ascii_end()));
             if !git_dir.exists() {
                 git_dir = find_mounted(path, &git_dir).unwrap_or(git_dir);
             }
@@ -39,7 +39,7 @@ impl Layout {
         if git_dir.join("HEAD").is_file() {
             let git_dir = real_path(&git_dir)?;
             let common_dir = match files::read(&git_dir.join("commondir"))? {
-                Some(text) => real_path(&git_dir.join(toolkit::path(text.trim_ascii_end())))?,
+                Some(text) => real_path(&git_dir.join(command::path(text.trim_ascii_end())))?,
                 None => git_dir.clone(),
             };
             if common_dir.join("objects").is_dir() && common_dir.join("refs").is_dir() {
@@ -51,14 +51,14 @@ impl Layout {
 
     /// The repository whose work tree starts at `directory`, if a usable one does.
     pub fn nested(directory: &[u8]) -> Option<Self> {
-        Self::at(&toolkit::path(directory).join(".git")).ok().flatten()
+        Self::at(&command::path(directory).join(".git")).ok().flatten()
     }
 
     /// Whether a work tree starts at `directory`, usable or not. Its `.git` may be hidden, or lead to a place that
     /// only the host has, and its files are no less another repository's for that.
     pub fn is_nested(directory: &[u8]) -> bool {
         let name = paths::join(directory, b".git");
-        let path = toolkit::path(&name);
+        let path = command::path(&name);
         let is_missing = |error: io::Error| error.kind() == io::ErrorKind::NotFound;
         let has = |name| !path.join(name).symlink_metadata().is_err_and(is_missing);
         match path.symlink_metadata() {
@@ -74,12 +74,12 @@ impl Layout {
     fn discover(start: &Path) -> Result<Option<(Self, Option<PathBuf>)>> {
         if let Some(named) = variable("GIT_DIR") {
             let layout =
-                Self::at(toolkit::path(&named))?.ok_or_else(|| fatal!("not a git repository: '{named}'"))?;
+                Self::at(command::path(&named))?.ok_or_else(|| fatal!("not a git repository: '{named}'"))?;
             return Ok(Some((layout, Some(start.to_owned()))));
         }
         let ceilings = variable("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let is_ceiling =
-            |directory| ceilings.split_str(":").any(|ceiling| toolkit::path(ceiling) == directory);
+            |directory| ceilings.split_str(":").any(|ceiling| command::path(ceiling) == directory);
         for directory in
             start.ancestors().take_while(|&directory| directory == start || !is_ceiling(directory))
         {
@@ -106,7 +106,7 @@ fn find_mounted(link: &Path, on_host: &Path) -> Option<PathBuf> {
     link.ancestors().skip(2).find_map(|top| {
         let git_dir = top.join(on_host.strip_prefix(host_top).ok()?);
         let back = fs::read(git_dir.join("gitdir")).ok()?;
-        (toolkit::path(back.trim_ascii_end()) == host_top.join(link.strip_prefix(top).ok()?))
+        (command::path(back.trim_ascii_end()) == host_top.join(link.strip_prefix(top).ok()?))
             .then_some(git_dir)
     })
 }
@@ -163,7 +163,7 @@ impl Repo {
         check_format(&config)?;
         let is_main = layout.git_dir == layout.common_dir;
         let work_tree = match (variable("GIT_WORK_TREE"), config.path("core.worktree")) {
-            (Some(path), _) => Some(real_path(toolkit::path(&path))?),
+            (Some(path), _) => Some(real_path(command::path(&path))?),
             _ if is_main && config.flag("core.bare", false)? => None,
             (None, Some(path)) if is_main => Some(real_path(&layout.git_dir.join(path))?),
             _ => implied_tree,
@@ -269,7 +269,7 @@ impl Repo {
 
     /// Where to open a file that the user named, which need not be in the work tree.
     pub fn user_file(&self, argument: &[u8]) -> PathBuf {
-        self.start_dir.join(toolkit::path(argument))
+        self.start_dir.join(command::path(argument))
     }
 
     /// The path from the top of the work tree that the user means by `argument`, unless it is outside.
@@ -278,7 +278,7 @@ impl Repo {
             return paths::normalize(&paths::join(&self.prefix, argument));
         }
         let (top, path) = (self.work_tree.as_ref()?, paths::normalize(argument)?);
-        let path = Path::new("/").join(toolkit::path(&path));
+        let path = Path::new("/").join(command::path(&path));
         // The way to the work tree may go through symbolic links.
         let start =
             path.ancestors().filter(|start| start.canonicalize().is_ok_and(|real| real == *top)).last()?;

@@ -9,8 +9,8 @@ mod calls {
     use std::os::fd::FromRawFd;
     use std::path::Path;
 
-    use toolkit::sys::fs::{self, OpenFlags};
-    use toolkit::sys::{Disposition, Signal, io_error, process, signal};
+    use command::sys::fs::{self, OpenFlags};
+    use command::sys::{Disposition, Signal, io_error, process, signal};
 
     /// The signals that a user, a timeout or a closed pipe sends.
     const ENDING: [Signal; 6] =

@@ -1,6 +1,6 @@
 //! Finding the files that the index does not know.
 
-use toolkit::OsStrExt;
+use command::OsStrExt;
 
 use crate::{BString, ByteSlice, Ignore, Index, Layout, Mode, Pathspec, paths, report};
 
@@ -64,9 +64,9 @@ impl<'a> Scan<'a> {
     /// Adds what is in `directory`. With `one_is_enough`, it stops at the first untracked path.
     fn list(&self, directory: &[u8], within_ignored: bool, one_is_enough: bool, found: &mut Found) {
         let names =
-            toolkit::list_directory(toolkit::path(if directory.is_empty() { b"." } else { directory }));
+            command::list_directory(command::path(if directory.is_empty() { b"." } else { directory }));
         let names = names.unwrap_or_else(|error| {
-            let (directory, why) = (directory.as_bstr(), toolkit::error_text(&error));
+            let (directory, why) = (directory.as_bstr(), command::error_text(&error));
             report::warning(format_args!("could not open directory '{directory}/': {why}"));
             Vec::new()
         });

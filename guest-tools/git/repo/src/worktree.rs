@@ -64,7 +64,7 @@ impl<'a> Worktree<'a> {
         }
         paths::parents(path).find(|parent| {
             let is_directory =
-                || fs::symlink_metadata(toolkit::path(parent)).is_ok_and(|found| found.is_dir());
+                || fs::symlink_metadata(command::path(parent)).is_ok_and(|found| found.is_dir());
             !(known.contains(parent.as_bstr()) || (is_directory() && known.insert((*parent).into())))
         })
     }
@@ -74,7 +74,7 @@ impl<'a> Worktree<'a> {
         if self.broken_parent(path).is_some() {
             return Ok(None);
         }
-        files::optional(fs::symlink_metadata(toolkit::path(path)))
+        files::optional(fs::symlink_metadata(command::path(path)))
             .context(|| format!("unable to stat '{}'", path.as_bstr()))
     }
 
@@ -168,7 +168,7 @@ impl<'a> Worktree<'a> {
 
     /// The blob that adding the file or link `path` would store. The index has `staged` for it.
     pub fn read(&self, path: &[u8], staged: Option<&Entry>) -> Result<Vec<u8>> {
-        let metadata = fs::symlink_metadata(toolkit::path(path)).context(|| unreadable(path))?;
+        let metadata = fs::symlink_metadata(command::path(path)).context(|| unreadable(path))?;
         let mode = self.mode(&metadata, staged.map_or(Mode::NONE, |entry| entry.mode));
         self.clean(path, raw_contents(path, &metadata).context(|| unreadable(path))?, mode, staged, false)
     }
@@ -205,7 +205,7 @@ impl<'a> Worktree<'a> {
 
     /// Puts `draft` at the path of `entry`, replacing whatever is in its way, and records its state in `entry`.
     pub fn install(&self, entry: &mut Entry, draft: &Draft) -> Result<()> {
-        let path = toolkit::path(&entry.path);
+        let path = command::path(&entry.path);
         let installed = self.make_way(&entry.path, entry.mode).and_then(|()| match draft {
             Draft::Directory => fs::create_dir_all(path),
             Draft::Link(target) => replace(path, Mode::LINK, target),
@@ -225,11 +225,11 @@ impl<'a> Worktree<'a> {
 
     /// Makes the directories above `path`, and removes what a rename would not replace.
     fn make_way(&self, path: &[u8], mode: Mode) -> io::Result<()> {
-        while let Some(parent) = self.broken_parent(path).map(toolkit::path) {
+        while let Some(parent) = self.broken_parent(path).map(command::path) {
             files::optional(fs::remove_file(parent))?;
             fs::create_dir(parent)?;
         }
-        let path = toolkit::path(path);
+        let path = command::path(path);
         match (files::optional(fs::symlink_metadata(path))?.map(|found| found.is_dir()), mode) {
             (Some(false), Mode::SUBMODULE) => fs::remove_file(path),
             (Some(true), mode) if mode != Mode::SUBMODULE => {
@@ -244,17 +244,17 @@ impl<'a> Worktree<'a> {
     pub fn remove(&self, path: &[u8]) -> Result<()> {
         match self.metadata(path)? {
             Some(found) if found.is_dir() => {
-                if let Err(error) = fs::remove_dir(toolkit::path(path))
+                if let Err(error) = fs::remove_dir(command::path(path))
                     && Layout::is_nested(path)
                 {
                     report::warning(format_args!(
                         "unable to rmdir '{}': {}",
                         path.as_bstr(),
-                        toolkit::error_text(&error)
+                        command::error_text(&error)
                     ));
                 }
             }
-            Some(_) => files::remove(toolkit::path(path))?,
+            Some(_) => files::remove(command::path(path))?,
             None if self.broken_parent(path).is_some() => return Ok(()),
             None => {}
         }
@@ -263,7 +263,7 @@ impl<'a> Worktree<'a> {
         for parent in paths::parents(path).rev() {
             // The user's shell is still in that directory.
             if self.repo.prefix.strip_suffix(b"/") == Some(parent)
-                || fs::remove_dir(toolkit::path(parent)).is_err()
+                || fs::remove_dir(command::path(parent)).is_err()
             {
                 break;
             }
@@ -283,7 +283,7 @@ impl<'a> Worktree<'a> {
             return Ok(Submodule::default());
         }
         let mut command = Command::new("git");
-        command.args(["status", "--porcelain=2"]).current_dir(toolkit::path(path)).stderr(Stdio::inherit());
+        command.args(["status", "--porcelain=2"]).current_dir(command::path(path)).stderr(Stdio::inherit());
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"] {
             command.env_remove(name);
         }
@@ -300,7 +300,7 @@ fn submodule_head(path: &[u8]) -> Option<ObjectId> {
 }
 
 fn raw_contents(path: &[u8], metadata: &Metadata) -> io::Result<Vec<u8>> {
-    let path = toolkit::path(path);
+    let path = command::path(path);
     if metadata.is_symlink() { Ok(paths::bytes(&fs::read_link(path)?).to_vec()) } else { fs::read(path) }
 }
 

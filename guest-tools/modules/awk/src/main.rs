@@ -1,7 +1,3 @@
 //! The `awk` module.
 
-toolkit::multicall! {
-    "awk" => awk::awk,
-    "bc" => bc::bc,
-    "gawk" => awk::awk,
-}
+module_table::main!(awk);

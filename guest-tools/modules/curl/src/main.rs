@@ -1,5 +1,3 @@
 //! The `curl` module.
 
-toolkit::multicall! {
-    "curl" => curl::main,
-}
+module_table::main!(curl);

@@ -1,5 +1,3 @@
 //! The `jq` module.
 
-toolkit::multicall! {
-    "jq" => jq::jq,
-}
+module_table::main!(jq);

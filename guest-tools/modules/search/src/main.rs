@@ -1,8 +1,3 @@
-//! The utilities that search trees of files.
+//! The `search` module.
 
-toolkit::multicall! {
-    "find" => findutils::find,
-    "rg" => rg::rg,
-    "wentle-files" => filerequests::main,
-    "xargs" => findutils::xargs,
-}
+module_table::main!(search);

@@ -1,11 +1,3 @@
 //! The `term` module.
 
-toolkit::multicall! {
-    "clear" => term::clear,
-    "less" => term::less,
-    "more" => term::more,
-    "reset" => term::reset,
-    "stty" => term::stty,
-    "tput" => term::tput,
-    "tty" => term::tty,
-}
+module_table::main!(term);

@@ -1,27 +1,3 @@
-//! The utilities that scripts run most often, in a module that is small enough to compile at once.
+//! The `text` module.
 
-toolkit::multicall! {
-    "basename" => filters::basename,
-    "cat" => filters::cat,
-    "cut" => filters::cut,
-    "dirname" => filters::dirname,
-    "egrep" => gnu_grep::egrep,
-    "env" => filters::env,
-    "false" => filters::fail,
-    "fgrep" => gnu_grep::fgrep,
-    "grep" => gnu_grep::grep,
-    "head" => filters::head,
-    "mkdir" => filters::mkdir,
-    "sed" => gnu_sed::sed,
-    "seq" => filters::seq,
-    "sleep" => filters::sleep,
-    "sort" => filters::sort,
-    "tac" => filters::tac,
-    "tail" => filters::tail,
-    "tee" => filters::tee,
-    "tr" => filters::tr,
-    "true" => filters::succeed,
-    "uniq" => filters::uniq,
-    "wc" => filters::wc,
-    "yes" => filters::yes,
-}
+module_table::main!(text);

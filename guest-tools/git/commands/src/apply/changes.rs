@@ -45,7 +45,7 @@ impl<'a> Changes<'a> {
 
     /// Never writes through a link that is at `path`, and removes a directory only if it is empty.
     fn put(&self, path: &[u8], content: Option<&Content>) -> io::Result<()> {
-        let file = toolkit::path(path);
+        let file = command::path(path);
         let is_directory = fs::symlink_metadata(file).is_ok_and(|found| found.is_dir());
         let Some(Content { mode, data }) = content else {
             if is_directory {
@@ -57,7 +57,7 @@ impl<'a> Changes<'a> {
             self.prune(path);
             return Ok(());
         };
-        fs::create_dir_all(toolkit::path(paths::split(path).0))?;
+        fs::create_dir_all(command::path(paths::split(path).0))?;
         match (*mode, is_directory) {
             (Mode::SUBMODULE, true) => Ok(()),
             (Mode::SUBMODULE, false) => {
@@ -71,7 +71,7 @@ impl<'a> Changes<'a> {
     /// Removes the empty directories above `path`.
     fn prune(&self, path: &[u8]) {
         for parent in paths::parents(path).rev() {
-            if parent == self.current || fs::remove_dir(toolkit::path(parent)).is_err() {
+            if parent == self.current || fs::remove_dir(command::path(parent)).is_err() {
                 break;
             }
         }
@@ -85,10 +85,10 @@ impl Drop for Changes<'_> {
             let permissions = permissions.filter(|_| content.as_ref().is_some_and(|old| old.mode.is_file()));
             let restored = self.put(&path, content.as_ref()).and_then(|()| {
                 permissions
-                    .map_or(Ok(()), |permissions| fs::set_permissions(toolkit::path(&path), permissions))
+                    .map_or(Ok(()), |permissions| fs::set_permissions(command::path(&path), permissions))
             });
             if let Err(error) = restored {
-                report::error(format_args!("'{path}' stays patched: {}", toolkit::error_text(&error)));
+                report::error(format_args!("'{path}' stays patched: {}", command::error_text(&error)));
             }
         }
     }

@@ -6,13 +6,13 @@ mod store;
 mod summary;
 mod whitespace;
 
+use command::Output;
 use git_diff::Differ;
 use git_diff::patch::{self, FilePatch, ReadOptions, Tolerance};
 use git_history::range::glob_matches;
 use git_repo::{Args, BString, Config, Error, Repo, Result, paths, report};
 use plan::Plan;
 use store::Store;
-use toolkit::Output;
 use whitespace::{Action, Inspector};
 
 use crate::shared::paths::read_input_anywhere;
@@ -153,7 +153,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     for name in if args.operands().is_empty() { &standard_input } else { args.operands() } {
         let text = read_input_anywhere(repo.as_ref(), name);
         let text = text.map_err(|error| {
-            trouble(format_args!("can't open patch '{name}': {}", toolkit::error_text(&error)))
+            trouble(format_args!("can't open patch '{name}': {}", command::error_text(&error)))
         })?;
         let mut patches = read(&text, prefix, &options)?;
         inspector.input = match name.as_slice() {

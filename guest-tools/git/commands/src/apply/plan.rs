@@ -333,6 +333,6 @@ impl Step<'_> {
             }
         }
         let file = BString::from([path, b".rej"].concat());
-        replace(toolkit::path(&file), Mode::FILE, &text).context(|| format!("cannot open {file}"))
+        replace(command::path(&file), Mode::FILE, &text).context(|| format!("cannot open {file}"))
     }
 }

@@ -22,7 +22,7 @@ pub struct Content {
 impl Content {
     /// What is at `path`, and its bytes or its target.
     pub fn read(path: &[u8]) -> io::Result<(Metadata, Vec<u8>)> {
-        let file = toolkit::path(path);
+        let file = command::path(path);
         match fs::symlink_metadata(file)? {
             found if found.is_symlink() => Ok((found, paths::bytes(&fs::read_link(file)?).to_vec())),
             found => Ok((found, fs::read(file)?)),
@@ -46,7 +46,7 @@ pub struct Store<'a> {
 }
 
 fn metadata(path: &[u8]) -> Option<Metadata> {
-    fs::symlink_metadata(toolkit::path(path)).ok()
+    fs::symlink_metadata(command::path(path)).ok()
 }
 
 impl<'a> Store<'a> {
@@ -78,7 +78,7 @@ impl<'a> Store<'a> {
         }
         let (found, data) = match Content::read(path) {
             Ok(found) => found,
-            Err(error) => return Ok(Err(toolkit::error_text(&error))),
+            Err(error) => return Ok(Err(command::error_text(&error))),
         };
         let Some(repo) = self.repo else {
             return Ok(Ok(Content { mode: Mode::canonical(found.mode()), data }));

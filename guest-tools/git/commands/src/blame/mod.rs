@@ -148,7 +148,7 @@ fn uncommitted(repo: &Repo, path: &BString, contents: Option<&BString>) -> Resul
         }
         None => {
             let metadata =
-                toolkit::path(path).symlink_metadata().context(|| format!("Cannot lstat '{path}'"))?;
+                command::path(path).symlink_metadata().context(|| format!("Cannot lstat '{path}'"))?;
             Version::in_memory(
                 path,
                 worktree.mode(&metadata, Mode::NONE),

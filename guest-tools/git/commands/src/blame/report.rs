@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use command::Output;
 use git_diff::put;
 use git_diff::text::{chomp, digits, width};
 use git_history::blame::{Culprit, Run};
 use git_history::date::{DateFormat, Style, zone};
 use git_history::{Mailmap, message, read_commit};
 use git_repo::{BString, ByteSlice, NULL_ID, ObjectId, Repo, Result, Signature, Time, now};
-use toolkit::Output;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Layout {

@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use command::Output;
 use git_repo::refs::{HEADS, LogEntry, Target};
 use git_repo::{
     BString, ByteSlice, Error, Kind, Layout, ObjectId, Objects, Refs, Result, fatal, files, paths,
 };
-use toolkit::Output;
 
 use super::contents::Contents;
 
@@ -21,7 +21,7 @@ const FETCHED: &str = "refs/wentle/";
 const CLOCK_SKEW: i64 = 24 * 60 * 60;
 
 /// The `git-export` program.
-pub fn export(args: toolkit::Args) -> toolkit::Result<u8> {
+pub fn export(args: command::Args) -> command::Result<u8> {
     let outcome = match &args[..] {
         [view, host @ ..] if host.len() < 2 => run(view.as_ref(), host.first().map(Path::new)),
         _ => Err(Error::usage("expected one or two git directories")),
@@ -64,7 +64,7 @@ fn is_moved(view: &Side, host: &Side, name: &[u8], id: ObjectId) -> Result<bool>
         return Ok(true);
     }
     // The sandbox's git never packs a reference, so a packed one is the host's, perhaps from an older list.
-    if !view.git_dir.join(toolkit::path(name)).is_file() {
+    if !view.git_dir.join(command::path(name)).is_file() {
         return Ok(false);
     }
     let Some(theirs) = host.refs.resolve(name)? else { return Ok(true) };
@@ -118,7 +118,7 @@ impl Side {
     /// The commits of the work trees that are on no branch.
     fn detached_heads(&self) -> Result<Vec<ObjectId>> {
         let linked = self.git_dir.join("worktrees");
-        let names = files::optional(toolkit::list_directory(&linked))?.unwrap_or_default();
+        let names = files::optional(command::list_directory(&linked))?.unwrap_or_default();
         let mut heads = Vec::new();
         for git_dir in names.iter().map(|(name, _)| linked.join(name)).chain([self.git_dir.clone()]) {
             let refs = Refs::new(&Layout { git_dir, common_dir: self.git_dir.clone() });

@@ -5,10 +5,10 @@ pub mod export;
 
 use std::collections::HashSet;
 
+use command::Output;
 use git_history::{RangeFlags, Tip};
 use git_repo::files::Lock;
 use git_repo::{Args, BString, Error, Kind, ObjectId, Repo, Result, fatal, report};
-use toolkit::Output;
 
 use self::contents::Contents;
 use crate::shared::misuse;

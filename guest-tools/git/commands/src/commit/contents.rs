@@ -42,7 +42,7 @@ impl Contents {
             // A named file is committed as it is in the work tree, even if its removal is staged.
             let unstaged =
                 head.entries().iter().filter(is_chosen).filter(|entry| index.stages(&entry.path).is_empty());
-            let unstaged = unstaged.filter(|entry| toolkit::path(&entry.path).is_file()).cloned().collect();
+            let unstaged = unstaged.filter(|entry| command::path(&entry.path).is_file()).cloned().collect();
             index.set_all(unstaged)?;
             Staging::default().update_tracked(repo, &mut index, pathspec)?;
             head.retain(|entry| !is_chosen(&entry));

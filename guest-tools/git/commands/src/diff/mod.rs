@@ -2,6 +2,7 @@
 
 mod no_index;
 
+use command::Output;
 use git_diff::compare::{self, WorkFiles};
 use git_diff::{Change, Differ, Formats, Listing, MergedFile, Options, Version};
 use git_history::revision::{from_top, split_path};
@@ -10,7 +11,6 @@ use git_repo::{
     Args, BString, Config, Error, Kind, Mode, ObjectId, Pathspec, Repo, Result, Worktree, fatal, process,
     report,
 };
-use toolkit::Output;
 
 use crate::shared::misuse;
 

@@ -5,9 +5,9 @@ use std::fs;
 
 use std::os::unix::fs::MetadataExt;
 
+use command::OsStrExt;
 use git_diff::{Change, Differ, Version};
 use git_repo::{BString, Context, Error, Mode, Result, paths};
-use toolkit::OsStrExt;
 
 const NOTHING: &[u8] = b"/dev/null";
 
@@ -17,7 +17,7 @@ pub fn run(differ: &Differ, operands: &[BString]) -> Result<u8> {
     };
     // A file is compared with its namesake in a folder.
     let within = |folder: &[u8], file: &[u8]| paths::join(folder, paths::split(file).1);
-    let mut pending = vec![match [old, new].map(|path| toolkit::path(path).is_dir()) {
+    let mut pending = vec![match [old, new].map(|path| command::path(path).is_dir()) {
         [true, false] => [within(old, new), new.clone()],
         [false, true] => [old.clone(), within(new, old)],
         _ => [old.clone(), new.clone()],
@@ -48,7 +48,7 @@ pub fn run(differ: &Differ, operands: &[BString]) -> Result<u8> {
 
 /// A pipe that is named on the command line, as by `<(...)`, is read like a file.
 fn mode(path: &BString, is_operand: bool) -> Result<Mode> {
-    let file = toolkit::path(path);
+    let file = command::path(path);
     let is_stream = || fs::metadata(file).is_ok_and(|found| !found.is_file() && !found.is_dir());
     Ok(match &path[..] {
         NOTHING => Mode::NONE,
@@ -62,7 +62,7 @@ fn mode(path: &BString, is_operand: bool) -> Result<Mode> {
 }
 
 fn read(path: &BString, mode: Mode) -> Result<Version> {
-    let file = toolkit::path(path);
+    let file = command::path(path);
     let content = match mode {
         Mode::NONE | Mode::SUBMODULE => return Ok(Version::absent(path)),
         Mode::LINK => fs::read_link(file).map(|target| paths::bytes(&target).to_vec()),
@@ -73,7 +73,7 @@ fn read(path: &BString, mode: Mode) -> Result<Version> {
 }
 
 fn names(folder: &BString) -> Result<BTreeSet<BString>> {
-    let entries = toolkit::list_directory(toolkit::path(folder))
+    let entries = command::list_directory(command::path(folder))
         .context(|| format!("Could not open directory {folder}"))?;
     Ok(entries.iter().map(|(name, _)| name.as_bytes().into()).collect())
 }

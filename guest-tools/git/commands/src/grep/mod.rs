@@ -6,6 +6,7 @@ mod report;
 
 use std::fs;
 
+use command::Output;
 use git_diff::Differ;
 use git_history::range::{check_is_file, check_is_no_file};
 use git_history::resolve;
@@ -16,7 +17,6 @@ use git_repo::{
 use options::{Binary, Options};
 use query::Query;
 use report::File;
-use toolkit::Output;
 
 pub const USAGE: &str = "Search tracked files, the index or a commit
 
@@ -158,13 +158,13 @@ impl Search<'_> {
     }
 
     fn work_file(&mut self, path: &[u8]) -> Result<()> {
-        let file = toolkit::path(path);
+        let file = command::path(path);
         match file.symlink_metadata().is_ok_and(|found| found.is_file()).then(|| fs::read(file)) {
             Some(Ok(content)) => self.file(b"", path, &content)?,
             Some(Err(error)) => git_repo::report::error(format_args!(
                 "failed to stat '{}': {}",
                 path.as_bstr(),
-                toolkit::error_text(&error)
+                command::error_text(&error)
             )),
             None => {}
         }

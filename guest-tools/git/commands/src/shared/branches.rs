@@ -27,10 +27,10 @@ pub fn checkouts(repo: &Repo) -> Result<Vec<Checkout>> {
     }
     let linked = repo.common_dir.join("worktrees");
     for git_dir in
-        toolkit::list_directory(&linked).unwrap_or_default().iter().map(|(name, _)| linked.join(name))
+        command::list_directory(&linked).unwrap_or_default().iter().map(|(name, _)| linked.join(name))
     {
         let link = files::read(&git_dir.join("gitdir"))?.unwrap_or_default();
-        trees.extend(toolkit::path(link.trim_ascii_end()).parent().map(|path| (path.to_owned(), git_dir)));
+        trees.extend(command::path(link.trim_ascii_end()).parent().map(|path| (path.to_owned(), git_dir)));
     }
     let mut found = Vec::new();
     for (path, git_dir) in trees {

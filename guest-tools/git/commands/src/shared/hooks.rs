@@ -7,8 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 
+use command::{OsStrExt, Output};
 use git_repo::{Error, Repo, Result, report};
-use toolkit::{OsStrExt, Output};
 
 /// Whether there is a file for the hook `name`.
 pub fn exists(repo: &Repo, name: &str) -> bool {
@@ -52,7 +52,7 @@ fn start(repo: &Repo, name: &str, arguments: &[&[u8]], index: Option<&Path>, inp
         Err(error) => Err(Error::failure(format_args!(
             "cannot run {}: {}",
             path.display(),
-            toolkit::error_text(&error)
+            command::error_text(&error)
         ))),
     }
 }

@@ -19,7 +19,7 @@ macro_rules! say {
     ($($piece:expr),+ $(,)?) => {{
         let mut text = Vec::new();
         git_diff::put!(&mut text, $($piece),+);
-        toolkit::Output::stdout().put(&text).map_err(git_repo::Error::from)
+        command::Output::stdout().put(&text).map_err(git_repo::Error::from)
     }};
 }
 pub(crate) use say;

@@ -12,7 +12,7 @@ pub fn read_input(repo: &Repo, name: &[u8]) -> io::Result<Vec<u8>> {
 
 /// Likewise, for a command that also works outside a repository.
 pub fn read_input_anywhere(repo: Option<&Repo>, name: &[u8]) -> io::Result<Vec<u8>> {
-    let file = repo.map_or_else(|| toolkit::path(name).into(), |repo| repo.user_file(name));
+    let file = repo.map_or_else(|| command::path(name).into(), |repo| repo.user_file(name));
     if name == b"-" { read_stdin() } else { std::fs::read(file) }
 }
 

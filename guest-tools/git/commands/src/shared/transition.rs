@@ -159,7 +159,7 @@ impl<'a> Check<'a> {
             None if new.is_some() => self.parents_of(&entry.path)?,
             None => {}
             Some(found) if found.is_dir() && entry.mode == Mode::SUBMODULE => {
-                let is_empty = toolkit::list_directory(toolkit::path(&entry.path))?.is_empty();
+                let is_empty = command::list_directory(command::path(&entry.path))?.is_empty();
                 if !is_empty && new.is_some_and(|(mode, _)| mode != Mode::SUBMODULE) {
                     self.lose(Loss::Directory, &entry.path);
                 }

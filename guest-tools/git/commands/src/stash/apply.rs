@@ -53,7 +53,7 @@ pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<
     if tracked.is_err() {
         signals::check()?;
     }
-    toolkit::Output::stdout().flush()?;
+    command::Output::stdout().flush()?;
     let mut status = tracked.map_or_else(|error| error.report(), |()| 0);
     if status != 0 && with_index {
         report::note("Index was not unstashed.");

@@ -124,12 +124,12 @@ impl Options {
             paths.retain(|path| !path.ends_with(b"/"));
             paths.retain(|path| {
                 let warn = |error| {
-                    let why = toolkit::error_text(&error);
+                    let why = command::error_text(&error);
                     report::warning(format_args!(
                         "not stashing the link '{path}', which could not be made again: {why}"
                     ));
                 };
-                replace::check_link(toolkit::path(path)).map_err(warn).is_ok()
+                replace::check_link(command::path(path)).map_err(warn).is_ok()
             });
             Staging::default().add_new(repo, &mut files, &paths)?;
         }
@@ -177,7 +177,7 @@ impl Options {
 fn check_links(repo: &Repo, head_tree: ObjectId, work_tree: ObjectId, pathspec: &Pathspec) -> Result<()> {
     let changes = git_diff::compare::trees(repo, head_tree, work_tree, pathspec)?;
     changes.iter().filter(|change| change.new.mode == Mode::LINK).try_for_each(|change| {
-        replace::check_link(toolkit::path(change.path()))
+        replace::check_link(command::path(change.path()))
             .context(|| format!("cannot stash the link '{}', which could not be made again", change.path()))
     })
 }

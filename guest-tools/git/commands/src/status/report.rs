@@ -134,7 +134,7 @@ impl<'a> Report<'a> {
             Format::Short | Format::Porcelain => self.short()?,
             Format::PorcelainV2 => self.porcelain_v2()?,
         };
-        Ok(toolkit::Output::stdout().put(&text)?)
+        Ok(command::Output::stdout().put(&text)?)
     }
 
     /// `path` as the format shows it.

@@ -159,7 +159,7 @@ fn columns() -> usize {
 
 #[cfg(target_arch = "wasm32")]
 fn terminal_width() -> Option<usize> {
-    toolkit::sys::tty::size(1).ok().map(|size| size.columns.into()).filter(|&width| width > 0)
+    command::sys::tty::size(1).ok().map(|size| size.columns.into()).filter(|&width| width > 0)
 }
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -11,11 +11,11 @@ mod ranges;
 mod stat;
 mod words;
 
+use command::Output;
 pub use folders::Shares;
 use git_repo::{Config, Result};
 pub use merges::MergedFile;
 pub use stat::{Amount, FileStat, StatLayout, abbreviate_rename, write_totals};
-use toolkit::Output;
 pub use words::WordStyle;
 
 use crate::{Change, Differ, Listing, colour};

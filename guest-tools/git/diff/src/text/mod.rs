@@ -68,7 +68,7 @@ pub fn digits(number: usize) -> usize {
 pub fn regex_options(syntax: posix_regex::Syntax) -> posix_regex::Options {
     posix_regex::Options {
         syntax,
-        utf8: toolkit::locale::is_utf8(),
+        utf8: command::locale::is_utf8(),
         multi_line: Some(b'\n'),
         ..Default::default()
     }

@@ -4,12 +4,12 @@ mod lines;
 mod options;
 mod page;
 
+use command::Output;
 use git_diff::{Change, Detection, Differ, MergedFile, Outcome, Renames, Sink, Status, compare, put};
 use git_repo::{BString, EMPTY_TREE, ObjectId, Pathspec, Repo, Result, fatal};
 use lines::{LineTracker, Touch};
 pub use options::{LogOptions, MergeDiff};
 use page::Page;
-use toolkit::Output;
 
 use crate::decoration::PARENTHESES;
 use crate::{Format, Graph, Mailmap, Pretty, Tip, Visit, Walk, WalkOptions};

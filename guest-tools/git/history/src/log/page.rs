@@ -1,9 +1,9 @@
 //! Standard output, with the graph down its left side if one is drawn.
 
+use command::Output;
 use git_diff::Sink;
 use git_diff::text::lines;
 use git_repo::Result;
-use toolkit::Output;
 
 use crate::Graph;
 

@@ -70,8 +70,8 @@ pub fn parse_integer(text: &[u8]) -> Option<i64> {
 /// Replaces a leading `~/` with the home directory.
 pub fn expand_home(path: &[u8]) -> PathBuf {
     match (path.strip_prefix(b"~/"), variable("HOME")) {
-        (Some(rest), Some(home)) => toolkit::path(&home).join(toolkit::path(rest)),
-        _ => toolkit::path(path).to_owned(),
+        (Some(rest), Some(home)) => command::path(&home).join(command::path(rest)),
+        _ => command::path(path).to_owned(),
     }
 }
 
@@ -89,7 +89,7 @@ pub fn system_file() -> PathBuf {
 /// The user's files, in the order in which they are read.
 pub fn global_files() -> Vec<PathBuf> {
     match variable("GIT_CONFIG_GLOBAL") {
-        Some(path) => vec![toolkit::path(&path).to_owned()],
+        Some(path) => vec![command::path(&path).to_owned()],
         None => vec![xdg_file("config"), expand_home(b"~/.gitconfig")],
     }
 }
@@ -260,7 +260,7 @@ fn holds(condition: &[u8], directory: &Path, layout: &Layout) -> bool {
     let (mut glob, subject): (BString, BString) = match test {
         b"gitdir" | b"gitdir/i" => {
             let glob = match pattern.strip_prefix(b"./") {
-                Some(rest) => directory.join(toolkit::path(rest)),
+                Some(rest) => directory.join(command::path(rest)),
                 None => Path::new("**").join(expand_home(pattern)),
             };
             (paths::bytes(&glob).into(), paths::bytes(&layout.git_dir).into())

@@ -5,9 +5,9 @@ use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use command::OsStrExt;
 use gix_zlib::stream::{deflate, inflate};
 use gix_zlib::{Compression, Decompress};
-use toolkit::OsStrExt;
 
 use super::{Object, buffer};
 use crate::files::{self, Temporary};
@@ -78,7 +78,7 @@ pub fn kind(path: &Path) -> io::Result<Kind> {
 /// The objects whose names start with the byte `first`.
 pub fn list(directory: &Path, first: u8) -> impl Iterator<Item = ObjectId> {
     let start = format!("{first:02x}");
-    let names = toolkit::list_directory(&directory.join(&start)).unwrap_or_default();
+    let names = command::list_directory(&directory.join(&start)).unwrap_or_default();
     names
         .into_iter()
         .filter_map(move |(name, _)| ObjectId::from_hex(&[start.as_bytes(), name.as_bytes()].concat()).ok())

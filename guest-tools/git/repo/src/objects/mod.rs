@@ -76,11 +76,11 @@ impl Objects {
     pub fn open(common_dir: &Path) -> Result<Self> {
         let own = process::variable("GIT_OBJECT_DIRECTORY");
         let mut directories = Vec::new();
-        let own = own.map_or_else(|| common_dir.join("objects"), |path| toolkit::path(&path).to_owned());
+        let own = own.map_or_else(|| common_dir.join("objects"), |path| command::path(&path).to_owned());
         add_directory(&mut directories, own, 0)?;
         for path in process::variable("GIT_ALTERNATE_OBJECT_DIRECTORIES").unwrap_or_default().split_str(":") {
             if !path.is_empty() {
-                add_directory(&mut directories, toolkit::path(path).to_owned(), 1)?;
+                add_directory(&mut directories, command::path(path).to_owned(), 1)?;
             }
         }
         let shallow = files::read(&common_dir.join("shallow"))?.unwrap_or_default();
@@ -221,7 +221,7 @@ fn add_directory(directories: &mut Vec<PathBuf>, directory: PathBuf, depth: usiz
     let alternates = files::read(&directory.join("info/alternates"))?.unwrap_or_default();
     directories.push(directory.clone());
     for line in alternates.lines().filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
-        add_directory(directories, directory.join(toolkit::path(line)), depth + 1)?;
+        add_directory(directories, directory.join(command::path(line)), depth + 1)?;
     }
     Ok(())
 }

@@ -65,7 +65,7 @@ impl Pack {
     pub fn open_all(directories: &[PathBuf]) -> Result<Vec<Self>> {
         let mut found = Vec::new();
         for directory in directories.iter().map(|directory| directory.join("pack")) {
-            let names = crate::files::optional(toolkit::list_directory(&directory));
+            let names = crate::files::optional(command::list_directory(&directory));
             let names =
                 names.context(|| format!("unable to open {}", directory.display()))?.unwrap_or_default();
             for index in names.iter().map(|(name, _)| directory.join(name)) {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use toolkit::OsStrExt;
+use command::OsStrExt;
 pub use write::Expect;
 
 use crate::{BStr, BString, ByteSlice, Context, Layout, ObjectId, Result, Signature, fatal, files, paths};
@@ -107,11 +107,11 @@ impl Refs {
     }
 
     fn path(&self, name: &[u8]) -> PathBuf {
-        self.home_of(name).join(toolkit::path(name))
+        self.home_of(name).join(command::path(name))
     }
 
     fn log_path(&self, name: &[u8]) -> PathBuf {
-        self.home_of(name).join("logs").join(toolkit::path(name))
+        self.home_of(name).join("logs").join(command::path(name))
     }
 
     fn packed(&self) -> Result<Rc<Packed>> {
@@ -208,7 +208,7 @@ impl Refs {
         let mut found: Packed = within.map(|(name, id)| (name.clone(), *id)).collect();
         let mut directories = vec![BString::from(prefix)];
         while let Some(directory) = directories.pop() {
-            let names = files::optional(toolkit::list_directory(&self.path(&directory)));
+            let names = files::optional(command::list_directory(&self.path(&directory)));
             for (name, kind) in names.context(|| format!("cannot list {directory}"))?.unwrap_or_default() {
                 let name = paths::join(&directory, name.as_bytes());
                 if kind.is_dir() {

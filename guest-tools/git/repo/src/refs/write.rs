@@ -208,7 +208,7 @@ impl Repo {
 
 /// Clears away directories that deleted references left where a file must go. What cannot go fails the next step.
 fn remove_empty_tree(path: &Path) {
-    let Ok(names) = toolkit::list_directory(path) else { return };
+    let Ok(names) = command::list_directory(path) else { return };
     names.iter().filter(|(_, kind)| kind.is_dir()).for_each(|(name, _)| remove_empty_tree(&path.join(name)));
     let _ = fs::remove_dir(path);
 }

@@ -1,0 +1,194 @@
+//! Which commands share a module.
+//!
+//! The host compiles a module when one of its commands is first run, so a module's size decides how long that takes.
+//! Each module's `Cargo.toml` has its stack size and names the crates that its rows use.
+
+/// Defines the `main` of the named module.
+#[macro_export]
+macro_rules! main {
+    (awk) => {
+        command::multicall! {
+            "awk" => awk::awk,
+            "bc" => bc::bc,
+            "gawk" => awk::awk,
+        }
+    };
+    (coreutils) => {
+        command::multicall! {
+            "[" => uutils::test,
+            "arch" => system::arch,
+            "b2sum" => uutils::b2sum,
+            "base32" => uutils::base32,
+            "base64" => uutils::base64,
+            "basenc" => uutils::basenc,
+            "chgrp" => files::chgrp,
+            "chmod" => files::chmod,
+            "chown" => files::chown,
+            "cksum" => uutils::cksum,
+            "comm" => uutils::comm,
+            "cp" => files::cp,
+            "csplit" => uutils::csplit,
+            "date" => uutils::date,
+            "dd" => uutils::dd,
+            "df" => files::df,
+            "dir" => uutils::dir,
+            "dircolors" => uutils::dircolors,
+            "du" => files::du,
+            "echo" => uutils::echo,
+            "expand" => uutils::expand,
+            "expr" => uutils::expr,
+            "factor" => uutils::factor,
+            "fmt" => uutils::fmt,
+            "fold" => uutils::fold,
+            "groups" => system::groups,
+            "hostid" => system::hostid,
+            "hostname" => system::hostname,
+            "id" => system::id,
+            "install" => files::install,
+            "join" => uutils::join,
+            "kill" => processes::kill,
+            "link" => uutils::link,
+            "ln" => files::ln,
+            "logname" => system::logname,
+            "ls" => uutils::ls,
+            "md5sum" => uutils::md5sum,
+            "mkfifo" => files::mkfifo,
+            "mktemp" => files::mktemp,
+            "mv" => files::mv,
+            "nice" => processes::nice,
+            "nl" => uutils::nl,
+            "nohup" => processes::nohup,
+            "nproc" => uutils::nproc,
+            "numfmt" => uutils::numfmt,
+            "od" => uutils::od,
+            "paste" => uutils::paste,
+            "pathchk" => uutils::pathchk,
+            "pr" => uutils::pr,
+            "printenv" => uutils::printenv,
+            "printf" => uutils::printf,
+            "ptx" => uutils::ptx,
+            "pwd" => uutils::pwd,
+            "readlink" => files::readlink,
+            "realpath" => files::realpath,
+            "rm" => files::rm,
+            "rmdir" => uutils::rmdir,
+            "sha1sum" => uutils::sha1sum,
+            "sha224sum" => uutils::sha224sum,
+            "sha256sum" => uutils::sha256sum,
+            "sha384sum" => uutils::sha384sum,
+            "sha512sum" => uutils::sha512sum,
+            "shred" => uutils::shred,
+            "shuf" => uutils::shuf,
+            "split" => uutils::split,
+            "stat" => files::stat,
+            "stdbuf" => processes::stdbuf,
+            "sum" => uutils::sum,
+            "sync" => files::sync,
+            "test" => uutils::test,
+            "timeout" => processes::timeout,
+            "touch" => uutils::touch,
+            "truncate" => uutils::truncate,
+            "tsort" => uutils::tsort,
+            "uname" => system::uname,
+            "unexpand" => uutils::unexpand,
+            "unlink" => uutils::unlink,
+            "vdir" => uutils::vdir,
+            "whoami" => system::whoami,
+        }
+    };
+    (curl) => {
+        command::multicall! {
+            "curl" => curl::main,
+        }
+    };
+    (files) => {
+        command::multicall! {
+            "cmp" => diff::cmp::main,
+            "diff" => diff::diff::main,
+            "gunzip" => archives::gzip::gunzip,
+            "gzip" => archives::gzip::gzip,
+            "patch" => diff::patch::main,
+            "tar" => archives::tar::main,
+            "unzip" => archives::zip::unzip,
+            "zcat" => archives::gzip::zcat,
+            "zip" => archives::zip::zip,
+        }
+    };
+    (git) => {
+        command::multicall! {
+            "git" => git_commands::git,
+            "/usr/lib/wentle/git-export" => git_commands::export,
+            "/usr/lib/wentle/git-survey" => git_commands::survey,
+        }
+    };
+    (jq) => {
+        command::multicall! {
+            "jq" => jq::jq,
+        }
+    };
+    (misc) => {
+        command::multicall! {
+            "column" => text::column::main,
+            "envsubst" => text::envsubst::main,
+            "file" => file::main,
+            "getopt" => scripting::getopt::main,
+            "hexdump" => binary::hexdump::main,
+            "iconv" => iconv::main,
+            "pgrep" => ps::pgrep,
+            "pkill" => ps::pkill,
+            "ps" => ps::ps,
+            "python3" => python::main,
+            "rev" => text::rev::main,
+            "strings" => binary::strings::main,
+            "tree" => tree::main,
+            "which" => scripting::which::main,
+            "xxd" => binary::xxd::main,
+        }
+    };
+    (search) => {
+        command::multicall! {
+            "find" => find::find,
+            "rg" => rg::rg,
+            "wentle-files" => wentle_files::main,
+            "xargs" => processes::xargs,
+        }
+    };
+    (term) => {
+        command::multicall! {
+            "clear" => terminal::clear,
+            "less" => terminal::less,
+            "more" => terminal::more,
+            "reset" => terminal::reset,
+            "stty" => terminal::stty,
+            "tput" => terminal::tput,
+            "tty" => terminal::tty,
+        }
+    };
+    (text) => {
+        command::multicall! {
+            "basename" => basename::basename,
+            "cat" => text::cat,
+            "cut" => text::cut,
+            "dirname" => dirname::dirname,
+            "egrep" => gnu_grep::egrep,
+            "env" => processes::env,
+            "false" => scripting::fail,
+            "fgrep" => gnu_grep::fgrep,
+            "grep" => gnu_grep::grep,
+            "head" => text::head,
+            "mkdir" => mkdir::mkdir,
+            "sed" => gnu_sed::sed,
+            "seq" => scripting::seq,
+            "sleep" => processes::sleep,
+            "sort" => text::sort,
+            "tac" => text::tac,
+            "tail" => text::tail,
+            "tee" => text::tee,
+            "tr" => text::tr,
+            "true" => scripting::succeed,
+            "uniq" => text::uniq,
+            "wc" => text::wc,
+            "yes" => scripting::yes,
+        }
+    };
+}

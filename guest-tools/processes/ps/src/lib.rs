@@ -1,0 +1,72 @@
+//! `ps`, `pgrep` and `pkill`.
+
+#![cfg(target_arch = "wasm32")]
+
+mod columns;
+mod pgrep;
+mod ps;
+
+pub use pgrep::{pgrep, pkill};
+pub use ps::main as ps;
+
+use accounts::USERS;
+use command::sys::abi::fs::USER_ID;
+use command::sys::process::{self, ProcessInfo};
+use command::{Error, Result};
+
+/// Linux keeps this much of a command's name.
+const NAME_LEN: usize = 15;
+
+struct Process {
+    info: ProcessInfo,
+    name: String,
+    command_line: String,
+}
+
+impl Process {
+    /// The sandbox's processes, lowest id first.
+    fn all() -> Vec<Self> {
+        process::pids().filter_map(Self::with_id).collect()
+    }
+
+    fn with_id(pid: i32) -> Option<Self> {
+        let text = |bytes: &[u8]| {
+            String::from_utf8_lossy(bytes).replace(['\0', '\n'], " ").replace(char::is_control, "?")
+        };
+        let (info, name) = (process::info(pid).ok()?, process::command_name_of(pid).unwrap_or_default());
+        let (name, args) =
+            (text(&name[..name.len().min(NAME_LEN)]), process::args_of(pid).unwrap_or_default());
+        let command_line = match args.strip_suffix(b"\0") {
+            _ if info.state == u32::from(b'Z') => format!("[{name}] <defunct>"),
+            Some(args) => text(args),
+            None => format!("[{name}]"),
+        };
+        Some(Self { info, name, command_line })
+    }
+
+    fn terminal(&self) -> String {
+        if self.info.terminal < 0 { "?".into() } else { format!("pts/{}", self.info.terminal) }
+    }
+}
+
+/// The items of a list that is separated by commas or spaces.
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ' ']).filter(|item| !item.is_empty())
+}
+
+fn ids(list: &str) -> Result<Vec<u32>> {
+    items(list)
+        .map(|item| item.parse().map_err(|_| Error::usage(format!("not a process id: {item}"))))
+        .collect()
+}
+
+/// Whether a list of users has the one who runs every process.
+fn has_the_user(list: &str) -> Result<bool> {
+    let is_the_user = |name: &str| {
+        USERS
+            .id(name.as_ref())
+            .map(|id| id == USER_ID)
+            .ok_or_else(|| Error::usage(format!("invalid user name: {name}")))
+    };
+    items(list).try_fold(false, |found, name| Ok(found | is_the_user(name)?))
+}

@@ -1,0 +1,18 @@
+//! The commands that describe the user and the machine. uutils has no WASI port of these.
+
+#![cfg(target_arch = "wasm32")]
+
+mod id;
+mod uname;
+
+pub use id::{groups, id, logname, whoami};
+pub use uname::{arch, hostid, hostname, uname};
+
+use command::{Args, Output, Result};
+use gnu_options::Options;
+
+/// Prints the one line of a command that takes no arguments.
+fn answer<O: Options>(args: Args, line: &str) -> Result<u8> {
+    gnu_options::expect_operands(&gnu_options::without_options::<O>(args)?, 0, 0)?;
+    writeln!(Output::stdout(), "{line}").map(|()| 0)
+}

@@ -1,0 +1,72 @@
+//! Dividing input into records.
+
+use std::io::{self, BufRead};
+use std::ops::Range;
+use std::rc::Rc;
+
+use command::Reader;
+use posix_regex::Regex;
+
+use crate::text::Text;
+
+/// Past this size, a record is searched again only when it has doubled, which keeps the time linear.
+const LARGE_RECORD: usize = 1 << 16;
+
+/// What ends a record.
+pub enum Terminator {
+    Byte(u8),
+    /// One or more empty lines.
+    Paragraph,
+    Regex(Rc<Regex>),
+}
+
+impl Terminator {
+    /// Gives the next record to `record`, and stores what ended it. Returns false at the end of the input.
+    #[inline]
+    pub fn read(
+        &self,
+        reader: &mut Reader,
+        ending: &mut Text,
+        record: impl FnOnce(&[u8]),
+    ) -> io::Result<bool> {
+        let found = match self {
+            Self::Byte(byte) => {
+                let Some(bytes) = reader.record(*byte)? else { return Ok(false) };
+                let (text, end) = bytes.split_at(bytes.len() - usize::from(bytes.last() == Some(byte)));
+                record(text);
+                ending.set(end);
+                return Ok(true);
+            }
+            Self::Paragraph => {
+                while reader.fill_buf()?.starts_with(b"\n") {
+                    reader.consume(1);
+                }
+                search(reader, |bytes| {
+                    let start = memchr::memmem::find(bytes, b"\n\n")
+                        .or(bytes.strip_suffix(b"\n").map(<[u8]>::len))?;
+                    Some(start..start + bytes[start..].iter().take_while(|&&byte| byte == b'\n').count())
+                })?
+            }
+            Self::Regex(regex) => {
+                search(reader, |bytes| regex.find_iter(bytes).find(|found| !found.is_empty()))?
+            }
+        };
+        if found.end > 0 {
+            record(&reader.unread()[..found.start]);
+            ending.set(&reader.unread()[found.clone()]);
+            reader.consume(found.end);
+        }
+        Ok(found.end > 0)
+    }
+}
+
+/// Reads until `find` gives a terminator that more input could not lengthen.
+fn search(reader: &mut Reader, find: impl Fn(&[u8]) -> Option<Range<usize>>) -> io::Result<Range<usize>> {
+    loop {
+        let (found, length) = (find(reader.unread()), reader.unread().len());
+        if found.as_ref().is_some_and(|found| found.end < length) || !reader.read_more()? {
+            return Ok(found.unwrap_or(length..length));
+        }
+        while length > LARGE_RECORD && reader.unread().len() < 2 * length && reader.read_more()? {}
+    }
+}

@@ -1,0 +1,4 @@
+//! What several of these commands need.
+
+pub mod ends;
+pub mod scratch;
