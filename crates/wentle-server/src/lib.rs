@@ -2,30 +2,18 @@
 //!
 //! A [`Server`] speaks open-terminal's API, and gives each user a sandbox made from one [`Template`].
 
-mod commands;
-mod decoder;
-mod description;
-mod directory;
-mod discovery;
-mod error;
-mod files;
-mod hex;
+// `service` has the users and their storage, and knows no protocol. The fronts `open_terminal`, `mcp` and `page` are
+// built on it and on `http`, and not on each other.
 mod http;
 mod mcp;
-mod openapi;
+mod open_terminal;
 mod page;
-mod process;
-mod remembered;
 mod router;
 mod server;
+mod service;
 mod settings;
-mod state;
-mod terminals;
-mod tidy;
-mod users;
 
-pub use error::StartError;
-pub use http::auth::generate_key;
 pub use mcp::{CallHooks, serve_mcp};
 pub use server::Server;
+pub use service::{StartError, generate_key};
 pub use settings::{Limits, Mount, Settings, Template};

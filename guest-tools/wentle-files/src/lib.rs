@@ -2,7 +2,7 @@
 //!
 //! A request is a JSON object on the first line of standard input, whose `action` names the work. Its paths are absolute. Standard
 //! output is the body of the server's reply. A request that is refused prints nothing there: the reason is on
-//! standard error, and the exit status is a [`Refusal`]. The other end is `crates/wentle-server/src/files/guest.rs`;
+//! standard error, and the exit status is a [`Refusal`]. The other end is `crates/wentle-server/src/service/files/tool.rs`;
 //! the two ship together, so none of this is a public interface.
 
 mod archive;

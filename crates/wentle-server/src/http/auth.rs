@@ -1,52 +1,68 @@
-//! The API key.
+//! The API key and the ids in a request's headers.
 
-use axum::extract::{Request, State};
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
+use bytes::Bytes;
 
-use crate::error::{ApiError, ApiResult, StartError};
-use crate::state::App;
+use super::error::{ApiError, ApiResult};
+use crate::service::{Caller, Owner, Service};
 
-/// A new key that nobody can guess.
-pub fn generate_key() -> std::io::Result<String> {
-    crate::hex::random(32)
-}
+pub const USER_HEADER: &str = "x-user-id";
+pub const SESSION_HEADER: &str = "x-session-id";
 
-/// Keys are compared by their digests, so that not even the length shows in the time taken.
-pub struct ApiKey([u8; 32]);
-
-impl ApiKey {
-    pub fn new(key: &str) -> Result<Self, StartError> {
-        if key.is_empty() || key.trim_ascii() != key || key.contains(char::is_control) {
-            return Err(StartError::Setting("the API key must be one line of text, and not blank".into()));
+/// Refuses a request that lacks `Authorization: Bearer KEY`.
+pub fn check_key(service: &Service, headers: &HeaderMap) -> ApiResult<()> {
+    let value = headers.get(AUTHORIZATION).map_or(&[][..], |value| value.as_bytes());
+    match value.split_at_checked("bearer ".len()) {
+        Some((scheme, key))
+            if scheme.eq_ignore_ascii_case(b"bearer ") && service.key.matches(key.trim_ascii()) =>
+        {
+            Ok(())
         }
-        Ok(Self(Sha256::digest(key).into()))
-    }
-
-    pub fn matches(&self, offered: &[u8]) -> bool {
-        Sha256::digest(offered)[..].ct_eq(&self.0).into()
-    }
-
-    /// Refuses a request that lacks `Authorization: Bearer KEY`.
-    pub fn check(&self, headers: &HeaderMap) -> ApiResult<()> {
-        let value = headers.get(AUTHORIZATION).map_or(&[][..], |value| value.as_bytes());
-        match value.split_at_checked("bearer ".len()) {
-            Some((scheme, key))
-                if scheme.eq_ignore_ascii_case(b"bearer ") && self.matches(key.trim_ascii()) =>
-            {
-                Ok(())
-            }
-            _ => Err(ApiError::new(StatusCode::UNAUTHORIZED, "Invalid API key")),
-        }
+        _ => Err(ApiError::new(StatusCode::UNAUTHORIZED, "Invalid API key")),
     }
 }
 
 /// Middleware that lets only requests with the key through.
-pub async fn require_key(State(app): State<App>, request: Request, next: Next) -> ApiResult<Response> {
-    app.key.check(request.headers())?;
+pub async fn require_key(
+    State(service): State<Arc<Service>>,
+    request: Request,
+    next: Next,
+) -> ApiResult<Response> {
+    check_key(&service, request.headers())?;
     Ok(next.run(request).await)
+}
+
+/// Checks the key, and reads the ids. An absent header counts as empty.
+pub fn identify(service: &Service, headers: &HeaderMap) -> ApiResult<Owner> {
+    check_key(service, headers)?;
+    let id = |name| match headers.get(name).map_or(&[][..], |value| value.as_bytes()) {
+        id if id.len() <= Owner::MAX_ID => Ok(Bytes::copy_from_slice(id)),
+        _ => Err(ApiError::bad_request(format!("The {name} header is longer than {} bytes", Owner::MAX_ID))),
+    };
+    Ok(Owner { user: id(USER_HEADER)?, session: id(SESSION_HEADER)? })
+}
+
+/// Checks the key, and makes no sandbox.
+impl FromRequestParts<Arc<Service>> for Owner {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> ApiResult<Self> {
+        identify(service, &parts.headers)
+    }
+}
+
+/// Checks the key, and makes the user's sandbox if there is none.
+impl FromRequestParts<Arc<Service>> for Caller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> ApiResult<Self> {
+        Ok(Self::new(service, identify(service, &parts.headers)?).await?)
+    }
 }

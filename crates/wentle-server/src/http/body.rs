@@ -15,30 +15,31 @@ use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::time::timeout;
 
-use crate::error::{ApiError, ApiResult};
-use crate::state::App;
+use super::auth;
+use super::error::{ApiError, ApiResult};
+use crate::service::Service;
 
 /// How long the rest of a refused body is read and thrown away.
 const LINGER: Duration = Duration::from_secs(5);
 
 /// Middleware. A handler whose body breaks a bound gets a read error, and its reply is replaced by the refusal.
-pub async fn bound(State(app): State<App>, request: Request, next: Next) -> ApiResult<Response> {
+pub async fn bound(State(service): State<Arc<Service>>, request: Request, next: Next) -> ApiResult<Response> {
     if request.body().is_end_stream() {
         return Ok(next.run(request).await);
     }
-    let limits = &app.settings.limits;
+    let limits = &service.settings.limits;
     let (parts, body) = request.into_parts();
     let (declared, refusal) = (body.size_hint().lower(), Arc::default());
     let body = BoundedBody {
         rest: Some(body.into_data_stream()),
         received: 0,
         limit: if parts.uri.path() == "/files/upload" { limits.upload } else { limits.body },
-        patience: limits.client_patience,
+        read_timeout: limits.client_patience,
         is_being_sent: !parts.headers.contains_key(EXPECT),
         refusal: Arc::clone(&refusal),
     };
     if declared > body.limit {
-        app.key.check(&parts.headers)?;
+        auth::check_key(&service, &parts.headers)?;
         return Err(body.too_large());
     }
     let chunks = stream::try_unfold(body, async |mut body| {
@@ -52,7 +53,7 @@ struct BoundedBody {
     rest: Option<BodyDataStream>,
     received: u64,
     limit: u64,
-    patience: Duration,
+    read_timeout: Duration,
     /// False while the client waits for `100 Continue`, which a read would send.
     is_being_sent: bool,
     refusal: Arc<Mutex<Option<ApiError>>>,
@@ -62,7 +63,7 @@ impl BoundedBody {
     async fn next(&mut self) -> io::Result<Option<Bytes>> {
         let Some(rest) = &mut self.rest else { return Ok(None) };
         self.is_being_sent = true;
-        let refusal = match timeout(self.patience, rest.next()).await {
+        let refusal = match timeout(self.read_timeout, rest.next()).await {
             Ok(Some(chunk)) => {
                 let chunk = chunk.map_err(io::Error::other)?;
                 self.received += chunk.len() as u64;

@@ -15,7 +15,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Sleep, sleep};
 
-use crate::state::App;
+use crate::service::Service;
 
 /// The most bytes in a request's line and headers.
 const MAX_HEAD: usize = 128 << 10;
@@ -24,16 +24,16 @@ const MAX_HEAD: usize = 128 << 10;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
 /// Serves each connection in a task of its own, until the future is dropped.
-pub async fn accept_all(app: &App, listener: TcpListener, router: Router) {
-    let places = Arc::new(Semaphore::new(app.settings.limits.connections.min(Semaphore::MAX_PERMITS)));
+pub async fn accept_all(service: &Arc<Service>, listener: TcpListener, router: Router) {
+    let permits = Arc::new(Semaphore::new(service.settings.limits.connections.min(Semaphore::MAX_PERMITS)));
     loop {
-        match (listener.accept().await, places.clone().try_acquire_owned()) {
-            (Ok((stream, _)), Ok(place)) => {
-                let patience = app.settings.limits.client_patience;
-                let socket = Socket { stream, patience, stall: None, _place: place };
-                app.tasks.spawn(serve(app.clone(), socket, router.clone()));
+        match (listener.accept().await, permits.clone().try_acquire_owned()) {
+            (Ok((stream, _)), Ok(permit)) => {
+                let timeout = service.settings.limits.client_patience;
+                let socket = Socket { stream, timeout, stall: None, _permit: permit };
+                service.tasks.tracker.spawn(serve(service.clone(), socket, router.clone()));
             }
-            (Ok((stream, _)), Err(_)) => turn_away(stream),
+            (Ok((stream, _)), Err(_)) => reject(stream),
             (Err(error), _) => {
                 tracing::warn!("cannot accept a connection: {error}");
                 sleep(ACCEPT_RETRY).await;
@@ -42,15 +42,15 @@ pub async fn accept_all(app: &App, listener: TcpListener, router: Router) {
     }
 }
 
-async fn serve(app: App, socket: Socket, router: Router) {
+async fn serve(service: Arc<Service>, socket: Socket, router: Router) {
     // A keystroke's echo must not wait for more to send.
     _ = socket.stream.set_nodelay(true);
     let mut http = http1::Builder::new();
     // This timeout also runs between requests, so it closes idle connections.
-    http.timer(TokioTimer::new()).header_read_timeout(socket.patience).max_buf_size(MAX_HEAD);
+    http.timer(TokioTimer::new()).header_read_timeout(socket.timeout).max_buf_size(MAX_HEAD);
     let connection = http.serve_connection(TokioIo::new(socket), TowerToHyperService::new(router));
     let mut connection = pin!(connection.with_upgrades());
-    let outcome = match app.stopping.run_until_cancelled(&mut connection).await {
+    let outcome = match service.tasks.stopping.run_until_cancelled(&mut connection).await {
         Some(outcome) => outcome,
         None => {
             connection.as_mut().graceful_shutdown();
@@ -63,7 +63,7 @@ async fn serve(app: App, socket: Socket, router: Router) {
 }
 
 /// Says why, as far as that can be done without waiting.
-fn turn_away(stream: TcpStream) {
+fn reject(stream: TcpStream) {
     const BODY: &str = r#"{"detail":"Maximum number of connections reached"}"#;
     const HEAD: &str =
         "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json";
@@ -74,11 +74,11 @@ fn turn_away(stream: TcpStream) {
 /// A client's socket, whose writes fail once the client has taken nothing for too long.
 struct Socket {
     stream: TcpStream,
-    patience: Duration,
+    timeout: Duration,
     /// Runs while a write is blocked.
     stall: Option<Pin<Box<Sleep>>>,
-    /// Kept here so that it goes along into a WebSocket.
-    _place: OwnedSemaphorePermit,
+    /// Kept here so that it is held for as long as a WebSocket is.
+    _permit: OwnedSemaphorePermit,
 }
 
 impl AsyncRead for Socket {
@@ -101,8 +101,8 @@ impl AsyncWrite for Socket {
             self.stall = None;
             return Poll::Ready(outcome);
         }
-        let patience = self.patience;
-        ready!(self.stall.get_or_insert_with(|| Box::pin(sleep(patience))).as_mut().poll(cx));
+        let timeout = self.timeout;
+        ready!(self.stall.get_or_insert_with(|| Box::pin(sleep(timeout))).as_mut().poll(cx));
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }
 

@@ -17,11 +17,11 @@ use serde_json::{Map, Value, json};
 use utoipa::openapi::path::ParameterIn;
 use utoipa::{IntoParams, ToSchema};
 
-use super::admission::Admission;
+use super::error::{ApiError, ApiResult, Invalid};
 use super::json::{self, JsonText, Unparsed};
 use super::validate::{Validator, takes_list};
-use crate::error::{ApiError, ApiResult, Invalid};
-use crate::state::App;
+use crate::service::Service;
+use crate::service::allowance::Admission;
 
 /// The query string. Unknown keys and values of `null` are dropped, and a list repeats its key.
 pub struct Query<T>(pub T);
@@ -70,13 +70,14 @@ impl<T: DeserializeOwned + ToSchema + Send + 'static> Json<T> {
     }
 }
 
-impl<T: DeserializeOwned + ToSchema + Send + 'static> FromRequest<App> for Json<T> {
+impl<T: DeserializeOwned + ToSchema + Send + 'static> FromRequest<Arc<Service>> for Json<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+    async fn from_request(request: Request, service: &Arc<Service>) -> ApiResult<Self> {
         let (mut parts, body) = request.into_parts();
-        let admission = Admission::from_request_parts(&mut parts, app).await?;
-        Self::parse(&admission, JsonText::from_request(Request::from_parts(parts, body), app).await?).await
+        let admission = Admission::from_request_parts(&mut parts, service).await?;
+        Self::parse(&admission, JsonText::from_request(Request::from_parts(parts, body), service).await?)
+            .await
     }
 }
 

@@ -3,6 +3,7 @@
 //! Parsed, `0,` takes 16 times its length and `{"":0},` a hundred times. So values are counted before any is built.
 
 use std::fmt;
+use std::sync::Arc;
 
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
@@ -13,18 +14,15 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::admission::{Admission, Pool, SMALL};
-use crate::error::{ApiError, ApiResult};
-use crate::state::App;
-
-const MAX_VALUES: usize = 100_000;
+use super::error::{ApiError, ApiResult};
+use crate::service::Service;
+use crate::service::allowance::{Admission, MAX_STRUCTURE, Pool, SMALL};
 
 /// What a parsed value takes beyond its text, and how many values an object's first node is worth.
 const VALUE_SIZE: usize = 128;
 const VALUES_PER_OBJECT: usize = 5;
 
-/// The most that a parsed body takes beyond its text.
-pub const MAX_STRUCTURE: usize = MAX_VALUES * VALUE_SIZE;
+const MAX_VALUES: usize = MAX_STRUCTURE / VALUE_SIZE;
 
 /// A request's body, for which there is room in its user's allowance.
 pub struct JsonText {
@@ -38,19 +36,19 @@ pub enum Unparsed {
     TooManyValues,
 }
 
-impl FromRequest<App> for JsonText {
+impl FromRequest<Arc<Service>> for JsonText {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+    async fn from_request(request: Request, service: &Arc<Service>) -> ApiResult<Self> {
         let (mut parts, body) = request.into_parts();
-        let admission = Admission::from_request_parts(&mut parts, app).await?;
+        let admission = Admission::from_request_parts(&mut parts, service).await?;
         let declared = parts.headers.get(CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
         let unreadable = |error| ApiError::bad_request(format!("Cannot read the body: {error}"));
         let (mut chunks, mut bytes, mut counter) = (body.into_data_stream(), Vec::new(), Counter::default());
         let mut has_room = false;
         while let Some(chunk) = chunks.try_next().await.map_err(unreadable)? {
             if !has_room && bytes.len() + chunk.len() > SMALL {
-                let most = declared.unwrap_or(app.settings.limits.body as usize);
+                let most = declared.unwrap_or(service.settings.limits.body as usize);
                 admission.reserve(Pool::Bodies, most.saturating_add(MAX_STRUCTURE)).await;
                 bytes.reserve_exact(declared.unwrap_or(0).saturating_sub(bytes.len()));
                 has_room = true;

@@ -1,9 +1,10 @@
-//! What all routes have in common: connections, the key, each user's allowance, input and long replies.
+//! What the fronts on HTTP share: connections, the key, each user's allowance, input, errors and long replies.
 
 pub mod admission;
 pub mod auth;
 pub mod body;
 pub mod connection;
+pub mod error;
 pub mod extract;
 pub mod json;
 pub mod pieces;

@@ -7,7 +7,7 @@ use axum::http::header::{CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, stream};
 
-use super::admission::Admission;
+use crate::service::allowance::Admission;
 
 /// Pieces are gathered until they come to this.
 const CHUNK: usize = 64 << 10;
@@ -25,7 +25,7 @@ pub fn send(
     } else {
         let rest = stream::try_unfold((pieces, admission), async |(mut pieces, admission)| {
             let made = admission.offload(move || (gather(&mut pieces), pieces)).await;
-            let (chunk, pieces) = made.map_err(|error| io::Error::other(error.detail.to_string()))?;
+            let (chunk, pieces) = made.map_err(io::Error::other)?;
             io::Result::Ok((!chunk.is_empty()).then_some((chunk, (pieces, admission))))
         });
         Body::from_stream(stream::iter([Ok(first)]).chain(rest))

@@ -6,7 +6,7 @@
 use serde_json::{Value, json};
 use wentle::excerpt;
 
-use crate::error::Invalid;
+use super::error::Invalid;
 
 /// A reply repeats the input for each fault, so it lists only this many.
 const MAX_FAULTS: usize = 8;

@@ -13,7 +13,7 @@ use wentle::{ExitStatus, Handle, Limit, Sandbox, Session};
 use super::capture::Capture;
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::Budget;
-use crate::directory;
+use crate::service::directory;
 
 const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 const MAX_TIMEOUT_MS: u64 = 600_000;
@@ -116,14 +116,14 @@ pub struct Shells(parking_lot::Mutex<Table>);
 struct Table {
     /// The least recently used first.
     slots: Vec<Arc<Slot>>,
-    /// The latest owners whose shells made room. One who returns must not think itself in its old directory.
+    /// The latest owners whose shells were evicted, so that their next call can say that the state is lost.
     evicted: VecDeque<Vec<u8>>,
 }
 
 #[derive(Default)]
 struct Slot {
     owner: Vec<u8>,
-    /// Held for the whole of a call, so that calls take turns and each gets its own output.
+    /// Held for the whole of a call, so that calls run one at a time and each gets its own output.
     shell: Mutex<Shell>,
     /// Ends the calls that a restart would have to wait for.
     restarting: Notify,
@@ -166,7 +166,7 @@ struct Shell {
 
 impl Shell {
     async fn run(&mut self, sandbox: &Sandbox, script: &str, timeout: Duration) -> Outcome<ExitStatus> {
-        self.settle().await;
+        self.reap_cancelled().await;
         if self.session.take_if(|session| session.exit_status().is_some()).is_some() {
             self.output.remark(SHELL_ENDED);
         }
@@ -194,12 +194,12 @@ impl Shell {
 
     async fn restart(&mut self) {
         self.session = None;
-        self.settle().await;
+        self.reap_cancelled().await;
         self.output.remark("the shell has been restarted");
     }
 
-    /// Lets a cancelled command die, and sets its output apart from what follows.
-    async fn settle(&mut self) {
+    /// Waits for a cancelled command to exit, and sets its output apart from what follows.
+    async fn reap_cancelled(&mut self) {
         if let Some(command) = &self.running {
             command.wait().await;
             self.running = None;

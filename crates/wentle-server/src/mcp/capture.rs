@@ -14,7 +14,7 @@ use tokio::io::{AsyncRead, ReadBuf};
 use wentle::ChildOutput;
 
 use super::transcript::Transcript;
-use crate::decoder::Decoder;
+use crate::service::decoder::Decoder;
 
 /// More than a pipe or a terminal holds. So one drain takes all that was written before it began, and still ends.
 const DRAIN_BYTES: usize = 256 << 10;

@@ -1,4 +1,4 @@
-//! `exec_command` and `write_stdin`, in Codex's shapes: a process for each command, looked in on by its id.
+//! `exec_command` and `write_stdin`, in Codex's shapes: a process for each command, polled by its id.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -14,15 +14,15 @@ use wentle::{Command, Handle, Sandbox, Signal, Size, State, Stdio};
 use super::processes::{Process, Processes, random};
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::Budget;
-use crate::directory::{self, Start};
-use crate::users::check_length;
+use crate::service::directory::{self, Start};
+use crate::service::path::check_length;
 
 const YIELD_MS: RangeInclusive<u64> = 250..=30_000;
 const POLL_MS: RangeInclusive<u64> = 5_000..=300_000;
 const DEFAULT_YIELD_MS: u64 = 10_000;
 
 /// How long a full terminal may take no input before the rest is given up.
-const TYPING_PATIENCE: Duration = Duration::from_secs(2);
+const INPUT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A model reads text, so programs should neither draw nor page.
 const PLAIN_TERMINAL: [(&str, &str); 3] = [("TERM", "dumb"), ("PAGER", "cat"), ("GIT_PAGER", "cat")];
@@ -174,7 +174,7 @@ async fn send(command: &Handle, chars: &str) -> Outcome<Option<String>> {
     };
     let mut sent = 0;
     while sent < chars.len() {
-        let cause = match timeout(TYPING_PATIENCE, keyboard.write(&chars.as_bytes()[sent..])).await {
+        let cause = match timeout(INPUT_TIMEOUT, keyboard.write(&chars.as_bytes()[sent..])).await {
             Ok(Ok(count)) => {
                 sent += count;
                 continue;
@@ -187,7 +187,7 @@ async fn send(command: &Handle, chars: &str) -> Outcome<Option<String>> {
     Ok(None)
 }
 
-/// One look at a process.
+/// One poll of a process.
 struct Call<'a> {
     processes: &'a Processes,
     process: Arc<Process>,

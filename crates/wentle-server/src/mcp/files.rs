@@ -10,10 +10,10 @@ use wentle::{FileKind, FileReader, Files};
 
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::{Budget, Transcript};
-use crate::decoder::Decoder;
-use crate::error::ApiError;
-use crate::files::{Site, save};
-use crate::users::check_length;
+use crate::service;
+use crate::service::decoder::Decoder;
+use crate::service::files::{SandboxHandle, save};
+use crate::service::path::check_length;
 
 /// The largest file that is edited, before and after. It is held in the host's memory.
 const MAX_EDITED: usize = 16 << 20;
@@ -100,11 +100,11 @@ impl Arguments for WriteFile {
 }
 
 impl WriteFile {
-    pub async fn run(self, site: &Site) -> Outcome {
+    pub async fn run(self, handle: &SandboxHandle) -> Outcome {
         let Self { path, content } = self;
-        check(&site.sandbox.files(), &path).await?;
+        check(&handle.sandbox.files(), &path).await?;
         let size = plural(content.len(), "byte");
-        save(site, site.take_turn().await, &path, content.into()).await?;
+        save(handle, handle.lock_writes().await, &path, content.into()).await?;
         Ok(tool::text(format!("Wrote {size} to {path}")))
     }
 }
@@ -131,15 +131,15 @@ impl Arguments for EditFile {
 }
 
 impl EditFile {
-    pub async fn run(self, site: &Site) -> Outcome {
-        let turn = site.take_turn().await;
-        let contents = read_whole(&site.sandbox.files(), &self.path).await?;
+    pub async fn run(self, handle: &SandboxHandle) -> Outcome {
+        let guard = handle.lock_writes().await;
+        let contents = read_whole(&handle.sandbox.files(), &self.path).await?;
         let path = self.path.clone();
-        // The turn goes along, so that edits whose calls are cancelled do not pile up.
-        let edit = tokio::task::spawn_blocking(move || (self.apply(&contents), turn));
-        let (outcome, turn) = edit.await.map_err(ApiError::internal)?;
+        // The guard moves to the thread, so that edits whose calls are cancelled do not pile up.
+        let edit = tokio::task::spawn_blocking(move || (self.apply(&contents), guard));
+        let (outcome, guard) = edit.await.map_err(service::Error::internal)?;
         let (edited, count) = outcome?;
-        save(site, turn, &path, edited).await?;
+        save(handle, guard, &path, edited).await?;
         Ok(tool::text(format!("Replaced {} in {path}", plural(count, "occurrence"))))
     }
 

@@ -15,7 +15,7 @@ const ADVICE: &str = "All of these tools work in that one sandbox, and see the s
 
 /// What a transport knows: which sandbox its client is in.
 pub trait Backend: Send + Sync + 'static {
-    /// The truth about the sandbox, for a model.
+    /// The description of the sandbox, for a model.
     fn description(&self) -> &str;
 
     fn call(

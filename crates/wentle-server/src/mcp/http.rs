@@ -11,6 +11,7 @@ use axum::body::Body;
 use axum::extract::Request;
 use axum::http::HeaderValue;
 use axum::http::request::Parts;
+use axum::middleware::from_fn_with_state;
 use axum::response::Response;
 use axum::routing::post;
 use parking_lot::Mutex;
@@ -29,13 +30,13 @@ use super::processes::random;
 use super::tool::Arguments;
 use super::toolbox::Toolbox;
 use super::transcript::Budget;
-use crate::error::{ApiError, ApiResult};
-use crate::files::Site;
-use crate::http::admission::{Admission, Pool};
+use crate::http::auth;
+use crate::http::error::{ApiError, ApiResult};
 use crate::http::json::{self, JsonText, Unparsed};
-use crate::remembered::Fingerprint;
-use crate::state::App;
-use crate::users::Caller;
+use crate::service::allowance::{Admission, Pool};
+use crate::service::files::SandboxHandle;
+use crate::service::lru::Fingerprint;
+use crate::service::{Caller, Service};
 
 const CLIENT_HEADER: &str = "mcp-session-id";
 
@@ -45,8 +46,10 @@ const FIELDS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error
 /// The most bytes in a message, apart from a tool's arguments.
 const MAX_ENVELOPE: usize = 1 << 20;
 
-pub fn routes() -> Router<App> {
-    Router::new().route("/mcp", post(serve))
+pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
+    Router::new()
+        .route("/mcp", post(serve))
+        .route_layer(from_fn_with_state(service.clone(), auth::require_key))
 }
 
 /// What the transport needs of a message, and the message for rmcp.
@@ -54,7 +57,7 @@ struct Message {
     method: String,
     /// The call that it cancels.
     cancels: Option<RequestId>,
-    /// A tool's arguments may be long. rmcp would copy them several times, and on the event loop, so they go round it.
+    /// A tool's arguments may be long. rmcp would copy them several times, and on the event loop, so they bypass it.
     arguments: Option<JsonObject>,
     envelope: Vec<u8>,
 }
@@ -93,17 +96,18 @@ async fn serve(caller: Caller, admission: Admission, parts: Parts, text: JsonTex
         .disable_allowed_hosts()
         .with_legacy_session_mode(false)
         .with_max_request_body_bytes(MAX_ENVELOPE)
-        .with_cancellation_token(caller.app.stopping.child_token());
+        .with_cancellation_token(caller.service.tasks.stopping.child_token());
     let Message { method, cancels, arguments, envelope } =
         admission.compute(text.size(), || Message::parse(text)).await??;
     let (id, arguments) = (parts.headers.get(CLIENT_HEADER).cloned(), Arc::new(Mutex::new(arguments)));
     let client = Client { caller, admission, id, arguments };
     if let Some(request) = cancels {
-        _ = client.caller.state::<Cancellations>().0.send(client.name(&request));
+        _ = client.caller.lease().state::<Cancellations>().0.send(client.name(&request));
     }
     let handler = move || Ok(Handler(client.clone()));
-    let service = StreamableHttpService::new(handler, Arc::new(NeverSessionManager::default()), config);
-    let mut response = service.handle(Request::from_parts(parts, Body::from(envelope))).await.map(Body::new);
+    let transport = StreamableHttpService::new(handler, Arc::new(NeverSessionManager::default()), config);
+    let mut response =
+        transport.handle(Request::from_parts(parts, Body::from(envelope))).await.map(Body::new);
     if method == "initialize" {
         response.headers_mut().insert(CLIENT_HEADER, random().into());
     }
@@ -138,7 +142,7 @@ impl Client {
 
 impl Backend for Client {
     fn description(&self) -> &str {
-        &self.caller.app.system_prompt
+        &self.caller.service.system_prompt
     }
 
     async fn call(
@@ -147,15 +151,15 @@ impl Backend for Client {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResult, ErrorData> {
         let (caller, name) = (&self.caller, self.name(&context.id));
-        let cancellations = caller.state::<Cancellations>();
+        let cancellations = caller.lease().state::<Cancellations>();
         let mut notices = cancellations.0.subscribe();
         let noticed = async { while !notices.recv().await.is_ok_and(|notice| notice == name) {} };
         let cancelled = async { _ = context.ct.run_until_cancelled(noticed).await };
 
         request.arguments = self.arguments.lock().take();
         context.ct.run_until_cancelled(self.admission.reserve(Pool::Results, result_size(&request))).await;
-        let (toolbox, site) = (caller.state::<Toolbox>(), Site::of(caller));
-        let mut result = toolbox.call(&site, &caller.owner.session, request, cancelled).await?;
+        let (toolbox, handle) = (caller.lease().state::<Toolbox>(), SandboxHandle::of(caller));
+        let mut result = toolbox.call(&handle, &caller.owner.session, request, cancelled).await?;
         let notes = caller.take_notes().into_iter().chain(caller.lease().save_or_note().await);
         result.content.extend(notes.map(|note| ContentBlock::text(format!("[{note}]"))));
         context.ct.run_until_cancelled(self.admission.reserve(Pool::Replies, reply_size(&result))).await;

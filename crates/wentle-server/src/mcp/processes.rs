@@ -75,7 +75,7 @@ impl Processes {
         Ok(process)
     }
 
-    /// Another's id is as unknown as one that was never given.
+    /// Another owner's id counts as unknown.
     pub fn find(&self, owner: &[u8], id: u64) -> Outcome<Arc<Process>> {
         let entries = self.0.lock();
         let entry = entries.iter().find(|Entry { process, .. }| process.id == id && process.owner == owner);

@@ -11,7 +11,7 @@ use wentle::Sandbox;
 
 use super::handler::{Backend, Handler};
 use super::toolbox::Toolbox;
-use crate::files::Site;
+use crate::service::files::SandboxHandle;
 
 /// What happens around each call of a tool.
 pub trait CallHooks: Send + Sync + 'static {
@@ -23,7 +23,7 @@ pub trait CallHooks: Send + Sync + 'static {
 }
 
 struct OneClient<H> {
-    site: Site,
+    handle: SandboxHandle,
     toolbox: Toolbox,
     description: String,
     hooks: Option<H>,
@@ -42,7 +42,7 @@ impl<H: CallHooks> Backend for OneClient<H> {
         if let Some(hooks) = &self.hooks {
             hooks.before().await;
         }
-        let mut result = self.toolbox.call(&self.site, b"", request, context.ct.cancelled()).await?;
+        let mut result = self.toolbox.call(&self.handle, b"", request, context.ct.cancelled()).await?;
         // A cancelled call's result is not sent, so its notes wait for the next.
         if let Some(hooks) = self.hooks.as_ref().filter(|_| !context.ct.is_cancelled()) {
             add_notes(&mut result, hooks.after().await);
@@ -75,8 +75,12 @@ pub async fn serve_mcp(
     description: String,
     hooks: Option<impl CallHooks>,
 ) -> io::Result<()> {
-    let handler =
-        Handler(OneClient { site: Site::alone(sandbox), toolbox: Toolbox::default(), description, hooks });
+    let handler = Handler(OneClient {
+        handle: SandboxHandle::standalone(sandbox),
+        toolbox: Toolbox::default(),
+        description,
+        hooks,
+    });
     match handler.serve(rmcp::transport::stdio()).await {
         Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

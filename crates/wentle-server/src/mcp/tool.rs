@@ -8,7 +8,7 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::ApiError;
+use crate::service;
 
 /// Arguments that models send out of habit, to explain a call or to ask for approval. They mean nothing here.
 const IGNORED: [&str; 4] = ["description", "justification", "prefix_rule", "sandbox_permissions"];
@@ -27,9 +27,9 @@ impl From<wentle::Error> for Failure {
     }
 }
 
-impl From<ApiError> for Failure {
-    fn from(ApiError { detail, .. }: ApiError) -> Self {
-        Self(detail.as_str().map_or_else(|| detail.to_string(), Into::into))
+impl From<service::Error> for Failure {
+    fn from(error: service::Error) -> Self {
+        Self(error.message)
     }
 }
 

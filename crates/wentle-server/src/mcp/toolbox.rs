@@ -10,7 +10,7 @@ use super::exec::{Chunk, ExecCommand, WriteStdin};
 use super::files::{EditFile, ReadFile, WriteFile};
 use super::processes::Processes;
 use super::tool::{Arguments, Failure, schema};
-use crate::files::Site;
+use crate::service::files::SandboxHandle;
 
 pub static TOOLS: LazyLock<[Tool; 6]> = LazyLock::new(|| {
     let chunk = Arc::new(schema::<Chunk>());
@@ -37,21 +37,21 @@ impl Toolbox {
     /// The call gives up once `cancelled` completes.
     pub async fn call(
         &self,
-        site: &Site,
+        handle: &SandboxHandle,
         owner: &[u8],
         request: CallToolRequestParams,
         cancelled: impl Future<Output = ()>,
     ) -> Result<CallToolResult, ErrorData> {
         let (name, arguments) = (&*request.name, request.arguments.unwrap_or_default());
-        let (Self { processes, shells }, sandbox) = (self, &*site.sandbox);
+        let (Self { processes, shells }, sandbox) = (self, &*handle.sandbox);
         let work = async {
             let result = match name {
                 ExecCommand::TOOL => ExecCommand::parse(arguments)?.run(sandbox, processes, owner).await,
                 WriteStdin::TOOL => WriteStdin::parse(arguments)?.run(processes, owner).await,
                 Bash::TOOL => Bash::parse(arguments)?.run(sandbox, shells, owner).await,
                 ReadFile::TOOL => ReadFile::parse(arguments)?.run(&sandbox.files()).await,
-                WriteFile::TOOL => WriteFile::parse(arguments)?.run(site).await,
-                EditFile::TOOL => EditFile::parse(arguments)?.run(site).await,
+                WriteFile::TOOL => WriteFile::parse(arguments)?.run(handle).await,
+                EditFile::TOOL => EditFile::parse(arguments)?.run(handle).await,
                 _ => return Ok(None),
             };
             result.map(Some)

@@ -9,7 +9,7 @@ const BYTES_PER_TOKEN: usize = 4;
 /// The most that one result holds. A larger budget is taken as this one.
 const MAX_BYTES: usize = 1 << 20;
 
-/// The few bytes more keep the largest excerpt clear of the seam, wherever the characters fall.
+/// The few bytes more keep the largest excerpt clear of the dropped middle, wherever the characters fall.
 const KEPT: usize = MAX_BYTES + 16;
 
 /// How much text may gather before the middle is dropped again.
@@ -45,7 +45,7 @@ pub struct Fitted {
     pub cut: Option<Cut>,
 }
 
-/// What had to go.
+/// What was left out.
 pub struct Cut {
     /// The size of the whole text.
     pub original_tokens: u64,
@@ -107,7 +107,7 @@ fn newlines(text: &str) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::decoder::Decoder;
+    use crate::service::decoder::Decoder;
 
     fn transcript(text: &str) -> Transcript {
         let mut transcript = Transcript::default();

@@ -1,12 +1,14 @@
 //! The page at `/`: a terminal in the browser. Its files are in the binary, and need no key, since they hold nothing.
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::routing::get;
 
-use crate::state::App;
+use crate::service::Service;
 
 /// xterm.js writes its colours and cell sizes as inline styles. Those can fetch nothing from elsewhere.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; \
@@ -29,7 +31,7 @@ static FILES: [(&str, &str, &str); 9] = [
     ("/page/vendor/addon-fit.mjs", SCRIPT, include_str!("vendor/addon-fit.mjs")),
 ];
 
-pub fn routes() -> Router<App> {
+pub fn routes() -> Router<Arc<Service>> {
     FILES.iter().fold(Router::new(), |router, &(path, media_type, contents)| {
         let headers = [
             (CONTENT_TYPE, media_type),

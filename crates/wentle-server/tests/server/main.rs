@@ -5,6 +5,7 @@ mod commands;
 mod data_dir;
 mod files;
 mod harness;
+mod layers;
 mod limits;
 mod lockouts;
 mod mcp;

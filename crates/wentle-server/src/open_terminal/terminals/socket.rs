@@ -1,0 +1,169 @@
+//! A client's WebSocket: keys one way, output the other.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::Response;
+use bytes::Bytes;
+use futures::stream::{SplitSink, SplitStream};
+use futures::{SinkExt, StreamExt};
+use serde_json::Value;
+use tokio::time::timeout;
+use wentle::{Handle, Size};
+
+use crate::http::auth::{SESSION_HEADER, USER_HEADER};
+use crate::http::error::{ApiError, ApiResult};
+use crate::service::Service;
+use crate::service::terminals::{Reader, Terminal};
+
+/// How long a client has to send the key.
+const AUTH_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How long a client has to answer a close frame.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// After this much silence a ping goes out, so that a client that has vanished is noticed.
+const PING_INTERVAL: Duration = Duration::from_secs(20);
+
+/// The largest message, which is to say the largest paste.
+const MAX_MESSAGE: usize = 4 << 20;
+
+/// The largest text that is parsed. One holds only a key or a size.
+const MAX_TEXT: usize = 16 << 10;
+
+/// Most messages are a key. The library's default would have each read clear 128 KiB.
+const READ_BUFFER: usize = 4096;
+
+type Sink = SplitSink<WebSocket, Message>;
+type Source = SplitStream<WebSocket>;
+
+/// A close frame's code and reason.
+type CloseReason = (u16, &'static str);
+
+/// Who the handshake says the client is.
+struct ClaimedOwner {
+    user: Vec<u8>,
+    session: Option<Vec<u8>>,
+}
+
+pub fn accept(
+    upgrade: WebSocketUpgrade,
+    request: &Parts,
+    service: Arc<Service>,
+    terminal: Arc<Terminal>,
+) -> ApiResult<Response> {
+    let missing = || ApiError::new(StatusCode::FORBIDDEN, "Session not found");
+    let permit = service.find_user(&terminal.owner.user).ok_or_else(missing)?.client_permit();
+    let permit = permit.ok_or_else(|| ApiError::too_many("Maximum number of WebSockets reached"))?;
+    let header = |name| request.headers.get(name).map(|value| value.as_bytes().to_vec());
+    // A browser cannot set headers on a WebSocket.
+    let mut query = form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+    let in_query = query.find(|(name, _)| name == "user_id").map(|(_, id)| id.as_bytes().to_vec());
+    let claim = ClaimedOwner {
+        user: header(USER_HEADER).or(in_query).unwrap_or_default(),
+        session: header(SESSION_HEADER),
+    };
+    let upgrade =
+        upgrade.read_buffer_size(READ_BUFFER).max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE);
+    let awaited_at_shutdown = service.tasks.tracker.token();
+    Ok(upgrade.on_upgrade(async move |socket| {
+        let (mut sink, mut source) = socket.split();
+        let relayed = relay(&service, &terminal, claim, &mut sink, &mut source);
+        let reason = service
+            .tasks
+            .stopping
+            .run_until_cancelled(relayed)
+            .await
+            .filter(|_| !service.tasks.stopping.is_cancelled());
+        close(sink, source, reason.unwrap_or((close_code::AWAY, "Server is shutting down"))).await;
+        drop((awaited_at_shutdown, permit));
+    }))
+}
+
+async fn relay(
+    service: &Service,
+    terminal: &Arc<Terminal>,
+    claim: ClaimedOwner,
+    sink: &mut Sink,
+    source: &mut Source,
+) -> CloseReason {
+    if let Err(reason) = authenticate(service, terminal, claim, source).await {
+        return reason;
+    }
+    let Some(mut attachment) = service.attach(terminal) else { return (4009, "Session already connected") };
+    tokio::select! {
+        reason = send_output(&mut attachment.reader, sink) => reason,
+        reason = take_input(source, &terminal.shell) => reason,
+    }
+}
+
+async fn authenticate(
+    service: &Service,
+    terminal: &Terminal,
+    claim: ClaimedOwner,
+    source: &mut Source,
+) -> Result<(), CloseReason> {
+    let mut messages =
+        source.filter(|it| std::future::ready(!matches!(it, Ok(Message::Ping(_) | Message::Pong(_)))));
+    let frame = match timeout(AUTH_TIMEOUT, messages.next()).await {
+        Ok(Some(Ok(Message::Text(text)))) => parse(&text),
+        _ => None,
+    };
+    let frame = frame.ok_or((4001, "Auth timeout or invalid payload"))?;
+    if frame["type"] != "auth"
+        || !frame["token"].as_str().is_some_and(|key| service.key.matches(key.as_bytes()))
+    {
+        return Err((4001, "Invalid API key"));
+    }
+    // Some versions of Open WebUI name no chat, so that is checked only if it is given.
+    let session = claim.session.as_deref().or(frame["chat_id"].as_str().map(str::as_bytes));
+    let is_owner = terminal.owner.user == claim.user && session.is_none_or(|it| terminal.owner.session == it);
+    if is_owner { Ok(()) } else { Err((4004, "Session not found")) }
+}
+
+async fn send_output(reader: &mut Reader, sink: &mut Sink) -> CloseReason {
+    loop {
+        let message = match timeout(PING_INTERVAL, reader.next()).await {
+            Ok(Some(bytes)) => Message::Binary(bytes.into()),
+            Ok(None) => return (close_code::NORMAL, ""),
+            Err(_) => Message::Ping(Bytes::new()),
+        };
+        if sink.send(message).await.is_err() {
+            return (close_code::AWAY, "");
+        }
+    }
+}
+
+async fn take_input(source: &mut Source, shell: &Handle) -> CloseReason {
+    let mut keyboard = shell.keyboard().expect("a shell on a terminal has a keyboard");
+    loop {
+        // If the shell has ended these fail, and the end of its output closes the socket.
+        match source.next().await {
+            Some(Ok(Message::Binary(keys))) => _ = keyboard.send(&keys).await,
+            Some(Ok(Message::Text(text))) => _ = requested_size(&text).map(|size| shell.resize(size)),
+            Some(Ok(Message::Ping(_) | Message::Pong(_))) => {}
+            Some(Ok(Message::Close(_))) | None => return (close_code::NORMAL, ""),
+            Some(Err(_)) => return (close_code::POLICY, "Malformed message, or one over 4 MiB"),
+        }
+    }
+}
+
+fn parse(text: &str) -> Option<Value> {
+    serde_json::from_str(Some(text).filter(|text| text.len() <= MAX_TEXT)?).ok()
+}
+
+fn requested_size(text: &str) -> Option<Size> {
+    let frame = parse(text).filter(|frame| frame["type"] == "resize")?;
+    let side = |name, default| frame.get(name).map_or(Some(default), |side| side.as_u64()?.try_into().ok());
+    let default = Size::default();
+    Some(Size::new(side("cols", default.columns)?, side("rows", default.rows)?))
+}
+
+async fn close(mut sink: Sink, mut source: Source, (code, reason): CloseReason) {
+    _ = sink.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
+    // Closing a socket with unread data resets it, which could cost the client the last of the output.
+    _ = timeout(CLOSE_TIMEOUT, async { while let Some(Ok(_)) = source.next().await {} }).await;
+}

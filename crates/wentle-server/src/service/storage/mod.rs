@@ -1,0 +1,10 @@
+//! Keeping users' files: loading a sandbox from the data folder, saving its changes, and unloading it.
+
+mod cleanup;
+mod data_dir;
+pub mod draft_name;
+mod loaded;
+mod store;
+
+pub use self::loaded::LoadedSandbox;
+pub use self::store::Store;

@@ -1,0 +1,209 @@
+//! Users: each has a sandbox that is made on demand and released when it is idle.
+//!
+//! A request takes a [`Lease`] under the table's lock, and then the user's `sandbox` lock. A release takes that
+//! lock and then looks for leases. So a request either prevents a release, or waits for it and makes a new sandbox.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use futures::future::join_all;
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::commands::Commands;
+use super::error::{Error, ErrorKind, Result};
+use super::storage::{LoadedSandbox, Store};
+use crate::settings::Limits;
+
+/// A user may have this many clients for each terminal that is allowed, or the minimum if that is more.
+const CLIENTS_PER_TERMINAL: usize = 4;
+const MIN_CLIENTS: usize = 64;
+
+const UNSAVED: &str =
+    "The server cannot save the changes in mounted folders: they would be lost at a restart";
+
+pub struct Users {
+    table: Mutex<HashMap<Bytes, Arc<User>>>,
+    pub store: Arc<Store>,
+    limits: Limits,
+}
+
+pub struct User {
+    id: Bytes,
+    /// These stay readable for their time even if the sandbox is released.
+    pub(super) commands: Arc<Commands>,
+    /// A permit for each client that the user's terminals may have.
+    clients: Arc<Semaphore>,
+    sandbox: Arc<tokio::sync::Mutex<Option<Arc<LoadedSandbox>>>>,
+    usage: Mutex<Usage>,
+    /// See [`User::state`].
+    state: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+struct Usage {
+    leases: usize,
+    /// When the last lease ended. `None` once a release has dealt with that.
+    ended: Option<Instant>,
+}
+
+/// Keeps a user's sandbox from being released.
+pub struct Lease(Arc<User>);
+
+impl Users {
+    pub fn new(store: Store, limits: Limits) -> Self {
+        Self { table: Mutex::default(), store: Arc::new(store), limits }
+    }
+
+    /// A lease on a user who is known already.
+    pub fn find(&self, id: &[u8]) -> Option<Lease> {
+        self.table.lock().get(id).map(Lease::new)
+    }
+
+    pub fn admit(&self, id: &Bytes) -> Result<Lease> {
+        let (mut table, limit) = (self.table.lock(), self.limits.users);
+        let is_full = || table.values().filter(|user| user.counts_toward_limit()).count() >= limit;
+        if table.len() >= limit && !table.get(id).is_some_and(|user| user.counts_toward_limit()) && is_full()
+        {
+            return Err(Error::limit(format!("Maximum number of users ({limit}) reached")));
+        }
+        Ok(Lease::new(
+            table.entry(id.clone()).or_insert_with(|| Arc::new(User::new(id.clone(), &self.limits))),
+        ))
+    }
+
+    /// The user's sandbox, which is loaded if it is not in memory.
+    pub async fn sandbox(&self, user: &Lease) -> Result<Arc<LoadedSandbox>> {
+        let mut slot = user.sandbox.clone().lock_owned().await;
+        if let Some(sandbox) = &*slot {
+            return Ok(sandbox.clone());
+        }
+        // The lock moves to the thread, so the sandbox is kept even if the client hangs up meanwhile.
+        let (store, user) = (self.store.clone(), user.clone());
+        let load = move || store.load(&user.id).map(|sandbox| slot.insert(Arc::new(sandbox)).clone());
+        tokio::task::spawn_blocking(load).await.map_err(Error::internal)?.map_err(Error::internal)
+    }
+
+    /// Saves the changes that no request has saved, such as those made in terminals and in the background.
+    pub async fn save_changes(&self) {
+        let sandboxes = self.all().into_iter().filter_map(|user| user.sandbox.try_lock().ok()?.clone());
+        join_all(sandboxes.map(async |loaded| _ = loaded.save_changes().await.map_err(unsaved))).await;
+    }
+
+    /// Releases the sandboxes that are idle, and forgets the users who have no sandbox, lease or command.
+    pub async fn sweep(&self) {
+        for user in self.all() {
+            user.commands.expire();
+            let Ok(mut slot) = user.sandbox.try_lock() else { continue };
+            let timeout = match &*slot {
+                Some(loaded) if loaded.sandbox.process_count() > 0 => self.limits.abandoned,
+                _ => self.limits.idle,
+            };
+            if let Some(sandbox) = slot.take_if(|_| user.take_if_idle(timeout)) {
+                *slot = self.release(&user, sandbox).await;
+            }
+            let mut table = self.table.lock();
+            if slot.is_none() && user.usage.lock().leases == 0 && user.commands.is_empty() {
+                table.remove(&user.id);
+            }
+        }
+    }
+
+    /// Ends a sandbox's processes. Returns a copy without them if memory is the only place for its files.
+    async fn release(&self, user: &User, loaded: Arc<LoadedSandbox>) -> Option<Arc<LoadedSandbox>> {
+        let files = loaded.fork();
+        user.state.lock().clear();
+        drop(loaded);
+        let is_saved = self.store.unload(&user.id, &files).await.unwrap_or_else(|error| {
+            tracing::warn!("an idle sandbox stays in memory: {error}");
+            false
+        });
+        tracing::info!(user = %user.id.escape_ascii(), in_memory = !is_saved, "released");
+        (!is_saved).then(|| Arc::new(files))
+    }
+
+    fn all(&self) -> Vec<Arc<User>> {
+        self.table.lock().values().cloned().collect()
+    }
+}
+
+impl User {
+    fn new(id: Bytes, limits: &Limits) -> Self {
+        let usage = Mutex::new(Usage { leases: 0, ended: None });
+        let commands = Arc::new(Commands::new(limits));
+        let clients =
+            limits.terminals.saturating_mul(CLIENTS_PER_TERMINAL).clamp(MIN_CLIENTS, Semaphore::MAX_PERMITS);
+        let clients = Arc::new(Semaphore::new(clients));
+        Self { id, commands, clients, sandbox: Arc::default(), usage, state: Mutex::default() }
+    }
+
+    /// The user's value of type `T`, which is made at its first use and dropped when the sandbox is released.
+    pub fn state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let value = self.state.lock().entry(TypeId::of::<T>()).or_insert_with(|| Arc::<T>::default()).clone();
+        value.downcast().expect("a value is kept under the id of its type")
+    }
+
+    /// A permit for one more client of the user's terminals, unless there are too many.
+    pub fn client_permit(&self) -> Option<OwnedSemaphorePermit> {
+        self.clients.clone().try_acquire_owned().ok()
+    }
+
+    /// Call this before telling the user that a change has been made, or that a command has ended.
+    pub async fn save_changes(&self) -> Result<()> {
+        let Some(loaded) = self.sandbox.lock().await.clone() else { return Ok(()) };
+        loaded.save_changes().await.map_err(unsaved)
+    }
+
+    /// As [`Self::save_changes`], for a reply that must go out even if that fails. Returns what to tell the user.
+    pub async fn save_or_note(&self) -> Option<String> {
+        self.save_changes().await.err().map(|_| UNSAVED.into())
+    }
+
+    /// Whether it has a sandbox, or may be about to.
+    fn counts_toward_limit(&self) -> bool {
+        self.usage.lock().leases > 0 || !self.sandbox.try_lock().is_ok_and(|sandbox| sandbox.is_none())
+    }
+
+    /// Whether it has had no lease for this long. Returns true once for each idle period.
+    fn take_if_idle(&self, time: Duration) -> bool {
+        let mut usage = self.usage.lock();
+        usage.leases == 0 && usage.ended.take_if(|ended| ended.elapsed() >= time).is_some()
+    }
+}
+
+/// The cause may name the host's paths, so it goes only to the log.
+fn unsaved(cause: wentle::Error) -> Error {
+    tracing::error!("cannot save a user's changes: {cause}");
+    Error::new(ErrorKind::Unsaved, UNSAVED)
+}
+
+impl Lease {
+    fn new(user: &Arc<User>) -> Self {
+        user.usage.lock().leases += 1;
+        Self(user.clone())
+    }
+}
+
+impl Clone for Lease {
+    fn clone(&self) -> Self {
+        Self::new(&self.0)
+    }
+}
+
+impl Deref for Lease {
+    type Target = User;
+
+    fn deref(&self) -> &User {
+        &self.0
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let mut usage = self.usage.lock();
+        *usage = Usage { leases: usage.leases - 1, ended: Some(Instant::now()) };
+    }
+}
