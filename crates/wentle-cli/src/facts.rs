@@ -1,4 +1,4 @@
-//! The sandbox flags as a template for many sandboxes, with words for a model on what they allow.
+//! The sandbox flags as a template for many sandboxes, with sentences that tell a model what they allow.
 
 use anyhow::Result;
 use wentle::{Runtime, SandboxBuilder};

@@ -16,7 +16,7 @@ use wentle::{HiddenHistory, Limit, MountMode, Network, Runtime, SandboxBuilder};
 use crate::secret::SecretHeader;
 use crate::{say, units};
 
-/// How many concealed repositories are named. A script can make any number.
+/// How many hidden repositories are named. A script can make any number.
 const MAX_EXPLAINED: usize = 100;
 
 #[derive(Args)]
@@ -117,7 +117,7 @@ fn parse_command(text: &str) -> Result<(String, PathBuf), &'static str> {
     text.split_once('=').map(|(name, file)| (name.into(), file.into())).ok_or("expected NAME=FILE.wasm")
 }
 
-/// A server's sandboxes all come upon the same repositories.
+/// A server's sandboxes all find the same repositories.
 fn explain_once(history: &HiddenHistory) {
     static EXPLAINED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     let mut explained = EXPLAINED.lock().unwrap_or_else(PoisonError::into_inner);

@@ -105,7 +105,7 @@ fn dispatch(args: Vec<OsString>) -> Result<u8> {
     }
 }
 
-/// Prints one line of Wentle's own. Standard error may be closed or stalled, and that is no reason to stay.
+/// Prints one line of Wentle's own. Standard error may be closed or stalled, which must not delay the exit.
 fn say(message: std::fmt::Arguments) {
     if relay::becomes_writable(rustix::stdio::stderr()) {
         _ = std::io::stderr().write_all(format!("wentle: {message}\n").as_bytes());
@@ -118,7 +118,7 @@ fn one_line(error: &clap::Error) -> anyhow::Error {
     anyhow!("{} (see wentle --help)", cause.trim_start_matches("error: "))
 }
 
-/// A bare level applies to Wentle alone; the compiler's own trace would drown it.
+/// A bare level applies to Wentle alone; the compiler's own trace would swamp the log.
 fn start_logging(filter: &str) -> Result<()> {
     let is_level = filter.parse::<tracing_subscriber::filter::LevelFilter>().is_ok();
     let filter = EnvFilter::try_new(if is_level { format!("wentle={filter}") } else { filter.into() });

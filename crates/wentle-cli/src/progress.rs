@@ -38,7 +38,7 @@ impl Progress {
     }
 }
 
-/// Shows a line on a terminal's standard error while modules compile, and wipes it afterwards.
+/// Shows a line on a terminal's standard error while modules compile, and erases it afterwards.
 pub fn observer() -> impl Fn(Compilation) + Send + Sync {
     |step| match step {
         Compilation::Started(name) if stderr().is_terminal() => {
@@ -59,7 +59,7 @@ pub fn observer() -> impl Fn(Compilation) + Send + Sync {
     }
 }
 
-/// Wipes the line, to make way for other output.
+/// Erases the line, before other output.
 pub fn hide() {
     Progress::lock().replace_line("");
 }

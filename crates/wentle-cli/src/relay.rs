@@ -12,11 +12,11 @@ use wentle::{ChildOutput, ChildStdin};
 
 const CHUNK: usize = 64 << 10;
 
-/// How long a reader may take nothing, after a time limit, before it is given up on.
-const PATIENCE: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
+/// How long a reader may take nothing, after a time limit, before the write fails.
+const STALL_TIMEOUT: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 
 /// Retries `call` on a stream that another program has left non-blocking.
-fn patiently(
+fn retry_blocking(
     fd: BorrowedFd,
     ready: PollFlags,
     mut call: impl FnMut() -> Result<usize, Errno>,
@@ -32,12 +32,12 @@ fn patiently(
 
 /// Reads once. An error is the end of the input.
 pub fn read(fd: BorrowedFd, buffer: &mut [u8]) -> usize {
-    patiently(fd, PollFlags::IN, || rustix::io::read(fd, &mut *buffer)).unwrap_or(0)
+    retry_blocking(fd, PollFlags::IN, || rustix::io::read(fd, &mut *buffer)).unwrap_or(0)
 }
 
 pub fn write_all(fd: BorrowedFd, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
-        bytes = &bytes[patiently(fd, PollFlags::OUT, || rustix::io::write(fd, bytes))?..];
+        bytes = &bytes[retry_blocking(fd, PollFlags::OUT, || rustix::io::write(fd, bytes))?..];
     }
     Ok(())
 }
@@ -65,9 +65,9 @@ pub fn drain(mut output: ChildOutput, mut write: impl FnMut(&[u8]) -> io::Result
     Ok(())
 }
 
-/// Whether `fd` has room for a small write, or gets it within [`PATIENCE`].
+/// Whether `fd` has room for a small write, or gets it within [`STALL_TIMEOUT`].
 pub fn becomes_writable(fd: BorrowedFd) -> bool {
-    poll(&mut [PollFd::new(&fd, PollFlags::OUT)], Some(&PATIENCE)) != Ok(0)
+    poll(&mut [PollFd::new(&fd, PollFlags::OUT)], Some(&STALL_TIMEOUT)) != Ok(0)
 }
 
 /// As [`write_all`], but fails if nothing is read for a while once `is_overdue` holds. A time limit must end this

@@ -8,12 +8,12 @@ use wentle::SandboxBuilder;
 use crate::grants::Grants;
 
 /// Where a script goes if it has no path that the sandbox can share, as when it comes from a pipe.
-const NAMELESS: &str = "/var/script";
+const FALLBACK_PATH: &str = "/var/script";
 
 /// Makes the script visible in the sandbox, and returns the path by which to run it.
 ///
-/// A script inside a mount is run from there, beside its neighbours. Any other is copied, alone, to the path that it
-/// was given by. That path is kept unless it would lead elsewhere in the sandbox.
+/// A script inside a mount is run from there, so that it finds the files beside it. Any other is copied, alone, to the
+/// path that it was given by. That path is kept unless it would lead elsewhere in the sandbox.
 pub fn install(file: &Path, grants: &Grants, sandbox: SandboxBuilder) -> Result<(SandboxBuilder, PathBuf)> {
     let contents = std::fs::read(file).with_context(|| file.display().to_string())?;
     let real = file.canonicalize().ok().filter(|real| real.is_file() && !file.starts_with("/dev"));
@@ -33,7 +33,7 @@ pub fn install(file: &Path, grants: &Grants, sandbox: SandboxBuilder) -> Result<
     };
     let path = [as_given.clone(), real.clone()].into_iter().flatten().find(is_free);
     let path =
-        path.unwrap_or_else(|| Path::new(NAMELESS).join(file.file_name().unwrap_or("script".as_ref())));
+        path.unwrap_or_else(|| Path::new(FALLBACK_PATH).join(file.file_name().unwrap_or("script".as_ref())));
     Ok((sandbox.file(&path, contents, 0o755), name_for(path)))
 }
 

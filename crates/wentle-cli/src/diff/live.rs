@@ -18,7 +18,7 @@ use crate::say;
 
 /// Between calls, background commands and the host are looked at this often, and for a tenth of the time at most.
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
-const REST_FACTOR: u32 = 9;
+const SLEEP_FACTOR: u32 = 9;
 
 /// Where a model finds the host's side of a conflict.
 const HOST_VERSIONS: &str = "/tmp/conflicts";
@@ -32,21 +32,20 @@ pub struct LiveDiff(Arc<Mutex<State>>);
 struct State {
     diff: Diff,
     sandbox: Arc<Sandbox>,
-    /// Of the sandbox, before the patch was last written.
+    /// The sandbox's patch stamp from before the patch was last written.
     stamp: Option<u64>,
     outcome: Result<Outcome>,
-    said_to_user: HashSet<String>,
+    printed: HashSet<String>,
     /// What the model knows: why each file is left out, with the host's version, and what has failed.
-    told_of_files: HashMap<PathBuf, (LeftOutReason, Option<FileContents>)>,
-    told_of_failures: Vec<String>,
+    reported_files: HashMap<PathBuf, (LeftOutReason, Option<FileContents>)>,
+    reported_failures: Vec<String>,
 }
 
 impl LiveDiff {
     pub fn new(diff: Diff, sandbox: Arc<Sandbox>) -> Self {
-        let (said_to_user, told_of_files, told_of_failures) = Default::default();
+        let (printed, reported_files, reported_failures) = Default::default();
         let outcome = Ok(Outcome::default());
-        let state =
-            State { diff, sandbox, stamp: None, outcome, said_to_user, told_of_files, told_of_failures };
+        let state = State { diff, sandbox, stamp: None, outcome, printed, reported_files, reported_failures };
         Self(Arc::new(Mutex::new(state)))
     }
 
@@ -63,7 +62,7 @@ impl LiveDiff {
         loop {
             let began = Instant::now();
             self.with_state(|state| state.refresh(false)).await;
-            tokio::time::sleep(WATCH_INTERVAL.max(began.elapsed() * REST_FACTOR)).await;
+            tokio::time::sleep(WATCH_INTERVAL.max(began.elapsed() * SLEEP_FACTOR)).await;
         }
     }
 
@@ -95,15 +94,15 @@ impl CallHooks for LiveDiff {
 }
 
 impl State {
-    /// Two servers with one file take it in turns, so only `is_due` takes it from the other without news.
-    fn refresh(&mut self, is_due: bool) {
+    /// Two servers may share one file. An unchanged patch replaces the other's only with `force`.
+    fn refresh(&mut self, force: bool) {
         let stamp = block_on(self.sandbox.patch_stamp());
-        let is_displaced = match (self.diff.store.holder(), &self.outcome) {
-            (_, Err(_)) => is_due,
+        let must_rewrite = match (self.diff.store.holder(), &self.outcome) {
+            (_, Err(_)) => force,
             (Holder::ThisRun, _) => false,
-            (holder, Ok(outcome)) => outcome.has_work && (is_due || holder == Holder::Nobody),
+            (holder, Ok(outcome)) => outcome.has_work && (force || holder == Holder::Nobody),
         };
-        if self.stamp.replace(stamp) == Some(stamp) && !is_displaced {
+        if self.stamp.replace(stamp) == Some(stamp) && !must_rewrite {
             return;
         }
         self.outcome = self.diff.write(&self.sandbox);
@@ -111,34 +110,34 @@ impl State {
             self.outcome.as_ref().map_or_else(|error| vec![format!("{error:#}")], Outcome::messages);
         messages
             .iter()
-            .filter(|line| !self.said_to_user.contains(*line))
+            .filter(|line| !self.printed.contains(*line))
             .for_each(|line| say(format_args!("{line}")));
-        self.said_to_user = messages.into_iter().collect();
+        self.printed = messages.into_iter().collect();
     }
 
-    /// What the model does not know yet.
+    /// The notes that the model has not had yet.
     fn notes(&mut self) -> Vec<String> {
         let failures = match &self.outcome {
             Ok(outcome) => outcome.bundle_failures.clone(),
             Err(error) => vec![format!("{error:#}")],
         };
-        let is_news = |failure: &&String| !self.told_of_failures.contains(failure);
+        let is_new = |failure: &&String| !self.reported_failures.contains(failure);
         let mut notes = Vec::from_iter(
-            failures.iter().filter(is_news).map(|it| format!("your work is not reaching the user: {it}")),
+            failures.iter().filter(is_new).map(|it| format!("your work is not reaching the user: {it}")),
         );
-        self.told_of_failures = failures;
+        self.reported_failures = failures;
 
         let Ok(Outcome { left_out, .. }) = &self.outcome else { return notes };
         let facts = |it: &LeftOut| (it.reason.clone(), it.host_contents.clone());
-        let mut news =
-            left_out.iter().filter(|it| self.told_of_files.get(&it.change.path) != Some(&facts(it)));
-        notes.extend(news.by_ref().take(MAX_NOTES).map(|it| self.explain(it)));
+        let mut unreported =
+            left_out.iter().filter(|it| self.reported_files.get(&it.change.path) != Some(&facts(it)));
+        notes.extend(unreported.by_ref().take(MAX_NOTES).map(|it| self.explain(it)));
         notes.extend(
-            Some(news.count())
+            Some(unreported.count())
                 .filter(|&count| count > 0)
                 .map(|count| format!("the same goes for {count} more files")),
         );
-        self.told_of_files = left_out.iter().map(|it| (it.change.path.clone(), facts(it))).collect();
+        self.reported_files = left_out.iter().map(|it| (it.change.path.clone(), facts(it))).collect();
         notes
     }
 

@@ -1,4 +1,4 @@
-//! What a patch does not carry, and the words for that.
+//! What a patch leaves out, and the messages that say so.
 
 use std::path::{Path, PathBuf};
 
@@ -50,13 +50,13 @@ impl Outcome {
     pub fn messages(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for (LeftOut { change, reason, .. }, copy) in self.left_out.iter().zip(&self.copies) {
-            let fate = match copy {
+            let detail = match copy {
                 Ok(copy) if !copy.as_os_str().is_empty() => format!("; the sandbox's version is in {copy:?}"),
                 Ok(_) if change.kind == ChangeKind::Deleted => "; the sandbox deleted it".into(),
                 Ok(_) => String::new(),
                 Err(error) => format!("; the sandbox's version cannot be saved: {error}"),
             };
-            lines.push(format!("the patch leaves out {:?}, which {reason}{fate}", change.host_path));
+            lines.push(format!("the patch leaves out {:?}, which {reason}{detail}", change.host_path));
         }
         for (bundle, file) in self.bundles.iter().zip(&self.bundle_files) {
             let (repository, namespace, command) =

@@ -115,7 +115,7 @@ pub fn run(runtime: &Runtime, flags: Serve) -> Result<u8> {
     outcome
 }
 
-/// Gets everything ready, and says so. The line with the address comes last.
+/// Sets the server up, and prints what it did. The line with the address comes last.
 async fn start(runtime: &Runtime, flags: &Serve) -> Result<(Server, TcpListener)> {
     let mut variables = Variables::from_env();
     let host = flags.host.clone().or(variables.text("HOST")?).unwrap_or_else(|| "127.0.0.1".into());
@@ -142,7 +142,7 @@ async fn start(runtime: &Runtime, flags: &Serve) -> Result<(Server, TcpListener)
     Ok((server, listener))
 }
 
-/// Unlike [`TcpListener::bind`], this has room for a crowd that connects at once.
+/// Unlike [`TcpListener::bind`], this has a backlog for many clients that connect at once.
 async fn listen(host: &str, port: u16) -> io::Result<TcpListener> {
     // A name such as `localhost` may also stand for an IPv6 address, which not every host can bind.
     let address = lookup_host((host.trim_matches(['[', ']']), port)).await?.min_by_key(SocketAddr::is_ipv6);

@@ -38,7 +38,7 @@ pub fn connect(command: Command) -> Command {
         .stderr(stderr)
 }
 
-/// Restores the terminal on every way out of [`bridge`], a panic included.
+/// Restores the terminal when [`bridge`] returns or panics.
 struct Release(Option<Arc<RealTerminal>>);
 
 impl Drop for Release {
@@ -53,11 +53,11 @@ pub fn bridge(
     has_time_limit: bool,
     save: Option<Save>,
 ) -> Result<(ExitStatus, Option<i32>)> {
-    let obeyed = signals::USUAL
+    let handled = signals::USUAL
         .into_iter()
         .chain([SIGTSTP, SIGWINCH])
         .chain(signals::unusual().filter(|_| save.is_some()));
-    let signals = Signals::new(obeyed.filter(|signal| !signals::is_ignored(*signal)))?;
+    let signals = Signals::new(handled.filter(|signal| !signals::is_ignored(*signal)))?;
     let terminal = RealTerminal::open().context("cannot open the terminal")?.map(Arc::new);
     let _release = Release(terminal.clone());
     let child = command.spawn()?;
@@ -66,7 +66,7 @@ pub fn bridge(
 
     thread::spawn({
         let (handle, terminal, exit) = (handle.clone(), terminal.clone(), exit.clone());
-        move || obey(signals, &handle, terminal.as_deref(), &exit)
+        move || handle_signals(signals, &handle, terminal.as_deref(), &exit)
     });
     if let Some((terminal, keyboard)) = terminal.clone().zip(handle.keyboard()) {
         let exit = exit.clone();
@@ -100,7 +100,7 @@ pub fn bridge(
     }
     let status = block_on(handle.wait());
     if let Some(terminal) = terminal.filter(|_| exit.cause().is_some() || status.signal().is_some()) {
-        terminal.tidy_display();
+        terminal.reset_display();
     }
     exit.note_output_done();
     match written {
@@ -120,7 +120,7 @@ fn show(output: ChildOutput, to: BorrowedFd, terminal: &RealTerminal, handle: &H
         // Echo must be off before the prompt for a password is on the screen.
         if unwanted.take_if(|keyboard| matches!(keyboard.demanded().now_or_never(), Some(Ok(())))).is_some() {
             // If this fails the terminal is gone, and the write says so.
-            _ = terminal.take_over();
+            _ = terminal.enter_raw_mode();
         }
         progress::hide();
         terminal.show(bytes, to)
@@ -132,7 +132,7 @@ fn forward_keys(terminal: &RealTerminal, mut keyboard: ChildStdin, exit: &Arc<Ex
     if block_on(keyboard.demanded()).is_err() {
         return;
     }
-    if terminal.take_over().is_err() {
+    if terminal.enter_raw_mode().is_err() {
         return exit.force(SIGHUP);
     }
     // Keys wait in a queue, so that the escape keys are seen even when the guest reads nothing.
@@ -155,7 +155,7 @@ fn forward_keys(terminal: &RealTerminal, mut keyboard: ChildStdin, exit: &Arc<Ex
     }
 }
 
-fn obey(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, exit: &Arc<Exit>) {
+fn handle_signals(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, exit: &Arc<Exit>) {
     let resize = || _ = terminal.map(|terminal| handle.resize(super::size(terminal.fd())));
     let mut escape = EscapeKeys::default();
     for signal in signals.forever() {
@@ -166,7 +166,7 @@ fn obey(mut signals: Signals, handle: &Handle, terminal: Option<&RealTerminal>, 
             SIGTSTP => {
                 let stop = || _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
                 match terminal {
-                    Some(terminal) => terminal.give_back_during(stop),
+                    Some(terminal) => terminal.restore_during(stop),
                     None => stop(),
                 }
                 resize();

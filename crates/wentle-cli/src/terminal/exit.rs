@@ -1,4 +1,4 @@
-//! The ways out that no guest can block: the escape keys, and the signals that end this program.
+//! The ways to exit that no guest can block: the escape keys, and the signals that end this program.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
@@ -80,7 +80,7 @@ impl Exit {
         thread::spawn(move || {
             thread::sleep(GRACE);
             if !exit.output_done.load(SeqCst) {
-                exit.leave(signal);
+                exit.exit_now(signal);
             }
         });
     }
@@ -98,13 +98,13 @@ impl Exit {
             if had_ended || block_on(exit.command.wait()).shell_code() == 128 + SIGINT as u8 {
                 thread::sleep(GRACE);
                 if !exit.output_done.load(SeqCst) {
-                    exit.leave(SIGINT);
+                    exit.exit_now(SIGINT);
                 }
             }
         });
     }
 
-    fn leave(&self, signal: i32) -> ! {
+    fn exit_now(&self, signal: i32) -> ! {
         self.command.kill();
         self.terminal.iter().for_each(|terminal| terminal.release());
         self.save.iter().for_each(|save| _ = save());
@@ -116,7 +116,7 @@ impl Exit {
         self.cause.get().copied()
     }
 
-    /// Says that nothing can block the ordinary way out any more.
+    /// Records that all output is written, so nothing can block a normal exit.
     pub fn note_output_done(&self) {
         self.output_done.store(true, SeqCst);
     }

@@ -1,4 +1,4 @@
-//! The user's terminal: taking it over, and giving it back as it was.
+//! The user's terminal: putting it in raw mode, and restoring its modes.
 
 use std::fs::File;
 use std::io;
@@ -29,10 +29,10 @@ pub struct RealTerminal {
 struct State {
     /// The user's modes, while the terminal is raw.
     saved: Option<Termios>,
-    /// What had been typed, and echoed, when the terminal was taken over.
+    /// What had been typed, and echoed, before the terminal became raw.
     typed_ahead: Vec<u8>,
     taken: bool,
-    /// Whether it has been given back for good.
+    /// Whether its modes have been restored for good.
     released: bool,
     display: DisplayModes,
 }
@@ -52,7 +52,7 @@ impl RealTerminal {
     }
 
     /// Puts it in raw mode and collects the type-ahead, the first time that it is called.
-    pub fn take_over(&self) -> io::Result<()> {
+    pub fn enter_raw_mode(&self) -> io::Result<()> {
         let _writing = self.writing.lock();
         if std::mem::replace(&mut self.state().taken, true) {
             return Ok(());
@@ -67,11 +67,11 @@ impl RealTerminal {
         Ok(())
     }
 
-    /// Gives it back for as long as `stop` runs.
+    /// Restores the user's modes for as long as `stop` runs.
     ///
     /// Every thread wakes at once when the process continues. The state stays locked, so that none of them passes on
     /// keys or output before the terminal is raw again.
-    pub fn give_back_during(&self, stop: impl FnOnce()) {
+    pub fn restore_during(&self, stop: impl FnOnce()) {
         let mut state = self.state();
         let was_raw = self.restore(&mut state);
         stop();
@@ -116,7 +116,7 @@ impl RealTerminal {
     }
 
     /// Undoes what a program that was killed had done to the display.
-    pub fn tidy_display(&self) {
+    pub fn reset_display(&self) {
         let undoing = self.state().display.undo();
         _ = relay::write_all(self.fd(), &undoing);
     }
