@@ -26,9 +26,6 @@ mod values;
 
 #[pyo3::pymodule]
 mod _wentle {
-    use std::ffi::OsString;
-    use std::io::Write;
-
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -50,8 +47,11 @@ mod _wentle {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     /// Runs the command line, after which the process should do nothing but exit.
+    #[cfg(feature = "cli")]
     #[pyfunction]
-    fn main(py: Python, args: Vec<OsString>) -> u8 {
+    fn main(py: Python, args: Vec<std::ffi::OsString>) -> u8 {
+        use std::io::Write;
+
         py.detach(|| {
             let status = wentle_cli::main(args);
             _ = std::io::stdout().flush();
