@@ -22,7 +22,7 @@ impl Vfs {
             free_bytes,
             total_inodes: total_bytes / COST_OF_EMPTY_FILE,
             free_inodes: free_bytes / COST_OF_EMPTY_FILE,
-            read_only: node.is_read_only().into(),
+            read_only: (!node.ops().is_writable()).into(),
         })
     }
 
@@ -44,7 +44,7 @@ impl Vfs {
             return Err(Errno::ENOTSUP);
         }
         access::check_owner(&node.stat()?)?;
-        node.set_mode(mode & 0o7777)
+        node.ops().set_mode(mode & 0o7777)
     }
 
     /// As `fchown(2)`. `user` can give a file only to itself.
@@ -74,18 +74,18 @@ impl Vfs {
         } else if stat.uid != USER_ID {
             access::check(&stat, Access::WRITE)?;
         }
-        node.set_times(times[0], times[1])
+        node.ops().set_times(times[0], times[1])
     }
 
     /// The target of a symbolic link. Fails with `EINVAL` for anything else.
     pub fn read_link(&self, node: &Node) -> Result<Vec<u8>> {
-        if node.file_type() == FileType::Symlink { node.read_link() } else { Err(Errno::EINVAL) }
+        if node.file_type() == FileType::Symlink { node.ops().read_link() } else { Err(Errno::EINVAL) }
     }
 
     /// Up to `limit` entries whose names sort after `after`, in name order, without `.` and `..`.
     /// Fewer than `limit` means that there are no more. Permission was checked when `dir` was opened.
     pub fn read_dir(&self, dir: &Node, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
-        if dir.is_dir() { dir.read_dir(after, limit) } else { Err(Errno::ENOTDIR) }
+        if dir.is_dir() { dir.ops().read_dir(after, limit) } else { Err(Errno::ENOTDIR) }
     }
 }
 

@@ -20,7 +20,8 @@ impl Vfs {
             Some((mount, names.strip_prefix(top.as_slice())?))
         });
         let Some((mount, names)) = within else { return Ok(false) };
-        let (filter, mut inner) = (mount.folder.filter(), Vec::new());
+        let Some(folder) = mount.root.ops().folder() else { return Ok(false) };
+        let (filter, mut inner) = (folder.filter(), Vec::new());
         Ok(names.iter().any(|name| {
             inner = path::join(&inner, name);
             filter.conceals(&inner)

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! Vfs              mounts, path resolution, Linux's permission rules and error order
-//!  └ Node, File    handles; each belongs to one of
+//!  └ Node, File    handles to a file system, which implements the traits in `filesystem`
 //!     ├ memory     a persistent inode table: the root, and the upper layer of a `cow` mount
 //!     └ host       a host folder, `ro` or `rw`; also what a `cow` mount reads through
 //! ```
@@ -16,6 +16,7 @@ mod access;
 mod attributes;
 mod clock;
 mod cow;
+mod filesystem;
 mod hidden;
 mod host;
 mod image;

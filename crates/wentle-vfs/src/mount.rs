@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use wentle_abi::Errno;
 
-use crate::host::{Folder, Histories, HostMount};
-use crate::memory::Layer;
-use crate::node::{Backend, New};
+use crate::host::{Folder, Histories, HostMount, HostNode};
+use crate::memory::{Layer, MemoryNode};
 use crate::{GlobError, HiddenHistory, HostDir, Node, Result, Surveyor, Vfs, path};
 
 /// What a sandbox may do to a host folder.
@@ -37,7 +36,6 @@ pub(crate) struct Mount {
     /// The directory that the mount covers.
     pub(crate) point: Node,
     pub(crate) root: Node,
-    pub(crate) folder: Arc<Folder>,
 }
 
 impl Mount {
@@ -45,18 +43,22 @@ impl Mount {
     pub(crate) fn fork(&self, original: &Vfs, fork: &Vfs) -> Self {
         let holder = original.mounts.iter().position(|mount| mount.root.shares_mount_with(&self.point));
         let holder = holder.map_or(&fork.root, |index| &fork.mounts[index].root);
-        let point = match (&self.point.0, &holder.0) {
-            (Backend::Memory(point), Backend::Memory(root)) => point.twin_in(&root.layer),
-            (Backend::Host(point), Backend::Host(root)) => point.twin_in(&root.mount),
-            _ => unreachable!("a fork's mounts are of the same kinds as the original's"),
-        };
-        let folder = self.folder.fork(&fork.quota);
-        let root = match &self.root.0 {
-            Backend::Memory(root) => root.layer.fork_over(&folder).root(),
-            Backend::Host(root) => root.mount.fork(&folder).root(),
-        };
-        Self { guest_path: self.guest_path.clone(), point, root, folder }
+        let point = self.point.ops().twin_under(holder).expect("a fork's mounts are of the original's kinds");
+        Self { guest_path: self.guest_path.clone(), point, root: self.root.ops().fork(&fork.quota) }
     }
+
+    pub(crate) fn as_view(&self) -> Option<View<'_>> {
+        let layer = &*self.root.downcast::<MemoryNode>().ok()?.layer;
+        Some(View { guest_path: &self.guest_path, folder: layer.folder.as_ref()?, layer })
+    }
+}
+
+/// A `cow` mount.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(crate) guest_path: &'a [u8],
+    pub(crate) folder: &'a Folder,
+    pub(crate) layer: &'a Layer,
 }
 
 impl Vfs {
@@ -82,7 +84,7 @@ impl Vfs {
                 Layer::over(&folder, self.mounts.len(), self.take_saved_view(&guest_path))?.root()
             }
         };
-        self.mounts.push(Mount { guest_path, point, root, folder });
+        self.mounts.push(Mount { guest_path, point, root });
         if self.rules.histories.is_some() {
             self.refresh_filters();
         }
@@ -93,12 +95,12 @@ impl Vfs {
     /// own, read-only and with the same things concealed.
     pub fn fork_beside_originals(&self, disk_limit: u64) -> Result<(Self, Vec<Original>)> {
         let (mut fork, mut originals) = (self.fork_with_limit(disk_limit), Vec::new());
-        for view in self.mounts.iter().filter(|mount| mount.root.as_memory().is_some()) {
+        for view in self.views() {
             let guest_path = format!("/.originals/{}", originals.len()).into_bytes();
             let (point, folder) = (fork.make_mount_point(&guest_path)?, view.folder.fork(&fork.quota));
             let root = HostMount::new(&folder, &guest_path, false).root();
-            originals.push(Original { view: view.guest_path.clone(), path: guest_path.clone() });
-            fork.mounts.push(Mount { guest_path, point, root, folder });
+            originals.push(Original { view: view.guest_path.to_vec(), path: guest_path.clone() });
+            fork.mounts.push(Mount { guest_path, point, root });
         }
         Ok((fork, originals))
     }
@@ -116,10 +118,7 @@ impl Vfs {
         for name in path::components(guest_path) {
             if matches!(self.find(&dir, name, false), Err(Errno::ENOENT)) {
                 dir.check_writable()?;
-                match &dir.0 {
-                    Backend::Memory(dir) => dir.create_mount_point(name)?,
-                    Backend::Host(dir) => dir.create(name, New::Dir { mode: 0o755 })?,
-                }
+                dir.ops().create_mount_point(name)?;
             }
             dir = self.find(&dir, name, true)?.node;
             if !dir.is_dir() {
@@ -176,16 +175,20 @@ impl Vfs {
             self.rules.histories = Some(Histories::new(old.surveyor(), &self.rules, &self.mounts));
         }
         for mount in &self.mounts {
-            let is_view = mount.root.as_memory().is_some();
-            mount.folder.set_filter(self.rules.filter_for(mount.folder.dir(), &mount.guest_path, is_view));
+            let Some(folder) = mount.root.ops().folder() else { continue };
+            folder.set_filter(self.rules.filter_for(
+                folder.dir(),
+                &mount.guest_path,
+                mount.as_view().is_some(),
+            ));
         }
     }
 
     /// Counts what the `rw` mount at `guest_path` already holds against the disk limit, for a folder that
     /// outlives its sandboxes. Without this only growth counts. Reads the whole tree.
     pub fn count_existing(&self, guest_path: &[u8]) -> Result<()> {
-        match &self.find(&self.root, guest_path, true)?.node.0 {
-            Backend::Host(node) if node.mount.writable => node.mount.count_existing(),
+        match self.find(&self.root, guest_path, true)?.node.downcast::<HostNode>() {
+            Ok(node) if node.mount.writable => node.mount.count_existing(),
             _ => Err(Errno::EINVAL),
         }
     }
@@ -201,11 +204,11 @@ impl Vfs {
         top
     }
 
-    /// Like [`Node::parent`], but leaves a mount through the directory that it covers.
+    /// The directory that holds `dir`, and its name there. This leaves a mount through the directory that it covers.
     pub(crate) fn parent_of(&self, dir: &Node) -> Result<Option<(Node, Vec<u8>)>> {
         let mut dir = dir;
         loop {
-            if let Some(parent) = dir.parent()? {
+            if let Some(parent) = dir.ops().parent()? {
                 return Ok(Some(parent));
             }
             match self.mounts.iter().find(|mount| mount.root.shares_mount_with(dir)) {

@@ -45,7 +45,7 @@ impl Vfs {
         if stat.nlink == 0 {
             return Err(Errno::ENOENT);
         }
-        place.dir.node.link(place.name, node)
+        place.dir.node.ops().link(place.name, node)
     }
 
     /// As `unlinkat(2)` without flags.
@@ -60,7 +60,7 @@ impl Vfs {
             return Err(if victim.node.is_dir() { Errno::EISDIR } else { Errno::ENOTDIR });
         }
         access::may_remove(&place.dir.stat, &victim.stat, false)?;
-        place.dir.node.remove(place.name, &victim)
+        place.dir.node.ops().remove(place.name, &victim)
     }
 
     /// Removes `path` only if it names `file`, a handle to an open file. Otherwise fails with `ENOENT`.
@@ -72,7 +72,7 @@ impl Vfs {
             return Err(Errno::ENOENT);
         }
         access::may_remove(&place.dir.stat, &victim.stat, false)?;
-        place.dir.node.remove(place.name, &victim)
+        place.dir.node.ops().remove(place.name, &victim)
     }
 
     /// As `unlinkat(2)` with `AT_REMOVEDIR`.
@@ -89,7 +89,7 @@ impl Vfs {
         if self.mounted_on(&victim.node).is_some() {
             return Err(Errno::EBUSY);
         }
-        place.dir.node.remove(place.name, &victim)
+        place.dir.node.ops().remove(place.name, &victim)
     }
 
     /// As `renameat(2)`, except that a directory with a mount below it cannot be moved.
@@ -141,14 +141,14 @@ impl Vfs {
             // A snapshot cannot hold a device, so they stay where the image has them.
             return Err(Errno::EPERM);
         }
-        from.dir.node.rename((from.name, &moved), &to.dir.node, (to.name, replaced.as_ref()))
+        from.dir.node.ops().rename((from.name, &moved), &to.dir.node, (to.name, replaced.as_ref()))
     }
 
     fn create(&self, at: &Node, path: &[u8], new: New) -> Result<()> {
         let _names = self.names.lock();
         let place = self.vacant_place(at, path, matches!(new, New::Dir { .. }))?;
         access::may_create(&place.dir.stat)?;
-        place.dir.node.create(place.name, new)
+        place.dir.node.ops().create(place.name, new)
     }
 
     fn vacant_place<'p>(&self, at: &Node, path: &'p [u8], for_dir: bool) -> Result<Place<'p>> {

@@ -49,7 +49,7 @@ impl Vfs {
 
     /// A file in memory that has no name, open for reading and writing. It counts against the disk limit.
     pub fn tmpfile(&self) -> Result<File> {
-        Ok(File::new(self.memory.create_unnamed()?, OpenFlags::READ | OpenFlags::WRITE))
+        Ok(File::new(Box::new(self.memory.create_unnamed()?), OpenFlags::READ | OpenFlags::WRITE))
     }
 
     /// The short way for a program that reads its way through a host tree. It leaves all errors to the long way.
@@ -80,10 +80,10 @@ impl Vfs {
                 }
                 place.dir.node.check_writable()?;
                 access::may_create(&place.dir.stat)?;
-                match place.dir.node.create_file(place.name, mode, flags) {
+                match place.dir.node.ops().create_file(place.name, mode) {
                     // Someone else who shares the host folder got there first.
                     Err(Errno::EEXIST) if !exclusive => continue,
-                    outcome => return outcome.map(Opened::File),
+                    outcome => return outcome.map(|file| Opened::File(File::new(file, flags))),
                 }
             };
             drop(names);
@@ -91,7 +91,7 @@ impl Vfs {
                 _ if exclusive => return Err(Errno::EEXIST),
                 FileType::Directory => return Err(Errno::EISDIR),
                 FileType::Symlink if !flags.contains(OpenFlags::NOFOLLOW) => {
-                    redirect = Some((place.dir.node, found.node.read_link()?));
+                    redirect = Some((place.dir.node, found.node.ops().read_link()?));
                 }
                 _ => return open_existing(found, flags),
             }
@@ -118,8 +118,8 @@ fn open_existing(Found { node, stat }: Found, flags: OpenFlags) -> Result<Opened
     match node.file_type() {
         FileType::Regular => node.open(flags).map(Opened::File),
         FileType::Directory => Ok(Opened::Dir(node)),
-        FileType::Fifo if node.as_memory().is_some_and(|node| node.is_own_fifo()) => Ok(Opened::Fifo(node)),
+        FileType::Fifo if node.ops().is_own_fifo() => Ok(Opened::Fifo(node)),
         // The host's devices, FIFOs and sockets are refused, as on a `nodev` mount.
-        _ => Ok(Opened::Device(node.device().ok_or(Errno::EACCES)?, node)),
+        _ => Ok(Opened::Device(node.ops().device().ok_or(Errno::EACCES)?, node)),
     }
 }

@@ -43,7 +43,7 @@ impl Place<'_> {
     /// What is there, without following a link or entering a mount.
     pub(crate) fn entry(&self) -> Result<Option<Found>> {
         check_name(self.name)?;
-        self.dir.node.child(self.name)
+        self.dir.node.ops().child(self.name)
     }
 }
 
@@ -85,7 +85,7 @@ struct Walk<'v> {
 
 impl Walk<'_> {
     fn arrive(&mut self, node: Node) -> Result<Waypoint> {
-        if self.hopeful && node.is_checked_by_host() {
+        if self.hopeful && node.ops().is_checked_by_host() {
             self.has_presumed = true;
             Ok(Waypoint::Presumed(node))
         } else {
@@ -104,8 +104,7 @@ impl Walk<'_> {
             _ => return Err(Errno::ENOTDIR),
         };
         // A mount could be anywhere on the way, so with mounts each step is looked at.
-        let shortcut =
-            start.as_memory().filter(|_| self.vfs.mounts.is_empty()).and_then(|start| start.descend(path));
+        let shortcut = if self.vfs.mounts.is_empty() { start.ops().descend(path) } else { None };
         let (mut dir, path) = match shortcut {
             Some((found, rest)) => (Waypoint::Examined(found), rest),
             None => (self.arrive(start.clone())?, path),
@@ -127,7 +126,8 @@ impl Walk<'_> {
         }
         if self.hopeful
             && name != b".."
-            && let Some(child) = dir.node().presumed_child(name).filter(Node::is_checked_by_host)
+            && let Some(child) =
+                dir.node().ops().presumed_child(name).filter(|child| child.ops().is_checked_by_host())
         {
             self.has_presumed = true;
             return match self.vfs.mounted_on(&child) {
@@ -152,7 +152,7 @@ impl Walk<'_> {
             };
         }
         check_name(name)?;
-        let Some(found) = dir.node().child(name)? else {
+        let Some(found) = dir.node().ops().child(name)? else {
             let number = descriptor_named(dir.node(), name).ok_or(Errno::ENOENT)?;
             return Ok(Step::Target(Target::Descriptor(number)));
         };
@@ -163,7 +163,7 @@ impl Walk<'_> {
         if self.links > MAX_LINKS {
             return Err(Errno::ELOOP);
         }
-        self.resolve(dir.node(), &found.node.read_link()?, true).map(Step::Target)
+        self.resolve(dir.node(), &found.node.ops().read_link()?, true).map(Step::Target)
     }
 
     fn land_on(&self, found: Found) -> Step {
@@ -201,7 +201,7 @@ fn check_search(dir: &Stat) -> Result<()> {
 /// The descriptor that `name` stands for, if `dir` is the folder of descriptors.
 pub(crate) fn descriptor_named(dir: &Node, name: &[u8]) -> Option<u32> {
     let number: u32 = str::from_utf8(name).ok()?.parse().ok()?;
-    (number.to_string().as_bytes() == name && dir.as_memory()?.lists_descriptors()).then_some(number)
+    (number.to_string().as_bytes() == name && dir.ops().lists_descriptors()).then_some(number)
 }
 
 impl Vfs {
@@ -259,7 +259,7 @@ impl Vfs {
         }
         let mut walk = Walk { vfs: self, links: 0, hopeful: true, has_presumed: false };
         let (dir, name) = walk.reach_parent(at, path).ok()?;
-        dir.node().listed_file(name)
+        dir.node().ops().listed_file(name)
     }
 
     pub(crate) fn place<'p>(&self, at: &Node, path: &'p [u8]) -> Result<Place<'p>> {

@@ -32,9 +32,9 @@ impl Vfs {
     /// After an error the host has what it had before.
     pub fn apply(&self, options: ApplyOptions) -> Result<Vec<Change>, ChangeError> {
         let (_comparing, _names) = (self.comparing.lock(), self.names.lock());
-        let mut views: Vec<_> = self.views().map(|(mount, layer)| (mount, layer.tree.lock())).collect();
+        let mut views: Vec<_> = self.views().map(|view| (view, view.layer.tree.lock())).collect();
         let comparisons: Vec<_> =
-            views.iter().map(|(mount, tree)| Comparison::new(mount, &tree.table)).collect();
+            views.iter().map(|(view, tree)| Comparison::new(*view, &tree.table)).collect();
         comparisons.iter().try_for_each(|comparison| comparison.check(options))?;
         let new_files = comparisons.iter().flat_map(Comparison::steps).filter_map(|(_, _, new)| new.blob());
         if new_files.map(|blob| blob.len()).fold(0, u64::saturating_add) > self.quota.limit() {
@@ -47,11 +47,11 @@ impl Vfs {
         updates.into_iter().for_each(Update::commit);
 
         let changes = comparisons.iter().flat_map(Comparison::changes).collect();
-        for (mut comparison, (mount, tree)) in comparisons.into_iter().zip(&mut views) {
+        for (mut comparison, (view, tree)) in comparisons.into_iter().zip(&mut views) {
             for place in &mut comparison.places {
                 if let Verdict::Change { new, .. } = &place.verdict {
                     place.verdict = Verdict::Release { is_same: new.has_same_bytes(&place.view) };
-                    place.on_host = mount.folder.stat(&place.path).ok();
+                    place.on_host = view.folder.stat(&place.path).ok();
                     place.record.exports.clear();
                     place.move_base(place.view.clone());
                 }
@@ -185,7 +185,7 @@ impl<'a> Update<'a> {
         }
         let mut changed_folders =
             self.lasting.iter().chain(self.final_modes.keys()).collect::<BTreeSet<_>>().into_iter();
-        changed_folders.try_for_each(|dir| self.journal.sync_dir(dir).map_err(at(folder, dir)))
+        changed_folders.try_for_each(|dir| folder.dir().sync_dir(dir).map_err(at(folder, dir)))
     }
 
     fn commit(self) {

@@ -11,7 +11,7 @@ use super::{Change, ChangeKind, Obstacle, host_path, is_git_data, three_way};
 use crate::host::{Folder, host_target};
 use crate::memory::{Blob, Body, Bytes, MAX_MERGED_BYTES, Record, State, Table, Version};
 use crate::memory::{hash_all, mirror, read_all};
-use crate::mount::Mount;
+use crate::mount::View;
 use crate::{Result, clock, path};
 
 /// For this many seconds after the sandbox has undone a change, the host may still apply a patch that has it.
@@ -19,7 +19,7 @@ const EXPORT_LIFETIME: i64 = 60 * 60;
 
 /// One view beside its host folder.
 pub(super) struct Comparison<'a> {
-    pub(super) mount: &'a Mount,
+    pub(super) view: View<'a>,
     pub(super) repository: Option<Repository>,
     /// In the order of their paths.
     pub(super) places: Vec<Place>,
@@ -57,10 +57,10 @@ pub(super) enum Verdict {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn new(mount: &'a Mount, table: &Table) -> Self {
-        let Touched { paths, too_deep } = Touched::in_view(table, mount.folder.quota().limit());
-        let repository = Repository::around(mount.folder.dir().path());
-        let mut comparison = Self { mount, repository, places: Vec::with_capacity(paths.len()) };
+    pub(super) fn new(view: View<'a>, table: &Table) -> Self {
+        let Touched { paths, too_deep } = Touched::in_view(table, view.folder.quota().limit());
+        let repository = Repository::around(view.folder.dir().path());
+        let mut comparison = Self { view, repository, places: Vec::with_capacity(paths.len()) };
         // The view's directories that the host will not have, so that nothing can go in them.
         let mut walls = HashSet::new();
         for (path, ino) in paths {
@@ -84,7 +84,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub(super) fn folder(&self) -> &'a Folder {
-        &self.mount.folder
+        self.view.folder
     }
 
     fn judge(&self, place: &mut Place, is_walled_in: bool) -> Result<Verdict> {
@@ -99,7 +99,7 @@ impl<'a> Comparison<'a> {
         let host = place.read_host(folder)?;
         if let State::Link(target) = &place.view
             && !place.is_unchanged()
-            && let Some(target) = host_target(&self.mount.guest_path, &place.path, target)
+            && let Some(target) = host_target(self.view.guest_path, &place.path, target)
         {
             // The sandbox's absolute paths mean nothing on the host.
             place.view = State::Link(target.into());
@@ -220,7 +220,7 @@ impl<'a> Comparison<'a> {
                 (ChangeKind::Deleted, old.or(place.record.base.file_type()).unwrap_or(FileType::Regular))
             }
         };
-        let mut guest_path = self.mount.guest_path.clone();
+        let mut guest_path = self.view.guest_path.to_vec();
         if !place.path.is_empty() {
             guest_path = path::join(&guest_path, &place.path);
         }

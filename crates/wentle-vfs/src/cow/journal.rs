@@ -4,8 +4,7 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::os::fd::OwnedFd;
 
-use rustix::fs::{FlockOperation, Mode, OFlags, flock, fsync, openat};
-use rustix::io::Errno as HostErrno;
+use rustix::fs::{FlockOperation, flock, fsync};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Timestamp};
 
@@ -36,7 +35,7 @@ enum Undo {
 
 impl<'a> Journal<'a> {
     pub(super) fn begin(host: &'a HostDir) -> Self {
-        let (top, tag) = (open_dir(host, b"").ok(), RandomState::new().hash_one(()));
+        let (top, tag) = (host.open_dir(b"").ok(), RandomState::new().hash_one(()));
         Self { host, top, tag, scratch: Vec::new(), undo: Vec::new() }
     }
 
@@ -68,10 +67,7 @@ impl<'a> Journal<'a> {
             State::Link(target) => self.host.create_symlink(&draft, target)?,
             State::File { mode, blob: Blob::Kept(contents) } => {
                 let file = fs::File::from(self.host.create_file(&draft, *mode)?.0);
-                let written = write_sparse(contents, &file);
-                written
-                    .map_err(|error| HostErrno::from_io_error(&error).unwrap_or(HostErrno::IO))
-                    .or_errno()?;
+                write_sparse(contents, &file).or_errno()?;
                 self.host.set_times(&draft, Timestamp::OMIT, mtime)?;
                 fsync(file).or_errno()?;
             }
@@ -114,14 +110,6 @@ impl<'a> Journal<'a> {
         self.host.rename(draft, path)
     }
 
-    pub(super) fn sync_dir(&self, dir: &[u8]) -> Result<()> {
-        match fsync(open_dir(self.host, dir)?) {
-            // Some file systems cannot sync a folder.
-            Err(HostErrno::INVAL) => Ok(()),
-            outcome => outcome.or_errno(),
-        }
-    }
-
     pub(super) fn commit(mut self) {
         self.undo.clear();
     }
@@ -156,11 +144,6 @@ impl Drop for Journal<'_> {
             _ = self.host.set_mode(&path, mode);
         }
     }
-}
-
-fn open_dir(host: &HostDir, dir: &[u8]) -> Result<OwnedFd> {
-    let (parent, name) = host.parent(dir)?;
-    openat(parent, name, OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()).or_errno()
 }
 
 fn is_scratch(name: &[u8]) -> bool {

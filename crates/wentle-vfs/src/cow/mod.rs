@@ -38,7 +38,7 @@ pub use self::patch::{CleanRequest, FileContents, LeftOut, PatchReport};
 use self::walk::Touched;
 use crate::host::Folder;
 use crate::memory::{Contents, Layer, Table, Version};
-use crate::mount::Mount;
+use crate::mount::{Mount, View};
 use crate::{Vfs, path};
 
 /// How a path differs from the host folder.
@@ -163,10 +163,10 @@ impl Vfs {
     pub fn changes(&self) -> Vec<Change> {
         let _comparing = self.comparing.lock();
         let mut changes = Vec::new();
-        for (mount, layer) in self.views() {
-            let table = layer.tree.lock().table.clone();
-            let comparison = Comparison::new(mount, &table);
-            comparison.settle(&mut layer.tree.lock(), true);
+        for view in self.views() {
+            let table = view.layer.tree.lock().table.clone();
+            let comparison = Comparison::new(view, &table);
+            comparison.settle(&mut view.layer.tree.lock(), true);
             changes.extend(comparison.changes());
         }
         changes
@@ -176,12 +176,12 @@ impl Vfs {
     /// No file is read.
     pub fn patch_stamp(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for (mount, layer) in self.views() {
-            let table = layer.tree.lock().table.clone();
+        for view in self.views() {
+            let table = view.layer.tree.lock().table.clone();
             for (path, ino) in Touched::in_view(&table, self.quota.limit()).paths {
                 let ctime = ino.and_then(|ino| table.inodes.get(&ino)).map(|inode| inode.ctime);
                 (&path, ino, ctime.map(|time| (time.seconds, time.nanos))).hash(&mut hasher);
-                let stat = mount.folder.stat(&path).ok();
+                let stat = view.folder.stat(&path).ok();
                 // A folder's times change with entries that are no concern of the view's.
                 let version = |stat: &Stat| {
                     Some(Version::from(stat)).filter(|_| stat.file_type() != FileType::Directory)
@@ -195,17 +195,17 @@ impl Vfs {
     /// Numbers that go up whenever the files in memory change, and whenever a view does.
     pub fn revisions(&self) -> (u64, u64) {
         let revision = |layer: &Layer| layer.tree.lock().table.revision;
-        (revision(&self.memory), self.views().map(|(_, layer)| revision(layer)).sum())
+        (revision(&self.memory), self.views().map(|view| revision(view.layer)).sum())
     }
 
-    pub(crate) fn views(&self) -> impl Iterator<Item = (&Mount, &Layer)> {
-        self.mounts.iter().filter_map(|mount| Some((mount, &*mount.root.as_memory()?.layer)))
+    pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.mounts.iter().filter_map(Mount::as_view)
     }
 
-    /// Whether the view of `mount` differs from its bases, other than by the folders made for mounts inside it.
-    pub(crate) fn has_changes(&self, mount: &Mount, table: &Table) -> bool {
+    /// Whether `table`, a copy of the view's, differs from its bases, other than by the folders made for mounts inside it.
+    pub(crate) fn has_changes(&self, view: View, table: &Table) -> bool {
         Touched::in_view(table, self.quota.limit()).changed(table).any(|path| {
-            let guest_path = path::join(&mount.guest_path, path);
+            let guest_path = path::join(view.guest_path, path);
             !self.mounts.iter().any(|inner| path::is_within(&inner.guest_path, &guest_path))
         })
     }

@@ -1,10 +1,19 @@
 //! [`HostDir`]: the only code that gives the host a path, and never more of one than it can check.
+//!
+//! cap-std opens, makes, moves and removes each entry, as one name in a folder that is already open. It is given no
+//! longer path, because it follows links that stay inside a folder, and those would get round a hidden glob. Longer
+//! paths go to `openat2`, which can refuse all links in one call, or else to cap-std a name at a time.
 
+use std::ffi::OsStr;
+use std::ops::Deref;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
+use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt};
 use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::{self, AtFlags, Mode, OFlags};
 use wentle_abi::Errno;
@@ -47,7 +56,7 @@ pub enum Shown {
 }
 
 struct Inner {
-    handle: cap_std::fs::Dir,
+    handle: Dir,
     /// For matching rules and for messages, never for access.
     path: PathBuf,
     /// Whether the kernel can resolve a whole path without following links. Old ones and some filters cannot.
@@ -57,16 +66,30 @@ struct Inner {
 
 /// The folder that holds an entry, for one call on that entry.
 pub(crate) enum Parent<'a> {
-    Top(BorrowedFd<'a>),
-    Below(OwnedFd),
+    Top(&'a Dir),
+    Below(Dir),
+}
+
+impl Deref for Parent<'_> {
+    type Target = Dir;
+
+    fn deref(&self) -> &Dir {
+        match self {
+            Self::Top(dir) => dir,
+            Self::Below(dir) => dir,
+        }
+    }
 }
 
 impl AsFd for Parent<'_> {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        match self {
-            Self::Top(fd) => *fd,
-            Self::Below(fd) => fd.as_fd(),
-        }
+        (**self).as_fd()
+    }
+}
+
+impl From<OwnedFd> for Parent<'_> {
+    fn from(fd: OwnedFd) -> Self {
+        Self::Below(fd.into())
     }
 }
 
@@ -74,7 +97,7 @@ impl HostDir {
     /// Opens a folder with the calling process's authority.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref().canonicalize()?;
-        let handle = cap_std::fs::Dir::open_ambient_dir(&path, cap_std::ambient_authority())?;
+        let handle = Dir::open_ambient_dir(&path, cap_std::ambient_authority())?;
         let has_openat2 =
             matches!(open_in_one_call(handle.as_fd(), b".", SEARCH_ONLY), Ok(_) | Err(Errno::EACCES));
         let links = super::links::lock_for(&path);
@@ -106,37 +129,34 @@ impl HostDir {
     }
 
     /// Fails with `ELOOP` or `ENOTDIR` at any link.
-    pub(super) fn open_beneath(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
+    fn open_beneath(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
         let path = if path.is_empty() { b"." } else { path };
-        let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         if path.len() >= DEEPEST {
             return Err(Errno::ENAMETOOLONG);
         }
-        let mut dir = Parent::Top(self.top());
-        if self.0.has_openat2 {
+        let (mut dir, (parents, name)) = (Parent::Top(&self.0.handle), path::split(path));
+        if self.0.has_openat2 && !parents.is_empty() {
             let mut rest = path;
             while let Some(longest) = rest.get(..PATH_MAX) {
                 let (parents, _) = path::split(longest);
-                dir = Parent::Below(open_in_one_call(dir.as_fd(), parents, SEARCH_ONLY)?);
+                dir = open_in_one_call(dir.as_fd(), parents, SEARCH_ONLY)?.into();
                 rest = &rest[parents.len() + 1..];
             }
-            return open_in_one_call(dir.as_fd(), rest, flags);
+            return open_in_one_call(dir.as_fd(), rest, flags | OFlags::NOFOLLOW);
         }
-        let (parents, name) = path::split(path);
         for parent in path::components(parents) {
-            let flags = SEARCH_ONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-            dir = Parent::Below(fs::openat(dir, parent, flags, Mode::empty()).or_errno()?);
+            dir = open_entry(&dir, parent, SEARCH_ONLY)?.into();
         }
-        fs::openat(dir, name, flags, Mode::empty()).or_errno()
+        open_entry(&dir, name, flags)
     }
 
     /// The folder that holds `path`, and the name in it.
-    pub(crate) fn parent<'p>(&self, path: &'p [u8]) -> Result<(Parent<'_>, &'p [u8])> {
+    pub(crate) fn parent<'p>(&self, path: &'p [u8]) -> Result<(Parent<'_>, &'p OsStr)> {
         match path::split(path) {
             _ if path.len() >= DEEPEST => Err(Errno::ENAMETOOLONG),
-            (b"", b"") => Ok((Parent::Top(self.top()), b".")),
-            (b"", name) => Ok((Parent::Top(self.top()), name)),
-            (parent, name) => Ok((Parent::Below(self.open_beneath(parent, SEARCH_ONLY)?), name)),
+            (b"", b"") => Ok((Parent::Top(&self.0.handle), OsStr::new("."))),
+            (b"", name) => Ok((Parent::Top(&self.0.handle), OsStr::from_bytes(name))),
+            (parent, name) => Ok((self.open_beneath(parent, SEARCH_ONLY)?.into(), OsStr::from_bytes(name))),
         }
     }
 
@@ -150,7 +170,7 @@ impl HostDir {
 
     pub(crate) fn read_link(&self, path: &[u8]) -> Result<Vec<u8>> {
         let (parent, name) = self.parent(path)?;
-        Ok(fs::readlinkat(parent, name, Vec::new()).or_errno()?.into_bytes())
+        Ok(parent.read_link_contents(name).or_errno()?.into_os_string().into_vec())
     }
 
     /// Opens what was just seen to be a regular file, and makes sure that it still is one.
@@ -163,8 +183,9 @@ impl HostDir {
     /// Creates a file with exactly `mode`, whatever the host's umask, less the set-id bits.
     pub(crate) fn create_file(&self, path: &[u8], mode: u32) -> Result<(OwnedFd, Stat)> {
         let (parent, name) = self.parent(path)?;
-        let flags = OFlags::RDWR | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let fd = fs::openat(parent, name, flags, host_mode(mode)).or_errno()?;
+        let mut options = OpenOptions::new();
+        options.read(true).write(true).create_new(true).mode(widen(host_mode(mode).bits()));
+        let fd = OwnedFd::from(parent.open_with(name, &options).or_errno()?);
         let stat = stat_of(&fd)?;
         if stat.permissions() != mode {
             // Some file systems have no modes. The file is there, and that is what matters.
@@ -175,7 +196,7 @@ impl HostDir {
 
     pub(crate) fn create_dir(&self, path: &[u8], mode: u32) -> Result<()> {
         let (parent, name) = self.parent(path)?;
-        fs::mkdirat(parent, name, host_mode(mode)).or_errno()?;
+        parent.create_dir_with(name, DirBuilder::new().mode(widen(host_mode(mode).bits()))).or_errno()?;
         if self.stat(path).is_ok_and(|stat| host_mode(stat.mode) != host_mode(mode)) {
             _ = self.set_mode(path, mode);
         }
@@ -184,23 +205,23 @@ impl HostDir {
 
     pub(crate) fn create_symlink(&self, path: &[u8], target: &[u8]) -> Result<()> {
         let (parent, name) = self.parent(path)?;
-        fs::symlinkat(target, parent, name).or_errno()
+        parent.symlink_contents(OsStr::from_bytes(target), name).or_errno()
     }
 
     pub(crate) fn link(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
         let ((parent, name), (new_parent, new_name)) = (self.parent(path)?, self.parent(new_path)?);
-        moving(|| fs::linkat(parent, name, new_parent, new_name, AtFlags::empty())).or_errno()
+        moving(|| parent.hard_link(name, &new_parent, new_name)).or_errno()
     }
 
     pub(crate) fn rename(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
         let ((parent, name), (new_parent, new_name)) = (self.parent(path)?, self.parent(new_path)?);
-        moving(|| fs::renameat(parent, name, new_parent, new_name)).or_errno()
+        moving(|| parent.rename(name, &new_parent, new_name)).or_errno()
     }
 
     pub(crate) fn remove(&self, path: &[u8], file_type: FileType) -> Result<()> {
         let (parent, name) = self.parent(path)?;
-        let flags = if file_type == FileType::Directory { AtFlags::REMOVEDIR } else { AtFlags::empty() };
-        fs::unlinkat(parent, name, flags).or_errno()
+        if file_type == FileType::Directory { parent.remove_dir(name) } else { parent.remove_file(name) }
+            .or_errno()
     }
 
     /// Goes through a descriptor, because `fchmodat` would follow a link that had just been swapped in.
@@ -212,7 +233,7 @@ impl HostDir {
             Err(Errno::EACCES) if path.is_empty() => set_mode_of_handle(self.top(), host_mode(mode)),
             Err(Errno::EACCES) => {
                 let (parent, name) = self.parent(path)?;
-                force_mode(parent.as_fd(), name, host_mode(mode))
+                force_mode(parent.as_fd(), name.as_bytes(), host_mode(mode))
             }
             fd => fs::fchmod(fd?, host_mode(mode)).or_errno(),
         }
@@ -223,10 +244,22 @@ impl HostDir {
         fs::utimensat(parent, name, &host_times(atime, mtime), AtFlags::SYMLINK_NOFOLLOW).or_errno()
     }
 
+    /// Waits until a folder's entries are on the disk.
+    pub(crate) fn sync_dir(&self, path: &[u8]) -> Result<()> {
+        match fs::fsync(self.open_dir(path)?) {
+            // Not every file system can.
+            Err(rustix::io::Errno::INVAL) => Ok(()),
+            outcome => outcome.or_errno(),
+        }
+    }
+
+    pub(crate) fn open_dir(&self, path: &[u8]) -> Result<OwnedFd> {
+        self.open_beneath(path, OFlags::RDONLY | OFlags::DIRECTORY)
+    }
+
     /// All the entries of a folder, concealed or not, in no order.
     pub(crate) fn list(&self, path: &[u8]) -> Result<Vec<DirEntry>> {
-        let mut stream =
-            fs::Dir::new(self.open_beneath(path, OFlags::RDONLY | OFlags::DIRECTORY)?).or_errno()?;
+        let mut stream = fs::Dir::new(self.open_dir(path)?).or_errno()?;
         let mut entries = Vec::new();
         while let Some(entry) = stream.read() {
             let entry = entry.or_errno()?;
@@ -255,7 +288,18 @@ impl fmt::Debug for HostDir {
     }
 }
 
-/// cap-std's own `open` follows links that stay inside the folder, which would get round a hidden glob.
+/// Opens one name, following no link.
+fn open_entry(dir: &Dir, name: &[u8], flags: OFlags) -> Result<OwnedFd> {
+    let name = OsStr::from_bytes(name);
+    if cfg!(target_os = "linux") && flags == SEARCH_ONLY {
+        return dir.open_dir_nofollow(name).or_errno().map(OwnedFd::from);
+    }
+    let mut options = OpenOptions::new();
+    options.read(!flags.contains(OFlags::WRONLY)).write(flags.intersects(OFlags::WRONLY | OFlags::RDWR));
+    options.follow(FollowSymlinks::No).custom_flags((flags - OFlags::ACCMODE).bits() as i32);
+    dir.open_with(name, &options).or_errno().map(OwnedFd::from)
+}
+
 #[cfg(target_os = "linux")]
 fn open_in_one_call(top: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd> {
     let resolve = fs::ResolveFlags::BENEATH | fs::ResolveFlags::NO_SYMLINKS;

@@ -7,6 +7,12 @@ pub(crate) trait HostResult<T> {
     fn or_errno(self) -> Result<T, Errno>;
 }
 
+impl<T> HostResult<T> for std::io::Result<T> {
+    fn or_errno(self) -> Result<T, Errno> {
+        self.map_err(|error| Host::from_io_error(&error).unwrap_or(Host::IO)).or_errno()
+    }
+}
+
 impl<T> HostResult<T> for rustix::io::Result<T> {
     fn or_errno(self) -> Result<T, Errno> {
         self.map_err(|error| match error {

@@ -12,7 +12,7 @@ use wentle_abi::fs::Stat;
 use super::errno::HostResult;
 use super::growth::weight_of_length;
 use super::{Descriptor, HostNode};
-use crate::node::Backend;
+use crate::filesystem::FileOps;
 use crate::{Node, Result};
 
 pub(crate) struct HostFile {
@@ -27,28 +27,25 @@ impl HostFile {
         Self { node: Arc::new(node), is_appending: false.into() }
     }
 
-    pub(crate) fn descriptor(&self) -> Result<&Descriptor> {
+    fn descriptor(&self) -> Result<&Descriptor> {
         self.node.descriptor().ok_or(Errno::EBADF)
     }
+}
 
-    pub(crate) fn node(&self) -> Node {
-        Node(Backend::Host(self.node.clone()))
+impl FileOps for HostFile {
+    fn node(&self) -> Node {
+        Node(self.node.clone())
     }
 
-    pub(crate) fn stat(&self) -> Result<Stat> {
+    fn stat(&self) -> Result<Stat> {
         self.descriptor()?.stat()
     }
 
-    pub(crate) fn sync(&self) -> Result<()> {
-        if self.node.mount.writable { fs::fsync(self.descriptor()?).or_errno() } else { Ok(()) }
-    }
-
-    pub(crate) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         self.descriptor()?.read_at(buffer, offset)
     }
 
-    /// Writes at `offset`, or else at the end. Returns the count and the offset after it.
-    pub(crate) fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<(usize, u64)> {
+    fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<(usize, u64)> {
         let open = self.node.open.as_ref().ok_or(Errno::EBADF)?;
         let (growth, reserved) = (&mut *self.node.mount.growth.lock(), &mut *open.reserved.lock());
         let (fd, stat) = (&open.descriptor, open.descriptor.stat()?);
@@ -77,7 +74,7 @@ impl HostFile {
         Ok((count, if offset.is_none() { fs::tell(fd).or_errno()? } else { start + count as u64 }))
     }
 
-    pub(crate) fn set_len(&self, len: u64) -> Result<()> {
+    fn set_len(&self, len: u64) -> Result<()> {
         let open = self.node.open.as_ref().ok_or(Errno::EBADF)?;
         let (growth, reserved) = (&mut *self.node.mount.growth.lock(), &mut *open.reserved.lock());
         let (fd, stat) = (&open.descriptor, open.descriptor.stat()?);
@@ -92,5 +89,13 @@ impl HostFile {
         let outcome = fs::ftruncate(fd, len).or_errno();
         *reserved = reserved.saturating_add(if outcome.is_ok() { freed } else { added });
         outcome
+    }
+
+    fn sync(&self) -> Result<()> {
+        if self.node.mount.writable { fs::fsync(self.descriptor()?).or_errno() } else { Ok(()) }
+    }
+
+    fn mode_on_host(&self) -> Option<u32> {
+        self.node.descriptor().map(|file| file.mode)
     }
 }

@@ -127,7 +127,7 @@ pub(super) fn rename(dir: &HostDir, file_type: FileType, path: &[u8], new_path: 
         FileType::Symlink => match target_elsewhere(dir, path, new_path)? {
             Some(target) if from != to => {
                 let (parent, name) = dir.parent(new_path)?;
-                replace_link(parent.as_fd(), name, &target)?;
+                replace_link(parent.as_fd(), name.as_encoded_bytes(), &target)?;
                 dir.remove(path, file_type)
             }
             _ => dir.rename(path, new_path),

@@ -13,8 +13,8 @@ mod growth;
 mod history;
 mod holes;
 mod links;
+mod mount;
 mod node;
-mod sync;
 mod walk;
 
 pub(crate) use descriptor::Descriptor;
@@ -27,4 +27,5 @@ pub(crate) use folder::Folder;
 pub(crate) use history::Histories;
 pub use history::{HiddenHistory, Reason, SurveyRequest, Surveyor, Surveys};
 pub(crate) use links::{host_target, stays_inside};
-pub(crate) use node::{HostMount, HostNode};
+pub(crate) use mount::HostMount;
+pub(crate) use node::HostNode;

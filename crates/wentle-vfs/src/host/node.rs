@@ -1,6 +1,5 @@
 //! The `ro` and `rw` mounts' side of a [`Node`]: a path that the mount keeps up to date.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -8,187 +7,29 @@ use rustix::fs::{self, OFlags};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 
-use super::dir::{DEEPEST, host_mode, host_times};
+use super::dir::{host_mode, host_times};
 use super::errno::HostResult;
-use super::growth::{Growth, Identity, NAME_WEIGHT, weight};
-use super::holes::holes_in;
-use super::walk::{Unreadable, walk};
-use super::{Descriptor, Folder, HostDir, HostFile, Shown, links};
+use super::growth::{Identity, NAME_WEIGHT, weight};
+use super::mount::Location;
+use super::{Descriptor, Folder, HostDir, HostMount, links};
 use crate::access::{SET_GID, SET_UID};
-use crate::node::{Backend, FileBackend, Found, New};
-use crate::quota::Account;
+use crate::filesystem::{FileOps, NodeOps};
+use crate::node::{Found, New};
+use crate::quota::Quota;
 use crate::{DirEntry, Node, Result, path};
-
-const OWNER_ALL: u32 = 0o700;
-
-pub(crate) struct HostMount {
-    folder: Arc<Folder>,
-    guest_path: Vec<u8>,
-    pub(crate) writable: bool,
-    pub(super) growth: Mutex<Growth>,
-    locations: Mutex<Locations>,
-}
-
-/// Where each live node is, so that a rename can move them all.
-#[derive(Default)]
-struct Locations {
-    by_id: BTreeMap<u64, Location>,
-    next_id: u64,
-}
-
-#[derive(Clone)]
-struct Location {
-    path: Vec<u8>,
-    /// Set when it is removed. The host has forgotten it then, but it may be someone's working directory.
-    last_stat: Option<Arc<Stat>>,
-}
-
-impl HostMount {
-    pub(crate) fn new(folder: &Arc<Folder>, guest_path: &[u8], writable: bool) -> Arc<Self> {
-        let mount = Self::with(folder, guest_path, writable, Growth::new(Account::new(folder.quota())));
-        if mount.is_volume()
-            && let Ok(top) = folder.dir().stat(b"")
-            && top.mode & OWNER_ALL != OWNER_ALL
-        {
-            // An earlier sandbox must not lock this one out. If the host's owner did it, that stands.
-            _ = folder.dir().set_mode(b"", top.mode | OWNER_ALL);
-        }
-        mount
-    }
-
-    pub(crate) fn fork(&self, folder: &Arc<Folder>) -> Arc<Self> {
-        Self::with(folder, &self.guest_path, self.writable, self.growth.lock().fork(folder.quota()))
-    }
-
-    fn with(folder: &Arc<Folder>, guest_path: &[u8], writable: bool, growth: Growth) -> Arc<Self> {
-        let (folder, guest_path, growth) = (folder.clone(), guest_path.to_vec(), Mutex::new(growth));
-        Arc::new(Self { folder, guest_path, writable, growth, locations: Mutex::default() })
-    }
-
-    /// Whether the folder is the sandbox's own, so that no program of the host's follows its links.
-    fn is_volume(&self) -> bool {
-        self.writable && matches!(self.folder.dir().shown(), Shown::All)
-    }
-
-    pub(crate) fn root(self: &Arc<Self>) -> Node {
-        self.node_at(Vec::new(), FileType::Directory).into()
-    }
-
-    pub(crate) fn count_existing(&self) -> Result<()> {
-        let mut total: u64 = 0;
-        walk(self.folder.dir(), b"", Unreadable::Skip, |entry| {
-            let stat = entry.stat()?;
-            self.folder.note_mode(entry.file_type, stat.mode);
-            let names = if entry.file_type == FileType::Directory { 1 } else { stat.nlink.max(1) };
-            total = total.saturating_add(NAME_WEIGHT + weight(entry.file_type, stat.size) / u64::from(names));
-            Ok(())
-        })?;
-        self.growth.lock().set_total(total);
-        Ok(())
-    }
-
-    fn node_at(self: &Arc<Self>, path: Vec<u8>, file_type: FileType) -> HostNode {
-        self.node_in(Location { path, last_stat: None }, file_type)
-    }
-
-    fn node_in(self: &Arc<Self>, location: Location, file_type: FileType) -> HostNode {
-        let mut locations = self.locations.lock();
-        let id = locations.next_id;
-        locations.next_id += 1;
-        locations.by_id.insert(id, location);
-        HostNode { mount: self.clone(), file_type, id, open: None }
-    }
-
-    fn file_at(
-        self: &Arc<Self>,
-        path: Vec<u8>,
-        descriptor: Descriptor,
-        stat: &Stat,
-        reserved: u64,
-    ) -> HostFile {
-        if self.writable {
-            self.growth.lock().opened(stat);
-        }
-        let mut node = self.node_at(path, FileType::Regular);
-        node.open = Some(Open { descriptor, identity: (stat.dev, stat.ino), reserved: Mutex::new(reserved) });
-        HostFile::new(node)
-    }
-
-    /// Runs `make`, which adds `bytes` to the folder at `path`, if there is room. Also returns what is left of the
-    /// room that was kept for that path, reserved.
-    fn grow_and_reserve<T>(
-        &self,
-        path: &[u8],
-        bytes: u64,
-        make: impl FnOnce() -> Result<T>,
-    ) -> Result<(T, u64)> {
-        let mut growth = self.growth.lock();
-        let mut reserved = growth.reserve(path);
-        growth.charge(&mut reserved, bytes).inspect_err(|_| growth.release(path, reserved))?;
-        drop(growth);
-        let made =
-            make().inspect_err(|_| self.growth.lock().release(path, reserved.saturating_add(bytes)))?;
-        Ok((made, reserved))
-    }
-
-    fn grow(&self, path: &[u8], bytes: u64, make: impl FnOnce() -> Result<()>) -> Result<()> {
-        let ((), reserved) = self.grow_and_reserve(path, bytes, make)?;
-        self.growth.lock().release(path, reserved);
-        Ok(())
-    }
-
-    /// The holes of a file that is about to be removed, if they were never charged.
-    fn uncharged_holes(&self, path: &[u8], file: &Stat) -> u64 {
-        if !self.growth.lock().may_have_uncharged_holes(file) {
-            return 0;
-        }
-        match self.folder.dir().open_file(path, OFlags::RDONLY) {
-            Ok((fd, _)) => holes_in(fd, file.size, 0..file.size),
-            Err(_) => file.size - file.blocks * 512,
-        }
-    }
-
-    fn note_removal(&self, path: &[u8], victim: &Stat, holes: u64) {
-        self.growth.lock().removed(path, victim, holes);
-        for location in self.locations.lock().by_id.values_mut() {
-            if location.path == path {
-                location.last_stat.get_or_insert_with(|| Arc::new(Stat { nlink: 0, ..*victim }));
-            }
-        }
-    }
-
-    /// Refuses a move that would take an open file or a working directory out of reach.
-    fn check_reach(&self, path: &[u8], new_path: &[u8]) -> Result<()> {
-        let is_buried = |location: &Location| {
-            path::is_within(&location.path, path)
-                && location.path.len() - path.len() + new_path.len() >= DEEPEST
-        };
-        if self.locations.lock().by_id.values().any(is_buried) { Err(Errno::ENAMETOOLONG) } else { Ok(()) }
-    }
-
-    fn note_move(&self, path: &[u8], new_path: &[u8]) {
-        for location in self.locations.lock().by_id.values_mut() {
-            if path::is_within(&location.path, path)
-                && (location.last_stat.is_none() || location.path != path)
-            {
-                location.path.splice(..path.len(), new_path.iter().copied());
-            }
-        }
-    }
-}
 
 pub(crate) struct HostNode {
     pub(crate) mount: Arc<HostMount>,
     pub(crate) file_type: FileType,
-    id: u64,
+    pub(super) id: u64,
     pub(super) open: Option<Open>,
 }
 
 /// An open file, which needs no name.
 pub(super) struct Open {
     pub(super) descriptor: Descriptor,
-    identity: Identity,
-    /// Room that only writes through this descriptor may use. Locked after the mount's [`Growth`].
+    pub(super) identity: Identity,
+    /// Room that only writes through this descriptor may use. Locked after the mount's growth.
     pub(super) reserved: Mutex<u64>,
 }
 
@@ -212,22 +53,21 @@ impl Drop for HostNode {
 
 impl From<HostNode> for Node {
     fn from(node: HostNode) -> Self {
-        Self(Backend::Host(Arc::new(node)))
+        Self(Arc::new(node))
     }
 }
 
-/// Looking.
 impl HostNode {
     fn location(&self) -> Location {
         self.mount.locations.lock().by_id[&self.id].clone()
     }
 
-    pub(super) fn path(&self) -> Result<Vec<u8>> {
+    fn path(&self) -> Result<Vec<u8>> {
         let location = self.location();
         if location.last_stat.is_some() { Err(Errno::ENOENT) } else { Ok(location.path) }
     }
 
-    pub(super) fn host(&self) -> &HostDir {
+    fn host(&self) -> &HostDir {
         self.mount.folder.dir()
     }
 
@@ -235,25 +75,32 @@ impl HostNode {
         self.open.as_ref().map(|open| &open.descriptor)
     }
 
-    pub(crate) fn twin_in(&self, mount: &Arc<HostMount>) -> Node {
-        mount.node_in(self.location(), self.file_type).into()
+    fn visible_child_path(&self, name: &[u8]) -> Option<Vec<u8>> {
+        Some(path::join(&self.path().ok()?, name)).filter(|path| !self.mount.folder.filter().conceals(path))
     }
 
-    pub(crate) fn has_same_path_as(&self, other: &Self) -> bool {
-        let locations = &self.mount.locations.lock().by_id;
-        let (this, other) = (&locations[&self.id], &locations[&other.id]);
-        this.path == other.path && this.last_stat == other.last_stat
+    fn changeable_child_path(&self, name: &[u8], makes_folder: bool) -> Result<Vec<u8>> {
+        let path = path::join(&self.path()?, name);
+        self.mount.folder.filter().check_change(&path, makes_folder)?;
+        Ok(path)
     }
 
-    pub(crate) fn is_within(&self, ancestor: &Self) -> bool {
-        matches!((self.path(), ancestor.path()), (Ok(path), Ok(ancestor)) if path::is_within(&path, &ancestor))
+    fn store_link(&self, path: &[u8], stored: &[u8]) -> Result<()> {
+        let cost = NAME_WEIGHT + weight(FileType::Symlink, 0);
+        self.mount.grow(path, cost, || self.host().create_symlink(path, stored))
+    }
+}
+
+impl NodeOps for HostNode {
+    fn file_type(&self) -> FileType {
+        self.file_type
     }
 
-    pub(crate) fn is_checked_by_host(&self) -> bool {
-        self.mount.folder.is_all_searchable()
+    fn mount_id(&self) -> *const () {
+        Arc::as_ptr(&self.mount).cast()
     }
 
-    pub(crate) fn stat(&self) -> Result<Stat> {
+    fn stat(&self) -> Result<Stat> {
         if let Some(descriptor) = self.descriptor() {
             return descriptor.stat();
         }
@@ -261,21 +108,19 @@ impl HostNode {
         last_stat.map_or_else(|| self.mount.folder.stat(&path), |stat| Ok(*stat))
     }
 
-    fn visible_child_path(&self, name: &[u8]) -> Option<Vec<u8>> {
-        Some(path::join(&self.path().ok()?, name)).filter(|path| !self.mount.folder.filter().conceals(path))
+    fn is_same_dir(&self, other: &Node) -> bool {
+        let Ok(other) = other.downcast::<Self>() else { return false };
+        let locations = &self.mount.locations.lock().by_id;
+        let (this, other) = (&locations[&self.id], &locations[&other.id]);
+        this.path == other.path && this.last_stat == other.last_stat
     }
 
-    pub(crate) fn presumed_child(&self, name: &[u8]) -> Option<Node> {
-        Some(self.mount.node_at(self.visible_child_path(name)?, FileType::Directory).into())
+    fn is_within(&self, ancestor: &Node) -> bool {
+        let Ok(ancestor) = ancestor.downcast::<Self>() else { return false };
+        matches!((self.path(), ancestor.path()), (Ok(path), Ok(ancestor)) if path::is_within(&path, &ancestor))
     }
 
-    pub(crate) fn listed_file(&self, name: &[u8]) -> Option<Node> {
-        let path =
-            self.visible_child_path(name).filter(|path| self.mount.folder.has_just_listed_file(path))?;
-        Some(self.mount.node_at(path, FileType::Regular).into())
-    }
-
-    pub(crate) fn child(&self, name: &[u8]) -> Result<Option<Found>> {
+    fn child(&self, name: &[u8]) -> Result<Option<Found>> {
         let Some(path) = self.visible_child_path(name) else { return Ok(None) };
         match self.mount.folder.stat(&path) {
             Ok(stat) => Ok(Some(Found { node: self.mount.node_at(path, stat.file_type()).into(), stat })),
@@ -284,7 +129,7 @@ impl HostNode {
         }
     }
 
-    pub(crate) fn parent(&self) -> Result<Option<(Node, Vec<u8>)>> {
+    fn parent(&self) -> Result<Option<(Node, Vec<u8>)>> {
         Ok(match path::split(&self.location().path) {
             (_, b"") => None,
             (parent, name) => {
@@ -293,12 +138,12 @@ impl HostNode {
         })
     }
 
-    pub(crate) fn read_dir(&self, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
+    fn read_dir(&self, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
         let Ok(path) = self.path() else { return Ok(Vec::new()) };
         self.mount.folder.read_dir(&path, after, limit, |_| true)
     }
 
-    pub(crate) fn read_link(&self) -> Result<Vec<u8>> {
+    fn read_link(&self) -> Result<Vec<u8>> {
         let path = self.path()?;
         let stored = self.host().read_link(&path)?;
         Ok(if self.mount.is_volume() {
@@ -307,32 +152,8 @@ impl HostNode {
             links::guest_target(&self.mount.guest_path, &path, stored)
         })
     }
-}
 
-/// Changing. The caller has checked that the mount is writable.
-impl HostNode {
-    fn changeable_child_path(&self, name: &[u8], makes_folder: bool) -> Result<Vec<u8>> {
-        let path = path::join(&self.path()?, name);
-        self.mount.folder.filter().check_change(&path, makes_folder)?;
-        Ok(path)
-    }
-
-    pub(crate) fn set_mode(&self, mode: u32) -> Result<()> {
-        self.mount.folder.note_mode(self.file_type, mode);
-        match self.descriptor() {
-            Some(descriptor) => fs::fchmod(descriptor, host_mode(mode)).or_errno(),
-            None => self.host().set_mode(&self.path()?, mode),
-        }
-    }
-
-    pub(crate) fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
-        match self.descriptor() {
-            Some(descriptor) => fs::futimens(descriptor, &host_times(atime, mtime)).or_errno(),
-            None => self.host().set_times(&self.path()?, atime, mtime),
-        }
-    }
-
-    pub(crate) fn open(&self, flags: OpenFlags) -> Result<FileBackend> {
+    fn open(self: Arc<Self>, flags: OpenFlags) -> Result<Box<dyn FileOps>> {
         let writes = flags.intersects(OpenFlags::WRITE | OpenFlags::TRUNCATE);
         let access = match (flags.contains(OpenFlags::READ), writes) {
             (_, false) => OFlags::RDONLY,
@@ -350,18 +171,45 @@ impl HostNode {
         if flags.contains(OpenFlags::TRUNCATE) {
             file.set_len(0)?;
         }
-        Ok(Backend::Host(file))
+        Ok(Box::new(file))
     }
 
-    pub(crate) fn create_file(&self, name: &[u8], mode: u32) -> Result<FileBackend> {
+    fn fork(&self, quota: &Arc<Quota>) -> Node {
+        self.mount.fork(quota).root()
+    }
+
+    fn twin_under(&self, root: &Node) -> Option<Node> {
+        Some(root.downcast::<Self>().ok()?.mount.node_in(self.location(), self.file_type).into())
+    }
+
+    fn is_writable(&self) -> bool {
+        self.mount.writable
+    }
+
+    fn set_mode(&self, mode: u32) -> Result<()> {
+        self.mount.folder.note_mode(self.file_type, mode);
+        match self.descriptor() {
+            Some(descriptor) => fs::fchmod(descriptor, host_mode(mode)).or_errno(),
+            None => self.host().set_mode(&self.path()?, mode),
+        }
+    }
+
+    fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
+        match self.descriptor() {
+            Some(descriptor) => fs::futimens(descriptor, &host_times(atime, mtime)).or_errno(),
+            None => self.host().set_times(&self.path()?, atime, mtime),
+        }
+    }
+
+    fn create_file(&self, name: &[u8], mode: u32) -> Result<Box<dyn FileOps>> {
         let path = self.changeable_child_path(name, false)?;
         let permit = self.mount.folder.quota().take_descriptor()?;
         let create = || self.host().create_file(&path, mode);
         let ((fd, stat), reserved) = self.mount.grow_and_reserve(&path, NAME_WEIGHT, create)?;
-        Ok(Backend::Host(self.mount.file_at(path, Descriptor::new(fd, &stat, permit), &stat, reserved)))
+        Ok(Box::new(self.mount.file_at(path, Descriptor::new(fd, &stat, permit), &stat, reserved)))
     }
 
-    pub(crate) fn create(&self, name: &[u8], new: New) -> Result<()> {
+    fn create(&self, name: &[u8], new: New) -> Result<()> {
         let path = self.changeable_child_path(name, matches!(new, New::Dir { .. }))?;
         match new {
             New::Dir { mode } => {
@@ -380,12 +228,8 @@ impl HostNode {
         }
     }
 
-    fn store_link(&self, path: &[u8], stored: &[u8]) -> Result<()> {
-        let cost = NAME_WEIGHT + weight(FileType::Symlink, 0);
-        self.mount.grow(path, cost, || self.host().create_symlink(path, stored))
-    }
-
-    pub(crate) fn link(&self, name: &[u8], target: &Self) -> Result<()> {
+    fn link(&self, name: &[u8], target: &Node) -> Result<()> {
+        let target = target.downcast::<Self>()?;
         let (path, new_path) = (target.path()?, self.changeable_child_path(name, false)?);
         let stat = self.mount.folder.stat(&path)?;
         if stat.mode & (SET_UID | SET_GID) != 0 {
@@ -403,7 +247,7 @@ impl HostNode {
         self.mount.grow(&new_path, NAME_WEIGHT, || self.host().link(&path, &new_path))
     }
 
-    pub(crate) fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
+    fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
         let path = self.changeable_child_path(name, false)?;
         let holes = self.mount.uncharged_holes(&path, &victim.stat);
         self.host().remove(&path, victim.node.file_type())?;
@@ -411,14 +255,13 @@ impl HostNode {
         Ok(())
     }
 
-    pub(crate) fn rename(
+    fn rename(
         &self,
-        name: &[u8],
-        moved: &Found,
-        new_dir: &Self,
-        new_name: &[u8],
-        replaced: Option<&Found>,
+        (name, moved): (&[u8], &Found),
+        new_dir: &Node,
+        (new_name, replaced): (&[u8], Option<&Found>),
     ) -> Result<()> {
+        let new_dir = new_dir.downcast::<Self>()?;
         let path = self.changeable_child_path(name, false)?;
         let new_path = new_dir.changeable_child_path(new_name, false)?;
         if moved.node.is_dir() && !self.mount.folder.filter().treats_alike(&path, &new_path) {
@@ -438,5 +281,27 @@ impl HostNode {
         }
         self.mount.note_move(&path, &new_path);
         Ok(())
+    }
+
+    fn sync(&self) -> Result<()> {
+        self.host().sync_dir(&self.path()?)
+    }
+
+    fn folder(&self) -> Option<&Arc<Folder>> {
+        Some(&self.mount.folder)
+    }
+
+    fn is_checked_by_host(&self) -> bool {
+        self.mount.folder.is_all_searchable()
+    }
+
+    fn presumed_child(&self, name: &[u8]) -> Option<Node> {
+        Some(self.mount.node_at(self.visible_child_path(name)?, FileType::Directory).into())
+    }
+
+    fn listed_file(&self, name: &[u8]) -> Option<Node> {
+        let path =
+            self.visible_child_path(name).filter(|path| self.mount.folder.has_just_listed_file(path))?;
+        Some(self.mount.node_at(path, FileType::Regular).into())
     }
 }

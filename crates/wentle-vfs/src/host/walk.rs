@@ -59,7 +59,11 @@ pub(super) fn walk(
 ) -> Result<()> {
     let (parent, name) = dir.parent(top)?;
     let mut here = parent.as_fd().try_clone_to_owned().or(Err(Errno::ENFILE))?;
-    let mut levels = vec![Level { identity: identity(&here)?, mode: None, pending: vec![name.to_vec()] }];
+    let mut levels = vec![Level {
+        identity: identity(&here)?,
+        mode: None,
+        pending: vec![name.as_encoded_bytes().to_vec()],
+    }];
     // After a failure nothing more is entered, but the way back is still taken, to restore the modes.
     let mut outcome = Ok(());
     while let Some(level) = levels.last_mut() {

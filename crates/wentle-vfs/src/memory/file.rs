@@ -6,8 +6,8 @@ use wentle_abi::Errno;
 use wentle_abi::fs::Stat;
 
 use super::{Body, Contents, Inode, MemoryNode};
+use crate::filesystem::FileOps;
 use crate::host::Descriptor;
-use crate::node::Backend;
 use crate::quota::Account;
 use crate::{Node, Result, access, clock};
 
@@ -22,48 +22,8 @@ impl MemoryFile {
         Self { node, on_host }
     }
 
-    pub(crate) fn descriptor(&self) -> Result<&Descriptor> {
+    fn descriptor(&self) -> Result<&Descriptor> {
         self.on_host.as_ref().ok_or(Errno::EIO)
-    }
-
-    pub(crate) fn node(&self) -> Node {
-        Node(Backend::Memory(self.node.clone()))
-    }
-
-    pub(crate) fn stat(&self) -> Result<Stat> {
-        match (self.node.stat_in_table(), &self.on_host) {
-            (Some(stat), _) => Ok(stat),
-            (None, Some(file)) => Ok(self.node.layer.relabel(file.stat()?, self.node.ino)),
-            (None, None) => Err(Errno::ENOENT),
-        }
-    }
-
-    pub(crate) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        if let Ok(Inode { body: Body::File(contents), .. }) =
-            self.node.layer.tree.lock().table.inode(self.node.ino)
-        {
-            return Ok(contents.read(buffer, offset));
-        }
-        self.descriptor()?.read_at(buffer, offset)
-    }
-
-    /// Writes at `offset`, or else at the end. Returns the count and the offset after it.
-    pub(crate) fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<(usize, u64)> {
-        if bytes.is_empty() {
-            return Ok((0, self.stat()?.size));
-        }
-        self.modify(|contents, account| {
-            let offset = offset.unwrap_or(contents.len());
-            let count = contents.write(bytes, offset, account)?;
-            Ok((count, offset + count as u64))
-        })
-    }
-
-    pub(crate) fn set_len(&self, len: u64) -> Result<()> {
-        self.modify(|contents, account| {
-            contents.set_len(len, account);
-            Ok(())
-        })
     }
 
     fn modify<T>(&self, change: impl FnOnce(&mut Contents, &mut Account) -> Result<T>) -> Result<T> {
@@ -74,5 +34,50 @@ impl MemoryFile {
         inode.mode = access::without_privileges(inode.mode);
         inode.mark_modified(clock::now());
         Ok(outcome)
+    }
+}
+
+impl FileOps for MemoryFile {
+    fn node(&self) -> Node {
+        Node(self.node.clone())
+    }
+
+    fn stat(&self) -> Result<Stat> {
+        match (self.node.stat_in_table(), &self.on_host) {
+            (Some(stat), _) => Ok(stat),
+            (None, Some(file)) => Ok(self.node.layer.relabel(file.stat()?, self.node.ino)),
+            (None, None) => Err(Errno::ENOENT),
+        }
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        if let Ok(Inode { body: Body::File(contents), .. }) =
+            self.node.layer.tree.lock().table.inode(self.node.ino)
+        {
+            return Ok(contents.read(buffer, offset));
+        }
+        self.descriptor()?.read_at(buffer, offset)
+    }
+
+    fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<(usize, u64)> {
+        if bytes.is_empty() {
+            return Ok((0, self.stat()?.size));
+        }
+        self.modify(|contents, account| {
+            let offset = offset.unwrap_or(contents.len());
+            let count = contents.write(bytes, offset, account)?;
+            Ok((count, offset + count as u64))
+        })
+    }
+
+    fn set_len(&self, len: u64) -> Result<()> {
+        self.modify(|contents, account| {
+            contents.set_len(len, account);
+            Ok(())
+        })
+    }
+
+    fn mode_on_host(&self) -> Option<u32> {
+        self.on_host.as_ref().map(|file| file.mode)
     }
 }

@@ -7,7 +7,6 @@ use wentle_abi::fs::{FileType, Stat, USER_ID};
 
 use super::{Body, Bytes, Contents, Inode, MemoryFile, MemoryNode, ROOT_INO, Table, Tree, mirror};
 use crate::host::Folder;
-use crate::node::{Backend, FileBackend};
 use crate::quota::{Account, Quota};
 use crate::{Node, Result, clock};
 
@@ -34,24 +33,21 @@ impl Layer {
     }
 
     pub(crate) fn fork(&self, quota: &Arc<Quota>) -> Arc<Self> {
-        Self::in_memory(self.tree.lock().fork(quota))
-    }
-
-    pub(crate) fn fork_over(&self, folder: &Arc<Folder>) -> Arc<Self> {
-        let tree = self.tree.lock().fork(folder.quota());
-        Arc::new(Self { tree: Mutex::new(tree), folder: Some(folder.clone()), dev: self.dev })
+        let (tree, folder) =
+            (self.tree.lock().fork(quota), self.folder.as_ref().map(|folder| folder.fork(quota)));
+        Arc::new(Self { tree: Mutex::new(tree), folder, dev: self.dev })
     }
 
     pub(crate) fn root(self: &Arc<Self>) -> Node {
         self.handle(&mut self.tree.lock(), ROOT_INO, FileType::Directory, None).into()
     }
 
-    pub(crate) fn create_unnamed(self: &Arc<Self>) -> Result<FileBackend> {
+    pub(crate) fn create_unnamed(self: &Arc<Self>) -> Result<MemoryFile> {
         let mut tree = self.tree.lock();
         let ino = tree.allocate(Inode::new(Body::File(Contents::default()), 0o600, USER_ID, clock::now()))?;
         let node = self.handle(&mut tree, ino, FileType::Regular, None);
         tree.release(ino);
-        Ok(Backend::Memory(MemoryFile::new(Arc::new(node), None)))
+        Ok(MemoryFile::new(Arc::new(node), None))
     }
 
     /// A new handle. Dropping one takes the lock, so the caller must let go of `tree` first.

@@ -11,8 +11,10 @@ use wentle_abi::fs::{Access, FileType, OpenFlags, Stat, Timestamp, USER_ID};
 use super::adopt::Intent;
 use super::{Body, Bytes, Contents, Dir, Inode, Layer, MemoryFile, Table, Tree};
 use crate::access::{self, SET_GID};
+use crate::filesystem::{FileOps, NodeOps};
 use crate::host::Folder;
-use crate::node::{Backend, FileBackend, Found, New};
+use crate::node::{Found, New};
+use crate::quota::Quota;
 use crate::{Device, DirEntry, Node, Result, clock, path};
 
 pub(crate) struct MemoryNode {
@@ -31,21 +33,16 @@ impl Drop for MemoryNode {
 
 impl From<MemoryNode> for Node {
     fn from(node: MemoryNode) -> Self {
-        Self(Backend::Memory(Arc::new(node)))
+        Self(Arc::new(node))
     }
 }
 
-/// Looking, which never adopts anything.
 impl MemoryNode {
-    pub(crate) fn twin_in(&self, layer: &Arc<Layer>) -> Node {
-        layer.handle(&mut layer.tree.lock(), self.ino, self.file_type, self.host_path.clone()).into()
-    }
-
     fn with_inode<T>(&self, look: impl FnOnce(&Inode) -> Option<T>) -> Option<T> {
         look(self.layer.tree.lock().table.inodes.get(&self.ino)?)
     }
 
-    fn folder(&self) -> Result<&Folder> {
+    fn host_folder(&self) -> Result<&Folder> {
         self.layer.folder.as_deref().ok_or(Errno::ENOENT)
     }
 
@@ -53,43 +50,8 @@ impl MemoryNode {
         self.host_path.as_ref().ok_or(Errno::ENOENT)
     }
 
-    pub(crate) fn device(&self) -> Option<Device> {
-        self.with_inode(|inode| if let Body::Device(device) = inode.body { Some(device) } else { None })
-    }
-
-    pub(crate) fn is_own_fifo(&self) -> bool {
-        self.with_inode(|inode| Some(matches!(inode.body, Body::Fifo))) == Some(true)
-    }
-
-    pub(crate) fn lists_descriptors(&self) -> bool {
-        self.with_inode(|inode| Some(inode.as_dir()?.lists_descriptors)) == Some(true)
-    }
-
-    pub(crate) fn is_checked_by_host(&self) -> bool {
-        self.host_path.is_some()
-            && self.folder().is_ok_and(Folder::is_all_searchable)
-            && self.stat_in_table().is_none()
-    }
-
     pub(super) fn stat_in_table(&self) -> Option<Stat> {
         self.with_inode(|inode| Some(inode.stat(self.layer.dev, self.ino)))
-    }
-
-    pub(crate) fn stat(&self) -> Result<Stat> {
-        match self.stat_in_table() {
-            Some(stat) => Ok(stat),
-            None => Ok(self.layer.relabel(self.folder()?.stat(self.host_path()?)?, self.ino)),
-        }
-    }
-
-    pub(crate) fn read_link(&self) -> Result<Vec<u8>> {
-        let target = |inode: &Inode| {
-            if let Body::Symlink(target) = &inode.body { Some(target.to_vec()) } else { None }
-        };
-        match self.with_inode(target) {
-            Some(target) => Ok(target),
-            None => self.folder()?.dir().read_link(self.host_path()?),
-        }
     }
 
     /// The host folder whose entries show through this directory.
@@ -98,7 +60,7 @@ impl MemoryNode {
             Some(inode) => {
                 // It may have been adopted under other rules, as before a snapshot.
                 let is_allowed =
-                    |path: &&Bytes| self.folder().is_ok_and(|folder| !folder.conceals_way_to(path));
+                    |path: &&Bytes| self.host_folder().is_ok_and(|folder| !folder.conceals_way_to(path));
                 inode.as_dir().filter(|_| inode.nlink > 0)?.host_path.as_ref().filter(is_allowed)
             }
             None => self.host_path.as_ref(),
@@ -111,52 +73,103 @@ impl MemoryNode {
             return None;
         }
         let path = path::join(self.shown_folder(&tree.table)?, name);
-        if self.folder().ok()?.filter().conceals(&path) {
+        if self.host_folder().ok()?.filter().conceals(&path) {
             return None;
         }
         let ino = tree.table.host_ino(&path);
         Some(self.layer.handle(tree, ino, FileType::Directory, Some(path.into())))
     }
 
-    pub(crate) fn presumed_child(&self, name: &[u8]) -> Option<Node> {
-        self.layer.folder.as_ref()?;
-        self.host_child(&mut self.layer.tree.lock(), name).map(Node::from)
-    }
-
-    pub(crate) fn listed_file(&self, name: &[u8]) -> Option<Node> {
-        let folder = self.layer.folder.as_ref()?;
-        let mut child = self.host_child(&mut self.layer.tree.lock(), name)?;
-        child.file_type = FileType::Regular;
-        folder.has_just_listed_file(child.host_path.as_ref()?).then(|| child.into())
-    }
-
-    /// Goes down through the inner components of `path` under one lock and with no handle for each, for as long
-    /// as they are plain directories that may be searched. Returns where it got to, and the rest of the path.
-    pub(crate) fn descend<'p>(&self, path: &'p [u8]) -> Option<(Found, &'p [u8])> {
-        let inner_len =
-            path[..path.iter().rposition(|byte| *byte != b'/')?].iter().rposition(|byte| *byte == b'/')?;
-        let mut tree = self.layer.tree.lock();
-        let (mut ino, mut inode, mut rest) = (self.ino, tree.table.inodes.get(&self.ino)?, path);
-        for name in path[..inner_len].split(|byte| *byte == b'/') {
-            if !name.is_empty() {
-                let next =
-                    access::check(&inode.stat(self.layer.dev, ino), Access::EXECUTE).ok().and_then(|()| {
-                        let ino = inode.as_dir()?.entries.get(name)?.ino()?;
-                        Some((ino, tree.table.inodes.get(&ino).filter(|child| child.as_dir().is_some())?))
-                    });
-                let Some(next) = next else { break };
-                (ino, inode) = next;
-            }
-            rest = &rest[name.len() + 1..];
+    fn check_empty(&self) -> Result<()> {
+        if self.file_type != FileType::Directory {
+            return Ok(());
         }
-        let stat = inode.stat(self.layer.dev, ino);
-        Some((
-            Found { node: self.layer.handle(&mut tree, ino, FileType::Directory, None).into(), stat },
-            rest,
-        ))
+        let table = self.layer.tree.lock().table.clone();
+        let hides_files = match self.shown_folder(&table) {
+            Some(shown) => self.host_folder()?.conceals_entries_of(shown)?,
+            None => false,
+        };
+        if hides_files || !self.read_dir(None, 1)?.is_empty() { Err(Errno::ENOTEMPTY) } else { Ok(()) }
     }
 
-    pub(crate) fn child(&self, name: &[u8]) -> Result<Option<Found>> {
+    fn adopt(&self, tree: &mut Tree, intent: Intent) -> Result<()> {
+        if tree.table.inodes.contains_key(&self.ino) {
+            return Ok(());
+        }
+        tree.adopt(self.host_folder()?, self.host_path()?, intent)
+    }
+
+    fn adopted_to(&self, intent: Intent) -> Result<MutexGuard<'_, Tree>> {
+        let mut tree = self.layer.tree.lock();
+        self.adopt(&mut tree, intent)?;
+        Ok(tree)
+    }
+
+    fn adopted(&self) -> Result<MutexGuard<'_, Tree>> {
+        self.adopted_to(Intent::Change)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Inode, Timestamp)) -> Result<()> {
+        let mut tree = self.adopted()?;
+        let inode = tree.table.inode_mut(self.ino)?;
+        inode.ctime = clock::now();
+        change(inode, inode.ctime);
+        Ok(())
+    }
+
+    /// Where on the host this file's bytes are, unless they are in memory.
+    fn path_of_bytes(&self) -> Option<Bytes> {
+        match self.layer.tree.lock().table.inodes.get(&self.ino).map(|inode| &inode.body) {
+            Some(Body::HostFile { path, .. }) => Some(path.clone()),
+            Some(_) => None,
+            None => self.host_path.clone(),
+        }
+    }
+}
+
+/// Looking never adopts anything. Changing first adopts what is to change.
+impl NodeOps for MemoryNode {
+    fn file_type(&self) -> FileType {
+        self.file_type
+    }
+
+    fn mount_id(&self) -> *const () {
+        Arc::as_ptr(&self.layer).cast()
+    }
+
+    fn stat(&self) -> Result<Stat> {
+        match self.stat_in_table() {
+            Some(stat) => Ok(stat),
+            None => Ok(self.layer.relabel(self.host_folder()?.stat(self.host_path()?)?, self.ino)),
+        }
+    }
+
+    fn is_same_dir(&self, other: &Node) -> bool {
+        other.downcast::<Self>().is_ok_and(|other| self.ino == other.ino)
+    }
+
+    fn is_within(&self, ancestor: &Node) -> bool {
+        let Ok(ancestor) = ancestor.downcast::<Self>() else { return false };
+        let table = &self.layer.tree.lock().table;
+        let mut ino = self.ino;
+        let mut host_path = self.host_path.as_deref().unwrap_or_default();
+        while ino != ancestor.ino {
+            ino = match table.dir(ino) {
+                Some(Dir { parent: Some((parent, _)), .. }) => {
+                    host_path = b"";
+                    *parent
+                }
+                None if !host_path.is_empty() => {
+                    host_path = path::split(host_path).0;
+                    table.host_ino(host_path)
+                }
+                _ => return false,
+            };
+        }
+        true
+    }
+
+    fn child(&self, name: &[u8]) -> Result<Option<Found>> {
         let mut tree = self.layer.tree.lock();
         if let Some(ino) = tree.table.child(self.ino, name) {
             let stat = tree.table.inode(ino)?.stat(self.layer.dev, ino);
@@ -178,7 +191,7 @@ impl MemoryNode {
         }
     }
 
-    pub(crate) fn parent(&self) -> Result<Option<(Node, Vec<u8>)>> {
+    fn parent(&self) -> Result<Option<(Node, Vec<u8>)>> {
         let mut tree = self.layer.tree.lock();
         let (ino, name, host_path) = match tree.table.dir(self.ino) {
             Some(Dir { parent: None, .. }) => return Ok(None),
@@ -191,27 +204,7 @@ impl MemoryNode {
         Ok(Some((self.layer.handle(&mut tree, ino, FileType::Directory, host_path).into(), name)))
     }
 
-    pub(crate) fn is_within(&self, ancestor: &Self) -> bool {
-        let table = &self.layer.tree.lock().table;
-        let mut ino = self.ino;
-        let mut host_path = self.host_path.as_deref().unwrap_or_default();
-        while ino != ancestor.ino {
-            ino = match table.dir(ino) {
-                Some(Dir { parent: Some((parent, _)), .. }) => {
-                    host_path = b"";
-                    *parent
-                }
-                None if !host_path.is_empty() => {
-                    host_path = path::split(host_path).0;
-                    table.host_ino(host_path)
-                }
-                _ => return false,
-            };
-        }
-        true
-    }
-
-    pub(crate) fn read_dir(&self, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
+    fn read_dir(&self, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
         // A copy of the table holds still while the host is read, with no lock.
         let table = self.layer.tree.lock().table.clone();
         let own = table.dir(self.ino).map(|dir| &dir.entries);
@@ -222,7 +215,7 @@ impl MemoryNode {
 
         if let Some(shown) = self.shown_folder(&table) {
             let is_uncovered = |name: &[u8]| own.is_none_or(|own| !own.contains_key(name));
-            entries = match self.folder()?.read_dir(shown, after, limit, is_uncovered) {
+            entries = match self.host_folder()?.read_dir(shown, after, limit, is_uncovered) {
                 Err(Errno::ENOENT | Errno::ENOTDIR | Errno::ELOOP) if own.is_some() => Vec::new(),
                 entries => entries?,
             };
@@ -245,67 +238,17 @@ impl MemoryNode {
         Ok(entries)
     }
 
-    fn check_empty(&self) -> Result<()> {
-        if self.file_type != FileType::Directory {
-            return Ok(());
-        }
-        let table = self.layer.tree.lock().table.clone();
-        let hides_files = match self.shown_folder(&table) {
-            Some(shown) => self.folder()?.conceals_entries_of(shown)?,
-            None => false,
+    fn read_link(&self) -> Result<Vec<u8>> {
+        let target = |inode: &Inode| {
+            if let Body::Symlink(target) = &inode.body { Some(target.to_vec()) } else { None }
         };
-        if hides_files || !self.read_dir(None, 1)?.is_empty() { Err(Errno::ENOTEMPTY) } else { Ok(()) }
-    }
-}
-
-/// Changing, which first adopts what is to change.
-impl MemoryNode {
-    fn adopt(&self, tree: &mut Tree, intent: Intent) -> Result<()> {
-        if tree.table.inodes.contains_key(&self.ino) {
-            return Ok(());
+        match self.with_inode(target) {
+            Some(target) => Ok(target),
+            None => self.host_folder()?.dir().read_link(self.host_path()?),
         }
-        tree.adopt(self.folder()?, self.host_path()?, intent)
     }
 
-    fn adopted_to(&self, intent: Intent) -> Result<MutexGuard<'_, Tree>> {
-        let mut tree = self.layer.tree.lock();
-        self.adopt(&mut tree, intent)?;
-        Ok(tree)
-    }
-
-    fn adopted(&self) -> Result<MutexGuard<'_, Tree>> {
-        self.adopted_to(Intent::Change)
-    }
-
-    fn change(&self, change: impl FnOnce(&mut Inode, Timestamp)) -> Result<()> {
-        let mut tree = self.adopted()?;
-        let inode = tree.table.inode_mut(self.ino)?;
-        inode.ctime = clock::now();
-        change(inode, inode.ctime);
-        Ok(())
-    }
-
-    pub(crate) fn set_mode(&self, mode: u32) -> Result<()> {
-        // Adopting would copy the file.
-        if self.stat_in_table().is_none() && self.stat()?.permissions() == mode {
-            return Ok(());
-        }
-        self.change(|inode, _| inode.mode = mode)
-    }
-
-    pub(crate) fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
-        self.change(|inode, now| {
-            for (field, time) in [(&mut inode.atime, atime), (&mut inode.mtime, mtime)] {
-                match time {
-                    Timestamp::OMIT => {}
-                    Timestamp::NOW => *field = now,
-                    time => *field = time,
-                }
-            }
-        })
-    }
-
-    pub(crate) fn open(self: &Arc<Self>, flags: OpenFlags) -> Result<FileBackend> {
+    fn open(self: Arc<Self>, flags: OpenFlags) -> Result<Box<dyn FileOps>> {
         let truncates = flags.contains(OpenFlags::TRUNCATE);
         let mut on_host = None;
         if let Some(folder) = &self.layer.folder {
@@ -318,31 +261,55 @@ impl MemoryNode {
                 on_host = Some(file);
             }
         }
-        let file = MemoryFile::new(self.clone(), on_host);
+        let file = MemoryFile::new(self, on_host);
         if truncates {
             file.set_len(0)?;
         }
-        Ok(Backend::Memory(file))
+        Ok(Box::new(file))
     }
 
-    /// Where on the host this file's bytes are, unless they are in memory.
-    fn path_of_bytes(&self) -> Option<Bytes> {
-        match self.layer.tree.lock().table.inodes.get(&self.ino).map(|inode| &inode.body) {
-            Some(Body::HostFile { path, .. }) => Some(path.clone()),
-            Some(_) => None,
-            None => self.host_path.clone(),
+    fn fork(&self, quota: &Arc<Quota>) -> Node {
+        self.layer.fork(quota).root()
+    }
+
+    fn twin_under(&self, root: &Node) -> Option<Node> {
+        let layer = &root.downcast::<Self>().ok()?.layer;
+        Some(layer.handle(&mut layer.tree.lock(), self.ino, self.file_type, self.host_path.clone()).into())
+    }
+
+    fn is_writable(&self) -> bool {
+        true
+    }
+
+    fn set_mode(&self, mode: u32) -> Result<()> {
+        // Adopting would copy the file.
+        if self.stat_in_table().is_none() && self.stat()?.permissions() == mode {
+            return Ok(());
         }
+        self.change(|inode, _| inode.mode = mode)
     }
 
-    pub(crate) fn create_file(&self, name: &[u8], mode: u32) -> Result<FileBackend> {
+    fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
+        self.change(|inode, now| {
+            for (field, time) in [(&mut inode.atime, atime), (&mut inode.mtime, mtime)] {
+                match time {
+                    Timestamp::OMIT => {}
+                    Timestamp::NOW => *field = now,
+                    time => *field = time,
+                }
+            }
+        })
+    }
+
+    fn create_file(&self, name: &[u8], mode: u32) -> Result<Box<dyn FileOps>> {
         let mut tree = self.adopted()?;
         let inode = Inode::new(Body::File(Contents::default()), mode, USER_ID, clock::now());
         let ino = tree.create(self.ino, name, inode)?;
         let node = self.layer.handle(&mut tree, ino, FileType::Regular, None);
-        Ok(Backend::Memory(MemoryFile::new(Arc::new(node), None)))
+        Ok(Box::new(MemoryFile::new(Arc::new(node), None)))
     }
 
-    pub(crate) fn create(&self, name: &[u8], new: New) -> Result<()> {
+    fn create(&self, name: &[u8], new: New) -> Result<()> {
         let mut tree = self.adopted()?;
         let inherited = tree.table.inode(self.ino)?.mode & SET_GID;
         let (body, mode) = match new {
@@ -353,34 +320,34 @@ impl MemoryNode {
         tree.create(self.ino, name, Inode::new(body, mode, USER_ID, clock::now())).map(drop)
     }
 
-    /// Makes a directory for whoever owns this one.
-    pub(crate) fn create_mount_point(&self, name: &[u8]) -> Result<()> {
+    /// The directory belongs to whoever owns this one.
+    fn create_mount_point(&self, name: &[u8]) -> Result<()> {
         let mut tree = self.adopted()?;
         let inode =
             Inode::new(Body::Dir(Dir::default()), 0o755, tree.table.inode(self.ino)?.uid, clock::now());
         tree.create(self.ino, name, inode).map(drop)
     }
 
-    pub(crate) fn link(&self, name: &[u8], target: &Self) -> Result<()> {
+    fn link(&self, name: &[u8], target: &Node) -> Result<()> {
+        let target = target.downcast::<Self>()?;
         drop(target.adopted()?);
         self.adopted()?.link(self.ino, name, target.ino, clock::now())
     }
 
-    pub(crate) fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
+    fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
         removable(victim)?.adopted_to(Intent::Remove)?.detach(self.ino, name, clock::now());
         Ok(())
     }
 
-    pub(crate) fn rename(
+    fn rename(
         &self,
-        name: &[u8],
-        moved: &Found,
-        new_dir: &Self,
-        new_name: &[u8],
-        replaced: Option<&Found>,
+        (name, moved): (&[u8], &Found),
+        new_dir: &Node,
+        (new_name, replaced): (&[u8], Option<&Found>),
     ) -> Result<()> {
+        let new_dir = new_dir.downcast::<Self>()?;
         let replaced = replaced.map(removable).transpose()?;
-        let moved = moved.node.as_memory().ok_or(Errno::EXDEV)?;
+        let moved = moved.node.downcast::<MemoryNode>()?;
         let rename = |tree: &mut Tree| tree.rename((self.ino, name), (new_dir.ino, new_name), clock::now());
         let mut tree = self.layer.tree.lock();
         let Some(folder) = &self.layer.folder else { return rename(&mut tree) };
@@ -392,9 +359,67 @@ impl MemoryNode {
             rename(tree)
         })
     }
+
+    fn device(&self) -> Option<Device> {
+        self.with_inode(|inode| if let Body::Device(device) = inode.body { Some(device) } else { None })
+    }
+
+    fn is_own_fifo(&self) -> bool {
+        self.with_inode(|inode| Some(matches!(inode.body, Body::Fifo))) == Some(true)
+    }
+
+    fn lists_descriptors(&self) -> bool {
+        self.with_inode(|inode| Some(inode.as_dir()?.lists_descriptors)) == Some(true)
+    }
+
+    fn folder(&self) -> Option<&Arc<Folder>> {
+        self.layer.folder.as_ref()
+    }
+
+    fn is_checked_by_host(&self) -> bool {
+        self.host_path.is_some()
+            && self.host_folder().is_ok_and(Folder::is_all_searchable)
+            && self.stat_in_table().is_none()
+    }
+
+    fn presumed_child(&self, name: &[u8]) -> Option<Node> {
+        self.layer.folder.as_ref()?;
+        self.host_child(&mut self.layer.tree.lock(), name).map(Node::from)
+    }
+
+    fn listed_file(&self, name: &[u8]) -> Option<Node> {
+        let folder = self.layer.folder.as_ref()?;
+        let mut child = self.host_child(&mut self.layer.tree.lock(), name)?;
+        child.file_type = FileType::Regular;
+        folder.has_just_listed_file(child.host_path.as_ref()?).then(|| child.into())
+    }
+
+    fn descend<'p>(&self, path: &'p [u8]) -> Option<(Found, &'p [u8])> {
+        let inner_len =
+            path[..path.iter().rposition(|byte| *byte != b'/')?].iter().rposition(|byte| *byte == b'/')?;
+        let mut tree = self.layer.tree.lock();
+        let (mut ino, mut inode, mut rest) = (self.ino, tree.table.inodes.get(&self.ino)?, path);
+        for name in path[..inner_len].split(|byte| *byte == b'/') {
+            if !name.is_empty() {
+                let next =
+                    access::check(&inode.stat(self.layer.dev, ino), Access::EXECUTE).ok().and_then(|()| {
+                        let ino = inode.as_dir()?.entries.get(name)?.ino()?;
+                        Some((ino, tree.table.inodes.get(&ino).filter(|child| child.as_dir().is_some())?))
+                    });
+                let Some(next) = next else { break };
+                (ino, inode) = next;
+            }
+            rest = &rest[name.len() + 1..];
+        }
+        let stat = inode.stat(self.layer.dev, ino);
+        Some((
+            Found { node: self.layer.handle(&mut tree, ino, FileType::Directory, None).into(), stat },
+            rest,
+        ))
+    }
 }
 
 fn removable(victim: &Found) -> Result<&MemoryNode> {
-    let victim = victim.node.as_memory().ok_or(Errno::EXDEV)?;
+    let victim = victim.node.downcast::<MemoryNode>()?;
     victim.check_empty().map(|()| victim)
 }

@@ -27,7 +27,7 @@ impl Vfs {
         // A file that is being moved between two mounts is in at least one of the copies.
         let names = self.names.lock();
         let files = if with_files { copy(&self.memory) } else { self.image.table().clone() };
-        let mut views = Vec::from_iter(self.views().map(|(mount, layer)| (mount, copy(layer))));
+        let mut views = Vec::from_iter(self.views().map(|view| (view, copy(view.layer))));
         drop(names);
         views.retain(|(_, table)| table.revision > 0);
 
@@ -36,9 +36,9 @@ impl Vfs {
         frames.put(state)?;
         Writer::write_tree(&mut frames, &files, Some(self.image.table()))?;
         frames.put(&(views.len() as u32).to_le_bytes())?;
-        for (mount, table) in &views {
-            frames.put_string(&mount.guest_path)?;
-            frames.put(&[self.has_changes(mount, table).into()])?;
+        for (view, table) in &views {
+            frames.put_string(view.guest_path)?;
+            frames.put(&[self.has_changes(*view, table).into()])?;
             frames.put_attributes(&table.inodes[&ROOT_INO])?;
             Writer::write_tree(&mut frames, table, None)?;
             frames.put_ledger(&table.ledger)?;

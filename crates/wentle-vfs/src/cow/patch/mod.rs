@@ -112,17 +112,17 @@ impl Vfs {
             room: Room { for_copies: limit, for_large: MAX_LARGE_FILES, for_hosts: MAX_MERGED_BYTES },
         };
         let has_several = self.views().count() > 1;
-        for (mount, layer) in self.views() {
-            let table = layer.tree.lock().table.clone();
-            let mut comparison = Comparison::new(mount, &table);
+        for view in self.views() {
+            let table = view.layer.tree.lock().table.clone();
+            let mut comparison = Comparison::new(view, &table);
             let prefix = match &comparison.repository {
-                _ if has_several => mount.guest_path[1..].to_vec(),
+                _ if has_several => view.guest_path[1..].to_vec(),
                 repository => repository.as_ref().map(|it| it.prefix.clone()).unwrap_or_default(),
             };
             for index in writer.write_view(&comparison, &prefix)? {
                 comparison.places[index].note_export(comparison.repository.as_ref());
             }
-            comparison.settle(&mut layer.tree.lock(), true);
+            comparison.settle(&mut view.layer.tree.lock(), true);
         }
         writer.output.flush()?;
         Ok(writer.report)
@@ -211,7 +211,7 @@ impl<W: Write> Writer<'_, W> {
         }
         let were_alike = are_alike(&old, &new);
         let is_at_top = comparison.repository.as_ref().is_some_and(|repository| repository.prefix.is_empty());
-        let view = &comparison.mount.guest_path;
+        let view = comparison.view.guest_path;
         let [old, new] = [old, new].map(|side| {
             let convert = |bytes: Vec<u8>| match conversion {
                 Conversion::Ident => Some(without_idents(&bytes)),

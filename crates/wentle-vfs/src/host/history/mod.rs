@@ -89,11 +89,12 @@ pub(super) struct MountHistories {
 
 impl Histories {
     pub(crate) fn new(surveyor: Arc<dyn Surveyor>, rules: &Rules, mounts: &[Mount]) -> Arc<Self> {
-        let place = |mount: &Mount| {
-            let (dir, guest_path) = (mount.folder.dir().clone(), mount.guest_path.clone());
+        let place = |(mount, dir): (&Mount, &HostDir)| {
+            let (dir, guest_path) = (dir.clone(), mount.guest_path.clone());
             Place { globs: rules.globs_for(&dir, &guest_path), dir, guest_path }
         };
-        let mounts = mounts.iter().filter(|mount| matches!(mount.folder.dir().shown(), Shown::Unhidden));
+        let mounts = mounts.iter().filter_map(|mount| Some((mount, mount.root.ops().folder()?.dir())));
+        let mounts = mounts.filter(|(_, dir)| matches!(dir.shown(), Shown::Unhidden));
         let mounts: Vec<_> = mounts.map(place).collect();
         let paths: Vec<_> =
             mounts.iter().map(|it| (it.dir.path(), OsStr::from_bytes(&it.guest_path))).collect();
