@@ -22,10 +22,10 @@ jq -n '6*7'
 jq -n '6*7' | tr 4 9
 sh -c 'jq -n 5+5'
 echo "sub $(jq -n 2+1)"
-absent_tool_zq 2>/dev/null | cat
+absent_tool_zq | cat
 echo "plain $? stages ${PIPESTATUS[*]}"
 set -o pipefail
-absent_tool_zq 2>/dev/null | cat
+absent_tool_zq | cat
 ## status: 127
 ## stdout:
 42
@@ -33,6 +33,9 @@ absent_tool_zq 2>/dev/null | cat
 10
 sub 3
 plain 0 stages 127 0
+## stderr:
+bash: line 5: absent_tool_zq: command not found
+bash: line 8: absent_tool_zq: command not found
 
 #### compound output and diagnostics (was: compound output and diagnostics lost)
 echo red; echo green
@@ -292,7 +295,6 @@ stage
 stage done
 
 #### xtrace with errexit (was: tracing changes exit status)
-exec 2>/dev/null
 set -eux
 size=small
 if [[ $size == big* ]]; then flag=-L; else flag=; fi
@@ -300,6 +302,11 @@ echo "continued <$flag>"
 ## status: 0
 ## stdout:
 continued <>
+## stderr:
++ size=small
++ [[ small == big* ]]
++ flag=
++ echo 'continued <>'
 
 #### empty substitution status (was: substitution exit status lost)
 $(exit 9)

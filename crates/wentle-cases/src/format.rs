@@ -6,8 +6,17 @@ use std::fmt;
 use crate::escape;
 
 const TITLE: &str = "#### ";
-const DIRECTIVES: [&str; 7] =
-    ["status", "stdout", "stdout-escaped", "stderr", "stderr-escaped", "known-failure", "differs"];
+const DIRECTIVES: [&str; 9] = [
+    "status",
+    "stdout",
+    "stdout-escaped",
+    "stderr",
+    "stderr-escaped",
+    "wentle-stderr",
+    "wentle-stderr-escaped",
+    "known-failure",
+    "differs",
+];
 
 /// One file of cases.
 #[derive(Debug, Default, PartialEq)]
@@ -29,8 +38,16 @@ pub struct Case {
     /// Absent until the case has been recorded.
     pub status: Option<u8>,
     pub stdout: Vec<u8>,
-    /// Absent if the case does not care.
-    pub stderr: Option<Vec<u8>>,
+    /// Compared even if the file does not state it, so that no case fails for a cause that goes unchecked.
+    pub stderr: Vec<u8>,
+    pub wentle_stderr: Option<WentleStderr>,
+}
+
+/// What Wentle writes to standard error in place of the reference's messages.
+#[derive(Debug, PartialEq)]
+pub struct WentleStderr {
+    pub reason: String,
+    pub output: Vec<u8>,
 }
 
 /// What is wrong with a file, and on which line.
@@ -101,13 +118,22 @@ impl CaseFile {
 }
 
 impl Case {
+    /// What Wentle must write to standard error.
+    pub fn stderr_of_wentle(&self) -> &[u8] {
+        self.wentle_stderr.as_ref().map_or(&self.stderr, |wentle| &wentle.output)
+    }
+
     fn apply(&mut self, section: &Section) -> Result<(), String> {
         match section.name {
             "status" => self.status = Some(section.inline()?.parse().map_err(|_| "a status is 0 to 255")?),
             "known-failure" => self.known_failure = Some(section.inline()?.into()),
             "differs" => self.differs = Some(section.inline()?.into()),
             "stdout" | "stdout-escaped" => self.stdout = section.output()?,
-            _ => self.stderr = Some(section.output()?),
+            "stderr" | "stderr-escaped" => self.stderr = section.output()?,
+            _ => self.wentle_stderr = Some(section.wentle_stderr()?),
+        }
+        if self.differs.is_some() && self.wentle_stderr.is_some() {
+            return Err("a case that `differs` states Wentle's messages under `## stderr:`".into());
         }
         Ok(())
     }
@@ -126,8 +152,20 @@ impl Section<'_> {
 
     fn output(&self) -> Result<Vec<u8>, String> {
         if !self.value.is_empty() {
-            Err(format!("the output begins on the line after `## {}:`", self.name))
-        } else if self.name.ends_with("-escaped") {
+            return Err(format!("the output begins on the line after `## {}:`", self.name));
+        }
+        self.decode_body()
+    }
+
+    fn wentle_stderr(&self) -> Result<WentleStderr, String> {
+        if self.value.is_empty() {
+            return Err(format!("`## {}:` needs a reason on the same line", self.name));
+        }
+        Ok(WentleStderr { reason: self.value.into(), output: self.decode_body()? })
+    }
+
+    fn decode_body(&self) -> Result<Vec<u8>, String> {
+        if self.name.ends_with("-escaped") {
             Ok(self.body.iter().map(|line| escape::decode(line)).collect::<Result<Vec<_>, _>>()?.concat())
         } else {
             Ok(join(&self.body).into_bytes())
@@ -147,10 +185,11 @@ fn as_plain(output: &[u8]) -> Option<&str> {
     (join(&lines) == text && lines.iter().all(is_plain)).then_some(text)
 }
 
-fn write_output(f: &mut fmt::Formatter<'_>, name: &str, output: &[u8]) -> fmt::Result {
+fn write_output(f: &mut fmt::Formatter<'_>, name: &str, value: &str, output: &[u8]) -> fmt::Result {
+    let gap = if value.is_empty() { "" } else { " " };
     match as_plain(output) {
-        Some(text) => write!(f, "## {name}:\n{text}"),
-        None => writeln!(f, "## {name}-escaped:\n{}", escape::encode(output).join("\n")),
+        Some(text) => write!(f, "## {name}:{gap}{value}\n{text}"),
+        None => writeln!(f, "## {name}-escaped:{gap}{value}\n{}", escape::encode(output).join("\n")),
     }
 }
 
@@ -167,9 +206,15 @@ impl fmt::Display for Case {
             writeln!(f, "## status: {status}")?;
         }
         if self.status.is_some() || !self.stdout.is_empty() {
-            write_output(f, "stdout", &self.stdout)?;
+            write_output(f, "stdout", "", &self.stdout)?;
         }
-        self.stderr.as_ref().map_or(Ok(()), |stderr| write_output(f, "stderr", stderr))
+        if !self.stderr.is_empty() {
+            write_output(f, "stderr", "", &self.stderr)?;
+        }
+        if let Some(WentleStderr { reason, output }) = &self.wentle_stderr {
+            write_output(f, "wentle-stderr", reason, output)?;
+        }
+        Ok(())
     }
 }
 
@@ -195,9 +240,24 @@ mod tests {
         let file = CaseFile::parse(text).unwrap();
         assert_eq!(file.cases[0].script, "cat <<E\n## Heading\n\nE\n");
         assert_eq!(file.cases[0].stdout, b"## Heading\n\nend\n");
-        assert_eq!(file.cases[0].stderr.as_deref(), Some(&b"\xff\nx"[..]));
+        assert_eq!(file.cases[0].stderr, b"\xff\nx");
         assert_eq!((file.cases[1].line, file.cases[1].status), (18, None));
         assert_eq!(file.to_string(), text);
+    }
+
+    #[test]
+    fn wentles_messages_are_kept_beside_the_references() {
+        for (directive, output) in [
+            ("## wentle-stderr: why\nours\n", "ours\n"),
+            ("## wentle-stderr-escaped: why\nours\n", "ours"),
+            ("## wentle-stderr: why\n", ""),
+        ] {
+            let text = format!("#### t\nx\n## status: 1\n## stdout:\n## stderr:\ntheirs\n{directive}");
+            let file = CaseFile::parse(&text).unwrap();
+            assert_eq!(file.cases[0].stderr, b"theirs\n");
+            assert_eq!(file.cases[0].stderr_of_wentle(), output.as_bytes());
+            assert_eq!(file.to_string(), text);
+        }
     }
 
     #[test]
@@ -224,6 +284,8 @@ mod tests {
             ("#### a\n## status: 256\n", 2),
             ("#### a\n## differs:\n", 2),
             ("#### a\n## differs: why\necho late\n", 2),
+            ("#### a\n## wentle-stderr:\nno reason\n", 2),
+            ("#### a\n## differs: why\n## wentle-stderr: why\n", 3),
             ("#### a\n## stdout: inline\n", 2),
             ("#### a\n## stdout:\n## stdout-escaped:\n", 3),
             ("#### a\n## stdout-escaped:\n\\q\n", 2),

@@ -47,8 +47,8 @@ impl fmt::Display for Report {
     }
 }
 
-/// Describes how `outcome` falls short of what `case` expects, if it does.
-pub fn fault(case: &Case, outcome: &Outcome) -> Option<String> {
+/// Describes how `outcome` falls short of what `case` expects, with `stderr` for its messages, if it does.
+pub fn fault(case: &Case, stderr: &[u8], outcome: &Outcome) -> Option<String> {
     let mut text = String::new();
     match (outcome.cut_short, case.status) {
         (Some(reason), _) => text += &format!("  {reason}\n"),
@@ -58,13 +58,7 @@ pub fn fault(case: &Case, outcome: &Outcome) -> Option<String> {
         _ => {}
     }
     text += &difference("stdout", &case.stdout, &outcome.stdout);
-    match &case.stderr {
-        Some(expected) => text += &difference("stderr", expected, &outcome.stderr),
-        None if !text.is_empty() && !outcome.stderr.is_empty() => {
-            text += &format!("  stderr (not compared):\n{}", excerpt(" ", &escape::encode(&outcome.stderr)));
-        }
-        None => {}
-    }
+    text += &difference("stderr", stderr, &outcome.stderr);
     (!text.is_empty()).then_some(text)
 }
 

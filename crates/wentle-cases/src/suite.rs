@@ -94,8 +94,12 @@ impl Suite {
         let cases: Vec<_> = self.cases.iter().collect();
         let mut report = Report::default();
         for ((path, case), outcome) in cases.iter().zip(self.execute(&cases, command)?) {
-            match (fault(case, &outcome), &case.known_failure) {
+            let stderr = case.stderr_of_wentle();
+            match (fault(case, stderr, &outcome), &case.known_failure) {
                 _ if case.status.is_none() => report.fail(path, case, NOT_RECORDED),
+                _ if case.wentle_stderr.is_some() && stderr == case.stderr => {
+                    report.fail(path, case, SAME_STDERR)
+                }
                 (None, None) => report.passed += 1,
                 (Some(_), Some(_)) => report.known_failures += 1,
                 (Some(fault), None) => report.fail(path, case, &fault),
@@ -108,7 +112,7 @@ impl Suite {
     /// Checks that real bash does what each case expects, except where the case says it `differs`.
     pub fn confirm(&self) -> Result<Report, Error> {
         self.with_bash(|path, case, outcome, report| {
-            match fault(case, &outcome) {
+            match fault(case, &case.stderr, &outcome) {
                 _ if case.status.is_none() => report.fail(path, case, NOT_RECORDED),
                 Some(fault) => report.fail(path, case, &fault),
                 None => report.passed += 1,
@@ -125,7 +129,7 @@ impl Suite {
                 return Ok(());
             }
             report.passed += 1;
-            if case.status.is_some() && fault(case, &outcome).is_none() {
+            if case.status.is_some() && fault(case, &case.stderr, &outcome).is_none() {
                 return Ok(());
             }
             // Read afresh, to keep whatever was edited while bash ran.
@@ -134,7 +138,7 @@ impl Suite {
             if let Some(case) = file.cases.iter_mut().find(same) {
                 case.status = Some(outcome.status);
                 case.stdout = outcome.stdout;
-                case.stderr = case.stderr.is_some().then_some(outcome.stderr);
+                case.stderr = outcome.stderr;
             }
             fs::write(path, file.to_string()).map_err(Error::io(path))
         })
@@ -182,6 +186,7 @@ impl Suite {
 }
 
 const NOT_RECORDED: &str = "  has no `## status:` yet: run `cargo xtask cases record`\n";
+const SAME_STDERR: &str = "  expects the reference's messages: remove its `## wentle-stderr:`\n";
 
 fn read(path: &Path) -> Result<CaseFile, Error> {
     let text = fs::read_to_string(path).map_err(Error::io(path))?;
@@ -245,6 +250,36 @@ mod tests {
             assert_eq!(report.is_success(), success, "{report}");
         }
         assert!(!run_under_echo(&format!("#### t\nx\n{known}")).is_success());
+    }
+
+    /// Whether a case with these directives accepts a program that writes `stderr` and exits with `status`.
+    fn accepts(directives: &str, status: u8, stderr: &str) -> bool {
+        let root = folder(&[("a.sh", &format!("#### t\n## status: {status}\n{directives}"))]);
+        let report = Suite::load(root.path(), &[]).unwrap().run_with(|_| {
+            let mut command = Command::new("sh");
+            command.args(["-c", r#"printf %s "$1" >&2; exit "$2""#, "sh", stderr, &status.to_string()]);
+            command
+        });
+        report.unwrap().is_success()
+    }
+
+    #[test]
+    fn standard_error_is_always_compared() {
+        for status in [0, 1] {
+            assert!(accepts("", status, ""));
+            assert!(!accepts("", status, "cause\n"));
+            assert!(accepts("## stderr:\ncause\n", status, "cause\n"));
+            assert!(!accepts("## stderr:\ncause\n", status, "another cause\n"));
+            assert!(!accepts("## stderr:\ncause\n", status, ""));
+        }
+    }
+
+    #[test]
+    fn wentles_messages_replace_the_references_and_must_differ_from_them() {
+        let both = "## stderr:\ntheirs\n## wentle-stderr: why\nours\n";
+        assert!(accepts(both, 1, "ours\n"));
+        assert!(!accepts(both, 1, "theirs\n"));
+        assert!(!accepts("## stderr:\nsame\n## wentle-stderr: why\nsame\n", 1, "same\n"));
     }
 
     #[test]

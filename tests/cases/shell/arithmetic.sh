@@ -5,7 +5,6 @@ echo $((-9223372036854775808 / -1)) $((1 ? 2 : 3, 4)) $((!0 + ~0)) $((- -3)) $((
 ## stdout:
 -3 -1 -9223372036854775808 2 1295 4031 39
 -9223372036854775808 4 0 3 0
-## stderr:
 
 #### variables hold expressions
 a=b b='c + 1' c=2 blank=' '
@@ -13,7 +12,6 @@ echo $((a * 2)) $(($b * 2)) $((blank)) $((unset_name))
 ## status: 0
 ## stdout:
 6 4 0 0
-## stderr:
 
 #### assignment operators evaluate a subscript once
 a=(1 2 3) i=0
@@ -22,7 +20,6 @@ echo "${a[*]}" $i
 ## status: 0
 ## stdout:
 11 3 12 2
-## stderr:
 
 #### an error drops the line, and the script goes on
 echo $((1 / 0)); echo same line
@@ -109,7 +106,6 @@ echo $(($n ** 2)) $((3 - $n)) $((3 -$n)) $((-$n))
 ## status: 0
 ## stdout:
 4 5 5 2
-## stderr:
 
 #### associative keys in arithmetic
 declare -A count
@@ -118,7 +114,6 @@ declare -p count
 ## status: 0
 ## stdout:
 declare -A count=(["\$(echo no)"]="2" ["it's"]="2" ["a b"]="2" ["x]y"]="2" )
-## stderr:
 
 #### nounset in arithmetic
 set -u

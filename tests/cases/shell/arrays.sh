@@ -6,7 +6,6 @@ a[1000000000000]=far; echo "${!a[@]}"
 ## stdout:
 3 11 12 c z y 3 y z y z
 3 11 12 1000000000000
-## stderr:
 
 #### an array used as a queue
 for ((i = 0; i < 500; i++)); do q+=("$i"); done
@@ -15,7 +14,6 @@ q+=(new); declare -p q
 ## status: 0
 ## stdout:
 declare -a q=([497]="497" [498]="498" [499]="499" [500]="new")
-## stderr:
 
 #### bad subscripts
 a=(1 2)
@@ -66,7 +64,6 @@ echo "${!a[@]}" | cksum
 ## status: 0
 ## stdout:
 4123741376 38885
-## stderr:
 
 #### associative literals
 declare -A a=(k1 v1 k2) b=([x]=1 [y]=2) c=(['a b']=1 ['*']=2 [@]=3 ['~']=4 [$'\n']=5 ['é']=6)
@@ -92,7 +89,6 @@ declare -A m=([k]=v); m=([n]="${m[k]}"); declare -p m
 0 1 2 3
 0 1 2 3 4
 declare -A m=([n]="v" )
-## stderr:
 
 #### declared but empty arrays
 declare -a a; declare -A b; c=(); declare -a d[3]
@@ -106,7 +102,6 @@ declare -a c=()
 declare -a d
 unset
 declare -a a=()
-## stderr:
 
 #### quoted literals are parsed again only for arrays
 declare -a 'a=(1 $HOME)'; declare 'b=(1 2)'; c=(); declare 'c=(3 4)'; export 'e=(1)'; readonly -a 'r=(5)'
@@ -118,7 +113,6 @@ declare -- b="(1 2)"
 declare -a c=([0]="3" [1]="4")
 declare -x e="(1)"
 declare -ar r=([0]="5")
-## stderr:
 
 #### converting between kinds
 a=(1); declare -A a; echo $?
@@ -146,7 +140,6 @@ printf '<%s>' "${a[@]#t}" "${a[@]/e/E}" "${a[@]^}" "${a[*]%e}" ${a[@]@Q} "x${a[@
 ## status: 0
 ## stdout:
 <one><wo><><hree><onE><two><><thrEe><One><Two><><Three><on two  thre><'one'><'two'><''><'three'><xtwo><y>
-## stderr:
 
 #### unset with @ and quoted keys
 a=(1 2); unset 'a[@]'; declare -p a
@@ -159,7 +152,6 @@ declare -a a=()
 declare -A m=([k]="4" )
 declare -A m=([k]="4" ["it's"]="5" )
 declare -A m=([k]="4" ["it's"]="5" )
-## stderr:
 
 #### an array before a command is a string
 a=(1 2) printenv a
@@ -179,7 +171,6 @@ declare -ai n=(1+1 [5]=2*3); n[5]+=1; n+=(4/2); declare -Au u=([k]=low); declare
 ## stdout:
 declare -ai n=([0]="2" [5]="7" [6]="2")
 declare -Au u=([k]="LOW" )
-## stderr:
 
 #### lists cannot be assigned to elements
 a[0]=(1 2); echo same
@@ -233,4 +224,3 @@ declare -A m=([~]=1); m[~/a]=2; echo "${m['~']} ${m['~/a']} ${m[~]}"
 ## status: 0
 ## stdout:
 1 2 1
-## stderr:

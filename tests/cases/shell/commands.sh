@@ -30,7 +30,6 @@ echo 'echo "$0 $1 [$hidden]"' >s; chmod +x s; hidden=1; ./s arg; ./s | cat; (exe
 ./s arg []
 ./s  []
 /workspace/s x []
-## stderr:
 
 #### command_not_found_handle
 command_not_found_handle() { echo "missing: $*"; v=1; return 9; }; nosuch a b; echo $? "[$v]"; ./nosuch
@@ -107,7 +106,6 @@ b
 []
 c
 l
-## stderr:
 
 #### special variables
 echo $BASH_SUBSHELL $(echo $BASH_SUBSHELL) $( (echo $BASH_SUBSHELL) ); { echo $BASH_SUBSHELL; } | cat; (echo $BASH_SUBSHELL) | cat
@@ -143,4 +141,3 @@ set -k; printenv v v=1; echo a=b c
 ## stdout:
 1
 c
-## stderr:

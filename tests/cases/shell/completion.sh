@@ -56,7 +56,7 @@ dir
 1
 
 #### functions and commands
-f() { COMPREPLY=("$1" "$2" other); }; compgen -F f word 2>/dev/null; compgen -C 'printf "%s\n"' word 2>/dev/null
+f() { COMPREPLY=("$1" "$2" other); }; compgen -F f word; compgen -C 'printf "%s\n"' word
 ## status: 0
 ## stdout:
 compgen
@@ -64,6 +64,10 @@ word
 other
 compgen
 word
+## stderr:
+bash: line 1: compgen: warning: -F option may not work as you expect
+bash: line 1: compgen: warning: -C option may not work as you expect
+## wentle-stderr: no warning about -F and -C
 
 #### rules
 complete -o nospace -dW 'a b' -A function -F f tool; complete -p tool; compopt +o nospace -o default tool; complete; compopt tool

@@ -9,7 +9,6 @@ declare -a BASH_REMATCH=()
 01110010122
 2
 0
-## stderr:
 
 #### operands are arithmetic and patterns
 x=3 p='a*'; [[ x+1 -eq 4 && abc == $p && abc != "$p" && ab == @(ab|c) && ! '' && 2 < 10 ]]; echo $?; [[ '' -eq 0 ]]; echo $?
@@ -17,14 +16,12 @@ x=3 p='a*'; [[ x+1 -eq 4 && abc == $p && abc != "$p" && ab == @(ab|c) && ! '' &&
 ## stdout:
 1
 0
-## stderr:
 
 #### -v
 a=([1]=x); declare -A m=([k]=v); set -- p; for t in a 'a[1]' 'a[@]' 'a[0+1]' 'a[-1]' 'm[k]' 'm[@]' m 1 2 ''; do [[ -v $t ]]; echo -n $?; done; echo
 ## status: 0
 ## stdout:
 10000011011
-## stderr:
 
 #### a key is expanded once
 declare -A m; for key in '$x' "a'b]"; do m[$key]=1; [[ -v m[$key] ]]; echo $?; unset m["$key"]; done; declare -p m
@@ -33,4 +30,3 @@ declare -A m; for key in '$x' "a'b]"; do m[$key]=1; [[ -v m[$key] ]]; echo $?; u
 0
 0
 declare -A m=()
-## stderr:

@@ -38,7 +38,6 @@ false; eval ''; echo $?; false; f() { :; }; echo $?; false; $(); echo $?; false;
 0
 0
 5
-## stderr:
 
 #### case falls through
 case b in a) echo a ;; b) echo b ;& c) echo c ;;& b) echo again ;; *) echo no ;; esac
@@ -47,7 +46,6 @@ case b in a) echo a ;; b) echo b ;& c) echo c ;;& b) echo again ;; *) echo no ;;
 b
 c
 again
-## stderr:
 
 #### return and exit
 f() { return 257; }; f; echo $?; f() { return -1; }; f; echo $?; f() { return x; }; f; echo $?; return; echo $?
@@ -127,7 +125,6 @@ pid=$UP_PID; exec {UP[1]}>&-; wait "$pid"; echo $? "[${UP[*]}] [$UP_PID]"
 63 60
 HI
 1 [] []
-## stderr:
 
 #### time
 TIMEFORMAT='%0R %0lU %%'; time false; echo $?; TIMEFORMAT=; time :; TIMEFORMAT=%x; time :
@@ -209,7 +206,6 @@ shopt -s extdebug; g() { echo "${BASH_ARGV[*]} | ${BASH_ARGC[*]}"; }; f() { g c;
 ## status: 0
 ## stdout:
 c b a | 1 2 0
-## stderr:
 
 #### each subshell is a process
 (outer=$BASHPID; (echo $((outer == BASHPID)))); (echo $BASH_SUBSHELL >&2) 2>&1 | cat; (:) <absent | cat

@@ -14,7 +14,6 @@ declare -t t
 declare -- i="91"
 declare -u l="ABCD"
 declare -- both="Ab"
-## stderr:
 
 #### readonly variables
 readonly r=1
@@ -59,7 +58,6 @@ local
 changed
 [unset]
 global
-## stderr:
 
 #### unsetting a caller's local uncovers the next
 x=global
@@ -70,7 +68,6 @@ shopt -s localvar_unset; f
 ## stdout-escaped:
 global\n
 \n
-## stderr:
 
 #### declare -g reaches past locals
 f() { local x=local; declare -g x=global; declare -ga list=(1); echo "$x"; }
@@ -80,7 +77,6 @@ f; declare -p x list
 local
 declare -- x="global"
 declare -a list=([0]="1")
-## stderr:
 
 #### locals inherit export, and values on request
 export e=outer; declare -i n=5
@@ -90,7 +86,6 @@ f() { local e; printenv e; e=inner; printenv e; local -I n; declare -p n; }; f
 outer
 inner
 declare -i n="5"
-## stderr:
 
 #### listing locals
 f() { local b=1 a; local -a c=(1); local; local -p a; local -p HOME; }; f
@@ -112,7 +107,6 @@ f() { local -; set -fu; echo $-; }; f; echo $-
 ## stdout:
 fhuBc
 hBc
-## stderr:
 
 #### temporary bindings
 x=0
@@ -137,7 +131,6 @@ z=1 declare z=2; echo "[$z]"
 declare -rx x="6"
 []
 []
-## stderr:
 
 #### a temporary binding and a local
 f() { local x; echo "[$x]"; unset x; echo "[$x]"; }
@@ -150,7 +143,6 @@ h() { x=temp local x; echo "[$x]"; }; h
 []
 [global]
 [temp]
-## stderr:
 
 #### POSIX mode keeps bindings before special builtins
 set -o posix
@@ -161,7 +153,6 @@ readonly r=1; export e=2; readonly -p | grep ' r='; export -p | grep ' e='
 1,,
 readonly r="1"
 export e="2"
-## stderr:
 
 #### bad names
 declare 1x=2 ok=1 'a b'; echo $? $ok
@@ -228,7 +219,6 @@ b=
 c=$'\n'
 d=([0]="1" [1]="2 3")
 e='it'\''s'
-## stderr:
 
 #### a binding before eval becomes the local
 f() { v=temp eval 'local v=local; echo $v; unset v; echo ${v-unset}'; echo "$v"; }; v=global; f
@@ -237,11 +227,9 @@ f() { v=temp eval 'local v=local; echo $v; unset v; echo ${v-unset}'; echo "$v";
 local
 unset
 global
-## stderr:
 
 #### a function that exports its temporary binding keeps it
 f() { export x; }; x=1 f; g() { local -x y; }; y=2 g; echo "$x [$y]"
 ## status: 0
 ## stdout:
 1 [2]
-## stderr:

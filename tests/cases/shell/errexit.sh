@@ -9,11 +9,10 @@ went on
 went on
 went on
 end
-## stderr:
 
 #### what does count
 for c in '(false)' 'true | false' '((0))' '[[ a = b ]]' 'x=$(false)' 'true && false' '{ :; } <absent' 'f() { false && :; }; f' 'local_() { local x=$(false); }; local_' 'echo $(false)' 'eval "false && :"' 'for i in 1; do false; done' 'echo $((1/0))' 'readonly r; r=1' 'if echo ${a b}; then :; fi'; do
-  bash -ec "$c"$'\necho survived' 2>/dev/null; echo "$c: $?"
+  bash -ec "$c"$'\necho survived'; echo "$c: $?"
 done
 ## status: 0
 ## stdout:
@@ -37,6 +36,10 @@ echo $((1/0)): 0
 readonly r; r=1: 1
 if echo ${a b}; then :; fi: 1
 ## stderr:
+bash: line 1: absent: No such file or directory
+bash: line 1: 1/0: division by 0 (error token is "0")
+bash: line 1: r: readonly variable
+bash: line 1: ${a b}: bad substitution
 
 #### command substitution
 set -e; echo "$(false; echo kept going)"; shopt -s inherit_errexit; echo "[$(false; echo no)]"; if x=$(false; echo tested); then echo "$x"; fi
@@ -45,18 +48,16 @@ set -e; echo "$(false; echo kept going)"; shopt -s inherit_errexit; echo "[$(fal
 kept going
 []
 tested
-## stderr:
 
 #### turned on inside a tested function
 f() { set -e; false; echo on; }; f || :; set +e; ! f; echo never
 ## status: 1
 ## stdout:
 on
-## stderr:
 
 #### POSIX mode makes special builtins fatal
 for c in 'set -o bad' '. ./absent' 'export 1x' 'readonly r=1; r=2' 'readonly r; unset r' ': <absent' 'eval fi' 'shift 5' 'command set -o bad' 'echo $((1/0))' 'return' 'trap x BAD' 'readonly r; export r=1' 'unset -v 1x' 'readonly r; r=1 true' 'readonly r; r=1 :'; do
-  bash --posix -c "$c"$'\necho survived' 2>/dev/null; echo "$c: $?"
+  bash --posix -c "$c"$'\necho survived'; echo "$c: $?"
 done
 ## status: 0
 ## stdout:
@@ -84,3 +85,20 @@ survived
 readonly r; r=1 true: 0
 readonly r; r=1 :: 127
 ## stderr:
+bash: line 1: set: bad: invalid option name
+bash: line 1: ./absent: No such file or directory
+bash: line 1: export: `1x': not a valid identifier
+bash: line 1: r: readonly variable
+bash: line 1: unset: r: cannot unset: readonly variable
+bash: line 1: absent: No such file or directory
+bash: eval: line 1: syntax error near unexpected token `fi'
+bash: eval: line 1: `fi'
+bash: line 1: shift: 5: shift count out of range
+bash: line 1: set: bad: invalid option name
+bash: line 1: 1/0: division by 0 (error token is "0")
+bash: line 1: return: can only `return' from a function or sourced script
+bash: line 1: trap: BAD: invalid signal specification
+bash: line 1: r: readonly variable
+bash: line 1: unset: `1x': not a valid identifier
+bash: line 1: r: readonly variable
+bash: line 1: r: readonly variable

@@ -34,7 +34,6 @@ a a/b a/b/c a/b/c/x a/b/y a/x link link/b link/b/c link/b/c/x link/b/y link/x
 a/b/c/x a/x
 a/b a/b/c a/b/c/x a/b/y
 ./a/b/c/x ./a/x ./link/x ./x
-## stderr:
 
 #### GLOBIGNORE
 touch a.o b.c .d; mkdir s; touch s/e.o
@@ -44,7 +43,6 @@ GLOBIGNORE='*.o:[[:upper:]]*'; echo * s/* .*; GLOBIGNORE='*'; echo *; unset GLOB
 .d b.c s s/e.o .d
 *
 a.o b.c s
-## stderr:
 
 #### patterns from variables
 touch 'a*' ab 'a\b' '[x]' x
@@ -61,14 +59,12 @@ for v in 'a*' 'a\*' 'a\\*' '\a*' '[x]' '\[x]' 'a\b' '[' '*\'; do printf '<%s>' $
 <[>
 <*\>
 a* a* a\b ab a* [x]
-## stderr:
 
 #### slashes and dots
 mkdir -p d/e; touch d/f; ln -s nowhere d/broken; echo d//* ./d/./* d/*/ */e/.. /tm[p] */broken */f/ *//e d/[e/]
 ## status: 0
 ## stdout:
 d//broken d//e d//f ./d/./broken ./d/./e ./d/./f d/e/ d/e/.. /tmp d/broken */f/ d/e d/[e/]
-## stderr:
 
 #### extended patterns
 shopt -s extglob
@@ -83,4 +79,3 @@ ab
 .e
 ab @(ab|zz)
 a.c @(no|n o)
-## stderr:

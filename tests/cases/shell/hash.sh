@@ -22,7 +22,7 @@ builtin hash -p /usr/bin/echo greet
 hash: hash table empty
 
 #### help has a synopsis for builtins and syntax
-help -s cd unal 'whil*' | grep -v '^Shell\|^$'; help absent 2>/dev/null; echo $?; help read | grep -q -e '-u' && echo described
+help -s cd unal 'whil*' | grep -v '^Shell\|^$'; help absent; echo $?; help read | grep -q -e '-u' && echo described
 ## status: 0
 ## stdout:
 cd: cd [-L|[-P [-e]] [-@]] [dir]
@@ -30,13 +30,17 @@ unalias: unalias [-a] name [name ...]
 while: while COMMANDS; do COMMANDS-2; done
 1
 described
+## stderr:
+bash: line 1: help: no help topics match `absent'.  Try `help help' or `man -k absent' or `info absent'.
+## wentle-stderr: there is no man or info to refer to
+bash: line 1: help: no help topics match `absent'.  Try `help help'.
 
 #### EXECIGNORE hides files from the search for commands
 mkdir first second; PATH=$PWD/first:$PWD/second:$PATH
 for dir in first second; do echo "echo $dir" >$dir/tool; chmod +x $dir/tool; done
 EXECIGNORE='other:*/FIRST/t*'
 tool | cat; type -ap tool; command -v tool; tool; first/tool; . tool
-EXECIGNORE='*/tool'; hash -r; tool 2>/dev/null; echo $?
+EXECIGNORE='*/tool'; hash -r; tool; echo $?
 ## status: 0
 ## stdout:
 second
@@ -46,3 +50,5 @@ second
 first
 first
 127
+## stderr:
+bash: line 5: tool: command not found

@@ -20,7 +20,7 @@ data arg hBs
 bash: line 1: u: parameter not set
 
 #### script files
-bash absent; echo $?; mkdir d; bash d 2>/dev/null; echo $?; printf 'echo $0\nfi\n' >s; bash s; echo $?; bash -n s; echo $?; echo 'echo no' >t; bash -n t
+bash absent; echo $?; mkdir d; bash d; echo $?; printf 'echo $0\nfi\n' >s; bash s; echo $?; bash -n s; echo $?; echo 'echo no' >t; bash -n t
 ## status: 0
 ## stdout:
 127
@@ -30,6 +30,14 @@ s
 2
 ## stderr:
 bash: absent: No such file or directory
+d: d: Is a directory
+s: line 2: syntax error near unexpected token `fi'
+s: line 2: `fi'
+s: line 2: syntax error near unexpected token `fi'
+s: line 2: `fi'
+## wentle-stderr: the shell names itself, where bash names the folder twice
+bash: absent: No such file or directory
+bash: d: Is a directory
 s: line 2: syntax error near unexpected token `fi'
 s: line 2: `fi'
 s: line 2: syntax error near unexpected token `fi'
@@ -52,7 +60,7 @@ s: line 7: syntax error near unexpected token `fi'
 s: line 7: `echo $(fi)'
 
 #### a faulty conditional
-echo '[[ a b ]]' >s; bash s; echo $?; bash <s; echo $?; eval '[[ a b ]]'; echo $?; . ./s 2>/dev/null; echo $?
+echo '[[ a b ]]' >s; bash s; echo $?; bash <s; echo $?; eval '[[ a b ]]'; echo $?; . ./s; echo $?
 ## status: 0
 ## stdout:
 0
@@ -63,6 +71,13 @@ echo '[[ a b ]]' >s; bash s; echo $?; bash <s; echo $?; eval '[[ a b ]]'; echo $
 s: line 1: conditional binary operator expected
 bash: line 1: conditional binary operator expected
 bash: eval: line 1: conditional binary operator expected
+./s: line 1: syntax error near unexpected token `a'
+./s: line 1: `[[ a b ]]'
+## wentle-stderr: a sourced file gets the same message as a script
+s: line 1: conditional binary operator expected
+bash: line 1: conditional binary operator expected
+bash: eval: line 1: conditional binary operator expected
+./s: line 1: conditional binary operator expected
 
 #### start-up files
 echo 'echo env' >e; BASH_ENV=./e bash -c :; echo 'echo profile' >~/.profile; bash -lc 'shopt login_shell'; bash --noprofile -lc :
@@ -71,11 +86,10 @@ echo 'echo env' >e; BASH_ENV=./e bash -c :; echo 'echo profile' >~/.profile; bas
 env
 profile
 login_shell    	on
-## stderr:
 
 #### the environment
 env 'odd-name=1' IFS=x bash -c 'printenv odd-name; printf %q "$IFS"; echo'; env SHELLOPTS=noglob bash -c 'echo $-'; SHLVL=4 bash -c 'echo $SHLVL; bash -c "echo \$SHLVL"'
-env 'BASH_FUNC_f%%=() { :; }; echo injected' bash -c 'type -t f' 2>/dev/null
+env 'BASH_FUNC_f%%=() { :; }; echo injected' bash -c 'type -t f'
 ## status: 1
 ## stdout:
 1
@@ -84,6 +98,10 @@ fhBc
 5
 5
 ## stderr:
+bash: warning: f: ignoring function definition attempt
+bash: error importing function definition for `f'
+## wentle-stderr: one message, where bash has two
+bash: line 0: error importing function definition for `f'
 
 #### set and shopt
 set -o nosuch; set -z; shopt -s nosuch; shopt -p extglob; shopt -po errexit; shopt -q extglob; echo $?; set +o | head -2; set -o | head -2

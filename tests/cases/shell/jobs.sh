@@ -21,7 +21,6 @@ wait -n -p who; echo $? $((who == quick)); echo >gate; wait $slow; echo $?
 ## stdout:
 5 1
 4
-## stderr:
 
 #### listing
 sleep 5 >/dev/null & sleep 6 | cat >/dev/null & jobs; jobs %?6 %-; jobs -p | wc -l; [[ $(jobs -p %1) ]] && echo listed; (jobs)
@@ -54,7 +53,6 @@ echo text | { cat & wait; }; echo text >f; { cat & wait; } <f; bash -c 'kill -IN
 text
 text
 alive
-## stderr:
 
 #### disown
 sleep 5 >/dev/null 2>&1 & disown; jobs; kill $!; disown
@@ -68,14 +66,12 @@ sleep 0.05 & while kill -0 $! 2>/dev/null; do :; done; echo gone
 ## status: 0
 ## stdout:
 gone
-## stderr:
 
 #### a command string forgets jobs that are done
 (exit 3) & pid=$!; while kill -0 $pid 2>/dev/null; do sleep 0.01; done; sleep 0; jobs; wait $pid; echo $?
 ## status: 0
 ## stdout:
 3
-## stderr:
 
 #### a redirected job or stage keeps no copy of the outputs that it left
 mkfifo go; exec 3<>go

@@ -11,13 +11,18 @@ u=rw,g=rw,o=r
 664
 
 #### umask errors change nothing
-umask 22; for m in 8 u=q x 77777; do umask $m 2>/dev/null; echo $? $(umask); done
+umask 22; for m in 8 u=q x 77777; do umask $m; echo $? $(umask); done
 ## status: 0
 ## stdout:
 1 0022
 1 0022
 1 0022
 1 0022
+## stderr:
+bash: line 1: umask: 8: octal number out of range
+bash: line 1: umask: `q': invalid symbolic mode character
+bash: line 1: umask: `x': invalid symbolic mode operator
+bash: line 1: umask: 77777: octal number out of range
 
 #### soft and hard limits
 ulimit -n 100; ulimit -Sn 50; ulimit -n; ulimit -Hn; ulimit -Sn hard; ulimit -n; ulimit -n 200 2>&1; ulimit -Sn 101 2>&1; bash -c 'ulimit -n'

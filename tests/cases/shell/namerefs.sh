@@ -19,7 +19,6 @@ declare -A m; put() { local -n map=$1; map[k]=v; }; put m; declare -p m
 1 2 5 3
 declare -a list=([1]="b" [2]="c" [5]="f")
 declare -A m=([k]="v" )
-## stderr:
 
 #### a reference to an element
 a=(x y z); i=1; declare -n r='a[i]' all='a[@]'; echo "$r"; i=2; r=Z; printf '<%s>' "${all}" "${!r}"; echo
@@ -51,7 +50,6 @@ a=1 b=2; declare -n r; for r in a b; do r=$((r * 10)); done; echo $a $b
 ## status: 0
 ## stdout:
 10 20
-## stderr:
 
 #### loops of references
 declare -n a=b b=a; echo "[$a]"
@@ -66,12 +64,20 @@ bash: line 1: warning: a: circular name reference
 bash: line 2: warning: a: circular name reference
 
 #### a local reference to its own name
-f() { local -n x=$1; echo "$x"; x=new; }; x=old; f x 2>/dev/null; echo "$x"
+f() { local -n x=$1; echo "$x"; x=new; }; x=old; f x; echo "$x"
 ## status: 0
 ## stdout:
 old
 new
 ## stderr:
+environment: line 1: local: warning: x: circular name reference
+environment: line 1: warning: x: circular name reference
+environment: line 1: warning: x: circular name reference
+environment: line 1: warning: x: circular name reference
+## wentle-stderr: one warning fewer
+environment: line 1: local: warning: x: circular name reference
+environment: line 1: warning: x: circular name reference
+environment: line 1: warning: x: circular name reference
 
 #### attributes go to the target
 declare -n r=x; declare -i r=1+1; export r; readonly r; declare -p x r; declare +n r; declare -p r
@@ -82,7 +88,6 @@ declare -irx x="2"
 declare -n r="x"
 declare -- r="x"
 1
-## stderr:
 
 #### indirection
 x=y y=value a=(p q) e='a[1]' all='a[@]' n=2; set -- one two
@@ -106,7 +111,6 @@ f() { local -n r=$1; local r=5; echo "$target"; }; f target; echo "[$target]"
 ## stdout:
 5
 []
-## stderr:
 
 #### a reference to a whole array gives its elements
 a=(x 'y z'); declare -n r='a[@]' s='a[*]'

@@ -4,7 +4,6 @@ printf '<%s>' ${u-a b} "${u-a b}" ${e-d} ${e:-d} "${e+p}" "${e:+p}" ${s:+"a b" c
 ## status: 0
 ## stdout:
 <a><b><a b><d><p><><a b><c><><'q'>
-## stderr:
 
 #### lists in tests
 n() { echo $#; }
@@ -33,7 +32,6 @@ a=(); n "${a[@]+"${a[@]}"}"; n "${a[@]:-}"; n "${a[@]/x/y}"; n "${a[@]@Q}"; n "$
 0
 0
 0
-## stderr:
 
 #### a required value
 (echo "${u?}"); (e=; echo "${e:?}"); (echo "${1?give $HOME}"); echo $?
@@ -80,7 +78,6 @@ b<a>nana b<&>n<&>n<&> b&n&n& ^banana banana$ banana Banana b \n
 [x] [] [x] []\n
 b<&>nana\n
 bonono banana\n
-## stderr:
 
 #### characters and bytes
 s='añb✓'; echo ${#s} "${s:1:1}" "${s: -1}" "${s^^}" "${s%?}" "${s~~}"
@@ -90,7 +87,6 @@ LC_ALL=C; echo ${#s}; unset LC_ALL; t=$'a\xffb'; echo ${#t}
 4 ñ ✓ AÑB✓ añb AÑB✓
 7
 3
-## stderr:
 
 #### transformations
 s=$'a\tb' q="it's"; declare -ir n=3; a=(1 'x y'); declare -A m=([k]='v w'); set -- 'a b' c
@@ -103,7 +99,6 @@ $'a\\tb' 'it'\\''s' declare -ir n='3' ir q='it'\\''s' IT'S It's ||\n
 declare -a a=([0]="1" [1]="x y") | declare -A m=([k]="v w" ) | 0 "1" 1 "x y" | k "v w"  | declare -a a='1' | a a | set -- 'a b' 'c' | A | declare -A m\n
 <0><1><1><x y><declare><-a><a=([0]="1" [1]="x y")><'it'\\''s'>A\n
 \n
-## stderr:
 
 #### prompts
 cd /tmp; x=5; p='\u@\h:\w \W \$ $x \101 \[x\] \\ \q \v \s'; echo "${p@P}"
@@ -114,14 +109,12 @@ user@wentle:/tmp tmp $ 5 A x \ \q 5.2 bash
 ~/$x/b/c
 ~/.../c
 ~
-## stderr:
 
 #### names by prefix
 zz1=1 zz2=(); declare zz3; IFS=,; printf '<%s>' "${!zz*}" "${!zz@}" ${!zz*}; IFS=; printf '<%s>' ${!zz*}; echo
 ## status: 0
 ## stdout:
 <zz1,zz2><zz1><zz2><zz1><zz2><zz1zz2>
-## stderr:
 
 #### bad substitutions
 echo ${a b}; echo same
@@ -141,7 +134,6 @@ HOME='a  *'; printf '<%s>' ~; echo
 ## stdout:
 /h /h/a ~ / /tmp / ~nobody-here a=/h /h:/h/a:b~ /h ~ /home/user
 <a  *>
-## stderr:
 
 #### BASH_ARGV in a sourced file
 echo 'echo "[${BASH_ARGV[*]}] [${BASH_ARGC[*]}]"' >lib.sh

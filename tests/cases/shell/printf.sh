@@ -151,13 +151,16 @@ abc
 3
 
 #### bad formats
-printf 'a%' 2>/dev/null; echo " $?"; printf 'a%yb' 2>/dev/null; echo " $?"; printf 2>&1; echo $?
+printf 'a%'; echo " $?"; printf 'a%yb'; echo " $?"; printf 2>&1; echo $?
 ## status: 0
 ## stdout:
 a 1
 a 1
 printf: usage: printf [-v var] format [arguments]
 2
+## stderr:
+bash: line 1: printf: `%': missing format character
+bash: line 1: printf: `y': invalid format character
 
 #### times
 printf '%(%a %A %b %B %c|%C %d %D %e %F %g %G %H %I %j %k %l %m %M %p %P %r %R %s %S %T %u %U %V)T\n' 0 1104555845 1735603199

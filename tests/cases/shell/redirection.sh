@@ -68,7 +68,6 @@ bash: line 2: none: ambiguous redirect
 after
 a
 body
-## stderr:
 
 #### exec inside a redirected group
 { exec 3>&1; } >f; echo three >&3; cat f; f() { exec >g; }; (f; echo in); cat g; eval 'exec 4>&1' 2>/dev/null; echo four >&4; echo err >&2
@@ -125,7 +124,6 @@ echo abcdef >f; exec 3<>f; read -n 2 v <&3; printf X >&3; cat f
 ## status: 0
 ## stdout:
 abXdef
-## stderr:
 
 #### process substitution
 cat <(echo a) <(echo b); echo <(:) <(:); while read l; do echo "$l"; done < <(seq 2)
@@ -143,7 +141,6 @@ UP
 in
 sourced
 file
-## stderr:
 
 #### the line of a failed redirection
 {
@@ -169,7 +166,6 @@ bash: line 9: /no/f: No such file or directory
 0
 a
 b
-## stderr:
 
 #### a process substitution that sleeps still delivers
 seq 3 > >(sleep .1; cat)

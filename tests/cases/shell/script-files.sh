@@ -26,7 +26,6 @@ printf 'cat <<E | wc -c\na\r\nE\n' >s; bash s
 ## status: 0
 ## stdout:
 3
-## stderr:
 
 #### UTF-16 and binary files are refused by name
 printf '\xff\xfee\0c\0h\0o\0\n\0' >wide; printf 'ab\0cd\n' >binary; chmod +x wide

@@ -24,7 +24,6 @@ IFS=': '; for v in 'a:b' ' a : b ' ':a::b:' 'a: :b' ':' ' ' 'a :'; do show $v; s
 <a> 1
 <xa><y> 2
 <a><> 2
-## stderr:
 
 #### the arguments under each IFS
 show() { printf '<%s>' "$@"; echo " $#"; }
@@ -58,7 +57,6 @@ unset IFS; show "$*" $*
 <a b  c:d ><a b::c:d:> 2
 <a><b><><c><d><a b><><c:d><> 9
 <a b  c:d ><a><b><c:d> 4
-## stderr:
 
 #### lists in other places
 set -- a b; IFS=:; a=(1 2)
@@ -77,18 +75,15 @@ joined
 1 2 1:2 3 2 1 2
 0 1 0:1
 a b
-## stderr:
 
 #### a multibyte separator
 IFS=é; v=aébèc; printf '<%s>' $v; set -- 1 2; echo "$*"
 ## status: 0
 ## stdout:
 <a><bèc>1é2
-## stderr:
 
 #### literal text is not split
 IFS=o; printf '<%s>' foo $(echo foo) ${u-foo} $((100 + 1)); IFS=0; printf '<%s>' $((101)) "$((101))"; echo
 ## status: 0
 ## stdout:
 <foo><f><><f><><101><1><1><101>
-## stderr:

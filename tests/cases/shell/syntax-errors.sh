@@ -78,12 +78,14 @@ bash: -c: line 1: `a=(1 & 2); echo same line'
 next 1
 
 #### some faults wait until they are expanded
-false && echo ${a!} `if` $((1 +)); echo parsed; (echo ${a!}) 2>&1; echo "[`if`]" 2>/dev/null
+false && echo ${a!} `if` $((1 +)); echo parsed; (echo ${a!}) 2>&1; echo "[`if`]"
 ## status: 0
 ## stdout:
 parsed
 bash: line 1: ${a!}: bad substitution
 []
+## stderr:
+bash: command substitution: line 2: syntax error: unexpected end of file
 
 #### arithmetic for needs three clauses
 bash -c 'for ((a; b)); do :; done' 2>&1; echo $?
@@ -102,7 +104,7 @@ bash: line 2: warning: here-document at line 1 delimited by end-of-file (wanted 
 text
 
 #### deep nesting parses or fails, and never crashes
-try() { local text=$2 i; for ((i = 0; i < $4; i++)); do text=$1$text$3; done; bash -n <<<"$text" 2>/dev/null; (( $? < 128 )) && echo ok; }
+try() { local text=$2 i; for ((i = 0; i < $4; i++)); do text=$1$text$3; done; bash -n <<<"$text"; (( $? < 128 )) && echo ok; }
 for depth in 100 400; do try '{ ' : '; }' $depth; try 'echo "${a:-' b '}"' $depth; try 'if ' : '; then :; fi' $depth; try 'a=$(' : ')' $depth; done
 ## status: 0
 ## stdout:
@@ -114,3 +116,8 @@ ok
 ok
 ok
 ok
+## wentle-stderr: nesting has a limit
+bash: line 1: syntax error: nested too deeply (the limit is 256 levels)
+bash: line 1: syntax error: nested too deeply (the limit is 256 levels)
+bash: line 1: syntax error: nested too deeply (the limit is 256 levels)
+bash: line 1: syntax error: nested too deeply (the limit is 256 levels)

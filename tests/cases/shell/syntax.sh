@@ -14,7 +14,7 @@ f
 h
 
 #### reserved words only count in their places
-for do in in do; do echo $do if }; done; case in in in) echo case;; esac; v=1 fi 2>/dev/null; echo $?; { { echo nested; } }; if (true) then echo then; fi
+for do in in do; do echo $do if }; done; case in in in) echo case;; esac; v=1 fi; echo $?; { { echo nested; } }; if (true) then echo then; fi
 ## status: 0
 ## stdout:
 in if }
@@ -23,6 +23,8 @@ case
 127
 nested
 then
+## stderr:
+bash: line 1: fi: command not found
 
 #### two parentheses are arithmetic or subshells
 ((echo a; echo b) | tail -n 1); echo $((echo c) ) $(( (1) + (2) )) $((echo d); (echo e)); (( (v = 3) )); echo $v
@@ -62,10 +64,12 @@ done
 #### the delimiter may share a line with the closing parenthesis
 { eval 'echo $(cat <<E
 a
-E)'; } 2>/dev/null
+E)'; }
 ## status: 0
 ## stdout:
 a
+## stderr:
+bash: line 5: warning: here-document at line 3 delimited by end-of-file (wanted `E')
 
 #### a number is a descriptor only right before the operator
 echo 1 2>f; echo 3 '2'>f; cat f; echo a2>f; cat f; echo {fd}>g; echo $fd

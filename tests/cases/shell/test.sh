@@ -1,17 +1,24 @@
 #### up to four arguments are read by their number
-t() { test "$@" 2>/dev/null; printf '%s ' $?; }
+t() { test "$@"; printf '%s ' $?; }
 t; t ''; t -n; t ! ''; t ! !; t -z ''; t a b; t = = =; t ! = !; t '(' '' ')'; t a -a ''; t '' -o a; t a b c
 t ! a = b; t '(' -n a ')'; t ! ! ! a; echo
 ## status: 0
 ## stdout-escaped:
 1 1 0 0 1 0 2 0 0 1 1 0 2 0 0 1 \n
+## stderr:
+environment: line 1: test: a: unary operator expected
+environment: line 1: test: b: binary operator expected
 
 #### precedence and groups
-t() { [ "$@" ] 2>/dev/null; printf '%s ' $?; }
+t() { [ "$@" ]; printf '%s ' $?; }
 t a -o '' -a ''; t '(' a -o '' ')' -a ''; t ! '' -a ! ! a; t 1 -lt 2 -a -n = -n; t '(' a -a b; t a = a b c; t a = a -a; echo
 ## status: 0
 ## stdout-escaped:
 0 1 0 0 2 2 2 \n
+## stderr:
+environment: line 1: [: `)' expected, found ]
+environment: line 1: [: too many arguments
+environment: line 1: [: argument expected
 
 #### integers
 t() { [ "$@" ] 2>&1; echo $?; }

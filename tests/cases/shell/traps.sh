@@ -24,7 +24,6 @@ trap -- 'echo bye' EXIT
 trap -- 'echo inner' EXIT
 inner
 bye
-## stderr:
 
 #### the EXIT trap and the status
 (trap 'echo $?' EXIT; exit 3); echo $?; (trap 'exit 4' EXIT); echo $?; (trap 'false; exit' EXIT; exit 5); echo $?
@@ -38,7 +37,6 @@ bye
 6
 1
 local f
-## stderr:
 
 #### a fatal signal runs the EXIT trap
 bash -c 'trap "echo cleanup" EXIT; kill $$; echo no'; echo $?
@@ -58,7 +56,6 @@ got
 child
 got
 2
-## stderr:
 
 #### a signal ends wait
 trap 'echo got' USR1; sleep 5 >/dev/null & pid=$!; (sleep 0.2; kill -USR1 $$) & wait $pid; echo $?; kill $pid; wait
@@ -66,7 +63,6 @@ trap 'echo got' USR1; sleep 5 >/dev/null & pid=$!; (sleep 0.2; kill -USR1 $$) & 
 ## stdout:
 got
 138
-## stderr:
 
 #### ignored signals stay ignored in children
 trap '' USR1; bash -c 'trap "echo no" USR1; kill -USR1 $$; trap; echo alive'
@@ -74,7 +70,6 @@ trap '' USR1; bash -c 'trap "echo no" USR1; kill -USR1 $$; trap; echo alive'
 ## stdout:
 trap -- '' SIGUSR1
 alive
-## stderr:
 
 #### ERR
 trap 'echo "ERR $? $LINENO $BASH_COMMAND"' ERR
@@ -95,7 +90,6 @@ ERR 1 3 false
 ERR 1 8 false
 ERR 1 8 ( false )
 ERR 1 8 false
-## stderr:
 
 #### DEBUG
 f() { echo in; }
@@ -124,7 +118,6 @@ in\n
 > 1 f\n
 > 1 echo in\n
 in\n
-## stderr:
 
 #### RETURN
 f() { trap 'echo "return ${FUNCNAME[0]}"' RETURN; g; }; g() { :; }; f; g; echo : >s; . ./s; set -T; g
@@ -133,21 +126,18 @@ f() { trap 'echo "return ${FUNCNAME[0]}"' RETURN; g; }; g() { :; }; f; g; echo :
 return f\n
 return \n
 return g\n
-## stderr:
 
 #### extdebug skips commands
 shopt -s extdebug; trap '[[ $BASH_COMMAND != *skip* ]]' DEBUG; echo skip; echo run
 ## status: 0
 ## stdout:
 run
-## stderr:
 
 #### return in a trap
 f() { trap 'return 7' USR1; kill -USR1 $$; echo no; }; f; echo $?
 ## status: 0
 ## stdout:
 7
-## stderr:
 
 #### kill -l
 kill -l | head -2; kill -l 2 130 TERM sigusr1 0 34 50; kill -l 99; kill -NOPE 1; kill x; kill; kill %3; kill -s

@@ -65,6 +65,15 @@ ab
 awk 'BEGIN { printf "%s %s\n", "a" }'
 ## status: 2
 ## stdout:
+## stderr:
+awk: cmd. line:1: fatal: not enough arguments to satisfy format string
+	`%s %s
+'
+	    ^ ran out for this one
+## wentle-stderr: no pointer into the format
+awk: cmd. line:1: fatal: not enough arguments to satisfy format string
+	`%s %s
+'
 
 #### field separators
 echo ' a  b	c ' | awk '{ print NF, $1 }'
@@ -137,10 +146,13 @@ seq 50000 | awk -v RS='0\n+' 'END { print NR }'
 5000
 
 #### bytes pass through unchanged
-printf 'a\377\0b c\r\n' | awk '{ print $2, $1, length($1) }' 2>/dev/null
+printf 'a\377\0b c\r\n' | awk '{ print $2, $1, length($1) }'
 ## status: 0
 ## stdout-escaped:
 c\r a\xff\x00b 4\n
+## stderr:
+awk: cmd. line:1: (FILENAME=- FNR=1) warning: Invalid multibyte data detected. There may be a mismatch between your data and your locale
+## wentle-stderr: no warning about invalid UTF-8
 
 #### string functions
 awk 'BEGIN { s = "héllo wörld"; print length(s), substr(s, 2, 3), substr(s, 8), substr(s, 0, 2), substr(s, 2.7, 1.9), "<" substr(s, 20) ">"
@@ -440,11 +452,42 @@ gawk: fatal: cannot open file `absent' for reading: No such file or directory
 
 #### bad programs and options fail
 for program in '{' '/(/' 'BEGIN { "a }' 'BEGIN { break }' 'BEGIN { next }' 'BEGIN { substr(1) }' 'function f(a, a) {}' 'BEGIN'; do
-  awk "$program" 2>/dev/null; printf '%s ' $?
-done; awk -Z 1 2>/dev/null; echo $?
+  awk "$program"; printf '%s ' $?
+done; awk -Z 1 2>err; echo $?; head -n 1 err >&2
 ## status: 0
 ## stdout:
 1 1 1 1 1 1 1 1 1
+## stderr:
+awk: cmd. line:1: {
+awk: cmd. line:1:  ^ unexpected newline or end of string
+awk: cmd. line:1: error: Unmatched ( or \(: /(/
+awk: cmd. line:1: BEGIN { "a }
+awk: cmd. line:1:         ^ unterminated string
+awk: cmd. line:1: error: `break' is not allowed outside a loop or switch
+awk: cmd. line:1: error: `break' is not allowed outside a loop or switch
+awk: cmd. line:1: error: `next' used in BEGIN action
+awk: cmd. line:1: BEGIN { substr(1) }
+awk: cmd. line:1:                 ^ 1 is invalid as number of arguments for substr
+awk: cmd. line:1: error: function `f': parameter #2, `a', duplicates parameter #1
+awk: cmd. line:1: BEGIN blocks must have an action part
+Usage: awk [POSIX or GNU style options] -f progfile [--] file ...
+## wentle-stderr: each error points into the program, and a bad option is named
+awk: cmd. line:1: {
+awk: cmd. line:1:  ^ unexpected newline or end of string
+awk: cmd. line:1: error: Unmatched ( or \(: /(/
+awk: cmd. line:1: BEGIN { "a }
+awk: cmd. line:1:         ^ unterminated string
+awk: cmd. line:1: BEGIN { break }
+awk: cmd. line:1:         ^ `break' is not allowed outside a loop
+awk: cmd. line:1: BEGIN { next }
+awk: cmd. line:1:         ^ `next' used in BEGIN action
+awk: cmd. line:1: BEGIN { substr(1) }
+awk: cmd. line:1:                   ^ 1 is invalid as number of arguments for substr
+awk: cmd. line:1: function f(a, a) {}
+awk: cmd. line:1:               ^ function `f': the name `a' is used twice
+awk: cmd. line:1: BEGIN
+awk: cmd. line:1:      ^ BEGIN blocks must have an action part
+awk: invalid option -- 'Z'
 
 #### getline evaluates its subscript at the end of the input too
 seq 3 > f

@@ -112,6 +112,8 @@ END
 ## status: 0
 ## stdout:
 raw\n0
+## stderr:
+(standard_in) 2: syntax error
 
 #### functions, arrays and dynamic scope
 bc <<'END'
@@ -134,12 +136,29 @@ END
 0
 3!
 
+#### loops with continue, break and else
+bc <<'END'
+for (i = 0; i < 9; i++) { if (i == 1) continue; if (i > 3) break else print i, "\t\q\n" }; /* two
+lines */ while (i) i -= 2 # note
+i
+END
+## status: 0
+## stdout:
+0	"
+2	"
+3	"
+0
+
 #### files come before standard input
 echo 'x = read(); x * 2; quit' | tr ';' '\n' > program; echo 21 | bc -q program; echo 'y = 3' > lib; echo 'y' | bc lib; bc absent
 ## status: 1
 ## stdout:
 42
 3
+## stderr:
+File absent is unavailable.
+## wentle-stderr: the message begins with the name of the program
+bc: File absent is unavailable.
 
 #### a sum of many terms
 seq 5000 | paste -sd+ | bc
@@ -154,3 +173,15 @@ printf '1/0; 2\n3\n1 2\n4\nnope(1)\nsqrt(-1)\na[-1]\n5\n' | bc
 3
 4
 5
+## stderr:
+Runtime error (func=(main), adr=3): Divide by zero
+(standard_in) 3: syntax error
+Runtime error (func=(main), adr=3): Function nope not defined.
+Runtime error (func=(main), adr=4): Square root of a negative number
+Runtime error (func=(main), adr=4): Array a subscript out of bounds.
+## wentle-stderr: there is no bytecode, and so no address
+Runtime error (func=(main)): Divide by zero
+(standard_in) 3: syntax error
+Runtime error (func=(main)): Function nope not defined.
+Runtime error (func=(main)): Square root of a negative number
+Runtime error (func=(main)): Array a subscript out of bounds.

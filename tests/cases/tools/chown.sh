@@ -19,9 +19,15 @@ chown: missing operand after ‘user’
 Try 'chown --help' for more information.
 
 #### files cannot be given away
-touch f; chown root f 2>/dev/null; echo $?; chgrp 0 f 2>/dev/null; echo $?; stat -c %u:%g f
+touch f; chown root f; echo $?; chgrp 0 f; echo $?; stat -c %u:%g f
 ## status: 0
 ## stdout:
 1
 1
 1000:1000
+## stderr:
+chown: changing ownership of 'f': Invalid argument
+chgrp: changing group of 'f': Invalid argument
+## wentle-stderr: the reference's user namespace has no root, hence its EINVAL
+chown: changing ownership of 'f': Operation not permitted
+chgrp: changing group of 'f': Operation not permitted

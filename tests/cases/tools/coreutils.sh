@@ -265,7 +265,6 @@ realpath: dangling: No such file or directory|realpath: dangling/x: No such file
 x
 /workspace/f
 /workspace/none
-## stderr:
 
 #### ln names its mistakes
 touch f; mkdir d; ln none x; ln f f; ln d e; ln -s f none/x; ln -sfT f d; ln -s f a b; ln -sv /etc; ln -sbTv f etc
@@ -316,3 +315,5 @@ mkfifo p; sync p; echo "status $?"
 ## status: 0
 ## stdout:
 status 1
+## stderr:
+sync: error syncing 'p': Invalid argument

@@ -194,11 +194,13 @@ truncate -s 5M a; echo end >> a; truncate -s 9M a; cp a b; cksum < a; cksum < b
 
 #### --attributes-only does not put a link in a file's place
 echo keep > dest; ln -s elsewhere link
-cp -a --attributes-only link dest 2> /dev/null; echo "status $?"; cat dest
+cp -a --attributes-only link dest; echo "status $?"; cat dest
 ## status: 0
 ## stdout:
 status 1
 keep
+## stderr:
+cp: cannot create symbolic link 'dest': File exists
 
 #### with -p the copy is private until it is whole
 mkfifo -m 644 pipe; cp -p pipe copy &
@@ -211,11 +213,13 @@ wait; cat seen; stat -c %a copy
 
 #### the backup goes back if the copy cannot be made
 echo keep > dest; echo new > source; chmod 0 source
-cp -b source dest 2> /dev/null; echo "status $?"; grep . dest*
+cp -b source dest; echo "status $?"; grep . dest*
 ## status: 0
 ## stdout:
 status 1
 keep
+## stderr:
+cp: cannot open 'source' for reading: Permission denied
 
 #### a replaced file gets the holes of its source
 truncate -s 3M source; echo end >> source; truncate -s 6M source; echo old > dest

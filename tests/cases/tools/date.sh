@@ -68,11 +68,17 @@ touch -d '2010-05-06 07:08:09' f; date -r f '+%F %T'; printf '2001-01-01\n@86400
 UTC
 
 #### an invalid date
-date -d nonsense 2>/dev/null; echo $?; date -d 2023-02-30 2>/dev/null; echo $?
+date -d nonsense; echo $?; date -d 2023-02-30; echo $?
 ## status: 0
 ## stdout:
 1
 1
+## stderr:
+date: invalid date ‘nonsense’
+date: invalid date ‘2023-02-30’
+## wentle-stderr: ASCII quotes
+date: invalid date 'nonsense'
+date: invalid date '2023-02-30'
 
 #### the clock cannot be set
 date -s 2020-01-01 > /dev/null

@@ -410,8 +410,8 @@ diff -u --color=always -L a -L b a b
 #### trouble has status 2
 touch a
 diff a absent; echo $?
-diff a 2>/dev/null; echo $?
-diff --no-such-flag a a 2>/dev/null; echo $?
+diff a; echo $?
+diff --no-such-flag a a; echo $?
 ## status: 0
 ## stdout:
 2
@@ -419,3 +419,13 @@ diff --no-such-flag a a 2>/dev/null; echo $?
 2
 ## stderr:
 diff: absent: No such file or directory
+diff: missing operand after 'a'
+diff: Try 'diff --help' for more information.
+diff: unrecognized option '--no-such-flag'
+diff: Try 'diff --help' for more information.
+## wentle-stderr: the hint has no prefix
+diff: absent: No such file or directory
+diff: missing operand after 'a'
+Try 'diff --help' for more information.
+diff: unrecognized option '--no-such-flag'
+Try 'diff --help' for more information.

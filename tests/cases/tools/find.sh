@@ -251,6 +251,8 @@ touch a b; printf 'n\ny\n' | find a b -ok echo {} \;
 ## status: 0
 ## stdout:
 b
+## stderr-escaped:
+< echo ... a > ? < echo ... b > ?\x20
 
 #### deleting
 mkdir -p d/empty/inner d/full; touch d/full/a.o d/full/b.c

@@ -263,12 +263,12 @@ f21b7aa12e4c0eab812496c12c5d87dfe2fbf82a tag\trefs/tags/v2\n
 v1.10\t  2023-11-14 23:13:20 +0100 \n
 
 #### plumbing for references
-exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+exec 3>&2 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 mkdir d; seq 9 >a; echo b >b; echo c >d/c; git add .; git commit -qm one; echo 10 >>a; git commit -qam two
 t symbolic-ref HEAD; t symbolic-ref --short HEAD; t symbolic-ref -q refs/heads/main; t symbolic-ref HEAD x; t show-ref --head; t show-ref -s main
 t show-ref --verify -q refs/heads/x; t show-ref --verify refs/heads/x; t update-ref refs/heads/x HEAD~; t show-ref --heads --abbrev
-git update-ref refs/heads/x HEAD HEAD 2>/dev/null || echo refused; t update-ref -d refs/heads/x; t show-ref x
+git update-ref refs/heads/x HEAD HEAD 2>&3 || echo refused; t update-ref -d refs/heads/x; t show-ref x
 ## status: 0
 ## stdout:
 > symbolic-ref HEAD
@@ -298,6 +298,10 @@ refused
 > update-ref -d refs/heads/x
 > show-ref x
 [1]
+## stderr:
+fatal: update_ref failed for ref 'refs/heads/x': cannot lock ref 'refs/heads/x': is at d721a86d2fe4e501e4e38fc99f22affe565507a3 but expected 9bcd8234e5cf4d49e1fd182feaff1397585b008d
+## wentle-stderr: no prefix that names the operation
+fatal: cannot lock ref 'refs/heads/x': is at d721a86d2fe4e501e4e38fc99f22affe565507a3 but expected 9bcd8234e5cf4d49e1fd182feaff1397585b008d
 
 #### remotes
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }

@@ -203,11 +203,11 @@ w
 fatal: bad config line 3
 
 #### aliases and global options
-exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+exec 3>&2 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 mkdir d; seq 9 >a; echo b >b; echo c >d/c; git add .; git commit -qm one; echo 10 >>a; git commit -qam two
 git config alias.s 'status -s'; git config alias.hi '!echo "$GIT_PREFIX" hi'; git config alias.loop loop2; git config alias.loop2 loop; touch d/new
-t s; t -C d s; t -C d hi 'a b'; git loop 2>/dev/null || echo $?; cd /; t --git-dir "$OLDPWD/.git" --work-tree "$OLDPWD" --no-pager s
+t s; t -C d s; t -C d hi 'a b'; git loop 2>&3 || echo $?; cd /; t --git-dir "$OLDPWD/.git" --work-tree "$OLDPWD" --no-pager s
 ## status: 0
 ## stdout:
 > s
@@ -219,6 +219,12 @@ d/ hi a b
 128
 > --git-dir /workspace/.git --work-tree /workspace --no-pager s
 ?? d/new
+## stderr:
+fatal: alias loop detected: expansion of 'loop' does not terminate:
+  loop <==
+  loop2 ==>
+## wentle-stderr: the aliases in the loop are not listed
+fatal: alias loop detected: expansion of 'loop' does not terminate
 
 #### ls-files
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }

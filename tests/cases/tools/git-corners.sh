@@ -14,19 +14,25 @@ Reviewed-by: B\n
 #### apply refuses a header that names two files
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
-printf '%s\n' 'diff --git a/one b/one' 'new file mode 100644' '--- /dev/null' '+++ b/two' '@@ -0,0 +1 @@' +x | git apply 2> /dev/null; echo "status $?"; ls
+printf '%s\n' 'diff --git a/one b/one' 'new file mode 100644' '--- /dev/null' '+++ b/two' '@@ -0,0 +1 @@' +x | git apply; echo "status $?"; ls
 ## status: 0
 ## stdout:
 status 128
+## stderr:
+error: git apply: bad git-diff - inconsistent new filename on line 2
+## wentle-stderr: it names the line that contradicts the header
+error: git apply: bad git-diff - inconsistent new filename on line 4
 
 #### branch refuses --contains with -m
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
-git commit -q --allow-empty -m one; git branch --contains=main -m other 2> /dev/null; echo "status $?"; git branch
+git commit -q --allow-empty -m one; git branch --contains=main -m other 2> err; echo "status $?"; git branch; grep -o '^usage: git branch' err >&2
 ## status: 0
 ## stdout:
 status 129
 * main
+## stderr:
+usage: git branch
 
 #### --cherry-pick pairs root commits
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
@@ -51,10 +57,16 @@ keys.env
 #### clean fails for a folder that it cannot read
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
-mkdir locked; touch locked/f; chmod 0 locked; git clean -fdq 2> /dev/null; echo "status $?"; chmod 755 locked
+mkdir locked; touch locked/f; chmod 0 locked; git clean -fdq; echo "status $?"; chmod 755 locked
 ## status: 0
 ## stdout:
 status 1
+## stderr:
+warning: could not open directory 'locked/': Permission denied
+warning: failed to remove locked/: Directory not empty
+## wentle-stderr: the removal fails for the same cause as the read
+warning: could not open directory 'locked/': Permission denied
+warning: failed to remove locked/: Permission denied
 
 #### config --file - reads standard input
 printf '[k]\nv = 1\n' | git config --file - k.v; echo "status $?"
@@ -77,7 +89,7 @@ not local
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
 echo base > f; git add f; git commit -qm one; echo theirs > f; git diff > ../p; echo ours > f; git commit -qam two
-git -c merge.conflictStyle=diff3 apply --3way ../p 2> /dev/null; cat f
+git -c merge.conflictStyle=diff3 apply --3way ../p; cat f
 ## status: 0
 ## stdout:
 <<<<<<< ours
@@ -87,12 +99,15 @@ base
 =======
 theirs
 >>>>>>> theirs
+## stderr:
+Applied patch to 'f' with conflicts.
+U f
 
 #### flags that contradict each other are refused
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
 echo 1 > f; git add f; git commit -qm one; echo 2 > f
-for c in 'log -Gx --pickaxe-regex' 'rev-list -1x HEAD' 'check-ignore -q f f' 'commit -i -o -m two f' 'checkout --orphan p -b q'; do git $c > /dev/null 2>&1; echo "$c: $?"; done
+for c in 'log -Gx --pickaxe-regex' 'rev-list -1x HEAD' 'check-ignore -q f f' 'commit -i -o -m two f' 'checkout --orphan p -b q'; do git $c > /dev/null; echo "$c: $?"; done
 ## status: 0
 ## stdout:
 log -Gx --pickaxe-regex: 128
@@ -100,6 +115,18 @@ rev-list -1x HEAD: 128
 check-ignore -q f f: 128
 commit -i -o -m two f: 128
 checkout --orphan p -b q: 128
+## stderr:
+fatal: options '-G' and '--pickaxe-regex' cannot be used together, use '--pickaxe-regex' with '-S'
+fatal: '1x': not an integer
+fatal: --quiet is only valid with a single pathname
+fatal: options '-i/--include' and '-o/--only' cannot be used together
+fatal: options '-b', '-B', and '--orphan' cannot be used together
+## wentle-stderr: shorter wording
+fatal: options '-G' and '--pickaxe-regex' cannot be used together
+fatal: '1x': not an integer
+fatal: --quiet is only valid with a single pathname
+fatal: options '-i/--include' and '-o/--only' cannot be used together
+fatal: only one way to create a branch may be given
 
 #### -W shows the ignored lines that it covers
 printf '%s\n' 1 '' 2 3 4 5 > old; seq 4 > new
@@ -209,7 +236,7 @@ v1.0-rc1
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
 echo base > f; git add f; git commit -qm one; echo theirs > f; git diff > ../p; echo ours > f; git commit -qam two
-git apply --3way ../p 2> /dev/null; echo wrong > f; git add f
+git apply --3way ../p; echo wrong > f; git add f
 git checkout -q -m f; echo "status $?"; cat f; git status -s
 ## status: 0
 ## stdout:
@@ -220,6 +247,9 @@ ours
 theirs
 >>>>>>> theirs
 UU f
+## stderr:
+Applied patch to 'f' with conflicts.
+U f
 
 #### rm takes an empty submodule out of .gitmodules
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
@@ -259,16 +289,18 @@ one
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
 echo 1 > f; git add f; git commit -qm one; echo 2 > f; git stash -q
-git stash branch try "$(git rev-parse stash)" > /dev/null 2>&1; echo "status $?"
+git stash branch try "$(git rev-parse stash)" > /dev/null; echo "status $?"
 ## status: 0
 ## stdout:
 status 0
+## stderr:
+Switched to a new branch 'try'
 
 #### a stash in which a file became a folder pops
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
 echo 1 > f; git add f; git commit -qm one; git rm -q f; mkdir f; echo new > f/g
-git stash -qu; git stash pop -q --index 2> /dev/null; echo "status $?"; git stash list | wc -l
+git stash -qu; git stash pop -q --index; echo "status $?"; git stash list | wc -l
 ## status: 0
 ## stdout:
 status 0
@@ -302,7 +334,7 @@ seq 9 | tee never both long > plain; git add .; git commit -qm one
 sed -i 1s/^/x/ never; sed -i '5s/.*/same\ntheirs/' both long plain; git stash -q
 sed -i 9s/^/y/ never; sed -i '5s/.*/same\nours/' both long plain; git commit -qam two
 for style in merge diff3 zdiff3; do
-    git -c merge.conflictStyle=$style stash pop -q 2> /dev/null > /dev/null; git status -s; paste -s never both long plain
+    git -c merge.conflictStyle=$style stash pop -q > /dev/null; git status -s; paste -s never both long plain
     git reset -q --hard
 done
 ## status: 0
@@ -331,6 +363,10 @@ UU plain
 1	2	3	4	same	ours	theirs	6	7	8	9
 1	2	3	4	same	<<<<<<<<<< Updated upstream	ours	|||||||||| Stash base	5	==========	theirs	>>>>>>>>>> Stashed changes	6	7	8	9
 1	2	3	4	same	<<<<<<< Updated upstream	ours	||||||| Stash base	5	=======	theirs	>>>>>>> Stashed changes	6	7	8	9
+## wentle-stderr: -q does not silence the warning
+warning: Cannot merge binary files: never (Updated upstream vs. Stashed changes)
+warning: Cannot merge binary files: never (Updated upstream vs. Stashed changes)
+warning: Cannot merge binary files: never (Updated upstream vs. Stashed changes)
 
 #### replacement objects and grafts change the history that is shown
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
@@ -373,7 +409,7 @@ all: \n
 export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE='1700000000 +0000'}
 git init -q -b main r; cd r
 echo 0 > f; git add f; git commit -qm one; for i in 1 2; do echo $i > f; git stash -qm $i; done
-touch .git/refs/stash.lock; git stash drop 2> /dev/null || echo refused; git stash list
+touch .git/refs/stash.lock; git stash drop || echo refused; git stash list
 rm .git/refs/stash.lock; git stash drop -q; git stash list; git show stash:f
 ## status: 0
 ## stdout:
@@ -382,3 +418,17 @@ stash@{0}: On main: 2
 stash@{1}: On main: 1
 stash@{0}: On main: 1
 1
+## stderr:
+error: cannot lock ref 'refs/stash': Unable to create '/workspace/r/.git/refs/stash.lock': File exists.
+
+Another git process seems to be running in this repository, e.g.
+an editor opened by 'git commit'. Please make sure all processes
+are terminated then try again. If it still fails, a git process
+may have crashed in this repository earlier:
+remove the file manually to continue.
+error: refs/stash@{0}: Could not drop stash entry
+## wentle-stderr: shorter advice
+fatal: Unable to create '/workspace/r/.git/refs/stash.lock': File exists.
+
+Another git process seems to be running in this repository.
+If there is none, an earlier one was killed: remove the file and try again.

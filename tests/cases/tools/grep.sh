@@ -394,6 +394,22 @@ grep --nope a; echo $?; grep -A x a; echo $?; grep -EF a; echo $?; grep; echo $?
 2
 2
 0
+## stderr:
+grep: unrecognized option '--nope'
+Usage: grep [OPTION]... PATTERNS [FILE]...
+Try 'grep --help' for more information.
+grep: x: invalid context length argument
+grep: conflicting matchers specified
+Usage: grep [OPTION]... PATTERNS [FILE]...
+Try 'grep --help' for more information.
+## wentle-stderr: a missing pattern is named, and a bad option gets no usage line
+grep: unrecognized option '--nope'
+Try 'grep --help' for more information.
+grep: x: invalid context length argument
+grep: conflicting matchers specified
+grep: no pattern given
+Usage: grep [OPTION]... PATTERNS [FILE]...
+Try 'grep --help' for more information.
 
 #### a write error is reported
 echo a | grep a > /dev/full; echo $?
@@ -421,6 +437,9 @@ rg -P '^(\((?1)*\))$' f; echo $?
 2
 (())
 2
+## stderr:
+grep: the pattern recursed more than 1000 deep, so matches may be missing
+rg: the pattern recursed more than 1000 deep, so matches may be missing
 
 #### standard input that is also the output is refused
 seq 3 > log; grep 1 < log >> log; echo "status $?"; cat log
@@ -430,3 +449,5 @@ status 2
 1
 2
 3
+## stderr:
+grep: (standard input): input file is also the output

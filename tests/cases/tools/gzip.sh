@@ -42,7 +42,7 @@ original 1000000
 #### members follow each other, and trailing garbage is a warning
 { echo a | gzip; echo b | gzip; } > two.gz; zcat two.gz
 head -c 9 /dev/zero | cat two.gz - | zcat; echo $?
-echo garbage | cat two.gz - | zcat 2>/dev/null; echo $?
+echo garbage | cat two.gz - | zcat; echo $?
 ## status: 0
 ## stdout:
 a
@@ -53,11 +53,16 @@ b
 a
 b
 2
+## stderr:
+
+gzip: stdin: decompression OK, trailing garbage ignored
+## wentle-stderr: no empty line before a message
+gzip: stdin: decompression OK, trailing garbage ignored
 
 #### damage is an error, and leaves no partial file
 seq 10000 | gzip | head -c 500 > cut.gz
-gzip -t cut.gz 2>/dev/null; echo $?
-gunzip cut.gz 2>/dev/null; echo $?; ls
+gzip -t cut.gz; echo $?
+gunzip cut.gz; echo $?; ls
 echo plain | gunzip 2>&1 | grep .
 echo plain | zcat -f
 ## status: 0
@@ -67,6 +72,14 @@ echo plain | zcat -f
 cut.gz
 gzip: stdin: not in gzip format
 plain
+## stderr:
+
+gzip: cut.gz: unexpected end of file
+
+gzip: cut.gz: unexpected end of file
+## wentle-stderr: no empty line before a message
+gzip: cut.gz: unexpected end of file
+gzip: cut.gz: unexpected end of file
 
 #### what cannot be done is skipped with a reason
 mkdir d; echo x | tee f > f.gz

@@ -62,6 +62,11 @@ echo é > f; iconv -t latin1 -o f f; od -An -tx1 f; ls
 f
 
 #### an unknown encoding is an error
-iconv -f NO-SUCH-CODE -t UTF-8 < /dev/null 2>/dev/null
+iconv -f NO-SUCH-CODE -t UTF-8 < /dev/null
 ## status: 1
 ## stdout:
+## stderr:
+iconv: failed to start conversion processing: No such file or directory
+## wentle-stderr: the encoding is named
+iconv: conversion from `NO-SUCH-CODE' is not supported
+Try 'iconv --help' for more information.

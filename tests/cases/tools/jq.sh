@@ -111,7 +111,6 @@ echo '{"a":4}' | jq -f filter.jq; jq -n -1
 -1
 
 #### exit statuses
-exec 2>/dev/null
 for filter in true false null empty '1, null' 'error("x")' '1 +' nope halt '"x" | halt_error' '{} | halt_error(7)'; do jq -ne "$filter" > /dev/null; printf '%s ' $?; done
 echo '{' | jq .; echo $?; jq . absent; echo $?; jq --nope; echo $?; jq -n --argjson a '{' 1; echo $?
 ## status: 0
@@ -120,6 +119,42 @@ echo '{' | jq .; echo $?; jq . absent; echo $?; jq --nope; echo $?; jq -n --argj
 2
 2
 2
+## stderr:
+jq: error (at <unknown>): x
+jq: error: syntax error, unexpected end of file at <top-level>, line 1, column 3:
+    1 +
+      ^
+jq: 1 compile error
+jq: error: nope/0 is not defined at <top-level>, line 1, column 1:
+    nope
+    ^^^^
+jq: 1 compile error
+x{}
+jq: parse error: Unfinished JSON term at EOF at line 2, column 0
+jq: error: Could not open file absent: No such file or directory
+jq: Unknown option --nope
+Use jq --help for help with command-line options,
+or see the jq manpage, or online docs at https://jqlang.org
+jq: invalid JSON text passed to --argjson
+Use jq --help for help with command-line options,
+or see the jq manpage, or online docs at https://jqlang.org
+## wentle-stderr: usage errors have the form that all the utilities share
+jq: error (at <unknown>): x
+jq: error: syntax error, unexpected end of file at <top-level>, line 1, column 3:
+    1 +
+      ^
+jq: 1 compile error
+jq: error: nope/0 is not defined at <top-level>, line 1, column 1:
+    nope
+    ^^^^
+jq: 1 compile error
+x{}
+jq: parse error: Unfinished JSON term at EOF at line 2, column 0
+jq: error: Could not open file absent: No such file or directory
+jq: unrecognized option '--nope'
+Try 'jq --help' for more information.
+jq: invalid JSON text passed to --argjson
+Try 'jq --help' for more information.
 
 #### numbers keep their spelling until they are computed with
 echo '[1.0, 1.10, 1e3, -0, 0.00001, 1e-7, 100000000000000000001, 9007199254740993]' | jq -c '., map(. + 0), map(-.), map(tostring), (.[6] == 100000000000000000000)'

@@ -193,15 +193,48 @@ No file to patch.  Skipping patch.\n
 
 #### names that lead out of the folder are refused
 mkdir inner; cd inner
-printf '%s\n' '--- /dev/null' '+++ ../escaped' '@@ -0,0 +1 @@' +x | patch -p0 -f > /dev/null; echo $?
+printf '%s\n' '--- /dev/null' '+++ ../escaped' '@@ -0,0 +1 @@' +x | patch -p0 -f >&2; echo $?
 ln -s .. up
-printf '%s\n' '--- /dev/null' '+++ up/escaped' '@@ -0,0 +1 @@' +x | patch -p0 -f > /dev/null 2>&1 || echo refused
+printf '%s\n' '--- /dev/null' '+++ up/escaped' '@@ -0,0 +1 @@' +x | patch -p0 -f >&2 || echo refused
 ls ..
 ## status: 0
 ## stdout:
 1
 refused
 inner
+## stderr:
+Ignoring potentially dangerous file name ../escaped
+can't find file to patch at input line 3
+Perhaps you used the wrong -p or --strip option?
+The text leading up to this was:
+--------------------------
+|--- /dev/null
+|+++ ../escaped
+--------------------------
+No file to patch.  Skipping patch.
+1 out of 1 hunk ignored
+Invalid file name up/escaped -- skipping patch
+## wentle-stderr: a name that leads out through a link is treated like one with `..`
+Ignoring potentially dangerous file name ../escaped
+can't find file to patch at input line 3
+Perhaps you used the wrong -p or --strip option?
+The text leading up to this was:
+--------------------------
+|--- /dev/null
+|+++ ../escaped
+--------------------------
+No file to patch.  Skipping patch.
+1 out of 1 hunk ignored
+Ignoring potentially dangerous file name up/escaped
+can't find file to patch at input line 3
+Perhaps you used the wrong -p or --strip option?
+The text leading up to this was:
+--------------------------
+|--- /dev/null
+|+++ up/escaped
+--------------------------
+No file to patch.  Skipping patch.
+1 out of 1 hunk ignored
 
 #### creating a file that exists is refused
 echo here > f

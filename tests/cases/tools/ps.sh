@@ -30,10 +30,24 @@ descending
 
 #### no match and a wrong column fail
 ps -o pid= -p 30000; echo $?
-ps -o nonsense 2>/dev/null
+ps -o nonsense
 ## status: 1
 ## stdout:
 1
+## stderr:
+error: unknown user-defined format specifier "nonsense"
+
+Usage:
+ ps [options]
+
+ Try 'ps --help <simple|list|output|threads|misc|all>'
+  or 'ps --help <s|l|o|t|m|a>'
+ for additional help text.
+
+For more details see ps(1).
+## wentle-stderr: usage errors have the form that all the utilities share
+ps: unknown user-defined format specifier "nonsense"
+Try 'ps --help' for more information.
 
 #### pgrep finds by name, command line and parent
 sleep 101 & first=$!; sleep 102 &
@@ -50,7 +64,7 @@ sleep 101
 #### pkill sends the chosen signal
 sleep 101 & first=$!; sleep 102 &
 until [ $(pgrep -cx sleep) = 2 ]; do :; done
-pkill -9 -f '^sleep 101'; wait $first 2>/dev/null; echo $?
+{ pkill -9 -f '^sleep 101'; wait $first; } 2>/dev/null; echo $?
 pkill sleep; wait $!; echo $?; pkill sleep
 ## status: 1
 ## stdout:

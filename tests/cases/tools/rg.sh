@@ -40,6 +40,29 @@ f:a
 2
 2
 2
+## stderr:
+rg: missing: No such file or directory (os error 2)
+rg: missing: No such file or directory (os error 2)
+rg: regex parse error:
+    (?:()
+    ^
+error: unclosed group
+rg: unrecognized flag --nope
+rg: ripgrep requires at least one pattern to execute a search
+rg: No files were searched, which means ripgrep probably applied a filter you didn't expect.
+Running with --debug will show why files are being skipped.
+## wentle-stderr: no error numbers, and usage errors have the form that all the utilities share
+rg: missing: No such file or directory
+rg: missing: No such file or directory
+rg: regex parse error:
+    (?:()
+    ^
+error: unclosed group
+rg: unrecognized option '--nope'
+Try 'rg --help' for more information.
+rg: ripgrep requires at least one pattern to execute a search
+Try 'rg --help' for more information.
+rg: No files were searched; a filter may have excluded them all. See --files, -u and --hidden.
 
 #### case, words, lines and fixed strings
 printf '%s\n' Foo foo foobar a.c abc > f
@@ -150,6 +173,8 @@ c.foo
 c.foo
 rust: *.rs
 2
+## stderr:
+rg: unrecognized file type: nope
 
 #### depth, size and links
 mkdir -p d/e; echo a > d/small; seq 1000 > d/e/big; ln -s d/e link
@@ -165,6 +190,8 @@ link/big
 d/e/big
 d/small
 2
+## stderr:
+rg: File system loop found: d/e/up points to an ancestor d
 
 #### sorting
 mkdir a; touch -d 2020-01-01 z; touch -d 2021-01-01 a.b; touch -d 2022-01-01 y a/x
@@ -266,6 +293,15 @@ rg -Un '\{\n\s+x' f; rg -U --multiline-dotall -o 'x.*?\}' f; rg 'x\n' f; echo $?
 x
 }
 2
+## stderr:
+rg: the literal "\n" is not allowed in a regex
+
+Consider enabling multiline mode with the --multiline flag (or -U for short).
+When multiline mode is enabled, new line characters can be matched.
+## wentle-stderr: the hint is worded differently
+rg: the literal "\n" is not allowed in a regex
+
+With --multiline (-U), a match can include newlines.
 
 #### Perl patterns
 echo 'price=$35 noon' > f
@@ -276,6 +312,21 @@ rg -Po '(?<=\$)\d+' f; rg -Po '(.)\1' -r '[$1]' f; rg --engine auto -o '\w+(?==)
 [o]
 price
 2
+## stderr:
+rg: regex parse error:
+    (?:(?=a))
+       ^^^
+error: look-around, including look-ahead and look-behind, is not supported
+
+Consider enabling PCRE2 with the --pcre2 flag, which can handle backreferences
+and look-around.
+## wentle-stderr: the hint is worded differently
+rg: regex parse error:
+    (?:(?=a))
+       ^^^
+error: look-around, including look-ahead and look-behind, is not supported
+
+With --pcre2 (-P), look-around and back-references work.
 
 #### JSON lines
 printf 'a\nxb\n' > f; rg --json -B1 b > /tmp/out

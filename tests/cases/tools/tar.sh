@@ -180,21 +180,26 @@ tar cf a.tar "$PWD/../f"; tar cf b.tar /workspace/f; tar tf a.tar; tar tf b.tar
 ## stdout:
 f
 workspace/f
+## stderr:
+tar: Removing leading `/workspace/d/../' from member names
+tar: Removing leading `/' from member names
 
 #### the archive does not contain itself
-touch f; tar cf a.tar . 2>/dev/null; tar tf a.tar
+touch f; tar cf a.tar .; tar tf a.tar
 ## status: 0
 ## stdout:
 ./
 ./f
+## stderr:
+tar: ./a.tar: file is the archive; not dumped
 
 #### trouble is reported with status 2
 touch f; seq 1000 > text
 tar cf a.tar absent f; echo $?; tar tf a.tar
 tar xf absent.tar; echo $?
-tar tf text 2>/dev/null; echo $?
-tar tzf a.tar 2>/dev/null; echo $?
-tar c text | head -c 2000 | tar xO > /dev/null 2>&1; echo $?
+tar tf text; echo $?
+tar tzf a.tar; echo $?
+tar c text | head -c 2000 | tar xO > /dev/null; echo $?
 ## status: 0
 ## stdout:
 2
@@ -207,6 +212,27 @@ f
 tar: absent: Cannot stat: No such file or directory
 tar: Exiting with failure status due to previous errors
 tar: absent.tar: Cannot open: No such file or directory
+tar: Error is not recoverable: exiting now
+tar: This does not look like a tar archive
+tar: Skipping to next header
+tar: Exiting with failure status due to previous errors
+
+gzip: stdin: not in gzip format
+tar: Child returned status 1
+tar: Error is not recoverable: exiting now
+tar: Unexpected EOF in archive
+tar: Unexpected EOF in archive
+tar: Error is not recoverable: exiting now
+## wentle-stderr: tar decompresses by itself, and reports each fault once
+tar: absent: Cannot stat: No such file or directory
+tar: Exiting with failure status due to previous errors
+tar: absent.tar: Cannot open: No such file or directory
+tar: Error is not recoverable: exiting now
+tar: This does not look like a tar archive
+tar: Exiting with failure status due to previous errors
+tar: a.tar: not in gzip format
+tar: Error is not recoverable: exiting now
+tar: Unexpected EOF in archive
 tar: Error is not recoverable: exiting now
 
 #### every compression is written, and recognised when read
@@ -260,7 +286,7 @@ H4sIAAAAAAACA+3VTQ6CMBCG4a49RU9QaClwHuQnNgIafozHt7IybIyaGhLeZzNNN7OYfDNKRWXrumNd
 bWKEjMUfzONUDFKKnbofBHZsvobv8T7/63dmfZFGKfIffP5R6/pzyPX/zf5PNfuf/Y/gTsVQhe7x8f7Xsc6skFqp6ObKyXXkP5Tx
 0kwbnL8xZrn/zH8X81/f/yzNE+4/9x+hNa6vt5h/q8k/+QcAAAAAAADwiweYGrZuACgAAA==
 END
-echo safe > victim; mkdir out; tar xf a.tgz -C out 2>/dev/null; echo $?
+echo safe > victim; mkdir out; tar xf a.tgz -C out; echo $?
 ls; cat victim out/soft out/fine; stat -c %h victim
 ## status: 0
 ## stdout:
@@ -272,6 +298,18 @@ safe
 x
 x
 1
+## stderr:
+tar: Removing leading `../' from member names
+tar: ../climbed: Member name contains '..'
+tar: up/linked: Cannot open: Not a directory
+tar: Removing leading `../' from hard link targets
+tar: hard: Cannot hard link to ‘victim’: No such file or directory
+tar: Exiting with failure status due to previous errors
+## wentle-stderr: the link that leads out and the hard link are refused by name
+tar: ../climbed: Member name contains '..'
+tar: up/linked: Cannot open: A symbolic link leads out of the target folder
+tar: hard: Member name contains '..'
+tar: Exiting with failure status due to previous errors
 
 #### TAR_OPTIONS comes before the arguments
 mkdir d; touch d/code d/keys.env 'd/my notes'

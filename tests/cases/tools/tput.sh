@@ -59,6 +59,9 @@ tput -T xterm nonsense; echo $?
 ## stdout:
 2
 4
+## stderr:
+tput: No value for $TERM and no -T specified
+tput: unknown terminfo capability 'nonsense'
 
 #### capabilities from standard input
 printf 'bold\ncup 1 1\n' | tput -T xterm -S | od -An -c

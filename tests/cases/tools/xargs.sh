@@ -49,6 +49,9 @@ e
 7 8 9
 1
 1
+## stderr:
+xargs: argument list too long
+xargs: argument line too long
 
 #### a long input is split
 seq 100000 | xargs sh -c 'echo $#' sh

@@ -100,9 +100,9 @@ new
 
 #### existing files are replaced only on request
 echo old > f; zip -q a.zip f; echo new > f
-unzip -q a.zip 2>/dev/null; echo $?
+unzip -q a.zip; echo $?
 unzip -qn a.zip; cat f
-echo y | unzip -q a.zip 2>/dev/null; cat f
+echo y | unzip -q a.zip; cat f
 echo new > f; unzip -qo a.zip; cat f
 ## status: 0
 ## stdout:
@@ -110,6 +110,14 @@ echo new > f; unzip -qo a.zip; cat f
 new
 old
 old
+## stderr-escaped:
+replace f? [y]es, [n]o, [A]ll, [N]one, [r]ename:  NULL\n
+(EOF or read error, treating as "[N]one" ...)\n
+replace f? [y]es, [n]o, [A]ll, [N]one, [r]ename:\x20
+## wentle-stderr-escaped: the prompt does not offer to rename
+replace f? [y]es, [n]o, [A]ll, [N]one:  NULL\n
+(EOF or read error, treating as "[N]one" ...)\n
+replace f? [y]es, [n]o, [A]ll, [N]one:\x20
 
 #### symbolic links are followed unless they are to be stored
 echo x > f; ln -s f l; zip -q a.zip l; zip -qy b.zip l
@@ -136,8 +144,8 @@ zip -q - a | cat > z.zip; unzip -p z.zip
 #### trouble has Info-ZIP's statuses
 zip a.zip absent; echo $?
 unzip absent; echo $?
-echo text > plain.zip; unzip -q plain.zip > /dev/null 2>&1; echo $?
-echo payload > f; zip -q0 a.zip f; sed -i s/payload/PAYLOAD/ a.zip; unzip -tq a.zip > /dev/null 2>&1; echo $?
+echo text > plain.zip; unzip -q plain.zip >&2; echo $?
+echo payload > f; zip -q0 a.zip f; sed -i s/payload/PAYLOAD/ a.zip; unzip -tq a.zip >&2; echo $?
 ## status: 0
 ## stdout:
 	zip warning: name not matched: absent
@@ -147,6 +155,22 @@ zip error: Nothing to do! (a.zip)
 9
 9
 2
+## stderr:
+unzip:  cannot find or open absent, absent.zip or absent.ZIP.
+[plain.zip]
+  End-of-central-directory signature not found.  Either this file is not
+  a zipfile, or it constitutes one disk of a multi-part archive.  In the
+  latter case the central directory and zipfile comment will be found on
+  the last disk(s) of this archive.
+unzip:  cannot find zipfile directory in one of plain.zip or
+        plain.zip.zip, and cannot find plain.zip.ZIP, period.
+f                       bad CRC a2157296  (should be 5f48ce12)
+At least one error was detected in a.zip.
+## wentle-stderr: shorter wording, with no checksums
+unzip:  cannot find or open absent, absent.zip or absent.ZIP.
+unzip:  cannot find zipfile directory in plain.zip: invalid Zip archive: Could not find EOCD
+f:  Invalid checksum
+At least one error was detected in a.zip.
 
 #### an encrypted archive from the real zip is read
 base64 -d > a.zip <<END
@@ -169,7 +193,7 @@ lgIAAAACAAAAAgAAAAAAAAAAAAAA/6EpAAAAdXBQSwECFAMUAAAAAAAAACEAgxbcjAEAAAABAAAACQAA
 dXAvbGlua2VkUEsBAhQDFAAAAAAAAAAhAIMW3IwBAAAAAQAAAAQAAAAAAAAAAAAAAIABcwAAAGZpbmVQSwUGAAAAAAQABADRAAAA
 lgAAAAAA
 END
-unzip -q a.zip -d out > /dev/null 2>&1 || echo warned
+unzip -q a.zip -d out >&2 || echo warned
 ls; ls out/fine
 ## status: 0
 ## stdout:
@@ -177,6 +201,13 @@ warned
 a.zip
 out
 out/fine
+## stderr:
+checkdir error:  out/up exists but is not directory
+                 unable to process up/linked.
+## wentle-stderr: each refused member is reported
+warning:  skipped ../climbed, whose name contains "../"
+error:  cannot create out/up
+        File exists
 
 #### the target folder may be reached through a link
 mkdir real d; ln -s real link; echo x > d/f; zip -qr a.zip d
