@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::fast::FixedState;
 
-use crate::{Equivalence, myers, shape};
+use crate::{Equivalence, search, shape};
 
 /// Lines of the old text that are replaced by lines of the new. One of the ranges may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub fn changes(old: &[&[u8]], new: &[&[u8]], settings: &Settings) -> Vec<Change>
             true => vec![false; lines.len()],
             false => shape::plainly_changed(lines, other, distinct),
         });
-    let marks = myers::mark(&unmarked(&old, &removed), &unmarked(&new, &added), settings.minimal);
+    let marks = search::mark(&unmarked(&old, &removed), &unmarked(&new, &added), distinct, settings.minimal);
     for (changed, marks) in [&mut removed, &mut added].into_iter().zip(marks) {
         changed
             .iter_mut()

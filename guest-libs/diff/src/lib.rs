@@ -23,8 +23,8 @@ mod compare;
 mod equivalence;
 mod header;
 mod hunk;
-mod myers;
 mod read;
+mod search;
 mod shape;
 mod write;
 

@@ -69,6 +69,17 @@ fn a_minimal_diff_keeps_a_longest_common_subsequence() {
 }
 
 #[test]
+fn a_block_moved_in_a_long_text_is_the_only_change() {
+    let text: String = (0..20_000).map(|number| format!("{number}\n")).collect();
+    let old = lines(text.as_bytes());
+    let moved = [&old[600..], &old[..600]].concat();
+    for (old, new) in [(&old, &moved), (&moved, &old)] {
+        let changes = changes(old, new, &Settings::default());
+        assert_eq!(changes.iter().map(|change| change.old.len() + change.new.len()).sum::<usize>(), 1200);
+    }
+}
+
+#[test]
 fn a_damaged_patch_never_panics() {
     let sample = b"diff --git a/x b/y\nrename to y\n--- \"a\\170\"\t1970-01-01 00:00:00 +0000\n+++ b\n@@ -1,3 +1,2 @@\n a\n-b\n c\n\
         ***************\n*** 1,2 ****\n! a\n  b\n--- 1,2 ----\n! c\n  b\n2c2\n< a\n---\n> b\n\\ none\n";
