@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, DateTime};
 use jiff::tz::{Offset, TimeZone};
-use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
+use jiff::{Span, Timestamp, ToSpan, Zoned};
 
 use crate::Time;
 
@@ -44,9 +44,9 @@ pub fn zone(time: Time) -> String {
 }
 
 /// `time`, for jiff's calendar.
-pub fn zoned(time: Time) -> ZonedDateTime {
+pub fn zoned(time: Time) -> Zoned {
     let zone = Offset::from_seconds(time.offset).unwrap_or(Offset::UTC).to_time_zone();
-    Timestamp::from_second(time.seconds).unwrap_or_default().to_zoned_datetime(zone)
+    Timestamp::from_second(time.seconds).unwrap_or_default().to_zoned(zone)
 }
 
 /// What a text says about a date.
@@ -101,7 +101,7 @@ fn date(year: i16, month: i8, day: i8) -> Option<Date> {
 
 fn place(moment: DateTime, offset: Option<i32>) -> Option<Time> {
     let zone = offset.map_or(Ok(TimeZone::system()), |east| Offset::from_seconds(east).map(TimeZone::fixed));
-    let zoned = moment.to_zoned_datetime(zone.ok()?).ok()?;
+    let zoned = moment.to_zoned(zone.ok()?).ok()?;
     Some(Time { seconds: zoned.timestamp().as_second(), offset: zoned.offset().seconds() })
 }
 

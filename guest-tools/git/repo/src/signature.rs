@@ -30,7 +30,9 @@ impl Signature {
         let (name, rest) = line.split_once_str("<").unwrap_or((line, b""));
         let email = rest.split_str(">").next().unwrap_or_default();
         let date = rest.rsplit_str(">").next().unwrap_or_default();
-        let time = date.to_str().ok().and_then(gix_date::parse_header).unwrap_or_default();
+        // git ignores what follows the zone, while gitoxide would drop the zone or the whole date.
+        let date = date.to_str().unwrap_or_default().split_whitespace().take(2).collect::<Vec<_>>().join(" ");
+        let time = gix_date::parse_header(&date).unwrap_or_default();
         Self { name: name.trim_ascii().into(), email: email.into(), time }
     }
 
@@ -121,4 +123,17 @@ fn tidy(text: &[u8]) -> BString {
     let start = text.iter().position(is_content).unwrap_or(0);
     let end = text.iter().rposition(is_content).map_or(0, |last| last + 1);
     text[start..end].iter().copied().filter(|byte| !b"\n<>".contains(byte)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_after_the_zone_is_ignored() {
+        for tail in ["", " extra", " at 12:00"] {
+            let time = Signature::parse(format!("A <a@b> 1000 +0100{tail}").as_bytes()).time;
+            assert_eq!((time.seconds, time.offset), (1000, 3600), "{tail}");
+        }
+    }
 }
