@@ -215,7 +215,7 @@ impl Sink {
 
 impl Drop for Sink {
     fn drop(&mut self) {
-        // A caller that cares has flushed already.
+        // A caller that needs the error has flushed already.
         let _ = self.flush();
     }
 }

@@ -18,7 +18,7 @@ pub enum Blanks {
     IgnoreAll,
 }
 
-/// The differences between lines that a comparison overlooks.
+/// The differences between lines that a comparison ignores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Equivalence {
     /// Those in white space.

@@ -2,29 +2,29 @@
 
 /// What is known of a line before any search.
 #[derive(Clone, Copy, PartialEq)]
-enum Clue {
+enum LineClass {
     /// The other text lacks it.
     Unmatched,
     /// The other text has it so often, like a blank line or a brace, that a match means little.
-    Commonplace,
+    Frequent,
     /// It is worth matching.
     Useful,
 }
 
-/// Marks the lines to call changed without a search: those that `other` lacks, and commonplace lines deep among
+/// Marks the lines to call changed without a search: those that `other` lacks, and frequent lines deep among
 /// those. That shortens the search, and keeps a rewritten block in one piece.
 pub fn plainly_changed(lines: &[u32], other: &[u32], distinct: usize) -> Vec<bool> {
     let mut counts = vec![0; distinct];
     other.iter().for_each(|line| counts[*line as usize] += 1);
     let often = 5 * rough_square_root(lines.len() / 64);
-    let clue = |line: &u32| match counts[*line as usize] {
-        0 => Clue::Unmatched,
-        count if count > often => Clue::Commonplace,
-        _ => Clue::Useful,
+    let class = |line: &u32| match counts[*line as usize] {
+        0 => LineClass::Unmatched,
+        count if count > often => LineClass::Frequent,
+        _ => LineClass::Useful,
     };
-    let mut clues: Vec<_> = lines.iter().map(clue).collect();
-    clues.split_mut(|clue| *clue == Clue::Useful).for_each(keep_what_may_match);
-    clues.into_iter().map(|clue| clue != Clue::Useful).collect()
+    let mut classes: Vec<_> = lines.iter().map(class).collect();
+    classes.split_mut(|class| *class == LineClass::Useful).for_each(keep_what_may_match);
+    classes.into_iter().map(|class| class != LineClass::Useful).collect()
 }
 
 /// The power of two at or below the square root, and at least 1.
@@ -32,30 +32,32 @@ fn rough_square_root(number: usize) -> usize {
     1 << (number.max(1).ilog2() / 2)
 }
 
-/// In a stretch without useful lines, makes useful all commonplace lines but the isolated ones in its interior.
-fn keep_what_may_match(stretch: &mut [Clue]) {
-    let is_commonplace = |clue: &&Clue| **clue == Clue::Commonplace;
-    let start = stretch.iter().take_while(is_commonplace).count();
-    let end = stretch.len() - stretch[start..].iter().rev().take_while(is_commonplace).count();
-    stretch[..start].fill(Clue::Useful);
-    stretch[end..].fill(Clue::Useful);
+/// In a stretch without useful lines, makes useful all frequent lines but the isolated ones in its interior.
+fn keep_what_may_match(stretch: &mut [LineClass]) {
+    let is_frequent = |class: &&LineClass| **class == LineClass::Frequent;
+    let start = stretch.iter().take_while(is_frequent).count();
+    let end = stretch.len() - stretch[start..].iter().rev().take_while(is_frequent).count();
+    stretch[..start].fill(LineClass::Useful);
+    stretch[end..].fill(LineClass::Useful);
 
     let block = &mut stretch[start..end];
-    let is_diluted = block.iter().filter(is_commonplace).count() * 4 > block.len();
+    let is_diluted = block.iter().filter(is_frequent).count() * 4 > block.len();
     let longest_isolated = if is_diluted { 0 } else { rough_square_root(block.len() / 4) };
-    for run in block.split_mut(|clue| *clue == Clue::Unmatched).filter(|run| run.len() > longest_isolated) {
-        run.fill(Clue::Useful);
+    for run in
+        block.split_mut(|class| *class == LineClass::Unmatched).filter(|run| run.len() > longest_isolated)
+    {
+        run.fill(LineClass::Useful);
     }
     keep_edge(block.iter_mut());
     keep_edge(block.iter_mut().rev());
 }
 
 /// A block's edge ends with three unmatched lines in a row, or else at the first one past eight lines.
-fn keep_edge<'a>(clues: impl Iterator<Item = &'a mut Clue>) {
+fn keep_edge<'a>(classes: impl Iterator<Item = &'a mut LineClass>) {
     let mut streak = 0;
-    for (depth, clue) in clues.enumerate() {
-        if *clue != Clue::Unmatched {
-            (*clue, streak) = (Clue::Useful, 0);
+    for (depth, class) in classes.enumerate() {
+        if *class != LineClass::Unmatched {
+            (*class, streak) = (LineClass::Useful, 0);
         } else if depth >= 8 || streak == 2 {
             return;
         } else {

@@ -43,20 +43,20 @@ impl Default for Frame {
 impl Frame {
     /// Lays out in rows of `width` columns, or without one in a single endless row.
     pub fn new(prompt: &[u8], line: &[u8], point: usize, width: Option<usize>) -> Self {
-        let mut pen = Pen { frame: Self::default(), at: Position::default(), width };
-        pen.prompt(prompt);
-        pen.stop();
+        let mut tracker = Cursor { frame: Self::default(), at: Position::default(), width };
+        tracker.prompt(prompt);
+        tracker.stop();
         let mut start = 0;
         loop {
             if start <= point {
-                pen.frame.cursor = pen.frame.stops.len() - 1;
+                tracker.frame.cursor = tracker.frame.stops.len() - 1;
             }
             if start == line.len() {
-                return pen.frame;
+                return tracker.frame;
             }
             let end = next_boundary(line, start);
-            pen.character(&line[start..end]);
-            pen.stop();
+            tracker.character(&line[start..end]);
+            tracker.stop();
             start = end;
         }
     }
@@ -81,14 +81,14 @@ pub fn strip_markers(prompt: &[u8]) -> Vec<u8> {
 }
 
 /// Follows the terminal's cursor as bytes are added to a frame.
-struct Pen {
+struct Cursor {
     frame: Frame,
     /// Its column equals the width while the cursor waits at the margin.
     at: Position,
     width: Option<usize>,
 }
 
-impl Pen {
+impl Cursor {
     fn prompt(&mut self, mut prompt: &[u8]) {
         while let Some(&byte) = prompt.first() {
             let len = match byte {

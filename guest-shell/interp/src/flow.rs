@@ -26,7 +26,7 @@ pub enum Unwind {
     Exit(Status),
     /// SIGINT sends an interactive or session shell back to its top level.
     Interrupt,
-    /// The host has given up on the session's current request.
+    /// The host has abandoned the session's current request.
     Abandon,
 }
 

@@ -1,4 +1,4 @@
-//! `bash --session`: a shell that lives on between the host's requests.
+//! `bash --session`: a shell that persists between the host's requests.
 
 use shell_syntax::{is_name, print, quote};
 use wentle_sys::{Errno, fs, session};

@@ -14,7 +14,7 @@ use gnu_options::Options;
 use posix_fs::draft::Draft;
 
 use crate::compression::{GZIP_MAGIC, gzip_header};
-use crate::stream::{Counted, Fault, Pump, peek, skip_padding};
+use crate::stream::{Copier, Counted, Fault, peek, skip_padding};
 use crate::time;
 
 gnu_options::options! {
@@ -63,7 +63,7 @@ struct Gzip {
     verbose: bool,
     suffix: String,
     level: Compression,
-    pump: Pump,
+    copier: Copier,
     listed: Vec<Sizes>,
     status: u8,
 }
@@ -99,8 +99,8 @@ pub fn zcat(args: Args) -> Result<u8> {
     Gzip { task: Task::Decompress, to_stdout: true, ..Gzip::default() }.run(args)
 }
 
-/// All three commands speak as `gzip`.
-fn complain(message: impl std::fmt::Display) {
+/// All three commands prefix their messages with `gzip`.
+fn report_error(message: impl std::fmt::Display) {
     let _ = Output::stdout().flush();
     eprintln!("gzip: {message}");
 }
@@ -151,7 +151,7 @@ impl Gzip {
 
     fn warn(&mut self, message: String) {
         if !self.quiet {
-            complain(message);
+            report_error(message);
         }
         if self.status == 0 {
             self.status = WARNING;
@@ -161,7 +161,7 @@ impl Gzip {
     fn visit(&mut self, path: &Path, is_nested: bool) {
         let result = if path == "-" && !is_nested { self.filter() } else { self.file(path, is_nested) };
         if let Err(error) = result {
-            complain(error);
+            report_error(error);
             self.status = 1;
         }
     }
@@ -203,7 +203,7 @@ impl Gzip {
             _ if in_place && !metadata.is_file() => " is not a directory or a regular file - ignored".into(),
             Task::Compress if in_place && has_suffix && !self.force => {
                 if !is_nested && !self.quiet {
-                    complain(format!("{shown} already has {} suffix -- unchanged", self.suffix));
+                    report_error(format!("{shown} already has {} suffix -- unchanged", self.suffix));
                 }
                 return Ok(());
             }
@@ -353,13 +353,13 @@ impl Gzip {
             let mut checked = CrcWriter::new(&mut *out);
             // The decoder checks the sum anyway; computing it again is only for showing it.
             let out: &mut dyn Write = if self.task == Task::List { &mut checked } else { checked.get_mut() };
-            sizes.plain += self.pump.copy(&mut member, out).map_err(explain)?;
+            sizes.plain += self.copier.copy(&mut member, out).map_err(explain)?;
             sizes.framing += FRAMING
                 + member.header().and_then(GzHeader::filename).map_or(0, |name| name.len() as u64 + 1);
             sizes.crc = checked.crc().sum();
         }
         if self.force && self.task == Task::Decompress {
-            self.pump.copy(&mut source, out).map_err(explain)?;
+            self.copier.copy(&mut source, out).map_err(explain)?;
         } else if sizes.framing == 0 {
             return Err(not_gzip(path, source.unread()));
         } else if !skip_padding(&mut source).on(path)? {

@@ -12,9 +12,9 @@ pub enum Fault {
 
 /// Copies streams through one buffer, which grows only if they are long.
 #[derive(Default)]
-pub struct Pump(Vec<u8>);
+pub struct Copier(Vec<u8>);
 
-impl Pump {
+impl Copier {
     /// Copies all of `from`, and returns its length.
     pub fn copy(&mut self, from: &mut dyn Read, to: &mut dyn Write) -> Result<u64, Fault> {
         let mut reader = Reader::with_buffer(from, std::mem::take(&mut self.0));

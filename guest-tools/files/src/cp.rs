@@ -82,7 +82,7 @@ pub fn cp(args: Args) -> Result<u8> {
                 }
             }
             Opt::RemoveDestination => settings.remove_targets = true,
-            Opt::Sparse => copier.pump.sparse = choose("--sparse", &parser.value(), &WHEN)?,
+            Opt::Sparse => copier.copy_buffer.sparse = choose("--sparse", &parser.value(), &WHEN)?,
             Opt::StripSlashes => targets.strip_slashes = true,
             Opt::Symbolic => settings.method = Method::SymbolicLink,
             Opt::Suffix => policy.backup.set_suffix(parser.value())?,

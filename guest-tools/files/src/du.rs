@@ -70,7 +70,7 @@ impl Usage {
 }
 
 #[derive(Default)]
-struct Survey {
+struct Counter {
     measure: Measure,
     follow: Follow,
     all: bool,
@@ -96,7 +96,7 @@ struct Printer {
 
 /// Measures the room that files take.
 pub fn du(args: Args) -> Result<u8> {
-    let (mut parser, mut survey) = (Opt::parser(args), Survey::default());
+    let (mut parser, mut counter) = (Opt::parser(args), Counter::default());
     let mut printer =
         Printer { scale: Scale::from_environment("DU_BLOCK_SIZE"), time_format: "%F %R".into(), end: b'\n' };
     let (mut list, mut with_total, mut summarize) = (None, false, false);
@@ -105,48 +105,48 @@ pub fn du(args: Args) -> Result<u8> {
         let text = value.as_deref().unwrap_or_default();
         match option {
             Opt::Null => printer.end = 0,
-            Opt::All => survey.all = true,
-            Opt::Apparent => survey.measure = Measure::Length,
+            Opt::All => counter.all = true,
+            Opt::Apparent => counter.measure = Measure::Length,
             Opt::BlockSize => printer.scale = Scale::parse(text)?,
-            Opt::Bytes => (survey.measure, printer.scale) = (Measure::Length, Scale::blocks(1)),
+            Opt::Bytes => (counter.measure, printer.scale) = (Measure::Length, Scale::blocks(1)),
             Opt::Total => with_total = true,
-            Opt::FollowOperands => survey.follow = Follow::Operands,
+            Opt::FollowOperands => counter.follow = Follow::Operands,
             Opt::Depth => {
                 let invalid = |_| Error::usage(format!("invalid maximum depth {}", quote::text(text)));
-                survey.max_depth = Some(number::parse_count(text.as_bytes()).map_err(invalid)?);
+                counter.max_depth = Some(number::parse_count(text.as_bytes()).map_err(invalid)?);
             }
             Opt::List => list = value,
             Opt::Human => printer.scale = Scale::Human(1024),
-            Opt::Inodes => survey.measure = Measure::Inodes,
+            Opt::Inodes => counter.measure = Measure::Inodes,
             Opt::Kibibytes => printer.scale = Scale::blocks(1 << 10),
-            Opt::FollowAll => survey.follow = Follow::Always,
-            Opt::CountLinks => survey.count_links = true,
+            Opt::FollowAll => counter.follow = Follow::Always,
+            Opt::CountLinks => counter.count_links = true,
             Opt::Mebibytes => printer.scale = Scale::blocks(1 << 20),
-            Opt::FollowNone => survey.follow = Follow::Never,
-            Opt::Separate => survey.separate = true,
+            Opt::FollowNone => counter.follow = Follow::Never,
+            Opt::Separate => counter.separate = true,
             Opt::Si => printer.scale = Scale::Human(1000),
             Opt::Summarize => summarize = true,
-            Opt::Threshold => survey.threshold = parse_threshold(text)?,
+            Opt::Threshold => counter.threshold = parse_threshold(text)?,
             Opt::Time => {
-                survey.time =
+                counter.time =
                     Some(value.map_or(Ok(Time::Modified), |which| choose("--time", &which, &TIMES))?)
             }
             Opt::TimeStyle => printer.time_format = parse_time_style(text)?,
             Opt::ExcludeFrom => {
-                survey
+                counter
                     .excluded
                     .extend(std::fs::read(text).on(text)?.split(|&byte| byte == b'\n').map(Vec::from));
             }
-            Opt::Exclude => survey.excluded.push(text.as_bytes().to_vec()),
-            Opt::OneFileSystem => survey.one_file_system = true,
+            Opt::Exclude => counter.excluded.push(text.as_bytes().to_vec()),
+            Opt::OneFileSystem => counter.one_file_system = true,
         }
     }
-    if summarize && survey.all {
+    if summarize && counter.all {
         return Err(Error::usage("cannot both summarize and show all entries"));
-    } else if summarize && let Some(depth @ 1..) = survey.max_depth.replace(0) {
+    } else if summarize && let Some(depth @ 1..) = counter.max_depth.replace(0) {
         return Err(Error::usage(format!("warning: summarizing conflicts with --max-depth={depth}")));
     }
-    if survey.measure == Measure::Inodes && matches!(printer.scale, Scale::Blocks(..)) {
+    if counter.measure == Measure::Inodes && matches!(printer.scale, Scale::Blocks(..)) {
         printer.scale = Scale::blocks(1);
     }
     let paths = match (list, parser.operands()) {
@@ -156,12 +156,12 @@ pub fn du(args: Args) -> Result<u8> {
     };
     let mut total = Usage::default();
     for path in &paths {
-        total.add(survey.visit(path.as_ref(), &printer)?.0);
+        total.add(counter.visit(path.as_ref(), &printer)?.0);
     }
     if with_total {
-        printer.print(total, survey.time, b"total")?;
+        printer.print(total, counter.time, b"total")?;
     }
-    Ok(survey.status)
+    Ok(counter.status)
 }
 
 const TIMES: [(&str, Time); 5] = [
@@ -188,7 +188,7 @@ fn parse_time_style(text: &OsStr) -> Result<String> {
     }
 }
 
-impl Survey {
+impl Counter {
     /// A pattern may match the whole path, or its last components.
     fn is_excluded(&self, path: &[u8]) -> bool {
         let mut tails = (0..path.len()).filter(|&at| at == 0 || path[at - 1] == b'/').map(|at| &path[at..]);

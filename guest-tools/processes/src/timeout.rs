@@ -25,7 +25,7 @@ const TIMED_OUT: u8 = 124;
 const RELAYED: [Signal; 4] = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM];
 
 #[derive(Default)]
-struct Watch {
+struct Supervisor {
     child: Pid,
     name: String,
     signal: Option<Signal>,
@@ -40,20 +40,20 @@ struct Watch {
 pub fn timeout(args: Args) -> Result<u8> {
     command::set_failure_status(exec::OWN_FAILURE);
     let (mut parser, mut preserve_status) = (Opt::parser(args).stop_at_operand(), false);
-    let mut watch = Watch { signal: Some(Signal::TERM), ..Watch::default() };
+    let mut supervisor = Supervisor { signal: Some(Signal::TERM), ..Supervisor::default() };
     while let Some(option) = parser.next_option()? {
         match option {
             Opt::Preserve => preserve_status = true,
-            Opt::Foreground => watch.foreground = true,
-            Opt::KillAfter => watch.grace = parse_duration(&parser.value())?,
-            Opt::Signal => watch.signal = posix_process::signal::parse(&parser.value())?,
-            Opt::Verbose => watch.verbose = true,
+            Opt::Foreground => supervisor.foreground = true,
+            Opt::KillAfter => supervisor.grace = parse_duration(&parser.value())?,
+            Opt::Signal => supervisor.signal = posix_process::signal::parse(&parser.value())?,
+            Opt::Verbose => supervisor.verbose = true,
         }
     }
     let operands = parser.operands();
     gnu_options::expect_operands(&operands, 2, usize::MAX)?;
     let (limit, command) = (parse_duration(&operands[0])?, &operands[1..]);
-    if !watch.foreground {
+    if !supervisor.foreground {
         // A session's leader cannot do this, and leads its group already.
         let _ = process::setpgid(0, 0);
     }
@@ -65,16 +65,16 @@ pub fn timeout(args: Args) -> Result<u8> {
     for caught in RELAYED.into_iter().chain([Signal::CHLD, Signal::ALRM]) {
         signal::set(caught, Disposition::Catch).map_err(sys::io_error)?;
     }
-    watch.name = quote::text(&command[0]);
+    supervisor.name = quote::text(&command[0]);
     let spawned = Environment::inherited()?.spawn(command, &actions);
-    watch.child =
-        spawned.map_err(|errno| exec::failure(&format!("failed to run command {}", watch.name), errno))?;
-    watch.deadline = after(limit);
-    match watch.wait()? {
-        status if watch.timed_out && !preserve_status && status != WaitStatus::Killed(Signal::KILL) => {
+    supervisor.child = spawned
+        .map_err(|errno| exec::failure(&format!("failed to run command {}", supervisor.name), errno))?;
+    supervisor.deadline = after(limit);
+    match supervisor.wait()? {
+        status if supervisor.timed_out && !preserve_status && status != WaitStatus::Killed(Signal::KILL) => {
             Ok(TIMED_OUT)
         }
-        status @ WaitStatus::Killed(fatal) if !watch.timed_out => {
+        status @ WaitStatus::Killed(fatal) if !supervisor.timed_out => {
             // Ending the same way shows the caller what happened. Failing that, the status does.
             let _ = signal::set(fatal, Disposition::Default);
             let _ = process::kill(process::getpid(), Some(fatal));
@@ -88,7 +88,7 @@ fn after(limit: Duration) -> Option<Instant> {
     (!limit.is_zero()).then(|| Instant::now() + limit)
 }
 
-impl Watch {
+impl Supervisor {
     fn wait(&mut self) -> Result<WaitStatus> {
         loop {
             // A signal that comes after this cuts the wait below short, so none is missed.
@@ -108,7 +108,7 @@ impl Watch {
                 (self.timed_out, self.deadline) = (true, None);
                 self.send(self.signal);
             } else {
-                // Its only failure is the interruption that is hoped for.
+                // It fails only when a signal interrupts it, which is expected.
                 let _ = sys::time::sleep(left.min(Duration::from_secs(86_400)));
             }
         }

@@ -116,7 +116,7 @@ impl Uniq {
         if self.ignore_case { left.eq_ignore_ascii_case(right) } else { left == right }
     }
 
-    /// Prints each line as soon as its fate is known.
+    /// Prints each line as soon as it is known to be selected.
     fn filter(&self, reader: &mut Reader, name: &OsString, out: &mut Output) -> Result<()> {
         let (mut first, mut run, mut printed) = (Vec::new(), 0, false);
         let waits = self.count || self.drop_repeated;

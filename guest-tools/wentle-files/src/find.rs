@@ -14,7 +14,7 @@ use crate::gitignore::Rules;
 use crate::grep::{MAX_LINE, line_too_long};
 use crate::python::Wildcard;
 use crate::skipped::Skipped;
-use crate::walk::{Entry, Facts, Walk, Wanted};
+use crate::walk::{Entry, FileInfo, Walk, Wanted};
 
 const HITS_PER_FILE: usize = 3;
 
@@ -34,7 +34,7 @@ struct Found {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     #[serde(flatten)]
-    facts: Facts,
+    facts: FileInfo,
 }
 
 impl Glob {

@@ -6,7 +6,7 @@ use command::sys::abi::fs::Access;
 use command::{OsStrExt, Result, sys};
 use serde::{Deserialize, Serialize};
 
-use crate::walk::{self, Facts};
+use crate::walk::{self, FileInfo};
 use crate::{Refusal, reply};
 
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ struct Listing {
 struct Listed {
     name: String,
     #[serde(flatten)]
-    facts: Facts,
+    facts: FileInfo,
     writable: bool,
 }
 

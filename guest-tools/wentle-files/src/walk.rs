@@ -36,7 +36,7 @@ impl Wanted {
 
 /// What replies say of a file.
 #[derive(Serialize)]
-pub struct Facts {
+pub struct FileInfo {
     #[serde(rename = "type")]
     kind: Kind,
     size: u64,
@@ -72,10 +72,10 @@ impl Entry {
     }
 
     /// `None` for a link that leads nowhere.
-    pub fn facts(&self) -> Option<Facts> {
+    pub fn facts(&self) -> Option<FileInfo> {
         let found = fs::metadata(&self.path).ok()?;
         let modified = found.mtime() as f64 + found.mtime_nsec() as f64 * 1e-9;
-        Some(Facts { kind: self.kind, size: found.len(), modified })
+        Some(FileInfo { kind: self.kind, size: found.len(), modified })
     }
 
     /// What is in it, if it is a directory.

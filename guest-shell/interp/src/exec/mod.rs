@@ -177,7 +177,7 @@ impl Shell {
         outcome
     }
 
-    /// Runs the command after `!`. Its own failure is no error; those inside it are spared only if `set -e` is on.
+    /// Runs the command after `!`. Its own failure is no error; those inside it are ignored only if `set -e` is on.
     #[inline(never)]
     fn negated(&mut self, command: &Command) -> Outcome {
         match &command.kind {

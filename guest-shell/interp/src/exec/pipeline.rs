@@ -109,7 +109,7 @@ impl Shell {
         })
     }
 
-    /// Starts a program without a subshell, if nobody could tell. Any failure is left for a subshell to report.
+    /// Starts a program without a subshell, if that makes no visible difference. Any failure is left for a subshell to report.
     pub(super) fn spawn_directly(
         &mut self,
         command: &Command,

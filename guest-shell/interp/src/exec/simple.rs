@@ -176,7 +176,7 @@ impl Shell {
             (Err(Unwind::Fail(status)), Callee::Builtin(builtin)) if self.is_fatal(builtin) => {
                 Err(Unwind::Exit(status))
             }
-            // Bash would have forked by now, so that only the child suffers.
+            // Bash would have forked by now, so that only the child is affected.
             (Err(Unwind::Discard), Callee::Program) => Err(Unwind::Fail(1)),
             (Err(Unwind::Fatal), Callee::Program) => Err(Unwind::Fail(self.fatal_status())),
             (redirected, _) => redirected,

@@ -66,7 +66,7 @@ pub struct Job {
     pub text: Vec<u8>,
     /// Whether the user has been told of its present state.
     pub notified: bool,
-    /// Whether it is spared the shell's SIGHUP.
+    /// Whether the shell sends it no SIGHUP.
     pub survives_hangup: bool,
     pipefail: bool,
     /// When it last started or stopped, which decides `%+` and `%-`.

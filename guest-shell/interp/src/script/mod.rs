@@ -239,7 +239,7 @@ impl Shell {
         self.absorb(outcome).or(self.has(Opt::Onecmd).then_some(self.status))
     }
 
-    /// Takes any outcome at the top level of a shell that lives on. Returns a status if it is to exit.
+    /// Takes any outcome at the top level of a persistent shell. Returns a status if it is to exit.
     pub(crate) fn absorb(&mut self, outcome: Outcome) -> Option<Status> {
         self.status = match outcome {
             Err(Unwind::Exit(status)) => return Some(status),

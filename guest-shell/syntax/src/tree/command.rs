@@ -16,7 +16,7 @@ pub struct Command {
     pub redirects: Box<[Redirect]>,
     /// The value of `LINENO` while it runs.
     pub line: u32,
-    /// Whether a newline, not a `;`, followed it in its sequence. Only the printer cares.
+    /// Whether a newline, not a `;`, followed it in its sequence. Only the printer uses this.
     pub ends_line: bool,
 }
 

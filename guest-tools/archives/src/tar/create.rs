@@ -19,7 +19,7 @@ use super::write::ArchiveWriter;
 use super::{Run, cannot, read};
 use crate::compression::Finish;
 use crate::extraction::relative;
-use crate::stream::{Counted, Fault, Pump};
+use crate::stream::{Copier, Counted, Fault};
 
 type Identity = (u64, u64);
 
@@ -69,7 +69,7 @@ fn pack(run: &Run, writer: ArchiveWriter, archive: Identity, stored: HashMap<Vec
         account_names: Default::default(),
         noted_prefixes: HashSet::new(),
         packed: Vec::new(),
-        pump: Pump::default(),
+        copier: Copier::default(),
     };
     for operand in &settings.operands {
         fs::metadata(operand.folder.join(".")).map_err(|error| cannot("open", &operand.folder, &error))?;
@@ -98,7 +98,7 @@ struct Packer<'a> {
     noted_prefixes: HashSet<Vec<u8>>,
     /// What `--remove-files` is to remove, once the archive is whole.
     packed: Vec<PathBuf>,
-    pump: Pump,
+    copier: Copier,
 }
 
 impl Packer<'_> {
@@ -175,10 +175,10 @@ impl Packer<'_> {
         Ok(())
     }
 
-    /// Writes exactly the `size` bytes that the header promised. Returns whether the file had them.
+    /// Writes exactly the `size` bytes that the header states. Returns whether the file had them.
     fn copy(&mut self, file: File, name: &[u8], size: u64) -> Result<bool> {
         let end = self.writer.out.count + size;
-        match self.pump.copy(&mut file.take(size), &mut self.writer.out) {
+        match self.copier.copy(&mut file.take(size), &mut self.writer.out) {
             Err(Fault::Write(error)) => return Err(error.into()),
             Err(Fault::Read(error)) => self.run.fail(cannot("read", command::path(name), &error)),
             Ok(len) if len < size => {

@@ -17,7 +17,7 @@ use super::select::{Selection, trim_slashes};
 use super::settings::{Existing, Settings};
 use super::{Run, cannot, read};
 use crate::extraction::{Destination, has_dot_dot, relative};
-use crate::stream::{Fault, Pump};
+use crate::stream::{Copier, Fault};
 use crate::time::set_modified;
 
 pub fn extract(run: &Run) -> Result<()> {
@@ -30,7 +30,7 @@ pub fn extract(run: &Run) -> Result<()> {
         listing: Listing::new(settings, settings.verbosity, settings.to_stdout),
         destination: enter(settings, &home.join(folder))?,
         mode_mask: if settings.keeps_modes { 0o7777 } else { 0o777 & !umask() },
-        pump: Pump::default(),
+        copier: Copier::default(),
         has_noted_slash: false,
     };
     // Members may go to several folders, in any order. Those that were left are finished last.
@@ -95,7 +95,7 @@ struct Extractor<'a> {
     listing: Listing<'a>,
     destination: Destination,
     mode_mask: u32,
-    pump: Pump,
+    copier: Copier,
     has_noted_slash: bool,
 }
 
@@ -151,7 +151,7 @@ impl Extractor<'_> {
 
     /// The outer error is the archive's, and the inner one the writer's.
     fn copy(&mut self, member: &Member, data: &mut dyn Read, out: &mut dyn Write) -> Result<io::Result<()>> {
-        match self.pump.copy(data, out) {
+        match self.copier.copy(data, out) {
             Ok(len) if len < member.size => Err(read::damaged(ErrorKind::UnexpectedEof.into())),
             Ok(_) => Ok(Ok(())),
             Err(Fault::Read(error)) => Err(read::damaged(error)),

@@ -14,12 +14,12 @@ use std::fmt::Display;
 use command::{Error, Output};
 
 /// Prints a line of these tools' own on standard error, after what is pending on standard output.
-fn complain(message: impl Display) {
+fn report_error(message: impl Display) {
     let _ = Output::stdout().flush();
     eprintln!("{message}");
 }
 
 fn give_up(status: u8, message: impl Display) -> Error {
-    complain(message);
+    report_error(message);
     Error::silent(status)
 }

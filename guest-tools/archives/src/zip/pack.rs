@@ -14,7 +14,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, System, ZipArchive, ZipWriter};
 
 use super::entry::{Entry, percent_saved, shown, to_dos};
-use crate::stream::{Counted, Fault, Pump, peek};
+use crate::stream::{Copier, Counted, Fault, peek};
 
 gnu_options::options! {
     enum Opt, "[OPTION]... ARCHIVE [FILE]... [-x PATTERN...] [-i PATTERN...]",
@@ -325,15 +325,15 @@ impl Zip {
         steps: &[Step],
     ) -> io::Result<(File, Vec<Entry>)> {
         let file = File::options().read(true).write(true).create_new(true).open(draft)?;
-        let (mut writer, mut pump) =
-            (ZipWriter::new(BufWriter::new(file)).set_auto_large_file(), Pump::default());
+        let (mut writer, mut copier) =
+            (ZipWriter::new(BufWriter::new(file)).set_auto_large_file(), Copier::default());
         if let Some(old) = &old {
             writer.set_raw_comment(old.comment().into())?;
         }
         for step in steps {
             match (step, &mut old) {
                 (Step::Keep(entry), Some(old)) => writer.raw_copy_file(old.by_index_raw(entry.index)?)?,
-                (Step::Write(source, _), _) => match self.add(&mut writer, source, &mut pump) {
+                (Step::Write(source, _), _) => match self.add(&mut writer, source, &mut copier) {
                     Ok(()) => {}
                     Err(Fault::Write(error)) => return Err(error),
                     // Carrying on would lose the copy that the archive has.
@@ -347,7 +347,7 @@ impl Zip {
                         )));
                     }
                     Err(Fault::Read(error)) => {
-                        super::complain(format!(
+                        super::report_error(format!(
                             "zip warning: could not read {}: {}",
                             source.path.display(),
                             error_text(&error)
@@ -367,7 +367,7 @@ impl Zip {
         &self,
         writer: &mut ZipWriter<BufWriter<File>>,
         source: &Source,
-        pump: &mut Pump,
+        copier: &mut Copier,
     ) -> std::result::Result<(), Fault> {
         let Source { name, path, metadata } = source;
         let data: Box<dyn Read> = match metadata.file_type() {
@@ -407,7 +407,8 @@ impl Zip {
             options = options.with_extended_timestamp(Some(time), None, None).map_err(unwritable)?;
         }
         writer.start_file_with_options(options.name(name)).map_err(unwritable)?;
-        pump.copy(&mut data, writer)
+        copier
+            .copy(&mut data, writer)
             .map(drop)
             .or_else(|fault| writer.abort_file().map_err(unwritable).and(Err(fault)))
     }

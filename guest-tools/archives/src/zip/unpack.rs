@@ -12,9 +12,9 @@ use posix_glob::Flags;
 use zip::{ZipArchive, ZipReadOptions};
 
 use super::entry::{Entry, shown};
-use super::{complain, give_up, listing};
+use super::{give_up, listing, report_error};
 use crate::extraction::{Destination, has_dot_dot, relative};
-use crate::stream::{Fault, Pump};
+use crate::stream::{Copier, Fault};
 use crate::time::set_modified;
 
 gnu_options::options! {
@@ -67,7 +67,7 @@ struct Unzip {
     times_skipped: usize,
     password: Option<Vec<u8>>,
     quiet: usize,
-    pump: Pump,
+    copier: Copier,
     status: u8,
 }
 
@@ -174,7 +174,7 @@ impl Unzip {
     }
 
     fn fail(&mut self, status: u8, message: String) {
-        complain(message);
+        report_error(message);
         self.status = self.status.max(status);
     }
 
@@ -188,7 +188,7 @@ impl Unzip {
 
     /// Returns whether all of a member was copied and its checksum is right.
     fn copy(&mut self, data: &mut dyn Read, entry: &Entry, out: &mut dyn Write) -> bool {
-        match self.pump.copy(data, out) {
+        match self.copier.copy(data, out) {
             Ok(_) => return true,
             Err(Fault::Read(error)) => {
                 self.fail(DAMAGED, format!("{}:  {}", entry.shown(), error_text(&error)))
@@ -339,7 +339,7 @@ impl Unzip {
             match answer.chars().next() {
                 Some(letter @ ('y' | 'n')) => return letter == 'y',
                 Some(letter @ ('A' | 'N')) => self.overwrites = Some(letter == 'A'),
-                Some(_) => complain(format!("error:  invalid response [{}]", answer.trim_end())),
+                Some(_) => report_error(format!("error:  invalid response [{}]", answer.trim_end())),
                 None => {
                     self.fail(WARNING, " NULL\n(EOF or read error, treating as \"[N]one\" ...)".into());
                     self.overwrites = Some(false);

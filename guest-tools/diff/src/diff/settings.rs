@@ -108,7 +108,7 @@ pub struct Settings {
     pub strips_returns: bool,
 }
 
-/// What is settled only once all options are known.
+/// What is decided only once all options are known.
 #[derive(Default)]
 struct Pending {
     format: Option<Format>,

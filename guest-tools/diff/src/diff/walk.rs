@@ -56,7 +56,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn operands(&mut self, paths: [PathBuf; 2]) -> Result<u8> {
         let mut pair = self.examine(paths)?;
-        // A file is compared with its namesake in a folder.
+        // A file is compared with the file of that name in a folder.
         for (folder, file) in [(0, 1), (1, 0)] {
             if pair[folder].is_dir() && !pair[file].is_dir() && pair[file].metadata.is_some() {
                 if pair[file].name() == b"-" {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use command::Output;
 use linediff::PatchReader;
 
-use super::settings::{Doubt, Settings};
+use super::settings::{IfReversed, Settings};
 
 impl Settings {
     /// Prints a message. A failure to do so must not leave files half patched; it shows at exit.
@@ -39,23 +39,23 @@ impl Settings {
         answer.trim_end().into()
     }
 
-    /// States a sign that the patch is the wrong way round, and decides what to do; never [`Doubt::Ask`].
-    pub fn resolve(&self, sign: &str, is_reversed: bool) -> Doubt {
+    /// States a sign that the patch is the wrong way round, and decides what to do; never [`IfReversed::Ask`].
+    pub fn resolve(&self, sign: &str, is_reversed: bool) -> IfReversed {
         let (verb, doing) = if is_reversed { ("Ignore", "Ignoring") } else { ("Assume", "Assuming") };
-        match self.doubt {
-            Doubt::Skip => self.remark(&format!("{sign}  Skipping patch.\n")),
-            Doubt::Reverse => self.remark(&format!("{sign}  {doing} -R.\n")),
-            Doubt::Ignore => self.remark(&format!("{sign}  Applying it anyway.\n")),
-            Doubt::Ask if self.ask(&format!("{sign}  {verb} -R? [n] ")).starts_with('y') => {
-                return Doubt::Reverse;
+        match self.if_reversed {
+            IfReversed::Skip => self.remark(&format!("{sign}  Skipping patch.\n")),
+            IfReversed::Reverse => self.remark(&format!("{sign}  {doing} -R.\n")),
+            IfReversed::Ignore => self.remark(&format!("{sign}  Applying it anyway.\n")),
+            IfReversed::Ask if self.ask(&format!("{sign}  {verb} -R? [n] ")).starts_with('y') => {
+                return IfReversed::Reverse;
             }
-            Doubt::Ask if self.ask("Apply anyway? [n] ").starts_with('y') => return Doubt::Ignore,
-            Doubt::Ask => {
+            IfReversed::Ask if self.ask("Apply anyway? [n] ").starts_with('y') => return IfReversed::Ignore,
+            IfReversed::Ask => {
                 self.remark("Skipping patch.\n");
-                return Doubt::Skip;
+                return IfReversed::Skip;
             }
         }
-        self.doubt
+        self.if_reversed
     }
 
     /// Explains that a patch names no file that exists, and asks for one.

@@ -7,7 +7,7 @@ use linediff::{Format, Header, Hunk, PatchReader, Place, Target, Tolerance, Writ
 
 use super::names::Names;
 use super::originals::Original;
-use super::settings::{Doubt, Settings};
+use super::settings::{IfReversed, Settings};
 use super::store::{LINK_MODE, Store};
 
 pub struct Job<'a, 'b> {
@@ -116,10 +116,10 @@ impl<'a, 'b> Job<'a, 'b> {
     /// Returns whether to go on, despite a sign that the patch is the wrong way round.
     fn settle(&mut self, sign: &str) -> bool {
         let decision = self.settings.resolve(sign, self.is_reversed);
-        if decision == Doubt::Reverse {
+        if decision == IfReversed::Reverse {
             self.reverse();
         }
-        decision != Doubt::Skip
+        decision != IfReversed::Skip
     }
 
     fn is_for_link(&self) -> bool {
@@ -208,7 +208,8 @@ impl<'a, 'b> Job<'a, 'b> {
 
     /// Whether the first hunk fits better backwards.
     fn seems_reversed(&self, original: &[u8]) -> bool {
-        let Some(first) = self.hunks.first().filter(|_| self.settings.doubt != Doubt::Ignore) else {
+        let Some(first) = self.hunks.first().filter(|_| self.settings.if_reversed != IfReversed::Ignore)
+        else {
             return false;
         };
         let target = Target::new(original);

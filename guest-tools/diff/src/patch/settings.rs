@@ -38,7 +38,7 @@ gnu_options::options! {
 
 /// What to do about a patch that seems to be the wrong way round.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Doubt {
+pub enum IfReversed {
     #[default]
     Ask,
     Skip,
@@ -55,7 +55,7 @@ pub struct Settings {
     pub reject_file: Option<PathBuf>,
     pub strip: Option<usize>,
     pub reverse: bool,
-    pub doubt: Doubt,
+    pub if_reversed: IfReversed,
     pub never_asks: bool,
     pub tolerance: Tolerance,
     pub removes_empty: bool,
@@ -83,10 +83,10 @@ pub fn parse(args: Args) -> Result<Settings> {
             Opt::Output => settings.output = Some(parser.value().into()),
             Opt::RejectFile => settings.reject_file = Some(parser.value().into()),
             Opt::Reverse => settings.reverse = true,
-            Opt::Forward => settings.doubt = Doubt::Skip,
-            Opt::Batch if settings.doubt != Doubt::Ask => settings.never_asks = true,
-            Opt::Batch => (settings.doubt, settings.never_asks) = (Doubt::Reverse, true),
-            Opt::Force => (settings.doubt, settings.never_asks) = (Doubt::Ignore, true),
+            Opt::Forward => settings.if_reversed = IfReversed::Skip,
+            Opt::Batch if settings.if_reversed != IfReversed::Ask => settings.never_asks = true,
+            Opt::Batch => (settings.if_reversed, settings.never_asks) = (IfReversed::Reverse, true),
+            Opt::Force => (settings.if_reversed, settings.never_asks) = (IfReversed::Ignore, true),
             Opt::Fuzz => settings.tolerance.fuzz = count(&parser.bytes(), "fuzz factor")?,
             Opt::Loose => settings.tolerance.loose_blanks = true,
             Opt::RemoveEmpty => settings.removes_empty = true,

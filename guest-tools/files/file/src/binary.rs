@@ -1,6 +1,6 @@
 //! Recognises binary formats by their first bytes.
 
-use super::Verdict;
+use super::FileKind;
 
 /// Formats of which only the name is told: an offset, the bytes there, a description and a MIME type.
 const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
@@ -32,11 +32,11 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
 ];
 
 /// `last` is the file's last four bytes, if they could be read.
-pub fn identify(data: &[u8], last: Option<[u8; 4]>) -> Option<Verdict> {
+pub fn identify(data: &[u8], last: Option<[u8; 4]>) -> Option<FileKind> {
     let is_present =
         |(at, magic, ..): &&(usize, &[u8], _, _)| data.get(*at..).is_some_and(|rest| rest.starts_with(magic));
     if let Some((_, _, description, mime_type)) = SIGNATURES.iter().find(is_present) {
-        return Some(Verdict::binary(*description, mime_type));
+        return Some(FileKind::binary(*description, mime_type));
     }
     let (description, mime_type) = match *data {
         [0x1f, 0x8b, ..] => (gzip(data, last)?, "application/gzip"),
@@ -71,7 +71,7 @@ pub fn identify(data: &[u8], last: Option<[u8; 4]>) -> Option<Verdict> {
         [0x7f, b'E', b'L', b'F', ..] => elf(data)?,
         _ => return None,
     };
-    Some(Verdict::binary(description, mime_type))
+    Some(FileKind::binary(description, mime_type))
 }
 
 fn name_of(code: u8, names: &[(u8, &'static str)]) -> &'static str {

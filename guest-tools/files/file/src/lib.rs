@@ -28,13 +28,13 @@ gnu_options::options! {
 /// How much of a file is looked at.
 const SAMPLE: u64 = 1 << 20;
 
-struct Verdict {
+struct FileKind {
     description: String,
     mime_type: &'static str,
     encoding: &'static str,
 }
 
-impl Verdict {
+impl FileKind {
     fn binary(description: impl Into<String>, mime_type: &'static str) -> Self {
         Self { description: description.into(), mime_type, encoding: "binary" }
     }
@@ -79,12 +79,12 @@ pub fn main(args: Args) -> Result<u8> {
             )?;
         }
         match (examine(name, has(Opt::Follow)), has(Opt::MimeType), has(Opt::MimeEncoding)) {
-            (Ok(verdict), true, true) => {
-                writeln!(out, "{}; charset={}", verdict.mime_type, verdict.encoding)?
+            (Ok(file_kind), true, true) => {
+                writeln!(out, "{}; charset={}", file_kind.mime_type, file_kind.encoding)?
             }
-            (Ok(verdict), true, false) => writeln!(out, "{}", verdict.mime_type)?,
-            (Ok(verdict), false, true) => writeln!(out, "{}", verdict.encoding)?,
-            (Ok(verdict), false, false) => writeln!(out, "{}", verdict.description)?,
+            (Ok(file_kind), true, false) => writeln!(out, "{}", file_kind.mime_type)?,
+            (Ok(file_kind), false, true) => writeln!(out, "{}", file_kind.encoding)?,
+            (Ok(file_kind), false, false) => writeln!(out, "{}", file_kind.description)?,
             (Err(error), ..) => {
                 let failure = if has(Opt::Strict) { "ERROR: cannot stat" } else { "cannot open" };
                 writeln!(out, "{failure} `{}' ({})", name.display(), command::error_text(&error))?;
@@ -95,11 +95,11 @@ pub fn main(args: Args) -> Result<u8> {
     Ok(status)
 }
 
-fn examine(name: &OsStr, follows: bool) -> io::Result<Verdict> {
+fn examine(name: &OsStr, follows: bool) -> io::Result<FileKind> {
     if name != "-" {
         let metadata = if follows { fs::metadata(name) } else { fs::symlink_metadata(name) }?;
-        if let Some(verdict) = special(name, &metadata)? {
-            return Ok(verdict);
+        if let Some(file_kind) = special(name, &metadata)? {
+            return Ok(file_kind);
         }
     }
     let (mut input, mut start) = (Input::open(name)?, Vec::new());
@@ -110,41 +110,41 @@ fn examine(name: &OsStr, follows: bool) -> io::Result<Verdict> {
     let as_text = text::decode(&start);
     Ok(match (start.len(), binary::identify(&start, has_end.then_some(last)), as_text) {
         (0, ..) => {
-            Verdict::binary("empty", if name == "-" { "application/x-empty" } else { "inode/x-empty" })
+            FileKind::binary("empty", if name == "-" { "application/x-empty" } else { "inode/x-empty" })
         }
-        (1, ..) => Verdict::binary("very short file (no magic)", "application/octet-stream"),
-        (_, Some(verdict), as_text) => {
-            Verdict { encoding: as_text.map_or("binary", |text| text.encoding), ..verdict }
+        (1, ..) => FileKind::binary("very short file (no magic)", "application/octet-stream"),
+        (_, Some(file_kind), as_text) => {
+            FileKind { encoding: as_text.map_or("binary", |text| text.encoding), ..file_kind }
         }
         (_, None, Some(text)) => text.identify(),
-        _ => Verdict::binary("data", "application/octet-stream"),
+        _ => FileKind::binary("data", "application/octet-stream"),
     })
 }
 
-/// The verdict on anything but a regular file.
-fn special(name: &OsStr, metadata: &Metadata) -> io::Result<Option<Verdict>> {
+/// The kind of anything but a regular file.
+fn special(name: &OsStr, metadata: &Metadata) -> io::Result<Option<FileKind>> {
     Ok(Some(match metadata.file_type() {
         kind if kind.is_file() => return Ok(None),
-        kind if kind.is_dir() => Verdict::binary(
+        kind if kind.is_dir() => FileKind::binary(
             if metadata.mode() & 0o1000 != 0 { "sticky, directory" } else { "directory" },
             "inode/directory",
         ),
         kind if kind.is_symlink() => {
             let state = if fs::metadata(name).is_ok() { "" } else { "broken " };
-            Verdict::binary(
+            FileKind::binary(
                 format!("{state}symbolic link to {}", fs::read_link(name)?.display()),
                 "inode/symlink",
             )
         }
-        kind if kind.is_fifo() => Verdict::binary("fifo (named pipe)", "inode/fifo"),
-        kind if kind.is_socket() => Verdict::binary("socket", "inode/socket"),
+        kind if kind.is_fifo() => FileKind::binary("fifo (named pipe)", "inode/fifo"),
+        kind if kind.is_socket() => FileKind::binary("socket", "inode/socket"),
         kind => {
             let (noun, mime_type) = if kind.is_char_device() {
                 ("character", "inode/chardevice")
             } else {
                 ("block", "inode/blockdevice")
             };
-            Verdict::binary(
+            FileKind::binary(
                 format!("{noun} special ({}/{})", metadata.rdev() >> 8, metadata.rdev() & 0xff),
                 mime_type,
             )

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Deserializer, Value};
 
-use super::Verdict;
+use super::FileKind;
 
 const LONG_LINE: usize = 300;
 
@@ -47,13 +47,13 @@ pub fn decode(data: &[u8]) -> Option<Text<'_>> {
 type Language = (String, &'static str, bool);
 
 impl Text<'_> {
-    pub fn identify(&self) -> Verdict {
-        let verdict = |description, mime_type| Verdict { description, mime_type, encoding: self.encoding };
+    pub fn identify(&self) -> FileKind {
+        let file_kind = |description, mime_type| FileKind { description, mime_type, encoding: self.encoding };
         if let Some((description, mime_type)) = self.data_format() {
-            return verdict(description.into(), mime_type);
+            return file_kind(description.into(), mime_type);
         }
         match self.script().or_else(|| self.language()) {
-            Some((name, mime_type, is_executable)) => verdict(
+            Some((name, mime_type, is_executable)) => file_kind(
                 format!(
                     "{name}, {}{}{}",
                     self.name,
@@ -62,7 +62,7 @@ impl Text<'_> {
                 ),
                 mime_type,
             ),
-            None => verdict(format!("{}{}", self.name, self.oddities()), "text/plain"),
+            None => file_kind(format!("{}{}", self.name, self.oddities()), "text/plain"),
         }
     }
 

@@ -75,7 +75,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     let new = if adds_new { Scan::new(&index, &pathspec, &ignore).run().untracked } else { Vec::new() };
     let new: Vec<BString> = new.iter().map(|path| path.strip_suffix(b"/").unwrap_or(path).into()).collect();
     let ignored =
-        Survey { repo, index: &index, ignore: &ignore, adds_new, ignore_missing }.check(&pathspec, &new)?;
+        Precheck { repo, index: &index, ignore: &ignore, adds_new, ignore_missing }.check(&pathspec, &new)?;
 
     let names_left_out = report_left_out(&Worktree::new(repo)?, &index, &pathspec, &new);
     staging.update_tracked(repo, &mut index, &pathspec)?;
@@ -119,7 +119,7 @@ fn change_modes(index: &mut Index, pathspec: &Pathspec, mode: Mode) -> Result<bo
 }
 
 /// A look at what the arguments name, before anything is staged.
-struct Survey<'a> {
+struct Precheck<'a> {
     repo: &'a Repo,
     index: &'a Index,
     ignore: &'a Ignore,
@@ -127,7 +127,7 @@ struct Survey<'a> {
     ignore_missing: bool,
 }
 
-impl Survey<'_> {
+impl Precheck<'_> {
     /// Fails for an argument that names nothing that could be added. Returns the ignored paths that were named.
     fn check(&self, pathspec: &Pathspec, new: &[BString]) -> Result<BTreeSet<BString>> {
         let tracked = self.index.entries().iter().map(|entry| (&entry.path, entry.mode));

@@ -46,7 +46,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (index, pathspec) = (repo.index()?, Pathspec::or_current_directory(repo, args.operands())?);
     let mut ignore = if also_ignored { Ignore::default() } else { Ignore::standard(repo)? };
     patterns.iter().for_each(|pattern| ignore.add_override(pattern));
-    let sweep = Sweep {
+    let removals = Removals {
         repo,
         index: &index,
         ignore: &ignore,
@@ -55,11 +55,11 @@ pub fn run(mut args: Args) -> Result<u8> {
         repositories: force > 1,
     };
     let mut status = 0;
-    let mut doomed = sweep.find(&pathspec);
+    let mut to_remove = removals.find(&pathspec);
     if repo.config.flag("core.ignoreCase", false)? {
-        spare_other_spellings(&index, &mut doomed);
+        keep_other_spellings(&index, &mut to_remove);
     }
-    for path in doomed {
+    for path in to_remove {
         let shown = repo.display_path(&path);
         let remove = if path.ends_with(b"/") { fs::remove_dir_all } else { fs::remove_file };
         match if dry_run { Ok(()) } else { remove(command::path(&path).to_owned()) } {
@@ -75,17 +75,17 @@ pub fn run(mut args: Args) -> Result<u8> {
 }
 
 /// Where case does not count, a tracked file may be listed under a name that the index spells otherwise.
-fn spare_other_spellings(index: &Index, doomed: &mut Vec<BString>) {
+fn keep_other_spellings(index: &Index, to_remove: &mut Vec<BString>) {
     let tracked: Vec<_> = index.entries().iter().map(|entry| entry.path.to_ascii_lowercase()).collect();
     let tracked: HashSet<_> =
         tracked.iter().flat_map(|path| paths::parents(path).chain([path.as_slice()])).collect();
-    doomed.retain(|path| {
+    to_remove.retain(|path| {
         !tracked.contains(path.strip_suffix(b"/").unwrap_or(path).to_ascii_lowercase().as_slice())
     });
 }
 
-/// What is to go.
-struct Sweep<'a> {
+/// What is to be removed.
+struct Removals<'a> {
     repo: &'a Repo,
     index: &'a Index,
     ignore: &'a Ignore,
@@ -94,26 +94,27 @@ struct Sweep<'a> {
     repositories: bool,
 }
 
-impl Sweep<'_> {
+impl Removals<'_> {
     /// The paths to remove, in order. Directories end with a slash.
     fn find(&self, pathspec: &Pathspec) -> Vec<BString> {
         let scan = Scan::new(self.index, pathspec, self.ignore);
-        // Without `-d`, a directory is spared even if it only happens to hold nothing but ignored files.
+        // Without `-d`, a directory is kept even if it only happens to hold nothing but ignored files.
         let ignored = if self.directories { Ignored::Matching } else { Ignored::All };
         let found = Scan { collapse: true, keep_empty: true, ignored, ..scan }.run();
-        let mut doomed = Vec::new();
+        let mut to_remove = Vec::new();
         for path in found.untracked.iter().chain(&found.ignored) {
             match path.strip_suffix(b"/") {
                 Some(directory) if self.directories || *path == self.repo.prefix => {
-                    self.sift(directory, pathspec, &mut doomed);
+                    self.sift(directory, pathspec, &mut to_remove);
                 }
-                None if self.wants(path, false) => doomed.push(path.clone()),
+                None if self.wants(path, false) => to_remove.push(path.clone()),
                 _ => {}
             }
         }
-        doomed.sort_unstable();
-        doomed.dedup_by(|inner, outer| inner == outer || (outer.ends_with(b"/") && inner.starts_with(outer)));
-        doomed
+        to_remove.sort_unstable();
+        to_remove
+            .dedup_by(|inner, outer| inner == outer || (outer.ends_with(b"/") && inner.starts_with(outer)));
+        to_remove
     }
 
     fn wants(&self, path: &[u8], is_directory: bool) -> bool {
@@ -121,7 +122,7 @@ impl Sweep<'_> {
     }
 
     /// Adds what is to go of an untracked `directory`. Returns whether that is all of it.
-    fn sift(&self, directory: &[u8], pathspec: &Pathspec, doomed: &mut Vec<BString>) -> bool {
+    fn sift(&self, directory: &[u8], pathspec: &Pathspec, to_remove: &mut Vec<BString>) -> bool {
         let whole = paths::join(directory, b"");
         let mut is_all = self.wants(directory, true);
         if Layout::is_nested(directory) {
@@ -129,16 +130,16 @@ impl Sweep<'_> {
         } else if is_all || self.only_ignored {
             let Ok(names) = command::list_directory(command::path(directory)) else {
                 // Removing it fails in the same way, and tells the user.
-                doomed.extend(is_all.then_some(whole));
+                to_remove.extend(is_all.then_some(whole));
                 return false;
             };
             is_all |= !names.is_empty();
             for (name, kind) in names {
                 let path = paths::join(directory, name.as_bytes());
                 if kind.is_dir() {
-                    is_all &= self.directories && self.sift(&path, pathspec, doomed);
+                    is_all &= self.directories && self.sift(&path, pathspec, to_remove);
                 } else if self.wants(&path, false) && pathspec.matches(&path) {
-                    doomed.push(path);
+                    to_remove.push(path);
                 } else {
                     is_all = false;
                 }
@@ -146,7 +147,7 @@ impl Sweep<'_> {
         }
         // The directory that the user is in stays.
         is_all &= !self.repo.prefix.starts_with(&whole);
-        doomed.extend(is_all.then_some(whole));
+        to_remove.extend(is_all.then_some(whole));
         is_all
     }
 }

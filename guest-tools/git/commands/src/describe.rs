@@ -143,7 +143,7 @@ fn describe(repo: &Repo, id: ObjectId, names: &HashMap<ObjectId, Name>, options:
 }
 
 /// Of the first few names in the history of `start`, the one that lacks the fewest of its commits, with that
-/// number. Also tells whether a name was passed over for its rank.
+/// number. Also returns whether a name was passed over for its rank.
 fn nearest<'a>(
     repo: &Repo,
     start: ObjectId,

@@ -17,7 +17,7 @@ usage: git diff-tree (-r | -p | --stat) [<options>] <tree> <tree> [[--] <path>..
 
 pub fn run(mut args: Args) -> Result<u8> {
     let repo = Repo::open()?;
-    // Scripts read this, so the user's preferences have no say.
+    // Scripts read this, so the user's settings are ignored.
     let mut options = git_diff::Options::new(&Config::default())?;
     (options.renames.detection, options.is_coloured) = (Detection::Off, false);
     let (mut recurses, mut shows_root, mut shows_merges, mut shows_id) = (false, false, false, true);

@@ -185,7 +185,7 @@ fn unstage(repo: &Repo, index: &mut Index, tree: ObjectId, pathspec: &Pathspec, 
 
 fn list_unstaged(repo: &Repo, index: &Index) -> Result<()> {
     let mut files = WorkFiles::new(repo, index)?;
-    files.overlooked = Some(git_repo::Overlooked::Dirty);
+    files.overlooked = Some(git_repo::IgnoreSubmodules::Dirty);
     for (number, change) in files.since_index(&Pathspec::default(), 0)?.iter().enumerate() {
         say!(
             if number == 0 { "Unstaged changes after reset:\n" } else { "" },

@@ -39,10 +39,10 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let mut index = repo.edit_index()?;
     let first_stages = index.by_path().map(|stages| &stages[0]);
-    let mut doomed: Vec<_> =
+    let mut to_remove: Vec<_> =
         first_stages.filter(|entry| pathspec.matches_entry(&entry.path, entry.mode)).cloned().collect();
     for (argument, part) in pathspec.parts() {
-        if !doomed.iter().any(|entry| part.matches_entry(&entry.path, entry.mode)) {
+        if !to_remove.iter().any(|entry| part.matches_entry(&entry.path, entry.mode)) {
             if !ignore_unmatched {
                 return Err(fatal!("pathspec '{argument}' did not match any files"));
             }
@@ -52,34 +52,34 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let worktree = Worktree::new(repo)?;
     let names_left_out = report_left_out(&worktree, &index, &pathspec, &[]);
-    doomed.retain(|entry| !worktree.is_left_out(entry));
+    to_remove.retain(|entry| !worktree.is_left_out(entry));
     let is_populated = |entry: &Entry| entry.mode == Mode::SUBMODULE && Layout::is_nested(&entry.path);
-    if !cached && doomed.iter().any(is_populated) {
+    if !cached && to_remove.iter().any(is_populated) {
         return Err(Error::unsupported("removing a submodule's work tree"));
     }
-    if !force && !is_safe(repo, &worktree, &doomed, cached)? {
+    if !force && !is_safe(repo, &worktree, &to_remove, cached)? {
         return Ok(1);
     }
     if !dry_run {
         index.lock()?;
-        index.remove_all(doomed.iter().map(|entry| &entry.path));
+        index.remove_all(to_remove.iter().map(|entry| &entry.path));
         if cached {
             index.save(repo)?;
         } else {
-            forget_submodules(repo, &worktree, &mut index, &doomed)?;
-            index.save_with(repo, || doomed.iter().try_for_each(|entry| worktree.remove(&entry.path)))?;
+            forget_submodules(repo, &worktree, &mut index, &to_remove)?;
+            index.save_with(repo, || to_remove.iter().try_for_each(|entry| worktree.remove(&entry.path)))?;
         }
     }
     if !quiet {
-        doomed.iter().try_for_each(|entry| say!("rm '", entry.path, "'\n"))?;
+        to_remove.iter().try_for_each(|entry| say!("rm '", entry.path, "'\n"))?;
     }
     Ok(names_left_out.into())
 }
 
-/// Takes the sections of the submodules among the `doomed` out of `.gitmodules`, and stages that.
-fn forget_submodules(repo: &Repo, worktree: &Worktree, index: &mut Index, doomed: &[Entry]) -> Result<()> {
+/// Takes the sections of the submodules among the `to_remove` out of `.gitmodules`, and stages that.
+fn forget_submodules(repo: &Repo, worktree: &Worktree, index: &mut Index, to_remove: &[Entry]) -> Result<()> {
     let is_submodule = |entry: &&Entry| entry.mode == Mode::SUBMODULE;
-    let submodules: Vec<_> = doomed.iter().filter(is_submodule).map(|entry| &entry.path).collect();
+    let submodules: Vec<_> = to_remove.iter().filter(is_submodule).map(|entry| &entry.path).collect();
     let Some(staged) = index.get(b".gitmodules").filter(|_| !submodules.is_empty()).cloned() else {
         return Ok(());
     };
@@ -102,11 +102,11 @@ fn forget_submodules(repo: &Repo, worktree: &Worktree, index: &mut Index, doomed
     index.set_all(vec![worktree.store(&staged.path, &path.symlink_metadata()?, Some(&staged))?])
 }
 
-/// Whether the contents of all the `doomed` would survive somewhere. Reports those that would not.
-fn is_safe(repo: &Repo, worktree: &Worktree, doomed: &[Entry], cached: bool) -> Result<bool> {
+/// Whether the contents of all the `to_remove` would survive somewhere. Reports those that would not.
+fn is_safe(repo: &Repo, worktree: &Worktree, to_remove: &[Entry], cached: bool) -> Result<bool> {
     let head = Index::in_memory(crate::shared::transition::files_of(repo, repo.head_tree()?)?)?;
     let [mut both, mut staged, mut unstaged] = [const { Vec::new() }; 3];
-    for entry in doomed.iter().filter(|entry| entry.stage == 0) {
+    for entry in to_remove.iter().filter(|entry| entry.stage == 0) {
         if worktree.metadata(&entry.path)?.is_none_or(|found| found.is_dir() && entry.mode != Mode::SUBMODULE)
         {
             continue;

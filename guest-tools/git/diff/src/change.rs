@@ -43,7 +43,7 @@ impl Version {
         Self::stored(path, (Mode::NONE, NULL_ID))
     }
 
-    /// A file that no repository knows of.
+    /// A file outside any repository.
     pub fn in_memory(path: &[u8], mode: Mode, content: Vec<u8>) -> Result<Self> {
         let id = git_repo::hash(Kind::Blob, &content)?;
         Ok(Self { path: path.into(), mode, id, origin: Origin::Memory(content.into()) })

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use git_repo::{
-    BString, EMPTY_TREE, Entry, FileState, Index, Kind, Mode, ObjectId, Overlooked, Pathspec, Repo, Result,
-    TreeEntry, Worktree, fatal, paths,
+    BString, EMPTY_TREE, Entry, FileState, IgnoreSubmodules, Index, Kind, Mode, ObjectId, Pathspec, Repo,
+    Result, TreeEntry, Worktree, fatal, paths,
 };
 
 use crate::{Change, MergedFile, Origin, Status, Version};
@@ -146,7 +146,7 @@ pub struct WorkFiles<'a> {
     worktree: Worktree<'a>,
     index: &'a Index,
     /// The changes within submodules that do not count, if the settings are not to decide.
-    pub overlooked: Option<Overlooked>,
+    pub overlooked: Option<IgnoreSubmodules>,
 }
 
 impl<'a> WorkFiles<'a> {
@@ -170,7 +170,7 @@ impl<'a> WorkFiles<'a> {
             }
         };
         if version.mode == Mode::SUBMODULE
-            && Overlooked::at(self.repo, path, self.overlooked)? < Overlooked::Dirty
+            && IgnoreSubmodules::at(self.repo, path, self.overlooked)? < IgnoreSubmodules::Dirty
             && self.worktree.submodule(path)?.modified
         {
             version.origin = Origin::DirtySubmodule;

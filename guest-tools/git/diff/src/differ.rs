@@ -7,8 +7,8 @@ use std::process::Stdio;
 use std::rc::Rc;
 
 use git_repo::{
-    Attribute, Attributes, BString, ByteSlice, Config, Context, Mode, ObjectId, Overlooked, Pathspec, Repo,
-    Result,
+    Attribute, Attributes, BString, ByteSlice, Config, Context, IgnoreSubmodules, Mode, ObjectId, Pathspec,
+    Repo, Result,
 };
 use git_repo::{fatal, paths, process};
 use posix_regex::Syntax;
@@ -76,7 +76,7 @@ pub struct Differ<'a> {
 }
 
 impl<'a> Differ<'a> {
-    /// Settles `options`.
+    /// Resolves `options`.
     pub fn new(repo: Option<&'a Repo>, config: &'a Config, mut options: Options) -> Result<Self> {
         if let Some(only) = options.formats.only {
             options.formats = crate::Formats { only: Some(only), ..Default::default() };
@@ -128,7 +128,9 @@ impl<'a> Differ<'a> {
         if let Some(repo) = self.repo {
             let mut overlooked = Vec::new();
             for change in changes.iter().filter(|change| is_submodule(change)) {
-                if Overlooked::at(repo, change.path(), self.options.overlooked)? == Overlooked::All {
+                if IgnoreSubmodules::at(repo, change.path(), self.options.overlooked)?
+                    == IgnoreSubmodules::All
+                {
                     overlooked.push(change.path().clone());
                 }
             }

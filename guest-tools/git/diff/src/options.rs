@@ -1,6 +1,6 @@
 //! The flags and settings that every command with a diff shares.
 
-use git_repo::{Args, BString, ByteSlice, Config, Error, Overlooked, Result, fatal};
+use git_repo::{Args, BString, ByteSlice, Config, Error, IgnoreSubmodules, Result, fatal};
 use posix_regex::{Regex, Syntax};
 
 use crate::pickaxe::Wanted;
@@ -102,7 +102,7 @@ pub struct Options {
     /// The status is to tell whether there are changes.
     pub exit_code: bool,
     /// The changes in submodules that the command line says do not count.
-    pub overlooked: Option<Overlooked>,
+    pub overlooked: Option<IgnoreSubmodules>,
     /// The user allows no external program to make the diff.
     pub forbids_external: bool,
     pub(crate) layout: Layout,
@@ -173,7 +173,7 @@ impl Options {
             && !has(status.letter().to_ascii_lowercase())
     }
 
-    /// Acts on `flag` if it is one of the shared ones, and tells whether it was.
+    /// Acts on `flag` if it is one of the shared ones, and returns whether it was.
     pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         Ok(self.take_format(flag, args)?
             || self.take_style(flag, args)?
@@ -322,7 +322,7 @@ impl Options {
             "-l" => self.renames.limit = args.number()?,
             "--ignore-submodules" => {
                 self.overlooked =
-                    Some(Overlooked::parse(&args.optional_value().unwrap_or_else(|| "all".into()))?);
+                    Some(IgnoreSubmodules::parse(&args.optional_value().unwrap_or_else(|| "all".into()))?);
             }
             "-S" | "-G" => {
                 if self.wanted.text.is_some() && self.wanted.in_lines != (flag == "-G") {

@@ -46,7 +46,7 @@ impl Run {
 }
 
 /// A commit that some lines come from.
-pub struct Culprit {
+pub struct BlamedCommit {
     /// The commit and file.
     pub suspect: Suspect,
     /// The file's earlier version, if it has one.
@@ -95,7 +95,7 @@ impl<'a> Blame<'a> {
         start: Suspect,
         lines: &'a [&'a [u8]],
         ranges: &[Range<usize>],
-    ) -> Result<Vec<(Run, Rc<Culprit>)>> {
+    ) -> Result<Vec<(Run, Rc<BlamedCommit>)>> {
         let mut blame = Self {
             repo,
             ancestry: Ancestry::new(repo),
@@ -115,13 +115,13 @@ impl<'a> Blame<'a> {
         while let Some(commit) = blame.queue.pop() {
             for (file, mut runs) in blame.waiting.remove(&commit).unwrap_or_default() {
                 runs.sort_by_key(|run| run.source);
-                let culprit = Rc::new(blame.examine(Suspect { commit, file }, &mut runs)?);
-                found.extend(runs.into_iter().map(|run| (run, culprit.clone())));
+                let blamed = Rc::new(blame.examine(Suspect { commit, file }, &mut runs)?);
+                found.extend(runs.into_iter().map(|run| (run, blamed.clone())));
             }
         }
         found.sort_by_key(|(run, _)| run.line);
-        found.dedup_by(|(next, culprit), (last, last_culprit)| {
-            let (a, b) = (&culprit.suspect, &last_culprit.suspect);
+        found.dedup_by(|(next, blamed), (last, last_culprit)| {
+            let (a, b) = (&blamed.suspect, &last_culprit.suspect);
             let follows = (last.line + last.length, last.source + last.length) == (next.line, next.source);
             (follows && a.commit == b.commit && a.file.path == b.file.path)
                 .then(|| last.length += next.length)
@@ -167,10 +167,10 @@ impl<'a> Blame<'a> {
     }
 
     /// Hands on all that it can, and leaves in `runs` what `suspect` wrote.
-    fn examine(&mut self, suspect: Suspect, runs: &mut Vec<Run>) -> Result<Culprit> {
+    fn examine(&mut self, suspect: Suspect, runs: &mut Vec<Run>) -> Result<BlamedCommit> {
         let parents = self.parents(suspect.commit)?;
         if self.is_out_of_range(suspect.commit)? || parents.is_empty() && !self.options.includes_roots {
-            return Ok(Culprit { suspect, previous: None, is_boundary: true });
+            return Ok(BlamedCommit { suspect, previous: None, is_boundary: true });
         }
         let mut earlier: Vec<Option<Suspect>> = vec![None; parents.len()];
         // Renames are looked for only after every parent has been asked for the same path.
@@ -183,7 +183,7 @@ impl<'a> Blame<'a> {
             let found = Suspect { commit: parents[index], file };
             if found.file.id == suspect.file.id {
                 self.suspect(&found, std::mem::take(runs))?;
-                return Ok(Culprit { suspect, previous: None, is_boundary: false });
+                return Ok(BlamedCommit { suspect, previous: None, is_boundary: false });
             }
             let is_new = earlier[..index].iter().flatten().all(|other| other.file.id != found.file.id);
             earlier[index] = is_new.then_some(found);
@@ -205,7 +205,7 @@ impl<'a> Blame<'a> {
                 self.find_copies(&self.other_files(&suspect, parent, found.as_ref())?, runs, minimum)?;
             }
         }
-        Ok(Culprit { suspect, previous: earlier.into_iter().flatten().next(), is_boundary: false })
+        Ok(BlamedCommit { suspect, previous: earlier.into_iter().flatten().next(), is_boundary: false })
     }
 
     fn edits(&self, old: &[u8], new: &[u8]) -> Vec<Edit> {

@@ -198,7 +198,7 @@ impl Graph {
         if self.cells.iter().enumerate().all(is_home) { Phase::Straight } else { Phase::Joining }
     }
 
-    /// Appends the next row, and tells whether it has the commit's mark.
+    /// Appends the next row, and returns whether it has the commit's mark.
     pub fn row(&mut self, out: &mut Vec<u8>) -> bool {
         let mut row = Row { text: std::mem::take(out), width: 0, is_coloured: self.is_coloured };
         let phase = self.phase;

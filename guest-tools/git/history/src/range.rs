@@ -199,7 +199,7 @@ pub struct Selection {
 }
 
 impl RangeFlags {
-    /// Acts on `flag` if it selects revisions, and tells whether it did.
+    /// Acts on `flag` if it selects revisions, and returns whether it did.
     pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         let word = match (flag, RefSet::from_flag(flag, args, &mut self.excluded)?) {
             (_, Some(set)) => Word::Refs(set),

@@ -45,7 +45,7 @@ impl LineEnds {
 
 impl Repo {
     /// The contents to store for the file `path` that holds `data`. The index has `staged` for it. If they are to be
-    /// `stored`, the user hears about line ends that a checkout would not bring back.
+    /// `stored`, the user is warned about line ends that a checkout would not bring back.
     pub fn to_blob(
         &self,
         path: &[u8],

@@ -51,7 +51,7 @@ pub fn zoned(time: Time) -> Zoned {
 
 /// What a text says about a date.
 #[derive(Default)]
-struct Clues {
+struct DateParts {
     timestamp: Option<i64>,
     year: Option<i16>,
     month: Option<i8>,
@@ -68,30 +68,30 @@ struct Clues {
 
 /// A date with a time of day, or seconds since 1970. Without a time zone, it is local.
 pub fn parse_exact(text: &str) -> Option<Time> {
-    Clues::read(text)?.exact()
+    DateParts::read(text)?.exact()
 }
 
 /// Any date, in seconds since 1970. What the text leaves out, the time of day included, is as `now`.
 pub fn parse_loose(text: &str, now: Time) -> Option<i64> {
-    let clues = Clues::read(text)?;
-    if let Some(time) = clues.exact() {
+    let parsed = DateParts::read(text)?;
+    if let Some(time) = parsed.exact() {
         return Some(time.seconds);
     }
     let now = zoned(now).datetime();
-    let month = clues.month.unwrap_or(now.month());
-    let year = clues.year.unwrap_or(now.year() - i16::from(month > now.month()));
-    let mut moment = date(year, month, clues.day.unwrap_or(now.day()))?.to_datetime(now.time());
-    if let Some(clock) = clues.clock {
+    let month = parsed.month.unwrap_or(now.month());
+    let year = parsed.year.unwrap_or(now.year() - i16::from(month > now.month()));
+    let mut moment = date(year, month, parsed.day.unwrap_or(now.day()))?.to_datetime(now.time());
+    if let Some(clock) = parsed.clock {
         moment = moment.start_of_day().checked_add(clock.seconds()).ok()?;
     }
-    if let (Some(weekday), None) = (clues.weekday, clues.day) {
+    if let (Some(weekday), None) = (parsed.weekday, parsed.day) {
         let days = (moment.weekday().to_sunday_zero_offset() - weekday + 6) % 7 + 1;
         moment = moment.checked_sub(days.days()).ok()?;
     }
-    for span in clues.ago {
+    for span in parsed.ago {
         moment = moment.checked_sub(span).unwrap_or(DateTime::ZERO);
     }
-    Some(place(moment, clues.offset)?.seconds.max(0))
+    Some(place(moment, parsed.offset)?.seconds.max(0))
 }
 
 /// Days past the end of the month run on into the next.
@@ -109,29 +109,29 @@ fn index_of(word: &str, names: &str) -> Option<i8> {
     names.split(' ').position(|name| word.len() >= 3 && name.starts_with(word)).map(|index| index as i8)
 }
 
-impl Clues {
+impl DateParts {
     /// Nothing, unless some part of the text is understood.
     fn read(text: &str) -> Option<Self> {
         let text = text.to_ascii_lowercase();
-        let (mut clues, mut rest, mut is_understood) = (Self::default(), text.as_str(), false);
+        let (mut parsed, mut rest, mut is_understood) = (Self::default(), text.as_str(), false);
         while let Some(first) = rest.chars().next() {
             let run = |from: usize, is_part: &dyn Fn(char) -> bool| {
                 rest[from..].find(|character| !is_part(character)).map_or(rest.len(), |at| from + at)
             };
-            let has_time = clues.clock.is_some() || clues.timestamp.is_some();
+            let has_time = parsed.clock.is_some() || parsed.timestamp.is_some();
             let length = match first {
                 'a'..='z' => {
                     let length = run(0, &|character| character.is_ascii_alphabetic());
-                    is_understood |= clues.word(&rest[..length]).is_some();
+                    is_understood |= parsed.word(&rest[..length]).is_some();
                     length
                 }
                 '0'..='9' => {
                     is_understood = true;
-                    clues.numbers(rest)?
+                    parsed.numbers(rest)?
                 }
                 '@' if !rest.starts_with("@{") => {
                     let length = run(1, &|character| character.is_ascii_digit());
-                    (clues.timestamp, is_understood) = (Some(rest[1..length].parse().ok()?), true);
+                    (parsed.timestamp, is_understood) = (Some(rest[1..length].parse().ok()?), true);
                     length
                 }
                 '+' | '-' if has_time => {
@@ -140,15 +140,15 @@ impl Clues {
                     let number = digits.parse::<i16>().map(i32::from);
                     let minutes =
                         number.map(|n| if digits.len() > 2 { n / 100 * 60 + n % 100 } else { n * 60 });
-                    clues.offset = minutes.ok().map(|minutes| minutes * if first == '-' { -60 } else { 60 });
+                    parsed.offset = minutes.ok().map(|minutes| minutes * if first == '-' { -60 } else { 60 });
                     length
                 }
                 other => other.len_utf8(),
             };
             rest = &rest[length..];
         }
-        clues.settle_number();
-        is_understood.then_some(clues)
+        parsed.settle_number();
+        is_understood.then_some(parsed)
     }
 
     fn exact(&self) -> Option<Time> {

@@ -9,7 +9,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
-use crate::signals::{self, Deferral};
+use crate::signals::{self, SignalGuard};
 use crate::{Context, Entry, Mode, Repo, Result, files};
 
 /// A directory of drafts. Dropping it before they are installed removes them. Signals wait until it has gone.
@@ -20,7 +20,7 @@ pub struct Drafts {
     is_resuming: bool,
     /// Whether the drafts are in the work tree, after which the index may no longer be locked.
     is_installed: bool,
-    _deferral: Deferral,
+    _deferral: SignalGuard,
 }
 
 /// What is to be put at one path.

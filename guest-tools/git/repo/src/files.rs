@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::signals::{self, Deferral};
+use crate::signals::{self, SignalGuard};
 use crate::{Context, Result, fatal, sandbox};
 
 /// Turns "there is no such file" into `None`.
@@ -95,7 +95,7 @@ impl Drop for Temporary {
 pub struct Lock {
     target: PathBuf,
     draft: Temporary,
-    _deferral: Deferral,
+    _deferral: SignalGuard,
 }
 
 impl Lock {

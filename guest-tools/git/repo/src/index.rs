@@ -1,7 +1,7 @@
 //! The index: what the next commit will hold.
 //!
 //! [`Repo::edit_index`] only checks that the lock is free, so that a command that waits for a hook or an editor
-//! holds nobody up. [`Index::lock`] takes it for the final steps, and fails if another process has changed the index
+//! blocks no other. [`Index::lock`] takes it for the final steps, and fails if another process has changed the index
 //! in between.
 
 use std::collections::{BTreeMap, HashSet};
@@ -34,7 +34,7 @@ pub struct Entry {
     pub intent_to_add: bool,
     /// Whether the work tree's file is to be left alone, as in a sparse checkout.
     pub skip_worktree: bool,
-    /// Whether the user has promised not to change the file.
+    /// Whether it has assume-unchanged.
     pub assume_unchanged: bool,
     pub(crate) stat: Stat,
     /// Whether the file was changed so shortly before the index was written that a later change could have the same time.
@@ -72,7 +72,7 @@ impl Entry {
 
     /// The state to write in place of an index that was written in the second `since`.
     ///
-    /// The new index vouches for it, so one that is missing or is from that second on is checked against the file.
+    /// The new index marks it as current, so one that is missing or is from that second on is checked against the file.
     /// The host's git compares only whole seconds, and would miss a change that [`Self::is_racy`] need not flag.
     fn verified_stat(&self, worktree: &Worktree, since: u32) -> Stat {
         if self.stat.mtime.secs < since && self.stat != Stat::default() {

@@ -58,6 +58,6 @@ pub use refs::{Head, Refs};
 pub use repo::{Layout, Repo};
 pub use signature::{Role, Signature};
 pub use sparse::Sparse;
-pub use submodule::Overlooked;
+pub use submodule::IgnoreSubmodules;
 pub use untracked::{Found, Ignored, Scan};
 pub use worktree::{FileState, Submodule, Worktree};

@@ -35,7 +35,7 @@ pub fn shell_quote(word: &[u8]) -> BString {
     [b"'", bstr::ByteSlice::replace(word, "'", r"'\''").as_slice(), b"'"].concat().into()
 }
 
-/// Splits `text` at blanks, heeding quotes and backslashes. Gives `None` if one is left open.
+/// Splits `text` at blanks, respecting quotes and backslashes. Gives `None` if one is left open.
 pub fn split_words(text: &[u8]) -> Option<Vec<BString>> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<BString>, None);
     let mut bytes = text.iter().copied();

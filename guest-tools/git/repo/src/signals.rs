@@ -1,4 +1,4 @@
-//! Putting signals off until a change of several steps is whole.
+//! Deferring signals until a change of several steps is complete.
 
 use std::cell::Cell;
 
@@ -11,17 +11,17 @@ thread_local! {
 
 /// While there is one of these, a signal that can be caught waits. Dropping the last lets it end the process.
 #[must_use]
-pub struct Deferral(());
+pub struct SignalGuard(());
 
-/// Starts a [`Deferral`].
-pub fn defer() -> Deferral {
+/// Starts a [`SignalGuard`].
+pub fn defer() -> SignalGuard {
     if DEFERRALS.replace(DEFERRALS.get() + 1) == 0 {
         sandbox::catch_signals(true);
     }
-    Deferral(())
+    SignalGuard(())
 }
 
-/// Fails if a signal is waiting. Long work calls this for as long as it can still be given up.
+/// Fails if a signal is waiting. Long work calls this for as long as it can still be aborted.
 pub fn check() -> Result<()> {
     caught().map_or(Ok(()), |number| Err(Error::silent(128 + number as u8)))
 }
@@ -31,7 +31,7 @@ fn caught() -> Option<u32> {
     CAUGHT.get()
 }
 
-impl Drop for Deferral {
+impl Drop for SignalGuard {
     fn drop(&mut self) {
         if DEFERRALS.replace(DEFERRALS.get() - 1) == 1 {
             sandbox::catch_signals(false);

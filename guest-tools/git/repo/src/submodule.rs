@@ -5,7 +5,7 @@ use crate::{BString, ByteSlice, Config, Repo, Result, fatal, paths};
 
 /// The changes in a submodule that do not count. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Overlooked {
+pub enum IgnoreSubmodules {
     /// All of them count.
     Nothing,
     /// Untracked files.
@@ -16,7 +16,7 @@ pub enum Overlooked {
     All,
 }
 
-impl Overlooked {
+impl IgnoreSubmodules {
     /// Reads the value of `--ignore-submodules`.
     pub fn parse(when: &[u8]) -> Result<Self> {
         match when {

@@ -39,7 +39,7 @@ gnu_options::options! {
 
 /// How much input goes to each command.
 #[derive(Default, PartialEq)]
-enum Share {
+enum BatchSize {
     #[default]
     AllThatFits,
     Items(usize),
@@ -51,7 +51,7 @@ enum Share {
 struct Settings {
     splitting: Splitting,
     file: Option<OsString>,
-    share: Share,
+    batch_size: BatchSize,
     max_bytes: usize,
     must_fit: bool,
     skip_if_empty: bool,
@@ -69,7 +69,7 @@ pub fn xargs(args: Args) -> Result<u8> {
     while let Some(option) = parser.next_option()? {
         settings.apply(option, &mut parser)?;
     }
-    settings.splitting.by_line = matches!(settings.share, Share::Replace(_));
+    settings.splitting.by_line = matches!(settings.batch_size, BatchSize::Replace(_));
     let mut command: Vec<_> = parser.operands().into_iter().map(OsString::into_encoded_bytes).collect();
     if command.is_empty() {
         command.push(b"echo".to_vec());
@@ -78,8 +78,8 @@ pub fn xargs(args: Args) -> Result<u8> {
     let input = Input::open(name).context(|| format!("Cannot open input file {}", quote::text(name)))?;
     let mut jobs = Jobs::new(&settings, input.is_stdin());
     let mut items = Items::new(Reader::new(input), &settings.splitting, settings.max_bytes);
-    let result = match &settings.share {
-        Share::Replace(marker) => run_each(&settings, &command, marker, &mut items, &mut jobs),
+    let result = match &settings.batch_size {
+        BatchSize::Replace(marker) => run_each(&settings, &command, marker, &mut items, &mut jobs),
         _ => run_batches(&settings, command, &mut items, &mut jobs),
     };
     jobs.finish(result)
@@ -126,8 +126,8 @@ fn run_batches(
             end => break end.map(drop),
         };
         if used + item.text.len() >= room {
-            if matches!(settings.share, Share::Lines(_))
-                || (settings.must_fit && settings.share != Share::AllThatFits)
+            if matches!(settings.batch_size, BatchSize::Lines(_))
+                || (settings.must_fit && settings.batch_size != BatchSize::AllThatFits)
             {
                 return Err(Error::new("argument list too long"));
             }
@@ -136,7 +136,9 @@ fn run_batches(
         }
         (used, lines, any) = (used + item.text.len() + 1, lines + usize::from(item.ends_line), true);
         command.push(item.text);
-        if settings.share == Share::Items(command.len() - fixed) || settings.share == Share::Lines(lines) {
+        if settings.batch_size == BatchSize::Items(command.len() - fixed)
+            || settings.batch_size == BatchSize::Lines(lines)
+        {
             run(&mut command)?;
             (used, lines) = (0, 0);
         }
@@ -160,12 +162,12 @@ impl Settings {
             }
             Opt::Replace | Opt::OptionalReplace => match or("{}").as_bytes() {
                 [] => return Err(Error::new("the marker to replace is empty")),
-                marker => self.set_share(Share::Replace(marker.to_vec())),
+                marker => self.set_share(BatchSize::Replace(marker.to_vec())),
             },
-            Opt::Lines | Opt::OptionalLines => self.set_share(Share::Lines(count(or("1"), 'L', 1)?)),
+            Opt::Lines | Opt::OptionalLines => self.set_share(BatchSize::Lines(count(or("1"), 'L', 1)?)),
             Opt::Arguments => match count(or(""), 'n', 1)? {
-                1 if matches!(self.share, Share::Replace(_)) => {}
-                items => self.set_share(Share::Items(items)),
+                1 if matches!(self.batch_size, BatchSize::Replace(_)) => {}
+                items => self.set_share(BatchSize::Items(items)),
             },
             Opt::OpenTerminal => self.open_terminal = true,
             Opt::Processes => self.max_processes = count(or(""), 'P', 0)?,
@@ -184,21 +186,21 @@ impl Settings {
         Ok(())
     }
 
-    fn set_share(&mut self, share: Share) {
-        let names = |share: &Share| match share {
-            Share::AllThatFits => None,
-            Share::Items(_) => Some(("--max-args", "--max-args/-n")),
-            Share::Lines(_) => Some(("--max-lines", "-L")),
-            Share::Replace(_) => Some(("--replace", "--replace/-I/-i")),
+    fn set_share(&mut self, batch_size: BatchSize) {
+        let names = |batch_size: &BatchSize| match batch_size {
+            BatchSize::AllThatFits => None,
+            BatchSize::Items(_) => Some(("--max-args", "--max-args/-n")),
+            BatchSize::Lines(_) => Some(("--max-lines", "-L")),
+            BatchSize::Replace(_) => Some(("--replace", "--replace/-I/-i")),
         };
-        if let (Some((old, _)), Some((new, spelled))) = (names(&self.share), names(&share))
+        if let (Some((old, _)), Some((new, spelled))) = (names(&self.batch_size), names(&batch_size))
             && old != new
         {
             command::warn(format_args!(
                 "warning: options {old} and {spelled} are mutually exclusive, ignoring previous {old} value"
             ));
         }
-        self.share = share;
+        self.batch_size = batch_size;
     }
 }
 

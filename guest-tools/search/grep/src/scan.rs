@@ -189,7 +189,7 @@ impl<'a, 'p> Scan<'a, 'p> {
         at
     }
 
-    /// Prints the context that is still owed to the last selected line, up to `limit`.
+    /// Prints the context that is pending after the last selected line, up to `limit`.
     fn print_after(&mut self, block: &[u8], limit: usize) -> Result<()> {
         while self.after_left > 0 && self.unprinted() < limit {
             self.print(block, self.line_at(block, self.unprinted()), false)?;

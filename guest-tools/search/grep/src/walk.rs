@@ -64,7 +64,7 @@ fn output_file() -> Option<Identity> {
 }
 
 impl Walk<'_> {
-    fn complain(&self, name: &[u8], why: &str) {
+    fn report_error(&self, name: &[u8], why: &str) {
         if !self.config.settings.no_messages {
             command::warn(format_args!("{}: {why}", path(name).display()));
         }
@@ -73,7 +73,7 @@ impl Walk<'_> {
     /// The result's value, or `None` once its error is reported.
     fn check<T>(&mut self, name: &[u8], result: io::Result<T>) -> Option<T> {
         self.failed |= result.is_err();
-        result.inspect_err(|error| self.complain(name, &command::error_text(error))).ok()
+        result.inspect_err(|error| self.report_error(name, &command::error_text(error))).ok()
     }
 
     fn operand(&mut self, name: &[u8]) -> Result<()> {
@@ -135,7 +135,7 @@ impl Walk<'_> {
         let found = self.config.settings.follow_links.then(|| fs::metadata(path(shown))).transpose();
         let identity = self.check(shown, found)?.as_ref().map(identity);
         if identity.is_some() && ancestors.iter().any(|ancestor| ancestor.identity == identity) {
-            self.complain(shown, "warning: recursive directory loop");
+            self.report_error(shown, "warning: recursive directory loop");
             return None;
         }
         let entries = self.check(shown, command::list_directory(path(shown)))?.into_iter();
@@ -164,7 +164,7 @@ impl Walk<'_> {
     fn file(&mut self, name: &[u8], input: Input, metadata: Option<Metadata>, show_name: bool) -> Result<()> {
         let settings = &self.config.settings;
         if self.output.is_some() && metadata.as_ref().map(identity) == self.output {
-            self.complain(name, "input file is also the output");
+            self.report_error(name, "input file is also the output");
             self.failed = true;
             return Ok(());
         }

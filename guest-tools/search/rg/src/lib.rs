@@ -42,7 +42,7 @@ pub fn rg(args: Args) -> Result<u8> {
         let mut search = Search::new(&settings)?;
         walk.run(&mut |subject| search.file(&subject))?;
         if search.files == 0 && settings.paths.is_empty() {
-            walk.complain(
+            walk.report_error(
                 "No files were searched; a filter may have excluded them all. See --files, -u and --hidden.",
             );
         }

@@ -48,7 +48,7 @@ impl<'a> Walk<'a> {
         Ok(Self { settings, rules: Rules::new(settings)?, shown, absolute, ancestors, failed: false })
     }
 
-    pub fn complain(&mut self, message: impl Display) {
+    pub fn report_error(&mut self, message: impl Display) {
         self.failed = true;
         if !self.settings.no_messages {
             command::warn(message);
@@ -60,7 +60,7 @@ impl<'a> Walk<'a> {
         let name = path(if self.shown.is_empty() { b"./" } else { &self.shown });
         let result =
             call(name).map_err(|error| format!("{}: {}", name.display(), command::error_text(&error)));
-        result.map_err(|message| self.complain(message)).ok()
+        result.map_err(|message| self.report_error(message)).ok()
     }
 
     /// Visits each file, in the order that was asked for.
@@ -129,7 +129,7 @@ impl<'a> Walk<'a> {
         {
             let that = if same.shown_len == 0 { b"./" } else { &self.shown[..same.shown_len] };
             let (this, that) = (path(&self.shown).display(), path(that).display());
-            self.complain(format!("File system loop found: {this} points to an ancestor {that}"));
+            self.report_error(format!("File system loop found: {this} points to an ancestor {that}"));
             return false;
         }
         self.ancestors.push(Ancestor { device, inode, shown_len: self.shown.len() });

@@ -8,13 +8,13 @@ use command::{Context, Output, Result, path};
 pub struct Sink {
     out: Output,
     terminator: u8,
-    owes_terminator: bool,
+    terminator_pending: bool,
     unbuffered: bool,
 }
 
 impl Sink {
     pub fn new(out: Output, terminator: u8) -> Self {
-        Self { unbuffered: out.is_line_buffered(), out, terminator, owes_terminator: false }
+        Self { unbuffered: out.is_line_buffered(), out, terminator, terminator_pending: false }
     }
 
     /// Opens the file of a `w` command, which others may read at any time.
@@ -28,10 +28,10 @@ impl Sink {
         Ok(Self { unbuffered: true, ..Self::new(Output::new(file), terminator) })
     }
 
-    /// Pays the terminator that is owed, and gives the output for more to be written.
+    /// Writes the pending terminator, and gives the output for more to be written.
     #[inline]
     pub fn resume(&mut self) -> Result<&mut Output> {
-        if std::mem::take(&mut self.owes_terminator) {
+        if std::mem::take(&mut self.terminator_pending) {
             self.out.put_byte(self.terminator)?;
         }
         Ok(&mut self.out)
@@ -40,7 +40,7 @@ impl Sink {
     #[inline]
     pub fn line(&mut self, text: &[u8], terminated: bool) -> Result<()> {
         self.resume()?.put(text)?;
-        self.owes_terminator = true;
+        self.terminator_pending = true;
         if terminated {
             self.resume()?;
         }

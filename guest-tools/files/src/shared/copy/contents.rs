@@ -47,12 +47,12 @@ impl Sink for Draft {
 
 /// A buffer that serves one file after another.
 #[derive(Default)]
-pub struct Pump {
+pub struct CopyBuffer {
     pub sparse: Sparse,
     buffer: Vec<u8>,
 }
 
-impl Pump {
+impl CopyBuffer {
     pub fn copy(
         &mut self,
         from: &Metadata,

@@ -17,7 +17,7 @@ use posix_fs::{mode, names};
 use crate::shared::backup;
 use crate::shared::file::{self, Failed, Identity, identity};
 use crate::shared::walk::Follow;
-pub use contents::{Pump, Sparse};
+pub use contents::{CopyBuffer, Sparse};
 pub use replace::{Named, Overwrite, Policy, is_same_entry};
 
 /// What a copy keeps of its source.
@@ -64,7 +64,7 @@ pub struct Settings {
 pub struct Copier {
     pub settings: Settings,
     pub policy: Policy,
-    pub pump: Pump,
+    pub copy_buffer: CopyBuffer,
     /// The first copy of each file that may come up again.
     copies: HashMap<Identity, PathBuf>,
     /// The directories being copied, outermost first.
@@ -75,7 +75,7 @@ pub struct Copier {
 
 /// What is where a copy is to go.
 #[derive(Clone, Copy, PartialEq)]
-enum Occupant {
+enum AtTarget {
     None,
     /// It is written into, or else it is in the way.
     Kept,
@@ -83,7 +83,7 @@ enum Occupant {
     Replaced,
 }
 
-impl Occupant {
+impl AtTarget {
     /// Makes something that has no contents.
     fn make(self, target: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
         if self == Self::Replaced { draft::replace(target, create) } else { create(target) }
@@ -114,7 +114,7 @@ impl Copier {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             found => Some(found.failed("cannot stat", target)?),
         };
-        let (mut backup, mut occupant) = (None, Occupant::None);
+        let (mut backup, mut at_target) = (None, AtTarget::None);
         if let Some(to) = &existing {
             let (source, target) = (Named(source, from), Named(target, to));
             if settings.method == Method::HardLink && identity(from) == identity(to) && !from.is_dir() {
@@ -132,7 +132,7 @@ impl Copier {
                     Method::HardLink | Method::SymbolicLink => settings.force || settings.remove_targets,
                 };
                 if backup.is_none() {
-                    occupant = if replaces { Occupant::Replaced } else { Occupant::Kept };
+                    at_target = if replaces { AtTarget::Replaced } else { AtTarget::Kept };
                 }
             }
         }
@@ -148,18 +148,18 @@ impl Copier {
         };
         let made = match (&earlier, method) {
             (Some(earlier), _) => {
-                occupant.make(target, |at| fs::hard_link(earlier, at)).context(|| linked("hard", earlier))
+                at_target.make(target, |at| fs::hard_link(earlier, at)).context(|| linked("hard", earlier))
             }
             (_, Method::HardLink) => {
                 let real = if follows { fs::canonicalize(source) } else { Ok(source.into()) };
-                let made = real.and_then(|real| occupant.make(target, |at| fs::hard_link(real, at)));
+                let made = real.and_then(|real| at_target.make(target, |at| fs::hard_link(real, at)));
                 made.context(|| linked("hard", source))
             }
             (_, Method::SymbolicLink) => refuse_misleading_link(source, target).and_then(|()| {
-                occupant.make(target, |at| unix::symlink(source, at)).context(|| linked("symbolic", source))
+                at_target.make(target, |at| unix::symlink(source, at)).context(|| linked("symbolic", source))
             }),
-            _ if has_contents => self.copy_contents(Named(source, from), target, occupant),
-            _ => self.copy_special(Named(source, from), target, occupant),
+            _ if has_contents => self.copy_contents(Named(source, from), target, at_target),
+            _ => self.copy_special(Named(source, from), target, at_target),
         };
         made.inspect_err(|_| backup::undo(target, backup.as_deref()))?;
         if earlier.is_some() || matches!(method, Method::HardLink | Method::SymbolicLink) {
@@ -181,7 +181,12 @@ impl Copier {
         }
     }
 
-    fn copy_contents(&mut self, Named(source, from): Named, target: &Path, occupant: Occupant) -> Result<()> {
+    fn copy_contents(
+        &mut self,
+        Named(source, from): Named,
+        target: &Path,
+        at_target: AtTarget,
+    ) -> Result<()> {
         let input =
             File::open(source).context(|| format!("cannot open {} for reading", quote::always(source)))?;
         let (has_data, mut mode) = (self.settings.method == Method::Copy, self.initial_mode(from));
@@ -189,18 +194,18 @@ impl Copier {
             // Others get their rights when the copy has its owner and group.
             mode &= 0o700;
         }
-        let output = match occupant {
-            Occupant::None if file::bytes(target).ends_with(b"/") => Some(Err(sys::io_error(Errno::ENOTDIR))),
-            Occupant::None => Some(File::options().write(true).create_new(true).mode(mode).open(target)),
-            Occupant::Kept => Some(File::options().write(true).truncate(has_data).open(target))
+        let output = match at_target {
+            AtTarget::None if file::bytes(target).ends_with(b"/") => Some(Err(sys::io_error(Errno::ENOTDIR))),
+            AtTarget::None => Some(File::options().write(true).create_new(true).mode(mode).open(target)),
+            AtTarget::Kept => Some(File::options().write(true).truncate(has_data).open(target))
                 .filter(|opened| opened.is_ok() || !self.settings.force),
-            Occupant::Replaced => None,
+            AtTarget::Replaced => None,
         };
         let Some(output) = output else {
             let draft = Draft::new(target, mode & !mode::umask(), from.is_file().then(|| from.len()));
             let mut draft = draft.failed("cannot create regular file", target)?;
             if has_data {
-                self.pump.copy(from, (source, input), (target, &mut draft))?;
+                self.copy_buffer.copy(from, (source, input), (target, &mut draft))?;
             }
             return draft.commit(None).failed("cannot create regular file", target);
         };
@@ -212,17 +217,17 @@ impl Copier {
             )));
         }
         let mut output = output.failed("cannot create regular file", target)?;
-        if has_data { self.pump.copy(from, (source, input), (target, &mut output)) } else { Ok(()) }
+        if has_data { self.copy_buffer.copy(from, (source, input), (target, &mut output)) } else { Ok(()) }
     }
 
-    fn copy_special(&self, Named(source, from): Named, target: &Path, occupant: Occupant) -> Result<()> {
+    fn copy_special(&self, Named(source, from): Named, target: &Path, at_target: AtTarget) -> Result<()> {
         if from.is_symlink() {
             let text = fs::read_link(source).failed("cannot read symbolic link", source)?;
-            occupant.make(target, |at| unix::symlink(text, at)).failed("cannot create symbolic link", target)
+            at_target.make(target, |at| unix::symlink(text, at)).failed("cannot create symbolic link", target)
         } else if from.file_type().is_fifo() {
             let create =
                 |at: &Path| sys::fs::mkfifo(file::bytes(at), self.initial_mode(from)).map_err(sys::io_error);
-            occupant.make(target, create).failed("cannot create fifo", target)
+            at_target.make(target, create).failed("cannot create fifo", target)
         } else {
             Err(sys::io_error(Errno::EPERM)).failed("cannot create special file", target)
         }

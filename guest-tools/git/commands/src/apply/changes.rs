@@ -1,4 +1,4 @@
-//! Changes to files that are taken back unless all of them succeed.
+//! Changes to files that are rolled back unless all of them succeed.
 
 use std::fs::{self, Permissions};
 use std::io;
@@ -9,7 +9,7 @@ use git_repo::{BString, ByteSlice, Context, Mode, Result, files, paths, report};
 
 use super::store::Content;
 
-/// The changes so far. Dropping it takes them back.
+/// The changes so far. Dropping it rolls them back.
 pub struct Changes<'a> {
     /// The directory that the user is in, which stays even if it is emptied.
     current: &'a [u8],

@@ -113,14 +113,14 @@ impl Options {
         }
     }
 
-    fn complain(&self, message: impl std::fmt::Display) {
+    fn report_error(&self, message: impl std::fmt::Display) {
         if !self.is_quiet {
             report::error(message);
         }
     }
 }
 
-/// A mistake that is worse than a patch that does not fit.
+/// A fatal error, unlike a patch that does not apply.
 fn trouble(message: impl std::fmt::Display) -> Error {
     Error::failure(message).with_status(128)
 }

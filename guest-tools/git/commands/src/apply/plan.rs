@@ -66,13 +66,13 @@ impl<'a> Plan<'a> {
         Self { store, options, results, conflicts, vacated, links, steps, is_complete: true }
     }
 
-    /// Tells whether every patch fits.
+    /// Returns whether every patch fits.
     pub fn prepare(&mut self, patches: &'a [FilePatch<'a>], inspector: &mut Inspector) -> Result<bool> {
         for patch in patches {
             self.options.tell(format_args!("Checking patch {}...", title(patch)));
 
             if let Err(why) = self.add(patch, inspector)? {
-                self.options.complain(why);
+                self.options.report_error(why);
                 self.is_complete = false;
             }
         }
@@ -99,7 +99,7 @@ impl<'a> Plan<'a> {
             Some(Some(content)) => content.clone(),
             Some(None) => return Ok(Err(format!("path {name} has been renamed/deleted"))),
             None if paths::parents(path).any(|parent| self.store.is_link(parent)) => {
-                self.options.complain(format_args!("reading from '{name}' beyond a symbolic link"));
+                self.options.report_error(format_args!("reading from '{name}' beyond a symbolic link"));
                 return Ok(Err(format!("{name}: patch does not apply")));
             }
             None => match self.store.read(path, expects_crlf(patch))? {
@@ -158,13 +158,13 @@ impl<'a> Plan<'a> {
         let data = match self.merge(patch, &old, inspector)? {
             Some(merged) => Some(merged),
             None if patch.binary.is_some() => {
-                self.binary(patch, &old)?.map_err(|why| self.options.complain(why)).ok()
+                self.binary(patch, &old)?.map_err(|why| self.options.report_error(why)).ok()
             }
             None => self.hunks(patch, &old, inspector, &mut rejected),
         };
         let has_leftovers = patch.new_path.is_none() && data.as_ref().is_some_and(|data| !data.is_empty());
         if has_leftovers {
-            self.options.complain("removal patch leaves file contents");
+            self.options.report_error("removal patch leaves file contents");
         }
         let Some(data) = data.filter(|_| !has_leftovers) else {
             return Ok(Err(format!("{name}: patch does not apply")));
@@ -196,7 +196,7 @@ impl<'a> Plan<'a> {
                     report::error(format_args!("while searching for:\n{}", hunk.old_text().as_bstr()));
                 }
                 let name = patch.old_path.as_deref().unwrap_or(patch.path()).as_bstr();
-                options.complain(format_args!("patch failed: {name}:{}", hunk.starts[0]));
+                options.report_error(format_args!("patch failed: {name}:{}", hunk.starts[0]));
                 rejected.push(options.rejects.then_some(index)?);
                 continue;
             };
@@ -264,7 +264,7 @@ impl<'a> Plan<'a> {
             _ if !is_mergeable => None,
             [id] => Some((id, repo.objects.blob(id)?)),
             _ => {
-                options.complain("repository lacks the necessary blob to perform 3-way merge.");
+                options.report_error("repository lacks the necessary blob to perform 3-way merge.");
                 None
             }
         };
@@ -293,7 +293,7 @@ impl<'a> Plan<'a> {
         Ok(Some(merged.text))
     }
 
-    /// Writes the results, and tells whether nothing was rejected or left in conflict.
+    /// Writes the results, and returns whether nothing was rejected or left in conflict.
     pub fn carry_out(mut self) -> Result<bool> {
         for (path, content) in self.results {
             self.store.set(path, content, self.conflicts.get(path).copied())?;
@@ -311,7 +311,7 @@ impl<'a> Plan<'a> {
 }
 
 impl Step<'_> {
-    /// Says how it went, and saves the rejected hunks beside the file.
+    /// Reports the outcome, and saves the rejected hunks beside the file.
     fn report(&self, options: &Options) -> Result<()> {
         let (name, path, count) = (title(self.patch), self.patch.path(), self.rejected.len());
         if count == 0 {

@@ -160,7 +160,7 @@ impl<'a> Store<'a> {
         let _deferral = signals::defer();
         let mut changes = Changes::new(self.repo.map_or(&b""[..], |repo| &repo.prefix));
         let mut steps: Vec<_> = self.files.iter().collect();
-        // What shrinks a file makes room for what grows one. A removal is the hardest to take back, so it waits
+        // What shrinks a file makes room for what grows one. A removal is the hardest to roll back, so it waits
         // until the end unless it is in the way.
         steps.sort_by_cached_key(|(path, content)| match content {
             None if self.is_in_the_way(path) => i64::MIN,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use command::Output;
 use git_diff::put;
 use git_diff::text::{chomp, digits, width};
-use git_history::blame::{Culprit, Run};
+use git_history::blame::{BlamedCommit, Run};
 use git_history::date::{DateFormat, Style, zone};
 use git_history::{Mailmap, message, read_commit};
 use git_repo::{BString, ByteSlice, NULL_ID, ObjectId, Repo, Result, Signature, Time, now};
@@ -41,7 +41,7 @@ struct Details {
     summary: BString,
 }
 
-type Runs = [(Run, Rc<Culprit>)];
+type Runs = [(Run, Rc<BlamedCommit>)];
 
 /// The file's path, and the name of the file that stood in for it, if one did.
 type Subject<'a> = (&'a BString, Option<&'a BString>);
@@ -82,7 +82,7 @@ fn padding(text: &[u8], columns: usize) -> String {
 impl Report {
     pub fn write(&self, repo: &Repo, subject: Subject, lines: &[&[u8]], runs: &Runs) -> Result<()> {
         let (mailmap, mut details) = (Mailmap::load(repo)?, HashMap::new());
-        for id in runs.iter().map(|(_, culprit)| culprit.suspect.commit).collect::<HashSet<_>>() {
+        for id in runs.iter().map(|(_, blamed)| blamed.suspect.commit).collect::<HashSet<_>>() {
             details.insert(id, Details::of(repo, id, &mailmap, subject)?);
         }
         let text = match self.layout {
@@ -121,26 +121,25 @@ impl Report {
         runs: &Runs,
         details: &HashMap<ObjectId, Details>,
     ) -> Result<Vec<u8>> {
-        let widest = |measure: &dyn Fn(&Run, &Culprit) -> usize| {
-            runs.iter().map(|(run, culprit)| measure(run, culprit)).max().unwrap_or(0)
+        let widest = |measure: &dyn Fn(&Run, &BlamedCommit) -> usize| {
+            runs.iter().map(|(run, blamed)| measure(run, blamed)).max().unwrap_or(0)
         };
         let unique = details
             .keys()
             .try_fold(0, |longest, &id| repo.abbreviate(id).map(|short| short.len().max(longest)))?;
         let id_width = self.abbreviation.unwrap_or(unique + 1).min(40);
-        let shows_path =
-            self.shows_path || runs.iter().any(|(_, culprit)| culprit.suspect.file.path != *path);
-        let path_width = widest(&|_, culprit| culprit.suspect.file.path.len());
-        let person_width = widest(&|_, culprit| width(&self.person(&details[&culprit.suspect.commit])));
+        let shows_path = self.shows_path || runs.iter().any(|(_, blamed)| blamed.suspect.file.path != *path);
+        let path_width = widest(&|_, blamed| blamed.suspect.file.path.len());
+        let person_width = widest(&|_, blamed| width(&self.person(&details[&blamed.suspect.commit])));
         let (source_width, line_width) = (
             digits(widest(&|run, _| run.source + run.length)),
             digits(widest(&|run, _| run.line + run.length)),
         );
 
         let mut text = Vec::new();
-        for (run, culprit) in runs {
-            let (suspect, details) = (&culprit.suspect, &details[&culprit.suspect.commit]);
-            let id = match culprit.is_boundary {
+        for (run, blamed) in runs {
+            let (suspect, details) = (&blamed.suspect, &details[&blamed.suspect.commit]);
+            let id = match blamed.is_boundary {
                 true if self.hides_boundary => " ".repeat(40),
                 true if self.layout != Layout::Tabs => format!("^{}", suspect.commit),
                 _ => suspect.commit.to_string(),
@@ -190,12 +189,12 @@ impl Report {
         details: &HashMap<ObjectId, Details>,
     ) -> Vec<u8> {
         let mut paths = HashMap::<_, HashSet<_>>::new();
-        for (_, culprit) in runs {
-            paths.entry(culprit.suspect.commit).or_default().insert(&culprit.suspect.file.path);
+        for (_, blamed) in runs {
+            paths.entry(blamed.suspect.commit).or_default().insert(&blamed.suspect.file.path);
         }
         let (mut text, mut introduced) = (Vec::new(), HashSet::new());
-        for (run, culprit) in runs {
-            let id = culprit.suspect.commit;
+        for (run, blamed) in runs {
+            let id = blamed.suspect.commit;
             for offset in 0..run.length {
                 let out = &mut text;
                 put!(out, id, " ", (run.source + offset + 1), " ", (run.line + offset + 1));
@@ -218,13 +217,13 @@ impl Report {
                             )
                         );
                     }
-                    put!(out, "summary ", summary, if culprit.is_boundary { "\nboundary\n" } else { "\n" });
+                    put!(out, "summary ", summary, if blamed.is_boundary { "\nboundary\n" } else { "\n" });
                 }
                 if is_detailed || offset == 0 && paths[&id].len() > 1 {
-                    if let Some(previous) = &culprit.previous {
+                    if let Some(previous) = &blamed.previous {
                         put!(out, "previous ", previous.commit, " ", repo.quote(&previous.file.path), "\n");
                     }
-                    put!(out, "filename ", repo.quote(&culprit.suspect.file.path), "\n");
+                    put!(out, "filename ", repo.quote(&blamed.suspect.file.path), "\n");
                 }
                 put!(out, "\t", chomp(lines[run.line + offset]), "\n");
             }

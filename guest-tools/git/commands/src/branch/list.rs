@@ -7,7 +7,7 @@ use git_repo::refs::{HEADS, REMOTES, Target};
 use git_repo::{BString, ByteSlice, Head, Repo, Result, paths};
 
 use super::Options;
-use crate::shared::branches::{self, Checkout, Standing};
+use crate::shared::branches::{self, Checkout, Divergence};
 use crate::shared::operation::{self, Operations};
 use crate::shared::ref_fields::Reference;
 use crate::shared::say;
@@ -103,11 +103,20 @@ impl Table<'_> {
 
     fn put_standing(&self, row: &mut Vec<u8>, name: &[u8]) -> Result<()> {
         let Some(short) = name.strip_prefix(HEADS.as_bytes()) else { return Ok(()) };
-        let Some(standing) = Standing::of(self.repo, short)? else { return Ok(()) };
-        let brief = standing.brief();
+        let Some(divergence) = Divergence::of(self.repo, short)? else { return Ok(()) };
+        let brief = divergence.brief();
         if self.options.verbosity > 1 {
             let colon = if brief.is_empty() { "" } else { ": " };
-            put!(row, "[", self.code("\x1b[34m"), standing.upstream, self.code("\x1b[m"), colon, brief, "] ");
+            put!(
+                row,
+                "[",
+                self.code("\x1b[34m"),
+                divergence.upstream,
+                self.code("\x1b[m"),
+                colon,
+                brief,
+                "] "
+            );
         } else if !brief.is_empty() {
             put!(row, "[", brief, "] ");
         }

@@ -1,7 +1,7 @@
 //! `git-export VIEW [HOST]`, which the host runs: prints a bundle of the work that is in the git directory `VIEW`, of
 //! a copy-on-write mount, and not in `HOST`, the same directory as the host has it. Prints nothing if there is none.
 //!
-//! It reads no settings, takes no lock and writes no file, so nothing that a script left behind can steer it.
+//! It reads no settings, takes no lock and writes no file, so nothing that a script left behind can affect it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -78,7 +78,7 @@ fn is_moved(view: &Side, host: &Side, name: &[u8], id: ObjectId) -> Result<bool>
     if !their_log.iter().any(|entry| entry.old == id || entry.new == id) && !host.leads_to(theirs, id)? {
         return Ok(true);
     }
-    // The host's branch has been there. That is news only if the sandbox went back to it, from what the host keeps.
+    // The host's branch has been there. That is a change only if the sandbox went back to it, from what the host keeps.
     let key = |entry: &LogEntry| (entry.old, entry.new, entry.signature.time.seconds);
     let their_moves: HashSet<_> = their_log.iter().map(key).collect();
     for LogEntry { old, .. } in our_log.into_iter().filter(|entry| !their_moves.contains(&key(entry))) {

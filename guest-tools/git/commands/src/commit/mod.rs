@@ -46,7 +46,7 @@ struct Place {
     parents: Vec<ObjectId>,
     /// The tree of the first parent.
     base: Option<ObjectId>,
-    /// The commit that lends its author, and perhaps its message.
+    /// The commit that supplies the author, and perhaps its message.
     model: Option<Commit>,
     /// The operation that the commit concludes.
     concluding: Option<&'static str>,

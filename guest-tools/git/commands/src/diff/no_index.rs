@@ -15,7 +15,7 @@ pub fn run(differ: &Differ, operands: &[BString]) -> Result<u8> {
     let [old, new] = operands else {
         return Err(Error::plain("usage: git diff --no-index [<options>] <path> <path>", 129));
     };
-    // A file is compared with its namesake in a folder.
+    // A file is compared with the file of that name in a folder.
     let within = |folder: &[u8], file: &[u8]| paths::join(folder, paths::split(file).1);
     let mut pending = vec![match [old, new].map(|path| command::path(path).is_dir()) {
         [true, false] => [within(old, new), new.clone()],

@@ -33,7 +33,7 @@ Output:
 struct Search<'a> {
     options: Options,
     query: Query,
-    /// It knows the attributes of files.
+    /// Supplies the attributes of files.
     differ: Differ<'a>,
     /// Names are shown as seen from here.
     prefix: BString,
@@ -67,8 +67,8 @@ pub fn run(mut args: Args) -> Result<u8> {
                 .map(|path| paths::normalize(&path).unwrap_or(path));
             let mut pathspecs: Vec<_> = named.map(|path| Pathspec::literal(&path)).collect();
             pathspecs.extend(pathspecs.is_empty().then(Pathspec::default));
-            let heeds_rules = search.options.heeds_ignore_rules == Some(true);
-            let ignore = if heeds_rules { Ignore::outside_repository(config)? } else { Ignore::default() };
+            let uses_rules = search.options.uses_ignore_rules == Some(true);
+            let ignore = if uses_rules { Ignore::outside_repository(config)? } else { Ignore::default() };
             for pathspec in pathspecs {
                 search.pathspec = pathspec;
                 search.folders(&ignore)?;
@@ -98,7 +98,7 @@ impl Search<'_> {
         }
         self.pathspec = Pathspec::or_current_directory(repo, after.get_or_insert(named))?;
         self.prefix = if self.options.full_name { BString::default() } else { repo.prefix.clone() };
-        let Options { cached, untracked, no_index, heeds_ignore_rules, .. } = self.options;
+        let Options { cached, untracked, no_index, uses_ignore_rules, .. } = self.options;
         if !objects.is_empty() {
             if cached || untracked {
                 return Err(fatal!("both --cached or --untracked and trees are given"));
@@ -109,7 +109,7 @@ impl Search<'_> {
             repo.require_work_tree()?;
         }
         if untracked || no_index {
-            let ignore = if heeds_ignore_rules.unwrap_or(!no_index) {
+            let ignore = if uses_ignore_rules.unwrap_or(!no_index) {
                 Ignore::standard(repo)?
             } else {
                 Ignore::default()

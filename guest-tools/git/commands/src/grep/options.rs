@@ -26,7 +26,7 @@ pub struct Options {
     pub cached: bool,
     pub untracked: bool,
     pub no_index: bool,
-    pub heeds_ignore_rules: Option<bool>,
+    pub uses_ignore_rules: Option<bool>,
     pub full_name: bool,
     pub max_depth: Option<usize>,
     /// The operands before `--`, and those after it if it was given, without the pattern.
@@ -113,7 +113,7 @@ impl Options {
             "--untracked" => self.untracked = true,
             "--no-index" => self.no_index = true,
             "--exclude-standard" | "--no-exclude-standard" => {
-                self.heeds_ignore_rules = Some(flag == "--exclude-standard")
+                self.uses_ignore_rules = Some(flag == "--exclude-standard")
             }
             "--max-depth" => self.max_depth = args.number::<isize>()?.try_into().ok(),
             "-r" | "--recursive" => self.max_depth = None,

@@ -59,7 +59,7 @@ fn paint(out: &mut Vec<u8>, colour: &str, text: &[u8]) {
 }
 
 impl Report {
-    /// Whether a quick look shows that there is nothing to say about `content`.
+    /// Whether a quick check shows that there is nothing to print for `content`.
     pub fn can_skip(&self, query: &Query, content: &[u8]) -> bool {
         !self.invert && self.show != Show::NameIfNotFound && !query.may_match(content)
     }

@@ -81,7 +81,7 @@ pub fn free_name(repo: &Repo, short: &[u8], force: bool) -> Result<BString> {
     }
 }
 
-/// Whether a new branch follows the one that it starts from.
+/// Whether a new branch tracks the one that it starts from.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Track {
     /// As `branch.autoSetupMerge` says: usually if that is a remote's.
@@ -189,15 +189,15 @@ pub fn create(repo: &Repo, name: &[u8], id: ObjectId, start: &[u8]) -> Result<()
     repo.update_ref(name, id, Expect::Value(old), &[reason.as_bytes(), start].concat())
 }
 
-/// How a branch stands to the one that it follows.
-pub struct Standing {
+/// How far a branch has diverged from its upstream.
+pub struct Divergence {
     /// The short name of the one that it follows.
     pub upstream: BString,
     /// How far it is ahead and behind, unless the other is gone.
     pub distance: Option<(usize, usize)>,
 }
 
-impl Standing {
+impl Divergence {
     /// That of the branch `short`, if it follows any.
     pub fn of(repo: &Repo, short: &[u8]) -> Result<Option<Self>> {
         let Some(upstream) = repo.upstream(short) else { return Ok(None) };

@@ -57,7 +57,7 @@ fn start(repo: &Repo, name: &str, arguments: &[&[u8]], index: Option<&Path>, inp
     }
 }
 
-/// Runs a hook that only hears of what has been done, and cannot fail the command.
+/// Runs a hook that is only notified of what has been done, and cannot fail the command.
 pub fn notify(repo: &Repo, name: &str, arguments: &[&[u8]], input: &[u8]) {
     if let Err(error) = start(repo, name, arguments, None, input) {
         error.report();

@@ -19,7 +19,7 @@ pub struct Given {
 }
 
 impl Given {
-    /// Acts on `flag` if it is one of the two, and tells whether it was.
+    /// Acts on `flag` if it is one of the two, and returns whether it was.
     pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         match flag {
             "-m" | "--message" => self.paragraphs.push(args.value()?),

@@ -67,7 +67,7 @@ fn read_name(repo: &Repo, path: &Path) -> Result<Option<BString>> {
     })
 }
 
-/// Gives up a merge, cherry-pick or revert. The changes that a merge put aside become a stash.
+/// Aborts a merge, cherry-pick or revert. The changes that a merge put aside become a stash.
 pub fn finish(repo: &Repo) -> Result<()> {
     forget(repo)?;
     crate::stash::keep_autostash(repo, "Autostash exists; creating a new stash entry.")

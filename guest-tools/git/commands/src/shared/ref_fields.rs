@@ -5,7 +5,7 @@ use git_history::message::subject_and_body;
 use git_repo::refs::{HEADS, Target};
 use git_repo::{BString, ByteSlice, Error, Kind, ObjectId, Repo, Result, Signature, bstr, fatal, paths};
 
-use super::branches::{self, Standing};
+use super::branches::{self, Divergence};
 
 pub struct Reference {
     /// Its full name.
@@ -64,14 +64,15 @@ impl Reference {
         };
         let setting =
             |name: &[u8]| repo.config.string([b"branch.", short, name].concat()).unwrap_or_default().into();
-        let brief =
-            || Result::Ok(Standing::of(repo, short)?.map(|standing| standing.brief()).unwrap_or_default());
+        let brief = || {
+            Result::Ok(Divergence::of(repo, short)?.map(|divergence| divergence.brief()).unwrap_or_default())
+        };
         Ok(Some(match argument {
             "remotename" => setting(b".remote"),
             "remoteref" => setting(b".merge"),
             "track,nobracket" | "nobracket,track" => brief()?.into(),
             "track" => format!("[{}]", brief()?).replace("[]", "").into(),
-            "trackshort" => match Standing::of(repo, short)?.and_then(|standing| standing.distance) {
+            "trackshort" => match Divergence::of(repo, short)?.and_then(|divergence| divergence.distance) {
                 None => "",
                 Some((0, 0)) => "=",
                 Some((_, 0)) => ">",

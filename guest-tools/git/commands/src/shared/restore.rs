@@ -53,7 +53,7 @@ pub fn reset_index(repo: &Repo, index: &mut Index, files: Vec<TreeEntry>, pathsp
 }
 
 impl Restore {
-    /// Acts on `flag` if both `restore` and `checkout` have it, and tells whether they do.
+    /// Acts on `flag` if both `restore` and `checkout` have it, and returns whether they do.
     pub fn take(&mut self, flag: &str) -> bool {
         match flag {
             "-2" | "--ours" => self.conflicts = Conflicts::Stage(2),

@@ -8,7 +8,7 @@ use git_repo::refs::{self, HEADS, REMOTES, Target};
 use git_repo::{Args, BString, ByteSlice, EMPTY_TREE, Error, Head, Index, Kind, NULL_ID, ObjectId, Pathspec};
 use git_repo::{Entry, Repo, Result, fatal, report, signals};
 
-use super::branches::{self, Standing, Track, Upstream};
+use super::branches::{self, Divergence, Track, Upstream};
 use super::transition::{Purpose, Transition, files_of};
 use super::update::Updated;
 use super::{hooks, operation, plural, revision, say};
@@ -80,7 +80,7 @@ pub struct Switch {
 }
 
 impl Switch {
-    /// Acts on `flag` if both commands have it, and tells whether they do.
+    /// Acts on `flag` if both commands have it, and returns whether they do.
     pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         match flag {
             "--orphan" => self.ask_to_create(args.value()?, Creation::Orphan)?,
@@ -312,8 +312,8 @@ impl Switch {
             }
             (None, _) => old.short_name(),
         };
-        match short.map(|short| Standing::of(repo, short)).transpose()?.flatten() {
-            Some(standing) => say!(standing.describe(repo)),
+        match short.map(|short| Divergence::of(repo, short)).transpose()?.flatten() {
+            Some(divergence) => say!(divergence.describe(repo)),
             None => Ok(()),
         }
     }

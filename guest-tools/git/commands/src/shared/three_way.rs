@@ -113,7 +113,7 @@ impl Merged {
     }
 }
 
-/// Merges two versions of a file, and tells whether that went cleanly. What is not text stays as we have it.
+/// Merges two versions of a file, and returns whether that went cleanly. What is not text stays as we have it.
 pub fn merge_file(
     repo: &Repo,
     path: &[u8],

@@ -22,21 +22,21 @@ pub struct Update {
     /// A path that is left out of the work tree has no draft.
     writes: Vec<(Entry, Option<Draft>)>,
     removals: Vec<BString>,
-    room: Option<Room>,
+    reservation: Option<Reservation>,
     drafts: Drafts,
 }
 
-/// Disk that is kept free for an update. Each step gets its share only when its turn comes, since a copy-on-write
+/// Disk that is kept free for an update. A step's part is released just before it runs, since a copy-on-write
 /// mount uses whatever is free to remember the files that are replaced.
-struct Room {
+struct Reservation {
     file: Temporary,
     /// How much is to stay reserved during each step, last first. The index and references get what is left.
     remaining: Vec<u64>,
 }
 
-impl Room {
+impl Reservation {
     fn release_share(&mut self) {
-        // If this fails and the room is needed, the step itself says so.
+        // If this fails and the room is needed, the step itself reports that.
         let _ = self.remaining.pop().map(|bytes| self.file.set_len(bytes));
     }
 }
@@ -65,7 +65,7 @@ impl Transition {
             let draft = if is_left_out { None } else { Some(drafts.add(repo, &entry)?) };
             writes.push((entry, draft));
         }
-        let mut update = Update { writes, removals: self.removals, room: None, drafts };
+        let mut update = Update { writes, removals: self.removals, reservation: None, drafts };
         update.reserve_room(&worktree, index)?;
         signals::check().map(|()| update)
     }
@@ -95,7 +95,7 @@ impl Transition {
     }
 }
 
-/// Whether `path`, which is about to change, is hidden. The user hears of it if so.
+/// Whether `path`, which is about to change, is hidden. If so, this warns the user.
 fn is_hidden(worktree: &Worktree, path: &BString) -> bool {
     let is_hidden = worktree.is_hidden(path);
     if is_hidden {
@@ -134,29 +134,29 @@ impl Update {
             remaining.push(total);
             total += share;
         }
-        self.room = Some(Room { file: self.drafts.reserve(total)?, remaining });
+        self.reservation = Some(Reservation { file: self.drafts.reserve(total)?, remaining });
         Ok(())
     }
 
     /// Changes the work tree and `index`. As git does, it goes on past a file that cannot be changed.
     pub fn apply(self, repo: &Repo, index: &mut Index) -> Result<Updated> {
-        let Self { mut writes, removals, mut room, mut drafts } = self;
+        let Self { mut writes, removals, mut reservation, mut drafts } = self;
         let worktree = Worktree::new(repo)?;
         let mut is_complete = true;
         let mut go_on = |step: Result<()>| is_complete &= step.map_err(|error| error.report()).is_ok();
         for path in &removals {
-            room.iter_mut().for_each(Room::release_share);
+            reservation.iter_mut().for_each(Reservation::release_share);
             if !is_hidden(&worktree, path) {
                 go_on(worktree.remove(path));
             }
         }
         for (entry, draft) in &mut writes {
-            room.iter_mut().for_each(Room::release_share);
+            reservation.iter_mut().for_each(Reservation::release_share);
             if let Some(draft) = draft {
                 go_on(worktree.install(entry, draft));
             }
         }
-        drop(room);
+        drop(reservation);
         drafts.note_installed();
         index.remove_all(removals);
         index.set_all(writes.into_iter().map(|(entry, _)| entry).collect())?;

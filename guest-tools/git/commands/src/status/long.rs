@@ -63,8 +63,8 @@ impl Report<'_> {
                 put!(out, self.paint(RED, words), name, "\n");
             }
         }
-        if let Some(standing) = self.standing.as_ref().filter(|_| !self.is_initial) {
-            put!(out, standing.describe(self.repo), "\n");
+        if let Some(divergence) = self.divergence.as_ref().filter(|_| !self.is_initial) {
+            put!(out, divergence.describe(self.repo), "\n");
         }
         Ok(())
     }

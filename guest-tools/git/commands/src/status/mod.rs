@@ -7,7 +7,7 @@ mod short;
 
 use git_diff::text::Score;
 use git_diff::{Detection, Renames, colour};
-use git_repo::{Args, BString, Ignored, Overlooked, Pathspec, Repo, Result, config, fatal};
+use git_repo::{Args, BString, IgnoreSubmodules, Ignored, Pathspec, Repo, Result, config, fatal};
 
 pub use self::report::Report;
 
@@ -47,7 +47,7 @@ pub struct Options {
     show_stash: Option<bool>,
     untracked: Option<Untracked>,
     ignored: Option<Ignored>,
-    overlooked: Option<Overlooked>,
+    overlooked: Option<IgnoreSubmodules>,
     finds_renames: Option<bool>,
     similarity: Option<Score>,
 }
@@ -62,7 +62,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--ignored" => options.ignored = Some(parse_ignored(args.optional_value())?),
             "--ignore-submodules" => {
                 options.overlooked =
-                    Some(Overlooked::parse(&args.optional_value().unwrap_or_else(|| "all".into()))?);
+                    Some(IgnoreSubmodules::parse(&args.optional_value().unwrap_or_else(|| "all".into()))?);
             }
             "--renames" | "--no-renames" => options.finds_renames = Some(flag == "--renames"),
             "-M" | "--find-renames" => {
@@ -104,7 +104,7 @@ impl Untracked {
 }
 
 impl Options {
-    /// Acts on `flag` if `commit` has it too, and tells whether it does.
+    /// Acts on `flag` if `commit` has it too, and returns whether it does.
     pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         match flag {
             "--short" => self.format = Some(Format::Short),

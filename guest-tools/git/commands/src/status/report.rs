@@ -3,10 +3,10 @@
 use git_diff::compare::{self, WorkFiles};
 use git_diff::{Change, Status};
 use git_repo::{BString, EMPTY_TREE, Entry, Found, Head, Ignore, Ignored, Index, Mode, ObjectId, Pathspec};
-use git_repo::{Overlooked, Repo, Result, Scan, Submodule, Worktree};
+use git_repo::{IgnoreSubmodules, Repo, Result, Scan, Submodule, Worktree};
 
 use super::{Format, Options, Untracked};
-use crate::shared::branches::Standing;
+use crate::shared::branches::Divergence;
 use crate::shared::operation::Operations;
 
 pub const RED: &str = "\x1b[31m";
@@ -55,7 +55,7 @@ pub struct Report<'a> {
     pub(super) options: &'a Options,
     pub(super) index: &'a Index,
     pub(super) head: Head,
-    pub(super) standing: Option<Standing>,
+    pub(super) divergence: Option<Divergence>,
     pub(super) operations: Operations,
     pub(super) is_initial: bool,
     pub(super) staged: Vec<Change>,
@@ -81,13 +81,13 @@ impl<'a> Report<'a> {
     ) -> Result<Self> {
         let (renames, untracked) = (options.renames(repo)?, options.untracked(repo)?);
         let mut staged = compare::tree_to_index(repo, base.unwrap_or(EMPTY_TREE), index, pathspec)?;
-        let hides_submodules = options.overlooked == Some(Overlooked::All);
+        let hides_submodules = options.overlooked == Some(IgnoreSubmodules::All);
         staged.retain(|change| {
             change.status != Status::Unmerged && !(hides_submodules && change.new.mode == Mode::SUBMODULE)
         });
 
         let mut files = WorkFiles::new(repo, index)?;
-        files.overlooked = Some(Overlooked::Dirty);
+        files.overlooked = Some(IgnoreSubmodules::Dirty);
         let changes = files.since_index(pathspec, 0)?.into_iter();
         let (unmerged, changes): (Vec<_>, _) = changes.partition(|change| change.status == Status::Unmerged);
         let conflict =
@@ -105,7 +105,7 @@ impl<'a> Report<'a> {
             matches!(options.format, None | Some(Format::Long)) || options.shows_branch(repo)?;
         let branch = head.short_name().filter(|_| shows_branch);
         Ok(Self {
-            standing: branch.map(|short| Standing::of(repo, short)).transpose()?.flatten(),
+            divergence: branch.map(|short| Divergence::of(repo, short)).transpose()?.flatten(),
             operations: Operations::read(repo)?,
             is_initial: base.is_none(),
             staged: renames.find(Some(repo), staged, &[])?,
@@ -173,7 +173,7 @@ impl Options {
     }
 }
 
-/// Adds what is uncommitted in submodules to `unstaged`, and takes out what is to be overlooked.
+/// Adds what is uncommitted in submodules to `unstaged`, and takes out what is to be ignored.
 fn examine_submodules(
     repo: &Repo,
     options: &Options,
@@ -190,16 +190,16 @@ fn examine_submodules(
         .filter(is_examined)
         .filter(|entry| pathspec.matches_entry(&entry.path, entry.mode))
     {
-        let overlooked = Overlooked::at(repo, &entry.path, options.overlooked)?;
-        let mut submodule = if overlooked < Overlooked::Dirty {
+        let overlooked = IgnoreSubmodules::at(repo, &entry.path, options.overlooked)?;
+        let mut submodule = if overlooked < IgnoreSubmodules::Dirty {
             worktree.submodule(&entry.path)?
         } else {
             Submodule::default()
         };
         submodule.untracked &=
-            overlooked < Overlooked::Untracked && options.untracked(repo)? != Untracked::No;
+            overlooked < IgnoreSubmodules::Untracked && options.untracked(repo)? != Untracked::No;
         match unstaged.binary_search_by(|item| item.change.path().cmp(&entry.path)) {
-            Ok(at) if overlooked == Overlooked::All => drop(unstaged.remove(at)),
+            Ok(at) if overlooked == IgnoreSubmodules::All => drop(unstaged.remove(at)),
             Ok(at) => unstaged[at].submodule = submodule,
             Err(_) if submodule == Submodule::default() => {}
             Err(at) => {

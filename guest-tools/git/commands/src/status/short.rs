@@ -8,7 +8,7 @@ use git_repo::{BString, Mode, NULL_ID, Result};
 use super::Format;
 use super::report::{Conflict, GREEN, RED, Report, Unstaged};
 
-/// All that there is to say about one tracked path.
+/// The status of one tracked path.
 #[derive(Default)]
 struct Row<'a> {
     staged: Option<&'a Change>,
@@ -94,10 +94,10 @@ impl Report<'_> {
                 .short_name()
                 .map_or_else(|| self.paint(RED, "HEAD (no branch)"), |name| self.paint(GREEN, name))
         );
-        if let Some(standing) = &self.standing {
-            put!(out, "...", self.paint(RED, &standing.upstream));
-            if standing.distance != Some((0, 0)) {
-                put!(out, " [", standing.brief(), "]");
+        if let Some(divergence) = &self.divergence {
+            put!(out, "...", self.paint(RED, &divergence.upstream));
+            if divergence.distance != Some((0, 0)) {
+                put!(out, " [", divergence.brief(), "]");
             }
         }
         out.push(self.end());
@@ -113,9 +113,9 @@ impl Report<'_> {
                 end
             );
             put!(&mut out, "# branch.head ", self.head.short_name().unwrap_or("(detached)".into()), end);
-            if let Some(standing) = &self.standing {
-                put!(&mut out, "# branch.upstream ", standing.upstream, end);
-                if let Some((ahead, behind)) = standing.distance {
+            if let Some(divergence) = &self.divergence {
+                put!(&mut out, "# branch.upstream ", divergence.upstream, end);
+                if let Some((ahead, behind)) = divergence.distance {
                     put!(&mut out, "# branch.ab +", ahead, " -", behind, end);
                 }
             }

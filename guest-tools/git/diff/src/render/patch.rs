@@ -13,7 +13,7 @@ impl Differ<'_> {
         let Change { status, old, new } = change;
         match status {
             Status::Unmerged => put!(out, "* Unmerged path ", self.relative(change.path()), "\n"),
-            // No patch can turn a file into a link, so one goes and the other comes.
+            // No patch can turn a file into a link, so one is deleted and the other created.
             Status::TypeChanged => {
                 self.file_patch(
                     out,

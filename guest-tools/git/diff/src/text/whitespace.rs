@@ -84,7 +84,7 @@ impl WhitespaceRule {
     }
 
     /// Where the errors in a line are.
-    pub fn survey(&self, line: &[u8]) -> Survey {
+    pub fn survey(&self, line: &[u8]) -> LineParts {
         let text = chomp(line);
         let text = text.strip_suffix(b"\r").filter(|_| self.allows_return).unwrap_or(text);
         let end = if self.checked.trailing { trim_end(text).len() } else { text.len() };
@@ -104,12 +104,12 @@ impl WhitespaceRule {
             indentation.push((done..indent, true));
             done = indent;
         }
-        Survey { faults, indentation, body: done..end, trailing: end..text.len() }
+        LineParts { faults, indentation, body: done..end, trailing: end..text.len() }
     }
 
     /// The line with its errors mended.
     pub fn fix(&self, line: &[u8]) -> Vec<u8> {
-        let Survey { faults, body, trailing, .. } = self.survey(line);
+        let LineParts { faults, body, trailing, .. } = self.survey(line);
         let mut fixed = line[..body.start].to_vec();
         if faults.tab_in_indent {
             fixed = linediff::expand_tabs(&fixed, self.tab_width);
@@ -122,7 +122,7 @@ impl WhitespaceRule {
 }
 
 /// A line in parts. Its line end follows them.
-pub struct Survey {
+pub struct LineParts {
     faults: Faults,
     /// The stretches of the indentation, each with whether it is an error.
     pub indentation: Vec<(Range<usize>, bool)>,

@@ -14,7 +14,7 @@ use crate::{Ancestry, LineRanges, Tip};
 type Tracked = Vec<(BString, Vec<Range<usize>>)>;
 
 /// A change that touches tracked lines.
-pub struct Touch {
+pub struct LineChange {
     pub change: Change,
     /// The tracked lines, after the change.
     pub ranges: Vec<Range<usize>>,
@@ -27,7 +27,7 @@ pub struct LineTracker<'a> {
     repo: &'a Repo,
     tracked: HashMap<ObjectId, Tracked>,
     /// What the last commit did to its lines.
-    pub touches: Vec<Touch>,
+    pub touches: Vec<LineChange>,
 }
 
 impl<'a> LineTracker<'a> {
@@ -68,7 +68,7 @@ impl<'a> LineTracker<'a> {
         Ok(Self { repo, tracked: HashMap::from([(start, tracked)]), touches: Vec::new() })
     }
 
-    /// Hands the lines of commit `id` on to its `parents`, and tells whether it touched any.
+    /// Hands the lines of commit `id` on to its `parents`, and returns whether it touched any.
     pub fn visit(
         &mut self,
         differ: &Differ,
@@ -112,7 +112,7 @@ impl<'a> LineTracker<'a> {
         tracked: &Tracked,
         old: ObjectId,
         new: ObjectId,
-    ) -> Result<(Tracked, Vec<Touch>)> {
+    ) -> Result<(Tracked, Vec<LineChange>)> {
         let (repo, mut earlier, mut touches) = (self.repo, Tracked::new(), Vec::new());
         for (path, ranges) in tracked {
             let mut changes = compare::trees(repo, old, new, &Pathspec::literal(path))?;
@@ -139,7 +139,7 @@ impl<'a> LineTracker<'a> {
                 ranges.iter().any(|range| edit.new.start < range.end && range.start < edit.new.end)
             });
             if !edits.is_empty() {
-                touches.push(Touch { change, ranges: ranges.clone(), edits });
+                touches.push(LineChange { change, ranges: ranges.clone(), edits });
             }
         }
         Ok((earlier, touches))

@@ -7,7 +7,7 @@ mod page;
 use command::Output;
 use git_diff::{Change, Detection, Differ, MergedFile, Outcome, Renames, Sink, Status, compare, put};
 use git_repo::{BString, EMPTY_TREE, ObjectId, Pathspec, Repo, Result, fatal};
-use lines::{LineTracker, Touch};
+use lines::{LineChange, LineTracker};
 pub use options::{LogOptions, MergeDiff};
 use page::Page;
 
@@ -129,7 +129,8 @@ impl<'a> Log<'a> {
             walk.next_commit_that(|ancestry, id, parents| tracker.visit(&self.differ, ancestry, id, parents))?
         {
             let mut text = vec![b'\n'];
-            for Touch { change, ranges, edits } in tracker.touches.iter().filter(|_| visit.parents.len() < 2)
+            for LineChange { change, ranges, edits } in
+                tracker.touches.iter().filter(|_| visit.parents.len() < 2)
             {
                 self.differ.write_ranges(&mut text, change, ranges, edits)?;
             }
@@ -141,7 +142,7 @@ impl<'a> Log<'a> {
         Ok(())
     }
 
-    /// Shows one commit, unless none of its changes was asked for, and tells whether it did.
+    /// Shows one commit, unless none of its changes was asked for, and returns whether it did.
     fn show(&mut self, visit: &Visit, walk: &Walk) -> Result<bool> {
         let is_selective = self.follows || self.differ.options.is_selective();
         let wants_changes =

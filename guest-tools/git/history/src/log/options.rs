@@ -86,7 +86,7 @@ impl LogOptions {
         Ok(options)
     }
 
-    /// Tells whether `style` is valid.
+    /// Returns whether `style` is valid.
     fn decorate(&mut self, style: &[u8]) -> bool {
         let wanted = match style {
             b"auto" => Some(stdout().is_terminal()),
@@ -97,7 +97,7 @@ impl LogOptions {
         wanted.is_some()
     }
 
-    /// Acts on `flag` if it is one of the shared ones, and tells whether it was.
+    /// Acts on `flag` if it is one of the shared ones, and returns whether it was.
     pub fn take_flag(&mut self, flag: &str, args: &mut Args, config: &Config) -> Result<bool> {
         match flag {
             "--graph" | "--no-graph" => self.draws = flag == "--graph",

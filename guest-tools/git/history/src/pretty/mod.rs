@@ -107,7 +107,7 @@ pub struct PrettyOptions {
 }
 
 impl PrettyOptions {
-    /// Acts on `flag` if it is about the description, and tells whether it was.
+    /// Acts on `flag` if it is about the description, and returns whether it was.
     pub fn take_flag(&mut self, flag: &str, args: &mut Args, config: &Config) -> Result<bool> {
         match flag {
             "--pretty" | "--format" => {
@@ -164,7 +164,7 @@ pub struct Pretty<'a> {
 }
 
 impl<'a> Pretty<'a> {
-    /// Settles `options`.
+    /// Resolves `options`.
     pub fn new(repo: &'a Repo, options: PrettyOptions, mailmap: &'a Mailmap) -> Result<Self> {
         let format = match (&options.format, repo.config.string("format.pretty")) {
             (None, Some(name)) => Format::parse(name, &repo.config)?,

@@ -177,7 +177,7 @@ impl<'a> Walk<'a> {
         Ok(parents)
     }
 
-    /// Tells whether the commit is new to the walk.
+    /// Returns whether the commit is new to the walk.
     fn enqueue(&mut self, id: ObjectId) -> Result<bool> {
         let is_new = !std::mem::replace(&mut self.state(id).is_queued, true);
         if is_new {

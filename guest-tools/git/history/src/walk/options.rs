@@ -91,7 +91,7 @@ impl WalkOptions {
         Ok(Self { syntax: Some(pattern_syntax(config)?), ..Self::default() })
     }
 
-    /// Acts on `flag` if it is about the walk, and tells whether it was.
+    /// Acts on `flag` if it is about the walk, and returns whether it was.
     pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         // Like git, this takes a date that makes no sense for the present.
         let moment = |text: BString| date::parse_loose(&text.to_str_lossy(), now()).or(Some(now().seconds));

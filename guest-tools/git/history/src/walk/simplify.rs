@@ -123,11 +123,11 @@ impl Walk<'_> {
             needed.extend((independent.contains(&parent) && !is_empty_root).then_some(parent));
             same.extend((!self.differs(id, Some(parent))?).then_some(parent));
         }
-        let spared = same.first().filter(|_| !same.iter().any(|parent| needed.contains(parent)));
+        let kept_parent = same.first().filter(|_| !same.iter().any(|parent| needed.contains(parent)));
         Ok(parents
             .iter()
             .copied()
-            .filter(|parent| needed.contains(parent) || Some(parent) == spared)
+            .filter(|parent| needed.contains(parent) || Some(parent) == kept_parent)
             .collect())
     }
 }

@@ -51,7 +51,7 @@ fn decode(file: File) -> io::Result<Object> {
     Ok(Object { kind, data: Rc::new(data) })
 }
 
-/// Writes under a temporary name first, so that no reader meets half an object.
+/// Writes under a temporary name first, so that no reader sees a partial object.
 pub fn write(directory: &Path, id: ObjectId, kind: Kind, data: &[u8]) -> Result<()> {
     let path = path(directory, id);
     files::create_parents(&path)?;

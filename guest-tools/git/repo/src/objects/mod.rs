@@ -1,4 +1,4 @@
-//! The object database: loose objects, packs, and the alternates that lend theirs.
+//! The object database: loose objects, packs, and those of the alternates.
 
 mod delta;
 mod inventory;

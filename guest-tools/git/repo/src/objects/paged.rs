@@ -55,7 +55,7 @@ impl Paged {
         file.seek(SeekFrom::Start(number * PAGE))?;
         let mut page = Vec::with_capacity(PAGE as usize);
         file.take(PAGE).read_to_end(&mut page)?;
-        // Reading a page again is cheap, so no order of eviction would repay its upkeep.
+        // Reading a page again is cheap, so an order of eviction would cost more than it saves.
         if pages.len() == self.capacity {
             pages.clear();
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::bindings::Trail;
+use super::bindings::ReversedPath;
 use super::{Bindings, Item, Machine};
 use crate::stop::{Run, error};
 use crate::syntax::tree::Node;
@@ -18,12 +18,15 @@ impl Machine {
         bindings: &Bindings,
         mut visit: impl FnMut(Vec<Value>) -> Run<()>,
     ) -> Run<()> {
-        self.eval(node, Item { value: input, trail: Some(Rc::new(Trail::Root)) }, bindings, &mut |item| {
-            match item.trail {
+        self.eval(
+            node,
+            Item { value: input, trail: Some(Rc::new(ReversedPath::Root)) },
+            bindings,
+            &mut |item| match item.trail {
                 Some(trail) => visit(trail.keys()),
                 None => Err(error(format!("Invalid path expression with result {}", item.value.excerpt()))),
-            }
-        })
+            },
+        )
     }
 
     /// All are found before any is changed, so that the input is no longer shared by then.

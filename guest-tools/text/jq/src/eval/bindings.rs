@@ -65,24 +65,27 @@ impl Bindings {
 #[derive(Clone, Default)]
 pub struct Item {
     pub value: Value,
-    pub trail: Option<Rc<Trail>>,
+    pub trail: Option<Rc<ReversedPath>>,
 }
 
 /// A path, last key first.
-pub enum Trail {
+pub enum ReversedPath {
     Root,
-    Step(Value, Rc<Trail>),
+    Step(Value, Rc<ReversedPath>),
 }
 
 impl Item {
     /// `value`, as found in this item under `key`.
     #[inline]
     pub fn child(&self, key: impl FnOnce() -> Value, value: Value) -> Self {
-        Self { value, trail: self.trail.as_ref().map(|trail| Rc::new(Trail::Step(key(), trail.clone()))) }
+        Self {
+            value,
+            trail: self.trail.as_ref().map(|trail| Rc::new(ReversedPath::Step(key(), trail.clone()))),
+        }
     }
 }
 
-impl Trail {
+impl ReversedPath {
     pub fn keys(&self) -> Vec<Value> {
         let (mut keys, mut trail) = (Vec::new(), self);
         while let Self::Step(key, before) = trail {
