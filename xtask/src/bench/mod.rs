@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: every figure of docs/performance.md, measured beside the peers in one run.
 
+mod patch;
 mod peers;
 mod timing;
 
@@ -28,6 +29,7 @@ enum Part {
     Workloads,
     Start,
     Search,
+    Patch,
     Growth,
     Library,
 }
@@ -43,6 +45,7 @@ pub fn run(options: Options) -> Result<()> {
             Part::Workloads => workloads(&wentle, &bashkit)?,
             Part::Start => start(&wentle)?,
             Part::Search => search(&wentle)?,
+            Part::Patch => patch::run(&wentle)?,
             Part::Growth => growth(&wentle)?,
             Part::Library => {
                 println!(

@@ -51,6 +51,14 @@ pub fn build() -> Result<PathBuf> {
 }
 
 fn copy_documents(top: &Path) -> Result<()> {
-    let names = ["README.md", "SECURITY.md", "ARCHITECTURE.md", "LICENSE-APACHE", "LICENSE-MIT", "docs"];
+    let names = [
+        "README.md",
+        "CHANGELOG.md",
+        "SECURITY.md",
+        "ARCHITECTURE.md",
+        "LICENSE-APACHE",
+        "LICENSE-MIT",
+        "docs",
+    ];
     project::succeed(Command::new("cp").arg("-R").args(names).arg(top).current_dir(project::root()))
 }

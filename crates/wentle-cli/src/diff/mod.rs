@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use futures::executor::block_on;
-use wentle::{MountMode, Sandbox, SandboxBuilder};
+use wentle::{Bundles, MountMode, Sandbox, SandboxBuilder};
 
 pub use self::live::LiveDiff;
 pub use self::outcome::Outcome;
@@ -68,7 +68,10 @@ impl Diff {
                 None => self.store.draft().and_then(|draft| Ok((draft.file.try_clone()?, Some(draft))))?,
             };
             let (_, report) = block_on(sandbox.write_patch(output))?;
-            let mut outcome = Outcome::new(report, block_on(sandbox.bundles()), &self.views);
+            // Looking for bundles compares the views again, so first see whether there can be any.
+            let bundles =
+                if report.omitted.is_empty() { Ok(Bundles::default()) } else { block_on(sandbox.bundles()) };
+            let mut outcome = Outcome::new(report, bundles, &self.views);
             self.store.publish(draft, &mut outcome)?;
             anyhow::Ok(outcome)
         };
