@@ -74,10 +74,11 @@ impl Action {
     pub const SIGNAL: u32 = 5;
     /// Lead a new session, without a terminal.
     pub const NEW_SESSION: u32 = 6;
-    /// Be a job started with `&`, which is meant to outlast its command.
-    pub const BACKGROUND: u32 = 7;
-    /// Be the `>( )` that reads the pipe on descriptor `a`, which its command waits for.
-    pub const SUBSTITUTION: u32 = 8;
+    /// Be meant to outlast the command, as a job that a shell starts with `&` is.
+    pub const DETACH: u32 = 7;
+    /// Be a filter of the command's output, as a shell's `>( )` is: the command waits until it has dealt with what
+    /// was written to the pipe on descriptor `a`.
+    pub const FILTER: u32 = 8;
 }
 
 /// What `fork` copies and does. The child gets the live stack, the writable data and the heap.

@@ -1,17 +1,13 @@
-//! Descriptor tables, and the calls that only rearrange them.
+//! Descriptor tables.
 
 use std::sync::Arc;
 
 use wentle_abi::Errno;
-use wentle_abi::fs::OpenFlags;
 
-use crate::file::{Object, OpenFile};
-use crate::limits::Limit;
+use crate::file::OpenFile;
+use crate::file::pipe::PipeFile;
 use crate::pipe::Pipe;
-use crate::{Process, Result};
-
-/// A descriptor's number, as a guest gives it.
-pub type Fd = i32;
+use crate::{Fd, Result};
 
 #[derive(Clone, Default)]
 pub(crate) struct FdTable {
@@ -20,15 +16,15 @@ pub(crate) struct FdTable {
 
 #[derive(Clone)]
 pub(crate) struct Slot {
-    file: Arc<OpenFile>,
-    cloexec: bool,
+    pub file: Arc<OpenFile>,
+    pub cloexec: bool,
 }
 
 impl FdTable {
     /// What a table costs the host for each descriptor that it may hold.
     pub const BYTES_PER_SLOT: u64 = 2 * size_of::<Option<Slot>>() as u64;
 
-    fn slot(&self, fd: Fd) -> Result<&Slot> {
+    pub fn slot(&self, fd: Fd) -> Result<&Slot> {
         self.slots.get(fd as usize).and_then(Option::as_ref).ok_or(Errno::EBADF)
     }
 
@@ -40,7 +36,17 @@ impl FdTable {
         self.slots[fd].replace(Slot { file, cloexec })
     }
 
-    fn lowest_free(&self, from: usize) -> usize {
+    /// As [`Self::set`], it returns what was there.
+    pub fn remove(&mut self, fd: Fd) -> Option<Slot> {
+        self.slots.get_mut(fd as usize).and_then(Option::take)
+    }
+
+    /// The open descriptors, lowest first.
+    pub fn open_fds(&self) -> Vec<Fd> {
+        (0..).zip(&self.slots).filter(|(_, slot)| slot.is_some()).map(|(fd, _)| fd).collect()
+    }
+
+    pub fn lowest_free(&self, from: usize) -> usize {
         (from..self.slots.len()).find(|fd| self.slots[*fd].is_none()).unwrap_or(from.max(self.slots.len()))
     }
 
@@ -49,9 +55,8 @@ impl FdTable {
     }
 
     pub fn writes_to(&self, pipe: &Arc<Pipe>) -> bool {
-        self.slots.iter().flatten().any(|slot| {
-            matches!(&slot.file.object, Object::Pipe { writer: Some(writer), .. } if Arc::ptr_eq(&writer.0, pipe))
-        })
+        let mut pipes = self.slots.iter().flatten().filter_map(|slot| slot.file.downcast::<PipeFile>());
+        pipes.any(|file| file.writer.is_some() && Arc::ptr_eq(&file.pipe, pipe))
     }
 
     /// Points every descriptor that refers to `old` at `new`.
@@ -59,79 +64,5 @@ impl FdTable {
         for slot in self.slots.iter_mut().flatten().filter(|slot| Arc::ptr_eq(&slot.file, old)) {
             slot.file = new.clone();
         }
-    }
-}
-
-impl Process {
-    /// The open file behind a descriptor.
-    pub fn file(&self, fd: Fd) -> Result<Arc<OpenFile>> {
-        Ok(self.fds.lock().slot(fd)?.file.clone())
-    }
-
-    /// The flags of a descriptor and of its open file.
-    pub fn fd_flags(&self, fd: Fd) -> Result<OpenFlags> {
-        let fds = self.fds.lock();
-        let slot = fds.slot(fd)?;
-        Ok(slot.file.flags() | if slot.cloexec { OpenFlags::CLOEXEC } else { OpenFlags::empty() })
-    }
-
-    /// The open descriptors, lowest first.
-    pub(crate) fn open_fds(&self) -> Vec<Fd> {
-        (0..).zip(&self.fds.lock().slots).filter(|(_, slot)| slot.is_some()).map(|(fd, _)| fd).collect()
-    }
-
-    /// Fails unless a descriptor is free, so that `open` does not create a file and then fail.
-    pub(crate) fn lowest_free_fd(&self, from: usize) -> Result<usize> {
-        let fd = self.fds.lock().lowest_free(from);
-        if fd >= self.descriptor_limit() {
-            self.job().note(Limit::Descriptors);
-            return Err(Errno::EMFILE);
-        }
-        Ok(fd)
-    }
-
-    /// Gives `file` the lowest free descriptor that is at least `from`.
-    pub(crate) fn install(&self, file: Arc<OpenFile>, from: usize, flags: OpenFlags) -> Result<Fd> {
-        let fd = self.lowest_free_fd(from)?;
-        self.fds.lock().set(fd, file, flags.contains(OpenFlags::CLOEXEC));
-        Ok(fd as Fd)
-    }
-
-    /// Closes a descriptor.
-    pub fn close(&self, fd: Fd) -> Result<()> {
-        let closed = self.fds.lock().slots.get_mut(fd as usize).and_then(Option::take);
-        closed.map(drop).ok_or(Errno::EBADF)
-    }
-
-    /// Copies `fd` to the lowest free descriptor from `lowest` up.
-    pub fn dup(&self, fd: Fd, lowest: Fd, flags: OpenFlags) -> Result<Fd> {
-        let file = self.file(fd)?;
-        if lowest as usize >= self.descriptor_limit() {
-            return Err(Errno::EINVAL);
-        }
-        self.install(file, lowest as usize, flags)
-    }
-
-    /// Copies `fd` to `target`, closing what was there.
-    pub fn dup2(&self, fd: Fd, target: Fd, flags: OpenFlags) -> Result<()> {
-        let file = self.file(fd)?;
-        if target != fd && target as usize >= self.descriptor_limit() {
-            return Err(Errno::EBADF);
-        }
-        let _replaced = self.fds.lock().set(target as usize, file, flags.contains(OpenFlags::CLOEXEC));
-        Ok(())
-    }
-
-    /// Makes a pipe: the reading end, then the writing end.
-    pub fn pipe(&self, flags: OpenFlags) -> Result<[Fd; 2]> {
-        let pipe = self.new_pipe()?;
-        let open = |reader, writer, access: OpenFlags| {
-            let file = self.new_file(Object::Pipe { reader, writer, name: None }, access | flags)?;
-            self.install(file, 0, flags)
-        };
-        let reader = open(Some(pipe.reader()), None, OpenFlags::READ)?;
-        let writer =
-            open(None, Some(pipe.writer()), OpenFlags::WRITE).inspect_err(|_| _ = self.close(reader))?;
-        Ok([reader, writer])
     }
 }

@@ -1,9 +1,9 @@
 //! Jobs: a process that the host started, and all that descend from it.
 //!
 //! A job is finished once its leader has ended *and its output has settled*: either no writer is left, or every
-//! remaining member is asleep. So `seq 1000000 > >(sort)` loses nothing, `sleep 100 &` holds nobody up, and no
-//! timer is involved. A member that waits for the host to take its output is not asleep. A `>( )` is part of its
-//! command, so it is also waited for [while it sleeps on a timer](Process::idle_state), and wherever it writes.
+//! remaining member is asleep. So `seq 1000000 > >(sort)` loses nothing, `sleep 100 &` delays nobody, and no
+//! timer is involved. A member that waits for the host to take its output is not asleep. A
+//! [filter](crate::process::role::Role::Filter) is also waited for while it sleeps on a timer, and wherever it writes.
 
 use std::collections::BTreeMap;
 use std::future::poll_fn;
@@ -17,12 +17,14 @@ use parking_lot::Mutex;
 use wentle_abi::process::WaitStatus;
 use wentle_abi::{Errno, Signal};
 
-use crate::file::{Endpoint, Object};
+use crate::file::endpoint::Endpoint;
+use crate::kernel::Kernel;
 use crate::limits::Limit;
 use crate::pipe::Pipe;
+use crate::process::Process;
 use crate::tty::Tty;
-use crate::wait::{Sleep, WaitList, Waiter};
-use crate::{Kernel, Pid, Process, Result};
+use crate::wait::{Sleep, SleepState, WaitList, Waiter};
+use crate::{Pid, Result};
 
 /// How long a session's shell has to abandon a command before it is killed with it.
 const ABANDON_GRACE: Duration = Duration::from_secs(2);
@@ -52,7 +54,7 @@ pub struct Job {
     cpu_nanos: AtomicU64,
     /// While either of these is set, the host may be waiting for members to fall asleep.
     settling: AtomicBool,
-    readers: AtomicUsize,
+    sleep_watches: AtomicUsize,
     state: Mutex<State>,
 }
 
@@ -66,52 +68,52 @@ struct State {
     status: Option<WaitStatus>,
     finished: bool,
     /// Whether it was killed as a whole. Processes that join later die too.
-    doomed: bool,
+    killed: bool,
     /// Whether that was before it had finished.
-    cut_short: bool,
+    killed_early: bool,
     limit: Option<Limit>,
     /// When it started, plus the time that it has spent paused.
-    epoch: Instant,
+    started_at: Instant,
     pauses: usize,
     paused_at: Instant,
     changed_at: Instant,
-    /// Those who want any change, and those who want only the end.
-    followers: WaitList,
-    finishers: WaitList,
+    /// Who waits for any change, and who only for the end.
+    change_waiters: WaitList,
+    finish_waiters: WaitList,
     /// Until it has finished.
-    inherited: Vec<Inherited>,
+    inherited: Vec<InheritedFilter>,
 }
 
-/// A substitution of an earlier command in the session, through which this command's output passes.
-pub(crate) struct Inherited {
+/// A filter of an earlier command in the session, through which this command's output passes.
+pub(crate) struct InheritedFilter {
     input: Arc<Pipe>,
-    /// Its job, which announces each member that falls asleep for as long as this is held.
-    origin: Reading,
+    /// The job that it belongs to.
+    origin: SleepWatch,
 }
 
-impl Inherited {
+impl InheritedFilter {
     pub fn new(input: Arc<Pipe>, origin: &Arc<Job>) -> Self {
         // This drops the waiters of the commands in between.
         origin.notify();
-        Self { input, origin: origin.begin_reading() }
+        Self { input, origin: origin.watch_sleep() }
     }
 
     /// The states of its processes, if all are idle. `waiter` is woken when that may have changed.
-    fn idle_states(&self, waiter: Waiter) -> Option<Vec<(Pid, u32)>> {
+    fn idle_states(&self, waiter: Waiter) -> Option<Vec<(Pid, SleepState)>> {
         let mut state = self.origin.0.state.lock();
-        state.followers.add(waiter);
-        let is_part =
-            |it: &&Arc<Process>| it.substitution_input().is_some_and(|it| Arc::ptr_eq(&it, &self.input));
+        state.change_waiters.add(waiter);
+        let is_part = |it: &&Arc<Process>| it.filter_input().is_some_and(|it| Arc::ptr_eq(&it, &self.input));
         idle_states(state.members.values().filter(is_part))
     }
 }
 
-/// Counts a member that waits for input, or a later job that waits for a member.
-pub(crate) struct Reading(Arc<Job>);
+/// While one is held, the job reports each member that falls asleep. Its holder is a member that waits for input,
+/// or a later job that waits for a member.
+pub(crate) struct SleepWatch(Arc<Job>);
 
-impl Drop for Reading {
+impl Drop for SleepWatch {
     fn drop(&mut self) {
-        self.0.readers.fetch_sub(1, SeqCst);
+        self.0.sleep_watches.fetch_sub(1, SeqCst);
     }
 }
 
@@ -122,26 +124,22 @@ impl Job {
         cpu_limit: Option<Duration>,
         in_session: bool,
     ) -> Arc<Self> {
-        let terminal = |endpoint: &Endpoint| match &endpoint.0 {
-            Object::Terminal(slave) => Some(slave.tty().clone()),
-            _ => None,
-        };
         let output =
-            |it: &Endpoint| terminal(it).map(Output::Terminal).or(it.0.as_pipe().cloned().map(Output::Pipe));
+            |it: &Endpoint| it.as_terminal().map(Output::Terminal).or(it.as_pipe().map(Output::Pipe));
         let now = Instant::now();
         let state = State {
             members: BTreeMap::new(),
             status: None,
             finished: false,
-            doomed: false,
-            cut_short: false,
+            killed: false,
+            killed_early: false,
             limit: None,
-            epoch: now,
+            started_at: now,
             pauses: 0,
             paused_at: now,
             changed_at: now,
-            followers: WaitList::default(),
-            finishers: WaitList::default(),
+            change_waiters: WaitList::default(),
+            finish_waiters: WaitList::default(),
             inherited: Vec::new(),
         };
         Arc::new(Self {
@@ -149,11 +147,11 @@ impl Job {
             leader: 0.into(),
             in_session,
             outputs: stdio[1..].iter().filter_map(output).collect(),
-            terminal: stdio.iter().find_map(terminal),
+            terminal: stdio.iter().find_map(Endpoint::as_terminal),
             cpu_limit,
             cpu_nanos: 0.into(),
             settling: false.into(),
-            readers: 0.into(),
+            sleep_watches: 0.into(),
             state: Mutex::new(state),
         })
     }
@@ -171,7 +169,8 @@ impl Job {
     /// How long it has run, or ran, without the time spent waiting for modules to compile.
     pub fn duration(&self) -> Duration {
         let state = self.state.lock();
-        if state.finished { state.changed_at } else { Instant::now() }.saturating_duration_since(state.epoch)
+        if state.finished { state.changed_at } else { Instant::now() }
+            .saturating_duration_since(state.started_at)
     }
 
     /// The CPU time that its members have used.
@@ -181,14 +180,14 @@ impl Job {
 
     /// Whether it was killed as a whole before it had finished.
     pub fn was_killed(&self) -> bool {
-        self.state.lock().cut_short
+        self.state.lock().killed_early
     }
 
     /// Ready once it has had a process. Only a session's command starts without one.
     pub fn poll_begun(&self, waiter: Waiter) -> Poll<()> {
         let mut state = self.state.lock();
         if state.members.is_empty() && state.status.is_none() {
-            state.followers.add(waiter);
+            state.change_waiters.add(waiter);
             return Poll::Pending;
         }
         Poll::Ready(())
@@ -200,7 +199,7 @@ impl Job {
         if let Some(status) = self.finish(&mut state, waiter) {
             return Poll::Ready(status);
         }
-        state.finishers.add(waiter);
+        state.finish_waiters.add(waiter);
         Poll::Pending
     }
 
@@ -210,7 +209,7 @@ impl Job {
         if state.members.is_empty() && state.status.is_some() {
             return Poll::Ready(());
         }
-        state.followers.add(waiter);
+        state.change_waiters.add(waiter);
         Poll::Pending
     }
 
@@ -220,8 +219,8 @@ impl Job {
         if let Some(status) = self.finish(&mut state, waiter) {
             return JobState::Finished(status);
         }
-        state.followers.add(waiter);
-        let sleep = |member: &Arc<Process>| Sleep::from_bits(member.alarm.state());
+        state.change_waiters.add(waiter);
+        let sleep = |member: &Arc<Process>| member.sleep_state().sleep();
         let leader = state.members.get(&self.leader());
         if leader.is_some_and(|leader| leader.signals.stop().is_some() && sleep(leader) != Sleep::Awake) {
             return JobState::Stopped;
@@ -237,12 +236,12 @@ impl Job {
     fn finish(&self, state: &mut State, waiter: Waiter) -> Option<WaitStatus> {
         let status = state.status?;
         state.finished = state.finished
-            || if state.doomed { state.members.is_empty() } else { self.has_settled(state, waiter) };
+            || if state.killed { state.members.is_empty() } else { self.has_settled(state, waiter) };
         state.finished.then(|| {
             self.settling.store(false, SeqCst);
             state.inherited.clear();
-            state.finishers.wake_all();
-            state.followers.wake_all();
+            state.finish_waiters.wake_all();
+            state.change_waiters.wake_all();
             status
         })
     }
@@ -252,8 +251,8 @@ impl Job {
         let are_idle = |counts: &dyn Fn(&Process) -> bool| {
             let states = || {
                 let mut states = idle_states(state.members.values().filter(|member| counts(member)))?;
-                for substitution in &state.inherited {
-                    states.extend(substitution.idle_states(waiter)?);
+                for filter in &state.inherited {
+                    states.extend(filter.idle_states(waiter)?);
                 }
                 Some(states)
             };
@@ -264,12 +263,12 @@ impl Job {
             Output::Terminal(tty) => tty.is_finished(waiter),
         };
         // One that is exiting, or has just been killed, must not be taken for a process that was left behind.
-        let is_ending = |member: &Arc<Process>| member.alarm.is_retired() || member.signals.fatal().is_some();
-        // A session's `&` jobs are meant to outlast the command.
-        are_idle(&|member| !(self.in_session && member.is_background()))
+        let is_ending = |member: &Arc<Process>| member.is_exiting() || member.signals.fatal().is_some();
+        // In a session, detached processes are meant to outlast the command.
+        are_idle(&|member| !(self.in_session && member.role.lock().is_detached()))
             || (self.outputs.iter().all(is_closed)
                 && !state.members.values().any(is_ending)
-                && are_idle(&|member| member.substitution_input().is_some()))
+                && are_idle(&|member| member.filter_input().is_some()))
     }
 
     /// Signals its leader.
@@ -290,11 +289,11 @@ impl Job {
     /// Ends all of its processes, whatever they trap. A session's shell only abandons the command.
     pub fn kill(self: &Arc<Self>) {
         let mut state = self.state.lock();
-        if !std::mem::replace(&mut state.doomed, true) {
-            state.cut_short = !state.finished && (state.status.is_none() || !state.members.is_empty());
-            state.members.values().for_each(|member| self.doom(member));
+        if !std::mem::replace(&mut state.killed, true) {
+            state.killed_early = !state.finished && (state.status.is_none() || !state.members.is_empty());
+            state.members.values().for_each(|member| self.kill_member(member));
             if self.in_session && state.status.is_none() {
-                self.insist();
+                self.kill_leader_after_grace();
             }
         }
     }
@@ -302,24 +301,25 @@ impl Job {
     /// Kills it because it reached `limit`.
     pub fn expire(self: &Arc<Self>, limit: Limit) {
         let mut state = self.state.lock();
-        if !state.doomed {
+        if !state.killed {
             state.limit = None;
             drop(state);
-            self.note(limit);
+            self.record_limit(limit);
             self.kill();
         }
     }
 
-    fn doom(&self, member: &Arc<Process>) {
+    fn kill_member(&self, member: &Arc<Process>) {
         if self.in_session && member.pid() == self.leader() {
-            member.catch(Signal::ABANDON);
+            member.signals.set_pending(Signal::ABANDON);
+            member.wake();
         } else {
             member.kill_now();
         }
     }
 
     /// Kills a session's shell that does not abandon this command in time, or does not even take it.
-    fn insist(self: &Arc<Self>) {
+    fn kill_leader_after_grace(self: &Arc<Self>) {
         let Some(kernel) = self.kernel.upgrade() else { return };
         let (job, grace) = (self.clone(), kernel.scheduler().timer(Instant::now() + ABANDON_GRACE));
         let enforce = async move {
@@ -336,11 +336,11 @@ impl Job {
         let watch = poll_fn(move |cx| {
             let mut state = job.state.lock();
             let (None, Some(deadline)) =
-                (job.finish(&mut state, Waiter::host(cx)), state.epoch.checked_add(timeout))
+                (job.finish(&mut state, Waiter::host(cx)), state.started_at.checked_add(timeout))
             else {
                 return Poll::Ready(());
             };
-            state.finishers.add(Waiter::host(cx));
+            state.finish_waiters.add(Waiter::host(cx));
             let paused = state.pauses > 0;
             drop(state);
             if paused || !timer.insert(scheduler.timer(deadline)).has_expired(cx.waker()) {
@@ -361,8 +361,8 @@ impl Job {
                 let state = &mut *self.0.state.lock();
                 state.pauses -= 1;
                 if state.pauses == 0 {
-                    state.epoch += state.paused_at.elapsed();
-                    state.finishers.wake_all();
+                    state.started_at += state.paused_at.elapsed();
+                    state.finish_waiters.wake_all();
                 }
             }
         }
@@ -377,7 +377,7 @@ impl Job {
     }
 
     /// Records that `limit` was reached.
-    pub fn note(&self, limit: Limit) {
+    pub fn record_limit(&self, limit: Limit) {
         self.state.lock().limit.get_or_insert(limit);
         let sandbox = self.kernel.upgrade().map(|kernel| kernel.id);
         tracing::info!(target: "wentle::audit", sandbox, job = self.leader(), ?limit, "limit");
@@ -391,18 +391,18 @@ impl Job {
         self.leader.store(pid, Relaxed);
     }
 
-    pub(crate) fn inherit(&self, substitutions: Vec<Inherited>) {
-        self.state.lock().inherited = substitutions;
+    pub(crate) fn inherit(&self, filters: Vec<InheritedFilter>) {
+        self.state.lock().inherited = filters;
     }
 
     pub(crate) fn join(self: &Arc<Self>, process: &Arc<Process>) {
         let mut state = self.state.lock();
         state.members.insert(process.pid(), process.clone());
-        if state.doomed {
-            self.doom(process);
+        if state.killed {
+            self.kill_member(process);
         }
         if process.pid() == self.leader() {
-            state.followers.wake_all();
+            state.change_waiters.wake_all();
         }
     }
 
@@ -424,31 +424,31 @@ impl Job {
         self.notify();
     }
 
-    pub(crate) fn spend(self: &Arc<Self>, cpu: Duration) {
+    pub(crate) fn add_cpu_time(self: &Arc<Self>, cpu: Duration) {
         self.cpu_nanos.fetch_add(cpu.as_nanos() as u64, Relaxed);
         if self.cpu_limit.is_some_and(|limit| self.cpu_time() > limit) {
             self.expire(Limit::CpuTime);
         }
     }
 
-    pub(crate) fn begin_reading(self: &Arc<Self>) -> Reading {
-        self.readers.fetch_add(1, SeqCst);
-        Reading(self.clone())
+    pub(crate) fn watch_sleep(self: &Arc<Self>) -> SleepWatch {
+        self.sleep_watches.fetch_add(1, SeqCst);
+        SleepWatch(self.clone())
     }
 
     pub(crate) fn member_slept(&self, stopped: bool) {
-        if stopped || self.settling.load(SeqCst) || self.readers.load(SeqCst) > 0 {
+        if stopped || self.settling.load(SeqCst) || self.sleep_watches.load(SeqCst) > 0 {
             self.notify();
         }
     }
 
-    /// Has the host look at the job again.
+    /// Wakes those who wait for the job, so that they test it again.
     pub(crate) fn notify(&self) {
         let mut state = self.state.lock();
-        state.followers.wake_all();
+        state.change_waiters.wake_all();
         if state.status.is_some() && !state.finished {
             state.changed_at = Instant::now();
-            state.finishers.wake_all();
+            state.finish_waiters.wake_all();
         }
     }
 }
@@ -456,11 +456,16 @@ impl Job {
 /// Whether there was a moment at which all were asleep. One pass could miss a hand-off between two of them,
 /// so a second checks that nobody has woken since.
 fn all_asleep<'a>(processes: impl Iterator<Item = &'a Arc<Process>> + Clone) -> bool {
-    let states = || processes.clone().map(|process| process.alarm.state());
-    let asleep = |state| (Sleep::from_bits(state) != Sleep::Awake).then_some(state);
+    let states = || processes.clone().map(|process| process.sleep_state());
+    let asleep = |state: SleepState| (state.sleep() != Sleep::Awake).then_some(state);
     states().map(asleep).collect::<Option<Vec<_>>>().is_some_and(|first| states().eq(first))
 }
 
-fn idle_states<'a>(processes: impl Iterator<Item = &'a Arc<Process>>) -> Option<Vec<(Pid, u32)>> {
-    processes.map(|process| Some((process.pid(), process.idle_state()?))).collect()
+/// Their states, if the job need wait for none of them.
+fn idle_states<'a>(processes: impl Iterator<Item = &'a Arc<Process>>) -> Option<Vec<(Pid, SleepState)>> {
+    let idle_state = |process: &Arc<Process>| {
+        let (state, role) = (process.sleep_state(), process.role.lock().clone());
+        role.is_idle(state.sleep()).then_some((process.pid(), state))
+    };
+    processes.map(idle_state).collect()
 }

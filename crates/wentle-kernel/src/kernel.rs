@@ -4,22 +4,23 @@ use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 use async_task::Task;
 use parking_lot::Mutex;
-use wentle_abi::Errno;
+use wentle_abi::Signal;
 use wentle_abi::fs::OpenFlags;
 use wentle_abi::tty::WindowSize;
 use wentle_vfs::Vfs;
 
-use crate::file::{Endpoint, Object};
-use crate::limits::{Budget, Limit, Limits};
+use crate::file::endpoint::Endpoint;
+use crate::limits::{Budget, Limits};
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
-use crate::process::Table;
-use crate::scheduler::Share;
+use crate::process::table::Table;
+use crate::program::Programs;
+use crate::scheduler::{Scheduler, Share};
 use crate::temporary::Temporaries;
-use crate::{Action, Embryo, Job, Master, Programs, Result, Scheduler, Session, TERMINAL_NAMES};
+use crate::tty::{Master, ProcessGroups, TERMINAL_NAMES};
+use crate::{Pid, Result};
 
 /// A sandbox: files, processes and the limits that they share.
 ///
@@ -27,61 +28,30 @@ use crate::{Action, Embryo, Job, Master, Programs, Result, Scheduler, Session, T
 pub struct Kernel {
     /// Tells sandboxes apart in the audit log.
     pub(crate) id: u64,
-    vfs: Vfs,
+    vfs: Arc<Vfs>,
     pub(crate) programs: Arc<Programs>,
     pub(crate) limits: Limits,
     pub(crate) memory: Arc<Budget>,
     pub(crate) processes: Arc<Budget>,
-    /// How many of the file system's refusals have been put down to a job.
+    /// How many of the file system's refusals have been attributed to a job.
     pub(crate) disk_refusals: AtomicU64,
     pub(crate) table: Mutex<Table>,
     pub(crate) share: Share,
-    pub(crate) temporaries: Mutex<Temporaries>,
+    pub(crate) temporaries: Arc<Temporaries>,
     /// The pipes behind the FIFOs that are open, by device and inode.
     fifos: Mutex<HashMap<(u64, u64), Weak<Pipe>>>,
     pipes_made: AtomicU64,
     terminals_made: AtomicU32,
 }
 
-/// What the host asks for when it starts a job.
-pub struct Start {
-    /// The paths to try for the program, in order, as a search of `PATH` does.
-    pub paths: Vec<Vec<u8>>,
-    /// The arguments, each ended by a NUL.
-    pub args: Vec<u8>,
-    /// The `NAME=value` entries, each ended by a NUL.
-    pub env: Vec<u8>,
-    /// The working directory.
-    pub cwd: Vec<u8>,
-    /// Descriptors 0, 1 and 2. A terminal among them becomes the controlling terminal.
-    pub stdio: [Endpoint; 3],
-    /// The wall time after which the job is killed.
-    pub timeout: Option<Duration>,
-    /// The CPU time, over all of its processes, after which the job is killed.
-    pub cpu_limit: Option<Duration>,
-    /// Makes the process this session's shell.
-    pub session: Option<Arc<Session>>,
-}
-
-/// Why a job did not start.
-#[derive(Clone, Copy, Debug)]
-pub enum StartError {
-    /// The working directory cannot be entered.
-    Directory(Errno),
-    /// The program cannot be run.
-    Program(Errno),
-    /// A limit leaves no room for it.
-    Limit(Limit),
-    /// The sandbox was shut down.
-    ShutDown,
-}
-
 impl Kernel {
     /// A sandbox with no processes.
     pub fn new(scheduler: &Scheduler, vfs: Vfs, programs: Arc<Programs>, limits: Limits) -> Arc<Self> {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        let vfs = Arc::new(vfs);
         Arc::new(Self {
             id: LAST_ID.fetch_add(1, Relaxed) + 1,
+            temporaries: Temporaries::new(vfs.clone()),
             vfs,
             programs,
             limits,
@@ -90,7 +60,6 @@ impl Kernel {
             disk_refusals: 0.into(),
             table: Mutex::default(),
             share: scheduler.share(),
-            temporaries: Mutex::default(),
             fifos: Mutex::default(),
             pipes_made: 0.into(),
             terminals_made: 0.into(),
@@ -132,69 +101,41 @@ impl Kernel {
     /// A pipe from the host to a job.
     pub fn input_pipe(&self) -> (PipeWriter, Endpoint) {
         let pipe = Pipe::new(self.next_inode(), true, None);
-        (pipe.writer(), Endpoint(Object::pipe(&pipe, OpenFlags::READ, None)))
+        (pipe.writer(), Endpoint::pipe(&pipe, OpenFlags::READ))
     }
 
     /// A pipe from a job to the host.
     pub fn output_pipe(&self) -> (PipeReader, Endpoint) {
         let pipe = Pipe::new(self.next_inode(), true, None);
-        (pipe.reader(), Endpoint(Object::pipe(&pipe, OpenFlags::WRITE, None)))
+        (pipe.reader(), Endpoint::pipe(&pipe, OpenFlags::WRITE))
     }
 
     /// A new pseudo-terminal.
     pub fn terminal(self: &Arc<Self>, size: WindowSize) -> Master {
-        Master::new(self, self.terminals_made.fetch_add(1, Relaxed) % TERMINAL_NAMES, size)
-    }
-
-    /// Starts a job in a Unix session of its own. It returns once the process exists.
-    pub fn start(self: &Arc<Self>, start: Start) -> Result<Arc<Job>, StartError> {
-        let Start { paths, args, env, cwd, stdio, timeout, cpu_limit, session } = start;
-        let job = Job::new(self, &stdio, cpu_limit, false);
-        let refusal = |errno| job.limit().map_or(StartError::Program(errno), StartError::Limit);
-        let mut embryo = Embryo::new(self, None, job.clone(), session.clone()).map_err(refusal)?;
-        embryo.apply(Action::Chdir(cwd)).map_err(StartError::Directory)?;
-        let process = embryo.process().clone();
-        let stdio = stdio.map(Endpoint::open);
-        for (fd, file) in stdio.iter().enumerate() {
-            process.fds.lock().set(fd, file.clone(), false);
-        }
-
-        let mut run = Err(Errno::ENOENT);
-        for path in &paths {
-            match process.exec(path, args.clone(), env.clone()) {
-                Err(Errno::ENOENT | Errno::ENOTDIR) => {}
-                Err(Errno::EACCES) => run = Err(Errno::EACCES),
-                outcome => {
-                    run = outcome;
-                    break;
-                }
-            }
-        }
-        let run = run.map_err(refusal)?;
-
-        job.set_leader(process.pid());
-        if let Some(tty) = job.terminal() {
-            tty.attach(process.pid());
-        }
-        match &session {
-            Some(session) => session.attach(&process, stdio),
-            None => drop(stdio),
-        }
-        if embryo.launch(run).is_err() {
-            // The session and its shell hold each other.
-            session.inspect(|session| session.end(wentle_abi::process::WaitStatus::Exited(0)));
-            return Err(StartError::ShutDown);
-        }
-        if let Some(timeout) = timeout {
-            job.set_timeout(self, timeout);
-        }
-        Ok(job)
+        Master::new(
+            Arc::<Self>::downgrade(self),
+            self.terminals_made.fetch_add(1, Relaxed) % TERMINAL_NAMES,
+            size,
+        )
     }
 
     /// Kills every process, and starts no more.
     pub fn shut_down(&self) {
         self.table.lock().close();
-        self.remove_temporaries();
+        self.temporaries.shut_down();
+    }
+
+    pub(crate) fn signal_group(&self, group: Pid, signal: Option<Signal>) -> Result<()> {
+        self.table.lock().deliver_where(signal, |process| process.group() == group)
+    }
+
+    pub(crate) fn signal_process(&self, pid: Pid, signal: Option<Signal>) -> Result<()> {
+        let mut table = self.table.lock();
+        let process = table.get(pid)?.clone();
+        if let Some(signal) = signal {
+            table.deliver(&process, signal);
+        }
+        Ok(())
     }
 
     pub(crate) fn next_inode(&self) -> u64 {
@@ -214,5 +155,15 @@ impl Kernel {
         let pipe = make()?;
         fifos.insert(key, Arc::downgrade(&pipe));
         Ok(pipe)
+    }
+}
+
+impl ProcessGroups for Kernel {
+    fn signal(&self, group: Pid, signal: Signal) {
+        _ = self.signal_group(group, Some(signal));
+    }
+
+    fn is_orphaned(&self, group: Pid) -> bool {
+        self.table.lock().is_orphaned(group)
     }
 }

@@ -1,47 +1,69 @@
 //! A small Unix. It knows nothing of WebAssembly or of shell syntax: a program is a future.
 //!
 //! A [`Kernel`] is one sandbox: a file tree, a process table and limits. The host [starts](Kernel::start) a
-//! [`Job`], which is a process and all that descends from it. Every system call is a method of [`Process`].
+//! [`Job`], which is a process and all that descends from it. A system call is a method of [`Thread`] if it can block
+//! or replaces the thread's program, and otherwise of [`Process`].
 //!
-//! Pipes and terminals are synchronous state machines that answer "not yet" and remember whom to wake.
-//! `Process::block` is the one place where that becomes an interruptible sleep.
+//! Pipes and terminals are synchronous state machines that return `Pending` and remember whom to wake.
+//! `Thread::block` is the one place where that becomes an interruptible sleep.
+//!
+//! Each layer uses only those below it:
+//!
+//! | Layer | Modules |
+//! |---|---|
+//! | Entry points | `start`, `syscall`, `task` |
+//! | The objects that point at one another | `kernel`, `process`, `thread`, `job`, `session`, `program` |
+//! | Descriptors and open files | `fd`, `file` |
+//! | State that knows no `Process` | `pipe`, `tty`, `signal`, `temporary`, `caller` |
+//! | Waiting and accounting | `wait`, `scheduler`, `limits` |
 //!
 //! Locks are taken in this order: process table, job (the later first), descriptor table, pipe or terminal, scheduler.
 
-mod device;
-mod directory;
+mod caller;
 mod fd;
 mod file;
-mod fs;
-mod io;
 mod job;
 mod kernel;
 mod limits;
 mod pipe;
-mod poll;
 mod process;
-mod role;
+mod program;
 mod scheduler;
 mod session;
 mod signal;
+mod start;
+mod syscall;
+mod task;
 mod temporary;
+mod thread;
 mod tty;
 mod wait;
 
-pub use directory::DirItem;
-pub use fd::Fd;
-pub use file::{Endpoint, OpenFile};
-pub use io::Buffer;
+pub use file::OpenFile;
+pub use file::directory::DirItem;
+pub use file::endpoint::Endpoint;
 pub use job::{Job, JobState};
-pub use kernel::{Kernel, Start, StartError};
+pub use kernel::Kernel;
 pub use limits::{Budget, Charge, Limit, Limits};
 pub use pipe::{PIPE_BUF, PipeReader, PipeWriter};
-pub use poll::{Interest, Readiness};
-pub use process::{Action, Embryo, Ending, Invocation, Pid, Process, Program, Programs, Run, executable};
+pub use process::Process;
+pub use program::{Ending, Invocation, Program, Programs, Run};
 pub use scheduler::{Scheduler, Timer, yield_now};
 pub use session::Session;
+pub use start::{Start, StartError};
+pub use syscall::exec::executable;
+pub use syscall::io::Buffer;
+pub use syscall::poll::Interest;
+pub use syscall::spawn::{Action, NewProcess};
+pub use thread::Thread;
 pub use tty::{Echo, Master, TERMINAL_NAMES};
-pub use wait::Waiter;
+pub use wait::{Readiness, Waiter};
+
+/// A descriptor's number, as a guest gives it.
+pub type Fd = i32;
+
+/// The id of a process, a process group or a session.
+pub type Pid = i32;
 
 /// The result of a system call.
 pub type Result<T, E = wentle_abi::Errno> = std::result::Result<T, E>;

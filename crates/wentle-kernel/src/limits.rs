@@ -1,4 +1,4 @@
-//! What a sandbox may use, and the accounts of what it does use.
+//! What a sandbox may use, and counts of what it does use.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;

@@ -10,8 +10,7 @@ use wentle_abi::Errno;
 
 use crate::Result;
 use crate::limits::Charge;
-use crate::poll::Readiness;
-use crate::wait::{WaitList, Waiter};
+use crate::wait::{Readiness, WaitList, Waiter};
 
 /// How much a pipe holds, as on Linux.
 pub(crate) const CAPACITY: usize = 64 << 10;
@@ -34,7 +33,7 @@ struct State {
     readers: End,
     writers: End,
     /// Whether bytes were written since a reader last found it empty.
-    is_fed: bool,
+    has_new_bytes: bool,
 }
 
 #[derive(Default)]
@@ -67,31 +66,31 @@ impl Pipe {
     }
 
     /// Whether the other end of a FIFO is open, or has been since the first call, which fills in `seen`.
-    pub fn has_met_peer(&self, reading: bool, seen: &mut Option<u64>, waiter: Option<Waiter>) -> bool {
+    pub fn has_seen_peer(&self, reading: bool, seen: &mut Option<u64>, waiter: Option<Waiter>) -> bool {
         let state = &mut *self.state.lock();
         let (own, peer) = match reading {
             true => (&mut state.readers, &state.writers),
             false => (&mut state.writers, &state.readers),
         };
-        let met = peer.open > 0 || *seen.get_or_insert(peer.opened) != peer.opened;
-        if let (false, Some(waiter)) = (met, waiter) {
+        let has_peer = peer.open > 0 || *seen.get_or_insert(peer.opened) != peer.opened;
+        if let (false, Some(waiter)) = (has_peer, waiter) {
             own.waiting.add(waiter);
         }
-        met
+        has_peer
     }
 
     fn await_bytes(&self, state: &mut State, waiter: Waiter) {
-        state.is_fed = false;
+        state.has_new_bytes = false;
         state.readers.waiting.add(waiter);
-        if self.reaches_host && waiter.process.is_some() {
+        if self.reaches_host && waiter.thread.is_some() {
             state.writers.waiting.wake_all();
         }
     }
 
     /// Whether more may be written, while its readers have dealt with all that was.
-    pub fn is_starved(&self) -> bool {
+    pub fn is_drained_and_open(&self) -> bool {
         let state = self.state.lock();
-        state.writers.open > 0 && !state.is_fed
+        state.writers.open > 0 && !state.has_new_bytes
     }
 
     /// Whether the last writer has closed. If not, `waiter` is woken when that may have changed.
@@ -172,7 +171,7 @@ impl PipeWriter {
         let wanted = (state.bytes.len() + count).next_power_of_two() - state.bytes.len();
         state.bytes.reserve_exact(wanted);
         state.bytes.extend(&bytes[..count]);
-        state.is_fed = true;
+        state.has_new_bytes = true;
         state.readers.waiting.wake_all();
         Poll::Ready(Ok(count))
     }
@@ -227,7 +226,7 @@ mod tests {
 
     use super::*;
 
-    const NOBODY: Waiter = Waiter { waker: Waker::noop(), process: None };
+    const NOBODY: Waiter = Waiter { waker: Waker::noop(), thread: None };
 
     fn ends() -> (PipeReader, PipeWriter) {
         let pipe = Pipe::new(1, false, None);

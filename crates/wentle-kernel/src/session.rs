@@ -3,21 +3,22 @@
 //! Each request is a [`Job`] with descriptors of its own. While the shell serves it, the shell belongs to that
 //! job, and whichever of its descriptors still lead to the host lead to that request's pipes. So output needs no
 //! marks, a background job keeps writing to the command that started it, and nothing printed can forge an end.
-//! A `>( )` that the shell still writes to, as after `exec > >(tee log)`, follows it from request to request.
+//! A filter that the shell still writes to, as after `exec > >(tee log)`, follows it from request to request.
 
 use std::sync::{Arc, Weak};
-use std::task::{Poll, Wake};
+use std::task::Poll;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use wentle_abi::process::WaitStatus;
 use wentle_abi::{Errno, Signal};
 
-use crate::file::{Endpoint, OpenFile};
-use crate::job::Inherited;
+use crate::Result;
+use crate::file::OpenFile;
+use crate::file::endpoint::Endpoint;
+use crate::job::{InheritedFilter, Job};
 use crate::limits::Charge;
-use crate::wait::Sleep;
-use crate::{Buffer, Job, Process, Result};
+use crate::process::Process;
 
 /// A shell that runs the host's requests, one at a time.
 #[derive(Default)]
@@ -75,22 +76,22 @@ impl Session {
             job.set_timeout(&shell.kernel, timeout);
         }
         let stdio = stdio.map(Endpoint::open);
-        let substitutions = shell.substitutions_fed();
+        let filters = shell.downstream_filters();
         for (old, new) in state.answered.iter().zip(&stdio).skip(1) {
             if let Some(old) = old.upgrade() {
-                substitutions.iter().for_each(|process| process.fds.lock().rebind(&old, new));
+                filters.iter().for_each(|process| process.fds.lock().rebind(&old, new));
             }
         }
         let inherit =
-            |process: &Arc<Process>| Some(Inherited::new(process.substitution_input()?, &process.job()));
-        job.inherit(substitutions.iter().filter_map(inherit).collect());
+            |process: &Arc<Process>| Some(InheritedFilter::new(process.filter_input()?, &process.job()));
+        job.inherit(filters.iter().filter_map(inherit).collect());
         state.request = Some(Request { text: Some(text), job: job.clone(), stdio });
         drop(state);
         // Another process may have stopped it between two requests.
         if shell.signals.stop().is_some() {
             _ = job.signal_leader(Signal::CONT);
         }
-        shell.alarm.wake_by_ref();
+        shell.wake();
         Ok(job)
     }
 
@@ -130,55 +131,52 @@ impl Session {
             job.end(status);
         }
     }
-}
 
-impl Process {
-    /// Waits for a request and returns its length. It is taken only if it fits in `buffer`.
-    pub async fn session_receive(self: &Arc<Self>, buffer: &mut impl Buffer) -> Result<usize> {
-        let session = self.channel.as_ref().ok_or(Errno::EPERM)?;
-        self.block(Sleep::Asleep, |_| {
-            let State { shell: Some(shell), request: Some(request), .. } = &mut *session.0.lock() else {
-                return Poll::Pending;
-            };
-            let text = request.text.as_ref().ok_or(Errno::EBUSY)?;
-            let len = text.len();
-            if let Some(room) = buffer.bytes().get_mut(..len) {
-                room.copy_from_slice(text);
-                request.text = None;
-                // These were meant for the last command, which ended before it noticed them.
-                self.signals.discard(Signal::ABANDON);
-                self.signals.discard(Signal::INT);
-                self.move_to(&request.job, &shell.stdio, &request.stdio, WaitStatus::Exited(0));
-            }
-            Poll::Ready(Ok(len))
-        })
-        .await
+    /// The length of the request. It is taken only if it fits in `buffer`.
+    ///
+    /// There is no wait list: a request always wakes the shell.
+    pub(crate) fn poll_receive(&self, buffer: &mut [u8]) -> Poll<Result<usize>> {
+        let State { shell: Some(shell), request: Some(request), .. } = &mut *self.0.lock() else {
+            return Poll::Pending;
+        };
+        let text = request.text.as_ref().ok_or(Errno::EBUSY)?;
+        let len = text.len();
+        if let Some(room) = buffer.get_mut(..len) {
+            room.copy_from_slice(text);
+            request.text = None;
+            // These were meant for the last command, which ended before it noticed them.
+            shell.process.signals.discard(Signal::ABANDON);
+            shell.process.signals.discard(Signal::INT);
+            shell.process.move_to(&request.job, &shell.stdio, &request.stdio, WaitStatus::Exited(0));
+        }
+        Poll::Ready(Ok(len))
     }
 
-    /// Ends the current request.
-    pub fn session_reply(self: &Arc<Self>, status: u8, answer: &[u8]) -> Result<()> {
-        let state = &mut *self.channel.as_ref().ok_or(Errno::EPERM)?.0.lock();
-        let charge = self.charge(answer.len() as u64)?;
+    /// Ends the current request. `charge` is for `answer`.
+    pub(crate) fn reply(&self, status: u8, answer: &[u8], charge: Charge) -> Result<()> {
+        let state = &mut *self.0.lock();
         let request = state.request.take_if(|request| request.text.is_none()).ok_or(Errno::EINVAL)?;
         let shell = state.shell.as_ref().ok_or(Errno::EINVAL)?;
         state.answer = Some((answer.to_vec(), charge));
         state.answered = request.stdio.each_ref().map(Arc::downgrade);
-        self.move_to(&shell.job, &request.stdio, &shell.stdio, WaitStatus::Exited(status));
+        shell.process.move_to(&shell.job, &request.stdio, &shell.stdio, WaitStatus::Exited(status));
         Ok(())
     }
+}
 
-    /// The processes of the substitutions that it writes to, directly or through one another.
-    fn substitutions_fed(self: &Arc<Self>) -> Vec<Arc<Process>> {
-        let with_input = |process: &Arc<Process>| Some((process.clone(), process.substitution_input()?));
+impl Process {
+    /// The processes of the filters that it writes to, directly or through one another.
+    fn downstream_filters(self: &Arc<Self>) -> Vec<Arc<Process>> {
+        let with_input = |process: &Arc<Process>| Some((process.clone(), process.filter_input()?));
         let mut others: Vec<_> = self.kernel.table.lock().processes().filter_map(with_input).collect();
-        let (mut fed, mut writers) = (Vec::new(), vec![self.clone()]);
+        let (mut found, mut writers) = (Vec::new(), vec![self.clone()]);
         while let Some(writer) = writers.pop() {
             for (process, _) in others.extract_if(.., |(_, input)| writer.fds.lock().writes_to(input)) {
-                fed.push(process.clone());
+                found.push(process.clone());
                 writers.push(process);
             }
         }
-        fed
+        found
     }
 
     fn move_to(

@@ -14,22 +14,30 @@ use std::task::{Poll, ready};
 use std::time::Instant;
 
 use parking_lot::Mutex;
-use wentle_abi::tty::{ECHO, ECHONL, TCSAFLUSH, TOSTOP, Termios, WindowSize};
+use wentle_abi::tty::{ECHO, ECHONL, TOSTOP, Termios, WindowSize};
 use wentle_abi::{Disposition, Errno, Signal};
 use wentle_tty::{LineDiscipline, Read};
 
-use crate::file::{Endpoint, Object};
-use crate::poll::Readiness;
-use crate::wait::{Sleep, WaitList, Waiter};
-use crate::{Fd, Kernel, Pid, Process, Result, Timer};
+use crate::caller::Caller;
+use crate::scheduler::Timer;
+use crate::wait::{Readiness, WaitList, Waiter};
+use crate::{Pid, Result};
 
 /// How many entries `/dev/pts` has. Terminals share them in turn, since a process can open only its own.
 pub const TERMINAL_NAMES: u32 = 16;
 
+/// The process groups of a terminal's sandbox.
+pub(crate) trait ProcessGroups: Send + Sync {
+    fn signal(&self, group: Pid, signal: Signal);
+
+    /// Whether no job-control shell is left to continue the group if it stops.
+    fn is_orphaned(&self, group: Pid) -> bool;
+}
+
 pub(crate) struct Tty {
     /// The `N` of `/dev/pts/N`.
     pub number: u32,
-    kernel: Weak<Kernel>,
+    groups: Weak<dyn ProcessGroups>,
     state: Mutex<State>,
 }
 
@@ -50,7 +58,7 @@ struct State {
 }
 
 impl State {
-    fn note_demand(&mut self) {
+    fn record_demand(&mut self) {
         if !std::mem::replace(&mut self.demanded, true) {
             self.master.wake_all();
         }
@@ -80,8 +88,8 @@ impl Tty {
         (state.session, state.foreground) = (leader, leader);
     }
 
-    pub fn controls(&self, process: &Process) -> bool {
-        self.state.lock().session == process.session()
+    pub fn controls(&self, caller: &dyn Caller) -> bool {
+        self.state.lock().session == caller.session()
     }
 
     pub fn foreground(&self) -> Pid {
@@ -104,13 +112,37 @@ impl Tty {
         state.slaves == 0
     }
 
+    pub fn is_hung_up(&self) -> bool {
+        self.state.lock().hung_up
+    }
+
+    pub fn modes(&self) -> Termios {
+        self.state.lock().discipline.modes()
+    }
+
+    /// Changes the modes on a program's behalf.
+    pub fn set_modes(&self, modes: Termios, flush_input: bool) {
+        let mut state = self.state.lock();
+        state.record_demand();
+        if flush_input {
+            state.discipline.flush_input();
+        }
+        state.discipline.set_modes(modes);
+        state.readers.wake_all();
+        state.notify();
+    }
+
+    pub fn size(&self) -> WindowSize {
+        self.state.lock().size
+    }
+
     fn signal_group(&self, group: Pid, signal: Signal) {
-        if let Some(kernel) = self.kernel.upgrade() {
-            _ = kernel.signal_group(group, Some(signal));
+        if let Some(groups) = self.groups.upgrade() {
+            groups.signal(group, signal);
         }
     }
 
-    fn resize(&self, size: WindowSize) {
+    pub fn resize(&self, size: WindowSize) {
         let changed = std::mem::replace(&mut self.state.lock().size, size) != size;
         if changed {
             self.signal_group(self.foreground(), Signal::WINCH);
@@ -118,15 +150,17 @@ impl Tty {
     }
 
     /// Stops a background process with `signal`, SIGTTIN or SIGTTOU; its call is tried again when it continues.
-    fn poll_foreground(&self, process: &Process, signal: Signal, waiter: Waiter) -> Poll<Result<()>> {
-        let group = process.group();
-        if !self.controls(process) || self.foreground() == group {
+    pub fn poll_foreground(&self, caller: &dyn Caller, signal: Signal, waiter: Waiter) -> Poll<Result<()>> {
+        let group = caller.group();
+        if !self.controls(caller) || self.foreground() == group {
             return Poll::Ready(Ok(()));
         }
-        match process.disposition(signal) {
+        match caller.disposition(signal) {
             Disposition::Ignore if signal == Signal::TTOU => Poll::Ready(Ok(())),
             Disposition::Ignore => Poll::Ready(Err(Errno::EIO)),
-            _ if process.kernel.is_orphaned(group) => Poll::Ready(Err(Errno::EIO)),
+            _ if self.groups.upgrade().is_some_and(|groups| groups.is_orphaned(group)) => {
+                Poll::Ready(Err(Errno::EIO))
+            }
             _ => {
                 self.signal_group(group, signal);
                 waiter.waker.wake_by_ref();
@@ -149,14 +183,13 @@ pub enum Echo {
 pub struct Master(Arc<Tty>);
 
 impl Master {
-    pub(crate) fn new(kernel: &Arc<Kernel>, number: u32, size: WindowSize) -> Self {
+    pub(crate) fn new(groups: Weak<dyn ProcessGroups>, number: u32, size: WindowSize) -> Self {
         let state = State { size, ..State::default() };
-        Self(Arc::new(Tty { number, kernel: Arc::downgrade(kernel), state: Mutex::new(state) }))
+        Self(Arc::new(Tty { number, groups, state: Mutex::new(state) }))
     }
 
-    /// Opens the programs' side.
-    pub fn endpoint(&self) -> Endpoint {
-        Endpoint(Object::Terminal(self.0.open()))
+    pub(crate) fn tty(&self) -> &Arc<Tty> {
+        &self.0
     }
 
     /// Takes output. Zero means that all of it is taken and no program has the terminal open.
@@ -210,7 +243,7 @@ impl Master {
 
     /// The terminal's size.
     pub fn size(&self) -> WindowSize {
-        self.0.state.lock().size
+        self.0.size()
     }
 
     /// Changes the size, and tells the foreground group.
@@ -220,7 +253,7 @@ impl Master {
 
     /// The terminal's modes.
     pub fn modes(&self) -> Termios {
-        self.0.state.lock().discipline.modes()
+        self.0.modes()
     }
 
     /// Changes the terminal's modes.
@@ -251,10 +284,6 @@ impl Drop for Master {
     }
 }
 
-/// The VTIME timer of one read, and how much input there was when it was armed.
-#[derive(Default)]
-pub(crate) struct ReadTimer(Option<(Timer, usize)>);
-
 /// The programs' side of a terminal.
 pub(crate) struct Slave(Arc<Tty>);
 
@@ -263,20 +292,21 @@ impl Slave {
         &self.0
     }
 
+    /// `timer` is the `VTIME` timer of one read, and how much input there was when it was armed.
     pub fn poll_read(
         &self,
-        process: &Process,
+        caller: &dyn Caller,
         buffer: &mut [u8],
         delimiter: Option<u8>,
-        ReadTimer(timer): &mut ReadTimer,
+        timer: &mut Option<(Timer, usize)>,
         waiter: Waiter,
     ) -> Poll<Result<usize>> {
-        ready!(self.0.poll_foreground(process, Signal::TTIN, waiter))?;
+        ready!(self.0.poll_foreground(caller, Signal::TTIN, waiter))?;
         let mut state = self.0.state.lock();
         if state.hung_up || buffer.is_empty() {
             return Poll::Ready(Ok(0));
         }
-        state.note_demand();
+        state.record_demand();
         let available = state.discipline.available();
         timer.take_if(|(_, armed_at)| *armed_at != available);
         loop {
@@ -287,7 +317,7 @@ impl Slave {
                     return Poll::Ready(Ok(count));
                 }
                 Read::Wait(Some(duration)) if timer.is_none() => {
-                    *timer = Some((process.kernel.scheduler().timer(Instant::now() + duration), available));
+                    *timer = Some((caller.scheduler().timer(Instant::now() + duration), available));
                 }
                 Read::Wait(_) => {
                     state.readers.add(waiter);
@@ -297,9 +327,9 @@ impl Slave {
         }
     }
 
-    pub fn poll_write(&self, process: &Process, bytes: &[u8], waiter: Waiter) -> Poll<Result<usize>> {
-        if self.0.state.lock().discipline.modes().lflag & TOSTOP != 0 {
-            ready!(self.0.poll_foreground(process, Signal::TTOU, waiter))?;
+    pub fn poll_write(&self, caller: &dyn Caller, bytes: &[u8], waiter: Waiter) -> Poll<Result<usize>> {
+        if self.0.modes().lflag & TOSTOP != 0 {
+            ready!(self.0.poll_foreground(caller, Signal::TTOU, waiter))?;
         }
         let mut state = self.0.state.lock();
         if state.hung_up {
@@ -314,9 +344,9 @@ impl Slave {
         Poll::Ready(Ok(count))
     }
 
-    pub fn poll_readable(&self, waiter: Waiter) -> Poll<Readiness> {
+    pub fn poll_input(&self, waiter: Waiter) -> Poll<Readiness> {
         let mut state = self.0.state.lock();
-        state.note_demand();
+        state.record_demand();
         if !state.hung_up && !state.discipline.can_read() {
             state.readers.add(waiter);
             return Poll::Pending;
@@ -324,7 +354,7 @@ impl Slave {
         Poll::Ready(Readiness { bytes: state.discipline.available() as u64, hung_up: state.hung_up })
     }
 
-    pub fn poll_writable(&self, waiter: Waiter) -> Poll<Readiness> {
+    pub fn poll_room(&self, waiter: Waiter) -> Poll<Readiness> {
         let mut state = self.0.state.lock();
         if !state.hung_up && !state.discipline.can_write() {
             state.writers.add(waiter);
@@ -339,75 +369,5 @@ impl Drop for Slave {
         let mut state = self.0.state.lock();
         state.slaves -= 1;
         state.master.wake_all();
-    }
-}
-
-impl Process {
-    /// Its controlling terminal.
-    pub(crate) fn terminal(&self) -> Option<&Arc<Tty>> {
-        self.tty.as_ref().filter(|tty| tty.controls(self))
-    }
-
-    fn tty_of(&self, fd: Fd) -> Result<Arc<Tty>> {
-        match &self.file(fd)?.object {
-            Object::Terminal(slave) if slave.0.state.lock().hung_up => Err(Errno::EIO),
-            Object::Terminal(slave) => Ok(slave.0.clone()),
-            _ => Err(Errno::ENOTTY),
-        }
-    }
-
-    pub(crate) fn controlling_tty_of(&self, fd: Fd) -> Result<Arc<Tty>> {
-        Some(self.tty_of(fd)?).filter(|tty| tty.controls(self)).ok_or(Errno::ENOTTY)
-    }
-
-    /// A terminal's modes.
-    pub fn tcgetattr(&self, fd: Fd) -> Result<Termios> {
-        Ok(self.tty_of(fd)?.state.lock().discipline.modes())
-    }
-
-    /// Sets a terminal's modes. A background process is stopped until it is in the foreground.
-    pub async fn tcsetattr(&self, fd: Fd, when: u32, modes: Termios) -> Result<()> {
-        let tty = self.tty_of(fd)?;
-        if when > TCSAFLUSH {
-            return Err(Errno::EINVAL);
-        }
-        self.block(Sleep::Asleep, |waiter| tty.poll_foreground(self, Signal::TTOU, waiter)).await?;
-        let mut state = tty.state.lock();
-        state.note_demand();
-        if when == TCSAFLUSH {
-            state.discipline.flush_input();
-        }
-        state.discipline.set_modes(modes);
-        state.readers.wake_all();
-        state.notify();
-        Ok(())
-    }
-
-    /// A terminal's size.
-    pub fn window_size(&self, fd: Fd) -> Result<WindowSize> {
-        Ok(self.tty_of(fd)?.state.lock().size)
-    }
-
-    /// Sets a terminal's size.
-    pub fn set_window_size(&self, fd: Fd, size: WindowSize) -> Result<()> {
-        self.tty_of(fd).map(|tty| tty.resize(size))
-    }
-
-    /// The controlling terminal's foreground group.
-    pub fn tcgetpgrp(&self, fd: Fd) -> Result<Pid> {
-        Ok(self.controlling_tty_of(fd)?.foreground())
-    }
-
-    /// Gives the controlling terminal to a group of this session.
-    pub async fn tcsetpgrp(&self, fd: Fd, group: Pid) -> Result<()> {
-        let tty = self.controlling_tty_of(fd)?;
-        self.block(Sleep::Asleep, |waiter| tty.poll_foreground(self, Signal::TTOU, waiter)).await?;
-        if !self.kernel.table.lock().has_group(group, self.session()) {
-            return Err(Errno::EPERM);
-        }
-        tty.set_foreground(group);
-        // Who is in the foreground decides whether the job is waiting for input.
-        self.job().notify();
-        Ok(())
     }
 }

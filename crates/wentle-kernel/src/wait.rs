@@ -1,19 +1,19 @@
 //! Sleeping and waking.
 //!
-//! The kernel must know whether a process is asleep, because that is how the host learns that a command's
-//! output has settled or that it wants input. So each process is woken through its own [`Alarm`], which
-//! marks it awake before its waker returns.
+//! The kernel must know whether a thread is asleep, because that is how the host learns that a command's
+//! output has settled or that it wants input. So each thread is woken through its own [`ThreadWaker`], which
+//! marks it awake before `wake` returns.
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Wake, Waker};
 
-/// What a blocked process is waiting for.
+/// What a blocked thread is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Sleep {
-    /// For the host to take its output or do some work. It still has something to say, so it counts as awake.
+    /// For the host to take its output or do some work. Its job is unfinished, so it counts as awake.
     Awake = 0,
     /// For a signal or another process.
     Asleep = 1,
@@ -29,53 +29,63 @@ impl Sleep {
     }
 }
 
-/// A process's waker.
-#[derive(Default)]
-pub(crate) struct Alarm {
-    /// The [`Sleep`] in the low two bits; above them, a count of wake-ups.
-    state: AtomicU32,
-    task: OnceLock<Waker>,
-    retired: AtomicBool,
+/// A [`Sleep`] in the low two bits and a count of wake-ups above them. Two readings are equal only if the thread
+/// did not wake in between.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct SleepState(u32);
+
+impl SleepState {
+    pub fn sleep(self) -> Sleep {
+        Sleep::from_bits(self.0)
+    }
 }
 
-impl Alarm {
-    pub fn connect(&self, task: Waker) {
+/// The part of a thread that others hold, to wake it or to ask whether it sleeps.
+#[derive(Default)]
+pub(crate) struct ThreadWaker {
+    state: AtomicU32,
+    task: OnceLock<Waker>,
+    exiting: AtomicBool,
+}
+
+impl ThreadWaker {
+    /// Names the task that polls the thread.
+    pub fn set_task(&self, task: Waker) {
         self.task.get_or_init(|| task);
     }
 
-    /// Marks the process as ending, so that wait lists forget it.
-    pub fn retire(&self) {
-        self.retired.store(true, SeqCst);
+    /// Wait lists drop a thread that is marked so.
+    pub fn mark_exiting(&self) {
+        self.exiting.store(true, SeqCst);
     }
 
-    pub fn is_retired(&self) -> bool {
-        self.retired.load(SeqCst)
+    pub fn is_exiting(&self) -> bool {
+        self.exiting.load(SeqCst)
     }
 
-    /// A value that changes whenever the process wakes or falls asleep. [`Sleep::from_bits`] decodes it.
-    pub fn state(&self) -> u32 {
-        self.state.load(SeqCst)
+    pub fn state(&self) -> SleepState {
+        SleepState(self.state.load(SeqCst))
     }
 
-    /// Marks the process awake, and returns the state to give to [`Self::fall_asleep`].
-    pub fn rise(&self) -> u32 {
+    /// Returns the state to give to [`Self::mark_asleep`].
+    pub fn mark_awake(&self) -> SleepState {
         let awake = |state: u32| (state | 3).wrapping_add(1);
-        awake(self.state.update(SeqCst, SeqCst, awake))
+        SleepState(awake(self.state.update(SeqCst, SeqCst, awake)))
     }
 
-    /// Marks the process asleep, unless it has been woken since [`Self::rise`] returned `risen`.
-    pub fn fall_asleep(&self, risen: u32, sleep: Sleep) -> bool {
-        self.state.compare_exchange(risen, risen | sleep as u32, SeqCst, SeqCst).is_ok()
+    /// Fails if the thread has been woken since [`Self::mark_awake`] returned `awake`.
+    pub fn mark_asleep(&self, SleepState(awake): SleepState, sleep: Sleep) -> bool {
+        self.state.compare_exchange(awake, awake | sleep as u32, SeqCst, SeqCst).is_ok()
     }
 }
 
-impl Wake for Alarm {
+impl Wake for ThreadWaker {
     fn wake(self: Arc<Self>) {
         self.wake_by_ref();
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        self.rise();
+        self.mark_awake();
         if let Some(task) = self.task.get() {
             task.wake_by_ref();
         }
@@ -86,26 +96,26 @@ impl Wake for Alarm {
 #[derive(Clone, Copy)]
 pub struct Waiter<'a> {
     pub(crate) waker: &'a Waker,
-    pub(crate) process: Option<&'a Arc<Alarm>>,
+    pub(crate) thread: Option<&'a Arc<ThreadWaker>>,
 }
 
 impl<'a> Waiter<'a> {
     /// A task of the host.
     pub fn host(cx: &Context<'a>) -> Self {
-        Self { waker: cx.waker(), process: None }
+        Self { waker: cx.waker(), thread: None }
     }
 }
 
 /// The waiters on one condition, kept under the lock of the state that it concerns.
 #[derive(Default)]
-pub(crate) struct WaitList(Vec<(Waker, Option<Arc<Alarm>>)>);
+pub(crate) struct WaitList(Vec<(Waker, Option<Arc<ThreadWaker>>)>);
 
 impl WaitList {
     pub fn add(&mut self, waiter: Waiter) {
-        // Processes that were killed while they waited would otherwise pile up.
-        self.0.retain(|(_, process)| !process.as_ref().is_some_and(|alarm| alarm.is_retired()));
+        // Threads that were killed while they waited would otherwise pile up.
+        self.0.retain(|(_, thread)| !thread.as_ref().is_some_and(|thread| thread.is_exiting()));
         if !self.0.iter().any(|(waker, _)| waker.will_wake(waiter.waker)) {
-            self.0.push((waiter.waker.clone(), waiter.process.cloned()));
+            self.0.push((waiter.waker.clone(), waiter.thread.cloned()));
         }
     }
 
@@ -116,4 +126,13 @@ impl WaitList {
     pub fn wake_all(&mut self) {
         self.0.drain(..).for_each(|(waker, _)| waker.wake());
     }
+}
+
+/// How ready a descriptor is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Readiness {
+    /// How many bytes can be moved, where that is known.
+    pub bytes: u64,
+    /// Whether the other end has closed.
+    pub hung_up: bool,
 }

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use wasmtime::Caller;
 use wentle_abi::Errno;
-use wentle_kernel::{Ending, Process, Result, yield_now};
+use wentle_kernel::{Ending, Process, Result, Thread, yield_now};
 
 use crate::instance::Guest;
 use crate::memory::GuestMemory;
 
 /// One call from a guest.
 pub(crate) struct Call<'a> {
-    pub process: Arc<Process>,
+    pub thread: &'a Arc<Thread>,
+    pub process: &'a Arc<Process>,
     pub memory: GuestMemory<'a>,
 }
 
@@ -22,8 +23,8 @@ pub(crate) struct Call<'a> {
 pub(crate) struct Ended;
 
 impl<'a> Call<'a> {
-    pub fn new(caller: Caller<'a, Guest>) -> Self {
-        Self { process: caller.data().process.clone(), memory: GuestMemory::new(caller) }
+    pub fn new(thread: &'a Arc<Thread>, caller: Caller<'a, Guest>) -> Self {
+        Self { thread, process: thread.process(), memory: GuestMemory::new(caller) }
     }
 
     /// Has the guest unwound when the call returns.
@@ -31,8 +32,8 @@ impl<'a> Call<'a> {
         self.memory.guest().ending = Some(ending);
     }
 
-    /// Gives a signal that ended or stopped the process its effect. Yielding is enough: the task sees to the rest.
-    pub async fn obey_signals(&mut self) {
+    /// Gives a signal that ended or stopped the process its effect. Yielding is enough: the task does the rest.
+    pub async fn yield_if_signalled(&mut self) {
         if self.process.must_yield() {
             yield_now().await;
         }
@@ -40,10 +41,14 @@ impl<'a> Call<'a> {
 
     pub fn finish<T>(&mut self, result: &Result<T>) -> wasmtime::Result<()> {
         if let Err(Errno::ENOSPC) = result {
-            self.process.note_no_space();
+            self.process.record_no_space();
         }
         if self.memory.guest().ending.is_some() { Err(Ended.into()) } else { Ok(()) }
     }
+}
+
+pub(crate) fn calling_thread(caller: &Caller<Guest>) -> Arc<Thread> {
+    caller.data().thread.clone()
 }
 
 /// What a call returns to say that it succeeded.
@@ -80,11 +85,12 @@ macro_rules! imports {
     ) => {
         pub(crate) fn define(linker: &mut wasmtime::Linker<$crate::instance::Guest>) -> wasmtime::Result<()> {
             $(linker.func_wrap_async($module, stringify!($name), |caller, ($($arg,)*)| Box::new(async move {
-                let mut call = $crate::call::Call::new(caller);
-                call.obey_signals().await;
+                let thread = $crate::call::calling_thread(&caller);
+                let mut call = $crate::call::Call::new(&thread, caller);
+                call.yield_if_signalled().await;
                 let result = $file::$name(&mut call, $($arg),*) $(.$wait)?;
                 tracing::trace!(pid = call.process.pid(), $($arg,)* ?result, stringify!($name));
-                call.obey_signals().await;
+                call.yield_if_signalled().await;
                 call.finish(&result)?;
                 wasmtime::Result::<i32>::Ok(result.map_or_else(|errno| $encode(errno as i32), $crate::call::Value::encode))
             }))?;)*

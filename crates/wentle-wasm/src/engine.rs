@@ -43,7 +43,7 @@ pub enum Progress<'a> {
 pub struct Engine {
     /// `None` where its address space cannot be reserved.
     pooled: OnceLock<Option<Backend>>,
-    has_seated: AtomicBool,
+    has_given_permit: AtomicBool,
     on_demand: OnceLock<wasmtime::Result<Backend>>,
     slots: Arc<Budget>,
     instances: Arc<Budget>,
@@ -57,7 +57,7 @@ pub(crate) struct Backend {
 }
 
 /// The right to one live instance.
-pub(crate) struct Seat {
+pub(crate) struct InstancePermit {
     _instance: Charge,
     pub slot: Option<Charge>,
 }
@@ -70,7 +70,7 @@ impl Engine {
         Arc::new(Self {
             slots: Budget::new(POOL_SLOTS.into()),
             pooled: OnceLock::new(),
-            has_seated: false.into(),
+            has_given_permit: false.into(),
             on_demand: OnceLock::new(),
             instances: Budget::new(max_mappings / MAPPINGS_PER_INSTANCE),
             cache,
@@ -95,10 +95,10 @@ impl Engine {
     }
 
     /// `None` if the host can map no more instances.
-    pub(crate) fn seat(&self, wants_slot: bool) -> Option<Seat> {
-        let is_first = !self.has_seated.load(Relaxed) && !self.has_seated.swap(true, Relaxed);
+    pub(crate) fn permit(&self, wants_slot: bool) -> Option<InstancePermit> {
+        let is_first = !self.has_given_permit.load(Relaxed) && !self.has_given_permit.swap(true, Relaxed);
         let wants_slot = wants_slot && !is_first;
-        Some(Seat {
+        Some(InstancePermit {
             _instance: self.instances.charge(1)?,
             slot: wants_slot.then(|| self.slots.charge(1)).flatten(),
         })

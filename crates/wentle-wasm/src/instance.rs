@@ -1,4 +1,4 @@
-//! One process's instance of a module: starting it, forking it, and charging its memory.
+//! One thread's instance of a module: starting it, forking it, and charging its memory.
 
 use std::sync::Arc;
 
@@ -6,9 +6,9 @@ use wasmtime::{Extern, Global, Memory, ModuleExport, ResourceLimiter, Store, Thr
 use wasmtime::{WasmParams, WasmResults, format_err};
 use wentle_abi::process::{Fork, WaitStatus};
 use wentle_abi::{Errno, Signal};
-use wentle_kernel::{Charge, Embryo, Ending, Pid, Process, Program, Result, Run, yield_now};
+use wentle_kernel::{Charge, Ending, NewProcess, Pid, Program, Result, Run, Thread, yield_now};
 
-use crate::engine::Seat;
+use crate::engine::InstancePermit;
 use crate::layout::PAGE;
 use crate::memory::GuestMemory;
 use crate::module::Entry;
@@ -20,7 +20,7 @@ const COPY_STEP: u32 = 4 << 20;
 
 /// The host's data for one instance.
 pub(crate) struct Guest {
-    pub process: Arc<Process>,
+    pub thread: Arc<Thread>,
     module: Arc<Module>,
     pub memory: Option<Memory>,
     stack_pointer: Option<Global>,
@@ -37,11 +37,12 @@ pub(crate) struct Guest {
 }
 
 impl Guest {
-    fn new(module: Arc<Module>, process: &Arc<Process>) -> Result<Self> {
+    fn new(module: Arc<Module>, thread: &Arc<Thread>) -> Result<Self> {
+        let process = thread.process();
         let layout = module.layout().map_err(|_| Errno::ENOEXEC)?;
         let (initial_memory, shared_bytes) = (layout.initial_memory, layout.constants.len() as u64);
         let mut guest = Self {
-            process: process.clone(),
+            thread: thread.clone(),
             module,
             memory: None,
             stack_pointer: None,
@@ -59,7 +60,7 @@ impl Guest {
 
     fn grow(&mut self, memory_bytes: u64, table_bytes: u64) -> Result<()> {
         let total = memory_bytes.saturating_sub(self.shared_bytes).saturating_add(table_bytes);
-        self.process.grow_program(&mut self.charge, total)?;
+        self.thread.process().grow_program(&mut self.charge, total)?;
         (self.memory_bytes, self.table_bytes) = (memory_bytes, table_bytes);
         Ok(())
     }
@@ -83,18 +84,19 @@ impl ResourceLimiter for Guest {
 }
 
 impl Program for Module {
-    fn load(self: Arc<Self>, process: &Arc<Process>) -> Result<Run> {
+    fn load(self: Arc<Self>, thread: &Arc<Thread>) -> Result<Run> {
         // A shell that waits for its user all day would only keep a slot from short processes.
-        let seat = self.engine.seat(!process.is_long_lived()).ok_or(Errno::EAGAIN)?;
-        let guest = Guest::new(self, process)?;
-        let process = process.clone();
+        let permit = self.engine.permit(!thread.process().is_long_lived()).ok_or(Errno::EAGAIN)?;
+        let guest = Guest::new(self, thread)?;
+        let thread = thread.clone();
         Ok(Box::pin(async move {
-            match start(guest, seat).await {
+            match start(guest, permit).await {
                 Ok(ending) => ending,
                 Err(error) => {
+                    let process = thread.process();
                     let command = String::from_utf8_lossy(&process.invocation().command).into_owned();
                     if let Ok(stderr) = process.file(2) {
-                        _ = process
+                        _ = thread
                             .write(&stderr, &mut format!("{command}: {error}\n").into_bytes(), None)
                             .await;
                     }
@@ -105,17 +107,17 @@ impl Program for Module {
     }
 }
 
-async fn start(mut guest: Guest, seat: Seat) -> Result<Ending, ModuleError> {
-    let (module, process) = (guest.module.clone(), guest.process.clone());
+async fn start(mut guest: Guest, permit: InstancePermit) -> Result<Ending, ModuleError> {
+    let (module, thread) = (guest.module.clone(), guest.thread.clone());
     if !module.is_compiled() {
-        let _pause = process.job().pause();
+        let _pause = thread.process().job().pause();
         module.compile().await?;
     }
     if module.layout()?.wants_preopen() {
-        preopen::open(&process).await.map_err(|errno| format_err!("cannot open /: {errno}"))?;
+        preopen::open(&thread).await.map_err(|errno| format_err!("cannot open /: {errno}"))?;
         guest.has_preopen = true;
     }
-    let instance = Instance::new(guest, seat).await?;
+    let instance = Instance::new(guest, permit).await?;
     Ok(match module.linked(instance.is_pooled())?.entry {
         Entry::Command { start } => instance.run(start, ()).await,
         Entry::Reactor { initialize, run } => instance.run_reactor(initialize, run).await,
@@ -126,14 +128,14 @@ struct Instance {
     store: Store<Guest>,
     instance: wasmtime::Instance,
     /// Declared after the store, so that the slot is empty by the time that it is given back.
-    seat: Seat,
+    permit: InstancePermit,
 }
 
 impl Instance {
-    async fn new(guest: Guest, mut seat: Seat) -> Result<Self, ModuleError> {
+    async fn new(guest: Guest, mut permit: InstancePermit) -> Result<Self, ModuleError> {
         let module = guest.module.clone();
-        seat.slot.take_if(|_| module.layout().is_ok_and(|it| it.throws) || module.linked(true).is_err());
-        let linked = module.linked(seat.slot.is_some())?;
+        permit.slot.take_if(|_| module.layout().is_ok_and(|it| it.throws) || module.linked(true).is_err());
+        let linked = module.linked(permit.slot.is_some())?;
         let mut store = Store::new(linked.pre.module().engine(), guest);
         store.limiter(|guest| guest);
         store.set_epoch_deadline(1);
@@ -143,11 +145,11 @@ impl Instance {
         let memory = export(linked.memory).and_then(Extern::into_memory);
         let stack_pointer = linked.fork.and_then(|(_, pointer)| export(pointer)?.into_global());
         (store.data_mut().memory, store.data_mut().stack_pointer) = (memory, stack_pointer);
-        Ok(Self { store, instance, seat })
+        Ok(Self { store, instance, permit })
     }
 
     fn is_pooled(&self) -> bool {
-        self.seat.slot.is_some()
+        self.permit.slot.is_some()
     }
 
     async fn run(mut self, entry: ModuleExport, arguments: impl WasmParams + Sync) -> Ending {
@@ -180,7 +182,7 @@ impl Instance {
                 Ok(code) => return Ending::Exit(WaitStatus::Exited(code)),
                 Err(error) => error,
             };
-            tracing::debug!(pid = self.store.data().process.pid(), %error, "trap");
+            tracing::debug!(pid = self.store.data().thread.process().pid(), %error, "trap");
             Ending::Exit(WaitStatus::Killed(match error.downcast_ref() {
                 // This is how a guest aborts, after a panic for instance.
                 Some(Trap::UnreachableCodeReached) => Signal::ABRT,
@@ -192,11 +194,15 @@ impl Instance {
     }
 }
 
-/// Starts `embryo` as a copy of the calling guest.
+/// Starts `new_process` as a copy of the calling guest.
 ///
 /// The child never returns into its parent's frames, so the native stack need not be copied. Rust keeps whatever
 /// has an address on a shadow stack in linear memory, which is copied, so every pointer stays valid.
-pub(crate) async fn fork(parent: &mut GuestMemory<'_>, embryo: Embryo, request: Fork) -> Result<Pid> {
+pub(crate) async fn fork(
+    parent: &mut GuestMemory<'_>,
+    new_process: NewProcess,
+    request: Fork,
+) -> Result<Pid> {
     let (module, stack_pointer) = (parent.guest().module.clone(), parent.guest().stack_pointer);
     let stack_pointer =
         stack_pointer.and_then(|global| global.get(parent.store()).i32()).ok_or(Errno::ENOSYS)?;
@@ -206,10 +212,12 @@ pub(crate) async fn fork(parent: &mut GuestMemory<'_>, embryo: Embryo, request: 
         parent.span(range.start, range.end.checked_sub(range.start).ok_or(Errno::EINVAL)?)?;
     }
 
-    let seat = module.engine.seat(true).ok_or(Errno::EAGAIN)?;
-    let guest =
-        Guest { has_preopen: parent.guest().has_preopen, ..Guest::new(module.clone(), embryo.process())? };
-    let mut child = Instance::new(guest, seat).await.map_err(|_| Errno::ENOMEM)?;
+    let permit = module.engine.permit(true).ok_or(Errno::EAGAIN)?;
+    let guest = Guest {
+        has_preopen: parent.guest().has_preopen,
+        ..Guest::new(module.clone(), new_process.thread())?
+    };
+    let mut child = Instance::new(guest, permit).await.map_err(|_| Errno::ENOMEM)?;
     let (entry, _) =
         module.linked(child.is_pooled()).ok().and_then(|linked| linked.fork).ok_or(Errno::ENOSYS)?;
     let (memory, global) =
@@ -229,5 +237,5 @@ pub(crate) async fn fork(parent: &mut GuestMemory<'_>, embryo: Embryo, request: 
             memory.write(&mut child.store, address as usize, bytes).map_err(|_| Errno::EFAULT)?;
         }
     }
-    embryo.launch(Box::pin(child.run(entry, request.argument)))
+    new_process.start(Box::pin(child.run(entry, request.argument)))
 }

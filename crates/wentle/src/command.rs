@@ -230,7 +230,9 @@ impl Command {
         let size = self.size.checked()?;
         let master = self.stdio.contains(&Stdio::Terminal).then(|| Arc::new(kernel.terminal(size)));
         let (sink, stdin) = match (stdin, &master) {
-            (Stdio::Terminal, Some(master)) => (Some(Sink::Terminal(master.clone())), master.endpoint()),
+            (Stdio::Terminal, Some(master)) => {
+                (Some(Sink::Terminal(master.clone())), Endpoint::terminal(master))
+            }
             (Stdio::Piped, _) => {
                 let (writer, endpoint) = kernel.input_pipe();
                 (Some(Sink::Pipe(writer)), endpoint)
@@ -240,7 +242,7 @@ impl Command {
         // The terminal has one output, which goes with the first stream that is on it.
         let mut screen = master.clone().map(Source::Terminal);
         let mut output = |stdio| match (stdio, &master) {
-            (Stdio::Terminal, Some(master)) => (screen.take(), master.endpoint()),
+            (Stdio::Terminal, Some(master)) => (screen.take(), Endpoint::terminal(master)),
             (Stdio::Piped, _) => {
                 let (reader, endpoint) = kernel.output_pipe();
                 (Some(Source::Pipe(reader)), endpoint)

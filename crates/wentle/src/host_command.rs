@@ -12,7 +12,7 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use wentle_abi::process::WaitStatus;
-use wentle_kernel::{Ending, Fd, Invocation, Process, Program, Run, yield_now};
+use wentle_kernel::{Ending, Fd, Invocation, Program, Run, Thread, yield_now};
 
 use crate::error::io_error;
 use crate::{Files, Runtime};
@@ -48,7 +48,7 @@ pub struct HostCall {
 /// # Cancel safety
 /// A read or a single write that is dropped has moved nothing.
 pub struct HostStream {
-    pub(crate) process: Arc<Process>,
+    pub(crate) thread: Arc<Thread>,
     fd: Fd,
 }
 
@@ -61,29 +61,29 @@ impl HostCommand {
     }
 
     /// Polls the function as the process's program, inside the context that tokio's timers and sockets need.
-    async fn call(&self, process: &Arc<Process>) -> io::Result<u8> {
+    async fn call(&self, thread: &Arc<Thread>) -> io::Result<u8> {
         let (tokio, mut future) = (self.runtime.tokio()?, None);
         poll_fn(|cx| {
             let _context = tokio.enter();
-            future.get_or_insert_with(|| (self.function)(HostCall::new(process))).as_mut().poll(cx)
+            future.get_or_insert_with(|| (self.function)(HostCall::new(thread))).as_mut().poll(cx)
         })
         .await
     }
 }
 
 impl Program for HostCommand {
-    fn load(self: Arc<Self>, process: &Arc<Process>) -> wentle_kernel::Result<Run> {
-        let process = process.clone();
+    fn load(self: Arc<Self>, thread: &Arc<Thread>) -> wentle_kernel::Result<Run> {
+        let thread = thread.clone();
         Ok(Box::pin(async move {
-            let outcome = self.call(&process).await;
+            let outcome = self.call(&thread).await;
             // A write to a closed pipe ends the process with SIGPIPE, not with a message.
-            if process.must_yield() {
+            if thread.process().must_yield() {
                 yield_now().await;
             }
             if let Err(error) = &outcome {
                 let message =
-                    format!("{}: {error}\n", String::from_utf8_lossy(&process.invocation().command));
-                _ = HostStream { process, fd: 2 }.write_all(message.as_bytes()).await;
+                    format!("{}: {error}\n", String::from_utf8_lossy(&thread.process().invocation().command));
+                _ = HostStream { thread, fd: 2 }.write_all(message.as_bytes()).await;
             }
             Ending::Exit(WaitStatus::Exited(outcome.unwrap_or(1)))
         }))
@@ -91,14 +91,15 @@ impl Program for HostCommand {
 }
 
 impl HostCall {
-    fn new(process: &Arc<Process>) -> Self {
+    fn new(thread: &Arc<Thread>) -> Self {
         let owned = |bytes: &[u8]| OsStr::from_bytes(bytes).to_owned();
         let variable = |entry: &[u8]| {
             let equals = entry.iter().position(|byte| *byte == b'=')?;
             Some((owned(&entry[..equals]), owned(&entry[equals + 1..])))
         };
+        let process = thread.process();
         let invocation = process.invocation();
-        let [stdin, stdout, stderr] = [0, 1, 2].map(|fd| HostStream { process: process.clone(), fd });
+        let [stdin, stdout, stderr] = [0, 1, 2].map(|fd| HostStream { thread: thread.clone(), fd });
         let current_dir = PathBuf::from(OsString::from_vec(process.getcwd().unwrap_or_default()));
         Self {
             args: Invocation::strings(&invocation.args).skip(1).map(owned).collect(),
@@ -115,14 +116,14 @@ impl HostCall {
 impl HostStream {
     /// Whether it is a terminal.
     pub fn is_terminal(&self) -> bool {
-        self.process.file(self.fd).is_ok_and(|file| file.is_terminal())
+        self.thread.process().file(self.fd).is_ok_and(|file| file.is_terminal())
     }
 }
 
 impl AsyncRead for HostStream {
     fn poll_read(self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
         let count =
-            ready!(self.process.poll_read(cx, self.fd, buffer.initialize_unfilled())).map_err(io_error)?;
+            ready!(self.thread.poll_read(cx, self.fd, buffer.initialize_unfilled())).map_err(io_error)?;
         buffer.advance(count);
         Poll::Ready(Ok(()))
     }
@@ -130,7 +131,7 @@ impl AsyncRead for HostStream {
 
 impl AsyncWrite for HostStream {
     fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.process.poll_write(cx, self.fd, bytes).map_err(io_error)
+        self.thread.poll_write(cx, self.fd, bytes).map_err(io_error)
     }
 
     fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
@@ -138,6 +139,6 @@ impl AsyncWrite for HostStream {
     }
 
     fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(self.process.close(self.fd).map_err(io_error))
+        Poll::Ready(self.thread.process().close(self.fd).map_err(io_error))
     }
 }

@@ -71,14 +71,15 @@ impl Network {
 }
 
 async fn request(gateway: Arc<Gateway>, mut call: HostCall) -> io::Result<u8> {
-    let process = call.stdout.process.clone();
+    let thread = call.stdout.thread.clone();
+    let process = thread.process();
     let _buffers = process.charge(BUFFER_BYTES).map_err(io_error)?;
     let caller = Caller { sandbox: process.kernel().id(), pid: process.pid() };
     let outcome = tokio::select! {
         biased;
         outcome = gateway.run(caller, &call.args, call.stdin, call.stdout) => outcome,
         // Its `curl` was killed, and a silent server would keep the connection for ever.
-        () = poll_fn(|cx| process.poll_broken_pipe(cx, 1)) => return Ok(Failure::Write as u8),
+        () = poll_fn(|cx| thread.poll_broken_pipe(cx, 1)) => return Ok(Failure::Write as u8),
     };
     let Err((failure, message)) = outcome else { return Ok(0) };
     // The guest reads this only after the end of the output, so it must fit in the pipe.

@@ -62,12 +62,12 @@ impl<'a> Actions<'a> {
 
     /// Marks the child as a job started with `&`, which is meant to outlast its command.
     pub fn background(&mut self) -> &mut Self {
-        self.push(Action::BACKGROUND, 0, 0)
+        self.push(Action::DETACH, 0, 0)
     }
 
     /// Marks the child as the `>( )` that reads the pipe `input`, which its command waits for.
     pub fn substitution(&mut self, input: Fd) -> &mut Self {
-        self.push(Action::SUBSTITUTION, input as u32, 0)
+        self.push(Action::FILTER, input as u32, 0)
     }
 
     fn push(&mut self, kind: u32, a: u32, b: u32) -> &mut Self {

@@ -1,61 +1,58 @@
-//! Processes.
+//! Processes: what the threads of a running program share.
 
-mod exec;
-mod life;
 mod rlimit;
-mod spawn;
-mod table;
+pub(crate) mod role;
+pub(crate) mod table;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU8, AtomicU32, AtomicU64};
-use std::task::{Context, Poll};
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
+use std::task::Wake;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
-use wentle_abi::Errno;
+use wentle_abi::process::Rlimit;
+use wentle_abi::{Disposition, Errno, Signal};
 use wentle_vfs::Node;
 
-pub use exec::{Ending, Invocation, Program, Programs, Run, executable};
 use rlimit::Rlimits;
-pub use spawn::{Action, Embryo};
-pub(crate) use table::{INIT, Table};
+use role::Role;
 
+use crate::caller::Caller;
 use crate::fd::FdTable;
+use crate::job::Job;
+use crate::kernel::Kernel;
 use crate::limits::{Charge, Limit};
-use crate::role::Role;
+use crate::pipe::Pipe;
+use crate::program::Invocation;
+use crate::scheduler::Scheduler;
+use crate::session::Session;
 use crate::signal::Signals;
 use crate::tty::Tty;
-use crate::wait::{Alarm, Sleep, Waiter};
-use crate::{Job, Kernel, Result, Session};
+use crate::wait::{SleepState, ThreadWaker};
+use crate::{Pid, Result};
 
-/// The id of a process, a process group or a session.
-pub type Pid = i32;
-
-/// The kernel's side of a running program. Its methods are the system calls.
+/// The kernel's side of a running program.
 pub struct Process {
-    pid: Pid,
+    pub(crate) pid: Pid,
     pub(crate) kernel: Arc<Kernel>,
     /// The group and the session change only under the process table's lock.
-    group: AtomicI32,
-    session: AtomicI32,
+    pub(crate) group: AtomicI32,
+    pub(crate) session: AtomicI32,
     /// The terminal that its job started on. It controls the process only while their sessions match.
     pub(crate) tty: Option<Arc<Tty>>,
     pub(crate) fds: Mutex<FdTable>,
     pub(crate) cwd: Mutex<Node>,
     pub(crate) umask: AtomicU32,
     pub(crate) signals: Signals,
-    pub(crate) alarm: Arc<Alarm>,
-    /// The [`Sleep`] that the program is about to enter.
-    next_sleep: AtomicU8,
-    /// Counts a host program's reads and writes, and wraps.
-    pub(crate) host_steps: AtomicU8,
+    /// Its only thread. Use [`Self::wake`], [`Self::sleep_state`] and [`Self::is_exiting`], not this field.
+    pub(crate) main_thread: Arc<ThreadWaker>,
     pub(crate) job: Mutex<Arc<Job>>,
     pub(crate) role: Mutex<Role>,
     /// Set for a session's shell alone; its children do not inherit it.
     pub(crate) channel: Option<Arc<Session>>,
-    invocation: Mutex<Arc<Invocation>>,
-    rlimits: Mutex<Rlimits>,
+    pub(crate) invocation: Mutex<Arc<Invocation>>,
+    pub(crate) rlimits: Mutex<Rlimits>,
     cpu_nanos: AtomicU64,
     children_cpu_nanos: AtomicU64,
     program_bytes: AtomicU64,
@@ -65,6 +62,39 @@ pub struct Process {
 }
 
 impl Process {
+    /// A copy of `parent`, or else the leader of a new session, in the root directory with no descriptors.
+    pub(crate) fn new(
+        kernel: &Arc<Kernel>,
+        parent: Option<&Self>,
+        job: Arc<Job>,
+        channel: Option<Arc<Session>>,
+        charge: Charge,
+    ) -> Arc<Self> {
+        let pid = kernel.table.lock().allocate_pid();
+        Arc::new(Self {
+            pid,
+            kernel: kernel.clone(),
+            group: parent.map_or(pid, |parent| parent.group()).into(),
+            session: parent.map_or(pid, |parent| parent.session()).into(),
+            tty: parent.map_or_else(|| job.terminal(), |parent| parent.tty.clone()),
+            fds: Mutex::new(parent.map(|parent| parent.fds.lock().clone()).unwrap_or_default()),
+            cwd: Mutex::new(parent.map_or_else(|| kernel.vfs().root(), |parent| parent.cwd.lock().clone())),
+            umask: parent.map_or(0o022, |parent| parent.umask.load(Relaxed)).into(),
+            signals: parent.map_or_else(Signals::default, |parent| parent.signals.inherit()),
+            main_thread: Arc::default(),
+            job: Mutex::new(job),
+            role: Mutex::new(parent.map(|parent| parent.role.lock().clone()).unwrap_or_default()),
+            channel,
+            invocation: Mutex::new(parent.map(|parent| parent.invocation()).unwrap_or_default()),
+            rlimits: Mutex::new(parent.map_or_else(|| Rlimits::new(&kernel.limits), |it| *it.rlimits.lock())),
+            cpu_nanos: 0.into(),
+            children_cpu_nanos: 0.into(),
+            program_bytes: 0.into(),
+            started: SystemTime::now(),
+            charge: Mutex::new(Some(charge)),
+        })
+    }
+
     /// Its id.
     pub fn pid(&self) -> Pid {
         self.pid
@@ -90,7 +120,7 @@ impl Process {
         Duration::from_nanos(self.cpu_nanos.load(Relaxed))
     }
 
-    /// Whether it is likely to spend its life waiting for a user: a session's shell, or a terminal's first process.
+    /// Whether it is likely to wait for a user most of the time: a session's shell, or a terminal's first process.
     pub fn is_long_lived(&self) -> bool {
         self.channel.is_some() || (self.tty.is_some() && self.session() == self.pid)
     }
@@ -120,44 +150,104 @@ impl Process {
         Ok(())
     }
 
+    /// The process's own limit on memory, if it is lower than the sandbox's, whose refusals are reported.
+    fn memory_limit(&self) -> u64 {
+        Some(self.rlimits.lock().memory.soft)
+            .filter(|own| *own < self.kernel.limits.memory)
+            .unwrap_or(u64::MAX)
+    }
+
     fn out_of_memory(&self) -> Errno {
-        self.job().note(Limit::Memory);
+        self.job().record_limit(Limit::Memory);
         Errno::ENOMEM
     }
 
     /// Records, after a call failed with `ENOSPC`, whether the sandbox's disk limit was the cause.
-    pub fn note_no_space(&self) {
+    pub fn record_no_space(&self) {
         let refusals = self.kernel.vfs().disk_limit_hit();
         if self.kernel.disk_refusals.swap(refusals, Relaxed) != refusals {
-            self.job().note(Limit::Disk);
+            self.job().record_limit(Limit::Disk);
         }
     }
 
-    /// The one interruptible wait: tries `operation` until it is ready or a signal is caught.
-    ///
-    /// An operation that returns `Pending` has registered the waiter under the lock of what it waits for, so no
-    /// wake-up is lost. A fatal signal does not come through here: it drops the program's future.
-    pub(crate) async fn block<T>(
-        &self,
-        sleep: Sleep,
-        mut operation: impl FnMut(Waiter) -> Poll<Result<T>>,
-    ) -> Result<T> {
-        std::future::poll_fn(|cx| self.attempt(cx, sleep, &mut operation)).await
+    /// Its controlling terminal.
+    pub(crate) fn terminal(&self) -> Option<&Arc<Tty>> {
+        self.tty.as_ref().filter(|tty| tty.controls(self))
     }
 
-    pub(crate) fn attempt<T>(
-        &self,
-        cx: &Context,
-        sleep: Sleep,
-        operation: impl FnOnce(Waiter) -> Poll<Result<T>>,
-    ) -> Poll<Result<T>> {
-        match operation(Waiter { waker: cx.waker(), process: Some(&self.alarm) }) {
-            Poll::Pending if self.signals.take_interruption() => Poll::Ready(Err(Errno::EINTR)),
-            Poll::Pending => {
-                self.next_sleep.store(sleep as u8, Relaxed);
-                Poll::Pending
-            }
-            ready => ready,
+    /// The input of the filter that it is part of.
+    pub(crate) fn filter_input(&self) -> Option<Arc<Pipe>> {
+        self.role.lock().filter_input().cloned()
+    }
+
+    /// Has it look again at its signals, its children and its session.
+    pub(crate) fn wake(&self) {
+        self.main_thread.wake_by_ref();
+    }
+
+    pub(crate) fn sleep_state(&self) -> SleepState {
+        self.main_thread.state()
+    }
+
+    pub(crate) fn is_exiting(&self) -> bool {
+        self.main_thread.is_exiting()
+    }
+
+    /// Whether a signal has ended or stopped it. Its program must then yield before it does anything more.
+    #[inline]
+    pub fn must_yield(&self) -> bool {
+        self.signals.is_killed_or_stopped()
+    }
+
+    /// Sends SIGKILL. Unlike other signals, that takes no lock but the scheduler's.
+    pub(crate) fn kill_now(&self) {
+        self.signals.set_fatal(Signal::KILL);
+        self.wake();
+    }
+
+    /// Counts time against its own limit and its job's.
+    pub(crate) fn add_cpu_time(&self, used: Duration) {
+        self.cpu_nanos.fetch_add(used.as_nanos() as u64, Relaxed);
+        self.job().add_cpu_time(used);
+        let signal = self.rlimits.lock().check_cpu(self.cpu_time().as_secs());
+        if let Some(signal) = signal {
+            self.raise(signal);
         }
+    }
+
+    /// Closes its descriptors and gives back its memory. Of its invocation, `ps` needs only the command's name.
+    pub(crate) fn release(&self) {
+        let fds = std::mem::take(&mut *self.fds.lock());
+        drop(fds);
+        self.program_bytes.store(0, Relaxed);
+        let name_only = Invocation { command: self.invocation().command.clone(), ..Invocation::default() };
+        *self.invocation.lock() = Arc::new(name_only);
+        *self.charge.lock() = None;
+    }
+}
+
+impl Caller for Process {
+    fn group(&self) -> Pid {
+        self.group()
+    }
+
+    fn session(&self) -> Pid {
+        self.session()
+    }
+
+    fn disposition(&self, signal: Signal) -> Disposition {
+        self.signals.disposition(signal)
+    }
+
+    fn raise(&self, signal: Signal) {
+        self.kernel.table.lock().deliver(self, signal);
+    }
+
+    fn file_size_limit(&self) -> Option<u64> {
+        Some(self.rlimits.lock().file_size.soft).filter(|limit| *limit != Rlimit::INFINITY)
+    }
+
+    fn scheduler(&self) -> &Scheduler {
+        self.kernel.scheduler()
     }
 }

@@ -3,15 +3,16 @@
 use wentle_abi::process::{Resource, Rlimit};
 use wentle_abi::{Errno, Signal};
 
-use crate::{Limits, Process, Result};
+use crate::Result;
+use crate::limits::Limits;
 
 #[derive(Clone, Copy)]
-pub(super) struct Rlimits {
+pub(crate) struct Rlimits {
     cpu: Rlimit,
-    file_size: Rlimit,
-    processes: Rlimit,
-    descriptors: Rlimit,
-    memory: Rlimit,
+    pub file_size: Rlimit,
+    pub processes: Rlimit,
+    pub descriptors: Rlimit,
+    pub memory: Rlimit,
 }
 
 impl Rlimits {
@@ -25,18 +26,15 @@ impl Rlimits {
             memory: fixed(limits.memory),
         }
     }
-}
 
-impl Process {
     /// Returns a limit, and then sets it if `new` is given.
-    pub fn rlimit(&self, resource: Resource, new: Option<Rlimit>) -> Result<Rlimit> {
-        let limits = &mut *self.rlimits.lock();
+    pub fn exchange(&mut self, resource: Resource, new: Option<Rlimit>) -> Result<Rlimit> {
         let limit = match resource {
-            Resource::Cpu => &mut limits.cpu,
-            Resource::FileSize => &mut limits.file_size,
-            Resource::Processes => &mut limits.processes,
-            Resource::Descriptors => &mut limits.descriptors,
-            Resource::Memory => &mut limits.memory,
+            Resource::Cpu => &mut self.cpu,
+            Resource::FileSize => &mut self.file_size,
+            Resource::Processes => &mut self.processes,
+            Resource::Descriptors => &mut self.descriptors,
+            Resource::Memory => &mut self.memory,
         };
         match new {
             None => Ok(*limit),
@@ -46,33 +44,13 @@ impl Process {
         }
     }
 
-    pub(crate) fn descriptor_limit(&self) -> usize {
-        self.rlimits.lock().descriptors.soft as usize
-    }
-
-    pub(crate) fn file_size_limit(&self) -> Option<u64> {
-        Some(self.rlimits.lock().file_size.soft).filter(|limit| *limit != Rlimit::INFINITY)
-    }
-
-    pub(super) fn process_limit(&self) -> u64 {
-        self.rlimits.lock().processes.soft
-    }
-
-    /// The process's own limit on memory, if it is lower than the sandbox's, whose refusals are reported.
-    pub(super) fn memory_limit(&self) -> u64 {
-        Some(self.rlimits.lock().memory.soft)
-            .filter(|own| *own < self.kernel.limits.memory)
-            .unwrap_or(u64::MAX)
-    }
-
-    pub(super) fn enforce_cpu_limit(&self) {
-        let (seconds, mut limits) = (self.cpu_time().as_secs(), self.rlimits.lock());
-        if seconds >= limits.cpu.soft {
-            let signal = if seconds >= limits.cpu.hard { Signal::KILL } else { Signal::XCPU };
-            // As on Linux, the warning is repeated once a second.
-            limits.cpu.soft = (seconds + 1).min(limits.cpu.hard);
-            drop(limits);
-            self.raise(signal);
+    /// The signal that is due to a process that has used `seconds` of CPU time.
+    pub fn check_cpu(&mut self, seconds: u64) -> Option<Signal> {
+        if seconds < self.cpu.soft {
+            return None;
         }
+        // As on Linux, the warning is repeated once a second.
+        self.cpu.soft = (seconds + 1).min(self.cpu.hard);
+        Some(if seconds >= self.cpu.hard { Signal::KILL } else { Signal::XCPU })
     }
 }

@@ -1,17 +1,17 @@
-//! How processes are related: parents and children, groups and sessions, and `wait`.
+//! How processes are related: parents and children, groups and sessions. Signals are delivered under its lock.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::task::{Poll, Wake};
 use std::time::UNIX_EPOCH;
 
 use wentle_abi::process::{ProcessInfo, WaitFlags, WaitStatus};
 use wentle_abi::{Disposition, Errno, Signal};
 
+use super::Process;
 use crate::limits::Charge;
 use crate::wait::Sleep;
-use crate::{Invocation, Pid, Process, Result};
+use crate::{Pid, Result};
 
 /// The parent of orphans and of what the host starts. It is no process, and reaps its children at once.
 pub(crate) const INIT: Pid = 1;
@@ -32,9 +32,9 @@ struct Entry {
     parent: Pid,
     children: Vec<Pid>,
     phase: Phase,
-    /// What its parent has yet to learn.
-    news: Option<WaitStatus>,
-    _place: Charge,
+    /// The change of state that its parent has yet to wait for.
+    unreported: Option<WaitStatus>,
+    _count: Charge,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,12 +60,18 @@ impl Table {
         }
     }
 
-    pub fn insert(&mut self, process: Arc<Process>, parent: Pid, place: Charge) {
+    pub fn insert(&mut self, process: Arc<Process>, parent: Pid, count: Charge) {
         if let Some(parent) = self.entries.get_mut(&parent) {
             parent.children.push(process.pid);
         }
-        let entry =
-            Entry { process, parent, children: Vec::new(), phase: Phase::Live, news: None, _place: place };
+        let entry = Entry {
+            process,
+            parent,
+            children: Vec::new(),
+            phase: Phase::Live,
+            unreported: None,
+            _count: count,
+        };
         self.entries.insert(entry.process.pid, entry);
     }
 
@@ -97,12 +103,16 @@ impl Table {
 
     /// Whether no job-control shell is left to continue the group if it stops.
     pub fn is_orphaned(&self, group: Pid) -> bool {
-        !self.entries.values().any(|entry| entry.process.group() == group && self.ties_to_shell(entry))
+        !self
+            .entries
+            .values()
+            .any(|entry| entry.process.group() == group && self.has_controlling_parent(entry))
     }
 
-    fn ties_to_shell(&self, Entry { process, parent, phase, .. }: &Entry) -> bool {
-        let is_shell = |it: &Arc<Process>| it.group() != process.group() && it.session() == process.session();
-        *phase != Phase::Zombie && self.get(*parent).is_ok_and(is_shell)
+    /// Whether its parent is in another group of the same session, as a job-control shell is.
+    fn has_controlling_parent(&self, Entry { process, parent, phase, .. }: &Entry) -> bool {
+        let controls = |it: &Arc<Process>| it.group() != process.group() && it.session() == process.session();
+        *phase != Phase::Zombie && self.get(*parent).is_ok_and(controls)
     }
 
     pub fn set_group(&self, process: &Process, group: Pid) -> Result<()> {
@@ -119,7 +129,7 @@ impl Table {
         Ok(())
     }
 
-    /// Tells the parent, if `process` still has a stop signal to obey.
+    /// Notifies the parent, if `process` is still stopped.
     pub fn report_stop(&mut self, process: &Process) {
         if let Some(signal) = process.signals.stop() {
             self.change(process.pid, Phase::Live, Phase::Stopped, WaitStatus::Stopped(signal));
@@ -130,43 +140,46 @@ impl Table {
         self.change(pid, Phase::Stopped, Phase::Live, WaitStatus::Continued);
     }
 
-    fn change(&mut self, pid: Pid, from: Phase, to: Phase, news: WaitStatus) {
+    fn change(&mut self, pid: Pid, from: Phase, to: Phase, status: WaitStatus) {
         if let Some(entry) = self.entries.get_mut(&pid).filter(|entry| entry.phase == from) {
-            (entry.phase, entry.news) = (to, Some(news));
+            (entry.phase, entry.unreported) = (to, Some(status));
             let parent = entry.parent;
-            self.tell_parent(parent);
+            self.notify_parent(parent);
         }
     }
 
-    fn tell_parent(&mut self, parent: Pid) {
+    fn notify_parent(&mut self, parent: Pid) {
         if let Ok(parent) = self.get(parent).cloned() {
             self.deliver(&parent, Signal::CHLD);
-            parent.alarm.wake_by_ref();
+            parent.wake();
         }
     }
 
     /// Makes a zombie of a process that has ended, and orphans of its children.
-    pub fn bury(&mut self, process: &Process, status: WaitStatus) {
+    pub fn record_exit(&mut self, process: &Process, status: WaitStatus) {
         let Some(entry) = self.entries.get_mut(&process.pid) else { return };
-        (entry.phase, entry.news) = (Phase::Zombie, Some(status));
+        (entry.phase, entry.unreported) = (Phase::Zombie, Some(status));
         let (parent, children) = (entry.parent, std::mem::take(&mut entry.children));
         for child in children {
             self.orphan(child);
         }
-        if !self.get(parent).is_ok_and(|parent| parent.disposition(Signal::CHLD) != Disposition::Ignore) {
+        let will_wait =
+            |parent: &Arc<Process>| parent.signals.disposition(Signal::CHLD) != Disposition::Ignore;
+        if !self.get(parent).is_ok_and(will_wait) {
             self.reap(process.pid);
         }
-        self.tell_parent(parent);
+        self.notify_parent(parent);
     }
 
     fn orphan(&mut self, pid: Pid) {
         let Some(entry) = self.entries.get(&pid) else { return };
-        let (phase, group, was_tied) = (entry.phase, entry.process.group(), self.ties_to_shell(entry));
+        let (phase, group, was_controlled) =
+            (entry.phase, entry.process.group(), self.has_controlling_parent(entry));
         self.entries.entry(pid).and_modify(|entry| entry.parent = INIT);
         match phase {
             Phase::Zombie => self.reap(pid),
             // Nobody would ever continue it.
-            Phase::Stopped if was_tied && self.is_orphaned(group) => {
+            Phase::Stopped if was_controlled && self.is_orphaned(group) => {
                 for signal in [Signal::HUP, Signal::CONT] {
                     _ = self.deliver_where(Some(signal), |process| process.group() == group);
                 }
@@ -184,7 +197,8 @@ impl Table {
         }
     }
 
-    fn take_news(
+    /// Finds a child whose change of state `flags` ask for, and reaps it if it has ended.
+    pub fn take_status(
         &mut self,
         parent: &Process,
         wanted: Pid,
@@ -196,7 +210,7 @@ impl Table {
             ..0 => Some(child.process.group()) == wanted.checked_neg(),
             _ => child.process.pid == wanted,
         };
-        let is_asked = |news: &WaitStatus| match news {
+        let is_asked = |status: &WaitStatus| match status {
             WaitStatus::Stopped(_) => flags.contains(WaitFlags::STOPPED),
             WaitStatus::Continued => flags.contains(WaitFlags::CONTINUED),
             _ => true,
@@ -205,67 +219,27 @@ impl Table {
         let mut children =
             children.iter().filter_map(|pid| self.entries.get(pid)).filter(is_wanted).peekable();
         children.peek().ok_or(Errno::ECHILD)?;
-        let found = children.find_map(|child| Some((child.process.pid, child.news.filter(is_asked)?)));
+        let found = children.find_map(|child| Some((child.process.pid, child.unreported.filter(is_asked)?)));
         match found {
             Some((pid, WaitStatus::Exited(_) | WaitStatus::Killed(_))) => self.reap(pid),
-            Some((pid, _)) => _ = self.entries.entry(pid).and_modify(|entry| entry.news = None),
+            Some((pid, _)) => _ = self.entries.entry(pid).and_modify(|entry| entry.unreported = None),
             None => {}
         }
         Ok(found)
     }
-}
 
-impl Process {
-    /// As `waitpid(2)`. `None` only with [`WaitFlags::NOHANG`].
-    pub async fn wait(&self, pid: Pid, flags: WaitFlags) -> Result<Option<(Pid, WaitStatus)>> {
-        // There is no wait list: a child with news always wakes its parent.
-        self.block(Sleep::Asleep, |_| match self.kernel.table.lock().take_news(self, pid, flags) {
-            Ok(None) if !flags.contains(WaitFlags::NOHANG) => Poll::Pending,
-            outcome => Poll::Ready(outcome),
-        })
-        .await
-    }
-
-    /// As `setpgid(2)`.
-    pub fn setpgid(&self, pid: Pid, group: Pid) -> Result<()> {
-        let table = self.kernel.table.lock();
-        let entry = table.entries.get(&self.or_own(pid)).ok_or(Errno::ESRCH)?;
-        if entry.process.pid != self.pid && entry.parent != self.pid {
-            return Err(Errno::ESRCH);
-        }
-        if entry.process.session() != self.session() {
-            return Err(Errno::EPERM);
-        }
-        table.set_group(&entry.process, group)
-    }
-
-    /// As `setsid(2)`.
-    pub fn setsid(&self) -> Result<Pid> {
-        let table = self.kernel.table.lock();
-        if table.has_group(self.pid, self.session()) {
-            return Err(Errno::EPERM);
-        }
-        self.group.store(self.pid, Relaxed);
-        self.session.store(self.pid, Relaxed);
-        Ok(self.pid)
+    pub fn parent_of(&self, pid: Pid) -> Result<Pid> {
+        self.entries.get(&pid).map(|entry| entry.parent).ok_or(Errno::ESRCH)
     }
 
     /// The lowest pid above `pid`.
     pub fn next_pid(&self, pid: Pid) -> Option<Pid> {
-        self.kernel.table.lock().entries.range(pid.checked_add(1)?..).next().map(|(pid, _)| *pid)
+        self.entries.range(pid.checked_add(1)?..).next().map(|(pid, _)| *pid)
     }
 
-    /// How a process of this sandbox was called; 0 means this one.
-    pub fn invocation_of(&self, pid: Pid) -> Result<Arc<Invocation>> {
-        if pid == 0 { Ok(self.invocation()) } else { Ok(self.kernel.table.lock().get(pid)?.invocation()) }
-    }
-
-    /// Describes a process of this sandbox; 0 means this one.
     pub fn info(&self, pid: Pid) -> Result<ProcessInfo> {
-        let table = self.kernel.table.lock();
-        let Entry { process, parent, phase, .. } =
-            table.entries.get(&self.or_own(pid)).ok_or(Errno::ESRCH)?;
-        let state = match (phase, Sleep::from_bits(process.alarm.state())) {
+        let Entry { process, parent, phase, .. } = self.entries.get(&pid).ok_or(Errno::ESRCH)?;
+        let state = match (phase, process.sleep_state().sleep()) {
             (Phase::Zombie, _) => b'Z',
             (Phase::Stopped, _) => b'T',
             (Phase::Live, Sleep::Awake) => b'R',
@@ -285,7 +259,34 @@ impl Process {
         })
     }
 
-    fn or_own(&self, pid: Pid) -> Pid {
-        if pid == 0 { self.pid } else { pid }
+    pub fn deliver(&mut self, process: &Process, signal: Signal) {
+        let signals = &process.signals;
+        if signal == Signal::CONT && signals.clear_stop() {
+            self.report_continue(process.pid());
+            process.wake();
+        }
+        match (signals.disposition(signal), signal) {
+            (Disposition::Catch, _) => signals.set_pending(signal),
+            (Disposition::Ignore, _) | (_, Signal::CHLD | Signal::CONT | Signal::URG | Signal::WINCH) => {
+                return;
+            }
+            (_, Signal::TSTP | Signal::TTIN | Signal::TTOU) if self.is_orphaned(process.group()) => return,
+            (_, Signal::STOP | Signal::TSTP | Signal::TTIN | Signal::TTOU) => signals.set_stop(signal),
+            _ => signals.set_fatal(signal),
+        }
+        process.wake();
+    }
+
+    /// Signals the processes that `is_target` picks; `ESRCH` if there are none.
+    pub fn deliver_where(
+        &mut self,
+        signal: Option<Signal>,
+        is_target: impl Fn(&Process) -> bool,
+    ) -> Result<()> {
+        let targets: Vec<_> = self.processes().filter(|process| is_target(process)).map(Arc::clone).collect();
+        if let Some(signal) = signal {
+            targets.iter().for_each(|process| self.deliver(process, signal));
+        }
+        if targets.is_empty() { Err(Errno::ESRCH) } else { Ok(()) }
     }
 }

@@ -1,19 +1,17 @@
 //! Holding the workers of every scheduler between two tasks.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{Pool, Scheduler};
+use super::pool::{PAUSES, Pool};
 
 /// How long to wait for a worker, which may be blocked on a hung mount.
-const PATIENCE: Duration = Duration::from_secs(2);
+const WORKER_TIMEOUT: Duration = Duration::from_secs(2);
 
 static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
-static PAUSES: AtomicUsize = AtomicUsize::new(0);
 
 pub(super) fn register(pool: &Arc<Pool>) {
     let mut pools = POOLS.lock();
@@ -21,29 +19,23 @@ pub(super) fn register(pool: &Arc<Pool>) {
     pools.push(Arc::downgrade(pool));
 }
 
-/// A worker asks this under its pool's lock, before it takes a task.
-pub(super) fn is_in_force() -> bool {
-    PAUSES.load(SeqCst) > 0
-}
-
 fn pools() -> Vec<Arc<Pool>> {
     POOLS.lock().iter().filter_map(Weak::upgrade).collect()
 }
 
-struct Pause;
+pub(super) struct Pause;
 
-impl Scheduler {
-    /// Waits for the running tasks of all schedulers to yield, and starts none until the guard is dropped.
-    pub fn pause_all() -> impl Send {
+impl Pause {
+    pub fn begin() -> Self {
         PAUSES.fetch_add(1, SeqCst);
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + WORKER_TIMEOUT;
         for pool in pools() {
             // Pauses are rare, so they poll rather than have every task's end announced.
             while !pool.state.lock().busy.is_empty() && Instant::now() < deadline {
                 std::thread::sleep(Duration::from_micros(100));
             }
         }
-        Pause
+        Self
     }
 }
 

@@ -16,7 +16,7 @@ fn open_flags(flags: u32, allowed: OpenFlags) -> Result<OpenFlags> {
 
 pub async fn sys_open(call: &mut Call<'_>, at: Fd, path: u32, len: u32, flags: u32, mode: u32) -> Result<Fd> {
     let path = call.memory.path(path, len)?;
-    call.process.open(at, &path, open_flags(flags, OpenFlags::all())?, mode).await
+    call.thread.open(at, &path, open_flags(flags, OpenFlags::all())?, mode).await
 }
 
 pub fn sys_stat(call: &mut Call, at: Fd, path: u32, len: u32, flags: u32, stat: u32) -> Result<()> {
@@ -105,7 +105,7 @@ pub async fn sys_read_until(
 ) -> Result<usize> {
     let (file, buffer) = (call.process.file(fd)?, call.memory.span(buffer, capacity)?);
     let delimiter = delimiter.try_into().map_err(|_| Errno::EINVAL)?;
-    call.process.read_until(&file, &mut call.memory.buffer(buffer), delimiter).await
+    call.thread.read_until(&file, &mut call.memory.buffer(buffer), delimiter).await
 }
 
 pub fn sys_tmpfile(call: &mut Call, flags: u32) -> Result<Fd> {

@@ -61,13 +61,13 @@ imports! {
 /// The shell takes its signals between any two commands, so this is as direct as an import can be.
 fn define_signal_sets(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     linker.func_wrap(IMPORT_MODULE, "sys_take_signals", |caller: Caller<Guest>| {
-        let process = &caller.data().process;
+        let process = caller.data().thread.process();
         let taken = process.take_signals();
         tracing::trace!(pid = process.pid(), ?taken, "sys_take_signals");
         taken.0
     })?;
     linker.func_wrap(IMPORT_MODULE, "sys_ignored_signals", |caller: Caller<Guest>| {
-        let process = &caller.data().process;
+        let process = caller.data().thread.process();
         let ignored = process.ignored_signals();
         tracing::trace!(pid = process.pid(), ?ignored, "sys_ignored_signals");
         ignored.0

@@ -2,7 +2,7 @@
 
 use wentle_abi::process::{self as abi, ARG_MAX, Exec, Fork, Span, WaitFlags};
 use wentle_abi::{Disposition, Errno, Signal};
-use wentle_kernel::{Action, Embryo, Ending, Fd, Pid, Result, yield_now};
+use wentle_kernel::{Action, Ending, Fd, NewProcess, Pid, Result, yield_now};
 
 use crate::call::Call;
 use crate::instance;
@@ -17,11 +17,11 @@ fn disposition(code: u32) -> Result<Disposition> {
     Disposition::from_code(code).ok_or(Errno::EINVAL)
 }
 
-fn embryo(call: &mut Call, actions: Span) -> Result<Embryo> {
+fn new_child(call: &mut Call, actions: Span) -> Result<NewProcess> {
     let actions = call.memory.read_array::<abi::Action>(actions.address, actions.len, MAX_ACTIONS)?;
-    let mut embryo = call.process.embryo()?;
+    let mut child = call.process.new_child()?;
     for abi::Action { kind, a, b } in actions {
-        embryo.apply(match kind {
+        child.apply(match kind {
             abi::Action::DUP2 => Action::Dup2(a as Fd, b as Fd),
             abi::Action::CLOSE => Action::Close(a as Fd),
             abi::Action::CHDIR => Action::Chdir(call.memory.path(a, b)?),
@@ -29,12 +29,12 @@ fn embryo(call: &mut Call, actions: Span) -> Result<Embryo> {
             abi::Action::FOREGROUND => Action::Foreground(a as Fd),
             abi::Action::SIGNAL => Action::Signal(signal(a)?, disposition(b)?),
             abi::Action::NEW_SESSION => Action::NewSession,
-            abi::Action::BACKGROUND => Action::Background,
-            abi::Action::SUBSTITUTION => Action::Substitution(a as Fd),
+            abi::Action::DETACH => Action::Detach,
+            abi::Action::FILTER => Action::Filter(a as Fd),
             _ => return Err(Errno::EINVAL),
         })?;
     }
-    Ok(embryo)
+    Ok(child)
 }
 
 /// The path, the arguments and the environment.
@@ -56,17 +56,17 @@ async fn let_children_run(call: &mut Call<'_>) {
 pub async fn sys_fork(call: &mut Call<'_>, request: u32) -> Result<Pid> {
     let_children_run(call).await;
     let request: Fork = call.memory.read(request)?;
-    let embryo = embryo(call, request.actions)?;
-    instance::fork(&mut call.memory, embryo, request).await
+    let child = new_child(call, request.actions)?;
+    instance::fork(&mut call.memory, child, request).await
 }
 
 pub async fn sys_spawn(call: &mut Call<'_>, request: u32) -> Result<Pid> {
     let_children_run(call).await;
     let request: Exec = call.memory.read(request)?;
     let [path, args, env] = command(call, request)?;
-    let embryo = embryo(call, request.actions)?;
-    let run = embryo.process().exec(&path, args, env)?;
-    embryo.launch(run)
+    let child = new_child(call, request.actions)?;
+    let run = child.thread().exec(&path, args, env)?;
+    child.start(run)
 }
 
 pub fn sys_exec(call: &mut Call, request: u32) -> Result<()> {
@@ -75,12 +75,12 @@ pub fn sys_exec(call: &mut Call, request: u32) -> Result<()> {
         return Err(Errno::EINVAL);
     }
     let [path, args, env] = command(call, request)?;
-    call.process.exec(&path, args, env).map(|run| call.end(Ending::Exec(run)))
+    call.thread.exec(&path, args, env).map(|run| call.end(Ending::Exec(run)))
 }
 
 pub async fn sys_wait(call: &mut Call<'_>, pid: Pid, flags: u32, status: u32) -> Result<Pid> {
     let (out, flags) = (call.memory.out(status)?, WaitFlags::from_bits(flags).ok_or(Errno::EINVAL)?);
-    let Some((child, status)) = call.process.wait(pid, flags).await? else { return Ok(0) };
+    let Some((child, status)) = call.thread.wait(pid, flags).await? else { return Ok(0) };
     call.memory.put(out, status.encode());
     Ok(child)
 }
@@ -117,18 +117,18 @@ pub fn sys_next_pid(call: &mut Call, pid: Pid) -> Result<Pid> {
 }
 
 /// Writes what fits of `answer`, and returns its whole length.
-fn offer(call: &mut Call, answer: &[u8], buffer: u32, capacity: u32) -> Result<usize> {
+fn put_truncated(call: &mut Call, answer: &[u8], buffer: u32, capacity: u32) -> Result<usize> {
     let buffer = call.memory.span(buffer, capacity)?;
     call.memory.fill(buffer, answer);
     Ok(answer.len())
 }
 
 pub fn sys_process_args(call: &mut Call, pid: Pid, buffer: u32, capacity: u32) -> Result<usize> {
-    offer(call, &call.process.invocation_of(pid)?.args, buffer, capacity)
+    put_truncated(call, &call.process.invocation_of(pid)?.args, buffer, capacity)
 }
 
 pub fn sys_command_name(call: &mut Call, pid: Pid, buffer: u32, capacity: u32) -> Result<usize> {
-    offer(call, &call.process.invocation_of(pid)?.command, buffer, capacity)
+    put_truncated(call, &call.process.invocation_of(pid)?.command, buffer, capacity)
 }
 
 pub fn sys_rlimit(call: &mut Call, resource: u32, new: u32, old: u32) -> Result<()> {
@@ -138,7 +138,7 @@ pub fn sys_rlimit(call: &mut Call, resource: u32, new: u32, old: u32) -> Result<
 
 pub async fn sys_session_receive(call: &mut Call<'_>, buffer: u32, capacity: u32) -> Result<usize> {
     let buffer = call.memory.span(buffer, capacity)?;
-    call.process.session_receive(&mut call.memory.buffer(buffer)).await
+    call.thread.session_receive(&mut call.memory.buffer(buffer)).await
 }
 
 pub fn sys_session_reply(call: &mut Call, status: u32, answer: u32, len: u32) -> Result<()> {

@@ -9,7 +9,7 @@ pub fn sys_tcgetattr(call: &mut Call, fd: Fd, modes: u32) -> Result<()> {
 }
 
 pub async fn sys_tcsetattr(call: &mut Call<'_>, fd: Fd, when: u32, modes: u32) -> Result<()> {
-    call.process.tcsetattr(fd, when, call.memory.read(modes)?).await
+    call.thread.tcsetattr(fd, when, call.memory.read(modes)?).await
 }
 
 pub fn sys_tcgetwinsize(call: &mut Call, fd: Fd, size: u32) -> Result<()> {
@@ -25,5 +25,5 @@ pub fn sys_tcgetpgrp(call: &mut Call, fd: Fd) -> Result<Pid> {
 }
 
 pub async fn sys_tcsetpgrp(call: &mut Call<'_>, fd: Fd, group: Pid) -> Result<()> {
-    call.process.tcsetpgrp(fd, group).await
+    call.thread.tcsetpgrp(fd, group).await
 }

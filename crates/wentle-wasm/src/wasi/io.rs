@@ -54,10 +54,10 @@ async fn read(
 ) -> Result<()> {
     let (file, nread) = (call.process.file(fd)?, call.memory.out(nread)?);
     let count = match vectors(call, iovecs, count)? {
-        Vectors::One(span) => call.process.read(&file, &mut call.memory.buffer(span), at).await?,
+        Vectors::One(span) => call.thread.read(&file, &mut call.memory.buffer(span), at).await?,
         Vectors::Many(spans) => {
             let mut bytes = vec![0; total(&spans).min(GATHER_LIMIT)];
-            let count = call.process.read(&file, &mut bytes, at).await?;
+            let count = call.thread.read(&file, &mut bytes, at).await?;
             spans.into_iter().fold(0, |done, span| done + call.memory.fill(span, &bytes[done..count]))
         }
     };
@@ -75,14 +75,14 @@ async fn write(
 ) -> Result<()> {
     let (file, nwritten) = (call.process.file(fd)?, call.memory.out(nwritten)?);
     let count = match vectors(call, iovecs, count)? {
-        Vectors::One(span) => call.process.write(&file, &mut call.memory.buffer(span), at).await?,
+        Vectors::One(span) => call.thread.write(&file, &mut call.memory.buffer(span), at).await?,
         Vectors::Many(spans) => {
             let mut bytes = Vec::with_capacity(total(&spans).min(GATHER_LIMIT));
             for span in spans {
                 let len = span.len().min(GATHER_LIMIT - bytes.len());
                 bytes.extend_from_slice(&call.memory.get(span)[..len]);
             }
-            call.process.write(&file, &mut bytes, at).await?
+            call.thread.write(&file, &mut bytes, at).await?
         }
     };
     call.memory.put(nwritten, count as u32);

@@ -79,7 +79,7 @@ fn define_exit(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         MODULE,
         "proc_exit",
         |mut caller: Caller<Guest>, code: u32| -> wasmtime::Result<()> {
-            tracing::trace!(pid = caller.data().process.pid(), code, "proc_exit");
+            tracing::trace!(pid = caller.data().thread.process().pid(), code, "proc_exit");
             caller.data_mut().ending = Some(Ending::Exit(WaitStatus::Exited(code as u8)));
             Err(Ended.into())
         },

@@ -77,7 +77,7 @@ pub async fn path_open(
     flags.set(OpenFlags::TRUNCATE, oflags.contains(Oflags::TRUNC));
     flags.set(OpenFlags::WRITE, rights.contains(Rights::FD_WRITE));
     flags.set(OpenFlags::READ, rights.intersects(Rights::FD_READ | Rights::FD_READDIR));
-    let fd = call.process.open(at, &path, flags, 0o666).await?;
+    let fd = call.thread.open(at, &path, flags, 0o666).await?;
     call.memory.put(opened, fd);
     Ok(())
 }

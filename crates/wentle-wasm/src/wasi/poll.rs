@@ -26,9 +26,9 @@ pub async fn poll_oneoff(
     let subscriptions = call.memory.read_array::<Subscription>(subscriptions, count, MAX_SUBSCRIPTIONS)?;
     let (events, nevents) = (call.memory.array::<Event>(events, count)?, call.memory.out(nevents)?);
     let _charge = call.process.charge(u64::from(count) * 128)?;
-    let interests = subscriptions.iter().map(|it| interest(&call.process, it)).collect::<Result<Vec<_>>>()?;
+    let interests = subscriptions.iter().map(|it| interest(call.process, it)).collect::<Result<Vec<_>>>()?;
 
-    let met = call.process.poll(&interests).await?.into_iter().map(|(index, outcome)| {
+    let met = call.thread.poll(&interests).await?.into_iter().map(|(index, outcome)| {
         let Subscription { userdata, kind, .. } = subscriptions[index];
         let readiness = outcome.unwrap_or_default();
         let flags = if readiness.hung_up { Eventrwflags::FD_READWRITE_HANGUP.bits().into() } else { 0 };

@@ -6,7 +6,7 @@
 
 use wentle_abi::Errno;
 use wentle_abi::fs::{AT_FDCWD, AtFlags, OpenFlags};
-use wentle_kernel::{Fd, Process, Result};
+use wentle_kernel::{Fd, Process, Result, Thread};
 
 use crate::call::Call;
 
@@ -16,8 +16,9 @@ pub(super) const PREOPEN: Fd = 3;
 const NAME: &[u8] = b"/";
 
 /// Gives the process `/` as its preopened directory.
-pub(crate) async fn open(process: &Process) -> Result<()> {
-    let root = process.open(AT_FDCWD, NAME, OpenFlags::READ | OpenFlags::DIRECTORY, 0).await?;
+pub(crate) async fn open(thread: &Thread) -> Result<()> {
+    let process = thread.process();
+    let root = thread.open(AT_FDCWD, NAME, OpenFlags::READ | OpenFlags::DIRECTORY, 0).await?;
     if root != PREOPEN {
         process.dup2(root, PREOPEN, OpenFlags::empty())?;
         process.close(root)?;
@@ -32,7 +33,7 @@ fn is_preopen(call: &mut Call, fd: Fd) -> bool {
 /// Reads a path from the guest, and says which directory it starts at.
 pub(super) fn locate(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<(Fd, Vec<u8>)> {
     let path = call.memory.path(path, len)?;
-    let is_relative = is_preopen(call, at) && is_relative(&call.process, &path);
+    let is_relative = is_preopen(call, at) && is_relative(call.process, &path);
     Ok((if is_relative { AT_FDCWD } else { at }, path))
 }
 

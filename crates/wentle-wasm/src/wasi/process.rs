@@ -62,7 +62,7 @@ pub fn clock_res_get(call: &mut Call, clock: u32, resolution: u32) -> Result<()>
 }
 
 pub fn clock_time_get(call: &mut Call, clock: u32, _precision: u64, time: u32) -> Result<()> {
-    call.memory.write(time, now(&call.process, clock)?.as_nanos() as u64)
+    call.memory.write(time, now(call.process, clock)?.as_nanos() as u64)
 }
 
 /// WASI dropped this call, and no libc uses it.

@@ -1,16 +1,16 @@
 //! Finding the program behind a file, and `exec`.
 
-use std::collections::HashMap;
-use std::pin::Pin;
 use std::sync::Arc;
 
 use wentle_abi::Errno;
 use wentle_abi::fs::{AT_FDCWD, Access, AtFlags, FileType, OpenFlags};
-use wentle_abi::process::{ARG_MAX, WaitStatus};
+use wentle_abi::process::ARG_MAX;
 use wentle_vfs::Opened;
 
-use crate::limits::Charge;
-use crate::{Process, Result};
+use crate::Result;
+use crate::process::Process;
+use crate::program::{Invocation, Run};
+use crate::thread::Thread;
 
 /// Starts a file that stands for one of the host's programs. The command's name and a newline follow.
 const MAGIC: &[u8] = b"\x7fWENTLE\0";
@@ -27,78 +27,35 @@ pub fn executable(command: &str) -> Vec<u8> {
     [MAGIC, command.as_bytes(), b"\n"].concat()
 }
 
-/// The programs of a sandbox, by command name.
-pub type Programs = HashMap<Vec<u8>, Arc<dyn Program>>;
-
-/// Something that a process can run.
-pub trait Program: Send + Sync {
-    /// Reserves what the program needs to start. Nothing runs until the future is polled, and by then
-    /// [`Process::invocation`] describes the call.
-    fn load(self: Arc<Self>, process: &Arc<Process>) -> Result<Run>;
-}
-
-/// A running program. A fatal signal drops it.
-pub type Run = Pin<Box<dyn Future<Output = Ending> + Send>>;
-
-/// How a program ends.
-pub enum Ending {
-    /// The process ends with it.
-    Exit(WaitStatus),
-    /// The process goes on with another program.
-    Exec(Run),
-}
-
-/// How a program was called.
-#[derive(Debug, Default)]
-pub struct Invocation {
-    /// The command's name, which the first argument need not match.
-    pub command: Vec<u8>,
-    /// The arguments, each ended by a NUL.
-    pub args: Vec<u8>,
-    /// The `NAME=value` entries, each ended by a NUL.
-    pub env: Vec<u8>,
-    _charge: Option<Charge>,
-}
-
-impl Invocation {
-    /// The strings in [`Self::args`] or [`Self::env`], without their NULs.
-    pub fn strings(list: &[u8]) -> impl Iterator<Item = &[u8]> {
-        list.split_inclusive(|byte| *byte == 0).map(|string| &string[..string.len() - 1])
-    }
-}
-
-impl Process {
-    /// Replaces this process's program. On success the caller must end with [`Ending::Exec`].
+impl Thread {
+    /// Replaces its process's program. On success the caller must end with [`Ending::Exec`](crate::Ending::Exec).
     pub fn exec(self: &Arc<Self>, path: &[u8], mut args: Vec<u8>, env: Vec<u8>) -> Result<Run> {
         if [&args, &env].iter().any(|list| list.last().is_some_and(|last| *last != 0)) {
             return Err(Errno::EINVAL);
         }
-        let command = self.find_command(path.to_vec(), &mut args)?;
+        let process = self.process();
+        let command = process.find_command(path.to_vec(), &mut args)?;
         if args.len() + env.len() > ARG_MAX {
             return Err(Errno::E2BIG);
         }
-        let charge = self.charge((args.len() + env.len()) as u64)?;
-        let run = self.kernel.programs.get(&command).ok_or(Errno::ENOEXEC)?.clone().load(self)?;
+        let charge = process.charge((args.len() + env.len()) as u64)?;
+        let run = process.kernel.programs.get(&command).ok_or(Errno::ENOEXEC)?.clone().load(self)?;
 
         tracing::info!(
             target: "wentle::audit",
-            sandbox = self.kernel.id,
-            pid = self.pid,
+            sandbox = process.kernel.id,
+            pid = process.pid,
             args = ?Invocation::strings(&args).map(String::from_utf8_lossy).collect::<Vec<_>>(),
             "exec",
         );
-        *self.invocation.lock() = Arc::new(Invocation { command, args, env, _charge: Some(charge) });
-        self.signals.forget_handlers();
-        let _closed = self.fds.lock().close_on_exec();
+        *process.invocation.lock() = Arc::new(Invocation { command, args, env, _charge: Some(charge) });
+        process.signals.reset_for_exec();
+        let _closed = process.fds.lock().close_on_exec();
         Ok(run)
     }
+}
 
-    /// Keeps only the command's name, which is all that `ps` shows of a zombie.
-    pub(super) fn forget_arguments(&self) {
-        let mut invocation = self.invocation.lock();
-        *invocation = Arc::new(Invocation { command: invocation.command.clone(), ..Invocation::default() });
-    }
-
+impl Process {
     /// Follows `#!` lines to a command, rewriting `args` as Linux does.
     fn find_command(&self, mut path: Vec<u8>, args: &mut Vec<u8>) -> Result<Vec<u8>> {
         for _ in 0..=MAX_SCRIPT_DEPTH {

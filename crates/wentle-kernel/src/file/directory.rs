@@ -1,18 +1,21 @@
-//! Listing an open directory.
+//! Open directories, and listing them.
 //!
 //! WASI resumes a listing by position, and the file system by name. Resuming by name is what lets a program
 //! delete entries as it lists them, so an open directory remembers the names around its position.
 
 use std::collections::VecDeque;
+use std::io::SeekFrom;
 use std::ops::ControlFlow;
+use std::task::Poll;
 
 use parking_lot::Mutex;
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, NAME_MAX};
-use wentle_vfs::{Lookup, Node};
+use wentle_abi::fs::{FileType, NAME_MAX, Stat};
+use wentle_vfs::{Lookup, Node, Vfs};
 
-use crate::file::Object;
-use crate::{Fd, Process, Result};
+use super::{FileKind, Read, Write};
+use crate::wait::Waiter;
+use crate::{Fd, Result};
 
 /// How many entries are fetched at once.
 const BATCH: usize = 64;
@@ -43,32 +46,26 @@ struct Cursor {
 }
 
 impl Directory {
-    /// The most that a cursor holds.
-    pub const BYTES: u64 = (BATCH * (NAME_MAX + size_of::<DirItem>())) as u64;
-
     pub fn new(node: Node) -> Self {
         Self { node, cursor: Mutex::default() }
     }
-}
 
-impl Process {
     /// Shows `visit` the entries from `position` on, `.` and `..` first, each with the position after it.
-    /// The entry at which `visit` breaks is not consumed.
-    pub fn read_dir(
+    /// The entry at which `visit` breaks is not consumed. `open_fds` supplies the entries of `/dev/fd`.
+    pub fn list(
         &self,
-        fd: Fd,
+        vfs: &Vfs,
+        open_fds: impl Fn() -> Vec<Fd>,
         position: u64,
         mut visit: impl FnMut(&DirItem, u64) -> ControlFlow<()>,
     ) -> Result<()> {
-        let file = self.file(fd)?;
-        let Object::Directory(directory) = &file.object else { return Err(Errno::ENOTDIR) };
-        let cursor = &mut *directory.cursor.lock();
+        let cursor = &mut *self.cursor.lock();
         if position == 0 || position < cursor.position {
             *cursor = Cursor::default();
         }
         loop {
             if cursor.ahead.is_empty() && !cursor.exhausted {
-                self.fetch(&directory.node, cursor)?;
+                self.fetch(vfs, &open_fds, cursor)?;
             }
             let Some(item) = cursor.ahead.front() else { return Ok(()) };
             if cursor.position >= position && visit(item, cursor.position + 1).is_break() {
@@ -79,8 +76,8 @@ impl Process {
         }
     }
 
-    fn fetch(&self, node: &Node, cursor: &mut Cursor) -> Result<()> {
-        let vfs = self.kernel.vfs();
+    fn fetch(&self, vfs: &Vfs, open_fds: impl Fn() -> Vec<Fd>, cursor: &mut Cursor) -> Result<()> {
+        let node = &self.node;
         if cursor.position == 0 {
             let own = vfs.stat(node)?.ino;
             let parent = match vfs.lookup(node, b"..", false) {
@@ -93,7 +90,7 @@ impl Process {
             if let Ok(Lookup::Descriptor(_)) = vfs.lookup(node, b"0", false) {
                 let item =
                     |fd: Fd| DirItem { name: fd.to_string().into(), ino: 1, file_type: FileType::Symlink };
-                cursor.ahead.extend(self.open_fds().into_iter().take(BATCH).map(item));
+                cursor.ahead.extend(open_fds().into_iter().take(BATCH).map(item));
             }
             return Ok(());
         }
@@ -104,5 +101,44 @@ impl Process {
             entries.into_iter().map(|it| DirItem { name: it.name, ino: it.ino, file_type: it.file_type });
         cursor.ahead.extend(items);
         Ok(())
+    }
+}
+
+impl FileKind for Directory {
+    fn file_type(&self) -> FileType {
+        FileType::Directory
+    }
+
+    fn stat(&self, vfs: &Vfs) -> Result<Stat> {
+        vfs.stat(&self.node)
+    }
+
+    fn link_target(&self, vfs: &Vfs) -> Result<Vec<u8>> {
+        vfs.path_of(&self.node)
+    }
+
+    fn read(&self, _: &mut [u8], _: &mut Read, _: Waiter) -> Poll<Result<usize>> {
+        Poll::Ready(Err(Errno::EISDIR))
+    }
+
+    fn write(&self, _: &[u8], _: &Write, _: Waiter) -> Poll<Result<usize>> {
+        Poll::Ready(Err(Errno::EBADF))
+    }
+
+    fn node(&self) -> Option<Node> {
+        Some(self.node.clone())
+    }
+
+    fn seek(&self, _: SeekFrom) -> Result<u64> {
+        Err(Errno::EBADF)
+    }
+
+    fn sync(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The most that its cursor holds.
+    fn extra_bytes(&self) -> u64 {
+        (BATCH * (NAME_MAX + size_of::<DirItem>())) as u64
     }
 }

@@ -1,20 +1,24 @@
 //! Making processes. `fork` and `spawn` differ only in what the new one runs.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::SystemTime;
 
-use parking_lot::Mutex;
 use wentle_abi::fs::{AT_FDCWD, AtFlags, OpenFlags};
 use wentle_abi::{Disposition, Errno, Signal};
 
-use super::rlimit::Rlimits;
-use super::{INIT, life};
 use crate::fd::FdTable;
+use crate::file::pipe::PipeFile;
+use crate::job::Job;
+use crate::kernel::Kernel;
 use crate::limits::{Charge, Limit};
-use crate::signal::Signals;
+use crate::process::Process;
+use crate::process::role::Role;
+use crate::process::table::INIT;
+use crate::program::Run;
+use crate::session::Session;
+use crate::task::run_process;
+use crate::thread::Thread;
 use crate::tty::Tty;
-use crate::{Fd, Job, Kernel, Pid, Process, Result, Run, Session};
+use crate::{Fd, Pid, Result};
 
 /// What a process costs the host beyond its program's memory and its descriptors, roughly and generously.
 const PROCESS_BYTES: u64 = 32 << 10;
@@ -30,22 +34,22 @@ pub enum Action {
     Foreground(Fd),
     Signal(Signal, Disposition),
     NewSession,
-    Background,
-    Substitution(Fd),
+    Detach,
+    Filter(Fd),
 }
 
 /// A process that nobody can see yet. Dropping it undoes everything.
-pub struct Embryo {
-    process: Arc<Process>,
+pub struct NewProcess {
+    thread: Arc<Thread>,
     parent: Option<Arc<Process>>,
-    /// Its place in the count of processes.
-    place: Charge,
+    /// Its share of the count of processes.
+    count: Charge,
     /// A terminal to be given to its group.
     foreground: Option<Arc<Tty>>,
 }
 
-impl Embryo {
-    /// A child of `parent`, or else the leader of a new session, in the root directory with no descriptors.
+impl NewProcess {
+    /// A child of `parent`, or else the leader of a new session, if the limits allow one.
     pub(crate) fn new(
         kernel: &Arc<Kernel>,
         parent: Option<&Arc<Process>>,
@@ -53,51 +57,27 @@ impl Embryo {
         channel: Option<Arc<Session>>,
     ) -> Result<Self> {
         let refuse = |limit, errno| {
-            job.note(limit);
+            job.record_limit(limit);
             errno
         };
-        if parent.is_some_and(|parent| kernel.processes.used() >= parent.process_limit()) {
+        if parent.is_some_and(|parent| kernel.processes.used() >= parent.rlimits.lock().processes.soft) {
             return Err(refuse(Limit::Processes, Errno::EAGAIN));
         }
-        let place = kernel.processes.charge(1).ok_or_else(|| refuse(Limit::Processes, Errno::EAGAIN))?;
+        let count = kernel.processes.charge(1).ok_or_else(|| refuse(Limit::Processes, Errno::EAGAIN))?;
         let bytes = PROCESS_BYTES + FdTable::BYTES_PER_SLOT * u64::from(kernel.limits.descriptors);
         let charge = kernel.memory.charge(bytes).ok_or_else(|| refuse(Limit::Memory, Errno::ENOMEM))?;
-        let pid = kernel.table.lock().allocate_pid();
-        let process = Arc::new(Process {
-            pid,
-            kernel: kernel.clone(),
-            group: parent.map_or(pid, |parent| parent.group()).into(),
-            session: parent.map_or(pid, |parent| parent.session()).into(),
-            tty: parent.map_or_else(|| job.terminal(), |parent| parent.tty.clone()),
-            fds: Mutex::new(parent.map(|parent| parent.fds.lock().clone()).unwrap_or_default()),
-            cwd: Mutex::new(parent.map_or_else(|| kernel.vfs().root(), |parent| parent.cwd.lock().clone())),
-            umask: parent.map_or(0o022, |parent| parent.umask.load(Relaxed)).into(),
-            signals: parent.map_or_else(Signals::default, |parent| parent.signals.inherit()),
-            alarm: Arc::default(),
-            next_sleep: 0.into(),
-            host_steps: 0.into(),
-            job: Mutex::new(job),
-            role: Mutex::new(parent.map(|parent| parent.role()).unwrap_or_default()),
-            channel,
-            invocation: Mutex::new(parent.map(|parent| parent.invocation()).unwrap_or_default()),
-            rlimits: Mutex::new(parent.map_or_else(|| Rlimits::new(&kernel.limits), |it| *it.rlimits.lock())),
-            cpu_nanos: 0.into(),
-            children_cpu_nanos: 0.into(),
-            program_bytes: 0.into(),
-            started: SystemTime::now(),
-            charge: Mutex::new(Some(charge)),
-        });
-        Ok(Self { process, parent: parent.cloned(), place, foreground: None })
+        let thread = Thread::main(Process::new(kernel, parent.map(Arc::as_ref), job, channel, charge));
+        Ok(Self { thread, parent: parent.cloned(), count, foreground: None })
     }
 
-    /// The process that it will be.
-    pub fn process(&self) -> &Arc<Process> {
-        &self.process
+    /// Its thread, on which its program is loaded.
+    pub fn thread(&self) -> &Arc<Thread> {
+        &self.thread
     }
 
     /// Takes one step in setting it up.
     pub fn apply(&mut self, action: Action) -> Result<()> {
-        let process = &self.process;
+        let process = self.thread.process();
         match action {
             Action::Dup2(fd, target) => process.dup2(fd, target, OpenFlags::empty())?,
             Action::Close(fd) => _ = process.close(fd),
@@ -106,26 +86,34 @@ impl Embryo {
             Action::Foreground(fd) => self.foreground = Some(process.controlling_tty_of(fd)?),
             Action::Signal(signal, disposition) => _ = process.set_disposition(signal, disposition)?,
             Action::NewSession => _ = process.setsid()?,
-            Action::Background => process.become_background(),
-            Action::Substitution(fd) => process.become_substitution(fd)?,
+            Action::Detach => *process.role.lock() = Role::Detached,
+            Action::Filter(fd) => {
+                let input = process.file(fd)?.downcast::<PipeFile>().ok_or(Errno::EINVAL)?.pipe.clone();
+                let mut role = process.role.lock();
+                // The filters of a detached process stay detached.
+                if !role.is_detached() {
+                    *role = Role::Filter(input);
+                }
+            }
         }
         Ok(())
     }
 
     /// Makes the process visible and lets it run.
-    pub fn launch(self, run: Run) -> Result<Pid> {
-        let Self { process, parent, place, foreground } = self;
+    pub fn start(self, run: Run) -> Result<Pid> {
+        let Self { thread, parent, count, foreground } = self;
+        let process = thread.process();
         let kernel = &process.kernel;
         let mut table = kernel.table.lock();
         // Whatever killed the parent, or the sandbox, did not see this child.
         if table.is_closed() || parent.as_ref().is_some_and(|parent| parent.signals.fatal().is_some()) {
             return Err(Errno::EINTR);
         }
-        let (runnable, task) = kernel.share.task(life::live(process.clone(), run));
+        let (runnable, task) = kernel.share.task(run_process(thread.clone(), run));
         task.detach();
-        process.alarm.connect(runnable.waker());
-        table.insert(process.clone(), parent.map_or(INIT, |parent| parent.pid), place);
-        process.job().join(&process);
+        thread.waker.set_task(runnable.waker());
+        table.insert(process.clone(), parent.map_or(INIT, |parent| parent.pid), count);
+        process.job().join(process);
         if let Some(tty) = foreground {
             tty.set_foreground(process.group());
         }
@@ -137,8 +125,8 @@ impl Embryo {
 
 impl Process {
     /// A child that has a copy of everything but this process's program.
-    pub fn embryo(self: &Arc<Self>) -> Result<Embryo> {
-        Embryo::new(&self.kernel, Some(self), self.job(), None)
+    pub fn new_child(self: &Arc<Self>) -> Result<NewProcess> {
+        NewProcess::new(&self.kernel, Some(self), self.job(), None)
     }
 
     /// Whether it has more children than a pipeline needs. Such a parent should let them run before it makes

@@ -1,0 +1,94 @@
+//! Starting a job.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use wentle_abi::Errno;
+use wentle_abi::process::WaitStatus;
+
+use crate::file::endpoint::Endpoint;
+use crate::job::Job;
+use crate::kernel::Kernel;
+use crate::limits::Limit;
+use crate::session::Session;
+use crate::syscall::spawn::{Action, NewProcess};
+
+/// What the host asks for when it starts a job.
+pub struct Start {
+    /// The paths to try for the program, in order, as a search of `PATH` does.
+    pub paths: Vec<Vec<u8>>,
+    /// The arguments, each ended by a NUL.
+    pub args: Vec<u8>,
+    /// The `NAME=value` entries, each ended by a NUL.
+    pub env: Vec<u8>,
+    /// The working directory.
+    pub cwd: Vec<u8>,
+    /// Descriptors 0, 1 and 2. A terminal among them becomes the controlling terminal.
+    pub stdio: [Endpoint; 3],
+    /// The wall time after which the job is killed.
+    pub timeout: Option<Duration>,
+    /// The CPU time, over all of its processes, after which the job is killed.
+    pub cpu_limit: Option<Duration>,
+    /// Makes the process this session's shell.
+    pub session: Option<Arc<Session>>,
+}
+
+/// Why a job did not start.
+#[derive(Clone, Copy, Debug)]
+pub enum StartError {
+    /// The working directory cannot be entered.
+    Directory(Errno),
+    /// The program cannot be run.
+    Program(Errno),
+    /// A limit leaves no room for it.
+    Limit(Limit),
+    /// The sandbox was shut down.
+    ShutDown,
+}
+
+impl Kernel {
+    /// Starts a job in a Unix session of its own. It returns once the process exists.
+    pub fn start(self: &Arc<Self>, start: Start) -> Result<Arc<Job>, StartError> {
+        let Start { paths, args, env, cwd, stdio, timeout, cpu_limit, session } = start;
+        let job = Job::new(self, &stdio, cpu_limit, false);
+        let refusal = |errno| job.limit().map_or(StartError::Program(errno), StartError::Limit);
+        let mut leader = NewProcess::new(self, None, job.clone(), session.clone()).map_err(refusal)?;
+        leader.apply(Action::Chdir(cwd)).map_err(StartError::Directory)?;
+        let process = leader.thread().process().clone();
+        let stdio = stdio.map(Endpoint::open);
+        for (fd, file) in stdio.iter().enumerate() {
+            process.fds.lock().set(fd, file.clone(), false);
+        }
+
+        let mut run = Err(Errno::ENOENT);
+        for path in &paths {
+            match leader.thread().exec(path, args.clone(), env.clone()) {
+                Err(Errno::ENOENT | Errno::ENOTDIR) => {}
+                Err(Errno::EACCES) => run = Err(Errno::EACCES),
+                outcome => {
+                    run = outcome;
+                    break;
+                }
+            }
+        }
+        let run = run.map_err(refusal)?;
+
+        job.set_leader(process.pid());
+        if let Some(tty) = job.terminal() {
+            tty.attach(process.pid());
+        }
+        match &session {
+            Some(session) => session.attach(&process, stdio),
+            None => drop(stdio),
+        }
+        if leader.start(run).is_err() {
+            // The session and its shell hold each other.
+            session.inspect(|session| session.end(WaitStatus::Exited(0)));
+            return Err(StartError::ShutDown);
+        }
+        if let Some(timeout) = timeout {
+            job.set_timeout(self, timeout);
+        }
+        Ok(job)
+    }
+}

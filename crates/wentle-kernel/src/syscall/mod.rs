@@ -1,0 +1,13 @@
+//! The system calls, by subject. Each is a method of `Process`, or of `Thread` if it needs the calling thread.
+
+pub(crate) mod exec;
+mod fd;
+mod fs;
+pub(crate) mod io;
+mod open;
+pub(crate) mod poll;
+mod process;
+mod session;
+mod signal;
+pub(crate) mod spawn;
+mod tty;
