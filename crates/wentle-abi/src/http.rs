@@ -52,7 +52,7 @@ pub enum Failure {
     Timeout = 28,
     /// TLS could not be set up.
     Handshake = 35,
-    /// The server closed the connection without a word.
+    /// The server closed the connection without a response.
     EmptyReply = 52,
     /// The connection broke.
     Receive = 56,

@@ -16,8 +16,8 @@ use crate::origin::{Host, Scheme};
 use crate::request::Request;
 use crate::{Error, Policy, Result, tls};
 
-/// The head start that each address has over the next, as RFC 8305 advises.
-const STAGGER: Duration = Duration::from_millis(250);
+/// How long after one address the next is tried, as RFC 8305 advises.
+const ATTEMPT_DELAY: Duration = Duration::from_millis(250);
 
 /// How many addresses of each family are tried.
 const MAX_ADDRESSES: usize = 2;
@@ -28,17 +28,17 @@ pub struct Connection {
     pub report: String,
 }
 
-/// `turn` is held for as long as a thread is looking the name up, even if this is dropped.
+/// `permit` is held for as long as a thread is looking the name up, even if this is dropped.
 pub async fn connect(
     policy: &Policy,
     request: &Request,
-    turn: Arc<OwnedSemaphorePermit>,
+    permit: Arc<OwnedSemaphorePermit>,
 ) -> Result<Connection> {
     let (origin, start) = (&request.origin, Instant::now());
     let addresses = match &origin.host {
         Host::Address(address) => vec![*address],
         Host::Name(name) => {
-            let found = resolve(policy, name.clone(), turn).await.ok().filter(|found| !found.is_empty());
+            let found = resolve(policy, name.clone(), permit).await.ok().filter(|found| !found.is_empty());
             found.ok_or_else(|| Error::new(Failure::Resolve, format!("Could not resolve host: {name}")))?
         }
     };
@@ -64,25 +64,29 @@ pub async fn connect(
     Ok(Connection { stream, report: format!("{peer} {} {resolved} {connected} {secured}\n", origin.port) })
 }
 
-async fn resolve(policy: &Policy, name: String, turn: Arc<OwnedSemaphorePermit>) -> io::Result<Vec<IpAddr>> {
+async fn resolve(
+    policy: &Policy,
+    name: String,
+    permit: Arc<OwnedSemaphorePermit>,
+) -> io::Result<Vec<IpAddr>> {
     if let Some(resolver) = &policy.resolver {
         return resolver(name).await;
     }
     let look_up = move || {
-        let _turn = turn;
+        let _permit = permit;
         Ok((&*name, 0).to_socket_addrs()?.map(|found| found.ip()).collect())
     };
     tokio::task::spawn_blocking(look_up).await?
 }
 
-/// Races the addresses, taking turns between the families, so that a broken IPv6 route costs little.
+/// Races the addresses, alternating between the families, so that a broken IPv6 route costs little.
 async fn dial(addresses: Vec<IpAddr>, port: u16) -> io::Result<(TcpStream, IpAddr)> {
     let prefers_v6 = addresses.first().is_some_and(IpAddr::is_ipv6);
     let (first, second): (Vec<_>, Vec<_>) = addresses.into_iter().partition(|it| it.is_ipv6() == prefers_v6);
     let ordered = (0..MAX_ADDRESSES).flat_map(|rank| [first.get(rank), second.get(rank)]).flatten();
     let attempt = async |(place, address): (u32, &IpAddr)| {
         if place > 0 {
-            tokio::time::sleep(STAGGER * place).await;
+            tokio::time::sleep(ATTEMPT_DELAY * place).await;
         }
         let socket = TcpStream::connect(SocketAddr::new(*address, port)).await?;
         socket.set_nodelay(true)?;

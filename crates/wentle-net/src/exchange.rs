@@ -45,7 +45,7 @@ pub async fn exchange(
     *outgoing.uri_mut() = request.target.into();
     *outgoing.headers_mut() = request.headers;
 
-    let (stream, recording) = head::tap(connection.stream);
+    let (stream, recording) = head::record(connection.stream);
     let mut builder = http1::Builder::new();
     builder.title_case_headers(true).allow_obsolete_multiline_headers_in_responses(true);
     builder.max_buf_size(MAX_HEAD).max_headers(500);

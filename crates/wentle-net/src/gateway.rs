@@ -22,7 +22,7 @@ const MAX_REQUESTS: usize = 16;
 /// curl's default.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(300);
 
-/// A sandbox's way out.
+/// Makes one sandbox's HTTP requests.
 pub struct Gateway {
     policy: Policy,
     turns: Arc<Semaphore>,
@@ -93,11 +93,14 @@ impl Gateway {
         let timeout = request.timeout;
         let work = async {
             self.policy.admit(&mut request)?;
-            let turn =
+            let permit =
                 self.turns.clone().acquire_owned().await.map_err(|it| Error::new(Failure::Connect, it))?;
-            let (turn, patience) = (Arc::new(turn), request.connect_timeout.unwrap_or(CONNECT_TIMEOUT));
-            let connection = within(Some(patience), connect(&self.policy, &request, turn.clone())).await;
-            let connection = connection.unwrap_or_else(|| Err(timed_out("Connection", patience, "")))?;
+            let (permit, connect_timeout) =
+                (Arc::new(permit), request.connect_timeout.unwrap_or(CONNECT_TIMEOUT));
+            let connection =
+                within(Some(connect_timeout), connect(&self.policy, &request, permit.clone())).await;
+            let connection =
+                connection.unwrap_or_else(|| Err(timed_out("Connection", connect_timeout, "")))?;
             exchange(connection, request, input, output, &mut audit.progress).await
         };
         let outcome = within(timeout, work).await.unwrap_or_else(|| {

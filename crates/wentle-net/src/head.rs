@@ -11,19 +11,19 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 /// The most that is read before the final head has ended, interim ones included.
 pub const MAX_HEAD: usize = 128 << 10;
 
-/// What has been read from a [`Tap`] so far.
+/// What has been read from a [`RecordedStream`] so far.
 #[derive(Clone)]
 pub struct Recording(Arc<Mutex<Option<Vec<u8>>>>);
 
 /// A connection whose input is recorded until the head is taken.
-pub struct Tap<S> {
+pub struct RecordedStream<S> {
     stream: S,
     recording: Recording,
 }
 
-pub fn tap<S>(stream: S) -> (Tap<S>, Recording) {
+pub fn record<S>(stream: S) -> (RecordedStream<S>, Recording) {
     let recording = Recording(Arc::new(Mutex::new(Some(Vec::new()))));
-    (Tap { stream, recording: recording.clone() }, recording)
+    (RecordedStream { stream, recording: recording.clone() }, recording)
 }
 
 impl Recording {
@@ -48,7 +48,7 @@ pub fn final_head(mut received: &[u8]) -> &[u8] {
     }
 }
 
-impl<S: AsyncRead + Unpin> AsyncRead for Tap<S> {
+impl<S: AsyncRead + Unpin> AsyncRead for RecordedStream<S> {
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
         let start = buffer.filled().len();
         ready!(Pin::new(&mut self.stream).poll_read(cx, buffer))?;
@@ -62,7 +62,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Tap<S> {
     }
 }
 
-impl<S: AsyncWrite + Unpin> AsyncWrite for Tap<S> {
+impl<S: AsyncWrite + Unpin> AsyncWrite for RecordedStream<S> {
     fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         Pin::new(&mut self.stream).poll_write(cx, bytes)
     }

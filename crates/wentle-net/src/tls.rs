@@ -55,7 +55,7 @@ fn configure(insecure: bool) -> std::result::Result<ClientConfig, rustls::Error>
     Ok(config)
 }
 
-/// For `curl -k`: the server must hold its certificate's key, and nobody need vouch for the certificate.
+/// For `curl -k`: the server must hold its certificate's key, and the certificate need not be trusted.
 #[derive(Debug)]
 struct AnyCertificate(WebPkiSupportedAlgorithms);
 

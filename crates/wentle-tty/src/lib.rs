@@ -53,7 +53,7 @@ pub struct LineDiscipline {
     output: Output,
     /// The last key was `VLNEXT`, so the next has no special meaning.
     literal_next: bool,
-    /// `ECHOPRT` has opened a run of erased characters with `\`, and owes the closing `/`.
+    /// `ECHOPRT` has opened a run of erased characters with `\`, and has yet to close it with `/`.
     erasing: bool,
 }
 
@@ -95,7 +95,7 @@ impl LineDiscipline {
             && let rest @ [key, ..] = &keys[received.consumed..]
         {
             if !self.input.make_room(&self.modes) {
-                // A program that is stopped in a write never empties the queue, so `VSTART` must jump it.
+                // A program that is stopped in a write never empties the queue, so `VSTART` must bypass it.
                 rest.iter().for_each(|key| _ = self.control_flow(*key));
                 break;
             }

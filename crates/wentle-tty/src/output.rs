@@ -1,4 +1,4 @@
-//! The output queue, output processing, and echo that waits its turn.
+//! The output queue, output processing, and the echo that waits for room in it.
 
 use std::collections::VecDeque;
 use std::io::Read;
@@ -63,7 +63,7 @@ impl Output {
         let count = buffer.len().min(self.bytes.len());
         self.bytes.read_exact(&mut buffer[..count]).expect("that much is queued");
         self.release_echo(modes);
-        // A short last helping means that the flood is over.
+        // A short read that empties the queue means that bulk output has ended.
         if self.bytes.is_empty() && count < IDLE_CAPACITY {
             self.bytes.shrink_to(IDLE_CAPACITY);
         }

@@ -1,8 +1,8 @@
 //! Compiled modules on disk.
 //!
 //! An entry is native code that gets mapped and run, so it is used only from a folder that no other user can write
-//! to, and only if it is intact. A seal beside it holds its checksum. Reading all of an entry at every start would
-//! slow the start, so the seal also records the last check: its text names the entry's inode and change time, which
+//! to, and only if it is intact. Its checksum is in a file beside it. Reading all of an entry at every start would
+//! slow the start, so that file also records the last check: its text names the entry's inode and change time, which
 //! no write or copy can preserve, and its own time says when that was. Only damage beneath the file system leaves
 //! those alone, and for that a check expires.
 
@@ -18,11 +18,11 @@ use tempfile::NamedTempFile;
 /// How many versions of one module are kept, for the other releases of Wentle that a user may run.
 const VERSIONS_KEPT: usize = 4;
 
-/// The extension of an entry's seal.
-const SEAL: &str = "crc";
+/// The extension of an entry's checksum file.
+const CHECKSUM_EXTENSION: &str = "crc";
 
 /// How long an entry that has not changed is used without another check.
-const CHECK_LASTS: Duration = Duration::from_secs(60);
+const CHECK_INTERVAL: Duration = Duration::from_secs(60);
 
 /// The folders that hold compiled modules. Entries are read from any, and written to the first that allows it.
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ impl Cache {
     /// Opens an intact entry.
     pub(crate) fn open(&self, name: &str, key: &str) -> Option<File> {
         let trusted = self.folders.iter().filter(|folder| is_private(folder));
-        trusted.into_iter().find_map(|folder| open_sealed(&entry_path(folder, name, key)).ok())
+        trusted.into_iter().find_map(|folder| open_checked(&entry_path(folder, name, key)).ok())
     }
 
     /// Takes the right to write a module's entries, waiting for any other process that has it.
@@ -99,7 +99,7 @@ impl Writer {
         let path = entry_path(&self.folder, name, key);
         let file = replace(&path, code)?;
         file.sync_data()?;
-        write_seal(&path, &file.metadata()?, crc32fast::hash(code))?;
+        write_checksum_file(&path, &file.metadata()?, crc32fast::hash(code))?;
         self.prune(name)?;
         File::open(path)
     }
@@ -115,7 +115,7 @@ impl Writer {
         versions.sort_by_cached_key(|path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok());
         for path in versions.iter().rev().skip(VERSIONS_KEPT) {
             fs::remove_file(path)?;
-            _ = fs::remove_file(path.with_extension(SEAL));
+            _ = fs::remove_file(path.with_extension(CHECKSUM_EXTENSION));
         }
         Ok(())
     }
@@ -133,7 +133,7 @@ fn is_private(folder: &Path) -> bool {
     fs::metadata(folder).is_ok_and(|metadata| is_trusted(&metadata))
 }
 
-/// A crash may leave the file short, which the seal's check finds.
+/// A crash may leave the file short, which the checksum finds.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<File> {
     let mut file = NamedTempFile::new_in(path.parent().ok_or(io::ErrorKind::InvalidInput)?)?;
     file.write_all(bytes)?;
@@ -142,12 +142,16 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<File> {
     Ok(file.persist(path)?)
 }
 
-fn stamp(entry: &fs::Metadata) -> String {
+fn identity(entry: &fs::Metadata) -> String {
     format!("{} {} {}.{}", entry.ino(), entry.len(), entry.ctime(), entry.ctime_nsec())
 }
 
-fn write_seal(path: &Path, entry: &fs::Metadata, checksum: u32) -> io::Result<()> {
-    replace(&path.with_extension(SEAL), format!("{} {checksum:08x}", stamp(entry)).as_bytes()).map(drop)
+fn write_checksum_file(path: &Path, entry: &fs::Metadata, checksum: u32) -> io::Result<()> {
+    replace(
+        &path.with_extension(CHECKSUM_EXTENSION),
+        format!("{} {checksum:08x}", identity(entry)).as_bytes(),
+    )
+    .map(drop)
 }
 
 fn checksum(file: &File) -> io::Result<u32> {
@@ -160,25 +164,30 @@ fn checksum(file: &File) -> io::Result<u32> {
     Ok(hasher.finalize())
 }
 
-fn open_sealed(path: &Path) -> io::Result<File> {
-    let (file, seal) = (File::open(path)?, File::open(path.with_extension(SEAL))?);
-    let (entry, sealed, text) = (file.metadata()?, seal.metadata()?, io::read_to_string(&seal)?);
+fn open_checked(path: &Path) -> io::Result<File> {
+    let (file, checksum_file) = (File::open(path)?, File::open(path.with_extension(CHECKSUM_EXTENSION))?);
+    let (entry, check, text) =
+        (file.metadata()?, checksum_file.metadata()?, io::read_to_string(&checksum_file)?);
     if !is_trusted(&entry) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    let (sealed_stamp, sealed_checksum) = text.rsplit_once(' ').ok_or(io::ErrorKind::InvalidData)?;
-    let is_same_file = stamp(&entry) == sealed_stamp;
+    let (recorded_identity, recorded_checksum) = text.rsplit_once(' ').ok_or(io::ErrorKind::InvalidData)?;
+    let is_same_file = identity(&entry) == recorded_identity;
     // A write in the same tick of the clock as the check would not have moved the change time.
-    let was_settled = (entry.ctime(), entry.ctime_nsec()) < (sealed.mtime(), sealed.mtime_nsec());
-    if is_same_file && was_settled && sealed.modified()?.elapsed().is_ok_and(|age| age < CHECK_LASTS) {
+    let was_settled = (entry.ctime(), entry.ctime_nsec()) < (check.mtime(), check.mtime_nsec());
+    if is_same_file && was_settled && check.modified()?.elapsed().is_ok_and(|age| age < CHECK_INTERVAL) {
         return Ok(file);
     }
     let checksum = checksum(&file)?;
-    if format!("{checksum:08x}") != sealed_checksum {
+    if format!("{checksum:08x}") != recorded_checksum {
         return Err(io::ErrorKind::InvalidData.into());
     }
     // In a cache that cannot be written, each start checks again.
-    _ = if is_same_file { seal.set_modified(SystemTime::now()) } else { write_seal(path, &entry, checksum) };
+    _ = if is_same_file {
+        checksum_file.set_modified(SystemTime::now())
+    } else {
+        write_checksum_file(path, &entry, checksum)
+    };
     Ok(file)
 }
 
@@ -217,9 +226,9 @@ mod tests {
     fn damage_beneath_the_file_system_is_found_once_the_check_has_expired() {
         let (root, cache, entry) = filled();
         let path = root.path().join("cache/shell-k.cwasm");
-        write_seal(&path, &entry.metadata().unwrap(), crc32fast::hash(b"what was written")).unwrap();
-        let seal = File::open(path.with_extension(SEAL)).unwrap();
-        seal.set_modified(SystemTime::now() - CHECK_LASTS).unwrap();
+        write_checksum_file(&path, &entry.metadata().unwrap(), crc32fast::hash(b"what was written")).unwrap();
+        let checksum_file = File::open(path.with_extension(CHECKSUM_EXTENSION)).unwrap();
+        checksum_file.set_modified(SystemTime::now() - CHECK_INTERVAL).unwrap();
         assert!(cache.open("shell", "k").is_none());
     }
 

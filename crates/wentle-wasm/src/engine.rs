@@ -56,7 +56,7 @@ pub(crate) struct Backend {
     pub linker: Linker<Guest>,
 }
 
-/// The right to one live instance.
+/// Allows one live instance, and holds its slot in the pool if it has one.
 pub(crate) struct InstancePermit {
     _instance: Charge,
     pub slot: Option<Charge>,

@@ -189,7 +189,7 @@ impl Module {
             if waiting.is_none() {
                 let module = self.clone();
                 let thread = std::thread::Builder::new().name("wentle-compile".into());
-                if let Err(error) = thread.spawn(move || module.compile_and_tell()) {
+                if let Err(error) = thread.spawn(move || module.compile_and_wake()) {
                     return Poll::Ready(self.code.get_or_init(|| Err(ModuleError::Load(error.to_string()))));
                 }
             }
@@ -208,7 +208,7 @@ impl Module {
             || self.find_in_cache().map(|code| self.code.get_or_init(|| Ok(code))).is_some()
     }
 
-    fn compile_and_tell(&self) {
+    fn compile_and_wake(&self) {
         (self.engine.observer)(Progress::Compiling(&self.name));
         let code = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.compile_now()));
         (self.engine.observer)(Progress::Compiled(&self.name));

@@ -332,7 +332,7 @@ impl SandboxBuilder {
         }
         let mut image = image::with(&self.settings.programs);
         if let Some(python) = &self.python {
-            image = python.furnish(image);
+            image = python.add_files(image);
         }
         for (path, contents, mode) in &self.files {
             let is_plain = |part| matches!(part, Component::Normal(name) if name.len() <= NAME_MAX);

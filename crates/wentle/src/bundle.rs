@@ -21,11 +21,11 @@ const EXPORTER: &str = "/usr/lib/wentle/git-export";
 const MIN_MEMORY: u64 = 256 << 20;
 const MIN_ROOM: u64 = 64 << 20;
 
-/// A repository gets this long, and a second more for each `BYTES_A_SECOND` that the sandbox holds.
-const PATIENCE: Duration = Duration::from_secs(30);
-const BYTES_A_SECOND: u64 = 4 << 20;
+/// A repository gets this long, and a second more for each `BYTES_PER_SECOND` that the sandbox holds.
+const BASE_TIMEOUT: Duration = Duration::from_secs(30);
+const BYTES_PER_SECOND: u64 = 4 << 20;
 /// How many repositories may use up their time before the rest get none.
-const STALLS: u32 = 4;
+const MAX_TIMEOUTS: u32 = 4;
 
 /// The work that a sandbox has done in one repository and that the host's copy of it lacks.
 #[derive(Clone, PartialEq, Eq)]
@@ -132,13 +132,13 @@ impl Sandbox {
             self.on_files(|vfs| (vfs.fork_beside_originals(u64::MAX), vfs.disk_limit())).await;
         let (vfs, originals) = forked.map_err(|errno| Error::Host(io_error(errno)))?;
         let builder = self.settings.runtime.sandbox().current_dir("/");
-        let patience = PATIENCE + Duration::from_secs(self.disk_used() / BYTES_A_SECOND);
+        let timeout = BASE_TIMEOUT + Duration::from_secs(self.disk_used() / BYTES_PER_SECOND);
         let mut export = Export {
             fork: builder.memory(self.settings.limits.memory.max(MIN_MEMORY)).build_around(vfs),
             originals,
             room: disk.max(MIN_ROOM).try_into().unwrap_or(usize::MAX),
-            patience,
-            deadline: Instant::now() + patience * STALLS,
+            timeout,
+            deadline: Instant::now() + timeout * MAX_TIMEOUTS,
         };
 
         let mut found = Bundles::default();
@@ -179,7 +179,7 @@ struct Export {
     originals: Vec<Original>,
     /// The bytes that the remaining bundles may take.
     room: usize,
-    patience: Duration,
+    timeout: Duration,
     deadline: Instant,
 }
 
@@ -223,7 +223,7 @@ impl Export {
 
     async fn bundle(&mut self, git_dir: &Path, host_git_dir: &Path) -> Result<Option<Bundle>, String> {
         let time_left = self.deadline.checked_duration_since(Instant::now());
-        let timeout = time_left.ok_or("other repositories took all the time")?.min(self.patience);
+        let timeout = time_left.ok_or("other repositories took all the time")?.min(self.timeout);
         let original = self.original_of(git_dir).await;
         let exporter = self.fork.command(EXPORTER).arg(git_dir).args(&original);
         let output = exporter.timeout(timeout).max_output(self.room).output().await;
@@ -231,7 +231,7 @@ impl Export {
         match output.status.limit() {
             Some(Limit::Output) => return Err("the bundles would be larger than the disk limit".into()),
             Some(Limit::Timeout) => return Err(format!("it takes more than {} seconds", timeout.as_secs())),
-            _ if !output.status.success() => return Err(output.complaint()),
+            _ if !output.status.success() => return Err(output.failure_reason()),
             _ if output.stdout.is_empty() => return Ok(None),
             _ => self.room -= output.stdout.len(),
         }

@@ -21,9 +21,9 @@ const SURVEYOR: &str = "/usr/lib/wentle/git-survey";
 const MOUNT_POINT: &str = "/mnt";
 
 /// How long a survey may take. While a process waits for it, the sandbox's time limits cut that, but to no less than
-/// `MIN_PATIENCE`.
-const PATIENCE: Duration = Duration::from_secs(60);
-const MIN_PATIENCE: Duration = Duration::from_secs(5);
+/// `MIN_TIMEOUT`.
+const TIMEOUT: Duration = Duration::from_secs(60);
+const MIN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A git repository that a sandbox cannot see, lest it read a [hidden](crate::SandboxBuilder::hide) file there.
 /// It displays as one line that says why.
@@ -72,14 +72,14 @@ pub(crate) type Observer = Arc<dyn Fn(&HiddenHistory) + Send + Sync>;
 /// Surveys repositories with the bundled git.
 pub(crate) struct GuestGit {
     runtime: Runtime,
-    patience_when_awaited: Duration,
+    timeout_when_awaited: Duration,
     observer: Option<Observer>,
 }
 
 impl GuestGit {
     pub(crate) fn new(settings: &Settings, observer: Option<Observer>) -> Self {
-        let limit = [settings.timeout, settings.cpu_time].into_iter().flatten().fold(PATIENCE, Duration::min);
-        Self { runtime: settings.runtime.clone(), patience_when_awaited: limit.max(MIN_PATIENCE), observer }
+        let limit = [settings.timeout, settings.cpu_time].into_iter().flatten().fold(TIMEOUT, Duration::min);
+        Self { runtime: settings.runtime.clone(), timeout_when_awaited: limit.max(MIN_TIMEOUT), observer }
     }
 
     /// Gives how the guest ended, unless `take` cut it short.
@@ -95,9 +95,9 @@ impl GuestGit {
             .map_err(crate::error::io_error)?;
         let sandbox = self.runtime.sandbox().build_around(files);
         let git_dir = Path::new(MOUNT_POINT).join(OsStr::from_bytes(request.git_dir));
-        let patience = if request.is_awaited { self.patience_when_awaited } else { PATIENCE };
+        let timeout = if request.is_awaited { self.timeout_when_awaited } else { TIMEOUT };
         let mut child =
-            sandbox.command(SURVEYOR).arg(git_dir).input(request.input).timeout(patience).spawn()?;
+            sandbox.command(SURVEYOR).arg(git_dir).input(request.input).timeout(timeout).spawn()?;
 
         if let Some(stdout) = child.stdout.take() {
             let mut records = BufReader::new(stdout).split(0);
@@ -121,7 +121,7 @@ impl Surveyor for GuestGit {
             Some(output) if output.status.limit() == Some(Limit::Timeout) => {
                 Err("that takes too long".into())
             }
-            Some(output) if !output.status.success() => Err(output.complaint()),
+            Some(output) if !output.status.success() => Err(output.failure_reason()),
             _ => Ok(()),
         }
     }

@@ -31,7 +31,7 @@ struct Ring {
     capacity: usize,
     waiting: Vec<Waker>,
     /// The task that keeps the sources from filling.
-    pump: Waker,
+    drain_task: Waker,
 }
 
 /// A stretch of a [`Log`], as bytes or as text.
@@ -53,20 +53,21 @@ impl Ring {
         self.start + self.bytes.len() as u64
     }
 
-    /// Moves in what the sources hold. Whoever calls this, it is the pump that they wake next.
+    /// Moves in what the sources hold. Whoever calls this, they wake the drain task next.
     fn fill(&mut self) {
-        let (end, open, pump) = (self.end(), self.sources.len(), &Context::from_waker(&self.pump));
+        let (end, open, drain_task) =
+            (self.end(), self.sources.len(), &Context::from_waker(&self.drain_task));
         let mut fresh = Vec::new();
         self.sources.retain(|source| {
             let enough = fresh.len() + MAX_BUFFERED;
             while fresh.len() < enough {
-                match source.poll_append(pump, &mut fresh) {
+                match source.poll_append(drain_task, &mut fresh) {
                     Poll::Ready(0) => return false,
                     Poll::Ready(_) => {}
                     Poll::Pending => return true,
                 }
             }
-            pump.waker().wake_by_ref();
+            drain_task.waker().wake_by_ref();
             true
         });
         let excess = (self.bytes.len() + fresh.len()).saturating_sub(self.capacity);
@@ -77,7 +78,7 @@ impl Ring {
             self.waiting.drain(..).for_each(Waker::wake);
         }
         if self.sources.len() != open {
-            self.pump.wake_by_ref();
+            self.drain_task.wake_by_ref();
         }
     }
 
@@ -94,22 +95,22 @@ impl Drop for Readers {
         (ring.bytes, ring.capacity) = (VecDeque::new(), 0);
         // Pipes are drained for as long as anyone writes to them, but a terminal that nobody has is hung up.
         ring.sources.retain(|source| matches!(source, Source::Pipe(_)));
-        ring.pump.wake_by_ref();
+        ring.drain_task.wake_by_ref();
     }
 }
 
 impl Log {
     pub(crate) fn new(handle: Handle, sources: Vec<Source>, capacity: usize) -> Self {
-        let (bytes, waiting, pump) = (VecDeque::new(), Vec::new(), Waker::noop().clone());
-        let ring = Arc::new(Mutex::new(Ring { sources, bytes, start: 0, capacity, waiting, pump }));
-        let pumped = ring.clone();
-        let pump = poll_fn(move |cx| {
-            let mut ring = pumped.lock();
-            ring.pump.clone_from(cx.waker());
+        let (bytes, waiting, drain_task) = (VecDeque::new(), Vec::new(), Waker::noop().clone());
+        let ring = Arc::new(Mutex::new(Ring { sources, bytes, start: 0, capacity, waiting, drain_task }));
+        let shared = ring.clone();
+        let drain_task = poll_fn(move |cx| {
+            let mut ring = shared.lock();
+            ring.drain_task.clone_from(cx.waker());
             ring.fill();
             if ring.sources.is_empty() { Poll::Ready(()) } else { Poll::Pending }
         });
-        handle.kernel.spawn(pump).detach();
+        handle.kernel.spawn(drain_task).detach();
         Self(Arc::new(Readers { handle, ring }))
     }
 

@@ -67,7 +67,7 @@ impl Output {
     }
 
     /// Why one of Wentle's own programs failed, as a short line that is safe to show.
-    pub(crate) fn complaint(&self) -> String {
+    pub(crate) fn failure_reason(&self) -> String {
         let errors = self.stderr_text();
         match errors.lines().rev().find_map(|line| line.strip_prefix("fatal: ")) {
             Some(line) => line.chars().filter(|it| !it.is_control()).take(300).collect(),

@@ -24,8 +24,8 @@ pub struct Session {
     shell: Handle,
     /// The streams and limits that a command starts with.
     defaults: Command,
-    /// Held while a command waits for its turn.
-    turn: tokio::sync::Mutex<()>,
+    /// Held while a command waits for the one before it to finish.
+    queue: tokio::sync::Mutex<()>,
     latest: parking_lot::Mutex<Option<Handle>>,
 }
 
@@ -41,7 +41,7 @@ impl Session {
             .cpu_time(None);
         let shell = shell.spawn_as(Some(channel.clone()))?.handle();
         let session =
-            Self { channel, shell, defaults: bash, turn: Default::default(), latest: Default::default() };
+            Self { channel, shell, defaults: bash, queue: Default::default(), latest: Default::default() };
         if let Some(state) = state {
             let status = session.run(OsStr::from_bytes(state)).await?.status;
             if status.ended_session() {
@@ -79,7 +79,7 @@ impl Session {
     /// A script that recreates the shell's state.
     pub(crate) async fn save(&self) -> Result<Vec<u8>> {
         let save = SessionCommand { session: self, request: vec![SAVE], command: self.defaults.clone() };
-        let _turn = self.turn.lock().await;
+        let _guard = self.queue.lock().await;
         let (max_output, log_capacity) = (save.command.max_output, save.command.log_capacity);
         Output::collect(save.start().await?, max_output, log_capacity).await.into_stdout()?;
         Ok(self.channel.take_answer())
@@ -146,7 +146,7 @@ impl SessionCommand<'_> {
     /// # Cancel safety
     /// If the future is dropped, the command is not run, or is killed.
     pub async fn spawn(self) -> Result<Child> {
-        let _turn = self.session.turn.lock().await;
+        let _guard = self.session.queue.lock().await;
         self.start().await
     }
 

@@ -162,7 +162,7 @@ impl fmt::Display for ExitStatus {
 pub enum State {
     /// It is computing or sleeping.
     Running,
-    /// It is blocked reading its input, and has written all that it had to say.
+    /// It is blocked reading its input, and has no output left to write.
     WaitingForInput,
     /// A signal stopped it. [`Signal::CONT`] continues it.
     Stopped,

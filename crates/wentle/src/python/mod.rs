@@ -38,7 +38,7 @@ impl Python {
     }
 
     /// Adds the files that go with it.
-    pub(crate) fn furnish(&self, image: ImageBuilder) -> ImageBuilder {
+    pub(crate) fn add_files(&self, image: ImageBuilder) -> ImageBuilder {
         let image = image.symlink("/usr/bin/python", "python3");
         match &self.zip_alias {
             None => image.file(
@@ -104,7 +104,7 @@ fn find_module(top: &Path) -> Result<PathBuf> {
     found.ok_or_else(|| Error::InvalidInput(format!("{} holds no python.wasm", top.display())))
 }
 
-/// The library's folder, and the entries that are the library. Whatever else is there is none of the guest's business.
+/// The library's folder, and the entries that are the library. The guest sees nothing else in it.
 fn find_library(top: &Path) -> Option<(PathBuf, Vec<Vec<u8>>)> {
     LIBRARY_FOLDERS.iter().map(|folder| top.join(folder)).find_map(|folder| {
         let is_library =
