@@ -86,6 +86,9 @@ mod imports {
         pub safe fn sys_kill(pid: i32, signal: u32) -> i32;
         /// Sets a signal's [`Disposition`](crate::Disposition) and returns the old one. -1 only asks.
         pub safe fn sys_signal(signal: u32, disposition: i32) -> i32;
+        /// Returns 1 if a caught signal or a cancellation waits to be taken, and otherwise 0. It is cheap enough to
+        /// call between any two commands. Cannot fail.
+        pub safe fn sys_is_interrupted() -> i32;
         /// Returns and clears the caught signals, as a [`SignalSet`](crate::SignalSet). Cannot fail.
         pub safe fn sys_take_signals() -> u64;
         /// Returns the ignored signals, as a [`SignalSet`](crate::SignalSet). Cannot fail.
@@ -127,5 +130,9 @@ mod imports {
         pub fn sys_session_receive(buffer: *mut u8, capacity: usize) -> i32;
         /// Ends the current request, with a status and an answer.
         pub fn sys_session_reply(status: u32, answer: *const u8, len: usize) -> i32;
+        /// Returns 1, once, if the host has cancelled the current request, and otherwise 0. A cancellation fails one
+        /// blocking call with `EINTR` and kills the request's other processes. A shell that does not reply soon after
+        /// is killed too.
+        pub safe fn sys_session_take_cancellation() -> i32;
     }
 }

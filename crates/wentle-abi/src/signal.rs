@@ -65,10 +65,6 @@ signals! {
 }
 
 impl Signal {
-    /// The host gave up on a session's current command. The session's shell always catches this, and
-    /// returns to its top level without running traps. Guests cannot send it; glibc reserves the number too.
-    pub const ABANDON: Self = Self(32);
-
     /// The signal with this number.
     pub const fn new(number: u32) -> Option<Self> {
         if matches!(number, 1..=64) { Some(Self(number as u8)) } else { None }

@@ -26,8 +26,8 @@ use crate::tty::Tty;
 use crate::wait::{Sleep, SleepState, WaitList, Waiter};
 use crate::{Pid, Result};
 
-/// How long a session's shell has to abandon a command before it is killed with it.
-const ABANDON_GRACE: Duration = Duration::from_secs(2);
+/// How long a session's shell has to end a cancelled request before it is killed with it.
+const CANCEL_GRACE: Duration = Duration::from_secs(2);
 
 /// What a job is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -286,7 +286,7 @@ impl Job {
         self.kernel.upgrade().ok_or(Errno::ESRCH)?.table.lock().deliver_where(Some(signal), is_target)
     }
 
-    /// Ends all of its processes, whatever they trap. A session's shell only abandons the command.
+    /// Ends all of its processes, whatever they trap. A session's shell lives on, and only its request is cancelled.
     pub fn kill(self: &Arc<Self>) {
         let mut state = self.state.lock();
         if !std::mem::replace(&mut state.killed, true) {
@@ -311,17 +311,17 @@ impl Job {
 
     fn kill_member(&self, member: &Arc<Process>) {
         if self.in_session && member.pid() == self.leader() {
-            member.signals.set_pending(Signal::ABANDON);
+            member.signals.set_cancelled();
             member.wake();
         } else {
             member.kill_now();
         }
     }
 
-    /// Kills a session's shell that does not abandon this command in time, or does not even take it.
+    /// Kills a session's shell that does not end this request in time, or does not even take it.
     fn kill_leader_after_grace(self: &Arc<Self>) {
         let Some(kernel) = self.kernel.upgrade() else { return };
-        let (job, grace) = (self.clone(), kernel.scheduler().timer(Instant::now() + ABANDON_GRACE));
+        let (job, grace) = (self.clone(), kernel.scheduler().timer(Instant::now() + CANCEL_GRACE));
         let enforce = async move {
             grace.await;
             _ = job.signal_leader(Signal::KILL);

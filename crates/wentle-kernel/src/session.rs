@@ -145,8 +145,7 @@ impl Session {
             room.copy_from_slice(text);
             request.text = None;
             // These were meant for the last command, which ended before it noticed them.
-            shell.process.signals.discard(Signal::ABANDON);
-            shell.process.signals.discard(Signal::INT);
+            shell.process.signals.discard_interrupts();
             shell.process.move_to(&request.job, &shell.stdio, &request.stdio, WaitStatus::Exited(0));
         }
         Poll::Ready(Ok(len))

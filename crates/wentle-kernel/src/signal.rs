@@ -13,6 +13,8 @@ pub(crate) struct Signals {
     caught: AtomicU64,
     /// Caught, and not yet taken by the program.
     pending: AtomicU64,
+    /// Whether the host has cancelled the request that this process serves, and the program has yet to take that.
+    cancelled: AtomicBool,
     /// Whether the next wait fails with `EINTR`. It is cleared then, so a program that retries does not spin.
     interruption: AtomicBool,
     /// The number of the signal that ends the process, or 0.
@@ -33,6 +35,7 @@ impl Signals {
     pub fn reset_for_exec(&self) {
         self.caught.store(0, SeqCst);
         self.take();
+        self.take_cancellation();
     }
 
     /// The signal that ends the process now. A stopped process dies only of SIGKILL, which also unstops it.
@@ -57,9 +60,30 @@ impl Signals {
         SignalSet(self.pending.swap(0, SeqCst))
     }
 
-    /// Forgets that `signal` was caught.
-    pub fn discard(&self, signal: Signal) {
-        self.pending.fetch_and(!SignalSet::EMPTY.with(signal).0, SeqCst);
+    /// Whether [`Self::take`] or [`Self::take_cancellation`] has anything to return.
+    #[inline]
+    pub fn is_interrupted(&self) -> bool {
+        self.pending.load(SeqCst) != 0 || self.cancelled.load(SeqCst)
+    }
+
+    /// Interrupts one blocking call, as a caught signal does, whatever the dispositions are.
+    pub fn set_cancelled(&self) {
+        self.cancelled.store(true, SeqCst);
+        self.interruption.store(true, SeqCst);
+    }
+
+    pub fn take_cancellation(&self) -> bool {
+        let cancelled = self.cancelled.swap(false, SeqCst);
+        if cancelled {
+            self.interruption.store(false, SeqCst);
+        }
+        cancelled
+    }
+
+    /// Forgets a cancellation, and a SIGINT that was caught.
+    pub fn discard_interrupts(&self) {
+        self.cancelled.store(false, SeqCst);
+        self.pending.fetch_and(!SignalSet::EMPTY.with(Signal::INT).0, SeqCst);
     }
 
     pub fn disposition(&self, signal: Signal) -> Disposition {

@@ -22,9 +22,7 @@ impl Signal {
 
     /// The signal with this number.
     pub fn from_number(number: i32) -> Option<Self> {
-        wentle_abi::Signal::new(number as u32)
-            .filter(|signal| *signal != wentle_abi::Signal::ABANDON)
-            .map(Self)
+        wentle_abi::Signal::new(number as u32).map(Self)
     }
 
     /// Its number.

@@ -16,3 +16,8 @@ pub fn reply(status: u8, answer: &[u8]) -> Result<()> {
     // SAFETY: the pointer and length are those of a live slice.
     done(unsafe { sys_session_reply(status.into(), answer.as_ptr(), answer.len()) })
 }
+
+/// Whether the host has cancelled the current request. True once for each cancellation.
+pub fn take_cancellation() -> bool {
+    sys_session_take_cancellation() == 1
+}

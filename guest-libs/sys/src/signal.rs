@@ -18,6 +18,12 @@ fn exchange(signal: Signal, disposition: i32) -> Result<Disposition> {
     Disposition::from_code(check(sys_signal(signal.number(), disposition))?).ok_or(Errno::EINVAL)
 }
 
+/// Whether a caught signal or a [cancellation](crate::session::take_cancellation) waits to be taken.
+#[inline]
+pub fn is_interrupted() -> bool {
+    sys_is_interrupted() != 0
+}
+
 /// Returns and clears the signals caught since the last call.
 #[inline]
 pub fn take() -> SignalSet {

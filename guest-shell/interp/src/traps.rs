@@ -4,10 +4,10 @@
 //! asks for signals after such a failure, and after each command as long as any of them matters.
 
 use wentle_sys::process::{self, Actions};
-use wentle_sys::{Disposition, Signal, SignalSet, signal};
+use wentle_sys::{Disposition, Signal, SignalSet, session, signal};
 
 use crate::text::parse_integer;
-use crate::{Flow, Input, Opt, Outcome, Shell, Status, Text, Unwind};
+use crate::{Flow, Opt, Outcome, Shell, Status, Text, Unwind};
 
 /// The signals that end a script, which it catches only to run its EXIT trap first.
 const TERMINATING: [Signal; 12] = [
@@ -141,6 +141,7 @@ impl Traps {
     }
 
     /// Whether signals must be asked for after each command. SIGQUIT is caught only to be dropped.
+    /// A session always catches or traps SIGINT, so it also notices a cancellation.
     #[inline(always)]
     pub fn are_polled(&self) -> bool {
         !self.caught.without(Signal::QUIT).is_empty() || !self.actions.is_empty()
@@ -237,7 +238,7 @@ impl Shell {
         self.traps.ignored_on_entry = signal::ignored();
         self.update_disposition(Signal::QUIT);
         if self.survives_errors() {
-            [Signal::INT, Signal::TERM, Signal::HUP, Signal::ABANDON]
+            [Signal::INT, Signal::TERM, Signal::HUP]
                 .into_iter()
                 .for_each(|signal| self.update_disposition(signal));
         }
@@ -250,8 +251,7 @@ impl Shell {
             Condition::Debug => self.traps.on_debug = action,
             Condition::Error => self.traps.on_error = action,
             Condition::Return => self.traps.on_return = action,
-            Condition::Signal(signal)
-                if self.traps.ignored_on_entry.contains(signal) || signal == Signal::ABANDON => {}
+            Condition::Signal(signal) if self.traps.ignored_on_entry.contains(signal) => {}
             Condition::Exit | Condition::Signal(_) => {
                 self.traps.actions.retain(|(own, _)| *own != condition);
                 self.traps.actions.extend(action.map(|action| (condition, action)));
@@ -272,7 +272,6 @@ impl Shell {
             Signal::QUIT => !self.identity.forked,
             Signal::INT if self.survives_errors() => true,
             Signal::TERM | Signal::HUP if self.is_interactive() => true,
-            Signal::ABANDON => self.identity.input == Input::Session,
             _ => TERMINATING.contains(&signal) && self.traps.action(Condition::Exit).is_some(),
         };
         let disposition = match self.traps.action(Condition::Signal(signal)) {
@@ -289,8 +288,11 @@ impl Shell {
     /// Acts on received signals, running their traps.
     #[inline]
     pub(crate) fn check_signals(&mut self) -> Flow {
-        self.traps.pending.0 |= signal::take().0;
-        if self.traps.pending.is_empty() { Ok(()) } else { self.run_pending_traps() }
+        if signal::is_interrupted() || !self.traps.pending.is_empty() {
+            self.run_pending_traps()
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
@@ -313,12 +315,14 @@ impl Shell {
 
     /// The same, but only says whether there was an untrapped SIGINT.
     pub(crate) fn notice_all_but_interrupt(&mut self) -> Flow<bool> {
-        self.traps.pending.0 |= signal::take().0;
-        let mut interrupted = false;
-        if self.traps.pending.contains(Signal::ABANDON) {
-            self.traps.pending = SignalSet::EMPTY;
-            return Err(Unwind::Abandon);
+        if signal::is_interrupted() {
+            self.traps.pending.0 |= signal::take().0;
+            if session::take_cancellation() {
+                self.traps.pending = SignalSet::EMPTY;
+                return Err(Unwind::Abandon);
+            }
         }
+        let mut interrupted = false;
         for signal in self.traps.pending {
             if self.traps.action(Condition::Signal(signal)).is_some() {
                 continue;

@@ -23,6 +23,11 @@ impl Process {
         self.served_session()?.reply(status, answer, self.charge(answer.len() as u64)?)
     }
 
+    /// Whether the host has cancelled the current request. True once for each cancellation.
+    pub fn session_take_cancellation(&self) -> bool {
+        self.signals.take_cancellation()
+    }
+
     fn served_session(&self) -> Result<&Session> {
         self.channel.as_deref().ok_or(Errno::EPERM)
     }

@@ -1,6 +1,6 @@
 //! The calls that send and receive signals.
 
-use wentle_abi::{Disposition, Errno, Signal, SignalSet};
+use wentle_abi::{Disposition, Signal, SignalSet};
 
 use crate::process::Process;
 use crate::{Pid, Result};
@@ -9,7 +9,6 @@ impl Process {
     /// As `kill(2)`. Without a signal it only checks that the target exists.
     pub fn kill(&self, pid: Pid, signal: Option<Signal>) -> Result<()> {
         match pid {
-            _ if signal == Some(Signal::ABANDON) => Err(Errno::EINVAL),
             -1 => self.kernel.table.lock().deliver_where(signal, |process| process.pid() != self.pid()),
             0 => self.kernel.signal_group(self.group(), signal),
             ..0 => self.kernel.signal_group(pid.wrapping_neg(), signal),
@@ -30,6 +29,12 @@ impl Process {
     /// The signals that it ignores.
     pub fn ignored_signals(&self) -> SignalSet {
         self.signals.ignored()
+    }
+
+    /// Whether a caught signal or a cancellation waits to be taken.
+    #[inline]
+    pub fn is_interrupted(&self) -> bool {
+        self.signals.is_interrupted()
     }
 
     /// Returns and clears the signals caught since the last call.

@@ -11,7 +11,8 @@ use crate::call::imports;
 use crate::instance::Guest;
 
 imports! {
-    module IMPORT_MODULE, errno i32::wrapping_neg, define_signal_sets for ["sys_take_signals", "sys_ignored_signals"];
+    module IMPORT_MODULE, errno i32::wrapping_neg, define_signal_queries
+    for ["sys_is_interrupted", "sys_take_signals", "sys_ignored_signals"];
 
     fs::sys_open(at, path, len, flags, mode).await;
     fs::sys_stat(at, path, len, flags, stat);
@@ -49,6 +50,7 @@ imports! {
     process::sys_rlimit(resource, new, old);
     process::sys_session_receive(buffer, capacity).await;
     process::sys_session_reply(status, answer, len);
+    process::sys_session_take_cancellation();
 
     tty::sys_tcgetattr(fd, modes);
     tty::sys_tcsetattr(fd, when, modes).await;
@@ -58,8 +60,14 @@ imports! {
     tty::sys_tcsetpgrp(fd, group).await;
 }
 
-/// The shell takes its signals between any two commands, so this is as direct as an import can be.
-fn define_signal_sets(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+/// The shell looks for signals between any two commands, so these are as direct as imports can be.
+fn define_signal_queries(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    linker.func_wrap(IMPORT_MODULE, "sys_is_interrupted", |caller: Caller<Guest>| {
+        let process = caller.data().thread.process();
+        let is_interrupted = process.is_interrupted();
+        tracing::trace!(pid = process.pid(), is_interrupted, "sys_is_interrupted");
+        i32::from(is_interrupted)
+    })?;
     linker.func_wrap(IMPORT_MODULE, "sys_take_signals", |caller: Caller<Guest>| {
         let process = caller.data().thread.process();
         let taken = process.take_signals();

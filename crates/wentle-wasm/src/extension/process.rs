@@ -144,3 +144,7 @@ pub async fn sys_session_receive(call: &mut Call<'_>, buffer: u32, capacity: u32
 pub fn sys_session_reply(call: &mut Call, status: u32, answer: u32, len: u32) -> Result<()> {
     call.process.session_reply(status as u8, call.memory.bytes(answer, len)?)
 }
+
+pub fn sys_session_take_cancellation(call: &mut Call) -> Result<i32> {
+    Ok(call.process.session_take_cancellation().into())
+}

@@ -22,7 +22,8 @@ pub const IMPORTS: &str = "args_get:ii args_sizes_get:ii environ_get:ii environ_
     sys_fd_flags:i sys_read_until:iiii sys_tmpfile:i sys_fork:i sys_spawn:i sys_exec:i sys_wait:iii sys_kill:ii
     sys_signal:ii sys_getpid: sys_setpgid:ii sys_setsid: sys_process_info:ii sys_next_pid:i sys_process_args:iii
     sys_command_name:iii sys_rlimit:iii sys_tcgetattr:ii sys_tcsetattr:iii sys_tcgetwinsize:ii sys_tcsetwinsize:ii
-    sys_tcgetpgrp:i sys_tcsetpgrp:ii sys_session_receive:ii sys_session_reply:iii";
+    sys_tcgetpgrp:i sys_tcsetpgrp:ii sys_session_receive:ii sys_session_reply:iii
+    sys_session_take_cancellation: sys_is_interrupted:";
 
 pub fn imports() -> impl Iterator<Item = (&'static str, &'static str)> {
     IMPORTS.split_whitespace().map(|import| import.split_once(':').unwrap())

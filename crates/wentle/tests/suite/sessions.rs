@@ -78,6 +78,22 @@ async fn a_timeout_ends_the_command_alone() {
 }
 
 #[tokio::test]
+async fn no_signal_stands_for_a_cancellation() {
+    let sandbox = sandbox();
+    let session = sandbox.session().await.unwrap();
+    assert_eq!(
+        ask(&session, "kept=yes; sleep 1000 & kill -32 $!; wait $! 2>/dev/null; echo $?").await,
+        "160\n"
+    );
+    ask(&session, "for n in {1..64}; do trap '' $n; done").await;
+    for script in ["while :; do :; done", "read < <(sleep 1000)"] {
+        let output = session.script(script).timeout(Duration::from_millis(50)).output().await.unwrap();
+        assert_eq!(output.status.limit(), Some(Limit::Timeout), "{script}");
+        assert_eq!(ask(&session, "echo $kept").await, "yes\n", "after {script}");
+    }
+}
+
+#[tokio::test]
 async fn the_cpu_limit_is_for_each_command() {
     let sandbox = builder().cpu_time(Duration::from_millis(300)).build().unwrap();
     let session = sandbox.session().await.unwrap();
