@@ -1,6 +1,7 @@
 //! Files: flags, modes and what `stat` returns.
 
 use bitflags::bitflags;
+#[cfg(feature = "zerocopy")]
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 /// In place of a directory descriptor: the working directory. The value is wasi-libc's, and WASI's own
@@ -99,7 +100,8 @@ impl FileType {
 }
 
 /// A moment, counted from 1970.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Timestamp {
     /// Whole seconds.
@@ -116,7 +118,8 @@ impl Timestamp {
 }
 
 /// A file's metadata, as in `stat(2)`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 #[allow(missing_docs, reason = "the fields are those of stat(2)")]
 pub struct Stat {
@@ -148,7 +151,8 @@ impl Stat {
 }
 
 /// The room on a file system.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct StatFs {

@@ -1,6 +1,7 @@
 //! Processes: how they start, how they end, and what they may use.
 
 use bitflags::bitflags;
+#[cfg(feature = "zerocopy")]
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::{Errno, Signal};
@@ -15,7 +16,8 @@ pub const STACK_POINTER: &str = "__stack_pointer";
 pub const ARG_MAX: usize = 2 << 20;
 
 /// Bytes, or an array, in guest memory.
-#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Span {
     /// Where it starts.
@@ -33,7 +35,8 @@ impl Span {
 }
 
 /// A program to run, for `exec` and `spawn`. The path is not searched for.
-#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Exec {
     /// The executable file.
@@ -48,7 +51,8 @@ pub struct Exec {
 }
 
 /// A step in setting up a child, done by the kernel before the child runs, so that nothing races with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Action {
     /// One of the associated constants.
@@ -82,7 +86,8 @@ impl Action {
 }
 
 /// What `fork` copies and does. The child gets the live stack, the writable data and the heap.
-#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Fork {
     /// Passed to [`FORK_ENTRY`].
@@ -151,7 +156,8 @@ impl WaitStatus {
 }
 
 /// One process, as `ps` sees it.
-#[derive(Clone, Copy, Debug, Default, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct ProcessInfo {
     /// Its id.
@@ -204,7 +210,8 @@ impl TryFrom<u32> for Resource {
 }
 
 /// The two values of a [`Resource`] limit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Rlimit {
     /// The value in force.

@@ -2,13 +2,15 @@
 
 #![allow(missing_docs, reason = "termios(3) documents these names")]
 
+#[cfg(feature = "zerocopy")]
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 /// How many control characters there are.
 pub const NCCS: usize = 20;
 
 /// A terminal's modes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Termios {
     pub iflag: u32,
@@ -32,7 +34,8 @@ impl Termios {
 }
 
 /// A terminal's size, in characters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct WindowSize {
     pub rows: u16,

@@ -145,7 +145,7 @@ impl Backend {
             .wasm_multi_memory(false)
             .wasm_memory64(false)
             .wasm_gc(false)
-            .wasm_component_model(false)
+            .wasm_features(wasmtime::WasmFeatures::COMPONENT_MODEL, false)
             // Every exit unwinds as a trap does, and nobody reads the backtrace.
             .wasm_backtrace_max_frames(None)
             .generate_address_map(false)

@@ -3,14 +3,14 @@
 use std::io::SeekFrom;
 use std::ops::ControlFlow;
 
-use wasmtime_wasi::p1::types::{Advice, Fdflags, Rights, Whence};
 use wentle_abi::Errno;
 use wentle_abi::fs::{AtFlags, FileType, OpenFlags};
 use wentle_kernel::{Fd, Result};
 use zerocopy::IntoBytes;
 
 use super::preopen::PREOPEN;
-use super::structs::{Dirent, Fdstat, Filestat, decode, filetype, open_flags, times};
+use super::structs::{Dirent, Fdstat, Filestat, filetype, open_flags, times};
+use super::types::{Advice, Fdflags, Rights, Whence, decode};
 use crate::call::Call;
 
 pub fn fd_advise(call: &mut Call, fd: Fd, _offset: u64, _len: u64, advice: u32) -> Result<()> {

@@ -10,6 +10,7 @@ mod poll;
 pub(crate) mod preopen;
 mod process;
 mod structs;
+mod types;
 
 use wasmtime::{Caller, Linker};
 use wentle_abi::process::WaitStatus;

@@ -2,12 +2,12 @@
 
 #![allow(clippy::too_many_arguments, reason = "WASI fixes these signatures")]
 
-use wasmtime_wasi::p1::types::{Lookupflags, Oflags, Rights};
 use wentle_abi::fs::{AtFlags, OpenFlags};
 use wentle_kernel::{Fd, Result};
 
 use super::preopen::locate;
-use super::structs::{Filestat, decode, open_flags, times};
+use super::structs::{Filestat, open_flags, times};
+use super::types::{Lookupflags, Oflags, Rights, decode};
 use crate::call::Call;
 
 fn at_flags(lookup: u32) -> Result<AtFlags> {

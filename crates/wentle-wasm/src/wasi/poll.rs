@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use wasmtime_wasi::p1::types::{Eventrwflags, Eventtype, Subclockflags};
 use wentle_abi::Errno;
 use wentle_kernel::{Fd, Interest, Process, Result};
 use zerocopy::IntoBytes;
 
 use super::process::now;
-use super::structs::{Event, Subscription, decode};
+use super::structs::{Event, Subscription};
+use super::types::{Eventrwflags, Eventtype, Subclockflags, decode};
 use crate::call::Call;
 
 const MAX_SUBSCRIPTIONS: u32 = 4096;

@@ -3,11 +3,10 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use wasmtime_wasi::p1::types::Clockid;
 use wentle_abi::Errno;
 use wentle_kernel::{Invocation, Process, Result, yield_now};
 
-use super::structs::decode;
+use super::types::{Clockid, decode};
 use crate::call::Call;
 
 /// How many random bytes are made before others may run.

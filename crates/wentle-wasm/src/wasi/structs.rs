@@ -1,10 +1,11 @@
 //! WASI's structs as they lie in guest memory, with their padding spelt out, and conversions from the kernel's.
 
-use wasmtime_wasi::p1::types::{Fdflags, Filetype, Fstflags};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 use wentle_kernel::Result;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use super::types::{Fdflags, Filetype, Fstflags, decode};
 
 const NANOS_PER_SECOND: u64 = 1_000_000_000;
 
@@ -95,11 +96,6 @@ pub(super) fn filetype(file_type: FileType) -> u8 {
         FileType::Socket => Filetype::SocketStream,
         FileType::Fifo => Filetype::Unknown,
     }) as u8
-}
-
-/// Decodes a set of flags or an enum. What WASI does not define is `EINVAL`.
-pub(super) fn decode<T: TryFrom<i32>>(raw: u32) -> Result<T> {
-    T::try_from(raw as i32).map_err(|_| Errno::EINVAL)
 }
 
 pub(super) fn open_flags(fdflags: u32) -> Result<OpenFlags> {
