@@ -1,4 +1,7 @@
-//! Builds the guests and embeds them.
+//! Builds the guests, or takes them from the user's cache, and embeds them.
+//!
+//! Cargo runs this without waiting for wasmtime, and the Cargo that it starts shares the outer one's jobserver. So the
+//! guests and the host's dependencies are compiled side by side, within one limit on jobs.
 //!
 //! If `WENTLE_GUEST_DIR` is set, nothing is built or embedded, and the library reads the modules in that folder
 //! whenever a runtime starts. That lets a guest change without relinking the host, and lets clippy skip the guests.
@@ -35,7 +38,7 @@ fn embed(out: &Path) -> Result<String, Box<dyn Error>> {
     // `OUT_DIR` is TARGET/PROFILE/build/PACKAGE/out. All profiles share the guests, as `cargo xtask` does.
     let target = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target folder")?;
     let builder = Builder::new(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../.."), target)?;
-    for source in builder.sources() {
+    for source in builder.sources()? {
         println!("cargo::rerun-if-changed={}", source.display());
     }
     let mut list = String::new();

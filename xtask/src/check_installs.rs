@@ -23,7 +23,7 @@ enum Way {
     Archive,
     /// The wheel, in a fresh virtual environment
     Wheel,
-    /// `cargo install --git`, of what is committed; it builds the guests anew
+    /// `cargo install --git`, of what is committed
     Cargo,
 }
 

@@ -46,9 +46,14 @@ pub fn succeed(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// Builds the guests and then the `wentle` binary, and returns its path.
+/// Builds the guests while `command` builds the host. The `wentle` crate's build script would do it too, but it starts
+/// late, shows no progress and installs nothing.
+pub fn beside_guests(mut command: Command) -> Result<()> {
+    builder()?.build_all_beside(|| succeed(&mut command))?
+}
+
+/// Builds the `wentle` binary, and returns its path.
 pub fn build_release() -> Result<PathBuf> {
-    builder()?.build_all()?;
-    cargo(&["build", "--release"])?;
+    beside_guests(cargo_command(&["build", "--release"]))?;
     Ok(target_dir().join("release/wentle"))
 }

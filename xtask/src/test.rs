@@ -5,10 +5,9 @@ use anyhow::Result;
 use crate::{project, test_peers, test_python};
 
 pub fn run() -> Result<()> {
-    let builder = project::builder()?;
-    builder.build_all()?;
-    builder.test()?;
-    // The release profile, because a second build of wasmtime would take longer than all the tests.
+    // The release profile, because a second build of Cranelift would take longer than all the tests.
+    project::beside_guests(project::cargo_command(&["test", "--release", "--workspace", "--no-run"]))?;
+    project::builder()?.test()?;
     project::cargo(&["test", "--release", "--workspace", "--no-fail-fast"])?;
     for example in std::fs::read_dir(project::root().join("crates/wentle/examples"))? {
         // `cargo test` has built them.

@@ -15,8 +15,9 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    project::builder()?.build_all()?;
-    let mut args = vec!["test", "--release", "--workspace", "--test", "pty", "--"];
+    let mut args = vec!["test", "--release", "--workspace", "--test", "pty"];
+    project::beside_guests(project::cargo_command(&[&args[..], &["--no-run"]].concat()))?;
+    args.push("--");
     args.extend(options.filters.iter().map(String::as_str));
     for round in 1..=options.repeat {
         project::cargo(&args).with_context(|| format!("the PTY suite failed in round {round}"))?;

@@ -18,7 +18,6 @@ pub fn run() -> Result<()> {
 
 /// Builds the wheel in the usual target folder, so that wasmtime is not compiled again, and returns its path.
 pub fn build() -> Result<PathBuf> {
-    project::builder()?.build_all()?;
     let venv = Venv::kept("maturin")?;
     venv.install([MATURIN])?;
     let folder = project::target_dir().join("wheels");
@@ -31,7 +30,7 @@ pub fn build() -> Result<PathBuf> {
     maturin.env_remove("WENTLE_GUEST_DIR");
     let notices = project::root().join("LICENSE-THIRD-PARTY");
     fs::write(&notices, notices::collect()?)?;
-    let outcome = project::succeed(&mut maturin);
+    let outcome = project::beside_guests(maturin);
     fs::remove_file(notices)?;
     outcome?;
     Ok(fs::read_dir(&folder)?.next().context("maturin made no wheel")??.path())

@@ -1,30 +1,26 @@
-//! Compiles and links modules.
+//! Provides modules, from the cache or by compiling them.
 
 use std::cell::OnceCell;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-use wentle_abi::process::{FORK_ENTRY, STACK_POINTER};
+use std::{panic, thread};
 
 use crate::error::{At, Error, Result};
-use crate::toolchain::{self, Toolchain};
+use crate::inputs::{self, Inputs};
+use crate::toolchain::Toolchain;
 use crate::workspace::{self, Module};
-use crate::{Guest, PATCHES, TARGET, shim, sysroot};
+use crate::{Guest, TARGET, cache, files, once, sysroot};
 
-const WASM_PAGE: u64 = 1 << 16;
-const STACK_ALIGNMENT: u64 = 16;
-
-/// Builds the guests of one checkout into one target folder. Several may run at once.
+/// Builds the guests of one checkout into one target folder. Several that share the folder take turns.
 pub struct Builder {
     pub(crate) root: PathBuf,
     pub(crate) work: PathBuf,
     output: PathBuf,
     pub(crate) development: bool,
-    quick: bool,
-    keep_names: bool,
+    pub(crate) quick: bool,
+    pub(crate) keep_names: bool,
     toolchain: OnceCell<Toolchain>,
-    shim: OnceCell<Vec<String>>,
 }
 
 impl Builder {
@@ -43,7 +39,6 @@ impl Builder {
             quick: false,
             keep_names: false,
             toolchain: OnceCell::new(),
-            shim: OnceCell::new(),
         })
     }
 
@@ -66,90 +61,94 @@ impl Builder {
     }
 
     /// The files and folders that the modules are built from, for `cargo::rerun-if-changed`.
-    pub fn sources(&self) -> Vec<PathBuf> {
-        let shared =
-            ["crates/wentle-abi", "guest-libs", "rust-toolchain.toml"].map(|name| self.root.join(name));
-        workspace::all(&self.root).chain(shared).collect()
+    pub fn sources(&self) -> Result<Vec<PathBuf>> {
+        inputs::sources(&self.root)
     }
 
     /// Builds every module that is not test-only, and returns them in order of name.
     pub fn build_all(&self) -> Result<Vec<Guest>> {
-        let mut modules = Vec::new();
-        for workspace in workspace::all(&self.root) {
-            for package in workspace::members(self.toolchain()?, &workspace)? {
-                if package.module_name().is_some() {
-                    modules.push(package.module(&workspace)?);
-                }
-            }
-        }
-        modules.sort_by(|a, b| a.name.cmp(&b.name));
-        modules.iter().filter(|module| !module.test_only).map(|module| self.link(module)).collect()
+        self.build_all_holding(self.lock()?)
     }
 
-    /// Builds one module, test-only or not. Faults in other workspaces do not matter.
+    /// Does [`Self::build_all`] while `other` runs on another thread, and returns what that does. A build script that
+    /// `other` starts waits for these modules, and does not build them itself.
+    pub fn build_all_beside<T: Send>(&self, other: impl FnOnce() -> T + Send) -> Result<T> {
+        // `other` may need what this installs.
+        self.toolchain()?;
+        let lock = self.lock()?;
+        thread::scope(|scope| {
+            let other = scope.spawn(other);
+            self.build_all_holding(lock)?;
+            Ok(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+        })
+    }
+
+    /// Builds one module, test-only or not, without the cache. Faults in other workspaces do not matter.
     pub fn build(&self, name: &str) -> Result<Guest> {
-        self.link(&self.find(name)?)
+        let _lock = self.lock()?;
+        let (module, mut modules) = self.find(name)?;
+        modules.retain(|other| other.test_only == module.test_only);
+        let built = self.compile(&self.inputs()?, &modules, |other| other.name == name)?;
+        let folder = if module.test_only { self.output.join("test") } else { self.output.clone() };
+        Guest::publish(name, &built[name], &folder)
     }
 
     /// `cargo SUBCOMMAND` in a module's folder, set up for the guests' target, sysroot and patched crates.
     pub fn cargo(&self, module: &str, subcommand: &str) -> Result<Command> {
-        self.module_cargo(&self.find(module)?, subcommand)
+        let (module, _) = self.find(module)?;
+        let mut cargo = self.guest_cargo(subcommand, &module.workspace)?;
+        cargo.current_dir(&module.folder).env("CARGO_TARGET_DIR", self.work.join("lint"));
+        Ok(cargo)
     }
 
-    fn find(&self, name: &str) -> Result<Module> {
+    fn build_all_holding(&self, _lock: File) -> Result<Vec<Guest>> {
+        let publish = |built: &cache::Modules| -> Result<Vec<Guest>> {
+            built.iter().map(|(name, bytes)| Guest::publish(name, bytes, &self.output)).collect()
+        };
+        let inputs = self.inputs()?;
+        let cache = cache::cache_folder().filter(|_| !self.quick && !self.keep_names);
+        if let Some(built) = cache.as_ref().and_then(|folder| cache::load(folder, &inputs.key())) {
+            return publish(&built);
+        }
+
+        let mut modules = Vec::new();
+        for workspace in workspace::all(&self.root)? {
+            modules.extend(workspace::modules(self.toolchain()?, &workspace)?);
+        }
+        modules.retain(|module| !module.test_only);
+        let built = self.compile(&inputs, &modules, |_| true)?;
+        let guests = publish(&built)?;
+        // If a file was edited meanwhile, there is no telling which version Cargo read.
+        if let Some(folder) = cache
+            && self.inputs()? == inputs
+            && let Err(error) = cache::store(&folder, &inputs.key(), &built)
+        {
+            eprintln!("warning: cannot keep the guests in {}: {error}", folder.display());
+        }
+        Ok(guests)
+    }
+
+    /// The module with this name, and all the modules of its workspace.
+    fn find(&self, name: &str) -> Result<(Module, Vec<Module>)> {
         let (mut known, mut unreadable) = (Vec::new(), None);
-        for workspace in workspace::all(&self.root) {
-            let members = workspace::members(self.toolchain()?, &workspace).unwrap_or_else(|error| {
-                unreadable = Some(error);
-                Vec::new()
-            });
-            for package in members {
-                match package.module_name() {
-                    Some(found) if found == name => return package.module(&workspace),
-                    other => known.extend(other.map(String::from)),
-                }
+        for workspace in workspace::all(&self.root)? {
+            match workspace::modules(self.toolchain()?, &workspace) {
+                Ok(modules) => match modules.iter().find(|module| module.name == name) {
+                    Some(module) => return Ok((module.clone(), modules)),
+                    None => known.extend(modules.into_iter().map(|module| module.name)),
+                },
+                Err(error) => unreadable = Some(error),
             }
         }
         Err(unreadable.unwrap_or_else(|| Error::UnknownModule { name: name.into(), known: known.join(", ") }))
     }
 
-    fn link(&self, module: &Module) -> Result<Guest> {
-        let profile = if module.lto && !self.quick { "lto" } else { "release" };
-        let mut cargo = self.module_cargo(module, "rustc")?;
-        cargo.args(["--bin", &module.binary, "--profile", profile]).args(self.locked());
-        if self.quick {
-            // Dependencies keep their settings, so that both kinds of build share them.
-            cargo.args(["--config", "profile.release.incremental=true"]);
-            cargo.args(["--config", "profile.release.package.'*'.incremental=false"]);
-        }
-
-        // Only the binary's crate sees what follows, so a change to it rebuilds no dependency.
-        cargo.args(["--", if self.keep_names { "-Cstrip=debuginfo" } else { "-Cstrip=symbols" }]);
-        let layout = [
-            "--stack-first".into(),
-            format!("-zstack-size={}", module.stack.next_multiple_of(STACK_ALIGNMENT)),
-            format!("--initial-heap={}", module.heap.next_multiple_of(WASM_PAGE)),
-            format!("--export={STACK_POINTER}"),
-            format!("--export-if-defined={FORK_ENTRY}"),
-        ];
-        cargo.args(layout.iter().chain(self.shim()?).map(|arg| format!("-Clink-arg={arg}")));
-        toolchain::run(&mut cargo, &format!("build the module `{}`", module.name))?;
-
-        let linked =
-            self.folder_of(module).join(TARGET).join(profile).join(format!("{}.wasm", module.binary));
-        let folder = if module.test_only { self.output.join("test") } else { self.output.clone() };
-        Guest::publish(&module.name, &linked, &folder)
+    fn inputs(&self) -> Result<Inputs> {
+        Inputs::read(&self.root, &self.toolchain()?.version)
     }
 
-    fn module_cargo(&self, module: &Module, subcommand: &str) -> Result<Command> {
-        let mut cargo = self.guest_cargo(subcommand, &module.workspace)?;
-        cargo.current_dir(&module.folder).env("CARGO_TARGET_DIR", self.folder_of(module));
-        Ok(cargo)
-    }
-
-    /// Each module has a target folder of its own, so that builds do not wait for each other.
-    fn folder_of(&self, module: &Module) -> PathBuf {
-        self.work.join("modules").join(&module.name)
+    fn lock(&self) -> Result<File> {
+        files::lock(&self.work.join("lock"))
     }
 
     pub(crate) fn guest_cargo(&self, subcommand: &str, workspace: &Path) -> Result<Command> {
@@ -172,20 +171,5 @@ impl Builder {
 
     pub(crate) fn toolchain(&self) -> Result<&Toolchain> {
         once(&self.toolchain, || Toolchain::find(&self.root, self.development))
-    }
-
-    fn shim(&self) -> Result<&Vec<String>> {
-        once(&self.shim, || {
-            let mut cargo = self.toolchain()?.cargo("build", &self.root.join(PATCHES).join("libc"));
-            cargo.args(self.locked());
-            shim::build(cargo, &self.work)
-        })
-    }
-}
-
-fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
     }
 }

@@ -15,7 +15,7 @@ const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 impl Builder {
     /// Checks the formatting of every guest package.
     pub fn check_format(&self) -> Result<()> {
-        workspace::all(&self.root).try_for_each(|workspace| {
+        workspace::all(&self.root)?.into_iter().try_for_each(|workspace| {
             let mut cargo = self.toolchain()?.cargo("fmt", &workspace);
             for package in workspace::members(self.toolchain()?, &workspace)? {
                 cargo.args(["--package", package.name()]);
@@ -26,7 +26,7 @@ impl Builder {
 
     /// Runs clippy over every guest package and its tests, with warnings denied.
     pub fn clippy(&self) -> Result<()> {
-        for workspace in workspace::all(&self.root) {
+        for workspace in workspace::all(&self.root)? {
             let mut cargo = self.guest_cargo("clippy", &workspace)?;
             cargo.arg("--workspace").args(self.locked()).env("CARGO_TARGET_DIR", self.work.join("lint"));
             run(cargo.args(DENY_WARNINGS), "lint", &workspace)?;
@@ -39,7 +39,7 @@ impl Builder {
 
     /// Runs the guest packages' unit tests on the host.
     pub fn test(&self) -> Result<()> {
-        for workspace in workspace::all(&self.root) {
+        for workspace in workspace::all(&self.root)? {
             if let Some(mut cargo) = self.native_cargo("test", &workspace)? {
                 run(&mut cargo, "pass the tests of", &workspace)?;
             }

@@ -3,12 +3,14 @@
 //! They are passed to Cargo as path overrides. Unlike `[patch]`, those leave `Cargo.lock` as plain Cargo
 //! writes it, checksums included; in return a patch cannot change a crate's dependencies.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::builder::Builder;
 use crate::error::{Error, Result};
-use crate::{PATCHES, files, patch, workspace};
+use crate::workspace::{self, Package};
+use crate::{PATCHES, files, once, patch};
 
 impl Builder {
     /// Makes an editable copy of a crate with its patch applied, unless there is one, and returns its folder.
@@ -16,7 +18,7 @@ impl Builder {
         let release = format!("{name}-{version}");
         let copy = self.work.join("edit").join(&release);
         if !copy.exists() {
-            self.copy_patched(&release, &copy)?;
+            self.copy_patched(&release, &self.original(&release)?, &copy)?;
         }
         Ok(copy)
     }
@@ -37,7 +39,8 @@ impl Builder {
     /// Brings the patched crates of a workspace up to date, and returns the Cargo arguments that use them.
     pub(crate) fn overrides(&self, workspace: &Path) -> Result<Vec<String>> {
         let locked = locked_crates(workspace);
-        let mut folders = Vec::new();
+        // Listing the packages takes Cargo a second, so it is done at most once.
+        let (packages, mut folders) = (OnceCell::new(), Vec::new());
         for (name, version) in &locked {
             let release = format!("{name}-{version}");
             if !self.patch_of(&release).exists() {
@@ -47,7 +50,8 @@ impl Builder {
                 let problem = format!("{name} is patched, so only one version of it may be in use");
                 return Err(Error::invalid(&workspace.join("Cargo.lock"), problem));
             }
-            folders.push(self.materialise(&release)?.to_string_lossy().into_owned());
+            let original = || unpacked(once(&packages, || self.dependencies(workspace))?, &release);
+            folders.push(self.materialise(&release, original)?.to_string_lossy().into_owned());
         }
         self.reject_stale_patches(&locked)?;
         // A JSON array of strings is also a TOML one.
@@ -70,45 +74,50 @@ impl Builder {
         Ok(())
     }
 
-    fn materialise(&self, release: &str) -> Result<PathBuf> {
+    fn materialise(&self, release: &str, original: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
         let folder = self.work.join("crates").join(release);
         let applied = folder.with_added_extension("patch");
         let wanted = files::read(&self.patch_of(release))?;
         let _lock = files::lock(&self.work.join("crates/lock"))?;
         if !folder.exists() || fs::read(&applied).ok().as_ref() != Some(&wanted) {
             files::write(&applied, "")?;
-            self.copy_patched(release, &folder)?;
+            self.copy_patched(release, &original()?, &folder)?;
             files::write(&applied, wanted)?;
         }
         Ok(folder)
     }
 
-    fn copy_patched(&self, release: &str, folder: &Path) -> Result<()> {
+    fn copy_patched(&self, release: &str, original: &Path, folder: &Path) -> Result<()> {
         files::remove_tree(folder)?;
-        files::copy_tree(&self.original(release)?, folder)?;
+        files::copy_tree(original, folder)?;
         let patch_file = self.patch_of(release);
         if patch_file.exists() { patch::apply(&patch_file, folder) } else { Ok(()) }
     }
 
-    /// Where Cargo has unpacked a release, after checking it against the lock file.
+    /// The unchanged source of a release that some workspace uses.
     fn original(&self, release: &str) -> Result<PathBuf> {
-        let is_it = |name: &str, version: &str| format!("{name}-{version}") == release;
-        for workspace in workspace::all(&self.root) {
-            if locked_crates(&workspace).iter().any(|(name, version)| is_it(name, version)) {
-                let packages = workspace::dependencies(self.toolchain()?, &workspace, !self.development)?;
-                if let Some(package) =
-                    packages.iter().find(|package| is_it(package.name(), package.version()))
-                {
-                    return Ok(package.folder());
-                }
+        for workspace in workspace::all(&self.root)? {
+            if locked_crates(&workspace).iter().any(|(name, version)| format!("{name}-{version}") == release)
+            {
+                return unpacked(&self.dependencies(&workspace)?, release);
             }
         }
         Err(Error::UnknownCrate(release.into()))
     }
 
+    fn dependencies(&self, workspace: &Path) -> Result<Vec<Package>> {
+        workspace::dependencies(self.toolchain()?, workspace, !self.development)
+    }
+
     fn patch_of(&self, release: &str) -> PathBuf {
         self.root.join(PATCHES).join("crates").join(format!("{release}.patch"))
     }
+}
+
+/// Where Cargo has unpacked a release, after checking it against the lock file.
+fn unpacked(packages: &[Package], release: &str) -> Result<PathBuf> {
+    let package = packages.iter().find(|it| format!("{}-{}", it.name(), it.version()) == release);
+    package.map(Package::folder).ok_or_else(|| Error::UnknownCrate(release.into()))
 }
 
 /// The name and version of each registry crate in a workspace's lock file.

@@ -21,16 +21,15 @@ pub struct Guest {
 }
 
 impl Guest {
-    /// Checks the module at `linked` and puts it in `folder`. Files that are up to date are left untouched.
-    pub(crate) fn publish(name: &str, linked: &Path, folder: &Path) -> Result<Self> {
-        let module = files::read(linked)?;
-        let commands = wasm::commands(&module).map_err(|problem| Error::invalid(linked, problem))?;
-        let sha256 = files::sha256(&module);
+    /// Checks a module and puts it in `folder`. Files that are up to date are left untouched.
+    pub(crate) fn publish(name: &str, module: &[u8], folder: &Path) -> Result<Self> {
+        let wasm = folder.join(format!("{name}.wasm"));
+        let commands = wasm::commands(module).map_err(|problem| Error::invalid(&wasm, problem))?;
+        let sha256 = files::sha256(module);
         let manifest: String =
             [&sha256].into_iter().chain(&commands).map(|line| format!("{line}\n")).collect();
-        let wasm = folder.join(format!("{name}.wasm"));
-        for (path, contents) in [(&wasm, module), (&wasm.with_extension("manifest"), manifest.into())] {
-            if fs::read(path).ok().as_ref() != Some(&contents) {
+        for (path, contents) in [(&wasm, module), (&wasm.with_extension("manifest"), manifest.as_bytes())] {
+            if fs::read(path).ok().as_deref() != Some(contents) {
                 files::write(path, contents)?;
             }
         }

@@ -1,7 +1,8 @@
 //! Builds Wentle's guest modules, for `cargo xtask` and for the `wentle` crate's build script.
 //!
 //! A [`Builder`] makes the patched standard library, the libc shim and the patched crates, then compiles each
-//! package that declares `[package.metadata.wentle]` against them. It writes only below the target folder:
+//! package that declares `[package.metadata.wentle]` against them. The finished modules are kept
+//! in [`cache_folder`] by a hash of their inputs. All else is written below the target folder:
 //!
 //! | Path | Holds |
 //! |---|---|
@@ -10,11 +11,14 @@
 //! | `guest-build/` | Everything intermediate |
 
 mod builder;
+mod cache;
 mod checks;
+mod compile;
 mod crates;
 mod error;
 mod files;
 mod guest;
+mod inputs;
 mod patch;
 mod shim;
 mod sysroot;
@@ -22,7 +26,10 @@ mod toolchain;
 mod wasm;
 mod workspace;
 
+use std::cell::OnceCell;
+
 pub use builder::Builder;
+pub use cache::cache_folder;
 pub use error::{Error, Result};
 pub use guest::Guest;
 
@@ -31,3 +38,11 @@ const TARGET: &str = "wasm32-wasip1";
 
 /// The folder of the repository that holds the patches and the shim.
 const PATCHES: &str = "sysroot-patches";
+
+/// What `OnceCell::get_or_try_init` will do when it is stable.
+fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

@@ -7,9 +7,8 @@ use crate::error::{Error, Result};
 use crate::{TARGET, files, toolchain};
 
 /// Completes and runs a `cargo build` in the shim's folder. Returns the arguments that link the result.
-pub fn build(mut cargo: Command, work: &Path) -> Result<Vec<String>> {
-    let folder = work.join("shim");
-    cargo.args(["--quiet", "--profile", "lto", "--target", TARGET]).env("CARGO_TARGET_DIR", &folder);
+pub fn build(mut cargo: Command, folder: &Path) -> Result<Vec<String>> {
+    cargo.args(["--quiet", "--profile", "lto", "--target", TARGET]).env("CARGO_TARGET_DIR", folder);
     toolchain::run(&mut cargo, "build the libc shim")?;
     let built = folder.join(TARGET).join("lto/libwentle_libc.a");
     let archive = files::read(&built)?;

@@ -64,8 +64,7 @@ fn build(toolchain: &Toolchain, sources: &Path, scratch: &Path) -> Result<PathBu
 
 /// Flags that keep `folder` and Cargo's home out of the panic messages in a module.
 pub fn hide_paths(folder: &Path) -> Vec<String> {
-    let cargo_home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
-    let cargo_home = cargo_home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    let cargo_home = toolchain::cargo_home();
     let hidden = cargo_home.as_deref().into_iter().chain([folder]);
     let remaps = hidden.map(|path| format!("--remap-path-prefix={}=", path.display()));
     remaps.chain(["--remap-path-scope=object".into()]).collect()

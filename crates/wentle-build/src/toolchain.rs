@@ -91,6 +91,11 @@ pub fn target_libraries(sysroot: &Path) -> PathBuf {
     sysroot.join("lib/rustlib").join(TARGET).join("lib")
 }
 
+/// The folder with Cargo's downloads and the user's settings for it.
+pub fn cargo_home() -> Option<PathBuf> {
+    env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")))
+}
+
 fn pinned_channel(path: &Path) -> Result<String> {
     let text = files::read_text(path)?;
     let channel = text.lines().find_map(|line| line.strip_prefix("channel")?.split('"').nth(1));

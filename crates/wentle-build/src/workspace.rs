@@ -1,19 +1,36 @@
 //! Finds the guest workspaces, their packages and the modules among them.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::error::{Error, Result};
+use crate::error::{At, Error, Result};
 use crate::toolchain::{self, Toolchain};
 use crate::{PATCHES, TARGET};
 
-const WORKSPACES: [&str; 4] = ["guest-shell", "guest-tools", PATCHES, "tests/guests"];
 const MIB: u64 = 1 << 20;
 
-/// The folders of the guest workspaces.
-pub fn all(root: &Path) -> impl Iterator<Item = PathBuf> {
-    WORKSPACES.iter().map(|name| root.join(name)).filter(|folder| folder.join("Cargo.toml").exists())
+/// The top-level folders that hold guest code, in order of name.
+pub fn folders(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut folders = vec![root.join(PATCHES)];
+    for entry in fs::read_dir(root).at(root)? {
+        let entry = entry.at(root)?;
+        if entry.file_name().as_encoded_bytes().starts_with(b"guest-") && entry.path().is_dir() {
+            folders.push(entry.path());
+        }
+    }
+    folders.sort();
+    Ok(folders)
+}
+
+/// Those of the folders that are workspaces. The others hold members of these.
+pub fn all(root: &Path) -> Result<Vec<PathBuf>> {
+    let is_workspace = |folder: &PathBuf| {
+        let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+        manifest.lines().any(|line| line.starts_with("[workspace"))
+    };
+    Ok(folders(root)?.into_iter().filter(is_workspace).collect())
 }
 
 /// A package, as `cargo metadata` describes it.
@@ -22,6 +39,12 @@ pub struct Package(Value);
 /// The members of a workspace.
 pub fn members(toolchain: &Toolchain, workspace: &Path) -> Result<Vec<Package>> {
     packages(toolchain, workspace, &["--no-deps"])
+}
+
+/// The members of a workspace that are modules.
+pub fn modules(toolchain: &Toolchain, workspace: &Path) -> Result<Vec<Module>> {
+    let members = members(toolchain, workspace)?;
+    members.iter().filter(|package| package.is_module()).map(|package| package.module(workspace)).collect()
 }
 
 /// The members of a workspace and all that they depend on, which Cargo downloads for this.
@@ -54,19 +77,19 @@ impl Package {
         Path::new(self.text("manifest_path")).with_file_name("")
     }
 
-    /// The name of the module that this package is, if it is one.
-    pub fn module_name(&self) -> Option<&str> {
-        self.0["metadata"]["wentle"]["module"].as_str()
+    fn is_module(&self) -> bool {
+        self.0["metadata"]["wentle"]["module"].is_string()
     }
 
     /// Reads `[package.metadata.wentle]`.
-    pub fn module(&self, workspace: &Path) -> Result<Module> {
+    fn module(&self, workspace: &Path) -> Result<Module> {
         let invalid = |problem: String| Error::invalid(Path::new(self.text("manifest_path")), problem);
         let mut targets = self.0["targets"].as_array().into_iter().flatten();
         let binary =
             targets.find(|target| target["kind"][0] == "bin").and_then(|target| target["name"].as_str());
         let mut module = Module {
             name: String::new(),
+            package: self.name().into(),
             workspace: workspace.into(),
             folder: self.folder(),
             binary: binary.ok_or_else(|| invalid("a module needs a binary target".into()))?.into(),
@@ -94,9 +117,10 @@ impl Package {
 }
 
 /// A package that becomes a guest module, and how to link it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Module {
     pub name: String,
+    pub package: String,
     pub workspace: PathBuf,
     pub folder: PathBuf,
     pub binary: String,
@@ -118,6 +142,21 @@ mod tests {
         let targets = json!([{ "kind": ["lib"], "name": "library" }, { "kind": ["bin"], "name": "binary" }]);
         let package = json!({ "manifest_path": "m/Cargo.toml", "targets": targets, "metadata": { "wentle": settings } });
         Package(package).module(Path::new("."))
+    }
+
+    #[test]
+    fn workspaces_are_the_guest_folders_that_declare_one() {
+        let root = tempfile::tempdir().unwrap();
+        for (folder, manifest) in [
+            ("guest-b", "[package]\n[workspace]\n"),
+            ("guest-a", "[workspace]\n"),
+            ("guest-member", "[package]\nworkspace = '../guest-a'\n"),
+            ("guest-members/one", "[package]\n"),
+            ("other", "[workspace]\n"),
+        ] {
+            crate::files::write(&root.path().join(folder).join("Cargo.toml"), manifest).unwrap();
+        }
+        assert_eq!(all(root.path()).unwrap(), ["guest-a", "guest-b"].map(|name| root.path().join(name)));
     }
 
     #[test]

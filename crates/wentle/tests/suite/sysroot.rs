@@ -1,4 +1,4 @@
-//! Ordinary Rust code works in a guest.
+//! The guests' build: ordinary Rust code works in a guest, and what is built stays out of its reach.
 
 use std::path::Path;
 
@@ -14,4 +14,10 @@ async fn the_proof_guest_passes_every_check() {
     let checks = stdout(&sandbox, "proof --list").await;
     assert!(checks.lines().any(|check| check == "descriptor-three"));
     assert_eq!(stdout(&sandbox, "proof").await, checks.replace('\n', ": ok\n"));
+}
+
+#[test]
+fn built_guests_are_kept_where_no_sandbox_can_write() {
+    let kept = wentle_build::cache_folder().unwrap();
+    assert!(wentle_wasm::Cache::usual_folders().any(|denied| kept.starts_with(denied)), "{}", kept.display());
 }
