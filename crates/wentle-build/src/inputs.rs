@@ -9,7 +9,8 @@ use crate::{files, toolchain, workspace};
 
 /// What the guests use from the host's side of the repository. `wentle-abi` inherits from the top `Cargo.toml`, and
 /// this crate holds every flag.
-const SHARED: [&str; 4] = ["Cargo.toml", "crates/wentle-abi", "crates/wentle-build", "rust-toolchain.toml"];
+const SHARED: [&str; 5] =
+    ["Cargo.toml", "crates/wentle-abi", "crates/wentle-base85", "crates/wentle-build", "rust-toolchain.toml"];
 
 /// The files and folders of a repository that its modules are built from.
 pub fn sources(root: &Path) -> Result<Vec<PathBuf>> {
