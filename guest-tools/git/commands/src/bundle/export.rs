@@ -131,7 +131,7 @@ impl Side {
 
     /// Whether `ancestor` is `commit` or comes before it.
     fn leads_to(&self, commit: ObjectId, ancestor: ObjectId) -> Result<bool> {
-        if !self.objects.find(ancestor)?.is_some_and(|object| object.kind == Kind::Commit) {
+        if self.objects.find(ancestor)?.is_none_or(|object| object.kind != Kind::Commit) {
             return Ok(false);
         }
         let oldest = self.objects.commit(ancestor)?.committer.time.seconds.saturating_sub(CLOCK_SKEW);
