@@ -202,7 +202,7 @@ impl Copier {
             AtTarget::Replaced => None,
         };
         let Some(output) = output else {
-            let draft = Draft::new(target, mode & !mode::umask(), from.is_file().then(|| from.len()));
+            let draft = Draft::new(target, mode & !mode::umask(), from.is_file().then_some(from.len()));
             let mut draft = draft.failed("cannot create regular file", target)?;
             if has_data {
                 self.copy_buffer.copy(from, (source, input), (target, &mut draft))?;
