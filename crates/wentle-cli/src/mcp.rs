@@ -33,8 +33,7 @@ pub fn run(runtime: &Runtime, flags: Mcp) -> Result<u8> {
 }
 
 async fn serve(runtime: &Runtime, flags: Mcp) -> Result<u8> {
-    let endings =
-        signals::USUAL.into_iter().chain(signals::unusual()).filter(|number| !signals::is_ignored(*number));
+    let endings = signals::USUAL.into_iter().chain(signals::unusual());
     let mut endings =
         endings.map(|number| signal(SignalKind::from_raw(number))).collect::<Result<Vec<_>, _>>()?;
 

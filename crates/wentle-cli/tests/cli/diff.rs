@@ -233,7 +233,11 @@ fn a_patch_can_go_to_a_stream() {
 fn any_signal_leaves_the_patch_even_if_nobody_reads_the_output() {
     for signal in [Signal::TERM, Signal::INT, Signal::HUP, Signal::XCPU, Signal::VTALARM] {
         let project = Project::new();
-        let (mut child, mut output) = start(&mut project.script("echo x >> a; seq 1000000000"));
+        let script = project.script("echo x >> a; seq 1000000000");
+        // Tests that were started in the background have SIGINT ignored, and so would their children.
+        let mut command = Command::new("env");
+        command.arg("--default-signal").arg(script.get_program()).args(script.get_args());
+        let (mut child, mut output) = start(command.current_dir(&project.0));
         output.read_line(&mut String::new()).unwrap();
         // Once the pipe is full, the program is stuck writing to it.
         while rustix::io::ioctl_fionread(output.get_ref()).unwrap() < 32 << 10 {
