@@ -61,6 +61,11 @@ pub(super) fn taken_export(
     repository: Option<&Repository>,
 ) -> Option<usize> {
     let is_untouched = host.equals(&record.base);
+    // The owner may have applied an export and then changed the same lines. Only git knows that.
+    let stored = |export: &Export| {
+        let repository = repository.filter(|it| export.was_new_to_git && it.has_staged_since(export.at))?;
+        Some((repository, export.state.blob()?.id().filter(|id| repository.has_loose(id))?))
+    };
     let is_taken = |export: &Export| {
         let merged =
             if is_untouched { Some(export.state.clone()) } else { merge(&record.base, &export.state, host) };
@@ -70,11 +75,7 @@ pub(super) fn taken_export(
         {
             return true;
         }
-        // The owner may have applied it and then changed the same lines. Only git knows that.
-        let staged = repository.filter(|it| export.was_new_to_git && it.has_staged_since(export.at));
-        let staged =
-            staged.and_then(|it| Some((it, export.state.blob()?.id().filter(|id| it.has_loose(id))?)));
-        staged.is_some_and(|(repository, id)| merged.is_none() || repository.index_has(path, &id))
+        stored(export).is_some_and(|(repository, id)| merged.is_none() || repository.index_has(path, &id))
             || merged.is_none() && is_converted(&export.state, host)
     };
     let distance = |export: &Export| match (
@@ -87,10 +88,14 @@ pub(super) fn taken_export(
     };
     let offers =
         record.exports.iter().enumerate().rev().filter(|(_, export)| !export.state.equals(&record.base));
-    offers
-        .filter(|(_, export)| is_taken(export))
-        .min_by_key(|(_, export)| distance(export))
-        .map(|(index, _)| index)
+    let (closest, _) =
+        offers.filter(|(_, export)| is_taken(export)).min_by_key(|(_, export)| distance(export))?;
+    // The owner's edit of a later one may have made it look like an earlier.
+    Some(
+        (closest + 1..record.exports.len())
+            .rfind(|&later| stored(&record.exports[later]).is_some())
+            .unwrap_or(closest),
+    )
 }
 
 /// Whether the host's text has some of an export's edits and lacks others. The owner has then undone those, or

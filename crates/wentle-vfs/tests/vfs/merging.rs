@@ -126,6 +126,19 @@ fn removing_a_new_file_that_the_owner_has_taken_and_changed_is_a_conflict() {
 }
 
 #[test]
+fn a_committed_patch_is_not_mistaken_for_an_earlier_one_that_the_owners_edit_resembles() {
+    let (host, vfs) = start(&["file"]);
+    edit(&vfs, "file", "1", "first");
+    export(&vfs);
+    edit(&vfs, "file", "5", "second");
+    hand_over(&vfs, &host);
+    host.commit();
+    edit_on_host(&host, "file", "second", "5");
+    host.commit();
+    assert_eq!((export(&vfs).0, vfs.changes()), (String::new(), vec![]));
+}
+
+#[test]
 fn going_back_to_the_committed_text_is_not_mistaken_for_an_applied_patch() {
     let (host, vfs) = start(&["file"]);
     edit_on_host(&host, "file", "3", "uncommitted");
