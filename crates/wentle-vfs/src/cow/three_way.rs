@@ -61,9 +61,12 @@ pub(super) fn taken_export(
     repository: Option<&Repository>,
 ) -> Option<usize> {
     let is_untouched = host.equals(&record.base);
+    let changes_bytes = |export: &Export| !export.state.has_same_bytes(&record.base);
     // The owner may have applied an export and then changed the same lines. Only git knows that.
     let stored = |export: &Export| {
-        let repository = repository.filter(|it| export.was_new_to_git && it.has_staged_since(export.at))?;
+        let repository = repository
+            .filter(|_| changes_bytes(export))
+            .filter(|it| export.was_new_to_git && it.has_staged_since(export.at))?;
         Some((repository, export.state.blob()?.id().filter(|id| repository.has_loose(id))?))
     };
     let is_taken = |export: &Export| {
@@ -71,31 +74,29 @@ pub(super) fn taken_export(
             if is_untouched { Some(export.state.clone()) } else { merge(&record.base, &export.state, host) };
         if let Some(merged) = merged.as_ref().filter(|_| !is_untouched)
             && merged.has_same_bytes(host)
-            && merged.is_executable() == host.is_executable()
+            && (changes_bytes(export) || merged.is_executable() == host.is_executable())
         {
             return true;
         }
         stored(export).is_some_and(|(repository, id)| merged.is_none() || repository.index_has(path, &id))
             || merged.is_none() && is_converted(&export.state, host)
     };
-    let distance = |export: &Export| match (
-        export.state.has_same_bytes(host),
-        as_text(&export.state).zip(as_text(host)),
-    ) {
-        (true, _) => usize::from(export.state.is_executable() != host.is_executable()),
-        (false, Some((ours, theirs))) => 1 + text::distance(&ours, &theirs),
-        (false, None) => usize::MAX,
+    let distance = |export: &Export| {
+        let lines = match as_text(&export.state).zip(as_text(host)) {
+            _ if export.state.has_same_bytes(host) => 0,
+            Some((ours, theirs)) => 1 + text::distance(&ours, &theirs),
+            None => usize::MAX,
+        };
+        (lines, export.state.is_executable() != host.is_executable())
     };
     let offers =
         record.exports.iter().enumerate().rev().filter(|(_, export)| !export.state.equals(&record.base));
-    let (closest, _) =
+    let (closest, taken) =
         offers.filter(|(_, export)| is_taken(export)).min_by_key(|(_, export)| distance(export))?;
     // The owner's edit of a later one may have made it look like an earlier.
-    Some(
-        (closest + 1..record.exports.len())
-            .rfind(|&later| stored(&record.exports[later]).is_some())
-            .unwrap_or(closest),
-    )
+    let is_later_one =
+        |export: &Export| !export.state.has_same_bytes(&taken.state) && stored(export).is_some();
+    Some(record.exports.iter().rposition(is_later_one).map_or(closest, |later| later.max(closest)))
 }
 
 /// Whether the host's text has some of an export's edits and lacks others. The owner has then undone those, or

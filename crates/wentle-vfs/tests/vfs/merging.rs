@@ -139,6 +139,16 @@ fn a_committed_patch_is_not_mistaken_for_an_earlier_one_that_the_owners_edit_res
 }
 
 #[test]
+fn the_owners_commit_of_a_file_does_not_take_a_change_of_its_mode() {
+    let (host, vfs) = start(&["script"]);
+    edit_on_host(&host, "script", "1", "uncommitted");
+    vfs.set_mode("/work/script", 0o755).unwrap();
+    export(&vfs);
+    host.commit();
+    assert!(export(&vfs).0.contains("new mode 100755"));
+}
+
+#[test]
 fn going_back_to_the_committed_text_is_not_mistaken_for_an_applied_patch() {
     let (host, vfs) = start(&["file"]);
     edit_on_host(&host, "file", "3", "uncommitted");
