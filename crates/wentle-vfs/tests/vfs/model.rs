@@ -309,7 +309,8 @@ impl World {
             self.check(!on_host.contains(place), &format!("{place:?} is removed"));
         }
         let again = self.publish();
-        self.check(self.patch.is_empty() && again == left_out, "nothing is offered twice");
+        // A mode that the sandbox set back to its base only becomes a change once the base has moved.
+        self.check(!self.patch.contains("\nindex ") && again == left_out, "no contents are offered twice");
     }
 
     fn check(&self, holds: bool, claim: &str) {
