@@ -34,6 +34,9 @@ def assert_works(process):
 def cached(home):
     """The cache's modules, with what would show that one had been written again."""
     files = [path for path in (home / ".cache/wentle").iterdir() if path.stat().st_size > 0]
+    # A checksum file also records when its module was last verified.
+    files = [path for path in files if path.suffix != ".crc"]
+    assert files
     return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in files}
 
 
