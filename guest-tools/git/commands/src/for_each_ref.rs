@@ -3,7 +3,8 @@
 use git_repo::gix_glob::wildmatch;
 use git_repo::{Args, BString, Repo, Result, paths};
 
-use crate::shared::listing::{Listing, listing_help};
+use crate::shared::listing::Listing;
+use crate::shared::listing_help;
 
 pub const USAGE: &str = concat!(
     "List references in a chosen format\n\n",

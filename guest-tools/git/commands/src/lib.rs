@@ -31,7 +31,6 @@ mod restore;
 mod rev_list;
 mod rev_parse;
 mod rm;
-mod shared;
 mod shortlog;
 mod show;
 mod show_ref;
@@ -46,4 +45,5 @@ mod update_ref;
 
 pub use bundle::export::export;
 pub use dispatch::git;
+use git_shared as shared;
 pub use survey::survey;

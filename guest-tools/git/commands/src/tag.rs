@@ -5,7 +5,8 @@ use git_repo::gix_glob::wildmatch;
 use git_repo::refs::{self, Expect, TAGS};
 use git_repo::{Args, BString, Context, Error, Kind, ObjectId, Repo, Result, Role, Signature, fatal, report};
 
-use crate::shared::listing::{Listing, listing_help};
+use crate::shared::listing::Listing;
+use crate::shared::listing_help;
 use crate::shared::message::{self, Cleanup, Given};
 use crate::shared::{revision, say};
 

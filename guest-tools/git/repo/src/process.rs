@@ -7,6 +7,31 @@ use command::{OsStrExt, OsStringExt};
 
 use crate::{BString, config};
 
+/// The variables that say where this repository is, and mean nothing in another.
+pub const LOCAL_VARIABLES: [&str; 15] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_CONFIG_COUNT",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_GRAFT_FILE",
+    "GIT_INDEX_FILE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_PREFIX",
+    "GIT_SHALLOW_FILE",
+    "GIT_COMMON_DIR",
+];
+
+/// Readies `command` to run in another repository. It keeps the settings of `git -c`.
+pub fn leave_repository(command: &mut Command) -> &mut Command {
+    let dropped = LOCAL_VARIABLES.iter().filter(|name| !name.starts_with("GIT_CONFIG_"));
+    dropped.fold(command, |command, name| command.env_remove(name))
+}
+
 /// The value of an environment variable.
 pub fn variable(name: &str) -> Option<BString> {
     std::env::var_os(name).map(|value| value.into_vec().into())

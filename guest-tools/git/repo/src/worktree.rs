@@ -284,9 +284,7 @@ impl<'a> Worktree<'a> {
         }
         let mut command = Command::new("git");
         command.args(["status", "--porcelain=2"]).current_dir(command::path(path)).stderr(Stdio::inherit());
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"] {
-            command.env_remove(name);
-        }
+        crate::process::leave_repository(&mut command);
         let output = command.output().ok().filter(|output| output.status.success());
         let output = output
             .ok_or_else(|| fatal!("'git status --porcelain=2' failed in submodule {}", path.as_bstr()))?;

@@ -7,7 +7,8 @@ use git_repo::refs::{self, Expect, HEADS, REMOTES, Target};
 use git_repo::{Args, BString, ByteSlice, Error, NULL_ID, ObjectId, Repo, Result, fatal, report};
 
 use crate::shared::branches::{self, Track, Upstream};
-use crate::shared::listing::{Listing, listing_help};
+use crate::shared::listing::Listing;
+use crate::shared::listing_help;
 use crate::shared::{misuse, revision, say};
 
 pub const USAGE: &str = concat!(

@@ -12,6 +12,7 @@ use git_repo::{
     Args, BString, ByteSlice, EMPTY_TREE, Error, ObjectId, Pathspec, Repo, Result, fatal, report,
 };
 
+use crate::shared::operation::{AUTOSTASH, STASH, keep_autostash};
 use crate::shared::switch::{Creation, Destination, Switch};
 use crate::shared::{revision, say};
 
@@ -25,10 +26,6 @@ usage: git stash [push] [-u | -a] [-k] [-S] [-q] [-m <message>] [--] [<pathspec>
    or: git stash list [<log-options>]
    or: git stash (clear | drop [-q] [<stash>] | branch <branch> [<stash>])
 ";
-
-const STASH: &[u8] = b"refs/stash";
-/// The changes that a merge put aside.
-const AUTOSTASH: &[u8] = b"MERGE_AUTOSTASH";
 
 pub fn run(args: Args) -> Result<u8> {
     let mut words = args.into_words();
@@ -86,16 +83,6 @@ pub fn apply_autostash(repo: &Repo) -> Result<()> {
         return keep_autostash(repo, "Applying autostash resulted in conflicts.");
     }
     report::note("Applied autostash.");
-    repo.delete_ref(AUTOSTASH, Expect::Any)
-}
-
-/// Makes a stash of the changes that a merge put aside, if there are any, and says `why`.
-pub fn keep_autostash(repo: &Repo, why: &str) -> Result<()> {
-    let Some(id) = repo.refs.resolve(AUTOSTASH)? else { return Ok(()) };
-    repo.update_ref(STASH, id, Expect::Any, b"autostash")?;
-    report::note(format_args!(
-        "{why}\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time."
-    ));
     repo.delete_ref(AUTOSTASH, Expect::Any)
 }
 

@@ -1,6 +1,7 @@
 //! What several of the commands that change a repository have in common.
 
 pub mod branches;
+pub mod editor;
 pub mod hooks;
 pub mod listing;
 pub mod message;
@@ -15,6 +16,7 @@ pub mod transition;
 pub mod update;
 
 /// Writes the pieces, as [`git_diff::put`] takes them, to standard output.
+#[macro_export]
 macro_rules! say {
     ($($piece:expr),+ $(,)?) => {{
         let mut text = Vec::new();
@@ -22,7 +24,6 @@ macro_rules! say {
         command::Output::stdout().put(&text).map_err(git_repo::Error::from)
     }};
 }
-pub(crate) use say;
 
 /// `one` or `many`, as `count` needs.
 pub fn plural<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {

@@ -8,8 +8,11 @@ use git_repo::{ByteSlice, Drafts, FileState, Layout, TreeEntry, Worktree, report
 /// Why the files are changing, which decides the words of a refusal.
 #[derive(Clone, Copy)]
 pub enum Purpose {
+    /// `checkout` or `switch`.
     Checkout,
+    /// A merge.
     Merge,
+    /// `reset`, or plumbing.
     Reset,
 }
 
@@ -26,7 +29,9 @@ enum Loss {
 /// Changes to make to both the index and the work tree.
 #[derive(Default)]
 pub struct Transition {
+    /// The new versions.
     pub writes: Vec<Entry>,
+    /// The paths that go.
     pub removals: Vec<BString>,
     /// Whether even the files that a sparse checkout leaves out are written, and lose skip-worktree.
     pub writes_skipped: bool,

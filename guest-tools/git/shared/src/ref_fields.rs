@@ -7,16 +7,20 @@ use git_repo::{BString, ByteSlice, Error, Kind, ObjectId, Repo, Result, Signatur
 
 use super::branches::{self, Divergence};
 
+/// A reference that is to be shown.
 pub struct Reference {
     /// Its full name.
     pub name: BString,
+    /// Its value.
     pub id: ObjectId,
 }
 
 /// A field's text, and the number that it sorts by, if it has one.
 #[derive(Default)]
 pub struct Value {
+    /// The text.
     pub text: BString,
+    /// The number.
     pub number: Option<i64>,
 }
 

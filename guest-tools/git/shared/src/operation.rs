@@ -2,15 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use git_repo::refs::{HEADS, REMOTES, TAGS};
-use git_repo::{BString, ByteSlice, Kind, ObjectId, Repo, Result, files};
+use git_repo::refs::{Expect, HEADS, REMOTES, TAGS};
+use git_repo::{BString, ByteSlice, Kind, ObjectId, Repo, Result, files, report};
+
+/// The reference whose log is the list of stashes.
+pub const STASH: &[u8] = b"refs/stash";
+/// The changes that a merge put aside.
+pub const AUTOSTASH: &[u8] = b"MERGE_AUTOSTASH";
 
 /// The operations that are under way.
 pub struct Operations {
     /// The commits being merged into `HEAD`.
     pub merging: Vec<ObjectId>,
+    /// The commit being cherry-picked.
     pub picking: Option<ObjectId>,
+    /// The commit being reverted.
     pub reverting: Option<ObjectId>,
+    /// The rebase.
     pub rebase: Option<Rebase>,
     /// Whether `git am` has stopped.
     pub applying: bool,
@@ -18,15 +26,20 @@ pub struct Operations {
     pub bisecting: Option<BString>,
 }
 
+/// A rebase that has stopped.
 pub struct Rebase {
+    /// Where its state is.
     pub directory: PathBuf,
     /// The short name of the branch, unless `HEAD` was detached.
     pub branch: Option<BString>,
+    /// The short name of the new base.
     pub onto: BString,
+    /// Whether it has a list of commands.
     pub is_interactive: bool,
 }
 
 impl Operations {
+    /// Those of this work tree.
     pub fn read(repo: &Repo) -> Result<Self> {
         let file = |name| repo.git_dir.join(name);
         let merging = files::read(&file("MERGE_HEAD"))?.unwrap_or_default();
@@ -70,7 +83,17 @@ fn read_name(repo: &Repo, path: &Path) -> Result<Option<BString>> {
 /// Aborts a merge, cherry-pick or revert. The changes that a merge put aside become a stash.
 pub fn finish(repo: &Repo) -> Result<()> {
     forget(repo)?;
-    crate::stash::keep_autostash(repo, "Autostash exists; creating a new stash entry.")
+    keep_autostash(repo, "Autostash exists; creating a new stash entry.")
+}
+
+/// Makes a stash of the changes that a merge put aside, if there are any, and says `why`.
+pub fn keep_autostash(repo: &Repo, why: &str) -> Result<()> {
+    let Some(id) = repo.refs.resolve(AUTOSTASH)? else { return Ok(()) };
+    repo.update_ref(STASH, id, Expect::Any, b"autostash")?;
+    report::note(format_args!(
+        "{why}\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time."
+    ));
+    repo.delete_ref(AUTOSTASH, Expect::Any)
 }
 
 /// Forgets that a merge, cherry-pick or revert is under way.

@@ -36,6 +36,7 @@ const ORPHANS_SHOWN: usize = 4;
 /// How a branch is to be made.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Creation {
+    /// It must not exist.
     New,
     /// It may exist already.
     Forced,
@@ -47,6 +48,7 @@ pub enum Creation {
 pub struct Destination {
     /// As messages and the log call it.
     pub name: BString,
+    /// The commit.
     pub id: ObjectId,
     /// The full name, if it is a local branch.
     pub branch: Option<BString>,
@@ -66,14 +68,22 @@ struct Plan {
     upstream: Option<Upstream>,
 }
 
+/// How to move `HEAD`.
 #[derive(Default)]
 pub struct Switch {
+    /// The short name of a branch to make.
     pub create: Option<(BString, Creation)>,
+    /// Whether to leave `HEAD` on no branch.
     pub detach: bool,
+    /// Whether to throw local changes away.
     pub force: bool,
+    /// Whether to say nothing.
     pub quiet: bool,
+    /// What a new branch follows.
     pub track: Track,
+    /// Whether a remote's branch is not to be taken for a missing local one.
     pub no_guess: bool,
+    /// Whether a branch may be checked out twice.
     pub ignore_other_worktrees: bool,
     /// Whether the command is `switch`, whose orphan branches start with no files.
     pub is_switch: bool,

@@ -11,6 +11,7 @@ use super::ref_fields::{Reference, Value};
 use super::{revision, say};
 
 /// The help for [`Listing::take`].
+#[macro_export]
 macro_rules! listing_help {
     () => {
         "    --contains, --no-contains, --merged, --no-merged [<commit>], --points-at <object>
@@ -18,7 +19,6 @@ macro_rules! listing_help {
 "
     };
 }
-pub(crate) use listing_help;
 
 /// Expands `%%`, `%(field)`, and two hexadecimal digits after `hex`.
 pub fn expand(
@@ -58,7 +58,9 @@ pub struct Listing {
     sort: Vec<BString>,
     ignore_case: bool,
     omit_empty: bool,
+    /// The value of `--format`.
     pub format: Option<BString>,
+    /// What `--color` or `--no-color` says.
     pub colour: Option<bool>,
 }
 

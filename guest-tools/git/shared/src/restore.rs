@@ -10,8 +10,10 @@ use super::{hooks, three_way};
 /// What to do with a path that is in conflict.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Conflicts {
+    /// Fail.
     #[default]
     Refuse,
+    /// Leave it, with a warning.
     Skip,
     /// Write our version (2) or theirs (3).
     Stage(u8),
@@ -19,14 +21,18 @@ pub enum Conflicts {
     Merge,
 }
 
+/// What to copy, and where to.
 #[derive(Default)]
 pub struct Restore {
     /// The tree to copy from, if not the index.
     pub source: Option<ObjectId>,
+    /// Whether the index changes.
     pub to_index: bool,
+    /// Whether the work tree changes.
     pub to_worktree: bool,
     /// Whether paths that the source lacks stay.
     pub overlay: bool,
+    /// What to do with a path in conflict.
     pub conflicts: Conflicts,
 }
 

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use git_history::message::trailer_block;
-use git_repo::process::{self, variable};
-use git_repo::{Args, BString, ByteSlice, ByteVec, Context, Error, Repo, Result, fatal, report};
+use git_repo::{Args, BString, ByteSlice, ByteVec, Context, Error, Repo, Result, fatal};
 
 use super::paths::read_input;
 
@@ -29,6 +28,7 @@ impl Given {
         Ok(true)
     }
 
+    /// The message, if one was given.
     pub fn read(&self, repo: &Repo) -> Result<Option<BString>> {
         match (&self.file, self.paragraphs.is_empty()) {
             (Some(_), false) => Err(super::incompatible("-m", "-F")),
@@ -60,6 +60,7 @@ fn end_line(text: &mut BString) {
 /// What is taken out of a message.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cleanup {
+    /// Nothing.
     Verbatim,
     /// Blanks at the ends of lines, and extra blank lines.
     Whitespace,
@@ -82,6 +83,7 @@ impl Cleanup {
         }
     }
 
+    /// `text`, cleaned up.
     pub fn apply(self, repo: &Repo, text: &[u8]) -> BString {
         let text = match self {
             Self::Verbatim => return text.into(),
@@ -105,11 +107,13 @@ impl Cleanup {
     }
 }
 
+/// What starts a comment line.
 pub fn comment_start(repo: &Repo) -> &[u8] {
     let configured = repo.config.string("core.commentString").or(repo.config.string("core.commentChar"));
     configured.filter(|start| *start != "auto" && !start.is_empty()).map_or(b"#", |start| start)
 }
 
+/// `text`, up to the line with the [`SCISSORS`].
 pub fn before_scissors<'a>(repo: &Repo, text: &'a [u8]) -> &'a [u8] {
     let line = [comment_start(repo), SCISSORS.as_bytes()].concat();
     &text[..text.lines_with_terminator().take_while(|other| *other != line).map(<[u8]>::len).sum()]
@@ -133,20 +137,8 @@ pub fn add_trailer(message: &mut BString, trailer: &[u8]) {
     message.push(b'\n');
 }
 
-/// Lets the user edit the file `path`.
+/// Lets the user edit the message in the file `path`.
 pub fn edit(repo: &Repo, path: &Path) -> Result<()> {
-    let is_dumb = variable("TERM").is_none_or(|terminal| terminal == "dumb");
-    let editor = variable("GIT_EDITOR")
-        .or_else(|| repo.config.string("core.editor").map(BString::from))
-        .or_else(|| variable("VISUAL").filter(|_| !is_dumb))
-        .or_else(|| variable("EDITOR"));
-    match editor {
-        Some(editor) if process::shell(&editor).arg(path).status().is_ok_and(|status| status.success()) => {
-            return Ok(());
-        }
-        Some(editor) => report::error(format_args!("there was a problem with the editor '{editor}'")),
-        None if is_dumb => report::error("Terminal is dumb, but EDITOR unset"),
-        None => report::error("there is no default editor, and EDITOR is unset"),
-    }
-    Err(Error::plain("Please supply the message using either -m or -F option.", 1))
+    super::editor::edit(repo, path)
+        .map_err(|_| Error::plain("Please supply the message using either -m or -F option.", 1))
 }

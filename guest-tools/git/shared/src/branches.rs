@@ -11,10 +11,13 @@ use super::{plural, revision, say};
 
 /// A work tree of the repository.
 pub struct Checkout {
+    /// Its top.
     pub path: PathBuf,
+    /// The directory with its `HEAD`.
     pub git_dir: PathBuf,
     /// The full name of the branch that it has checked out, or is rebasing.
     pub branch: BString,
+    /// Whether it is rebasing that branch.
     pub is_rebasing: bool,
 }
 
@@ -87,7 +90,9 @@ pub enum Track {
     /// As `branch.autoSetupMerge` says: usually if that is a remote's.
     #[default]
     Usual,
+    /// It follows nothing.
     Never,
+    /// It follows that one.
     Direct,
     /// It follows what that one follows.
     Inherit,
@@ -123,6 +128,7 @@ impl Upstream {
         Ok(repo.tracked_by(&full).or_else(local).map(|(remote, branch)| Self { remote, branch }))
     }
 
+    /// The error for a `name` that cannot be followed.
     pub fn not_a_branch(name: &[u8]) -> Error {
         fatal!("cannot set up tracking information; starting point '{}' is not a branch", name.as_bstr())
     }

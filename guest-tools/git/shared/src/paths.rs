@@ -16,6 +16,7 @@ pub fn read_input_anywhere(repo: Option<&Repo>, name: &[u8]) -> io::Result<Vec<u
     if name == b"-" { read_stdin() } else { std::fs::read(file) }
 }
 
+/// All of standard input.
 pub fn read_stdin() -> io::Result<Vec<u8>> {
     let mut data = Vec::new();
     io::stdin().read_to_end(&mut data)?;

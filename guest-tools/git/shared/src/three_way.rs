@@ -18,6 +18,7 @@ type Sides = [Option<Version>; 3];
 /// The usual names of the three sides, in conflict markers.
 pub const LABELS: [&str; 3] = ["base", "ours", "theirs"];
 
+/// The outcome of a merge.
 #[derive(Default)]
 pub struct Merged {
     /// What the work tree is to hold, conflict markers included.
