@@ -19,7 +19,7 @@ pub use imports::*;
 #[cfg(target_arch = "wasm32")]
 mod imports {
     use crate::fs::{Stat, StatFs, Timestamp};
-    use crate::process::{Exec, Fork, ProcessInfo, Rlimit};
+    use crate::process::{Exec, Fork, ProcessInfo, Rlimit, Timer};
     use crate::tty::{Termios, WindowSize};
 
     // Every name has a prefix so that the linker cannot confuse it with libc's function of that name.
@@ -111,10 +111,45 @@ mod imports {
         /// Reads a [`Resource`](crate::process::Resource) limit into `old`, then sets it unless `new` is null.
         pub fn sys_rlimit(resource: u32, new: *const Rlimit, old: *mut Rlimit) -> i32;
 
+        /// Starts a thread at [`THREAD_ENTRY`](crate::process::THREAD_ENTRY), with its stack pointer at `stack` and
+        /// the caller's signal mask, and returns its id. It does not run before this call has returned. `ENOSYS`
+        /// unless the module is [threaded](crate::process::SHARED_MEMORY).
+        pub fn sys_thread_spawn(stack: u32, argument: u32) -> i32;
+        /// Ends this thread. Then, unless `clear` is null, stores 0 there and wakes one thread that waits on it. When
+        /// the last thread ends so, the process exits with 0.
+        pub fn sys_thread_exit(clear: *mut u32) -> !;
+        /// Returns this thread's id. The first thread's is the pid.
+        pub safe fn sys_thread_id() -> i32;
+        /// Sends a signal to a thread of this process. Signal 0 only checks that the thread exists.
+        pub safe fn sys_thread_kill(thread: i32, signal: u32) -> i32;
+        /// Sleeps until it is woken, if `address` holds `expected`; otherwise `EAGAIN`. `ETIMEDOUT` after `nanos`,
+        /// unless that is negative.
+        pub fn sys_futex_wait(address: *const u32, expected: u32, nanos: i64) -> i32;
+        /// Wakes up to `count` of the threads that wait on `address`, oldest first, and returns how many.
+        pub fn sys_futex_wake(address: *const u32, count: u32) -> i32;
+        /// Does for a threaded module what `memory.grow` does for others, and returns the old number of pages.
+        pub safe fn sys_memory_grow(pages: u32) -> i32;
+
+        /// As `pthread_sigmask(3)`. Either pointer may be null. A blocked signal stays pending, whatever its
+        /// disposition. The mask is kept across `exec`, and a child inherits it.
+        pub fn sys_signal_mask(how: u32, set: *const u64, old: *mut u64) -> i32;
+        /// Takes one caught signal and returns its number, or 0. Those sent to this thread come first, and then the
+        /// lowest. `sender`, unless null, gets the sender's pid, or 0 for the kernel. It is cheap enough to call after
+        /// every other call.
+        pub fn sys_take_signal(sender: *mut u32) -> i32;
+        /// As `sigpending(2)`.
+        pub fn sys_pending_signals(set: *mut u64) -> i32;
+        /// As `sigtimedwait(2)`, with no timeout if `nanos` is negative. `sender` is as for [`sys_take_signal`].
+        pub fn sys_wait_signal(set: *const u64, nanos: i64, sender: *mut u32) -> i32;
+        /// As `setitimer(2)`. Either pointer may be null. Timers are kept across `exec`, and a child has none.
+        pub fn sys_timer(which: u32, new: *const Timer, old: *mut Timer) -> i32;
+
         /// As `tcgetattr(3)`; `ENOTTY` is how to tell that a descriptor is no terminal.
         pub fn sys_tcgetattr(fd: i32, modes: *mut Termios) -> i32;
         /// As `tcsetattr(3)`.
         pub fn sys_tcsetattr(fd: i32, when: u32, modes: *const Termios) -> i32;
+        /// As `tcflush(3)`.
+        pub safe fn sys_tcflush(fd: i32, queue: u32) -> i32;
         /// As `tcgetwinsize(3)`.
         pub fn sys_tcgetwinsize(fd: i32, size: *mut WindowSize) -> i32;
         /// As `tcsetwinsize(3)`.

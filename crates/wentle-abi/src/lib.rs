@@ -18,7 +18,7 @@ mod signal;
 pub mod tty;
 
 pub use errno::Errno;
-pub use signal::{Disposition, Signal, SignalSet};
+pub use signal::{Disposition, MaskChange, Signal, SignalSet};
 
 /// The import module of the calls beyond WASI.
 pub const IMPORT_MODULE: &str = "wentle";

@@ -12,6 +12,21 @@ pub const FORK_ENTRY: &str = "wentle_fork_entry";
 /// The exported global that holds the shadow stack's pointer.
 pub const STACK_POINTER: &str = "__stack_pointer";
 
+/// The module and name under which a *threaded* module imports a shared memory. Each of its threads is an instance on
+/// that memory. It exports [`THREAD_ENTRY`], [`SIGNAL_ENTRY`], [`STACK_POINTER`] and [`TLS_BASE`], and asks the kernel
+/// where others would use `memory.grow` or `memory.atomic.wait`.
+pub const SHARED_MEMORY: (&str, &str) = ("env", "memory");
+
+/// The export at which a thread starts: `fn(argument: u32)`. If it returns, the thread ends.
+pub const THREAD_ENTRY: &str = "wentle_thread_entry";
+
+/// The export that takes caught signals and runs their handlers: `fn()`. It is called for a thread that computes
+/// without taking them, as that thread, on an instance of its own whose stack continues the interrupted one.
+pub const SIGNAL_ENTRY: &str = "wentle_signal_entry";
+
+/// The exported global that holds the address of a thread's own variables.
+pub const TLS_BASE: &str = "__tls_base";
+
 /// The most bytes of arguments and environment together, as on Linux with its default stack.
 pub const ARG_MAX: usize = 2 << 20;
 
@@ -83,6 +98,12 @@ impl Action {
     /// Be a filter of the command's output, as a shell's `>( )` is: the command waits until it has dealt with what
     /// was written to the pipe on descriptor `a`.
     pub const FILTER: u32 = 8;
+    /// Close the descriptors from `a` to `b`, both included.
+    pub const CLOSE_RANGE: u32 = 9;
+    /// Set the umask to `a`.
+    pub const UMASK: u32 = 10;
+    /// Block just the signals in the set whose low half is `a` and whose high half is `b`.
+    pub const SIGNAL_MASK: u32 = 11;
 }
 
 /// What `fork` copies and does. The child gets the live stack, the writable data and the heap.
@@ -183,29 +204,62 @@ pub struct ProcessInfo {
 }
 
 /// A limit that `rlimit` reads and lowers. The sandbox's limits are the ceiling.
+///
+/// Five are enforced. The kernel only remembers the others, which `getrlimit(2)` describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
+#[allow(missing_docs, reason = "getrlimit(2) documents the rest")]
 pub enum Resource {
     /// Seconds of CPU.
-    Cpu = 0,
+    Cpu,
     /// Bytes in one file.
-    FileSize = 1,
+    FileSize,
+    Data,
+    Stack,
+    CoreSize,
+    ResidentSet,
     /// Processes in the sandbox.
-    Processes = 6,
+    Processes,
     /// One more than the highest descriptor.
-    Descriptors = 7,
+    Descriptors,
+    LockedMemory,
     /// Bytes of linear memory.
-    Memory = 9,
+    Memory,
+    FileLocks,
+    PendingSignals,
+    MessageQueues,
+    Nice,
+    RealTimePriority,
+    RealTimeCpu,
+}
+
+impl Resource {
+    /// Every resource, by number.
+    pub const ALL: [Self; 16] = [
+        Self::Cpu,
+        Self::FileSize,
+        Self::Data,
+        Self::Stack,
+        Self::CoreSize,
+        Self::ResidentSet,
+        Self::Processes,
+        Self::Descriptors,
+        Self::LockedMemory,
+        Self::Memory,
+        Self::FileLocks,
+        Self::PendingSignals,
+        Self::MessageQueues,
+        Self::Nice,
+        Self::RealTimePriority,
+        Self::RealTimeCpu,
+    ];
 }
 
 impl TryFrom<u32> for Resource {
     type Error = Errno;
 
     fn try_from(code: u32) -> Result<Self, Errno> {
-        [Self::Cpu, Self::FileSize, Self::Processes, Self::Descriptors, Self::Memory]
-            .into_iter()
-            .find(|resource| *resource as u32 == code)
-            .ok_or(Errno::EINVAL)
+        Self::ALL.get(code as usize).copied().ok_or(Errno::EINVAL)
     }
 }
 
@@ -223,6 +277,17 @@ pub struct Rlimit {
 impl Rlimit {
     /// No limit.
     pub const INFINITY: u64 = u64::MAX;
+}
+
+/// The setting of an interval timer, in nanoseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
+#[repr(C)]
+pub struct Timer {
+    /// The time until it next expires; 0 if it is off.
+    pub value: u64,
+    /// The time between later expiries; 0 if there are none.
+    pub interval: u64,
 }
 
 /// The first byte of a request from the host to a session's shell, `bash --session`.

@@ -108,6 +108,9 @@ impl SignalSet {
     /// No signals.
     pub const EMPTY: Self = Self(0);
 
+    /// Every signal.
+    pub const ALL: Self = Self(u64::MAX);
+
     /// This set and `signal`.
     #[must_use]
     pub const fn with(self, signal: Signal) -> Self {
@@ -149,7 +152,7 @@ pub enum Disposition {
     Default = 0,
     /// The signal is discarded. This alone survives `exec`.
     Ignore = 1,
-    /// The signal is held for `take_signals`, and one blocking call fails with `EINTR`. No handler runs.
+    /// The signal is held until the program takes it, and a blocking call fails with `EINTR`.
     Catch = 2,
 }
 
@@ -160,6 +163,30 @@ impl Disposition {
             0 => Some(Self::Default),
             1 => Some(Self::Ignore),
             2 => Some(Self::Catch),
+            _ => None,
+        }
+    }
+}
+
+/// How a set of signals changes a thread's mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum MaskChange {
+    /// It is added.
+    Block = 0,
+    /// It is taken out.
+    Unblock = 1,
+    /// It becomes the mask.
+    Set = 2,
+}
+
+impl MaskChange {
+    /// The change with this number.
+    pub const fn from_code(code: u32) -> Option<Self> {
+        match code {
+            0 => Some(Self::Block),
+            1 => Some(Self::Unblock),
+            2 => Some(Self::Set),
             _ => None,
         }
     }

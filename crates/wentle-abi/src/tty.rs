@@ -75,3 +75,6 @@ constants! { usize:
 
 // When `tcsetattr` acts. Output is processed as it is written, so the first two are the same.
 constants! { u32: TCSANOW = 0, TCSADRAIN = 1, TCSAFLUSH = 2 }
+
+// What `tcflush` discards.
+constants! { u32: TCIFLUSH = 0, TCOFLUSH = 1, TCIOFLUSH = 2 }

@@ -1,17 +1,17 @@
-//! What an open file may ask of the process that reads or writes it.
+//! What an open file may ask of the thread that reads or writes it.
 
-use wentle_abi::{Disposition, Signal};
+use wentle_abi::Signal;
 
 use crate::Pid;
 use crate::scheduler::Scheduler;
 
-/// The process that is making a call.
+/// The thread that is making a call.
 pub(crate) trait Caller {
     fn group(&self) -> Pid;
 
     fn session(&self) -> Pid;
 
-    fn disposition(&self, signal: Signal) -> Disposition;
+    fn ignores_or_blocks(&self, signal: Signal) -> bool;
 
     /// Sends it `signal`. This takes the process table's lock.
     fn raise(&self, signal: Signal);

@@ -276,14 +276,14 @@ impl Job {
         if self.state.lock().status.is_some() {
             return Err(Errno::ESRCH);
         }
-        self.kernel.upgrade().ok_or(Errno::ESRCH)?.signal_process(self.leader(), Some(signal))
+        self.kernel.upgrade().ok_or(Errno::ESRCH)?.signal_process(self.leader(), Some(signal.into()))
     }
 
     /// Signals those of its members that are in the leader's process group.
     pub fn signal_group(&self, signal: Signal) -> Result<()> {
         let is_target =
             |process: &Process| process.group() == self.leader() && std::ptr::eq(&*process.job(), self);
-        self.kernel.upgrade().ok_or(Errno::ESRCH)?.table.lock().deliver_where(Some(signal), is_target)
+        self.kernel.upgrade().ok_or(Errno::ESRCH)?.table.lock().deliver_where(Some(signal.into()), is_target)
     }
 
     /// Ends all of its processes, whatever they trap. A session's shell lives on, and only its request is cancelled.

@@ -18,6 +18,7 @@ use crate::pipe::{Pipe, PipeReader, PipeWriter};
 use crate::process::table::Table;
 use crate::program::Programs;
 use crate::scheduler::{Scheduler, Share};
+use crate::signal::Sent;
 use crate::temporary::Temporaries;
 use crate::tty::{Master, ProcessGroups, TERMINAL_NAMES};
 use crate::{Pid, Result};
@@ -33,6 +34,8 @@ pub struct Kernel {
     pub(crate) limits: Limits,
     pub(crate) memory: Arc<Budget>,
     pub(crate) processes: Arc<Budget>,
+    /// Those beyond each process's first.
+    pub(crate) threads: Arc<Budget>,
     /// How many of the file system's refusals have been attributed to a job.
     pub(crate) disk_refusals: AtomicU64,
     pub(crate) table: Mutex<Table>,
@@ -57,6 +60,7 @@ impl Kernel {
             limits,
             memory: Budget::new(limits.memory),
             processes: Budget::new(limits.processes.into()),
+            threads: Budget::new(limits.threads()),
             disk_refusals: 0.into(),
             table: Mutex::default(),
             share: scheduler.share(),
@@ -125,11 +129,11 @@ impl Kernel {
         self.temporaries.shut_down();
     }
 
-    pub(crate) fn signal_group(&self, group: Pid, signal: Option<Signal>) -> Result<()> {
+    pub(crate) fn signal_group(&self, group: Pid, signal: Option<Sent>) -> Result<()> {
         self.table.lock().deliver_where(signal, |process| process.group() == group)
     }
 
-    pub(crate) fn signal_process(&self, pid: Pid, signal: Option<Signal>) -> Result<()> {
+    pub(crate) fn signal_process(&self, pid: Pid, signal: Option<Sent>) -> Result<()> {
         let mut table = self.table.lock();
         let process = table.get(pid)?.clone();
         if let Some(signal) = signal {
@@ -160,7 +164,7 @@ impl Kernel {
 
 impl ProcessGroups for Kernel {
     fn signal(&self, group: Pid, signal: Signal) {
-        _ = self.signal_group(group, Some(signal));
+        _ = self.signal_group(group, Some(signal.into()));
     }
 
     fn is_orphaned(&self, group: Pid) -> bool {

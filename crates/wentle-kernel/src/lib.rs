@@ -14,14 +14,17 @@
 //! | Entry points | `start`, `syscall`, `task` |
 //! | The objects that point at one another | `kernel`, `process`, `thread`, `job`, `session`, `program` |
 //! | Descriptors and open files | `fd`, `file` |
-//! | State that knows no `Process` | `pipe`, `tty`, `signal`, `temporary`, `caller` |
+//! | State that knows no `Process` | `pipe`, `tty`, `signal`, `futex`, `itimer`, `temporary`, `caller` |
 //! | Waiting and accounting | `wait`, `scheduler`, `limits` |
 //!
-//! Locks are taken in this order: process table, job (the later first), descriptor table, pipe or terminal, scheduler.
+//! Locks are taken in this order: process table, job (the later first), descriptor table, pipe or terminal, list of
+//! threads, scheduler.
 
 mod caller;
 mod fd;
 mod file;
+mod futex;
+mod itimer;
 mod job;
 mod kernel;
 mod limits;
@@ -55,6 +58,7 @@ pub use syscall::exec::executable;
 pub use syscall::io::Buffer;
 pub use syscall::poll::Interest;
 pub use syscall::spawn::{Action, NewProcess};
+pub use syscall::thread::NewThread;
 pub use thread::Thread;
 pub use tty::{Echo, Master, TERMINAL_NAMES};
 pub use wait::{Readiness, Waiter};

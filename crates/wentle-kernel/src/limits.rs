@@ -15,6 +15,13 @@ pub struct Limits {
     pub descriptors: u32,
 }
 
+impl Limits {
+    /// Threads, beyond each process's first. To exceed it is to reach [`Limit::Processes`].
+    pub(crate) fn threads(&self) -> u64 {
+        2 * u64::from(self.processes)
+    }
+}
+
 /// A limit that refused something or ended a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -73,6 +80,12 @@ impl Charge {
             self.amount = self.amount.max(amount);
         }
         granted
+    }
+
+    /// Lowers the charge to at most `amount`.
+    pub fn shrink_to(&mut self, amount: u64) {
+        self.budget.used.fetch_sub(self.amount.saturating_sub(amount), Relaxed);
+        self.amount = self.amount.min(amount);
     }
 }
 

@@ -20,15 +20,17 @@ pub trait Program: Send + Sync {
     fn load(self: Arc<Self>, thread: &Arc<Thread>) -> Result<Run>;
 }
 
-/// A running program. A fatal signal drops it.
+/// A running program, or one thread of it. A fatal signal drops it.
 pub type Run = Pin<Box<dyn Future<Output = Ending> + Send>>;
 
 /// How a program ends.
 pub enum Ending {
     /// The process ends with it.
     Exit(WaitStatus),
-    /// The process goes on with another program.
+    /// The process goes on with another program, on this thread alone.
     Exec(Run),
+    /// Only the thread ends. If it was the last, the process exits with 0.
+    ThreadExit,
 }
 
 /// How a program was called.

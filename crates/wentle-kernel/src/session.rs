@@ -117,7 +117,7 @@ impl Session {
             .kernel
             .table
             .lock()
-            .deliver_where(Some(Signal::KILL), |process| process.session() == shell.pid());
+            .deliver_where(Some(Signal::KILL.into()), |process| process.session() == shell.pid());
     }
 
     pub(crate) fn end(&self, status: WaitStatus) {
@@ -145,7 +145,7 @@ impl Session {
             room.copy_from_slice(text);
             request.text = None;
             // These were meant for the last command, which ended before it noticed them.
-            shell.process.signals.discard_interrupts();
+            shell.process.discard_interrupts();
             shell.process.move_to(&request.job, &shell.stdio, &request.stdio, WaitStatus::Exited(0));
         }
         Poll::Ready(Ok(len))

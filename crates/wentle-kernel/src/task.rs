@@ -1,27 +1,32 @@
-//! The task that runs a process: it polls the process's thread, acts on signals, counts CPU time and cleans up.
+//! The task that runs a process: it gives the threads their turns, acts on signals and timers, counts CPU time and
+//! cleans up.
 
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, Waker};
 
 use wentle_abi::Signal;
 use wentle_abi::process::WaitStatus;
 
 use crate::job::SleepWatch;
+use crate::limits::Charge;
 use crate::process::Process;
 use crate::process::role::Role;
 use crate::program::{Ending, Run};
-use crate::scheduler::cpu_clock;
+use crate::scheduler::{Timer, cpu_clock};
 use crate::thread::Thread;
 use crate::wait::Sleep;
 
-pub(crate) async fn run_process(thread: Arc<Thread>, run: Run) {
-    let process = thread.process().clone();
-    let mut main = RunningThread { waker: thread.waker.clone().into(), thread, run, input_watch: None };
-    let status = poll_fn(|_| main.poll()).await;
+pub(crate) async fn run_process(first: RunningThread) {
+    let process = first.thread.process().clone();
+    let mut task = Task { process: &process, threads: vec![first], next: 0, input_watch: None, alarm: None };
+    let status = poll_fn(|cx| task.poll(cx)).await;
     // Memory first, then descriptors, then the status: whoever sees one finds the earlier ones done.
-    main.exit();
+    process.waker.mark_exiting();
+    task.threads.drain(..).for_each(RunningThread::discard);
+    drop(task);
     process.release();
     report_exit(&process, status);
 }
@@ -40,59 +45,133 @@ fn report_exit(process: &Process, status: WaitStatus) {
     *process.role.lock() = Role::Ordinary;
 }
 
+struct Task<'a> {
+    process: &'a Process,
+    threads: Vec<RunningThread>,
+    /// Where the search for a woken thread begins.
+    next: usize,
+    /// Held while a thread waits for the host's input.
+    input_watch: Option<SleepWatch>,
+    /// Wakes the task for the process's interval timer.
+    alarm: Option<Timer>,
+}
+
+impl Task<'_> {
+    /// Gives one thread a turn, so that a process with many holds a worker no longer than any other. Ready once the
+    /// process is to end.
+    fn poll(&mut self, cx: &Context) -> Poll<WaitStatus> {
+        let process = self.process;
+        self.input_watch = None;
+        let awake = process.waker.mark_awake();
+        if let Some(signal) = process.signals.fatal() {
+            return Poll::Ready(WaitStatus::Killed(signal));
+        }
+        let sleep = if process.signals.stop().is_some() {
+            process.kernel.table.lock().report_stop(process);
+            Sleep::Asleep
+        } else {
+            if let Some(status) = self.run_next_thread() {
+                return Poll::Ready(status);
+            }
+            let on_timers = self.poll_timers(cx);
+            if self.threads.iter().any(RunningThread::is_woken) {
+                cx.waker().wake_by_ref();
+                return Poll::Pending;
+            }
+            self.threads.iter().map(|thread| thread.sleep).fold(on_timers, Sleep::and)
+        };
+        if sleep != Sleep::Awake {
+            let job = process.job();
+            self.input_watch = (sleep == Sleep::OnInput).then(|| job.watch_sleep());
+            if process.waker.mark_asleep(awake, sleep) {
+                job.member_slept(process.signals.stop().is_some());
+            }
+        }
+        Poll::Pending
+    }
+
+    /// Runs a woken thread until it blocks or yields. Returns a status if that ends the process.
+    fn run_next_thread(&mut self) -> Option<WaitStatus> {
+        let mut in_turn = (self.next..self.threads.len()).chain(0..self.next.min(self.threads.len()));
+        let index = in_turn.find(|index| self.threads[*index].is_woken())?;
+        self.next = index + 1;
+        let outcome = self.threads[index].poll();
+        self.threads.append(&mut self.process.threads.lock().starting);
+        let Poll::Ready(ending) = outcome else { return None };
+        match ending {
+            Ending::Exit(status) => return Some(status),
+            Ending::Exec(run) => {
+                let mut caller = self.threads.remove(index);
+                self.threads.drain(..).for_each(RunningThread::exit);
+                caller.thread.id.store(self.process.pid, Relaxed);
+                (caller.run, caller._count) = (run, None);
+                caller.thread.wake();
+                self.threads.push(caller);
+            }
+            Ending::ThreadExit => {
+                self.threads.remove(index).exit();
+                self.next = index;
+            }
+        }
+        self.threads.is_empty().then_some(WaitStatus::Exited(0))
+    }
+
+    /// Sends the signals of the interval timers that have expired. Returns how the process sleeps on the rest.
+    fn poll_timers(&mut self, cx: &Context) -> Sleep {
+        let process = self.process;
+        let mut timers = process.timers.lock();
+        let Some(armed) = timers.as_mut() else { return Sleep::Asleep };
+        let (expired, deadline) = (armed.take_expired(process.cpu_time()), armed.deadline());
+        drop(timers);
+        expired.for_each(|signal| process.raise(signal));
+        if self.alarm.as_ref().map(Timer::deadline) != deadline {
+            self.alarm = deadline.map(|deadline| process.kernel.scheduler().timer(deadline));
+        }
+        if self.alarm.as_mut().is_some_and(|alarm| alarm.has_expired(cx.waker())) {
+            cx.waker().wake_by_ref();
+        }
+        Sleep::until(deadline)
+    }
+}
+
 /// A thread and the future that it runs.
-struct RunningThread {
+pub(crate) struct RunningThread {
     thread: Arc<Thread>,
     run: Run,
     waker: Waker,
-    /// Held while it waits for the host's input.
-    input_watch: Option<SleepWatch>,
+    /// What it blocked on when it was last polled.
+    sleep: Sleep,
+    /// Its share of the count of threads, unless it is its process's first.
+    _count: Option<Charge>,
 }
 
 impl RunningThread {
-    /// Runs it until it blocks or yields. Ready once the process is to end.
-    fn poll(&mut self) -> Poll<WaitStatus> {
-        let Self { thread, run, waker, input_watch } = self;
-        let process = thread.process();
-        *input_watch = None;
-        loop {
-            let awake = thread.waker.mark_awake();
-            if let Some(signal) = process.signals.fatal() {
-                return Poll::Ready(WaitStatus::Killed(signal));
-            }
-            let sleep = if process.signals.stop().is_some() {
-                process.kernel.table.lock().report_stop(process);
-                Sleep::Asleep
-            } else {
-                match thread.observe_sleep(|| poll_program(process, run, waker)) {
-                    (Poll::Ready(Ending::Exit(status)), _) => return Poll::Ready(status),
-                    (Poll::Ready(Ending::Exec(next)), _) => {
-                        *run = next;
-                        continue;
-                    }
-                    (Poll::Pending, sleep) => sleep,
-                }
-            };
-            if sleep != Sleep::Awake {
-                let job = process.job();
-                *input_watch = (sleep == Sleep::OnInput).then(|| job.watch_sleep());
-                if thread.waker.mark_asleep(awake, sleep) {
-                    job.member_slept(process.signals.stop().is_some());
-                }
-            }
-            return Poll::Pending;
-        }
+    pub fn new(thread: Arc<Thread>, run: Run, count: Option<Charge>) -> Self {
+        Self { waker: thread.waker.clone().into(), thread, run, sleep: Sleep::Awake, _count: count }
     }
 
+    fn is_woken(&self) -> bool {
+        self.thread.waker.is_woken()
+    }
+
+    fn poll(&mut self) -> Poll<Ending> {
+        self.thread.waker.clear_woken();
+        let poll = AssertUnwindSafe(|| self.run.as_mut().poll(&mut Context::from_waker(&self.waker)));
+        let ((outcome, used), sleep) =
+            self.thread.observe_sleep(|| cpu_clock::measure(|| catch_unwind(poll)));
+        self.thread.add_cpu_time(used);
+        self.sleep = sleep;
+        outcome.unwrap_or(Poll::Ready(Ending::Exit(WaitStatus::Killed(Signal::ABRT))))
+    }
+
+    /// Ends it while its process goes on.
     fn exit(self) {
+        self.thread.process().kernel.table.lock().remove_thread(&self.thread);
+        self.discard();
+    }
+
+    fn discard(self) {
         self.thread.waker.mark_exiting();
         _ = catch_unwind(AssertUnwindSafe(|| drop(self.run)));
     }
-}
-
-fn poll_program(process: &Process, run: &mut Run, waker: &Waker) -> Poll<Ending> {
-    let poll = AssertUnwindSafe(|| run.as_mut().poll(&mut Context::from_waker(waker)));
-    let (outcome, used) = cpu_clock::measure(|| catch_unwind(poll));
-    process.add_cpu_time(used);
-    outcome.unwrap_or(Poll::Ready(Ending::Exit(WaitStatus::Killed(Signal::ABRT))))
 }

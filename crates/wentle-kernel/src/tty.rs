@@ -15,7 +15,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use wentle_abi::tty::{ECHO, ECHONL, TOSTOP, Termios, WindowSize};
-use wentle_abi::{Disposition, Errno, Signal};
+use wentle_abi::{Errno, Signal};
 use wentle_tty::{LineDiscipline, Read};
 
 use crate::caller::Caller;
@@ -88,8 +88,8 @@ impl Tty {
         (state.session, state.foreground) = (leader, leader);
     }
 
-    pub fn controls(&self, caller: &dyn Caller) -> bool {
-        self.state.lock().session == caller.session()
+    pub fn controls(&self, session: Pid) -> bool {
+        self.state.lock().session == session
     }
 
     pub fn foreground(&self) -> Pid {
@@ -132,6 +132,13 @@ impl Tty {
         state.notify();
     }
 
+    /// Discards what was typed and not yet read.
+    pub fn flush_input(&self) {
+        let mut state = self.state.lock();
+        state.discipline.flush_input();
+        state.notify();
+    }
+
     pub fn size(&self) -> WindowSize {
         self.state.lock().size
     }
@@ -152,21 +159,18 @@ impl Tty {
     /// Stops a background process with `signal`, SIGTTIN or SIGTTOU; its call is tried again when it continues.
     pub fn poll_foreground(&self, caller: &dyn Caller, signal: Signal, waiter: Waiter) -> Poll<Result<()>> {
         let group = caller.group();
-        if !self.controls(caller) || self.foreground() == group {
+        if !self.controls(caller.session()) || self.foreground() == group {
             return Poll::Ready(Ok(()));
         }
-        match caller.disposition(signal) {
-            Disposition::Ignore if signal == Signal::TTOU => Poll::Ready(Ok(())),
-            Disposition::Ignore => Poll::Ready(Err(Errno::EIO)),
-            _ if self.groups.upgrade().is_some_and(|groups| groups.is_orphaned(group)) => {
-                Poll::Ready(Err(Errno::EIO))
-            }
-            _ => {
-                self.signal_group(group, signal);
-                waiter.waker.wake_by_ref();
-                Poll::Pending
-            }
+        if caller.ignores_or_blocks(signal) {
+            return Poll::Ready(if signal == Signal::TTOU { Ok(()) } else { Err(Errno::EIO) });
         }
+        if self.groups.upgrade().is_some_and(|groups| groups.is_orphaned(group)) {
+            return Poll::Ready(Err(Errno::EIO));
+        }
+        self.signal_group(group, signal);
+        waiter.waker.wake_by_ref();
+        Poll::Pending
     }
 }
 

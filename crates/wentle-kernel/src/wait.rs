@@ -1,15 +1,19 @@
 //! Sleeping and waking.
 //!
-//! The kernel must know whether a thread is asleep, because that is how the host learns that a command's
+//! The kernel must know whether a process is asleep, because that is how the host learns that a command's
 //! output has settled or that it wants input. So each thread is woken through its own [`ThreadWaker`], which
-//! marks it awake before `wake` returns.
+//! marks it and its process awake before `wake` returns.
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Wake, Waker};
+use std::time::{Duration, Instant};
 
-/// What a blocked thread is waiting for.
+/// A wait this long, such as `sleep infinity`, is not meant to end.
+const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+/// What a blocked thread, or a process, is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Sleep {
@@ -27,9 +31,22 @@ impl Sleep {
     pub fn from_bits(bits: u32) -> Self {
         [Self::Awake, Self::Asleep, Self::OnInput, Self::OnTimer][bits as usize & 3]
     }
+
+    /// The sleep of a thread that waits for a signal or another process, but no longer than `deadline`.
+    pub fn until(deadline: Option<Instant>) -> Self {
+        let will_come = deadline.is_some_and(|it| it.saturating_duration_since(Instant::now()) < FOR_EVER);
+        if will_come { Self::OnTimer } else { Self::Asleep }
+    }
+
+    /// The sleep of a process that waits for both.
+    pub fn and(self, other: Self) -> Self {
+        let first =
+            [Self::Awake, Self::OnInput, Self::OnTimer].into_iter().find(|it| [self, other].contains(it));
+        first.unwrap_or(Self::Asleep)
+    }
 }
 
-/// A [`Sleep`] in the low two bits and a count of wake-ups above them. Two readings are equal only if the thread
+/// A [`Sleep`] in the low two bits and a count of wake-ups above them. Two readings are equal only if the process
 /// did not wake in between.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct SleepState(u32);
@@ -40,21 +57,20 @@ impl SleepState {
     }
 }
 
-/// The part of a thread that others hold, to wake it or to ask whether it sleeps.
+/// Wakes the task of a process, and knows whether all its threads sleep.
 #[derive(Default)]
-pub(crate) struct ThreadWaker {
+pub(crate) struct ProcessWaker {
     state: AtomicU32,
     task: OnceLock<Waker>,
     exiting: AtomicBool,
 }
 
-impl ThreadWaker {
-    /// Names the task that polls the thread.
+impl ProcessWaker {
+    /// Names the task that polls the process.
     pub fn set_task(&self, task: Waker) {
         self.task.get_or_init(|| task);
     }
 
-    /// Wait lists drop a thread that is marked so.
     pub fn mark_exiting(&self) {
         self.exiting.store(true, SeqCst);
     }
@@ -73,9 +89,49 @@ impl ThreadWaker {
         SleepState(awake(self.state.update(SeqCst, SeqCst, awake)))
     }
 
-    /// Fails if the thread has been woken since [`Self::mark_awake`] returned `awake`.
+    /// Fails if the process has been woken since [`Self::mark_awake`] returned `awake`.
     pub fn mark_asleep(&self, SleepState(awake): SleepState, sleep: Sleep) -> bool {
         self.state.compare_exchange(awake, awake | sleep as u32, SeqCst, SeqCst).is_ok()
+    }
+
+    pub fn wake(&self) {
+        self.mark_awake();
+        if let Some(task) = self.task.get() {
+            task.wake_by_ref();
+        }
+    }
+}
+
+/// The part of a thread that others hold, to wake it.
+pub(crate) struct ThreadWaker {
+    process: Arc<ProcessWaker>,
+    woken: AtomicBool,
+    exiting: AtomicBool,
+}
+
+impl ThreadWaker {
+    /// A new thread is due to be polled.
+    pub fn new(process: &Arc<ProcessWaker>) -> Arc<Self> {
+        Arc::new(Self { process: process.clone(), woken: true.into(), exiting: false.into() })
+    }
+
+    /// Whether the thread is due to be polled.
+    pub fn is_woken(&self) -> bool {
+        self.woken.load(SeqCst)
+    }
+
+    /// Called before the thread is polled.
+    pub fn clear_woken(&self) {
+        self.woken.store(false, SeqCst);
+    }
+
+    /// Wait lists drop a thread that is marked so.
+    pub fn mark_exiting(&self) {
+        self.exiting.store(true, SeqCst);
+    }
+
+    fn is_exiting(&self) -> bool {
+        self.exiting.load(SeqCst)
     }
 }
 
@@ -85,10 +141,8 @@ impl Wake for ThreadWaker {
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        self.mark_awake();
-        if let Some(task) = self.task.get() {
-            task.wake_by_ref();
-        }
+        self.woken.store(true, SeqCst);
+        self.process.wake();
     }
 }
 

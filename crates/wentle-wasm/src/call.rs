@@ -15,6 +15,7 @@ pub(crate) struct Call<'a> {
     pub thread: &'a Arc<Thread>,
     pub process: &'a Arc<Process>,
     pub memory: GuestMemory<'a>,
+    may_yield: bool,
 }
 
 /// The error that unwinds a guest whose program has ended.
@@ -24,17 +25,23 @@ pub(crate) struct Ended;
 
 impl<'a> Call<'a> {
     pub fn new(thread: &'a Arc<Thread>, caller: Caller<'a, Guest>) -> Self {
-        Self { thread, process: thread.process(), memory: GuestMemory::new(caller) }
+        Self { thread, process: thread.process(), memory: GuestMemory::new(caller), may_yield: true }
     }
 
     /// Has the guest unwound when the call returns.
     pub fn end(&mut self, ending: Ending) {
         self.memory.guest().ending = Some(ending);
+        self.return_at_once();
+    }
+
+    /// Lets no other thread run before the call has returned, even if the process has been stopped meanwhile.
+    pub fn return_at_once(&mut self) {
+        self.may_yield = false;
     }
 
     /// Gives a signal that ended or stopped the process its effect. Yielding is enough: the task does the rest.
     pub async fn yield_if_signalled(&mut self) {
-        if self.process.must_yield() {
+        if self.process.must_yield() && self.may_yield {
             yield_now().await;
         }
     }

@@ -3,13 +3,15 @@
 //! A small pool of resident slots makes short processes cheap. One big pool would be slow to create and would
 //! keep the memory of every process that ever ran, so the overflow is mapped on demand, by a second engine that
 //! runs the same compiled code. Even the small pool costs more than a process, so it waits for the second one.
+//!
+//! Threaded modules have a third engine, the only one that allows shared memory.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use rustix::process::{Resource, getrlimit};
-use wasmtime::{Config, Enabled, InstanceAllocationStrategy, Linker, PoolingAllocationConfig, format_err};
+use wasmtime::{Config, Enabled, Linker, PoolingAllocationConfig, format_err};
 use wentle_kernel::{Budget, Charge};
 
 use crate::cache::Cache;
@@ -23,6 +25,9 @@ const KEEP_RESIDENT: usize = 1 << 20;
 
 /// The native stack that a guest's frames may fill.
 const GUEST_STACK: usize = 4 << 20;
+
+/// The same for a threaded module. Such C programs expect Linux's 8 MiB, and compiled Wasm has larger frames.
+pub(crate) const THREAD_STACK: usize = 16 << 20;
 
 /// The room above that for the host's frames, when the guest calls it.
 const HOST_STACK: usize = 512 << 10;
@@ -45,6 +50,7 @@ pub struct Engine {
     pooled: OnceLock<Option<Backend>>,
     has_given_permit: AtomicBool,
     on_demand: OnceLock<wasmtime::Result<Backend>>,
+    threaded: OnceLock<wasmtime::Result<Backend>>,
     slots: Arc<Budget>,
     instances: Arc<Budget>,
     pub(crate) cache: Cache,
@@ -72,6 +78,7 @@ impl Engine {
             pooled: OnceLock::new(),
             has_given_permit: false.into(),
             on_demand: OnceLock::new(),
+            threaded: OnceLock::new(),
             instances: Budget::new(max_mappings / MAPPINGS_PER_INSTANCE),
             cache,
             observer,
@@ -80,13 +87,10 @@ impl Engine {
 
     /// Makes every running guest yield.
     pub fn tick(&self) {
-        let on_demand = self.on_demand.get().and_then(|backend| backend.as_ref().ok());
-        self.pooled
-            .get()
-            .into_iter()
-            .flatten()
-            .chain(on_demand)
-            .for_each(|backend| backend.engine.increment_epoch());
+        let unpooled = [&self.on_demand, &self.threaded].into_iter().filter_map(|it| it.get()?.as_ref().ok());
+        for backend in self.pooled.get().into_iter().flatten().chain(unpooled) {
+            backend.engine.increment_epoch();
+        }
     }
 
     /// Where compiled modules are kept.
@@ -113,8 +117,13 @@ impl Engine {
                 .as_ref()
                 .ok_or_else(|| format_err!("there is no pool"));
         }
-        let backend = self.on_demand.get_or_init(|| Backend::new(InstanceAllocationStrategy::OnDemand));
+        let backend = self.on_demand.get_or_init(|| Backend::new(&config()));
         backend.as_ref().map_err(|error| format_err!("{error:#}"))
+    }
+
+    /// The backend of threaded modules.
+    pub(crate) fn threaded_backend(&self) -> wasmtime::Result<&Backend> {
+        self.threaded.get_or_init(Backend::with_threads).as_ref().map_err(|error| format_err!("{error:#}"))
     }
 }
 
@@ -131,30 +140,30 @@ impl Backend {
             .linear_memory_keep_resident(KEEP_RESIDENT)
             .table_keep_resident(KEEP_RESIDENT)
             .pagemap_scan(Enabled::Auto);
-        let pooled = has_address_space().then(|| Self::new(InstanceAllocationStrategy::Pooling(pool)))?;
+        let pooled = address_space().is_none().then(|| Self::new(config().allocation_strategy(pool)))?;
         pooled.inspect_err(|error| tracing::debug!(%error, "cannot reserve the pool")).ok()
     }
 
-    fn new(strategy: InstanceAllocationStrategy) -> wasmtime::Result<Self> {
-        let mut config = Config::new();
+    fn with_threads() -> wasmtime::Result<Self> {
+        let mut config = config();
         config
-            .allocation_strategy(strategy)
-            .epoch_interruption(true)
-            .max_wasm_stack(GUEST_STACK)
-            .async_stack_size(GUEST_STACK + HOST_STACK)
-            .wasm_multi_memory(false)
-            .wasm_memory64(false)
-            .wasm_gc(false)
-            .wasm_features(wasmtime::WasmFeatures::COMPONENT_MODEL, false)
-            // Every exit unwinds as a trap does, and nobody reads the backtrace.
-            .wasm_backtrace_max_frames(None)
-            .generate_address_map(false)
-            .native_unwind_info(false);
-        if !has_address_space() {
-            // Check bounds in code, rather than reserve 4 GiB for each memory.
-            config.memory_reservation(0).memory_reservation_for_growth(4 << 20).memory_guard_size(64 << 10);
+            .shared_memory(true)
+            .max_wasm_stack(THREAD_STACK)
+            .async_stack_size(THREAD_STACK + HOST_STACK)
+            // Each thread has a heap for its exceptions, which stays small.
+            .gc_heap_reservation(0)
+            .gc_heap_reservation_for_growth(1 << 20)
+            .gc_heap_guard_size(64 << 10);
+        if let Some(bytes) = address_space() {
+            // A shared memory cannot move, so all that it may grow into is reserved at once. The setting is part of
+            // the key of compiled code, so it takes few values.
+            config.memory_reservation_for_growth(1 << (bytes / 8).clamp(64 << 20, 4 << 30).ilog2());
         }
-        let engine = traps::install(|| wasmtime::Engine::new(&config))?;
+        Self::new(&config)
+    }
+
+    fn new(config: &Config) -> wasmtime::Result<Self> {
+        let engine = traps::install(|| wasmtime::Engine::new(config))?;
         let mut linker = Linker::new(&engine);
         wasi::define(&mut linker)?;
         extension::define(&mut linker)?;
@@ -162,7 +171,29 @@ impl Backend {
     }
 }
 
-/// False under `ulimit -v`.
-fn has_address_space() -> bool {
-    getrlimit(Resource::As).current.is_none()
+/// What all backends have in common.
+fn config() -> Config {
+    let mut config = Config::new();
+    config
+        .epoch_interruption(true)
+        .max_wasm_stack(GUEST_STACK)
+        .async_stack_size(GUEST_STACK + HOST_STACK)
+        .wasm_multi_memory(false)
+        .wasm_memory64(false)
+        .wasm_gc(false)
+        .wasm_features(wasmtime::WasmFeatures::COMPONENT_MODEL, false)
+        // Every exit unwinds as a trap does, and nobody reads the backtrace.
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .native_unwind_info(false);
+    if address_space().is_some() {
+        // Check bounds in code, rather than reserve 4 GiB for each memory.
+        config.memory_reservation(0).memory_reservation_for_growth(4 << 20).memory_guard_size(64 << 10);
+    }
+    config
+}
+
+/// The host's `ulimit -v`, in bytes.
+fn address_space() -> Option<u64> {
+    getrlimit(Resource::As).current
 }

@@ -9,9 +9,10 @@ use wentle_abi::{Errno, Signal};
 use wentle_kernel::{Charge, Ending, NewProcess, Pid, Program, Result, Run, Thread, yield_now};
 
 use crate::engine::InstancePermit;
-use crate::layout::PAGE;
+use crate::layout::{Layout, PAGE};
 use crate::memory::GuestMemory;
 use crate::module::Entry;
+use crate::threads::{self, Shared};
 use crate::wasi::preopen;
 use crate::{Module, ModuleError};
 
@@ -23,6 +24,8 @@ pub(crate) struct Guest {
     pub thread: Arc<Thread>,
     module: Arc<Module>,
     pub memory: Option<Memory>,
+    /// In place of `memory`, if the module is threaded.
+    pub shared: Option<Arc<Shared>>,
     stack_pointer: Option<Global>,
     /// Whether descriptor 3 is still the root directory that it was given.
     pub has_preopen: bool,
@@ -33,34 +36,48 @@ pub(crate) struct Guest {
     memory_bytes: u64,
     table_bytes: u64,
     /// The read-only data, which all instances share and none is charged for.
-    shared_bytes: u64,
+    constant_bytes: u64,
 }
 
 impl Guest {
+    /// For the first instance of a program.
     fn new(module: Arc<Module>, thread: &Arc<Thread>) -> Result<Self> {
-        let process = thread.process();
         let layout = module.layout().map_err(|_| Errno::ENOEXEC)?;
-        let (initial_memory, shared_bytes) = (layout.initial_memory, layout.constants.len() as u64);
-        let mut guest = Self {
-            thread: thread.clone(),
-            module,
-            memory: None,
-            stack_pointer: None,
-            has_preopen: false,
-            ending: None,
-            charge: process.charge(0)?,
-            memory_bytes: 0,
-            table_bytes: 0,
-            shared_bytes,
-        };
+        let (initial_memory, constant_bytes) = (layout.initial_memory, layout.constants.len() as u64);
+        let constant_bytes = if layout.is_threaded() { 0 } else { constant_bytes };
+        let mut guest = Self { constant_bytes, ..Self::empty(module, thread)? };
         // Reserved now, so that `exec` can fail. It is counted when the instance asks for it.
-        process.grow_program(&mut guest.charge, initial_memory.saturating_sub(shared_bytes))?;
+        thread.process().grow_program(&mut guest.charge, initial_memory.saturating_sub(constant_bytes))?;
         Ok(guest)
     }
 
+    /// For an instance on memory that is charged for already.
+    pub fn sharing(shared: &Arc<Shared>, thread: &Arc<Thread>) -> Result<Self> {
+        Ok(Self { shared: Some(shared.clone()), ..Self::empty(shared.module.clone(), thread)? })
+    }
+
+    fn empty(module: Arc<Module>, thread: &Arc<Thread>) -> Result<Self> {
+        Ok(Self {
+            thread: thread.clone(),
+            module,
+            memory: None,
+            shared: None,
+            stack_pointer: None,
+            has_preopen: false,
+            ending: None,
+            charge: thread.process().charge(0)?,
+            memory_bytes: 0,
+            table_bytes: 0,
+            constant_bytes: 0,
+        })
+    }
+
     fn grow(&mut self, memory_bytes: u64, table_bytes: u64) -> Result<()> {
-        let total = memory_bytes.saturating_sub(self.shared_bytes).saturating_add(table_bytes);
-        self.thread.process().grow_program(&mut self.charge, total)?;
+        let total = memory_bytes.saturating_sub(self.constant_bytes).saturating_add(table_bytes);
+        match self.shared {
+            Some(_) => self.thread.process().grow_charge(&mut self.charge, total)?,
+            None => self.thread.process().grow_program(&mut self.charge, total)?,
+        }
         (self.memory_bytes, self.table_bytes) = (memory_bytes, table_bytes);
         Ok(())
     }
@@ -86,7 +103,8 @@ impl ResourceLimiter for Guest {
 impl Program for Module {
     fn load(self: Arc<Self>, thread: &Arc<Thread>) -> Result<Run> {
         // A shell that waits for its user all day would only keep a slot from short processes.
-        let permit = self.engine.permit(!thread.process().is_long_lived()).ok_or(Errno::EAGAIN)?;
+        let wants_slot = !thread.process().is_long_lived() && !self.layout().is_ok_and(Layout::is_threaded);
+        let permit = self.engine.permit(wants_slot).ok_or(Errno::EAGAIN)?;
         let guest = Guest::new(self, thread)?;
         let thread = thread.clone();
         Ok(Box::pin(async move {
@@ -113,6 +131,9 @@ async fn start(mut guest: Guest, permit: InstancePermit) -> Result<Ending, Modul
         let _pause = thread.process().job().pause();
         module.compile().await?;
     }
+    if module.layout()?.is_threaded() {
+        return threads::run_program(Shared::new(module, guest.charge)?, thread, permit).await;
+    }
     if module.layout()?.wants_preopen() {
         preopen::open(&thread).await.map_err(|errno| format_err!("cannot open /: {errno}"))?;
         guest.has_preopen = true;
@@ -124,23 +145,29 @@ async fn start(mut guest: Guest, permit: InstancePermit) -> Result<Ending, Modul
     })
 }
 
-struct Instance {
-    store: Store<Guest>,
+pub(crate) struct Instance {
+    pub store: Store<Guest>,
     instance: wasmtime::Instance,
     /// Declared after the store, so that the slot is empty by the time that it is given back.
     permit: InstancePermit,
 }
 
 impl Instance {
-    async fn new(guest: Guest, mut permit: InstancePermit) -> Result<Self, ModuleError> {
+    pub async fn new(guest: Guest, mut permit: InstancePermit) -> Result<Self, ModuleError> {
         let module = guest.module.clone();
         permit.slot.take_if(|_| module.layout().is_ok_and(|it| it.throws) || module.linked(true).is_err());
         let linked = module.linked(permit.slot.is_some())?;
-        let mut store = Store::new(linked.pre.module().engine(), guest);
+        let mut store = Store::new(linked.module.engine(), guest);
         store.limiter(|guest| guest);
         store.set_epoch_deadline(1);
         store.epoch_deadline_async_yield_and_update(1);
-        let instance = linked.pre.instantiate_async(&mut store).await?;
+        let instance = match &linked.pre {
+            Some(pre) => pre.instantiate_async(&mut store).await?,
+            None => {
+                let imports = threads::imports(&mut store, &linked.module)?;
+                wasmtime::Instance::new_async(&mut store, &linked.module, &imports).await?
+            }
+        };
         let mut export = |export| instance.get_module_export(&mut store, &export);
         let memory = export(linked.memory).and_then(Extern::into_memory);
         let stack_pointer = linked.fork.and_then(|(_, pointer)| export(pointer)?.into_global());
@@ -150,6 +177,10 @@ impl Instance {
 
     fn is_pooled(&self) -> bool {
         self.permit.slot.is_some()
+    }
+
+    pub fn global(&mut self, name: &str) -> wasmtime::Result<Global> {
+        self.instance.get_global(&mut self.store, name).ok_or_else(|| format_err!("`{name}` is no global"))
     }
 
     async fn run(mut self, entry: ModuleExport, arguments: impl WasmParams + Sync) -> Ending {
@@ -165,7 +196,7 @@ impl Instance {
         self.ending(outcome.map(|code: i32| code as u8))
     }
 
-    async fn call<T: WasmResults + Sync>(
+    pub async fn call<T: WasmResults + Sync>(
         &mut self,
         entry: ModuleExport,
         arguments: impl WasmParams + Sync,
@@ -176,7 +207,7 @@ impl Instance {
     }
 
     /// How the program ended, given the exit code that its entry returned or the error that unwound it.
-    fn ending(mut self, outcome: wasmtime::Result<u8>) -> Ending {
+    pub fn ending(mut self, outcome: wasmtime::Result<u8>) -> Ending {
         self.store.data_mut().ending.take().unwrap_or_else(|| {
             let error = match outcome {
                 Ok(code) => return Ending::Exit(WaitStatus::Exited(code)),

@@ -3,17 +3,21 @@
 use std::ops::Range;
 
 use wasmparser::{BinaryReader, DataKind, DataSectionReader, ImportSectionReader, MemorySectionReader};
-use wasmparser::{ExportSectionReader, Operator, Result};
-use wentle_abi::process::FORK_ENTRY;
+use wasmparser::{ExportSectionReader, Operator, Result, TypeRef};
+use wentle_abi::process::{FORK_ENTRY, SHARED_MEMORY};
 
 pub(crate) const PAGE: u64 = 64 << 10;
 
 #[derive(Default)]
 pub(crate) struct Layout {
-    /// Each import's module and name.
+    /// Each import's module and name, but for the shared memory.
     pub imports: Vec<(String, String)>,
     pub exports: Vec<String>,
     pub initial_memory: u64,
+    /// In a threaded module, the most pages that the memory which it imports may have.
+    pub shared_pages: Option<u64>,
+    /// Whether it has a shared memory of its own, which could be neither charged nor given to a thread.
+    pub defines_shared_memory: bool,
     /// Whether it has exceptions, as `longjmp` and C++ need. They live in a heap that the pool has no slot for.
     pub throws: bool,
     /// In a module that can fork, the read-only data, which the stack precedes and all that is writable follows.
@@ -34,12 +38,22 @@ impl Layout {
                 (IMPORTS, section) => {
                     for import in ImportSectionReader::new(section)?.into_imports() {
                         let import = import?;
-                        layout.imports.push((import.module.into(), import.name.into()));
+                        match import.ty {
+                            TypeRef::Memory(memory)
+                                if memory.shared && (import.module, import.name) == SHARED_MEMORY =>
+                            {
+                                layout.initial_memory = memory.initial.saturating_mul(PAGE);
+                                layout.shared_pages = memory.maximum;
+                            }
+                            _ => layout.imports.push((import.module.into(), import.name.into())),
+                        }
                     }
                 }
                 (MEMORIES, section) => {
-                    let memory = MemorySectionReader::new(section)?.into_iter().next().transpose()?;
-                    layout.initial_memory = memory.map_or(0, |memory| memory.initial.saturating_mul(PAGE));
+                    if let Some(memory) = MemorySectionReader::new(section)?.into_iter().next().transpose()? {
+                        layout.initial_memory = memory.initial.saturating_mul(PAGE);
+                        layout.defines_shared_memory = memory.shared;
+                    }
                 }
                 (EXPORTS, section) => {
                     for export in ExportSectionReader::new(section)? {
@@ -64,6 +78,10 @@ impl Layout {
 
     pub fn exports(&self, name: &str) -> bool {
         self.exports.iter().any(|export| export == name)
+    }
+
+    pub fn is_threaded(&self) -> bool {
+        self.shared_pages.is_some()
     }
 
     pub fn is_reactor(&self) -> bool {

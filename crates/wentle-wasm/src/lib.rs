@@ -1,6 +1,6 @@
 //! WebAssembly modules as programs of the kernel.
 //!
-//! An [`Engine`] compiles each [`Module`] once and makes an instance of it for each process. The instance's
+//! An [`Engine`] compiles each [`Module`] once and makes an instance of it for each thread. The instance's
 //! imports, in `wasi` and `extension`, only decode their arguments, call the kernel and encode the result.
 //! Guest memory is touched in `memory` alone.
 
@@ -12,6 +12,7 @@ mod instance;
 mod layout;
 mod memory;
 mod module;
+mod threads;
 pub mod traps;
 mod wasi;
 

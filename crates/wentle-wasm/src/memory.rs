@@ -3,9 +3,11 @@
 //! A guest's pointer promises nothing, so a call first turns every pointer into a [`Span`] or an [`Out`], and only
 //! then has any effect: a bad pointer gives `EFAULT` and moves no bytes. Addresses are unsigned and sums are
 //! done in 64 bits. Memory never shrinks, so what was checked stays valid; but it may move, so the base address is
-//! looked up at each use.
+//! looked up at each use. No slice of it may be held across an `await`, where another thread may write to it.
 
+use std::cell::UnsafeCell;
 use std::marker::PhantomData;
+use std::slice;
 
 use wasmtime::{AsContextMut, Caller, StoreContextMut};
 use wentle_abi::Errno;
@@ -47,8 +49,14 @@ impl<'a> GuestMemory<'a> {
         self.0.as_context_mut()
     }
 
-    /// Empty while a start function runs, before the instance's exports are known.
+    /// Unless it is shared, it is empty while a start function runs, before the instance's exports are known.
     fn all(&mut self) -> &mut [u8] {
+        if let Some(shared) = &self.0.data().shared {
+            let cells = shared.memory.data();
+            // SAFETY: the cells allow writes, and live as long as the store. Only this process's threads reach them.
+            // One task runs those in turn, and changes over only at an `await`, across which no slice is held.
+            return unsafe { slice::from_raw_parts_mut(UnsafeCell::raw_get(cells.as_ptr()), cells.len()) };
+        }
         self.0.data().memory.map_or(&mut [], |memory| memory.data_mut(&mut self.0))
     }
 
@@ -96,6 +104,11 @@ impl<'a> GuestMemory<'a> {
         T::read_from_bytes(self.get(span)).map_err(|_| Errno::EFAULT)
     }
 
+    /// As [`Self::read`], for a pointer that may be null.
+    pub fn read_optional<T: FromBytes>(&mut self, address: u32) -> Result<Option<T>> {
+        (address != 0).then(|| self.read(address)).transpose()
+    }
+
     /// Copies an array. More than `limit` elements is `EINVAL`, so that a guest cannot make the host allocate much.
     pub fn read_array<T: FromBytes>(&mut self, address: u32, count: u32, limit: u32) -> Result<Vec<T>> {
         if count > limit {
@@ -110,6 +123,11 @@ impl<'a> GuestMemory<'a> {
 
     pub fn out<T>(&mut self, address: u32) -> Result<Out<T>> {
         Ok(Out(self.array::<T>(address, 1)?, PhantomData))
+    }
+
+    /// As [`Self::out`], for a pointer that may be null. What is put there then goes nowhere.
+    pub fn optional_out<T>(&mut self, address: u32) -> Result<Out<T>> {
+        if address == 0 { Ok(Out(Span::default(), PhantomData)) } else { self.out(address) }
     }
 
     pub fn put<T: IntoBytes + Immutable>(&mut self, out: Out<T>, value: T) {

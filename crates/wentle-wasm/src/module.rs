@@ -17,7 +17,7 @@ use wentle_abi::process::{FORK_ENTRY, STACK_POINTER};
 use crate::engine::{Backend, Engine, Progress};
 use crate::instance::Guest;
 use crate::layout::Layout;
-use crate::{extension, wasi};
+use crate::{extension, threads, wasi};
 
 /// Why a module cannot be run.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -34,6 +34,9 @@ pub enum ModuleError {
     /// It lacks `_start` or `memory`.
     #[error("not a wasip1 command: it does not export `{0}`")]
     MissingExport(&'static str),
+    /// It would use shared memory behind the kernel's back.
+    #[error("it {0}; threads work only in programs that are built with Wentle's C library")]
+    Threads(&'static str),
     /// Compiling, linking or mapping it failed.
     #[error("cannot load the module: {0}")]
     Load(String),
@@ -42,6 +45,12 @@ pub enum ModuleError {
 impl From<wasmtime::Error> for ModuleError {
     fn from(error: wasmtime::Error) -> Self {
         Self::Load(format!("{error:#}"))
+    }
+}
+
+impl From<wasmparser::BinaryReaderError> for ModuleError {
+    fn from(error: wasmparser::BinaryReaderError) -> Self {
+        Self::Invalid(error.to_string())
     }
 }
 
@@ -88,7 +97,9 @@ impl Code {
 
 /// A module that is ready to be instantiated by one backend.
 pub(crate) struct Linked {
-    pub pre: InstancePre<Guest>,
+    pub module: wasmtime::Module,
+    /// `None` if it is threaded, since each process has another memory to import.
+    pub pre: Option<InstancePre<Guest>>,
     pub memory: ModuleExport,
     pub entry: Entry,
     /// The entry of a forked child, and the stack pointer.
@@ -154,6 +165,7 @@ impl Module {
         if !module.is_compiled() {
             wasmtime::Module::validate(&engine.backend(false)?.engine, &module.wasm)
                 .map_err(|error| ModuleError::Invalid(format!("{error:#}")))?;
+            module.code_to_compile()?;
         }
         Ok(module)
     }
@@ -170,7 +182,8 @@ impl Module {
         if !missing.is_empty() {
             return Err(ModuleError::MissingImports(missing));
         }
-        let absent = ["_start", "memory"].into_iter().find(|name| !layout.exports(name));
+        let for_threads = threads::EXPORTS.into_iter().filter(|_| layout.is_threaded());
+        let absent = ["_start", "memory"].into_iter().chain(for_threads).find(|name| !layout.exports(name));
         absent.map_or(Ok(()), |name| Err(ModuleError::MissingExport(name)))
     }
 
@@ -223,8 +236,8 @@ impl Module {
         if let Some(code) = self.find_in_cache() {
             return Ok(code);
         }
-        let backend = self.engine.backend(false)?;
-        let code = backend.engine.precompile_module(&self.wasm)?;
+        let backend = self.backend(false)?;
+        let code = backend.engine.precompile_module(&self.code_to_compile()?)?;
         Ok(match writer.map(|writer| writer.store(&self.name, &self.cache_key(backend), &code)) {
             Some(Ok(file)) => Code::Cached(file),
             failure => {
@@ -234,11 +247,26 @@ impl Module {
         })
     }
 
+    /// Fails if it would use shared memory in a way that the kernel cannot limit.
+    fn code_to_compile(&self) -> Result<Cow<'_, [u8]>, ModuleError> {
+        match self.layout()? {
+            layout if layout.defines_shared_memory => Err(ModuleError::Threads("defines a shared memory")),
+            layout if layout.is_threaded() => threads::confine(&self.wasm, layout).map(Cow::Owned),
+            _ => Ok(Cow::Borrowed(&self.wasm)),
+        }
+    }
+
     fn find_in_cache(&self) -> Option<Code> {
-        self.engine
-            .cache
-            .open(&self.name, &self.cache_key(self.engine.backend(false).ok()?))
-            .map(Code::Cached)
+        self.engine.cache.open(&self.name, &self.cache_key(self.backend(false).ok()?)).map(Code::Cached)
+    }
+
+    /// Only a module that is not threaded can be `pooled`.
+    pub(crate) fn backend(&self, pooled: bool) -> wasmtime::Result<&Backend> {
+        if self.layout()?.is_threaded() {
+            self.engine.threaded_backend()
+        } else {
+            self.engine.backend(pooled)
+        }
     }
 
     fn cache_key(&self, backend: &Backend) -> String {
@@ -248,7 +276,7 @@ impl Module {
     }
 
     pub(crate) fn layout(&self) -> Result<&Layout, ModuleError> {
-        let read = || Layout::read(&self.wasm).map_err(|error| ModuleError::Invalid(error.to_string()));
+        let read = || Ok(Layout::read(&self.wasm)?);
         self.layout.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 
@@ -267,22 +295,21 @@ impl Module {
     }
 
     fn link(&self, code: &Code, pooled: bool) -> wasmtime::Result<Linked> {
-        let Backend { engine, linker } = self.engine.backend(pooled)?;
+        let Backend { engine, linker } = self.backend(pooled)?;
         let module = code.load(engine)?;
         let export = |name| module.get_export_index(name).ok_or_else(|| format_err!("no export `{name}`"));
-        let (pre, entry) = if self.layout()?.is_reactor() {
+        let (pre, entry) = if self.layout()?.is_threaded() {
+            (None, Entry::Command { start: export("_start")? })
+        } else if self.layout()?.is_reactor() {
             let mut linker = linker.clone();
             linker.define_unknown_imports_as_traps(&module)?;
             let entry = Entry::Reactor { initialize: export("_initialize")?, run: export("run")? };
-            (linker.instantiate_pre(&module)?, entry)
+            (Some(linker.instantiate_pre(&module)?), entry)
         } else {
-            (linker.instantiate_pre(&module)?, Entry::Command { start: export("_start")? })
+            (Some(linker.instantiate_pre(&module)?), Entry::Command { start: export("_start")? })
         };
-        Ok(Linked {
-            pre,
-            entry,
-            memory: export("memory")?,
-            fork: module.get_export_index(FORK_ENTRY).zip(module.get_export_index(STACK_POINTER)),
-        })
+        let fork = module.get_export_index(FORK_ENTRY).zip(module.get_export_index(STACK_POINTER));
+        let (memory, fork) = (export("memory")?, fork.filter(|_| pre.is_some()));
+        Ok(Linked { module, pre, memory, entry, fork })
     }
 }

@@ -1,5 +1,6 @@
 //! Processes: what the threads of a running program share.
 
+mod delivery;
 mod rlimit;
 pub(crate) mod role;
 pub(crate) mod table;
@@ -7,29 +8,30 @@ pub(crate) mod table;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
-use std::task::Wake;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
-use wentle_abi::process::Rlimit;
-use wentle_abi::{Disposition, Errno, Signal};
+use wentle_abi::process::Resource;
+use wentle_abi::{Errno, Signal, SignalSet};
 use wentle_vfs::Node;
 
 use rlimit::Rlimits;
 use role::Role;
 
-use crate::caller::Caller;
 use crate::fd::FdTable;
+use crate::futex::Futexes;
+use crate::itimer::IntervalTimers;
 use crate::job::Job;
 use crate::kernel::Kernel;
 use crate::limits::{Charge, Limit};
 use crate::pipe::Pipe;
 use crate::program::Invocation;
-use crate::scheduler::Scheduler;
 use crate::session::Session;
 use crate::signal::Signals;
+use crate::task::RunningThread;
+use crate::thread::Thread;
 use crate::tty::Tty;
-use crate::wait::{SleepState, ThreadWaker};
+use crate::wait::{ProcessWaker, SleepState};
 use crate::{Pid, Result};
 
 /// The kernel's side of a running program.
@@ -45,8 +47,11 @@ pub struct Process {
     pub(crate) cwd: Mutex<Node>,
     pub(crate) umask: AtomicU32,
     pub(crate) signals: Signals,
-    /// Its only thread. Use [`Self::wake`], [`Self::sleep_state`] and [`Self::is_exiting`], not this field.
-    pub(crate) main_thread: Arc<ThreadWaker>,
+    pub(crate) waker: Arc<ProcessWaker>,
+    pub(crate) threads: Mutex<Threads>,
+    pub(crate) futexes: Futexes,
+    /// Once it has used one.
+    pub(crate) timers: Mutex<Option<Box<IntervalTimers>>>,
     pub(crate) job: Mutex<Arc<Job>>,
     pub(crate) role: Mutex<Role>,
     /// Set for a session's shell alone; its children do not inherit it.
@@ -59,6 +64,14 @@ pub struct Process {
     started: SystemTime,
     /// Until it ends. What is left of a zombie is small, and the limit on processes bounds it.
     charge: Mutex<Option<Charge>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Threads {
+    /// Oldest first. They hold the process, so this is emptied when it ends.
+    pub all: Vec<Arc<Thread>>,
+    /// Those that its task has yet to take over.
+    pub starting: Vec<RunningThread>,
 }
 
 impl Process {
@@ -81,7 +94,10 @@ impl Process {
             cwd: Mutex::new(parent.map_or_else(|| kernel.vfs().root(), |parent| parent.cwd.lock().clone())),
             umask: parent.map_or(0o022, |parent| parent.umask.load(Relaxed)).into(),
             signals: parent.map_or_else(Signals::default, |parent| parent.signals.inherit()),
-            main_thread: Arc::default(),
+            waker: Arc::default(),
+            threads: Mutex::default(),
+            futexes: Futexes::default(),
+            timers: Mutex::default(),
             job: Mutex::new(job),
             role: Mutex::new(parent.map(|parent| parent.role.lock().clone()).unwrap_or_default()),
             channel,
@@ -115,7 +131,7 @@ impl Process {
         self.invocation.lock().clone()
     }
 
-    /// The CPU time that it had used when it last yielded or slept.
+    /// The CPU time that has been counted for it.
     pub fn cpu_time(&self) -> Duration {
         Duration::from_nanos(self.cpu_nanos.load(Relaxed))
     }
@@ -138,21 +154,28 @@ impl Process {
         self.kernel.memory.charge(bytes).ok_or_else(|| self.out_of_memory())
     }
 
+    /// Raises a [charge](Self::charge) to `bytes`.
+    pub fn grow_charge(&self, charge: &mut Charge, bytes: u64) -> Result<()> {
+        if charge.grow_to(bytes) { Ok(()) } else { Err(self.out_of_memory()) }
+    }
+
     /// Raises `charge`, which stands for the program's own memory, to `bytes`.
     pub fn grow_program(&self, charge: &mut Charge, bytes: u64) -> Result<()> {
         if bytes > self.memory_limit() {
             return Err(Errno::ENOMEM);
         }
-        if !charge.grow_to(bytes) {
-            return Err(self.out_of_memory());
-        }
+        self.grow_charge(charge, bytes)?;
         self.program_bytes.store(bytes, Relaxed);
         Ok(())
     }
 
+    pub(crate) fn soft_limit(&self, resource: Resource) -> u64 {
+        self.rlimits.lock().soft(resource)
+    }
+
     /// The process's own limit on memory, if it is lower than the sandbox's, whose refusals are reported.
     fn memory_limit(&self) -> u64 {
-        Some(self.rlimits.lock().memory.soft)
+        Some(self.soft_limit(Resource::Memory))
             .filter(|own| *own < self.kernel.limits.memory)
             .unwrap_or(u64::MAX)
     }
@@ -172,7 +195,7 @@ impl Process {
 
     /// Its controlling terminal.
     pub(crate) fn terminal(&self) -> Option<&Arc<Tty>> {
-        self.tty.as_ref().filter(|tty| tty.controls(self))
+        self.tty.as_ref().filter(|tty| tty.controls(self.session()))
     }
 
     /// The input of the filter that it is part of.
@@ -180,17 +203,36 @@ impl Process {
         self.role.lock().filter_input().cloned()
     }
 
-    /// Has it look again at its signals, its children and its session.
+    /// Has all its threads try their calls again.
     pub(crate) fn wake(&self) {
-        self.main_thread.wake_by_ref();
+        self.threads.lock().all.iter().for_each(|thread| thread.wake());
+    }
+
+    /// Sends it a signal from the kernel. This takes the process table's lock.
+    pub(crate) fn raise(&self, signal: Signal) {
+        self.kernel.table.lock().deliver(self, signal.into());
+    }
+
+    /// Forgets a cancellation, and a SIGINT that was caught.
+    pub(crate) fn discard_interrupts(&self) {
+        self.signals.take_cancellation();
+        self.discard_pending(SignalSet::EMPTY.with(Signal::INT));
+    }
+
+    /// Forgets `signals`, whichever thread they wait for.
+    pub(crate) fn discard_pending(&self, signals: SignalSet) {
+        self.signals.blocked.take_all(signals);
+        for thread in &self.threads.lock().all {
+            thread.signals.pending.take_all(signals);
+        }
     }
 
     pub(crate) fn sleep_state(&self) -> SleepState {
-        self.main_thread.state()
+        self.waker.state()
     }
 
     pub(crate) fn is_exiting(&self) -> bool {
-        self.main_thread.is_exiting()
+        self.waker.is_exiting()
     }
 
     /// Whether a signal has ended or stopped it. Its program must then yield before it does anything more.
@@ -202,7 +244,7 @@ impl Process {
     /// Sends SIGKILL. Unlike other signals, that takes no lock but the scheduler's.
     pub(crate) fn kill_now(&self) {
         self.signals.set_fatal(Signal::KILL);
-        self.wake();
+        self.waker.wake();
     }
 
     /// Counts time against its own limit and its job's.
@@ -219,35 +261,10 @@ impl Process {
     pub(crate) fn release(&self) {
         let fds = std::mem::take(&mut *self.fds.lock());
         drop(fds);
+        *self.threads.lock() = Threads::default();
         self.program_bytes.store(0, Relaxed);
         let name_only = Invocation { command: self.invocation().command.clone(), ..Invocation::default() };
         *self.invocation.lock() = Arc::new(name_only);
         *self.charge.lock() = None;
-    }
-}
-
-impl Caller for Process {
-    fn group(&self) -> Pid {
-        self.group()
-    }
-
-    fn session(&self) -> Pid {
-        self.session()
-    }
-
-    fn disposition(&self, signal: Signal) -> Disposition {
-        self.signals.disposition(signal)
-    }
-
-    fn raise(&self, signal: Signal) {
-        self.kernel.table.lock().deliver(self, signal);
-    }
-
-    fn file_size_limit(&self) -> Option<u64> {
-        Some(self.rlimits.lock().file_size.soft).filter(|limit| *limit != Rlimit::INFINITY)
-    }
-
-    fn scheduler(&self) -> &Scheduler {
-        self.kernel.scheduler()
     }
 }

@@ -6,36 +6,34 @@ use wentle_abi::{Errno, Signal};
 use crate::Result;
 use crate::limits::Limits;
 
+/// By [`Resource`].
 #[derive(Clone, Copy)]
-pub(crate) struct Rlimits {
-    cpu: Rlimit,
-    pub file_size: Rlimit,
-    pub processes: Rlimit,
-    pub descriptors: Rlimit,
-    pub memory: Rlimit,
-}
+pub(crate) struct Rlimits([Rlimit; Resource::ALL.len()]);
 
 impl Rlimits {
+    /// The sandbox's limits, and for the rest what Linux starts with.
     pub fn new(limits: &Limits) -> Self {
         let fixed = |value| Rlimit { soft: value, hard: value };
-        Self {
-            cpu: fixed(Rlimit::INFINITY),
-            file_size: fixed(Rlimit::INFINITY),
-            processes: fixed(limits.processes.into()),
-            descriptors: fixed(limits.descriptors.into()),
-            memory: fixed(limits.memory),
-        }
+        Self(Resource::ALL.map(|resource| match resource {
+            Resource::Processes | Resource::PendingSignals => fixed(limits.processes.into()),
+            Resource::Descriptors => fixed(limits.descriptors.into()),
+            Resource::Memory => fixed(limits.memory),
+            Resource::Stack => Rlimit { soft: 8 << 20, hard: Rlimit::INFINITY },
+            Resource::CoreSize => Rlimit { soft: 0, hard: Rlimit::INFINITY },
+            Resource::LockedMemory => fixed(8 << 20),
+            Resource::MessageQueues => fixed(819_200),
+            Resource::Nice | Resource::RealTimePriority => fixed(0),
+            _ => fixed(Rlimit::INFINITY),
+        }))
+    }
+
+    pub fn soft(&self, resource: Resource) -> u64 {
+        self.0[resource as usize].soft
     }
 
     /// Returns a limit, and then sets it if `new` is given.
     pub fn exchange(&mut self, resource: Resource, new: Option<Rlimit>) -> Result<Rlimit> {
-        let limit = match resource {
-            Resource::Cpu => &mut self.cpu,
-            Resource::FileSize => &mut self.file_size,
-            Resource::Processes => &mut self.processes,
-            Resource::Descriptors => &mut self.descriptors,
-            Resource::Memory => &mut self.memory,
-        };
+        let limit = &mut self.0[resource as usize];
         match new {
             None => Ok(*limit),
             Some(new) if new.soft > new.hard => Err(Errno::EINVAL),
@@ -46,11 +44,12 @@ impl Rlimits {
 
     /// The signal that is due to a process that has used `seconds` of CPU time.
     pub fn check_cpu(&mut self, seconds: u64) -> Option<Signal> {
-        if seconds < self.cpu.soft {
+        let cpu = &mut self.0[Resource::Cpu as usize];
+        if seconds < cpu.soft {
             return None;
         }
         // As on Linux, the warning is repeated once a second.
-        self.cpu.soft = (seconds + 1).min(self.cpu.hard);
-        Some(if seconds >= self.cpu.hard { Signal::KILL } else { Signal::XCPU })
+        cpu.soft = (seconds + 1).min(cpu.hard);
+        Some(if seconds >= cpu.hard { Signal::KILL } else { Signal::XCPU })
     }
 }

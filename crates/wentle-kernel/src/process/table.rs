@@ -10,7 +10,8 @@ use wentle_abi::{Disposition, Errno, Signal};
 
 use super::Process;
 use crate::limits::Charge;
-use crate::wait::Sleep;
+use crate::signal::Sent;
+use crate::wait::{Sleep, WaitList, Waiter};
 use crate::{Pid, Result};
 
 /// The parent of orphans and of what the host starts. It is no process, and reaps its children at once.
@@ -34,6 +35,8 @@ struct Entry {
     phase: Phase,
     /// The change of state that its parent has yet to wait for.
     unreported: Option<WaitStatus>,
+    /// Its threads that wait for a child.
+    waiters: WaitList,
     _count: Charge,
 }
 
@@ -52,8 +55,10 @@ impl Table {
             }
             self.last_pid = self.last_pid.max(INIT) + 1;
             let pid = self.last_pid;
-            let uses =
-                |process: &Arc<Process>| [process.pid, process.group(), process.session()].contains(&pid);
+            let uses = |process: &Arc<Process>| {
+                [process.pid, process.group(), process.session()].contains(&pid)
+                    || process.threads.lock().all.iter().any(|thread| thread.id() == pid)
+            };
             if !self.wrapped || !self.processes().any(uses) {
                 return pid;
             }
@@ -70,6 +75,7 @@ impl Table {
             children: Vec::new(),
             phase: Phase::Live,
             unreported: None,
+            waiters: WaitList::default(),
             _count: count,
         };
         self.entries.insert(entry.process.pid, entry);
@@ -144,14 +150,17 @@ impl Table {
         if let Some(entry) = self.entries.get_mut(&pid).filter(|entry| entry.phase == from) {
             (entry.phase, entry.unreported) = (to, Some(status));
             let parent = entry.parent;
-            self.notify_parent(parent);
+            self.notify_parent(parent, pid);
         }
     }
 
-    fn notify_parent(&mut self, parent: Pid) {
-        if let Ok(parent) = self.get(parent).cloned() {
-            self.deliver(&parent, Signal::CHLD);
-            parent.wake();
+    fn notify_parent(&mut self, parent: Pid, child: Pid) {
+        let Some(entry) = self.entries.get_mut(&parent) else { return };
+        entry.waiters.wake_all();
+        let parent = entry.process.clone();
+        // As on Linux, an ignored SIGCHLD is not sent even while it is blocked.
+        if parent.signals.disposition(Signal::CHLD) != Disposition::Ignore {
+            self.deliver(&parent, Sent::by(child, Signal::CHLD));
         }
     }
 
@@ -168,7 +177,7 @@ impl Table {
         if !self.get(parent).is_ok_and(will_wait) {
             self.reap(process.pid);
         }
-        self.notify_parent(parent);
+        self.notify_parent(parent, process.pid);
     }
 
     fn orphan(&mut self, pid: Pid) {
@@ -181,7 +190,7 @@ impl Table {
             // Nobody would ever continue it.
             Phase::Stopped if was_controlled && self.is_orphaned(group) => {
                 for signal in [Signal::HUP, Signal::CONT] {
-                    _ = self.deliver_where(Some(signal), |process| process.group() == group);
+                    _ = self.deliver_where(Some(signal.into()), |process| process.group() == group);
                 }
             }
             _ => {}
@@ -228,6 +237,11 @@ impl Table {
         Ok(found)
     }
 
+    /// Has `waiter` woken when a child of `parent` changes state.
+    pub fn await_child(&mut self, parent: Pid, waiter: Waiter) {
+        self.entries.entry(parent).and_modify(|entry| entry.waiters.add(waiter));
+    }
+
     pub fn parent_of(&self, pid: Pid) -> Result<Pid> {
         self.entries.get(&pid).map(|entry| entry.parent).ok_or(Errno::ESRCH)
     }
@@ -257,36 +271,5 @@ impl Table {
             children_cpu: process.children_cpu_nanos.load(Relaxed),
             started: process.started.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64),
         })
-    }
-
-    pub fn deliver(&mut self, process: &Process, signal: Signal) {
-        let signals = &process.signals;
-        if signal == Signal::CONT && signals.clear_stop() {
-            self.report_continue(process.pid());
-            process.wake();
-        }
-        match (signals.disposition(signal), signal) {
-            (Disposition::Catch, _) => signals.set_pending(signal),
-            (Disposition::Ignore, _) | (_, Signal::CHLD | Signal::CONT | Signal::URG | Signal::WINCH) => {
-                return;
-            }
-            (_, Signal::TSTP | Signal::TTIN | Signal::TTOU) if self.is_orphaned(process.group()) => return,
-            (_, Signal::STOP | Signal::TSTP | Signal::TTIN | Signal::TTOU) => signals.set_stop(signal),
-            _ => signals.set_fatal(signal),
-        }
-        process.wake();
-    }
-
-    /// Signals the processes that `is_target` picks; `ESRCH` if there are none.
-    pub fn deliver_where(
-        &mut self,
-        signal: Option<Signal>,
-        is_target: impl Fn(&Process) -> bool,
-    ) -> Result<()> {
-        let targets: Vec<_> = self.processes().filter(|process| is_target(process)).map(Arc::clone).collect();
-        if let Some(signal) = signal {
-            targets.iter().for_each(|process| self.deliver(process, signal));
-        }
-        if targets.is_empty() { Err(Errno::ESRCH) } else { Ok(()) }
     }
 }

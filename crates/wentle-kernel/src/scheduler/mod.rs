@@ -96,6 +96,10 @@ pub struct Timer {
 }
 
 impl Timer {
+    pub(crate) fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
     /// Whether the deadline has passed. If not, `waker` is woken when it does.
     pub fn has_expired(&mut self, waker: &Waker) -> bool {
         if Instant::now() >= self.deadline {

@@ -49,7 +49,7 @@ impl Thread {
             "exec",
         );
         *process.invocation.lock() = Arc::new(Invocation { command, args, env, _charge: Some(charge) });
-        process.signals.reset_for_exec();
+        self.reset_signals_for_exec();
         let _closed = process.fds.lock().close_on_exec();
         Ok(run)
     }

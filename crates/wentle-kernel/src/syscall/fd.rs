@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use wentle_abi::Errno;
 use wentle_abi::fs::OpenFlags;
+use wentle_abi::process::Resource;
 
 use crate::file::pipe::PipeFile;
 use crate::file::{FileKind, OPEN_FILE_BYTES, OpenFile};
@@ -92,6 +93,6 @@ impl Process {
     }
 
     fn descriptor_limit(&self) -> usize {
-        self.rlimits.lock().descriptors.soft as usize
+        self.soft_limit(Resource::Descriptors) as usize
     }
 }

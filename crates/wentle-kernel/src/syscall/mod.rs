@@ -10,4 +10,6 @@ mod process;
 mod session;
 mod signal;
 pub(crate) mod spawn;
+pub(crate) mod thread;
+mod time;
 mod tty;

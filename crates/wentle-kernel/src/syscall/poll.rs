@@ -1,14 +1,11 @@
 //! Waiting for any of several descriptors and clocks.
 
 use std::task::Poll;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::thread::Thread;
 use crate::wait::{Readiness, Sleep};
 use crate::{Fd, Result};
-
-/// A wait this long, such as `sleep infinity`, is not meant to end.
-const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Something to wait for.
 #[derive(Clone, Copy, Debug)]
@@ -37,10 +34,7 @@ impl Thread {
         let sleep = match (on_output, on_input) {
             (true, _) => Sleep::Awake,
             (_, true) => Sleep::OnInput,
-            _ if deadline.is_some_and(|it| it.saturating_duration_since(Instant::now()) < FOR_EVER) => {
-                Sleep::OnTimer
-            }
-            _ => Sleep::Asleep,
+            _ => Sleep::until(deadline),
         };
         let mut timer = deadline.map(|deadline| process.kernel.scheduler().timer(deadline));
         self.block(sleep, |waiter| {

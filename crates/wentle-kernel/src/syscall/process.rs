@@ -17,10 +17,15 @@ impl Thread {
     /// As `waitpid(2)`. `None` only with [`WaitFlags::NOHANG`].
     pub async fn wait(&self, pid: Pid, flags: WaitFlags) -> Result<Option<(Pid, WaitStatus)>> {
         let process = self.process();
-        // There is no wait list: a child that changes state always wakes its parent.
-        self.block(Sleep::Asleep, |_| match process.kernel.table.lock().take_status(process, pid, flags) {
-            Ok(None) if !flags.contains(WaitFlags::NOHANG) => Poll::Pending,
-            outcome => Poll::Ready(outcome),
+        self.block(Sleep::Asleep, |waiter| {
+            let mut table = process.kernel.table.lock();
+            match table.take_status(process, pid, flags) {
+                Ok(None) if !flags.contains(WaitFlags::NOHANG) => {
+                    table.await_child(process.pid, waiter);
+                    Poll::Pending
+                }
+                outcome => Poll::Ready(outcome),
+            }
         })
         .await
     }

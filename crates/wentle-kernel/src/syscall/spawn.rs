@@ -1,9 +1,11 @@
 //! Making processes. `fork` and `spawn` differ only in what the new one runs.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use wentle_abi::fs::{AT_FDCWD, AtFlags, OpenFlags};
-use wentle_abi::{Disposition, Errno, Signal};
+use wentle_abi::process::Resource;
+use wentle_abi::{Disposition, Errno, Signal, SignalSet};
 
 use crate::fd::FdTable;
 use crate::file::pipe::PipeFile;
@@ -15,7 +17,7 @@ use crate::process::role::Role;
 use crate::process::table::INIT;
 use crate::program::Run;
 use crate::session::Session;
-use crate::task::run_process;
+use crate::task::{RunningThread, run_process};
 use crate::thread::Thread;
 use crate::tty::Tty;
 use crate::{Fd, Pid, Result};
@@ -36,6 +38,9 @@ pub enum Action {
     NewSession,
     Detach,
     Filter(Fd),
+    CloseRange(RangeInclusive<u32>),
+    Umask(u32),
+    SignalMask(SignalSet),
 }
 
 /// A process that nobody can see yet. Dropping it undoes everything.
@@ -49,24 +54,27 @@ pub struct NewProcess {
 }
 
 impl NewProcess {
-    /// A child of `parent`, or else the leader of a new session, if the limits allow one.
+    /// A child of the process of `creator`, or else the leader of a new session, if the limits allow one.
     pub(crate) fn new(
         kernel: &Arc<Kernel>,
-        parent: Option<&Arc<Process>>,
+        creator: Option<&Thread>,
         job: Arc<Job>,
         channel: Option<Arc<Session>>,
     ) -> Result<Self> {
+        let parent = creator.map(Thread::process);
         let refuse = |limit, errno| {
             job.record_limit(limit);
             errno
         };
-        if parent.is_some_and(|parent| kernel.processes.used() >= parent.rlimits.lock().processes.soft) {
+        if parent.is_some_and(|parent| kernel.processes.used() >= parent.soft_limit(Resource::Processes)) {
             return Err(refuse(Limit::Processes, Errno::EAGAIN));
         }
         let count = kernel.processes.charge(1).ok_or_else(|| refuse(Limit::Processes, Errno::EAGAIN))?;
         let bytes = PROCESS_BYTES + FdTable::BYTES_PER_SLOT * u64::from(kernel.limits.descriptors);
         let charge = kernel.memory.charge(bytes).ok_or_else(|| refuse(Limit::Memory, Errno::ENOMEM))?;
-        let thread = Thread::main(Process::new(kernel, parent.map(Arc::as_ref), job, channel, charge));
+        let process = Process::new(kernel, parent.map(Arc::as_ref), job, channel, charge);
+        let pid = process.pid;
+        let thread = Thread::new(process, pid, creator);
         Ok(Self { thread, parent: parent.cloned(), count, foreground: None })
     }
 
@@ -95,6 +103,14 @@ impl NewProcess {
                     *role = Role::Filter(input);
                 }
             }
+            Action::CloseRange(range) => {
+                let open = process.fds.lock().open_fds();
+                for fd in open.into_iter().filter(|fd| range.contains(&(*fd as u32))) {
+                    process.close(fd)?;
+                }
+            }
+            Action::Umask(mask) => _ = process.set_umask(mask),
+            Action::SignalMask(mask) => self.thread.signals.set_mask(mask),
         }
         Ok(())
     }
@@ -109,9 +125,10 @@ impl NewProcess {
         if table.is_closed() || parent.as_ref().is_some_and(|parent| parent.signals.fatal().is_some()) {
             return Err(Errno::EINTR);
         }
-        let (runnable, task) = kernel.share.task(run_process(thread.clone(), run));
+        let (runnable, task) = kernel.share.task(run_process(RunningThread::new(thread.clone(), run, None)));
         task.detach();
-        thread.waker.set_task(runnable.waker());
+        process.waker.set_task(runnable.waker());
+        process.threads.lock().all.push(thread.clone());
         table.insert(process.clone(), parent.map_or(INIT, |parent| parent.pid), count);
         process.job().join(process);
         if let Some(tty) = foreground {
@@ -123,12 +140,15 @@ impl NewProcess {
     }
 }
 
-impl Process {
-    /// A child that has a copy of everything but this process's program.
-    pub fn new_child(self: &Arc<Self>) -> Result<NewProcess> {
-        NewProcess::new(&self.kernel, Some(self), self.job(), None)
+impl Thread {
+    /// A child that has a copy of everything but its process's program, timers and other threads.
+    pub fn new_child(&self) -> Result<NewProcess> {
+        let process = self.process();
+        NewProcess::new(&process.kernel, Some(self), process.job(), None)
     }
+}
 
+impl Process {
     /// Whether it has more children than a pipeline needs. Such a parent should let them run before it makes
     /// more, or a loop of short background jobs would reach the process limit before the first had started.
     pub fn has_many_children(&self) -> bool {

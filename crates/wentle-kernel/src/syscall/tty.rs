@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wentle_abi::tty::{TCSAFLUSH, Termios, WindowSize};
+use wentle_abi::tty::{TCIFLUSH, TCIOFLUSH, TCOFLUSH, TCSAFLUSH, Termios, WindowSize};
 use wentle_abi::{Errno, Signal};
 
 use crate::process::Process;
@@ -18,7 +18,7 @@ impl Process {
     }
 
     pub(super) fn controlling_tty_of(&self, fd: Fd) -> Result<Arc<Tty>> {
-        Some(self.tty_of(fd)?).filter(|tty| tty.controls(self)).ok_or(Errno::ENOTTY)
+        Some(self.tty_of(fd)?).filter(|tty| tty.controls(self.session())).ok_or(Errno::ENOTTY)
     }
 
     /// A terminal's modes.
@@ -51,6 +51,18 @@ impl Thread {
         }
         self.wait_for_foreground(&tty).await?;
         tty.set_modes(modes, when == TCSAFLUSH);
+        Ok(())
+    }
+
+    /// As `tcflush(3)`. Output counts as sent once it is written, so there is none to discard.
+    pub async fn tcflush(&self, fd: Fd, queue: u32) -> Result<()> {
+        let tty = self.process().tty_of(fd)?;
+        self.wait_for_foreground(&tty).await?;
+        match queue {
+            TCIFLUSH | TCIOFLUSH => tty.flush_input(),
+            TCOFLUSH => {}
+            _ => return Err(Errno::EINVAL),
+        }
         Ok(())
     }
 

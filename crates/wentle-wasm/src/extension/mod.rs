@@ -2,17 +2,21 @@
 
 mod fs;
 mod process;
+mod signal;
+mod thread;
 mod tty;
 
-use wasmtime::{Caller, Linker};
+use std::time::Duration;
+
+use wasmtime::Linker;
 use wentle_abi::IMPORT_MODULE;
 
 use crate::call::imports;
 use crate::instance::Guest;
 
 imports! {
-    module IMPORT_MODULE, errno i32::wrapping_neg, define_signal_queries
-    for ["sys_is_interrupted", "sys_take_signals", "sys_ignored_signals"];
+    module IMPORT_MODULE, errno i32::wrapping_neg, define_direct
+    for ["sys_is_interrupted", "sys_take_signal", "sys_take_signals", "sys_ignored_signals", "sys_thread_exit"];
 
     fs::sys_open(at, path, len, flags, mode).await;
     fs::sys_stat(at, path, len, flags, stat);
@@ -38,8 +42,6 @@ imports! {
     process::sys_spawn(request).await;
     process::sys_exec(request);
     process::sys_wait(pid, flags, status).await;
-    process::sys_kill(pid, signal);
-    process::sys_signal(signal, disposition);
     process::sys_getpid();
     process::sys_setpgid(pid, group);
     process::sys_setsid();
@@ -52,33 +54,35 @@ imports! {
     process::sys_session_reply(status, answer, len);
     process::sys_session_take_cancellation();
 
+    signal::sys_kill(pid, signal);
+    signal::sys_thread_kill(id, signal);
+    signal::sys_signal(signal, disposition);
+    signal::sys_signal_mask(how, set, old);
+    signal::sys_pending_signals(set);
+    signal::sys_wait_signal(set, nanos, sender).await;
+    signal::sys_timer(which, new, old);
+
+    thread::sys_thread_spawn(stack, argument).await;
+    thread::sys_thread_id();
+    thread::sys_futex_wait(address, expected, nanos).await;
+    thread::sys_futex_wake(address, count);
+    thread::sys_memory_grow(pages);
+
     tty::sys_tcgetattr(fd, modes);
     tty::sys_tcsetattr(fd, when, modes).await;
+    tty::sys_tcflush(fd, queue).await;
     tty::sys_tcgetwinsize(fd, size);
     tty::sys_tcsetwinsize(fd, size);
     tty::sys_tcgetpgrp(fd);
     tty::sys_tcsetpgrp(fd, group).await;
 }
 
-/// The shell looks for signals between any two commands, so these are as direct as imports can be.
-fn define_signal_queries(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    linker.func_wrap(IMPORT_MODULE, "sys_is_interrupted", |caller: Caller<Guest>| {
-        let process = caller.data().thread.process();
-        let is_interrupted = process.is_interrupted();
-        tracing::trace!(pid = process.pid(), is_interrupted, "sys_is_interrupted");
-        i32::from(is_interrupted)
-    })?;
-    linker.func_wrap(IMPORT_MODULE, "sys_take_signals", |caller: Caller<Guest>| {
-        let process = caller.data().thread.process();
-        let taken = process.take_signals();
-        tracing::trace!(pid = process.pid(), ?taken, "sys_take_signals");
-        taken.0
-    })?;
-    linker.func_wrap(IMPORT_MODULE, "sys_ignored_signals", |caller: Caller<Guest>| {
-        let process = caller.data().thread.process();
-        let ignored = process.ignored_signals();
-        tracing::trace!(pid = process.pid(), ?ignored, "sys_ignored_signals");
-        ignored.0
-    })?;
-    Ok(())
+fn define_direct(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    signal::define_queries(linker)?;
+    thread::define_exit(linker)
+}
+
+/// A negative timeout means none.
+fn timeout(nanos: i64) -> Option<Duration> {
+    nanos.try_into().ok().map(Duration::from_nanos)
 }

@@ -1,25 +1,18 @@
-//! Processes, signals and sessions.
+//! Processes and sessions.
 
 use wentle_abi::process::{self as abi, ARG_MAX, Exec, Fork, Span, WaitFlags};
-use wentle_abi::{Disposition, Errno, Signal};
+use wentle_abi::{Errno, SignalSet};
 use wentle_kernel::{Action, Ending, Fd, NewProcess, Pid, Result, yield_now};
 
+use super::signal::{disposition, signal};
 use crate::call::Call;
 use crate::instance;
 
 const MAX_ACTIONS: u32 = 2048;
 
-fn signal(number: u32) -> Result<Signal> {
-    Signal::new(number).ok_or(Errno::EINVAL)
-}
-
-fn disposition(code: u32) -> Result<Disposition> {
-    Disposition::from_code(code).ok_or(Errno::EINVAL)
-}
-
 fn new_child(call: &mut Call, actions: Span) -> Result<NewProcess> {
     let actions = call.memory.read_array::<abi::Action>(actions.address, actions.len, MAX_ACTIONS)?;
-    let mut child = call.process.new_child()?;
+    let mut child = call.thread.new_child()?;
     for abi::Action { kind, a, b } in actions {
         child.apply(match kind {
             abi::Action::DUP2 => Action::Dup2(a as Fd, b as Fd),
@@ -31,6 +24,9 @@ fn new_child(call: &mut Call, actions: Span) -> Result<NewProcess> {
             abi::Action::NEW_SESSION => Action::NewSession,
             abi::Action::DETACH => Action::Detach,
             abi::Action::FILTER => Action::Filter(a as Fd),
+            abi::Action::CLOSE_RANGE => Action::CloseRange(a..=b),
+            abi::Action::UMASK => Action::Umask(a),
+            abi::Action::SIGNAL_MASK => Action::SignalMask(SignalSet(u64::from(b) << 32 | u64::from(a))),
             _ => return Err(Errno::EINVAL),
         })?;
     }
@@ -85,17 +81,6 @@ pub async fn sys_wait(call: &mut Call<'_>, pid: Pid, flags: u32, status: u32) ->
     Ok(child)
 }
 
-pub fn sys_kill(call: &mut Call, pid: Pid, number: u32) -> Result<()> {
-    call.process.kill(pid, (number != 0).then(|| signal(number)).transpose()?)
-}
-
-pub fn sys_signal(call: &mut Call, number: u32, new: i32) -> Result<i32> {
-    Ok(match new {
-        -1 => call.process.disposition(signal(number)?),
-        _ => call.process.set_disposition(signal(number)?, disposition(new as u32)?)?,
-    } as i32)
-}
-
 pub fn sys_getpid(call: &mut Call) -> Result<Pid> {
     Ok(call.process.pid())
 }
@@ -132,7 +117,7 @@ pub fn sys_command_name(call: &mut Call, pid: Pid, buffer: u32, capacity: u32) -
 }
 
 pub fn sys_rlimit(call: &mut Call, resource: u32, new: u32, old: u32) -> Result<()> {
-    let (new, old) = ((new != 0).then(|| call.memory.read(new)).transpose()?, call.memory.out(old)?);
+    let (new, old) = (call.memory.read_optional(new)?, call.memory.out(old)?);
     call.process.rlimit(resource.try_into()?, new).map(|limit| call.memory.put(old, limit))
 }
 

@@ -12,6 +12,10 @@ pub async fn sys_tcsetattr(call: &mut Call<'_>, fd: Fd, when: u32, modes: u32) -
     call.thread.tcsetattr(fd, when, call.memory.read(modes)?).await
 }
 
+pub async fn sys_tcflush(call: &mut Call<'_>, fd: Fd, queue: u32) -> Result<()> {
+    call.thread.tcflush(fd, queue).await
+}
+
 pub fn sys_tcgetwinsize(call: &mut Call, fd: Fd, size: u32) -> Result<()> {
     call.memory.write(size, call.process.window_size(fd)?)
 }

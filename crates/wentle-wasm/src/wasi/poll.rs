@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use wentle_abi::Errno;
-use wentle_kernel::{Fd, Interest, Process, Result};
+use wentle_kernel::{Fd, Interest, Result, Thread};
 use zerocopy::IntoBytes;
 
 use super::process::now;
@@ -26,7 +26,7 @@ pub async fn poll_oneoff(
     let subscriptions = call.memory.read_array::<Subscription>(subscriptions, count, MAX_SUBSCRIPTIONS)?;
     let (events, nevents) = (call.memory.array::<Event>(events, count)?, call.memory.out(nevents)?);
     let _charge = call.process.charge(u64::from(count) * 128)?;
-    let interests = subscriptions.iter().map(|it| interest(call.process, it)).collect::<Result<Vec<_>>>()?;
+    let interests = subscriptions.iter().map(|it| interest(call.thread, it)).collect::<Result<Vec<_>>>()?;
 
     let met = call.thread.poll(&interests).await?.into_iter().map(|(index, outcome)| {
         let Subscription { userdata, kind, .. } = subscriptions[index];
@@ -41,13 +41,13 @@ pub async fn poll_oneoff(
     Ok(())
 }
 
-fn interest(process: &Process, subscription: &Subscription) -> Result<Interest> {
+fn interest(thread: &Thread, subscription: &Subscription) -> Result<Interest> {
     Ok(match decode(subscription.kind.into())? {
         Eventtype::FdRead => Interest::Read(subscription.subject as Fd),
         Eventtype::FdWrite => Interest::Write(subscription.subject as Fd),
         Eventtype::Clock => {
             let (mut wait, now) =
-                (Duration::from_nanos(subscription.timeout), now(process, subscription.subject)?);
+                (Duration::from_nanos(subscription.timeout), now(thread, subscription.subject)?);
             let flags = decode::<Subclockflags>(subscription.clock_flags.into())?;
             if flags.contains(Subclockflags::SUBSCRIPTION_CLOCK_ABSTIME) {
                 wait = wait.saturating_sub(now);

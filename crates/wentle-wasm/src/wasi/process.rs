@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use wentle_abi::Errno;
-use wentle_kernel::{Invocation, Process, Result, yield_now};
+use wentle_kernel::{Invocation, Result, Thread, yield_now};
 
 use super::types::{Clockid, decode};
 use crate::call::Call;
@@ -46,12 +46,19 @@ pub fn environ_get(call: &mut Call, pointers: u32, strings: u32) -> Result<()> {
 }
 
 /// What a clock reads.
-pub(super) fn now(process: &Process, clock: u32) -> Result<Duration> {
+pub(super) fn now(thread: &Thread, clock: u32) -> Result<Duration> {
     static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
     Ok(match decode(clock)? {
         Clockid::Realtime => UNIX_EPOCH.elapsed().unwrap_or_default(),
         Clockid::Monotonic => ORIGIN.elapsed(),
-        Clockid::ProcessCputimeId | Clockid::ThreadCputimeId => process.cpu_time(),
+        Clockid::ProcessCputimeId => {
+            thread.count_cpu_time();
+            thread.process().cpu_time()
+        }
+        Clockid::ThreadCputimeId => {
+            thread.count_cpu_time();
+            thread.cpu_time()
+        }
     })
 }
 
@@ -61,7 +68,7 @@ pub fn clock_res_get(call: &mut Call, clock: u32, resolution: u32) -> Result<()>
 }
 
 pub fn clock_time_get(call: &mut Call, clock: u32, _precision: u64, time: u32) -> Result<()> {
-    call.memory.write(time, now(call.process, clock)?.as_nanos() as u64)
+    call.memory.write(time, now(call.thread, clock)?.as_nanos() as u64)
 }
 
 /// WASI dropped this call, and no libc uses it.

@@ -55,7 +55,8 @@ fn number(random: &mut Rng) -> i64 {
 }
 
 fn program(seed: u64) -> Guest {
-    let (mut random, mut guest) = (Rng::with_seed(seed), Guest::default());
+    let mut random = Rng::with_seed(seed);
+    let mut guest = if seed.is_multiple_of(3) { Guest::threaded() } else { Guest::default() };
     // Paths, and structs full of plausible numbers, for pointer and length arguments to find.
     let mut spans: Vec<_> = PATHS.iter().map(|path| guest.constant(path)).collect();
     for _ in 0..20 {
@@ -75,6 +76,10 @@ fn program(seed: u64) -> Guest {
                 0 => args.extend(*random.choice(&spans).unwrap()),
                 _ => args.push(Is(number(&mut random))),
             }
+        }
+        // Most guests would otherwise soon sleep for good.
+        if matches!(name, "sys_futex_wait" | "sys_wait_signal") && random.u8(..50) > 0 {
+            args[params.find('I').unwrap()] = Is(random.i64(0..100_000));
         }
         guest.call(name, &args[..params.len()]);
     }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use wentle::{Runtime, SandboxBuilder};
 
 use crate::PATIENCE;
+use crate::threaded::SHARED_MEMORY;
 
 /// The imports that return an `i32`, with `i` for each `i32` parameter and `I` for each `i64`.
 pub const IMPORTS: &str = "args_get:ii args_sizes_get:ii environ_get:ii environ_sizes_get:ii clock_res_get:ii
@@ -22,11 +23,20 @@ pub const IMPORTS: &str = "args_get:ii args_sizes_get:ii environ_get:ii environ_
     sys_fd_flags:i sys_read_until:iiii sys_tmpfile:i sys_fork:i sys_spawn:i sys_exec:i sys_wait:iii sys_kill:ii
     sys_signal:ii sys_getpid: sys_setpgid:ii sys_setsid: sys_process_info:ii sys_next_pid:i sys_process_args:iii
     sys_command_name:iii sys_rlimit:iii sys_tcgetattr:ii sys_tcsetattr:iii sys_tcgetwinsize:ii sys_tcsetwinsize:ii
+    sys_thread_spawn:ii sys_thread_id: sys_thread_kill:ii sys_futex_wait:iiI sys_futex_wake:ii sys_memory_grow:i
+    sys_signal_mask:iii sys_take_signal:i sys_pending_signals:i sys_wait_signal:iIi sys_timer:iii sys_tcflush:ii
     sys_tcgetpgrp:i sys_tcsetpgrp:ii sys_session_receive:ii sys_session_reply:iii
     sys_session_take_cancellation: sys_is_interrupted:";
 
 pub fn imports() -> impl Iterator<Item = (&'static str, &'static str)> {
     IMPORTS.split_whitespace().map(|import| import.split_once(':').unwrap())
+}
+
+/// An import's declaration, as a function of the same name.
+pub fn declare((name, params): (&str, &str)) -> String {
+    let module = if name.starts_with("sys_") { "wentle" } else { "wasi_snapshot_preview1" };
+    let params = params.replace('i', "i32 ").replace('I', "i64 ");
+    format!("(import \"{module}\" \"{name}\" (func ${name} (param {params}) (result i32)))")
 }
 
 /// An argument: a number, or the `i32` that is at an address when the call is made.
@@ -44,13 +54,24 @@ pub struct Guest {
     code: String,
     constants: u32,
     report_len: u32,
+    is_threaded: bool,
 }
 
 /// Scratch memory is below this; constants go from here.
 const CONSTANTS: u32 = 0x1000;
 const REPORT: u32 = 0x8000;
 
+/// Every thread, and every handler, makes the same calls.
+const THREAD_ENTRIES: &str = r#"
+    (func (export "wentle_thread_entry") (param i32) (call $main) (call $sys_thread_exit (local.get 0)))
+    (export "wentle_signal_entry" (func $main))"#;
+
 impl Guest {
+    /// One that can start threads.
+    pub fn threaded() -> Self {
+        Self { is_threaded: true, ..Self::default() }
+    }
+
     /// Puts `bytes` in memory, and returns their address and length.
     pub fn constant(&mut self, bytes: impl AsRef<[u8]>) -> [Arg; 2] {
         let (address, bytes) = (CONSTANTS + self.constants, bytes.as_ref());
@@ -105,19 +126,18 @@ impl Guest {
 
     pub fn wasm(&self) -> Vec<u8> {
         let Self { data, code, report_len, .. } = self;
-        let imports = self.imports.iter().map(|(name, params)| {
-            let module = if name.starts_with("sys_") { "wentle" } else { "wasi_snapshot_preview1" };
-            let params = params.replace('i', "i32 ").replace('I', "i64 ");
-            format!("(import \"{module}\" \"{name}\" (func ${name} (param {params}) (result i32)))")
-        });
-        let imports = imports.collect::<String>();
+        let imports: String = self.imports.iter().copied().map(declare).collect();
+        let memory = match self.is_threaded {
+            true => format!("{SHARED_MEMORY} {THREAD_ENTRIES}"),
+            false => r#"(memory (export "memory") 1)"#.into(),
+        };
         let (len_at, count_at, report) = (REPORT + 4, REPORT + 8, REPORT + 16);
         wat::parse_str(format!(
             r#"(module {imports}
                 (import "wasi_snapshot_preview1" "fd_write" (func $report (param i32 i32 i32 i32) (result i32)))
-                (memory (export "memory") 1)
+                {memory}
                 {data}
-                (func (export "_start")
+                (func $main (export "_start")
                     {code}
                     (i32.store (i32.const {REPORT}) (i32.const {report}))
                     (i32.store (i32.const {len_at}) (i32.const {report_len}))

@@ -1,0 +1,62 @@
+//! The calls that start threads and let them wait for one another.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use wentle_abi::Errno;
+
+use crate::limits::{Charge, Limit};
+use crate::process::Process;
+use crate::program::Run;
+use crate::task::RunningThread;
+use crate::thread::Thread;
+use crate::{Pid, Result};
+
+/// A thread that nobody can see yet. Dropping it undoes everything.
+pub struct NewThread {
+    thread: Arc<Thread>,
+    /// Its share of the count of threads.
+    count: Charge,
+}
+
+impl NewThread {
+    /// The thread, for its program to make calls on.
+    pub fn thread(&self) -> &Arc<Thread> {
+        &self.thread
+    }
+
+    /// Adds it to its process, and returns its id. It first runs once its creator has yielded or blocked.
+    pub fn start(self, run: Run) -> Pid {
+        let mut threads = self.thread.process().threads.lock();
+        threads.all.push(self.thread.clone());
+        threads.starting.push(RunningThread::new(self.thread.clone(), run, Some(self.count)));
+        self.thread.id()
+    }
+}
+
+impl Thread {
+    /// Another thread in its process, if the limit allows one. The program charges for what the thread runs on.
+    pub fn new_thread(&self) -> Result<NewThread> {
+        let process = self.process();
+        let Some(count) = process.kernel.threads.charge(1) else {
+            process.job().record_limit(Limit::Processes);
+            return Err(Errno::EAGAIN);
+        };
+        let id = process.kernel.table.lock().allocate_pid();
+        Ok(NewThread { thread: Self::new(process.clone(), id, Some(self)), count })
+    }
+
+    /// Sleeps until another thread [wakes](Process::futex_wake) it. The caller has checked the value at `address`, and
+    /// has not awaited since.
+    pub async fn futex_wait(&self, address: u32, timeout: Option<Duration>) -> Result<()> {
+        let wait = self.process().futexes.enqueue(address, self.waker.clone().into());
+        self.block_for(timeout, Errno::ETIMEDOUT, || wait.is_woken().then_some(())).await
+    }
+}
+
+impl Process {
+    /// Wakes up to `count` of the threads that wait on `address`, oldest first, and returns how many.
+    pub fn futex_wake(&self, address: u32, count: usize) -> usize {
+        self.futexes.wake(address, count)
+    }
+}
