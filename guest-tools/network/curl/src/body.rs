@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, FromRawFd};
 
 use command::sys::abi::fs::OpenFlags;
 use command::{Context, Result, sys};
-use wentle_abi::http::Failure;
+use host_http::Failure;
 
 use crate::form;
 use crate::options::Config;

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io::{self, Write};
 
 use command::{Context, Error, Input, OsStrExt, Result};
-use wentle_abi::http::Failure;
+use host_http::Failure;
 
 use crate::split_once;
 

@@ -1,7 +1,6 @@
 //! The headers of a request: curl's own, and the user's, which replace them.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use host_http::basic_authorization;
 
 use crate::body::Body;
 use crate::options::Config;
@@ -44,7 +43,7 @@ pub fn for_hop(config: &Config, hop: &Hop) -> Vec<Vec<u8>> {
     let login = config.user.as_ref().filter(|_| is_trusted).or(hop.url.login.as_ref());
     let authorization = match (config.bearer.as_ref().filter(|_| is_trusted), login) {
         (Some(token), _) => Some([b"Bearer ", &token[..]].concat()),
-        (None, login) => login.map(|login| format!("Basic {}", BASE64_STANDARD.encode(login)).into()),
+        (None, login) => login.map(|login| basic_authorization(login)),
     };
     let json = config.is_json.then(|| b"application/json".to_vec());
     let body_type = hop.body.and_then(|body| body.content_type.as_deref());

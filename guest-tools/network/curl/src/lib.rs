@@ -1,5 +1,5 @@
 //! `curl`. Options, redirects, retries and files are handled here, in the sandbox; the host makes each request, if it
-//! was granted, through [one program](wentle_abi::http).
+//! was granted, through [`host_http`].
 
 #![cfg(target_arch = "wasm32")]
 
@@ -10,14 +10,13 @@ mod options;
 mod request;
 mod sink;
 mod transfer;
-mod url;
 mod write_out;
 
-use std::fmt::Display;
 use std::io::Write;
 
 use command::sys::{Disposition, Signal, signal};
 use command::{Args, Result};
+use host_http::{Failed, Outcome, url};
 
 use crate::body::Body;
 use crate::options::Config;
@@ -33,27 +32,6 @@ mod code {
     pub const TOO_MANY_REDIRECTS: u8 = 47;
     pub const BAD_ENCODING: u8 = 61;
     pub const CANNOT_REWIND: u8 = 65;
-}
-
-/// Why a transfer failed.
-#[derive(Debug)]
-struct Failed {
-    code: u8,
-    message: String,
-}
-
-type Outcome<T = ()> = std::result::Result<T, Failed>;
-
-impl Failed {
-    fn new(code: u8, message: impl Display) -> Self {
-        Self { code, message: message.to_string() }
-    }
-}
-
-impl From<Failed> for command::Error {
-    fn from(failed: Failed) -> Self {
-        Self::new(format!("({}) {}", failed.code, failed.message)).with_status(failed.code)
-    }
 }
 
 /// The command.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use command::{Args, Context, Error, Input, OsStrExt, OsStringExt, Output, Result};
 use gnu_options::Options;
-use wentle_abi::http::Failure;
+use host_http::Failure;
 
 use crate::form::Field;
 use crate::{VERSION, split_once, url};
@@ -246,7 +246,7 @@ impl Config {
         if kinds.iter().filter(|chosen| **chosen).count() > 1 {
             return Err(Error::usage("only one of -I, -d, -F and -T can be used"));
         }
-        if !self.glob_off && self.urls.iter().any(|url| url::has_glob(url)) {
+        if !self.glob_off && self.urls.iter().any(|url| has_glob(url)) {
             let message =
                 "(3) {} and [] in a URL are unsupported as patterns; use -g to send them as they are";
             return Err(Error::new(message).with_status(Failure::Url as u8));
@@ -307,4 +307,13 @@ fn seconds(option: &str, value: &[u8]) -> Result<Option<Duration>> {
 
 fn not_a_number(option: &str) -> Error {
     Error::usage(format!("option {option}: expected a proper numerical parameter"))
+}
+
+/// Whether real curl would expand it, or refuse it. An IPv6 address and an empty `[]` are no patterns.
+fn has_glob(url: &[u8]) -> bool {
+    let url = String::from_utf8_lossy(url).replace("[]", "");
+    let is_address = |part: &str| {
+        part.split_once(']').is_some_and(|(inside, _)| inside.parse::<std::net::Ipv6Addr>().is_ok())
+    };
+    url.contains(['{', '}']) || !url.split('[').skip(1).all(is_address)
 }

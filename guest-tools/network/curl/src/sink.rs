@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::path::PathBuf;
 
 use command::error_text;
-use wentle_abi::http::Failure;
+use host_http::Failure;
 
 use crate::{Failed, Outcome};
 

@@ -6,16 +6,15 @@ use std::time::{Duration, Instant};
 
 use command::OsStrExt;
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
-use wentle_abi::http::Failure;
+use host_http::{Failure, Response};
 
 use crate::body::Body;
 use crate::headers::Hop;
 use crate::options::{Config, Destination, OnHttpError};
-use crate::request::{self, Response};
 use crate::sink::Sink;
 use crate::url::{Url, encode_component};
 use crate::write_out::Report;
-use crate::{Failed, Outcome, code};
+use crate::{Failed, Outcome, code, request};
 
 const MAX_BACKOFF: Duration = Duration::from_secs(600);
 

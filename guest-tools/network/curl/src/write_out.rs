@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use command::{Output, Result};
+use host_http::{Connection, Head, Response};
 use serde_json::{Map, Value, json};
 
-use crate::request::{Connection, Head, Response};
 use crate::url::Url;
 use crate::{Failed, note, split_once};
 

@@ -2,18 +2,20 @@
 
 use std::fmt::{self, Write};
 
-use wentle_abi::http::Failure;
+use crate::{Failed, Failure, Outcome};
 
-use crate::{Failed, Outcome};
-
+/// An address for HTTP or HTTPS.
 #[derive(Clone)]
 pub struct Url {
+    /// In lower case.
     pub scheme: String,
     /// `USER:PASSWORD`, decoded.
     pub login: Option<Vec<u8>>,
     /// `HOST[:PORT]`.
     pub authority: String,
+    /// It starts with a slash.
     pub path: String,
+    /// What follows the `?`.
     pub query: Option<String>,
 }
 
@@ -65,11 +67,13 @@ impl Url {
         Ok(Self { path, query, ..self.clone() })
     }
 
+    /// Adds `more` to the query, after an `&`.
     pub fn add_query(&mut self, more: &[u8]) {
         let before = self.query.take().filter(|query| !query.is_empty()).map(|query| query + "&");
         self.query = Some(before.unwrap_or_default() + &escape(more));
     }
 
+    /// The host, without the port.
     pub fn host(&self) -> &str {
         self.host_and_port().0
     }
@@ -87,12 +91,14 @@ impl Url {
             .map_or(Some(if self.scheme == "https" { 443 } else { 80 }), |port| port.parse().ok())
     }
 
+    /// Whether the two have the same scheme, host and port.
     pub fn has_origin_of(&self, other: &Self) -> bool {
         self.scheme == other.scheme
             && self.host().eq_ignore_ascii_case(other.host())
             && self.port() == other.port()
     }
 
+    /// `SCHEME://HOST[:PORT]`.
     pub fn origin(&self) -> String {
         format!("{}://{}", self.scheme, self.authority)
     }
@@ -113,15 +119,6 @@ impl fmt::Display for Url {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}{}", self.origin(), self.target())
     }
-}
-
-/// Whether real curl would expand it, or refuse it. An IPv6 address and an empty `[]` are no patterns.
-pub fn has_glob(url: &[u8]) -> bool {
-    let url = String::from_utf8_lossy(url).replace("[]", "");
-    let is_address = |part: &str| {
-        part.split_once(']').is_some_and(|(inside, _)| inside.parse::<std::net::Ipv6Addr>().is_ok())
-    };
-    url.contains(['{', '}']) || !url.split('[').skip(1).all(is_address)
 }
 
 fn split_scheme(text: &str) -> Option<(&str, &str)> {
@@ -162,11 +159,13 @@ fn escape(bytes: &[u8]) -> String {
     percent_encode(bytes, |byte| byte.is_ascii_graphic() && !b"\"<>`".contains(&byte))
 }
 
+/// Encodes all but letters, digits and `-._~`.
 pub fn encode_component(bytes: &[u8]) -> String {
     percent_encode(bytes, |byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte))
 }
 
-fn decode(text: &str) -> Vec<u8> {
+/// Undoes percent-encoding. A `%` that starts none stays.
+pub fn decode(text: &str) -> Vec<u8> {
     let mut parts = text.split('%');
     let mut bytes: Vec<u8> = parts.next().unwrap_or_default().into();
     for part in parts {
