@@ -13,7 +13,7 @@ use wentle_abi::tty::WindowSize;
 use wentle_vfs::Vfs;
 
 use crate::file::endpoint::Endpoint;
-use crate::limits::{Budget, Limits};
+use crate::limits::{Budget, Limits, THREADS_PER_PROCESS};
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
 use crate::process::table::Table;
 use crate::program::Programs;
@@ -60,7 +60,7 @@ impl Kernel {
             limits,
             memory: Budget::new(limits.memory),
             processes: Budget::new(limits.processes.into()),
-            threads: Budget::new(limits.threads()),
+            threads: Budget::new(THREADS_PER_PROCESS * u64::from(limits.processes)),
             disk_refusals: 0.into(),
             table: Mutex::default(),
             share: scheduler.share(),

@@ -9,18 +9,14 @@ use std::sync::atomic::Ordering::Relaxed;
 pub struct Limits {
     /// Bytes of linear memory, and of kernel objects such as pipes, descriptors and arguments.
     pub memory: u64,
-    /// Processes, including those that have exited and not been waited for.
+    /// Processes, including those that have exited and not been waited for. It also bounds threads.
     pub processes: u32,
     /// Descriptors in each process.
     pub descriptors: u32,
 }
 
-impl Limits {
-    /// Threads, beyond each process's first. To exceed it is to reach [`Limit::Processes`].
-    pub(crate) fn threads(&self) -> u64 {
-        2 * u64::from(self.processes)
-    }
-}
+/// For each process that the limit allows, a sandbox may have this many threads beyond its processes' first ones.
+pub(crate) const THREADS_PER_PROCESS: u64 = 2;
 
 /// A limit that refused something or ended a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -126,8 +126,7 @@ pub(crate) struct Signals {
     has_handlers: AtomicBool,
     /// Whether the host has cancelled the request that this process serves, and the program has yet to take that.
     cancelled: AtomicBool,
-    /// Whether the next wait of a program without handlers fails with `EINTR`. It is cleared then, so that a program
-    /// that retries does not spin.
+    /// Whether the next wait fails with `EINTR`. It is cleared then, so a program that retries does not spin.
     interruption: AtomicBool,
     /// The number of the signal that ends the process, or 0.
     fatal: AtomicU32,

@@ -104,7 +104,7 @@ impl Task<'_> {
                 let mut caller = self.threads.remove(index);
                 self.threads.drain(..).for_each(RunningThread::exit);
                 caller.thread.id.store(self.process.pid, Relaxed);
-                (caller.run, caller._count) = (run, None);
+                (caller.run, caller.count) = (run, None);
                 caller.thread.wake();
                 self.threads.push(caller);
             }
@@ -142,12 +142,12 @@ pub(crate) struct RunningThread {
     /// What it blocked on when it was last polled.
     sleep: Sleep,
     /// Its share of the count of threads, unless it is its process's first.
-    _count: Option<Charge>,
+    count: Option<Charge>,
 }
 
 impl RunningThread {
     pub fn new(thread: Arc<Thread>, run: Run, count: Option<Charge>) -> Self {
-        Self { waker: thread.waker.clone().into(), thread, run, sleep: Sleep::Awake, _count: count }
+        Self { waker: thread.waker.clone().into(), thread, run, sleep: Sleep::Awake, count }
     }
 
     fn is_woken(&self) -> bool {

@@ -136,7 +136,8 @@ impl Thread {
 
     fn take_interruption(&self) -> bool {
         let signals = &self.process.signals;
-        (signals.has_handlers() || signals.take_interruption()) && self.is_interrupted()
+        signals.has_handlers() && self.has_caught_signal()
+            || signals.take_interruption() && self.is_interrupted()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Signal dispositions. No handler ever runs: a process asks which signals it has caught.
 
+use wentle_abi::MaskChange;
 use wentle_abi::calls::*;
 
 use crate::{Disposition, Errno, Result, Signal, SignalSet};
@@ -16,6 +17,12 @@ pub fn get(signal: Signal) -> Result<Disposition> {
 
 fn exchange(signal: Signal, disposition: i32) -> Result<Disposition> {
     Disposition::from_code(check(sys_signal(signal.number(), disposition))?).ok_or(Errno::EINVAL)
+}
+
+/// Unblocks signals that the parent may have left blocked.
+pub fn unblock(signals: SignalSet) -> Result<()> {
+    // SAFETY: the one pointer that is not null is to a live set.
+    check(unsafe { sys_signal_mask(MaskChange::Unblock as u32, &signals.0, core::ptr::null_mut()) }).map(drop)
 }
 
 /// Whether a caught signal or a [cancellation](crate::session::take_cancellation) waits to be taken.

@@ -62,7 +62,6 @@ pub struct Shell {
     /// The directory stack below the working directory, top first.
     pub(crate) directory_stack: Vec<Vec<u8>>,
     pub(crate) completions: crate::builtins::compgen::Completions,
-    pub(crate) nominal_limits: crate::builtins::ulimit::NominalLimits,
     /// `$?`.
     pub(crate) status: Status,
     /// `PIPESTATUS`.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use command::sys::process::{self, Actions, Pid, WaitFlags, WaitStatus};
-use command::sys::{self, Disposition, Signal, signal};
+use command::sys::{self, Disposition, Signal, SignalSet, signal};
 use command::{Args, Context, Result, quote};
 use gnu_options::Options;
 use gnu_options::float::parse_duration;
@@ -65,6 +65,7 @@ pub fn timeout(args: Args) -> Result<u8> {
     for caught in RELAYED.into_iter().chain([Signal::CHLD, Signal::ALRM]) {
         signal::set(caught, Disposition::Catch).map_err(sys::io_error)?;
     }
+    signal::unblock(SignalSet::EMPTY.with(Signal::CHLD).with(Signal::ALRM)).map_err(sys::io_error)?;
     supervisor.name = quote::text(&command[0]);
     let spawned = Environment::inherited()?.spawn(command, &actions);
     supervisor.child = spawned

@@ -35,6 +35,15 @@ bash: line 1: ulimit: open files: cannot modify limit: Operation not permitted
 bash: line 1: ulimit: open files: cannot modify limit: Invalid argument
 100
 
+#### limits that are only remembered are inherited too
+ulimit -s 4096 -c 0 -d 500000; bash -c 'ulimit -s; ulimit -Hc; ulimit -d; ulimit -p'
+## status: 0
+## stdout:
+4096
+0
+500000
+8
+
 #### several limits are labelled
 ulimit -c 0 -f 8 -t 60; ulimit -c -f -t; ulimit; ulimit -a | wc -l; ulimit -f x 2>&1
 ## status: 1

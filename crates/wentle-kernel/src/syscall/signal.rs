@@ -78,10 +78,16 @@ impl Thread {
         SignalSet(pending & self.signals.mask().0)
     }
 
+    /// Whether a caught signal waits to be taken.
+    #[inline]
+    pub fn has_caught_signal(&self) -> bool {
+        !self.signals.caught().is_empty()
+    }
+
     /// Whether a caught signal or a cancellation waits to be taken.
     #[inline]
     pub fn is_interrupted(&self) -> bool {
-        !self.signals.caught().is_empty() || self.process().signals.is_cancelled()
+        self.has_caught_signal() || self.process().signals.is_cancelled()
     }
 
     /// Takes all the signals that it has caught.

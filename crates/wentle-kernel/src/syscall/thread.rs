@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wentle_abi::Errno;
+use wentle_abi::process::Resource;
 
-use crate::limits::{Charge, Limit};
+use crate::limits::{Charge, Limit, THREADS_PER_PROCESS};
 use crate::process::Process;
 use crate::program::Run;
 use crate::task::RunningThread;
@@ -38,7 +39,9 @@ impl Thread {
     /// Another thread in its process, if the limit allows one. The program charges for what the thread runs on.
     pub fn new_thread(&self) -> Result<NewThread> {
         let process = self.process();
-        let Some(count) = process.kernel.threads.charge(1) else {
+        let (threads, allowed) = (&process.kernel.threads, process.soft_limit(Resource::Processes));
+        let Some(count) = threads.charge(1).filter(|_| threads.used() <= THREADS_PER_PROCESS * allowed)
+        else {
             process.job().record_limit(Limit::Processes);
             return Err(Errno::EAGAIN);
         };

@@ -81,7 +81,7 @@ pub fn define_queries(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         i32::from(is_interrupted)
     })?;
     linker.func_wrap(IMPORT_MODULE, "sys_take_signal", |caller: Caller<Guest>, sender: u32| {
-        if !caller.data().thread.is_interrupted() {
+        if !caller.data().thread.has_caught_signal() {
             return 0;
         }
         take_signal(caller, sender).unwrap_or_else(|errno| -(errno as i32))

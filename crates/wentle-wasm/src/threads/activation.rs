@@ -129,7 +129,7 @@ fn on_tick(
         }
         // A thread that a signal has just woken meets a tick at once, on its way to take that signal. So it gets
         // until the next tick.
-        let is_waiting = store.data().thread.is_interrupted();
+        let is_waiting = store.data().thread.has_caught_signal();
         if is_waiting && was_waiting {
             let [stack_pointer, tls_base] = globals.map(|it| it.get(&mut store).i32().unwrap_or(0) as u32);
             observed.interrupted = Some(Registers { stack_pointer, tls_base });

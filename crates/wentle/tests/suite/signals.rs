@@ -186,6 +186,16 @@ async fn a_child_gets_the_mask_umask_and_descriptors_that_are_asked_for() {
 }
 
 #[tokio::test]
+async fn timeout_sees_its_child_end_though_sigchld_was_blocked() {
+    let guest = Threaded {
+        main: "(call $block #17) (call $say (call $sys_exec (call $script)))",
+        script: "/bin/timeout 1000 /bin/sleep 0.01",
+        ..Threaded::default()
+    };
+    assert!(guest.says().await.is_empty());
+}
+
+#[tokio::test]
 async fn every_resource_limit_is_remembered() {
     let guest = Threaded {
         main: "(drop (call $sys_rlimit #3 #0 #16)) (call $say @16)

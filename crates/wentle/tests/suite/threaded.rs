@@ -4,7 +4,8 @@
 
 use wentle::{ExitStatus, SandboxBuilder};
 
-use crate::guest::{declare, imports, install, report};
+use crate::guest::{declare, imports, report};
+use crate::{builder, runtime};
 
 /// What makes a module threaded, but for its entry points. It must follow the other imports.
 pub const SHARED_MEMORY: &str = r#"
@@ -95,7 +96,7 @@ impl Threaded<'_> {
 
     /// A sandbox in which this is the command `guest`.
     pub fn install(&self) -> SandboxBuilder {
-        install(self.wasm())
+        builder().wasm_command("guest", &runtime().load_wasm("threaded", self.wasm()).unwrap())
     }
 
     /// Runs it, and returns what it said and how it ended.

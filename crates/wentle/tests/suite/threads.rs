@@ -187,6 +187,8 @@ async fn threads_are_counted_and_charged() {
     };
     let (said, status) = guest.run().await;
     assert_eq!((said, status.limit()), (vec![EAGAIN, 512], Some(Limit::Processes)));
+    let output = guest.install().build().unwrap().run("ulimit -u 5; guest").await.unwrap();
+    assert_eq!(report(&output.stderr), [EAGAIN, 10]);
     let (said, status) = guest.run_in(|sandbox| sandbox.memory(8 << 20)).await;
     assert_eq!((said[0], status.limit()), (EAGAIN, Some(Limit::Memory)));
     assert!((4..32).contains(&said[1]), "{said:?}");
@@ -263,6 +265,35 @@ async fn each_thread_can_throw_and_catch() {
         ..Threaded::default()
     };
     assert_eq!(guest.says().await, [20_000; 2]);
+}
+
+#[tokio::test]
+async fn memory_that_is_refused_is_not_charged() {
+    // The limit allows the memory or the threads. Under `ulimit -v` the host has no room for the memory.
+    let guest = Threaded {
+        main: "(call $say (i32.eq (i32.gt_s (call $sys_memory_grow #16000) #0) (call $spawn_many)))",
+        thread: "(call $sleep)",
+        functions: "(func $spawn_many (result i32)
+            (loop (if (i32.lt_s (call $sys_thread_spawn #0 #0) #0) (then (return #1)))
+                (i32.store #8 (i32.add @8 #1)) (br_if 0 (i32.lt_u @8 #20)))
+            #0)",
+        ..Threaded::default()
+    };
+    assert_eq!(guest.run_in(|sandbox| sandbox.memory(1004 << 20)).await.0, [1]);
+}
+
+#[test]
+fn threads_work_when_the_hosts_address_space_is_limited() {
+    let tests =
+        ["a_thread_has_its_own", "memory_grows_for", "memory_that_is", "a_native_stack", "each_thread_can"];
+    let output = std::process::Command::new("sh")
+        .args(["-c", r#"ulimit -v 4000000; exec "$@" --test-threads 1"#, "sh"])
+        .arg(std::env::current_exe().unwrap())
+        .args(tests.map(|test| format!("threads::{test}")))
+        .output()
+        .unwrap();
+    let log = String::from_utf8_lossy(&output.stdout);
+    assert!(log.contains(&format!("ok. {} passed", tests.len())), "{log}");
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub mod shopt;
 pub mod test;
 pub mod times;
 pub mod trap;
-pub mod ulimit;
+mod ulimit;
 pub mod umask;
 pub mod unset;
 pub mod wait;

@@ -1,5 +1,4 @@
-//! `ulimit`. The kernel enforces five limits. The others mean nothing in a sandbox, but scripts set them as a
-//! matter of course (`ulimit -c 0`), so the shell remembers their values.
+//! `ulimit`. The kernel keeps the limits, and enforces five of them.
 
 use wentle_sys::Errno;
 use wentle_sys::process::{self, Resource, Rlimit};
@@ -9,45 +8,39 @@ use crate::{Flow, Outcome, Shell, Text};
 
 const UNLIMITED: u64 = Rlimit::INFINITY;
 
-/// The values given to limits that nothing enforces, by letter.
-#[derive(Default)]
-pub struct NominalLimits(Vec<(u8, Rlimit)>);
+/// The size of an atomic write to a pipe, in blocks of 512 bytes.
+const PIPE_SIZE: Rlimit = Rlimit { soft: 8, hard: 8 };
 
 struct Limit {
     letter: u8,
     name: &'static str,
     unit: &'static str,
-    source: Source,
+    /// `None` for the pipe size, which is a constant.
+    resource: Option<Resource>,
 }
 
-enum Source {
-    Kernel(Resource),
-    /// Starts with this soft limit, in the limit's unit, and no hard one.
-    Nominal(u64),
-}
-
-const fn limit(letter: u8, name: &'static str, unit: &'static str, source: Source) -> Limit {
-    Limit { letter, name, unit, source }
+const fn limit(letter: u8, name: &'static str, unit: &'static str, resource: Resource) -> Limit {
+    Limit { letter, name, unit, resource: Some(resource) }
 }
 
 const LIMITS: [Limit; 17] = [
-    limit(b'R', "real-time non-blocking time ", "microseconds", Source::Nominal(UNLIMITED)),
-    limit(b'c', "core file size", "blocks", Source::Nominal(0)),
-    limit(b'd', "data seg size", "kbytes", Source::Nominal(UNLIMITED)),
-    limit(b'e', "scheduling priority", "", Source::Nominal(0)),
-    limit(b'f', "file size", "blocks", Source::Kernel(Resource::FileSize)),
-    limit(b'i', "pending signals", "", Source::Nominal(UNLIMITED)),
-    limit(b'l', "max locked memory", "kbytes", Source::Nominal(UNLIMITED)),
-    limit(b'm', "max memory size", "kbytes", Source::Nominal(UNLIMITED)),
-    limit(b'n', "open files", "", Source::Kernel(Resource::Descriptors)),
-    limit(b'p', "pipe size", "512 bytes", Source::Nominal(8)),
-    limit(b'q', "POSIX message queues", "bytes", Source::Nominal(0)),
-    limit(b'r', "real-time priority", "", Source::Nominal(0)),
-    limit(b's', "stack size", "kbytes", Source::Nominal(2048)),
-    limit(b't', "cpu time", "seconds", Source::Kernel(Resource::Cpu)),
-    limit(b'u', "max user processes", "", Source::Kernel(Resource::Processes)),
-    limit(b'v', "virtual memory", "kbytes", Source::Kernel(Resource::Memory)),
-    limit(b'x', "file locks", "", Source::Nominal(UNLIMITED)),
+    limit(b'R', "real-time non-blocking time ", "microseconds", Resource::RealTimeCpu),
+    limit(b'c', "core file size", "blocks", Resource::CoreSize),
+    limit(b'd', "data seg size", "kbytes", Resource::Data),
+    limit(b'e', "scheduling priority", "", Resource::Nice),
+    limit(b'f', "file size", "blocks", Resource::FileSize),
+    limit(b'i', "pending signals", "", Resource::PendingSignals),
+    limit(b'l', "max locked memory", "kbytes", Resource::LockedMemory),
+    limit(b'm', "max memory size", "kbytes", Resource::ResidentSet),
+    limit(b'n', "open files", "", Resource::Descriptors),
+    Limit { letter: b'p', name: "pipe size", unit: "512 bytes", resource: None },
+    limit(b'q', "POSIX message queues", "bytes", Resource::MessageQueues),
+    limit(b'r', "real-time priority", "", Resource::RealTimePriority),
+    limit(b's', "stack size", "kbytes", Resource::Stack),
+    limit(b't', "cpu time", "seconds", Resource::Cpu),
+    limit(b'u', "max user processes", "", Resource::Processes),
+    limit(b'v', "virtual memory", "kbytes", Resource::Memory),
+    limit(b'x', "file locks", "", Resource::FileLocks),
 ];
 
 /// Shows or sets limits. Each letter may be followed by a new value.
@@ -111,18 +104,18 @@ fn find(letter: u8) -> Option<&'static Limit> {
 impl Limit {
     /// How many of the kernel's units make one of the limit's.
     fn scale(&self, shell: &Shell) -> u64 {
-        match self.source {
-            Source::Kernel(Resource::FileSize) if shell.has(crate::Opt::Posix) => 512,
-            Source::Kernel(Resource::FileSize | Resource::Memory) => 1024,
+        match self.unit {
+            "blocks" if shell.has(crate::Opt::Posix) => 512,
+            "blocks" | "kbytes" => 1024,
             _ => 1,
         }
     }
 
     /// Returns the limit, and then changes it if `new` is given.
     fn exchange(&self, shell: &mut Shell, new: Option<Rlimit>) -> Flow<Rlimit> {
-        let result = match self.source {
-            Source::Kernel(resource) => process::rlimit(resource, new),
-            Source::Nominal(soft) => shell.nominal_limits.exchange(self.letter, soft, new),
+        let result = match self.resource {
+            Some(resource) => process::rlimit(resource, new),
+            None => new.map_or(Ok(PIPE_SIZE), |_| Err(Errno::EINVAL)),
         };
         let action = if new.is_some() { ": cannot modify limit" } else { ": cannot get limit" };
         result.map_err(|errno| shell.fail_errno([self.name.trim_end(), action].concat().as_bytes(), errno))
@@ -160,22 +153,5 @@ impl Limit {
             hard: if hard { value } else { current.hard },
         };
         self.exchange(shell, Some(new)).map(drop)
-    }
-}
-
-impl NominalLimits {
-    fn exchange(&mut self, letter: u8, first_soft: u64, new: Option<Rlimit>) -> Result<Rlimit, Errno> {
-        let stored = self.0.iter().find(|(own, _)| *own == letter);
-        let old = stored.map_or(Rlimit { soft: first_soft, hard: UNLIMITED }, |&(_, limit)| limit);
-        match new {
-            Some(new) if new.soft > new.hard || letter == b'p' => return Err(Errno::EINVAL),
-            Some(new) if new.hard > old.hard => return Err(Errno::EPERM),
-            Some(new) => {
-                self.0.retain(|(own, _)| *own != letter);
-                self.0.push((letter, new));
-            }
-            None => {}
-        }
-        Ok(old)
     }
 }
