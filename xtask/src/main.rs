@@ -4,6 +4,7 @@ mod bench;
 mod bench_server;
 mod build_guest;
 mod cases;
+mod cc;
 mod check_guests;
 mod check_installs;
 mod dist;
@@ -39,6 +40,8 @@ enum Task {
     CheckInstalls(check_installs::Options),
     /// Build the sysroot and guest modules into target/guests
     BuildGuest(build_guest::Options),
+    /// Compile a C program for the sandbox
+    Cc(cc::Options),
     /// Run Cargo for one guest module, with the sysroot and the patched crates
     Guest(guest::Options),
     /// Check the guest workspaces' formatting, lints and unit tests
@@ -67,6 +70,7 @@ fn main() -> Result<()> {
         Task::Dist => dist::run(),
         Task::CheckInstalls(options) => check_installs::run(options),
         Task::BuildGuest(options) => build_guest::run(options),
+        Task::Cc(options) => cc::run(options),
         Task::Guest(options) => guest::run(options),
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),

@@ -8,6 +8,7 @@ use std::{panic, thread};
 
 use crate::error::{At, Error, Result};
 use crate::inputs::{self, Inputs};
+use crate::ports::Ports;
 use crate::toolchain::Toolchain;
 use crate::workspace::{self, Module};
 use crate::{Guest, TARGET, cache, files, once, sysroot};
@@ -20,6 +21,7 @@ pub struct Builder {
     pub(crate) development: bool,
     pub(crate) quick: bool,
     pub(crate) keep_names: bool,
+    with_ports: bool,
     toolchain: OnceCell<Toolchain>,
 }
 
@@ -38,6 +40,7 @@ impl Builder {
             development: false,
             quick: false,
             keep_names: false,
+            with_ports: true,
             toolchain: OnceCell::new(),
         })
     }
@@ -60,6 +63,12 @@ impl Builder {
         Self { keep_names, ..self }
     }
 
+    /// Whether all the modules include the ports, as they do by default.
+    #[must_use]
+    pub fn ports(self, with_ports: bool) -> Self {
+        Self { with_ports, ..self }
+    }
+
     /// The files and folders that the modules are built from, for `cargo::rerun-if-changed`.
     pub fn sources(&self) -> Result<Vec<PathBuf>> {
         inputs::sources(&self.root)
@@ -76,21 +85,31 @@ impl Builder {
         // `other` may need what this installs.
         self.toolchain()?;
         let lock = self.lock()?;
-        thread::scope(|scope| {
-            let other = scope.spawn(other);
-            self.build_all_holding(lock)?;
-            Ok(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
-        })
+        let (guests, other) = side_by_side(|| self.build_all_holding(lock), other);
+        guests.and(Ok(other))
     }
 
-    /// Builds one module, test-only or not, without the cache. Faults in other workspaces do not matter.
+    /// Builds one module, test-only or not. Only a port can come from the cache. Faults in other workspaces do not matter.
     pub fn build(&self, name: &str) -> Result<Guest> {
+        if Ports::names(&self.root)?.iter().any(|port| port == name) {
+            return self.c()?.build(name, &self.output);
+        }
         let _lock = self.lock()?;
         let (module, mut modules) = self.find(name)?;
         modules.retain(|other| other.test_only == module.test_only);
         let built = self.compile(&self.inputs()?, &modules, |other| other.name == name)?;
         let folder = if module.test_only { self.output.join("test") } else { self.output.clone() };
-        Guest::publish(name, &built[name], &folder)
+        Guest::publish(name, &built[name], None, &folder)
+    }
+
+    /// The compiler that makes a module of a C program. It takes Clang's arguments.
+    pub fn cc(&self) -> Result<Command> {
+        Ok(Command::new(self.c()?.sysroot()?.join("bin/cc")))
+    }
+
+    /// Runs a port's recipe, and returns the directory with its `sources`, `build` and `out`.
+    pub fn make_port(&self, name: &str) -> Result<PathBuf> {
+        self.c()?.make(name)
     }
 
     /// `cargo SUBCOMMAND` in a module's folder, set up for the guests' target, sysroot and patched crates.
@@ -102,8 +121,18 @@ impl Builder {
     }
 
     fn build_all_holding(&self, _lock: File) -> Result<Vec<Guest>> {
+        let names = if self.with_ports { Ports::names(&self.root)? } else { Vec::new() };
+        let (c, output) = (self.c()?, &self.output);
+        let build_ports = || names.iter().map(|name| c.build(name, output)).collect::<Result<Vec<_>>>();
+        let (guests, ports) = side_by_side(|| self.build_rust(), build_ports);
+        let mut guests = [guests?, ports?].concat();
+        guests.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(guests)
+    }
+
+    fn build_rust(&self) -> Result<Vec<Guest>> {
         let publish = |built: &cache::Modules| -> Result<Vec<Guest>> {
-            built.iter().map(|(name, bytes)| Guest::publish(name, bytes, &self.output)).collect()
+            built.iter().map(|(name, bytes)| Guest::publish(name, bytes, None, &self.output)).collect()
         };
         let inputs = self.inputs()?;
         let cache = cache::cache_folder().filter(|_| !self.quick && !self.keep_names);
@@ -121,9 +150,8 @@ impl Builder {
         // If a file was edited meanwhile, there is no telling which version Cargo read.
         if let Some(folder) = cache
             && self.inputs()? == inputs
-            && let Err(error) = cache::store(&folder, &inputs.key(), &built)
         {
-            eprintln!("warning: cannot keep the guests in {}: {error}", folder.display());
+            cache::store_or_warn(&folder, &inputs.key(), &built);
         }
         Ok(guests)
     }
@@ -141,6 +169,10 @@ impl Builder {
             }
         }
         Err(unreadable.unwrap_or_else(|| Error::UnknownModule { name: name.into(), known: known.join(", ") }))
+    }
+
+    fn c(&self) -> Result<Ports> {
+        Ok(Ports::new(&self.root, &self.work, self.toolchain()?, self.quick))
     }
 
     fn inputs(&self) -> Result<Inputs> {
@@ -172,4 +204,11 @@ impl Builder {
     pub(crate) fn toolchain(&self) -> Result<&Toolchain> {
         once(&self.toolchain, || Toolchain::find(&self.root, self.development))
     }
+}
+
+fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let there = scope.spawn(there);
+        (here(), there.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    })
 }

@@ -47,10 +47,21 @@ pub fn load(folder: &Path, key: &str) -> Option<Modules> {
     Some(modules)
 }
 
+/// Adds an entry, if it can: a build is no worse for a cache that cannot be written.
+pub fn store_or_warn(folder: &Path, key: &str, modules: &Modules) {
+    if let Err(error) = store(folder, key, modules) {
+        eprintln!("warning: cannot keep the guests in {}: {error}", folder.display());
+    }
+}
+
+/// This may also create the module cache, which is passed over unless it is private.
+pub fn create_private(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
 /// Adds an entry in one step, and removes those that were used longest ago.
-pub fn store(folder: &Path, key: &str, modules: &Modules) -> io::Result<()> {
-    // This may also create the module cache, which is passed over unless it is private.
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+fn store(folder: &Path, key: &str, modules: &Modules) -> io::Result<()> {
+    create_private(folder)?;
     if !is_private(folder) {
         return Err(io::Error::other("other users can write there"));
     }

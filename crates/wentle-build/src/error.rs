@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// The result of a build step.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a build step failed.
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +17,8 @@ pub enum Error {
     Missing { what: String, command: String },
     #[error("could not {task}{detail}")]
     Tool { task: String, detail: String },
+    #[error("could not download {file}{failures}\nGet it some other way and save it as {}. Its SHA-256 is {sha256}.", path.display())]
+    Download { file: String, failures: String, path: PathBuf, sha256: String },
     #[error("{}: {problem}", path.display())]
     Invalid { path: PathBuf, problem: String },
     #[error("there is no guest module `{name}`; there are: {known}")]

@@ -1,5 +1,6 @@
 //! File chores: walking, copying, hashing, locking and replacing.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -23,13 +24,18 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::rename(&draft, path).at(path)
 }
 
+/// Leaves a file that is up to date untouched, so that nothing is rebuilt for it.
+pub fn update(path: &Path, contents: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|found| found == contents) { Ok(()) } else { write(path, contents) }
+}
+
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     // Not `fs::copy`: the original may be read-only, and the copy is to be patched.
     make_parent(to)?;
     fs::write(to, read(from)?).at(to)
 }
 
-fn make_parent(path: &Path) -> Result<()> {
+pub fn make_parent(path: &Path) -> Result<()> {
     path.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).at(parent))
 }
 
@@ -50,6 +56,31 @@ pub fn walk(root: &Path) -> Result<Vec<PathBuf>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// The same with their whole paths.
+pub fn walk_paths(root: &Path) -> Result<Vec<PathBuf>> {
+    Ok(walk(root)?.iter().map(|file| root.join(file)).collect())
+}
+
+/// The hash of each file in or below `paths`, by its path from `root`.
+pub fn hashes(root: &Path, paths: &[PathBuf]) -> Result<BTreeMap<PathBuf, String>> {
+    let mut hashes = BTreeMap::new();
+    for path in paths {
+        let files = if path.is_dir() { walk_paths(path)? } else { vec![path.clone()] };
+        // Editors mark an open file with a dangling link.
+        for file in files.iter().filter(|file| file.exists()) {
+            hashes.insert(file.strip_prefix(root).unwrap_or(file).into(), sha256(&read(file)?));
+        }
+    }
+    Ok(hashes)
+}
+
+/// Makes `to` hold the files of `from` and no others, and touches only those that differ.
+pub fn update_tree(from: &Path, to: &Path) -> Result<()> {
+    walk(from)?.iter().try_for_each(|file| update(&to.join(file), &read(&from.join(file))?))?;
+    let mut stale = walk(to)?.into_iter().filter(|file| !from.join(file).exists()).map(|file| to.join(file));
+    stale.try_for_each(|file| fs::remove_file(&file).at(&file))
 }
 
 pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {

@@ -1,6 +1,5 @@
 //! A finished module, and the files that publish it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -18,21 +17,22 @@ pub struct Guest {
     pub sha256: String,
     /// The commands that it implements.
     pub commands: Vec<String>,
+    /// The absolute path of the pack of files that go with it, if it is a port that has any.
+    pub files: Option<PathBuf>,
 }
 
 impl Guest {
     /// Checks a module and puts it in `folder`. Files that are up to date are left untouched.
-    pub(crate) fn publish(name: &str, module: &[u8], folder: &Path) -> Result<Self> {
+    pub(crate) fn publish(name: &str, module: &[u8], pack: Option<&[u8]>, folder: &Path) -> Result<Self> {
         let wasm = folder.join(format!("{name}.wasm"));
         let commands = wasm::commands(module).map_err(|problem| Error::invalid(&wasm, problem))?;
         let sha256 = files::sha256(module);
         let manifest: String =
             [&sha256].into_iter().chain(&commands).map(|line| format!("{line}\n")).collect();
-        for (path, contents) in [(&wasm, module), (&wasm.with_extension("manifest"), manifest.as_bytes())] {
-            if fs::read(path).ok().as_deref() != Some(contents) {
-                files::write(path, contents)?;
-            }
-        }
-        Ok(Self { name: name.into(), wasm, sha256, commands })
+        let files = pack.map(|pack| (wasm.with_extension("pack"), pack));
+        files.iter().try_for_each(|(path, pack)| files::update(path, pack))?;
+        files::update(&wasm, module)?;
+        files::update(&wasm.with_extension("manifest"), manifest.as_bytes())?;
+        Ok(Self { name: name.into(), wasm, sha256, commands, files: files.map(|(path, _)| path) })
     }
 }

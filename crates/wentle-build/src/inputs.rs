@@ -30,23 +30,10 @@ pub struct Inputs {
 impl Inputs {
     /// `compiler` is what `rustc -vV` prints.
     pub fn read(root: &Path, compiler: &str) -> Result<Self> {
-        let mut hashes = BTreeMap::new();
-        for source in sources(root)? {
-            let paths = if source.is_dir() {
-                files::walk(&source)?.iter().map(|file| source.join(file)).collect()
-            } else {
-                vec![source]
-            };
-            // Editors mark an open file with a dangling link.
-            for path in paths.iter().filter(|path| path.exists()) {
-                let name = path.strip_prefix(root).unwrap_or(path);
-                hashes.insert(name.into(), files::sha256(&files::read(path)?));
-            }
-        }
         let folders = root.ancestors().map(|folder| folder.join(".cargo")).chain(toolchain::cargo_home());
         let settings = folders.flat_map(|folder| ["config", "config.toml"].map(|name| folder.join(name)));
         let settings = settings.filter_map(|path| Some(files::sha256(&fs::read(path).ok()?))).collect();
-        Ok(Self { compiler: compiler.into(), settings, files: hashes })
+        Ok(Self { compiler: compiler.into(), settings, files: files::hashes(root, &sources(root)?)? })
     }
 
     /// A name for the modules that these inputs make.

@@ -1,13 +1,14 @@
 //! Builds Wentle's guest modules, for `cargo xtask` and for the `wentle` crate's build script.
 //!
 //! A [`Builder`] makes the patched standard library, the libc shim and the patched crates, then compiles each
-//! package that declares `[package.metadata.wentle]` against them. The finished modules are kept
-//! in [`cache_folder`] by a hash of their inputs. All else is written below the target folder:
+//! package that declares `[package.metadata.wentle]` against them. Beside that it makes the C sysroot
+//! and runs the recipes in `guest-ports`. The finished modules are kept in [`cache_folder`] by a hash of their inputs. All else is written below the target folder:
 //!
 //! | Path | Holds |
 //! |---|---|
 //! | `guests/NAME.wasm` | A module; test-only ones are in `guests/test/` |
 //! | `guests/NAME.manifest` | Its SHA-256 in hex, then its commands, one per line |
+//! | `guests/NAME.pack` | The files that go with a port |
 //! | `guest-build/` | Everything intermediate |
 
 mod builder;
@@ -20,7 +21,10 @@ mod files;
 mod guest;
 mod inputs;
 mod patch;
+mod ports;
+mod recipe;
 mod shim;
+mod source;
 mod sysroot;
 mod toolchain;
 mod wasm;
@@ -32,6 +36,7 @@ pub use builder::Builder;
 pub use cache::cache_folder;
 pub use error::{Error, Result};
 pub use guest::Guest;
+pub use source::Source;
 
 /// The target that guests are compiled for.
 const TARGET: &str = "wasm32-wasip1";

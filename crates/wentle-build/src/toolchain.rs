@@ -64,7 +64,11 @@ impl Toolchain {
 
     /// The folder with `libc.a` and the start-up objects.
     pub fn wasi_libc(&self) -> PathBuf {
-        target_libraries(&self.sysroot).join("self-contained")
+        self.target_libraries().join("self-contained")
+    }
+
+    pub fn target_libraries(&self) -> PathBuf {
+        target_libraries(&self.sysroot)
     }
 
     /// `cargo SUBCOMMAND`, to be run in `folder`.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use wentle_pack::Pack;
 
 use crate::project;
 
@@ -25,6 +26,7 @@ Rust's standard library: MIT OR Apache-2.0. Copyright The Rust Project Developer
 wasi-libc: Apache-2.0 WITH LLVM-exception OR Apache-2.0 OR MIT. https://github.com/WebAssembly/wasi-libc
   with parts of musl (MIT, Copyright Rich Felker and others), cloudlibc (BSD-2-Clause, Copyright Nuxi) and
   dlmalloc (CC0-1.0)
+SQLite: in the public domain. https://sqlite.org/copyright.html
 ";
 
 /// Folders of vendored files, each with its licence.
@@ -47,10 +49,31 @@ pub fn collect() -> Result<String> {
             users.entry(text).or_default().push(name);
         }
     }
+    let ports = port_licences()?;
+    for (name, text) in &ports {
+        writeln!(notices, "{name}: see below")?;
+        users.entry(text.clone()).or_default().push(name);
+    }
     for (text, names) in users {
         write!(notices, "\n{rule}\n{}\n{rule}\n\n{text}\n", names.join(", "), rule = "=".repeat(80))?;
     }
     Ok(notices)
+}
+
+/// What each port has in `/usr/share/doc/NAME/copyright`, by that name.
+fn port_licences() -> Result<BTreeMap<String, String>> {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    let mut licences = BTreeMap::new();
+    let packs = project::builder()?.build_all()?.into_iter().filter_map(|guest| guest.files);
+    for pack in &packs.map(fs::read).collect::<Result<Vec<_>, _>>()? {
+        let root = Pack::new(pack).context("a port's files are damaged")?.root();
+        let docs = ["usr", "share", "doc"].iter().try_fold(root, |entry, name| entry.child(name.as_bytes()));
+        for folder in docs.context("a port has no licences")?.children() {
+            let licence = folder.child(b"copyright").context("a port lacks a licence")?;
+            licences.insert(text(folder.name()), text(licence.contents()));
+        }
+    }
+    Ok(licences)
 }
 
 fn metadata(workspace: &str, target: &str) -> Result<Value> {
