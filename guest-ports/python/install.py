@@ -1,0 +1,93 @@
+"""Lays out the files that go with the interpreter, as a sandbox sees them. Only what has changed is written again.
+
+The Makefile runs this with the native Python, and names the directory of the cross-build.
+"""
+
+import os
+import py_compile
+import sys
+from collections.abc import Iterator
+from importlib.util import cache_from_source
+from pathlib import Path
+
+RECIPE, SOURCES, ARCHIVES, OUT = (Path(os.environ[name]) for name in ("RECIPE", "SOURCES", "ARCHIVES", "OUT"))
+
+LIBRARY = Path("usr/lib/python3.13")
+LEFT_OUT = {"idlelib", "test", "tkinter", "turtle.py", "turtledemo", "_bundled", "__pycache__", "site-packages"}
+INSTALLED = ["pip", "pytest", "pluggy", "iniconfig", "packaging", "pygments"]
+# For new virtual environments, and for building a package with no index.
+WHEELS = ["pip", "setuptools", "wheel", "pytest", "pluggy", "iniconfig", "packaging", "pygments"]
+SCRIPTS = {
+    ("pip", "pip3", "pip3.13"): ("pip._internal.cli.main", "main"),
+    ("pytest", "py.test"): ("pytest", "console_main"),
+    ("pydoc3",): ("pydoc", "cli"),
+}
+LICENCES = {
+    "python3": "cpython/Doc/license.rst",
+    "zlib": "zlib/src/zlib/LICENSE",
+    "bzip2": "bzip2/bzip2-*/LICENSE",
+    "liblzma": "xz/xz/COPYING.0BSD",
+    "tzdata": "tzdata/*.dist-info/licenses/LICENSE",
+    **{name: f"{name}/*.dist-info/**/LICENSE*" for name in WHEELS},
+}
+
+type Files = Iterator[tuple[Path, bytes]]
+
+
+def tree(source: Path, destination: Path, left_out: set[str]) -> Files:
+    for entry in source.iterdir():
+        # pip's launchers are for Windows.
+        if entry.name in left_out or entry.suffix == ".exe":
+            continue
+        if entry.is_dir():
+            yield from tree(entry, destination / entry.name, left_out)
+        else:
+            yield destination / entry.name, entry.read_bytes()
+
+
+def files(build: Path) -> Files:
+    yield from tree(SOURCES / "cpython/Lib", LIBRARY, LEFT_OUT)
+    yield LIBRARY / "LICENSE.txt", (SOURCES / "cpython/LICENSE").read_bytes()
+    # Python looks for this directory to confirm its prefix.
+    yield LIBRARY / "lib-dynload/README", b"Every extension module is built into the interpreter.\n"
+    for settings in build.glob("build/*/_sysconfigdata_*.py"):
+        text = settings.read_text().replace(os.environ["SYSROOT"] + "/bin/", "")
+        yield LIBRARY / settings.name, text.replace(str(OUT.parent), "/build").encode()
+    yield Path("usr/include/python3.13/pyconfig.h"), (build / "pyconfig.h").read_bytes()
+    yield from tree(RECIPE / "lib", LIBRARY, {"__pycache__"})
+
+    for name in INSTALLED:
+        yield from tree(SOURCES / name, LIBRARY / "site-packages", set())
+    for name in WHEELS:
+        yield from tree(ARCHIVES / name, Path("usr/share/python-wheels"), set())
+    yield from tree(SOURCES / "tzdata/tzdata/zoneinfo", Path("usr/share/zoneinfo"), {"__init__.py"})
+    yield from tree(Path(os.environ["SYSROOT"], "share/doc"), Path("usr/share/doc"), set())
+    for name, pattern in LICENCES.items():
+        first, *others = sorted(SOURCES.glob(pattern))
+        yield Path("usr/share/doc", name, "copyright"), b"\n".join(path.read_bytes() for path in (first, *others))
+    for names, (module, function) in SCRIPTS.items():
+        script = f"#!/usr/bin/python3\nimport sys\nfrom {module} import {function}\nsys.exit({function}())\n"
+        yield from ((Path("usr/bin", name), script.encode()) for name in names)
+
+
+def install(root: Path, wanted: dict[Path, bytes]) -> None:
+    stale = {path for path in root.rglob("*") if path.is_file()}
+    for name, contents in wanted.items():
+        path = root / name
+        bytecode = Path(cache_from_source(path))
+        if path not in stale or path.read_bytes() != contents:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(contents)
+            path.chmod(0o755 if path.parent.name == "bin" else 0o644)
+            bytecode.unlink(missing_ok=True)
+        if path.suffix == ".py" and not bytecode.exists():
+            # The source cannot change, so an import need not look at it.
+            mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
+            py_compile.compile(str(path), dfile=f"/{name}", doraise=True, invalidation_mode=mode)
+        stale -= {path, bytecode}
+    for path in stale:
+        path.unlink()
+
+
+if __name__ == "__main__":
+    install(OUT / "root", dict(files(Path(sys.argv[1]))))

@@ -1,0 +1,48 @@
+"""Says why something is missing in the sandbox, when an error about it is displayed.
+
+Programs test for `os.fork`, `ctypes` and compiled extensions, and do without. So these stay absent in the usual way, and
+only a traceback tells more.
+"""
+
+import os
+import sys
+
+_NO_NATIVE_CODE = "this sandbox cannot load native code"
+_NO_FORK = "this sandbox has no fork; use subprocess, or multiprocessing, which spawns"
+_NO_DISPLAY = "this sandbox has no display"
+
+_MODULES = {
+    "_ctypes": _NO_NATIVE_CODE,
+    "_curses": "this sandbox's Python is built without curses",
+    "_dbm": "this sandbox's Python has dbm.sqlite3 and dbm.dumb only",
+    "_gdbm": "this sandbox's Python has dbm.sqlite3 and dbm.dumb only",
+    "idlelib": _NO_DISPLAY,
+    "tkinter": _NO_DISPLAY,
+    "turtle": _NO_DISPLAY,
+}
+
+
+def explain(error: BaseException | None) -> str:
+    """Return what to add to the error's message, which is nearly always nothing."""
+    reason = None
+    if isinstance(error, AttributeError) and error.obj is os and error.name in ("fork", "forkpty", "register_at_fork"):
+        reason = _NO_FORK
+    elif isinstance(error, ImportError) and isinstance(error.name, str):
+        name_from = getattr(error, "name_from", None)
+        name = f"{error.name}.{name_from}" if name_from else error.name
+        reason = _MODULES.get(name) or (f"it is compiled, and {_NO_NATIVE_CODE}" if _is_compiled(name) else None)
+    return f" ({reason})" if reason else ""
+
+
+def _is_compiled(module: str) -> bool:
+    package, _, name = module.rpartition(".")
+    # A package whose import has failed is no longer in sys.modules.
+    folders = [os.path.join(root, *package.split(".")) or "." for root in sys.path or () if isinstance(root, str)]
+    return any(file.startswith(f"{name}.") and file.endswith(".so") for it in folders for file in _list(it))
+
+
+def _list(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (OSError, ValueError):
+        return []
