@@ -20,11 +20,6 @@ impl Vfs {
             Some((mount, names.strip_prefix(top.as_slice())?))
         });
         let Some((mount, names)) = within else { return Ok(false) };
-        let Some(folder) = mount.root.ops().folder() else { return Ok(false) };
-        let (filter, mut inner) = (folder.filter(), Vec::new());
-        Ok(names.iter().any(|name| {
-            inner = path::join(&inner, name);
-            filter.conceals(&inner)
-        }))
+        Ok(mount.root.ops().folder().is_some_and(|folder| folder.conceals_way_to(&names.join(&b'/'))))
     }
 }

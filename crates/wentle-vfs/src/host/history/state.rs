@@ -3,26 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, Stat, Timestamp};
+use wentle_abi::fs::FileType;
 
 use crate::host::HostDir;
+use crate::memory::Version;
 use crate::{Result, path};
 
 /// The files that say where the work trees are.
 const SETTINGS: [&[u8]; 3] = [b"config", b"config.worktree", b"gitdir"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Version {
-    ino: u64,
-    size: u64,
-    ctime: Timestamp,
-}
-
-impl From<Stat> for Version {
-    fn from(stat: Stat) -> Self {
-        Self { ino: stat.ino, size: stat.size, ctime: stat.ctime }
-    }
-}
 
 /// Which directory it is, and which index it has: cheap enough to take for every path that leads there.
 #[derive(PartialEq, Eq)]
@@ -31,7 +19,7 @@ pub(super) struct Stamp(Option<u64>, Option<Version>);
 impl Stamp {
     pub(super) fn of(dir: &HostDir, git_dir: &[u8]) -> Self {
         let index = dir.stat(&path::join(git_dir, b"index"));
-        Self(dir.stat(git_dir).ok().map(|stat| stat.ino), index.ok().map(Version::from))
+        Self(dir.stat(git_dir).ok().map(|stat| stat.ino), index.ok().as_ref().map(Version::from))
     }
 }
 
@@ -51,8 +39,9 @@ impl State {
             let whole = if folder.is_empty() { git_dir.to_vec() } else { path::join(git_dir, &folder) };
             for entry in unless_gone(dir.list(&whole))?.unwrap_or_default() {
                 let inside = path::join(&folder, &entry.name);
-                let version =
-                    |name: &[u8]| unless_gone(dir.stat(&path::join(&whole, name)).map(Version::from));
+                let version = |name: &[u8]| {
+                    unless_gone(dir.stat(&path::join(&whole, name)).map(|stat| Version::from(&stat)))
+                };
                 if is_unfinished_object(&inside) {
                     continue;
                 }
