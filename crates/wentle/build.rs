@@ -47,7 +47,7 @@ fn embed(out: &Path) -> Result<String, Box<dyn Error>> {
         let (name, wasm) = (&guest.name, out.join(&guest.name).with_extension("wasm"));
         fs::copy(&guest.wasm, &wasm)?;
         let manifest = format!("{}\n{}", guest.sha256, guest.commands.join("\n"));
-        write!(list, "Bundled::embedded({name:?}, include_bytes!({wasm:?}), {manifest:?}),")?;
+        write!(list, "Bundled::embedded({name:?}, include_bytes!({wasm:?}), {manifest:?}, None),")?;
     }
     Ok(format!("Ok(vec![{list}])"))
 }

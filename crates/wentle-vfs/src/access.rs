@@ -6,6 +6,8 @@ use wentle_abi::fs::{Access, FileType, Stat, USER_ID};
 use crate::Result;
 use crate::memory::Inode;
 
+pub(crate) const ROOT_USER: u32 = 0;
+
 pub(crate) const SET_UID: u32 = 0o4000;
 pub(crate) const SET_GID: u32 = 0o2000;
 pub(crate) const STICKY: u32 = 0o1000;

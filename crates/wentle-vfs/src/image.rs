@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use wentle_abi::Errno;
 use wentle_abi::fs::Timestamp;
+use wentle_pack::Pack;
 
+use crate::access::ROOT_USER;
 use crate::memory::{Body, Contents, Dir, Inode, ROOT_INO, Table, Tree};
 use crate::quota::Account;
 use crate::resolve::MAX_LINKS;
 use crate::{Result, clock, path};
 
-const ROOT_USER: u32 = 0;
 const GOOD_PATH: &str = "an image's paths should agree with each other";
 
 /// A character device. The kernel does its I/O.
@@ -56,6 +57,11 @@ impl Image {
         let now = clock::now();
         let table = Table::with_root(Inode::new(Body::Dir(Dir::default()), 0o755, ROOT_USER, now));
         ImageBuilder { tree: Tree::new(table, Account::unlimited()), now }
+    }
+
+    /// Starts with all that this image has, in a time that does not depend on how much that is.
+    pub fn to_builder(&self) -> ImageBuilder {
+        ImageBuilder { tree: Tree::new(self.table().clone(), Account::unlimited()), now: clock::now() }
     }
 
     pub(crate) fn table(&self) -> &Table {
@@ -127,6 +133,12 @@ impl ImageBuilder {
         )
     }
 
+    /// Lays the tree in `pack` over `/`, as root's. It is read in place, as its files are used.
+    pub fn pack(mut self, pack: Pack<'static>) -> Self {
+        self.tree.add_pack(pack).expect(GOOD_PATH);
+        self
+    }
+
     /// Finishes the image.
     pub fn build(self) -> Image {
         Image(Arc::new(self.tree.table))
@@ -140,7 +152,7 @@ impl ImageBuilder {
     fn try_add(&mut self, path: &[u8], body: Body, mode: u32, uid: u32) -> Result<()> {
         let (parents, name) = path::split(path.strip_suffix(b"/").unwrap_or(path));
         let dir = self.make_dirs(ROOT_INO, parents, uid, &mut 0)?;
-        let existing = self.entry(dir, name).and_then(|ino| self.tree.table.inodes.get_mut(&ino));
+        let existing = self.entry(dir, name)?.and_then(|ino| self.tree.table.inodes.get_mut(&ino));
         if let Some(Inode { body: Body::Dir(old), mode: old_mode, uid: old_uid, .. }) = existing {
             let Body::Dir(new) = body else { return Err(Errno::EISDIR) };
             (*old_mode, *old_uid, old.lists_descriptors) = (mode, uid, new.lists_descriptors);
@@ -150,18 +162,21 @@ impl ImageBuilder {
         self.tree.create(dir, name, Inode::new(body, mode, uid, self.now)).map(drop)
     }
 
-    fn entry(&self, dir: u64, name: &[u8]) -> Option<u64> {
-        match name {
+    /// What is at `name`, ready to be changed.
+    fn entry(&mut self, dir: u64, name: &[u8]) -> Result<Option<u64>> {
+        let parent = |of: &Dir| of.parent.as_ref().map_or(dir, |(parent, _)| *parent);
+        let ino = match name {
             b"" | b"." => Some(dir),
-            b".." => Some(self.tree.table.dir(dir)?.parent.as_ref().map_or(dir, |(parent, _)| *parent)),
+            b".." => self.tree.table.dir(dir).map(parent),
             _ => self.tree.table.child(dir, name),
-        }
+        };
+        ino.map(|ino| self.tree.unpack(ino).and(Ok(ino))).transpose()
     }
 
     fn make_dirs(&mut self, at: u64, path: &[u8], uid: u32, links: &mut u32) -> Result<u64> {
         let mut dir = if path.starts_with(b"/") { ROOT_INO } else { at };
         for name in path::components(path) {
-            let Some(ino) = self.entry(dir, name) else {
+            let Some(ino) = self.entry(dir, name)? else {
                 dir = self.tree.create(
                     dir,
                     name,

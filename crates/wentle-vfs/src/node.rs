@@ -174,3 +174,11 @@ pub(crate) const MAX_FILE_SIZE: u64 = i64::MAX as u64;
 fn check_offset(offset: u64) -> Result<()> {
     if offset <= MAX_FILE_SIZE { Ok(()) } else { Err(Errno::EINVAL) }
 }
+
+/// Reads from a file whose contents are `bytes`.
+pub(crate) fn read_from(bytes: &[u8], buffer: &mut [u8], offset: u64) -> usize {
+    let rest = &bytes[offset.min(bytes.len() as u64) as usize..];
+    let count = rest.len().min(buffer.len());
+    buffer[..count].copy_from_slice(&rest[..count]);
+    count
+}

@@ -65,7 +65,7 @@ pub struct SandboxBuilder {
 impl SandboxBuilder {
     pub(crate) fn new(runtime: Runtime) -> Self {
         let settings = Settings {
-            programs: runtime.0.programs.clone(),
+            programs: runtime.0.system.programs.clone(),
             runtime,
             limits: Limits { memory: 1 << 30, processes: 256, descriptors: 1024 },
             cwd: image::WORKSPACE.into(),
@@ -227,7 +227,8 @@ impl SandboxBuilder {
         Self { network: Some(network), ..self }
     }
 
-    /// Makes `python3` and `python` run this build of CPython, whose library appears in `/usr/local/lib`.
+    /// Makes `python3` and `python` run this build of CPython, whose library appears in `/usr/local/lib`. The
+    /// bundled Python, with its library, pip and pytest, is then left out.
     pub fn python(self, python: &Python) -> Self {
         Self { python: Some(python.clone()), ..self }
     }
@@ -314,26 +315,26 @@ impl SandboxBuilder {
             && self.network.is_none()
             && self.python.is_none()
         {
-            return Ok(self.settings.runtime.0.image.clone());
+            return Ok(self.settings.runtime.0.system.image.clone());
         }
+        let system = self.python.as_ref().map_or(&self.settings.runtime.0.system, |python| &python.system);
+        let (mut image, mut programs) = (system.image.to_builder(), system.programs.clone());
         for (name, program) in self.commands.drain(..) {
             if matches!(&*name, "" | "." | "..") || name.len() > 200 || name.contains(['/', '\n', '\0']) {
                 return Err(Error::InvalidInput(format!("{name:?} cannot be the name of a command")));
             }
-            Arc::make_mut(&mut self.settings.programs).insert(name.into(), program);
+            image = image::install(image, Arc::make_mut(&mut programs), &name, program);
         }
         if let Some(network) = self.network.take() {
             let program = network.into_program(self.settings.runtime.clone());
-            Arc::make_mut(&mut self.settings.programs).insert(http::PROGRAM.into(), program);
+            image = image::install(image, Arc::make_mut(&mut programs), http::PROGRAM, program);
         }
         if let Some(python) = &self.python {
             let program = python.interpreter.0.clone();
-            Arc::make_mut(&mut self.settings.programs).insert(python::INTERPRETER.into(), program);
-        }
-        let mut image = image::with(&self.settings.programs);
-        if let Some(python) = &self.python {
+            image = image::install(image, Arc::make_mut(&mut programs), python::INTERPRETER, program);
             image = python.add_files(image);
         }
+        self.settings.programs = programs;
         for (path, contents, mode) in &self.files {
             let is_plain = |part| matches!(part, Component::Normal(name) if name.len() <= NAME_MAX);
             let bytes = path.as_os_str().as_bytes();

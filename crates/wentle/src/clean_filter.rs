@@ -52,8 +52,11 @@ impl<'a> CleanFilters<'a> {
         }
         let (fork, originals) = self.fork.as_ref()?;
         let original = originals.iter().rfind(|original| original.view == view)?;
-        let script =
-            fork.script(SCRIPT).args([filter, path].map(OsStr::from_bytes)).env("HOME", "/nonexistent");
+        let script = fork
+            .script(SCRIPT)
+            .args([filter, path].map(OsStr::from_bytes))
+            .env("HOME", "/nonexistent")
+            .env("PATH", "/usr/bin");
         let output =
             block_on(script.current_dir(OsStr::from_bytes(&original.path)).input(bytes).output()).ok()?;
         output.status.success().then_some(output.stdout)

@@ -54,7 +54,7 @@ pub struct Command {
 
 impl Command {
     pub(crate) fn new(kernel: Arc<Kernel>, settings: Arc<Settings>, program: &OsStr) -> Self {
-        let defaults = image::ENVIRONMENT.into_iter().map(|(name, value)| (name.into(), value.into()));
+        let defaults = image::environment(settings.env.get(OsStr::new("HOME")).map(OsString::as_os_str));
         Self {
             kernel,
             program: program.into(),

@@ -88,7 +88,7 @@ impl GuestGit {
         request: SurveyRequest<'_>,
         take: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
     ) -> std::io::Result<Option<Output>> {
-        let mut files = Vfs::new(&self.runtime.0.image, 0);
+        let mut files = Vfs::new(&self.runtime.0.system.image, 0);
         let dir = request.dir.clone().showing(Shown::All);
         files
             .mount(MOUNT_POINT.as_bytes(), &dir, vfs::MountMode::ReadOnly)

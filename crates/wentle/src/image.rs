@@ -1,19 +1,18 @@
-//! The files that every sandbox starts with.
+//! The programs, files and variables that every sandbox starts with.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::sync::Arc;
 
 use wentle_abi::fs::USER_ID;
-use wentle_kernel::{Programs, TERMINAL_NAMES, executable};
+use wentle_kernel::{Program, Programs, TERMINAL_NAMES, executable};
+use wentle_pack::Pack;
 use wentle_vfs::{Device, Image, ImageBuilder};
+use wentle_wasm::Module;
 
 pub(crate) const WORKSPACE: &str = "/workspace";
-
-pub(crate) const ENVIRONMENT: [(&str, &str); 6] = [
-    ("HOME", "/home/user"),
-    ("LANG", "C.UTF-8"),
-    ("LOGNAME", "user"),
-    ("PATH", "/usr/bin:/bin"),
-    ("SHELL", "/bin/bash"),
-    ("USER", "user"),
-];
+const HOME: &str = "/home/user";
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 pub(crate) const ROOT: u32 = 0;
 
@@ -38,7 +37,60 @@ const DEVICES: [(&str, Device); 6] = [
     ("zero", Device::Zero),
 ];
 
-pub(crate) fn with(programs: &Programs) -> ImageBuilder {
+/// A bundled module, with what it adds to a sandbox.
+pub(crate) struct Package {
+    pub name: String,
+    pub module: Arc<Module>,
+    pub commands: Vec<String>,
+    pub files: Option<Pack<'static>>,
+}
+
+/// The programs and files that a set of packages make.
+#[derive(Clone)]
+pub(crate) struct System {
+    pub programs: Arc<Programs>,
+    pub image: Image,
+}
+
+impl System {
+    /// Where two packages have the same command or file, the later one's is used.
+    pub fn of<'a>(packages: impl IntoIterator<Item = &'a Package>) -> Self {
+        let (mut programs, mut image) = (Programs::new(), skeleton());
+        for package in packages {
+            for command in &package.commands {
+                image = install(image, &mut programs, command, package.module.clone());
+            }
+            image = package.files.into_iter().fold(image, ImageBuilder::pack);
+        }
+        Self { programs: Arc::new(programs), image: image.build() }
+    }
+}
+
+/// Adds `program`, and the file that runs it.
+pub(crate) fn install(
+    image: ImageBuilder,
+    programs: &mut Programs,
+    command: &str,
+    program: Arc<dyn Program>,
+) -> ImageBuilder {
+    programs.insert(command.into(), program);
+    // Programs that only other programs run are named by their paths.
+    let path = if command.starts_with('/') { command.into() } else { format!("/usr/bin/{command}") };
+    image.file(path, 0o755, ROOT, executable(command))
+}
+
+/// The variables that a command has unless they are set, in a sandbox that sets `HOME` to `home`.
+pub(crate) fn environment(home: Option<&OsStr>) -> impl Iterator<Item = (OsString, OsString)> + use<> {
+    let home = home.map(Path::new).filter(|home| home.is_absolute()).unwrap_or(Path::new(HOME));
+    // That is where `pip install` puts commands.
+    let folders = [home.join(".local/bin")].into_iter().chain(std::env::split_paths(SYSTEM_PATH));
+    let path = std::env::join_paths(folders).unwrap_or_else(|_| SYSTEM_PATH.into());
+    let fixed =
+        [("HOME", HOME), ("LANG", "C.UTF-8"), ("LOGNAME", "user"), ("SHELL", "/bin/bash"), ("USER", "user")];
+    fixed.into_iter().map(|(name, value)| (name.into(), value.into())).chain([("PATH".into(), path)])
+}
+
+fn skeleton() -> ImageBuilder {
     let mut image = Image::builder();
     for path in
         ["/dev", "/dev/pts", "/etc", "/home", "/mnt", "/proc", "/proc/self", "/usr", "/usr/bin", "/var"]
@@ -49,7 +101,8 @@ pub(crate) fn with(programs: &Programs) -> ImageBuilder {
         .dir("/root", 0o700, ROOT)
         .dir("/tmp", 0o1777, ROOT)
         .dir("/var/tmp", 0o1777, ROOT)
-        .dir("/home/user", 0o755, USER_ID)
+        .dir("/dev/shm", 0o1777, ROOT)
+        .dir(HOME, 0o755, USER_ID)
         .dir(WORKSPACE, 0o755, USER_ID)
         .symlink("/bin", "usr/bin")
         .descriptors("/dev/fd")
@@ -65,13 +118,6 @@ pub(crate) fn with(programs: &Programs) -> ImageBuilder {
     }
     for number in 0..TERMINAL_NAMES {
         image = image.device(format!("/dev/pts/{number}"), Device::Pts(number));
-    }
-    let mut commands: Vec<_> = programs.keys().map(|name| String::from_utf8_lossy(name)).collect();
-    commands.sort();
-    for command in commands {
-        // Programs that only other programs run are named by their paths.
-        let path = if command.starts_with('/') { command.to_string() } else { format!("/usr/bin/{command}") };
-        image = image.file(path, 0o755, ROOT, executable(&command));
     }
     image
 }

@@ -4,12 +4,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use wentle_kernel::{Program, Programs, Scheduler};
-use wentle_vfs::{Image, Surveys};
+use wentle_kernel::Scheduler;
+use wentle_pack::Pack;
+use wentle_vfs::Surveys;
 use wentle_wasm::{Cache, Engine, Module, ModuleError, Progress, traps};
 
-use crate::bundled::Bundled;
-use crate::{Error, Result, SandboxBuilder, image};
+use crate::bundled::{Bundled, PYTHON};
+use crate::image::{Package, System};
+use crate::{Error, Result, SandboxBuilder};
 
 /// The threads that run guests, and their compiled code. Make one, and share it: a clone is another handle.
 #[derive(Clone)]
@@ -18,10 +20,9 @@ pub struct Runtime(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub engine: Arc<Engine>,
     pub scheduler: Scheduler,
-    pub programs: Arc<Programs>,
-    pub image: Image,
+    pub system: System,
     pub surveys: Surveys,
-    modules: Vec<(String, Arc<Module>)>,
+    packages: Vec<Package>,
     /// Drives the timers and sockets of host commands. Started by the first of them.
     tokio: OnceLock<std::io::Result<tokio::runtime::Runtime>>,
 }
@@ -56,7 +57,7 @@ impl Runtime {
     /// # Cancel safety
     /// The module that is being compiled is finished and cached; the rest are not started.
     pub async fn precompile(&self) -> Result<()> {
-        for (name, module) in &self.0.modules {
+        for Package { name, module, .. } in &self.0.packages {
             if !module.compile().await.map_err(|error| module_error(name, &error))? {
                 let path = self.0.engine.cache().folders().first().cloned().unwrap_or_default();
                 let cause = std::io::Error::other("not a writable folder that only its owner can write to");
@@ -78,10 +79,15 @@ impl Runtime {
 
     /// Waits until the shell is compiled.
     pub(crate) async fn prepare_shell(&self) -> Result<()> {
-        let Some((name, shell)) = self.0.modules.iter().find(|(name, _)| name == "shell") else {
+        let Some(shell) = self.0.packages.iter().find(|package| package.name == "shell") else {
             return Ok(());
         };
-        shell.compile().await.map(drop).map_err(|error| module_error(name, &error))
+        shell.module.compile().await.map(drop).map_err(|error| module_error(&shell.name, &error))
+    }
+
+    /// Everything but the bundled Python, so that `python3` is the command that starts another.
+    pub(crate) fn system_without_python(&self) -> System {
+        System::of(self.0.packages.iter().filter(|package| package.name != PYTHON))
     }
 
     pub(crate) fn tokio(&self) -> std::io::Result<&tokio::runtime::Runtime> {
@@ -164,26 +170,28 @@ impl RuntimeBuilder {
         };
         let engine = Engine::new(cache, Box::new(observer));
 
-        let (mut programs, mut modules) = (Programs::new(), Vec::new());
-        for Bundled { name, wasm, manifest } in Bundled::all()? {
+        let mut packages = Vec::new();
+        for Bundled { name, wasm, manifest, files } in Bundled::all()? {
             let mut lines = manifest.lines();
             let module = Module::bundled(&engine, &name, wasm, lines.next().unwrap_or_default());
-            programs.extend(lines.map(|command| (command.into(), module.clone() as Arc<dyn Program>)));
-            modules.push((name.into_owned(), module));
+            let damaged = || Error::Module { name: name.to_string(), reason: "its files are no pack".into() };
+            let files = files.map(|bytes| Pack::new(bytes).ok_or_else(damaged)).transpose()?;
+            let commands = lines.map(String::from).collect();
+            packages.push(Package { name: name.into_owned(), module, commands, files });
         }
+        // Its `python3` takes the place of the one that starts a user's build.
+        packages.sort_by_key(|package| package.name == PYTHON);
 
         let threads =
             self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let ticked = engine.clone();
         let scheduler = traps::unblocked(|| Scheduler::new(threads, move || ticked.tick(), traps::reclaim))?;
-        let (image, programs) = (image::with(&programs).build(), Arc::new(programs));
         Ok(Runtime(Arc::new(Shared {
             engine,
             scheduler,
-            programs,
-            image,
+            system: System::of(&packages),
             surveys: Surveys::default(),
-            modules,
+            packages,
             tokio: OnceLock::new(),
         })))
     }

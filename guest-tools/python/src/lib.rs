@@ -1,4 +1,4 @@
-//! `python3`: starts the build of CPython that the host supplied.
+//! `python3` where there is no bundled Python: starts the build of CPython that the user supplied.
 //!
 //! A stock libc always starts in `/`. So the paths that CPython reads before it runs any code are made absolute
 //! here, and the host's `sitecustomize.py` then enters the working directory and puts the rest back as it was.
@@ -17,7 +17,7 @@ use command::{Args, Context, Error, OsStrExt, OsStringExt, Result};
 /// The command.
 pub fn main(args: Args) -> Result<u8> {
     if !Path::new(INTERPRETER).exists() {
-        let step = "not enabled in this sandbox; start wentle with --python PATH, where PATH is a wasip1 build of CPython";
+        let step = "this build of Wentle includes no Python; start wentle with --python PATH, where PATH is a wasip1 build of CPython";
         return Err(Error::new(step).with_status(127));
     }
     let cwd = env::current_dir().context(|| "cannot find the working directory")?;

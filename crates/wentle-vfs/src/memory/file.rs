@@ -5,9 +5,11 @@ use std::sync::Arc;
 use wentle_abi::Errno;
 use wentle_abi::fs::Stat;
 
+use super::packed::Stored;
 use super::{Body, Contents, Inode, MemoryNode};
 use crate::filesystem::FileOps;
 use crate::host::Descriptor;
+use crate::node::read_from;
 use crate::quota::Account;
 use crate::{Node, Result, access, clock};
 
@@ -51,12 +53,17 @@ impl FileOps for MemoryFile {
     }
 
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        if let Ok(Inode { body: Body::File(contents), .. }) =
-            self.node.layer.tree.lock().table.inode(self.node.ino)
-        {
-            return Ok(contents.read(buffer, offset));
+        let packed = match self.node.layer.tree.lock().table.get(self.node.ino) {
+            Some(Stored::Inode(_, Inode { body: Body::File(contents), .. })) => {
+                return Ok(contents.read(buffer, offset));
+            }
+            Some(Stored::Packed(packed)) => Some(packed.contents()),
+            _ => None,
+        };
+        match packed {
+            Some(bytes) => Ok(read_from(bytes, buffer, offset)),
+            None => self.descriptor()?.read_at(buffer, offset),
         }
-        self.descriptor()?.read_at(buffer, offset)
     }
 
     fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<(usize, u64)> {

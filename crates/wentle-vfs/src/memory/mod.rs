@@ -18,6 +18,7 @@ pub(crate) mod heap;
 mod layer;
 mod ledger;
 mod node;
+mod packed;
 mod release;
 mod state;
 mod table;

@@ -9,6 +9,7 @@ use wentle_abi::Errno;
 use wentle_abi::fs::{Access, FileType, OpenFlags, Stat, Timestamp, USER_ID};
 
 use super::adopt::Intent;
+use super::packed::Stored;
 use super::{Body, Bytes, Contents, Dir, Inode, Layer, MemoryFile, Table, Tree};
 use crate::access::{self, SET_GID};
 use crate::filesystem::{FileOps, NodeOps};
@@ -51,7 +52,7 @@ impl MemoryNode {
     }
 
     pub(super) fn stat_in_table(&self) -> Option<Stat> {
-        self.with_inode(|inode| Some(inode.stat(self.layer.dev, self.ino)))
+        Some(self.layer.tree.lock().table.get(self.ino)?.stat(self.layer.dev))
     }
 
     /// The host folder whose entries show through this directory.
@@ -93,10 +94,11 @@ impl MemoryNode {
     }
 
     fn adopt(&self, tree: &mut Tree, intent: Intent) -> Result<()> {
-        if tree.table.inodes.contains_key(&self.ino) {
-            return Ok(());
+        match tree.table.get(self.ino) {
+            Some(Stored::Inode(..)) => Ok(()),
+            Some(Stored::Packed(_)) => tree.unpack(self.ino),
+            None => tree.adopt(self.host_folder()?, self.host_path()?, intent),
         }
-        tree.adopt(self.host_folder()?, self.host_path()?, intent)
     }
 
     fn adopted_to(&self, intent: Intent) -> Result<MutexGuard<'_, Tree>> {
@@ -127,7 +129,7 @@ impl MemoryNode {
     }
 }
 
-/// Looking never adopts anything. Changing first adopts what is to change.
+/// Looking never adopts anything. Changing first adopts, or unpacks, what is to change.
 impl NodeOps for MemoryNode {
     fn file_type(&self) -> FileType {
         self.file_type
@@ -163,7 +165,10 @@ impl NodeOps for MemoryNode {
                     host_path = path::split(host_path).0;
                     table.host_ino(host_path)
                 }
-                _ => return false,
+                _ => match table.packed(ino).and_then(|packed| table.place_of(packed)) {
+                    Some((parent, _)) => parent,
+                    None => return false,
+                },
             };
         }
         true
@@ -172,7 +177,7 @@ impl NodeOps for MemoryNode {
     fn child(&self, name: &[u8]) -> Result<Option<Found>> {
         let mut tree = self.layer.tree.lock();
         if let Some(ino) = tree.table.child(self.ino, name) {
-            let stat = tree.table.inode(ino)?.stat(self.layer.dev, ino);
+            let stat = tree.table.get(ino).ok_or(Errno::ENOENT)?.stat(self.layer.dev);
             let node = self.layer.handle(&mut tree, ino, stat.file_type(), None).into();
             return Ok(Some(Found { node, stat }));
         }
@@ -196,10 +201,13 @@ impl NodeOps for MemoryNode {
         let (ino, name, host_path) = match tree.table.dir(self.ino) {
             Some(Dir { parent: None, .. }) => return Ok(None),
             Some(Dir { parent: Some((ino, name)), .. }) => (*ino, name.to_vec(), None),
-            None => {
-                let (parent, name) = path::split(self.host_path()?);
-                (tree.table.host_ino(parent), name.to_vec(), Some(parent.into()))
-            }
+            None => match tree.table.packed(self.ino).and_then(|packed| tree.table.place_of(packed)) {
+                Some((ino, name)) => (ino, name.to_vec(), None),
+                None => {
+                    let (parent, name) = path::split(self.host_path()?);
+                    (tree.table.host_ino(parent), name.to_vec(), Some(parent.into()))
+                }
+            },
         };
         Ok(Some((self.layer.handle(&mut tree, ino, FileType::Directory, host_path).into(), name)))
     }
@@ -207,6 +215,9 @@ impl NodeOps for MemoryNode {
     fn read_dir(&self, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
         // A copy of the table holds still while the host is read, with no lock.
         let table = self.layer.tree.lock().table.clone();
+        if let Some(packed) = table.packed(self.ino) {
+            return Ok(packed.read_dir(after, limit));
+        }
         let own = table.dir(self.ino).map(|dir| &dir.entries);
         let start = after.map_or(Bound::Unbounded, Bound::Excluded);
         let mut entries = Vec::new();
@@ -230,7 +241,7 @@ impl NodeOps for MemoryNode {
         let in_table = own.into_iter().flat_map(|own| own.range::<[u8], _>((start, bound)));
         let described = in_table.filter_map(|(name, entry)| {
             let ino = entry.ino()?;
-            Some(DirEntry { name: name.to_vec(), ino, file_type: table.inodes.get(&ino)?.file_type() })
+            Some(DirEntry { name: name.to_vec(), ino, file_type: table.get(ino)?.file_type() })
         });
         entries.extend(described.take(limit));
         entries.sort_by(|a, b| a.name.cmp(&b.name));
@@ -239,20 +250,20 @@ impl NodeOps for MemoryNode {
     }
 
     fn read_link(&self) -> Result<Vec<u8>> {
-        let target = |inode: &Inode| {
-            if let Body::Symlink(target) = &inode.body { Some(target.to_vec()) } else { None }
-        };
-        match self.with_inode(target) {
-            Some(target) => Ok(target),
-            None => self.host_folder()?.dir().read_link(self.host_path()?),
+        match self.layer.tree.lock().table.get(self.ino) {
+            Some(Stored::Inode(_, Inode { body: Body::Symlink(target), .. })) => return Ok(target.to_vec()),
+            Some(Stored::Packed(packed)) => return Ok(packed.contents().to_vec()),
+            _ => {}
         }
+        self.host_folder()?.dir().read_link(self.host_path()?)
     }
 
     fn open(self: Arc<Self>, flags: OpenFlags) -> Result<Box<dyn FileOps>> {
         let truncates = flags.contains(OpenFlags::TRUNCATE);
+        let writes = truncates || flags.contains(OpenFlags::WRITE);
         let mut on_host = None;
         if let Some(folder) = &self.layer.folder {
-            if truncates || flags.contains(OpenFlags::WRITE) {
+            if writes {
                 let intent = if truncates { Intent::Replace } else { Intent::Change };
                 self.adopted_to(intent)?.copy_up(folder, self.ino, !truncates)?;
             } else if let Some(path) = self.path_of_bytes() {
@@ -260,6 +271,8 @@ impl NodeOps for MemoryNode {
                 self.layer.tree.lock().note_read(&path, &stat);
                 on_host = Some(file);
             }
+        } else if writes {
+            self.layer.tree.lock().unpack(self.ino)?;
         }
         let file = MemoryFile::new(self, on_host);
         if truncates {
@@ -350,7 +363,10 @@ impl NodeOps for MemoryNode {
         let moved = moved.node.downcast::<MemoryNode>()?;
         let rename = |tree: &mut Tree| tree.rename((self.ino, name), (new_dir.ino, new_name), clock::now());
         let mut tree = self.layer.tree.lock();
-        let Some(folder) = &self.layer.folder else { return rename(&mut tree) };
+        let Some(folder) = &self.layer.folder else {
+            [new_dir, moved].into_iter().chain(replaced).try_for_each(|node| tree.unpack(node.ino))?;
+            return rename(&mut tree);
+        };
         tree.all_or_nothing(|tree| {
             new_dir.adopt(tree, Intent::Change)?;
             moved.adopt(tree, Intent::Change)?;
@@ -398,24 +414,21 @@ impl NodeOps for MemoryNode {
         let inner_len =
             path[..path.iter().rposition(|byte| *byte != b'/')?].iter().rposition(|byte| *byte == b'/')?;
         let mut tree = self.layer.tree.lock();
-        let (mut ino, mut inode, mut rest) = (self.ino, tree.table.inodes.get(&self.ino)?, path);
+        let (mut dir, mut rest) = (tree.table.get(self.ino)?, path);
         for name in path[..inner_len].split(|byte| *byte == b'/') {
             if !name.is_empty() {
-                let next =
-                    access::check(&inode.stat(self.layer.dev, ino), Access::EXECUTE).ok().and_then(|()| {
-                        let ino = inode.as_dir()?.entries.get(name)?.ino()?;
-                        Some((ino, tree.table.inodes.get(&ino).filter(|child| child.as_dir().is_some())?))
-                    });
+                let next = access::check(&dir.stat(self.layer.dev), Access::EXECUTE)
+                    .ok()
+                    .and_then(|()| tree.table.get(dir.child(name)?))
+                    .filter(|child| child.file_type() == FileType::Directory);
                 let Some(next) = next else { break };
-                (ino, inode) = next;
+                dir = next;
             }
             rest = &rest[name.len() + 1..];
         }
-        let stat = inode.stat(self.layer.dev, ino);
-        Some((
-            Found { node: self.layer.handle(&mut tree, ino, FileType::Directory, None).into(), stat },
-            rest,
-        ))
+        let stat = dir.stat(self.layer.dev);
+        let node = self.layer.handle(&mut tree, stat.ino, FileType::Directory, None).into();
+        Some((Found { node, stat }, rest))
     }
 }
 

@@ -1,11 +1,13 @@
 //! Inodes and directories, and what each costs.
 
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
+use std::sync::Arc;
 
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat, Timestamp};
 
 use super::heap::Footprint;
+use super::packed::Packs;
 use super::{Bytes, Contents, Ledger, Map, Record, State, Version};
 use crate::{Device, Result};
 
@@ -52,6 +54,7 @@ pub(crate) struct Table {
     pub(super) next_ino: u64,
     /// The host paths whose inode numbers are not their hashes.
     pub(super) numbers: Map<Bytes, u64>,
+    pub(super) packs: Arc<Packs>,
     host_ino_key: RandomState,
 }
 
@@ -195,6 +198,7 @@ impl Table {
             revision: 0,
             next_ino: ROOT_INO + 1,
             numbers: Map::default(),
+            packs: Arc::default(),
             host_ino_key: RandomState::new(),
         }
     }
@@ -226,7 +230,7 @@ impl Table {
     }
 
     pub(crate) fn child(&self, dir: u64, name: &[u8]) -> Option<u64> {
-        self.dir(dir)?.entries.get(name)?.ino()
+        self.get(dir)?.child(name)
     }
 
     /// The number of the host's file at `path`, adopted or not.

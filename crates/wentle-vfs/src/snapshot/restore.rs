@@ -90,6 +90,7 @@ impl<'a, R: Read> Reader<'a, R> {
         let name = self.frames.name()?;
         let host_path = self.host_path(dir, &name, tag)?;
         let existing = self.tree.table.child(dir, &name);
+        existing.map_or(Ok(()), |ino| self.tree.unpack(ino)).map_err(|errno| self.explain(errno))?;
         let merged = existing.filter(|&ino| tag == tag::MERGED_DIR && self.tree.table.dir(ino).is_some());
         if let Some(ino) = existing.filter(|_| merged.is_none()) {
             if !self.may_replace(dir, ino, tag) {

@@ -73,29 +73,34 @@ impl<'a, W: Write> Writer<'a, W> {
     /// Writes what a directory holds; if it is merged with the image's, only the differences.
     fn write_entries(&mut self, dir: u64, is_merged: bool, pending: &mut Vec<(u64, bool)>) -> io::Result<()> {
         let Self { table, image, .. } = *self;
-        let Ok(holder @ Inode { body: Body::Dir(Dir { entries, .. }), .. }) = table.inode(dir) else {
+        let holder = table.load(dir);
+        let Ok(holder @ Inode { body: Body::Dir(Dir { entries, .. }), .. }) = holder.as_deref() else {
             return Ok(());
         };
-        let in_image = image.and_then(|image| image.dir(dir)).filter(|_| is_merged).map(|dir| &dir.entries);
+        let in_image = image.filter(|_| is_merged).and_then(|image| image.load(dir).ok());
+        let in_image = in_image.as_deref().and_then(Inode::as_dir).map(|dir| &dir.entries);
         for name in in_image.into_iter().flat_map(|entries| entries.keys()) {
             if !entries.contains_key(name) {
                 self.put_place(tag::REMOVED, dir, name)?;
             }
         }
         for (name, entry) in entries {
-            let Some((ino, inode)) = entry.ino().and_then(|ino| Some((ino, table.inodes.get(&ino)?))) else {
+            let is_in_place = in_image.and_then(|entries| entries.get(name)) == Some(entry);
+            if is_in_place && entry.ino().is_some_and(|ino| !self.has_changed(ino)) {
+                continue;
+            }
+            let Some((ino, inode)) = entry.ino().and_then(|ino| Some((ino, table.load(ino).ok()?))) else {
                 self.put_place(tag::REMOVED, dir, name)?;
                 continue;
             };
-            let is_in_place = in_image.and_then(|entries| entries.get(name)) == Some(entry);
             let is_among_roots = !access::is_users_to_fill(holder);
             // Only mounting makes anything for root, and it will do so again.
             let is_mount_point = !is_in_place && is_among_roots && inode.uid != USER_ID;
-            if is_mount_point || is_in_place && !self.has_changed(ino) {
+            if is_mount_point {
                 continue;
             }
             let shows_host = inode.as_dir().is_some_and(|dir| dir.host_path.is_some());
-            self.write_entry(dir, name, (ino, inode), is_in_place || is_among_roots || shows_host)?;
+            self.write_entry(dir, name, (ino, &inode), is_in_place || is_among_roots || shows_host)?;
             if inode.as_dir().is_some() {
                 pending.push((ino, is_in_place));
             }
@@ -105,7 +110,10 @@ impl<'a, W: Write> Writer<'a, W> {
 
     /// Whether an inode of the image, or anything below it, has changed. Recurses no deeper than the image.
     fn has_changed(&self, ino: u64) -> bool {
-        let original = self.image.and_then(|image| image.inodes.get(&ino));
+        if self.table.packed(ino).is_some() {
+            return false;
+        }
+        let original = self.image.and_then(|image| image.load(ino).ok());
         let (Ok(now), Some(original)) = (self.table.inode(ino), original) else { return true };
         let mut children = original.as_dir().into_iter().flat_map(|dir| dir.entries.values());
         now.ctime != original.ctime

@@ -9,6 +9,7 @@ mod memory;
 mod merging;
 mod model;
 mod mounts;
+mod packs;
 mod patch;
 mod quota;
 mod rewrites;

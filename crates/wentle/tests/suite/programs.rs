@@ -5,7 +5,7 @@ use std::path::Path;
 
 use wentle::{Limit, Sandbox, SandboxBuilder, Signal};
 
-use crate::{builder, runtime, sandbox, stdout};
+use crate::{builder, runtime, stdout};
 
 fn with_program(builder: SandboxBuilder, wat: &str) -> Sandbox {
     let program = runtime().load_wasm("test", wat::parse_str(wat).unwrap()).unwrap();
@@ -71,8 +71,12 @@ async fn a_guest_cannot_have_a_module_compiled() {
 }
 
 #[tokio::test]
-async fn python3_names_the_step_that_enables_it() {
-    let output = sandbox().run("echo 1 | xargs python3 -c; python3").await.unwrap();
+async fn without_an_interpreter_python3_names_the_step_that_enables_it() {
+    let (build, empty) = (python_build("python.wasm", &[]), tempfile::tempdir().unwrap());
+    let sandbox = builder().python(&runtime().load_python(build.path()).unwrap());
+    let sandbox =
+        sandbox.mount(empty.path(), "/usr/lib/wentle", wentle::MountMode::ReadOnly).build().unwrap();
+    let output = sandbox.run("echo 1 | xargs python3 -c; python3").await.unwrap();
     assert_eq!(output.status.code(), Some(127));
     assert_eq!(output.stderr_text().matches("--python PATH").count(), 2, "{}", output.stderr_text());
 }
@@ -115,7 +119,8 @@ async fn a_python_build_shows_its_library_and_nothing_beside_it() {
             let python = runtime().load_python(path).unwrap();
             let sandbox = builder().python(&python).hide("secret*").build().unwrap();
             let script = "python; echo $? $(find /usr/local/lib -type f -printf '%f\n' | sort)
-                ls /usr/local/lib/{mine,python-notes,python-diary.zip} 2> /dev/null; :";
+                ls /usr/local/lib/{mine,python-notes,python-diary.zip} 2> /dev/null
+                compgen -G '/usr/*/py*3.13'; type -p pip pytest; :";
             assert_eq!(stdout(&sandbox, script).await, format!("42 {shown}\n"));
         }
     }
