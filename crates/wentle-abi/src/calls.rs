@@ -19,6 +19,7 @@ pub use imports::*;
 #[cfg(target_arch = "wasm32")]
 mod imports {
     use crate::fs::{Stat, StatFs, Timestamp};
+    use crate::lock::FileLock;
     use crate::process::{Exec, Fork, ProcessInfo, Rlimit, Timer};
     use crate::tty::{Termios, WindowSize};
 
@@ -73,6 +74,10 @@ mod imports {
         pub fn sys_read_until(fd: i32, buffer: *mut u8, capacity: usize, delimiter: u32) -> i32;
         /// Opens a new, empty file that has no name, for reading and writing. `flags` may hold `CLOEXEC`.
         pub safe fn sys_tmpfile(flags: u32) -> i32;
+        /// As `flock(2)`.
+        pub safe fn sys_flock(fd: i32, operation: u32) -> i32;
+        /// As `fcntl(2)`, with one of [the commands for locks](crate::lock).
+        pub fn sys_lock(fd: i32, command: u32, lock: *mut FileLock) -> i32;
 
         /// Starts a copy of this process at [`FORK_ENTRY`](crate::process::FORK_ENTRY); returns its pid.
         pub fn sys_fork(fork: *const Fork) -> i32;

@@ -12,6 +12,7 @@ pub mod calls;
 mod errno;
 pub mod fs;
 pub mod http;
+pub mod lock;
 pub mod process;
 pub mod python;
 mod signal;

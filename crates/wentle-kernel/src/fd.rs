@@ -6,18 +6,43 @@ use wentle_abi::Errno;
 
 use crate::file::OpenFile;
 use crate::file::pipe::PipeFile;
+use crate::lock::{Holder, Locks, Owner};
 use crate::pipe::Pipe;
-use crate::{Fd, Result};
+use crate::{Fd, Pid, Result};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct FdTable {
+    /// The process's record locks, once it has asked for any. They go before the files close.
+    locks: Option<Arc<Holder>>,
     slots: Vec<Option<Slot>>,
+}
+
+/// A child inherits no record locks.
+impl Clone for FdTable {
+    fn clone(&self) -> Self {
+        Self { locks: None, slots: self.slots.clone() }
+    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Slot {
     pub file: Arc<OpenFile>,
     pub cloexec: bool,
+}
+
+/// A descriptor that has left its table. Dropping it may close a pipe or a host file, so do that outside the lock.
+pub(crate) struct Closed {
+    file: Arc<OpenFile>,
+    locks: Option<Arc<Holder>>,
+}
+
+/// As POSIX has it, closing any descriptor of a file ends all of the process's record locks on that file.
+impl Drop for Closed {
+    fn drop(&mut self) {
+        if let Some(locks) = &self.locks {
+            locks.release(&*self.file.kind);
+        }
+    }
 }
 
 impl FdTable {
@@ -28,17 +53,31 @@ impl FdTable {
         self.slots.get(fd as usize).and_then(Option::as_ref).ok_or(Errno::EBADF)
     }
 
-    /// Returns what was there. Its last drop may close a pipe or a host file, so drop it outside the lock.
-    pub fn set(&mut self, fd: usize, file: Arc<OpenFile>, cloexec: bool) -> Option<Slot> {
+    /// Returns what was there.
+    pub fn set(&mut self, fd: usize, file: Arc<OpenFile>, cloexec: bool) -> Option<Closed> {
         if self.slots.len() <= fd {
             self.slots.resize(fd + 1, None);
         }
-        self.slots[fd].replace(Slot { file, cloexec })
+        self.slots[fd].replace(Slot { file, cloexec }).map(|slot| self.closed(slot))
+    }
+
+    pub fn set_cloexec(&mut self, fd: Fd, cloexec: bool) -> Result<()> {
+        self.slots.get_mut(fd as usize).and_then(Option::as_mut).ok_or(Errno::EBADF)?.cloexec = cloexec;
+        Ok(())
     }
 
     /// As [`Self::set`], it returns what was there.
-    pub fn remove(&mut self, fd: Fd) -> Option<Slot> {
-        self.slots.get_mut(fd as usize).and_then(Option::take)
+    pub fn remove(&mut self, fd: Fd) -> Option<Closed> {
+        self.slots.get_mut(fd as usize).and_then(Option::take).map(|slot| self.closed(slot))
+    }
+
+    fn closed(&self, slot: Slot) -> Closed {
+        Closed { file: slot.file, locks: self.locks.clone() }
+    }
+
+    /// The owner of the record locks of the process, `pid`, whose table this is.
+    pub fn lock_owner(&mut self, locks: &Arc<Locks>, pid: Pid) -> Owner {
+        self.locks.get_or_insert_with(|| Arc::new(locks.holder_for_process(pid))).owner
     }
 
     /// The open descriptors, lowest first.
@@ -50,8 +89,9 @@ impl FdTable {
         (from..self.slots.len()).find(|fd| self.slots[*fd].is_none()).unwrap_or(from.max(self.slots.len()))
     }
 
-    pub fn close_on_exec(&mut self) -> Vec<Slot> {
-        self.slots.iter_mut().filter_map(|slot| slot.take_if(|slot| slot.cloexec)).collect()
+    pub fn close_on_exec(&mut self) -> Vec<Closed> {
+        let taken = self.slots.iter_mut().filter_map(|slot| slot.take_if(|slot| slot.cloexec));
+        taken.map(|slot| Closed { file: slot.file, locks: self.locks.clone() }).collect()
     }
 
     pub fn writes_to(&self, pipe: &Arc<Pipe>) -> bool {

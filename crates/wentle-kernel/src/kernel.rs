@@ -14,6 +14,7 @@ use wentle_vfs::Vfs;
 
 use crate::file::endpoint::Endpoint;
 use crate::limits::{Budget, Limits, THREADS_PER_PROCESS};
+use crate::lock::Locks;
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
 use crate::process::table::Table;
 use crate::program::Programs;
@@ -41,6 +42,7 @@ pub struct Kernel {
     pub(crate) table: Mutex<Table>,
     pub(crate) share: Share,
     pub(crate) temporaries: Arc<Temporaries>,
+    pub(crate) locks: Arc<Locks>,
     /// The pipes behind the FIFOs that are open, by device and inode.
     fifos: Mutex<HashMap<(u64, u64), Weak<Pipe>>>,
     pipes_made: AtomicU64,
@@ -51,14 +53,15 @@ impl Kernel {
     /// A sandbox with no processes.
     pub fn new(scheduler: &Scheduler, vfs: Vfs, programs: Arc<Programs>, limits: Limits) -> Arc<Self> {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
-        let vfs = Arc::new(vfs);
+        let (vfs, memory) = (Arc::new(vfs), Budget::new(limits.memory));
         Arc::new(Self {
             id: LAST_ID.fetch_add(1, Relaxed) + 1,
             temporaries: Temporaries::new(vfs.clone()),
+            locks: Locks::new(vfs.clone(), memory.clone()),
             vfs,
             programs,
             limits,
-            memory: Budget::new(limits.memory),
+            memory,
             processes: Budget::new(limits.processes.into()),
             threads: Budget::new(THREADS_PER_PROCESS * u64::from(limits.processes)),
             disk_refusals: 0.into(),

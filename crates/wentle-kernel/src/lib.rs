@@ -13,12 +13,12 @@
 //! |---|---|
 //! | Entry points | `start`, `syscall`, `task` |
 //! | The objects that point at one another | `kernel`, `process`, `thread`, `job`, `session`, `program` |
-//! | Descriptors and open files | `fd`, `file` |
+//! | Descriptors and open files | `fd`, `file`, `lock` |
 //! | State that knows no `Process` | `pipe`, `tty`, `signal`, `futex`, `itimer`, `temporary`, `caller` |
 //! | Waiting and accounting | `wait`, `scheduler`, `limits` |
 //!
-//! Locks are taken in this order: process table, job (the later first), descriptor table, pipe or terminal, list of
-//! threads, scheduler.
+//! Locks are taken in this order: process table, job (the later first), descriptor table, file locks, pipe or terminal,
+//! list of threads, scheduler.
 
 mod caller;
 mod fd;
@@ -28,6 +28,7 @@ mod itimer;
 mod job;
 mod kernel;
 mod limits;
+mod lock;
 mod pipe;
 mod process;
 mod program;

@@ -12,7 +12,7 @@ use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 use crate::host::Folder;
 use crate::node::{Found, New};
 use crate::quota::Quota;
-use crate::{Device, DirEntry, Node, Result};
+use crate::{Device, DirEntry, HostLocks, Node, Result};
 
 /// A handle to a file, directory or link. Any other node that a method is given is in the same mount.
 pub(crate) trait NodeOps: Any + Send + Sync {
@@ -79,6 +79,11 @@ pub(crate) trait NodeOps: Any + Send + Sync {
     /// Waits until this directory's entries are on the host's disk.
     fn sync(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// As [`Node::host_locks`].
+    fn host_locks(&self) -> Result<Option<HostLocks>> {
+        Ok(None)
     }
 
     // Files that the kernel opens itself.

@@ -3,7 +3,7 @@
 //! ```text
 //! Vfs              mounts, path resolution, Linux's permission rules and error order
 //!  └ Node, File    handles to a file system, which implements the traits in `filesystem`
-//!     ├ memory     a persistent inode table: the root, and the upper layer of a `cow` mount
+//!     ├ memory     a persistent inode table: the root, over the image's packs, and the upper layer of a `cow` mount
 //!     └ host       a host folder, `ro` or `rw`; also what a `cow` mount reads through
 //! ```
 //!
@@ -34,7 +34,9 @@ mod vfs;
 pub use cow::{
     ApplyOptions, Change, ChangeError, ChangeKind, CleanRequest, FileContents, LeftOut, Obstacle, PatchReport,
 };
-pub use host::{GlobError, HiddenHistory, HostDir, Reason, Shown, SurveyRequest, Surveyor, Surveys};
+pub use host::{
+    GlobError, HiddenHistory, HostDir, HostLocks, Reason, Shown, SurveyRequest, Surveyor, Surveys,
+};
 pub use image::{Device, Image, ImageBuilder};
 pub use mount::{MountMode, Original};
 pub use node::{DirEntry, File, Node};

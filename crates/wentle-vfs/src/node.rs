@@ -7,8 +7,8 @@ use std::sync::Arc;
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat};
 
-use crate::Result;
 use crate::filesystem::{FileOps, NodeOps};
+use crate::{HostLocks, Result};
 
 /// An entry of a directory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +51,12 @@ impl Node {
     /// Waits until this directory's entries are on the host's disk, if it is in an `rw` mount.
     pub fn sync_dir(&self) -> Result<()> {
         if self.0.is_writable() { self.0.sync() } else { Ok(()) }
+    }
+
+    /// A new holder of locks on the host, if this is a directory or an open file in an `rw` mount. Through other mounts
+    /// a sandbox can change nothing, and so may not hold the host's programs up.
+    pub fn host_locks(&self) -> Result<Option<HostLocks>> {
+        if self.0.is_writable() { self.0.host_locks() } else { Ok(None) }
     }
 
     pub(crate) fn ops(&self) -> &dyn NodeOps {

@@ -130,3 +130,8 @@ pub fn wait_readable(fds: &[Fd], timeout: Option<Duration>) -> Result<Option<Fd>
         event => Ok(event.map(|event| event.userdata as Fd)),
     }
 }
+
+/// As `flock(2)`, with [its operations](wentle_abi::lock).
+pub fn flock(fd: Fd, operation: u32) -> Result<()> {
+    done(sys_flock(fd, operation))
+}

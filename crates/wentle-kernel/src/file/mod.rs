@@ -12,9 +12,9 @@ pub(crate) mod terminal;
 
 use std::any::Any;
 use std::io::SeekFrom;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
 use wentle_abi::Errno;
@@ -24,6 +24,7 @@ use wentle_vfs::{Node, Vfs};
 use crate::Result;
 use crate::caller::Caller;
 use crate::limits::Charge;
+use crate::lock::Holder;
 use crate::scheduler::Timer;
 use crate::wait::{Readiness, Sleep, Waiter};
 
@@ -157,6 +158,8 @@ fn inode_link_target(vfs: &Vfs, node: &Node) -> Result<Vec<u8>> {
 
 /// A file as one `open` sees it. Copies of a descriptor share it, and so its offset and flags.
 pub struct OpenFile {
+    /// Its locks go before it closes, while its inode's number is still its own.
+    pub(crate) locks: OnceLock<Holder>,
     pub(crate) kind: Box<dyn FileKind>,
     flags: AtomicU32,
     /// `None` if the host opened it.
@@ -165,7 +168,8 @@ pub struct OpenFile {
 
 impl OpenFile {
     pub(crate) fn new(kind: Box<dyn FileKind>, flags: OpenFlags, charge: Option<Charge>) -> Arc<Self> {
-        Arc::new(Self { kind, flags: AtomicU32::new((flags & KEPT).bits()), _charge: charge })
+        let flags = AtomicU32::new((flags & KEPT).bits());
+        Arc::new(Self { locks: OnceLock::new(), kind, flags, _charge: charge })
     }
 
     pub(crate) fn downcast<K: FileKind>(&self) -> Option<&K> {

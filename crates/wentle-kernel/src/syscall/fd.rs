@@ -60,8 +60,11 @@ impl Process {
 
     /// Copies `fd` to `target`, closing what was there.
     pub fn dup2(&self, fd: Fd, target: Fd, flags: OpenFlags) -> Result<()> {
+        if target == fd {
+            return self.fds.lock().set_cloexec(fd, flags.contains(OpenFlags::CLOEXEC));
+        }
         let file = self.file(fd)?;
-        if target != fd && target as usize >= self.descriptor_limit() {
+        if target as usize >= self.descriptor_limit() {
             return Err(Errno::EBADF);
         }
         let _replaced = self.fds.lock().set(target as usize, file, flags.contains(OpenFlags::CLOEXEC));

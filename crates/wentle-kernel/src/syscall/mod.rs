@@ -4,6 +4,7 @@ pub(crate) mod exec;
 mod fd;
 mod fs;
 pub(crate) mod io;
+mod lock;
 mod open;
 pub(crate) mod poll;
 mod process;

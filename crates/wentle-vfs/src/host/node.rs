@@ -1,5 +1,6 @@
 //! The `ro` and `rw` mounts' side of a [`Node`]: a path that the mount keeps up to date.
 
+use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -7,11 +8,11 @@ use rustix::fs::{self, OFlags};
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 
-use super::dir::{host_mode, host_times};
+use super::dir::{host_mode, host_times, stat_of};
 use super::errno::HostResult;
 use super::growth::{Identity, NAME_WEIGHT, weight};
 use super::mount::Location;
-use super::{Descriptor, Folder, HostDir, HostMount, links};
+use super::{Descriptor, Folder, HostDir, HostLocks, HostMount, links};
 use crate::access::{SET_GID, SET_UID};
 use crate::filesystem::{FileOps, NodeOps};
 use crate::node::{Found, New};
@@ -83,6 +84,18 @@ impl HostNode {
         let path = path::join(&self.path()?, name);
         self.mount.folder.filter().check_change(&path, makes_folder)?;
         Ok(path)
+    }
+
+    /// A descriptor of an open file that can take both kinds of lock, or else only those that the guest's can.
+    fn open_to_lock(&self, open: &Open) -> Result<OwnedFd> {
+        let allows_both = fs::fcntl_getfl(&open.descriptor).or_errno()?.contains(OFlags::RDWR);
+        if !allows_both
+            && let Ok((fd, stat)) = self.path().and_then(|path| self.host().open_file(&path, OFlags::RDWR))
+            && (stat.dev, stat.ino) == open.identity
+        {
+            return Ok(fd);
+        }
+        open.descriptor.as_fd().try_clone_to_owned().or_errno()
     }
 
     fn store_link(&self, path: &[u8], stored: &[u8]) -> Result<()> {
@@ -285,6 +298,17 @@ impl NodeOps for HostNode {
 
     fn sync(&self) -> Result<()> {
         self.host().sync_dir(&self.path()?)
+    }
+
+    fn host_locks(&self) -> Result<Option<HostLocks>> {
+        let permit = self.mount.folder.quota().take_descriptor().or(Err(Errno::ENOLCK))?;
+        let fd = match (&self.open, self.path()) {
+            (Some(open), _) => self.open_to_lock(open)?,
+            (None, Ok(path)) => self.host().open_dir(&path)?,
+            (None, Err(_)) => return Ok(None),
+        };
+        let stat = stat_of(&fd)?;
+        Ok(Some(HostLocks(Descriptor::new(fd, &stat, permit))))
     }
 
     fn folder(&self) -> Option<&Arc<Folder>> {

@@ -111,3 +111,12 @@ pub async fn sys_read_until(
 pub fn sys_tmpfile(call: &mut Call, flags: u32) -> Result<Fd> {
     call.process.tmpfile(open_flags(flags, OpenFlags::CLOEXEC)?)
 }
+
+pub async fn sys_flock(call: &mut Call<'_>, fd: Fd, operation: u32) -> Result<()> {
+    call.thread.flock(fd, operation).await
+}
+
+pub async fn sys_lock(call: &mut Call<'_>, fd: Fd, command: u32, lock: u32) -> Result<()> {
+    let answer = call.thread.lock(fd, command, call.memory.read(lock)?).await?;
+    answer.map_or(Ok(()), |answer| call.memory.write(lock, answer))
+}

@@ -37,6 +37,8 @@ imports! {
     fs::sys_fd_flags(fd);
     fs::sys_read_until(fd, buffer, capacity, delimiter).await;
     fs::sys_tmpfile(flags);
+    fs::sys_flock(fd, operation).await;
+    fs::sys_lock(fd, command, lock).await;
 
     process::sys_fork(request).await;
     process::sys_spawn(request).await;

@@ -10,6 +10,7 @@ mod guest;
 mod hidden_history;
 mod host_commands;
 mod limits;
+mod locks;
 mod lost_output;
 mod network;
 mod nwritten;

@@ -131,6 +131,7 @@ macro_rules! main {
             "column" => text::column::main,
             "envsubst" => text::envsubst::main,
             "file" => file::main,
+            "flock" => processes::flock,
             "getopt" => scripting::getopt::main,
             "hexdump" => binary::hexdump::main,
             "iconv" => iconv::main,
