@@ -32,7 +32,8 @@ mod snapshot;
 mod vfs;
 
 pub use cow::{
-    ApplyOptions, Change, ChangeError, ChangeKind, CleanRequest, FileContents, LeftOut, Obstacle, PatchReport,
+    ApplyOptions, Change, ChangeError, ChangeKind, CleanRequest, FileContents, Generated, LeftOut, Obstacle,
+    PatchReport,
 };
 pub use host::{
     GlobError, HiddenHistory, HostDir, HostLocks, Reason, Shown, SurveyRequest, Surveyor, Surveys,

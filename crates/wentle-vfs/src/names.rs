@@ -19,7 +19,7 @@ impl Vfs {
     }
 
     /// As `symlinkat(2)`. In an `rw` mount, fails with `EPERM` if the link might point out of it,
-    /// unless that is a volume.
+    /// unless that is a volume or the target is under `/usr` or `/bin`.
     pub fn symlink(&self, target: &[u8], at: &Node, path: &[u8]) -> Result<()> {
         match target {
             [] => Err(Errno::ENOENT),

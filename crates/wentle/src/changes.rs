@@ -64,6 +64,9 @@ pub struct PatchReport {
     pub conflicts: Vec<Change>,
     /// Every change outside `.git` that the patch lacks, with the reason and the file.
     pub left_out: Vec<LeftOut>,
+    /// The virtual environments, and the directories with a `CACHEDIR.TAG`, that the sandbox made. Like the new files in a
+    /// `__pycache__`, theirs do not count as changes.
+    pub generated: Vec<Change>,
 }
 
 /// A change that is not in the patch. The sandbox still has it.
@@ -155,7 +158,9 @@ impl Sandbox {
         let omitted =
             because(LeftOutReason::Hidden).chain(report.git_data.into_iter().map(convert)).collect();
         let conflicts = because(LeftOutReason::Conflict).collect();
-        Ok((output, PatchReport { omitted, conflicts, left_out }))
+        let generated = report.generated.into_iter().filter(|(_, kind)| *kind != vfs::Generated::Bytecode);
+        let generated = generated.map(|(change, _)| convert(change)).collect();
+        Ok((output, PatchReport { omitted, conflicts, left_out, generated }))
     }
 
     /// A number that changes whenever [the patch](Self::write_patch) might, because of the sandbox or the host.

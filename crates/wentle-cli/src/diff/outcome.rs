@@ -16,6 +16,8 @@ pub struct Outcome {
     pub(super) bundle_failures: Vec<String>,
     /// The changes under `.git`: how many, and the first.
     git_data: Option<(usize, PathBuf)>,
+    /// The virtual environments and caches that the user might look for.
+    generated: Vec<PathBuf>,
     /// What the names of left-out files start at.
     top: PathBuf,
 }
@@ -32,7 +34,10 @@ impl Outcome {
         let mut left_out = report.left_out;
         left_out.retain(|it| !is_hidden(it) || it.change.file_kind != FileKind::Directory);
         let top = if let [view] = views { view.clone() } else { "/".into() };
-        Self { left_out, bundles, bundle_failures, git_data, top, ..Self::default() }
+        let mut generated = Vec::from_iter(report.generated.into_iter().map(|change| change.host_path));
+        // Nobody misses `.pytest_cache` or `.mypy_cache`.
+        generated.retain(|path| !path.to_string_lossy().ends_with("_cache"));
+        Self { left_out, bundles, bundle_failures, git_data, generated, top, ..Self::default() }
     }
 
     /// A relative path.
@@ -57,6 +62,9 @@ impl Outcome {
                 Err(error) => format!("; the sandbox's version cannot be saved: {error}"),
             };
             lines.push(format!("the patch leaves out {:?}, which {reason}{detail}", change.host_path));
+        }
+        for path in &self.generated {
+            lines.push(format!("the patch leaves out {path:?}, which is a virtual environment or a cache"));
         }
         for (bundle, file) in self.bundles.iter().zip(&self.bundle_files) {
             let (repository, namespace, command) =

@@ -7,7 +7,7 @@ use wentle_abi::fs::{FileType, Stat, Timestamp};
 
 use super::repository::Repository;
 use super::walk::Touched;
-use super::{Change, ChangeKind, Obstacle, host_path, is_git_data, three_way};
+use super::{Change, ChangeKind, Generated, Obstacle, host_path, is_git_data, three_way};
 use crate::host::{Folder, host_target};
 use crate::memory::{Blob, Body, Bytes, MAX_MERGED_BYTES, Record, State, Table, Version};
 use crate::memory::{hash_all, mirror, read_all};
@@ -23,6 +23,8 @@ pub(super) struct Comparison<'a> {
     pub(super) repository: Option<Repository>,
     /// In the order of their paths.
     pub(super) places: Vec<Place>,
+    /// The directories whose files stay in the view, by their places' indices.
+    pub(super) generated: Vec<(usize, Generated)>,
 }
 
 /// One path that the sandbox has touched.
@@ -60,7 +62,8 @@ impl<'a> Comparison<'a> {
     pub(super) fn new(view: View<'a>, table: &Table) -> Self {
         let Touched { paths, too_deep } = Touched::in_view(table, view.folder.quota().limit());
         let repository = Repository::around(view.folder.dir().path());
-        let mut comparison = Self { view, repository, places: Vec::with_capacity(paths.len()) };
+        let places = Vec::with_capacity(paths.len());
+        let mut comparison = Self { view, repository, places, generated: Vec::new() };
         // The view's directories that the host will not have, so that nothing can go in them.
         let mut walls = HashSet::new();
         for (path, ino) in paths {
@@ -79,6 +82,7 @@ impl<'a> Comparison<'a> {
             }
             comparison.places.push(place);
         }
+        comparison.keep_generated(table);
         comparison.judge_folders();
         comparison
     }

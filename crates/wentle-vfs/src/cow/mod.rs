@@ -14,6 +14,7 @@
 
 mod apply;
 mod compare;
+mod generated;
 mod journal;
 mod patch;
 mod repository;
@@ -34,6 +35,7 @@ use wentle_abi::fs::{FileType, Stat};
 
 pub use self::apply::ApplyOptions;
 use self::compare::Comparison;
+pub use self::generated::Generated;
 pub use self::patch::{CleanRequest, FileContents, LeftOut, PatchReport};
 use self::walk::Touched;
 use crate::host::Folder;
@@ -158,8 +160,9 @@ fn is_git_data(path: &[u8]) -> bool {
 }
 
 impl Vfs {
-    /// What the `cow` mounts have for their host folders, each directory before what it holds. Times and FIFOs do
-    /// not count, nor does a file that was rewritten as it was. What the host has taken drops out of the views.
+    /// What the `cow` mounts have for their host folders, each directory before what it holds. Times, FIFOs and
+    /// [generated](Generated) files do not count, nor does a file that was rewritten as it was. What the host has taken drops
+    /// out of the views.
     pub fn changes(&self) -> Vec<Change> {
         let _comparing = self.comparing.lock();
         let mut changes = Vec::new();

@@ -5,6 +5,9 @@
 //! An absolute target inside the mount is stored *anchored*: as the way up to the top of the folder, a mark, and the way
 //! down. In a mount at `/work`, the link `a/b -> /work/c` is `a/b -> .././/./c` on the host. The mark means nothing to
 //! the host. It tells the sandbox to read the target as absolute, and to store it anew when the link changes its depth.
+//!
+//! A target among the sandbox's own programs, as a virtual environment has, is stored *disarmed*: behind a prefix that makes
+//! it a relative path to nothing. `python -> /usr/bin/python3` is `python -> wentle:/usr/bin/python3` on the host.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
@@ -25,6 +28,8 @@ use crate::{Result, path};
 
 /// A way to say `.` that people and their scripts do not use.
 const MARK: &[u8] = b".//.";
+
+const DISARMED: &[u8] = b"wentle:";
 
 /// The lock that all sandboxes with this folder hold from a check to the change that it allows. Otherwise one could
 /// make a link deep in a directory while another moves that directory up.
@@ -69,9 +74,25 @@ pub(crate) fn host_target(guest_path: &[u8], link_path: &[u8], target: &[u8]) ->
     }
 }
 
-/// The reverse of [`host_target`].
+/// What the host stores for a link to one of the sandbox's own programs, or `None` for any other.
+pub(super) fn disarm(target: &[u8]) -> Option<Vec<u8>> {
+    is_among_programs(target).then(|| [DISARMED, target].concat())
+}
+
+/// The reverse of [`disarm`].
+pub(crate) fn rearm(stored: Vec<u8>) -> Vec<u8> {
+    stored.strip_prefix(DISARMED).filter(|target| is_among_programs(target)).map(Vec::from).unwrap_or(stored)
+}
+
+fn is_among_programs(target: &[u8]) -> bool {
+    (target.starts_with(b"/usr/") || target.starts_with(b"/bin/")) && !has_dot_dot(target)
+}
+
+/// The reverse of [`host_target`] and of [`disarm`].
 pub(super) fn guest_target(guest_path: &[u8], link_path: &[u8], stored: Vec<u8>) -> Vec<u8> {
-    anchored_way(depth(link_path), &stored).map(|way| [guest_path, way].concat()).unwrap_or(stored)
+    anchored_way(depth(link_path), &stored)
+        .map(|way| [guest_path, way].concat())
+        .unwrap_or_else(|| rearm(stored))
 }
 
 /// What follows `guest_path` in an absolute target: nothing, or a slash and more.

@@ -27,7 +27,7 @@ pub(crate) use filter::Rules;
 pub(crate) use folder::Folder;
 pub(crate) use history::Histories;
 pub use history::{HiddenHistory, Reason, SurveyRequest, Surveyor, Surveys};
-pub(crate) use links::{host_target, stays_inside};
+pub(crate) use links::{host_target, rearm, stays_inside};
 pub use locks::HostLocks;
 pub(crate) use mount::HostMount;
 pub(crate) use node::HostNode;

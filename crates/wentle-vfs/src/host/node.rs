@@ -235,7 +235,7 @@ impl NodeOps for HostNode {
                 let (_links, guest_path) = (self.host().lock_links(), &self.mount.guest_path);
                 let direct = links::without_detours(self.host(), guest_path, target);
                 let stored = links::host_target(guest_path, &path, direct.as_deref().unwrap_or(target));
-                self.store_link(&path, &stored.ok_or(Errno::EPERM)?)
+                self.store_link(&path, &stored.or_else(|| links::disarm(target)).ok_or(Errno::EPERM)?)
             }
             New::Fifo { .. } => Err(Errno::EPERM),
         }

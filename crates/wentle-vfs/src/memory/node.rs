@@ -13,7 +13,7 @@ use super::packed::Stored;
 use super::{Body, Bytes, Contents, Dir, Inode, Layer, MemoryFile, Table, Tree};
 use crate::access::{self, SET_GID};
 use crate::filesystem::{FileOps, NodeOps};
-use crate::host::Folder;
+use crate::host::{Folder, rearm};
 use crate::node::{Found, New};
 use crate::quota::Quota;
 use crate::{Device, DirEntry, Node, Result, clock, path};
@@ -250,12 +250,14 @@ impl NodeOps for MemoryNode {
     }
 
     fn read_link(&self) -> Result<Vec<u8>> {
-        match self.layer.tree.lock().table.get(self.ino) {
-            Some(Stored::Inode(_, Inode { body: Body::Symlink(target), .. })) => return Ok(target.to_vec()),
-            Some(Stored::Packed(packed)) => return Ok(packed.contents().to_vec()),
-            _ => {}
-        }
-        self.host_folder()?.dir().read_link(self.host_path()?)
+        let in_table = match self.layer.tree.lock().table.get(self.ino) {
+            Some(Stored::Inode(_, Inode { body: Body::Symlink(target), .. })) => Some(target.to_vec()),
+            Some(Stored::Packed(packed)) => Some(packed.contents().to_vec()),
+            _ => None,
+        };
+        let Some(folder) = &self.layer.folder else { return in_table.ok_or(Errno::ENOENT) };
+        // The folder may once have been an `rw` mount.
+        in_table.map_or_else(|| folder.dir().read_link(self.host_path()?), Ok).map(rearm)
     }
 
     fn open(self: Arc<Self>, flags: OpenFlags) -> Result<Box<dyn FileOps>> {

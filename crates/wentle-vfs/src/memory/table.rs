@@ -24,6 +24,11 @@ pub(crate) const COST_OF_EMPTY_FILE: u64 = INODE_COST + ENTRY_COST + 16;
 /// Set in the numbers of host files, which keeps them apart from those counted up from [`ROOT_INO`].
 const HOST_INO_BIT: u64 = 1 << 62;
 
+/// Whether a view's file was found on the host, wherever it is now. A snapshot does not keep this.
+pub(crate) fn is_from_host(ino: u64) -> bool {
+    ino & HOST_INO_BIT != 0
+}
+
 /// Inodes by number, in a wide trie whose clones share structure. Every step of every path looks here.
 pub(crate) type Inodes = rpds::HashTrieMapSync<u64, Inode, BuildHasherDefault<InoHasher>>;
 

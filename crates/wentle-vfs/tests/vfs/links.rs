@@ -71,6 +71,24 @@ fn an_absolute_link_may_be_spelled_in_any_way_that_stays_inside() {
 }
 
 #[test]
+fn a_link_to_one_of_the_sandboxs_programs_leads_nowhere_on_the_host() {
+    let host = Host::with(&[("a/b/other", "")]);
+    let vfs = host.mounted(ReadWrite);
+    for text in ["/usr/bin/tool", "/bin/tool"] {
+        vfs.ln_s(text, "/work/a/b/link").unwrap();
+        vfs.mv("/work/a/b/link", "/work/link").unwrap();
+        assert_eq!(fs::read_link(host.path("link")).unwrap().to_str().unwrap(), format!("wentle:{text}"));
+        for vfs in ALL_MODES.map(|mode| host.mounted(mode)) {
+            assert_eq!(target(&vfs, "/work/link"), text);
+            assert_eq!(vfs.read("/work/link").unwrap(), "version 1");
+        }
+    }
+    for outward in ["/usr/../../..", "/usrs/x", "/etc/passwd", "wentle:/usr/../../.."] {
+        assert_eq!(vfs.ln_s(outward, "/work/out"), Err(Errno::EPERM), "{outward}");
+    }
+}
+
+#[test]
 fn a_volume_takes_any_link() {
     let host = Host::with(&[("a/b/file", "")]);
     let vfs = host.as_volume(MIB);

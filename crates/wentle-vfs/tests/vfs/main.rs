@@ -3,6 +3,7 @@
 mod cow;
 #[cfg(target_os = "linux")]
 mod differential;
+mod generated;
 mod is_hidden;
 mod links;
 mod memory;

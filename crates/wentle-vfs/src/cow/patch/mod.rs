@@ -13,7 +13,7 @@ use wentle_abi::fs::{FileType, PATH_MAX};
 use self::file::{MAX_LOADED_BYTES, Side};
 use super::compare::{Comparison, Place, Verdict};
 use super::repository::{Attributes, Conversion, without_idents};
-use super::{Change, ChangeError, Obstacle, is_git_data, write_sparse};
+use super::{Change, ChangeError, Generated, Obstacle, is_git_data, write_sparse};
 use crate::memory::{Bytes, Contents, MAX_MERGED_BYTES, State, read_all};
 use crate::quota::Account;
 use crate::{Result, Vfs, path};
@@ -29,6 +29,8 @@ pub struct PatchReport {
     pub git_data: Vec<Change>,
     /// The other changes that the patch lacks.
     pub left_out: Vec<LeftOut>,
+    /// The directories whose new files are no changes, and why.
+    pub generated: Vec<(Change, Generated)>,
 }
 
 /// A change that is not in the patch.
@@ -153,6 +155,9 @@ impl<W: Write> Writer<'_, W> {
     fn write_view(&mut self, comparison: &Comparison, prefix: &[u8]) -> io::Result<Vec<usize>> {
         let (mut written, mut missing) = (Vec::new(), BTreeSet::<Bytes>::new());
         let (mut attributes, mut inodes) = (HashMap::<&[u8], Attributes>::new(), HashSet::new());
+        for &(index, kind) in &comparison.generated {
+            self.report.generated.push((comparison.describe(&comparison.places[index]), kind));
+        }
         let mut order = Vec::from_iter(comparison.places.iter().enumerate());
         // A file can take a folder's place only if all that was in the folder has gone.
         order.sort_by_key(|(_, place)| matches!(&place.verdict, Verdict::Change { old, new } if old.is_dir() && !new.is_dir()));
