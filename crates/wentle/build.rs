@@ -38,16 +38,22 @@ fn embed(out: &Path) -> Result<String, Box<dyn Error>> {
     // `OUT_DIR` is TARGET/PROFILE/build/PACKAGE/out. All profiles share the guests, as `cargo xtask` does.
     let target = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target folder")?;
     let builder = Builder::new(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../.."), target)?;
+    let builder = builder.ports(cfg!(feature = "python"));
     for source in builder.sources()? {
         println!("cargo::rerun-if-changed={}", source.display());
     }
     let mut list = String::new();
+    // A copy of its own, since `cargo xtask build-guest` may replace the original at any time.
+    let include = |file: &Path| {
+        let copy = out.join(file.file_name().unwrap_or_default());
+        fs::copy(file, &copy).map(|_| format!("include_bytes!({copy:?})"))
+    };
     for guest in builder.build_all()? {
-        // A copy of its own, since `cargo xtask build-guest` may replace the original at any time.
-        let (name, wasm) = (&guest.name, out.join(&guest.name).with_extension("wasm"));
-        fs::copy(&guest.wasm, &wasm)?;
+        let (name, wasm) = (&guest.name, include(&guest.wasm)?);
         let manifest = format!("{}\n{}", guest.sha256, guest.commands.join("\n"));
-        write!(list, "Bundled::embedded({name:?}, include_bytes!({wasm:?}), {manifest:?}, None),")?;
+        let files = guest.files.as_deref().map(include).transpose()?;
+        let files = files.map_or("None".into(), |bytes| format!("Some({bytes})"));
+        write!(list, "Bundled::embedded({name:?}, {wasm}, {manifest:?}, {files}),")?;
     }
     Ok(format!("Ok(vec![{list}])"))
 }
