@@ -57,6 +57,16 @@ impl Temporary {
         Ok(Self { file: sandbox::create_temporary(&path, permissions)?, path })
     }
 
+    /// Where it is until it is renamed.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The open file, which is for writing.
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
     /// Cuts it to `length` bytes.
     pub fn set_len(&self, length: u64) -> io::Result<()> {
         self.file.set_len(length)

@@ -18,6 +18,7 @@ mod filter;
 mod ignore;
 mod index;
 mod lfs;
+mod linked;
 mod objects;
 pub mod paths;
 mod pathspec;
@@ -49,13 +50,16 @@ pub use gix_hash::ObjectId;
 pub use gix_object::Kind;
 pub use ignore::{Ignore, Rule};
 pub use index::{Entry, Index};
+pub use linked::WorkTree;
 pub use objects::{
     Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Substitutes, Tag, TreeEntry, apply_delta,
     hash, is_well_formed,
 };
+pub use objects::{IdMap, IdSet, Pack, Paged, Row};
 pub use pathspec::Pathspec;
 pub use refs::{Head, Refs};
 pub use repo::{Layout, Repo};
+pub use sandbox::Place;
 pub use signature::{Role, Signature};
 pub use sparse::Sparse;
 pub use submodule::IgnoreSubmodules;

@@ -33,7 +33,7 @@ impl Layout {
             git_dir.pop();
             git_dir.push(command::path(target.trim_ascii_end()));
             if !git_dir.exists() {
-                git_dir = find_mounted(path, &git_dir).unwrap_or(git_dir);
+                git_dir = crate::linked::find_mounted(path, &git_dir)?.unwrap_or(git_dir);
             }
         }
         if git_dir.join("HEAD").is_file() {
@@ -97,18 +97,6 @@ impl Layout {
         }
         Ok(None)
     }
-}
-
-/// A linked work tree's `.git` file, `link`, names its git directory by the host's path, `on_host`. If the main work
-/// tree is around it, and the two are mounted under another path, this finds that directory.
-fn find_mounted(link: &Path, on_host: &Path) -> Option<PathBuf> {
-    let (link, host_top) = (link.canonicalize().ok()?, on_host.ancestors().nth(3)?);
-    link.ancestors().skip(2).find_map(|top| {
-        let git_dir = top.join(on_host.strip_prefix(host_top).ok()?);
-        let back = fs::read(git_dir.join("gitdir")).ok()?;
-        (command::path(back.trim_ascii_end()) == host_top.join(link.strip_prefix(top).ok()?))
-            .then_some(git_dir)
-    })
 }
 
 fn real_path(path: &Path) -> Result<PathBuf> {

@@ -1,6 +1,33 @@
 //! What git asks of the sandbox's kernel beyond `std`. A native build, which only tests use, does without.
 
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
 pub(crate) use calls::*;
+
+/// What kind of file system a file is on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// The sandbox's own.
+    Memory,
+    /// A copy-on-write mount, where any change to a file copies it.
+    View,
+    /// Another mount.
+    Host,
+}
+
+impl Place {
+    /// That of `path`, which the kernel's device numbers tell. A missing file counts as the sandbox's own.
+    pub fn of(path: &Path) -> Self {
+        const HOST_DEVICE: u64 = 1 << 48;
+        let device = |path: &Path| path.metadata().map(|found| found.dev()).ok();
+        match device(path) {
+            Some(HOST_DEVICE..) => Self::Host,
+            Some(other) if Some(other) != device(Path::new("/")) => Self::View,
+            _ => Self::Memory,
+        }
+    }
+}
 
 #[cfg(target_arch = "wasm32")]
 mod calls {

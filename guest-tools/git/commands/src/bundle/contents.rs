@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::io::Write;
 
+use git_pack::{Item, Packing, bundle};
 use git_repo::{BString, Kind, Mode, ObjectId, Objects, Result, fatal};
 
 /// Says whether the receiver has an object, and so all that it leads to.
@@ -14,7 +15,7 @@ pub struct Contents<'a> {
     /// The receiver's commits on which the rest builds.
     pub prerequisites: BTreeSet<ObjectId>,
     /// The tags and commits to send.
-    history: Vec<ObjectId>,
+    history: Vec<Item>,
     /// The trees and blobs that those name.
     roots: Vec<(ObjectId, Kind)>,
 }
@@ -35,12 +36,12 @@ impl<'a> Contents<'a> {
                 }
                 Kind::Commit => {
                     let commit = objects.commit(id)?;
-                    history.push(id);
+                    history.push(Item::new(id, Kind::Commit, b""));
                     roots.push((commit.tree, Kind::Tree));
                     pending.extend(commit.parents);
                 }
                 Kind::Tag => {
-                    history.push(id);
+                    history.push(Item::new(id, Kind::Tag, b""));
                     pending.push(objects.tag(id)?.target);
                 }
                 kind => roots.push((id, kind)),
@@ -52,27 +53,24 @@ impl<'a> Contents<'a> {
     /// Writes a bundle of version 2, without the trees and blobs that the receiver has.
     pub fn write(mut self, has: Receiver, output: &mut dyn Write) -> Result<()> {
         self.history.extend(files(self.objects, self.roots, has)?);
-        writeln!(output, "# v2 git bundle")?;
-        for id in self.prerequisites {
-            writeln!(output, "-{id} ")?;
-        }
-        for (name, id) in self.refs {
-            output.write_all(&[format!("{id} ").as_bytes(), &name, b"\n"].concat())?;
-        }
-        writeln!(output)?;
-        self.objects.write_pack(&self.history, output)?;
+        let prerequisites = self.prerequisites.into_iter().map(|id| (id, BString::default())).collect();
+        bundle::Header { is_version_3: false, prerequisites, refs: self.refs }.write(output)?;
+        // Seeking deltas would take memory that the host's sandbox for this may not have.
+        let mut packing = Packing::default();
+        packing.window = 0;
+        packing.write(self.objects, &self.history, output)?;
         Ok(output.flush()?)
     }
 }
 
 /// The trees and blobs that `pending` leads to, but for those that the receiver has.
-pub fn files(objects: &Objects, mut pending: Vec<(ObjectId, Kind)>, has: Receiver) -> Result<Vec<ObjectId>> {
+pub fn files(objects: &Objects, mut pending: Vec<(ObjectId, Kind)>, has: Receiver) -> Result<Vec<Item>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     while let Some((id, kind)) = pending.pop() {
         if !seen.insert(id) || has(id)? {
             continue;
         }
-        found.push(id);
+        found.push(Item::new(id, kind, b""));
         if kind == Kind::Tree {
             pending.extend(objects.tree(id)?.into_iter().filter_map(|entry| match entry.mode {
                 Mode::SUBMODULE => None,

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<u8> {
     let contents = Contents::new(&repo.objects, refs, &|id| Ok(excluded.contains(&id)))?;
     let trees = contents.prerequisites.iter().map(|&id| Ok((repo.objects.commit(id)?.tree, Kind::Tree)));
     let shared = contents::files(&repo.objects, trees.collect::<Result<_>>()?, &|_| Ok(false))?;
-    let shared: HashSet<_> = shared.into_iter().collect();
+    let shared: HashSet<_> = shared.into_iter().map(|item| item.id).collect();
     let is_shared = |id| Ok(shared.contains(&id));
     if file == "-" {
         contents.write(&is_shared, &mut Output::stdout())?;

@@ -14,6 +14,11 @@ pub fn apply(base: &[u8], mut delta: &[u8]) -> io::Result<Vec<u8>> {
     if base.len() as u64 == base_size && result.len() as u64 == size { Ok(result) } else { Err(corrupt()) }
 }
 
+/// The size of the object that `delta` makes, for which its first 20 bytes are enough.
+pub fn result_size(mut delta: &[u8]) -> Option<u64> {
+    read_size(&mut delta).and_then(|_| read_size(&mut delta))
+}
+
 fn read_size(delta: &mut &[u8]) -> Option<u64> {
     let mut size = 0;
     for shift in (0..64).step_by(7) {

@@ -68,15 +68,16 @@ fn encode(file: &mut Temporary, kind: Kind, data: &[u8]) -> io::Result<()> {
     output.into_inner().flush()
 }
 
-/// The type of the object in the file `path`, of which this reads only the start.
-pub fn kind(path: &Path) -> io::Result<Kind> {
-    let mut start = [0; MAX_HEADER];
-    let filled = inflate::read(&mut BufReader::new(File::open(path)?), &mut Decompress::new(), &mut start)?;
-    Ok(gix_object::decode::loose_header(&start[..filled]).map_err(|_| io::Error::other("bad header"))?.0)
+/// The type and size of the object in the file `path`, of which this reads only the start.
+pub fn header(path: &Path) -> io::Result<(Kind, u64)> {
+    let (mut input, mut start) = (BufReader::with_capacity(512, File::open(path)?), [0; MAX_HEADER]);
+    let filled = inflate::read(&mut input, &mut Decompress::new(), &mut start)?;
+    let header = gix_object::decode::loose_header(&start[..filled]);
+    header.map(|(kind, size, _)| (kind, size)).map_err(|_| io::Error::other("bad header"))
 }
 
 /// The objects whose names start with the byte `first`.
-pub fn list(directory: &Path, first: u8) -> impl Iterator<Item = ObjectId> {
+pub fn list(directory: &Path, first: u8) -> impl Iterator<Item = ObjectId> + use<> {
     let start = format!("{first:02x}");
     let names = command::list_directory(&directory.join(&start)).unwrap_or_default();
     names

@@ -5,25 +5,27 @@ mod inventory;
 mod loose;
 mod pack;
 mod pack_index;
-mod pack_writer;
 mod paged;
 mod parsed;
 mod substitutes;
 mod tree;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::{Duration, SystemTime};
 
 pub use delta::apply as apply_delta;
+pub use pack::Pack;
+pub use pack_index::Row;
+pub use paged::Paged;
 pub use parsed::{Commit, Tag};
 pub use substitutes::Substitutes;
 pub use tree::{Mode, TreeEntry};
 
-use self::pack::Pack;
-use crate::{ByteSlice, Kind, ObjectId, Result, fatal, files, process};
+use crate::{ByteSlice, Context, Kind, ObjectId, Place, Result, fatal, files, process};
 
 pub(crate) const HASH: gix_hash::Kind = gix_hash::Kind::Sha1;
 /// The name of no object.
@@ -35,6 +37,16 @@ pub const EMPTY_BLOB: ObjectId = ObjectId::empty_blob(HASH);
 
 /// git follows no more alternates of alternates than this.
 const ALTERNATE_DEPTH: usize = 5;
+
+/// How old the file of an object that is written again may be. `prune` spares only recent ones.
+const FRESH: Duration = Duration::from_secs(60 * 60);
+
+/// A set of names, which are hashes already.
+pub type IdSet = HashSet<ObjectId, gix_hashtable::hash::Builder>;
+/// A map from names.
+pub type IdMap<V> = HashMap<ObjectId, V, gix_hashtable::hash::Builder>;
+
+type Packs = Rc<[Rc<Pack>]>;
 
 /// An object's type and contents.
 #[derive(Clone)]
@@ -62,7 +74,7 @@ pub fn is_well_formed(kind: Kind, data: &[u8]) -> bool {
 pub struct Objects {
     /// The repository's own directory, and then its alternates.
     directories: Vec<PathBuf>,
-    packs: OnceCell<Vec<Pack>>,
+    packs: RefCell<Option<Packs>>,
     caches: pack::Caches,
     /// The loose objects, by the first byte of their names, as far as they have been listed.
     listed: RefCell<HashMap<u8, Vec<ObjectId>>>,
@@ -83,23 +95,49 @@ impl Objects {
                 add_directory(&mut directories, command::path(path).to_owned(), 1)?;
             }
         }
-        let shallow = files::read(&common_dir.join("shallow"))?.unwrap_or_default();
         Ok(Self {
             directories,
-            packs: OnceCell::new(),
+            packs: RefCell::default(),
             caches: pack::Caches::default(),
             listed: RefCell::default(),
-            shallow: shallow.lines().filter_map(|line| ObjectId::from_hex(line).ok()).collect(),
+            shallow: read_shallow(common_dir)?,
             substitutes: Substitutes::default(),
         })
     }
 
-    fn packs(&self) -> Result<&[Pack]> {
-        if let Some(packs) = self.packs.get() {
-            return Ok(packs);
+    /// Where new objects go.
+    pub fn directory(&self) -> &Path {
+        &self.directories[0]
+    }
+
+    /// The directories whose objects are borrowed.
+    pub fn alternates(&self) -> &[PathBuf] {
+        &self.directories[1..]
+    }
+
+    /// Borrows the objects of `directory` too, for as long as this is open.
+    pub fn borrow(&mut self, directory: PathBuf) -> Result<()> {
+        add_directory(&mut self.directories, directory, 1)?;
+        self.rescan().map(drop)
+    }
+
+    /// The packs, the alternates' included.
+    pub fn packs(&self) -> Result<Packs> {
+        let mut packs = self.packs.borrow_mut();
+        match &*packs {
+            Some(packs) => Ok(Rc::clone(packs)),
+            None => Ok(Rc::clone(packs.insert(Pack::open_all(&self.directories, &[])?))),
         }
-        let packs = Pack::open_all(&self.directories)?;
-        Ok(self.packs.get_or_init(|| packs))
+    }
+
+    /// Looks for packs that have come or gone, and returns whether any has.
+    pub fn rescan(&self) -> Result<bool> {
+        let old = self.packs.take().unwrap_or_default();
+        let new = Pack::open_all(&self.directories, &old)?;
+        let is_same = old.len() == new.len() && old.iter().zip(&*new).all(|(old, new)| Rc::ptr_eq(old, new));
+        self.packs.replace(Some(new));
+        self.listed.take();
+        Ok(!is_same)
     }
 
     /// The commits whose parents a shallow clone left out.
@@ -107,20 +145,75 @@ impl Objects {
         &self.shallow
     }
 
+    /// Changes them, and their list in `common_dir`.
+    pub fn edit_shallow(
+        &mut self,
+        common_dir: &Path,
+        edit: impl FnOnce(&mut HashSet<ObjectId>),
+    ) -> Result<()> {
+        let path = common_dir.join("shallow");
+        let lock = files::Lock::take(&path)?;
+        self.shallow = read_shallow(common_dir)?;
+        edit(&mut self.shallow);
+        let mut lines: Vec<_> = self.shallow.iter().map(|id| format!("{id}\n")).collect();
+        lines.sort();
+        if lines.is_empty() { files::remove(&path) } else { lock.commit(lines.concat().as_bytes()) }
+    }
+
+    /// The first pack that has the object `id`, and its offset there.
+    pub fn locate(&self, id: ObjectId) -> Result<Option<(Rc<Pack>, u64)>> {
+        for pack in self.packs()?.iter() {
+            if let Some(offset) = pack.index.offset_of(id)? {
+                return Ok(Some((Rc::clone(pack), offset)));
+            }
+        }
+        Ok(None)
+    }
+
     /// The object `id`, if the repository has it.
     pub fn find(&self, id: ObjectId) -> Result<Option<Object>> {
-        let id = self.substitutes.object(id)?;
-        for pack in self.packs()? {
-            if let Some(offset) = pack.index.offset_of(id)? {
-                return pack.read(offset, &self.caches).map(Some);
+        self.stored(self.substitutes.object(id)?)
+    }
+
+    /// Like [`Self::find`], but it gives no replacement.
+    pub fn stored(&self, id: ObjectId) -> Result<Option<Object>> {
+        let packed = |pack: &Pack, offset| pack.read(offset, &self.caches);
+        let found = self.search(id, &packed, &|directory| loose::read(directory, id))?;
+        Ok(found.or_else(|| (id == EMPTY_TREE).then(|| Object { kind: Kind::Tree, data: Rc::default() })))
+    }
+
+    /// The type and size of the object that is stored as `id`, without reading all of it.
+    pub fn header(&self, id: ObjectId) -> Result<Option<(Kind, u64)>> {
+        let loose = |directory: &Path| {
+            files::optional(loose::header(&loose::path(directory, id)))
+                .context(|| format!("unable to read {id}"))
+        };
+        let found = self.search(id, &|pack, offset| pack.header(offset, &self.caches), &loose)?;
+        Ok(found.or((id == EMPTY_TREE).then_some((Kind::Tree, 0))))
+    }
+
+    /// Reads the first sound copy of `id`. Another process may be moving it to a new pack meanwhile.
+    fn search<T>(
+        &self,
+        id: ObjectId,
+        packed: &dyn Fn(&Pack, u64) -> Result<T>,
+        loose: &dyn Fn(&Path) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        loop {
+            let (packs, mut failure) = (self.packs()?, None);
+            let in_pack =
+                |pack: &Rc<Pack>| pack.offset_of(id)?.map(|offset| packed(pack, offset)).transpose();
+            for copy in packs.iter().map(in_pack).chain(self.directories.iter().map(|path| loose(path))) {
+                match copy {
+                    Ok(None) => {}
+                    Ok(found) => return Ok(found),
+                    Err(error) => failure = failure.or(Some(error)),
+                }
+            }
+            if !self.rescan()? {
+                return failure.map_or(Ok(None), Err);
             }
         }
-        for directory in &self.directories {
-            if let Some(object) = loose::read(directory, id)? {
-                return Ok(Some(object));
-            }
-        }
-        Ok((id == EMPTY_TREE).then(|| Object { kind: Kind::Tree, data: Rc::default() }))
     }
 
     /// The object `id`.
@@ -146,22 +239,32 @@ impl Objects {
 
     /// Whether the object `id` is stored.
     pub fn contains(&self, id: ObjectId) -> Result<bool> {
-        for pack in self.packs()? {
-            if pack.index.offset_of(id)?.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(self.directories.iter().any(|directory| loose::path(directory, id).exists()))
+        Ok(self.locate(id)?.is_some() || self.loose_file(id).is_some())
+    }
+
+    fn loose_file(&self, id: ObjectId) -> Option<PathBuf> {
+        self.directories.iter().map(|directory| loose::path(directory, id)).find(|path| path.exists())
     }
 
     /// Stores an object, unless it is there already, and returns its name.
     pub fn write(&self, kind: Kind, data: &[u8]) -> Result<ObjectId> {
         let id = hash(kind, data)?;
-        if !self.contains(id)? {
-            loose::write(&self.directories[0], id, kind, data)?;
-            self.listed.borrow_mut().remove(&id.first_byte());
+        let is_kept = match self.locate(id)? {
+            // Such a pack has a time for each of its objects, which are due to be pruned.
+            Some((pack, _)) => !pack.has_companion("mtimes") && freshen(pack.path()),
+            None => self.loose_file(id).is_some_and(|path| freshen(&path)),
+        };
+        if !is_kept {
+            self.write_loose(id, kind, data)?;
         }
         Ok(id)
+    }
+
+    /// Gives the object `id` a file of its own, even if it is packed, and returns that file.
+    pub fn write_loose(&self, id: ObjectId, kind: Kind, data: &[u8]) -> Result<PathBuf> {
+        loose::write(self.directory(), id, kind, data)?;
+        self.listed.borrow_mut().remove(&id.first_byte());
+        Ok(loose::path(self.directory(), id))
     }
 
     /// The objects whose names start with the digits `hex`, in order. It takes at least four digits to find any.
@@ -180,7 +283,7 @@ impl Objects {
             self.directories.iter().flat_map(|directory| loose::list(directory, first.first_byte())).collect()
         });
         let mut found: Vec<_> = loose.iter().copied().filter(|id| (first..=last).contains(id)).collect();
-        for pack in self.packs()? {
+        for pack in self.packs()?.iter() {
             found.extend(pack.index.between(first, last)?);
         }
         found.sort_unstable();
@@ -207,6 +310,22 @@ impl Objects {
     }
 }
 
+fn read_shallow(common_dir: &Path) -> Result<HashSet<ObjectId>> {
+    let list = files::read(&common_dir.join("shallow"))?.unwrap_or_default();
+    Ok(list.lines().filter_map(|line| ObjectId::from_hex(line).ok()).collect())
+}
+
+/// Makes the file `path` recent, so that its objects outlast a `prune` that runs before anything names them. Returns
+/// whether it is still there.
+fn freshen(path: &Path) -> bool {
+    let Ok(modified) = path.metadata().and_then(|found| found.modified()) else { return false };
+    if modified.elapsed().is_ok_and(|age| age > FRESH) && Place::of(path) != Place::View {
+        // What cannot be touched, such as a read-only alternate, cannot be pruned from here either.
+        let _ = std::fs::File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    }
+    true
+}
+
 fn add_directory(directories: &mut Vec<PathBuf>, directory: PathBuf, depth: usize) -> Result<()> {
     if depth > ALTERNATE_DEPTH || directories.contains(&directory) {
         return Ok(());
@@ -221,7 +340,8 @@ fn add_directory(directories: &mut Vec<PathBuf>, directory: PathBuf, depth: usiz
     let alternates = files::read(&directory.join("info/alternates"))?.unwrap_or_default();
     directories.push(directory.clone());
     for line in alternates.lines().filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
-        add_directory(directories, directory.join(command::path(line)), depth + 1)?;
+        let path = directory.join(command::path(&crate::paths::unquote(line)));
+        add_directory(directories, path.canonicalize().unwrap_or(path), depth + 1)?;
     }
     Ok(())
 }

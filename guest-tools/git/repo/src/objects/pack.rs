@@ -1,8 +1,8 @@
 //! Packs, read by offset.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
-use std::io;
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,7 +10,7 @@ use gix_pack::data::Entry;
 use gix_pack::data::entry::Header;
 use gix_zlib::Decompress;
 
-use super::pack_index::PackIndex;
+use super::pack_index::{PackIndex, Row};
 use super::paged::Paged;
 use super::{HASH, Object, buffer, delta};
 use crate::{Context, Kind, ObjectId, Result, fatal};
@@ -22,11 +22,17 @@ const BASE_BUDGET: usize = 48 << 20;
 /// What keeping an object costs beyond its contents.
 const BASE_OVERHEAD: usize = 96;
 
+/// A pack with its index.
 pub struct Pack {
     /// Tells this pack's entries from others' in the cache.
     number: usize,
-    pub index: PackIndex,
+    pub(super) index: PackIndex,
     data: Paged,
+    size: u64,
+}
+
+thread_local! {
+    static OPENED: Cell<usize> = const { Cell::new(0) };
 }
 
 /// What all the packs of a repository share.
@@ -61,8 +67,20 @@ impl Bases {
 }
 
 impl Pack {
-    /// The packs of these object directories, largest first.
-    pub fn open_all(directories: &[PathBuf]) -> Result<Vec<Self>> {
+    /// Opens the pack that has the index `index`, and is `size` bytes long.
+    fn open(index: PathBuf, size: u64, budget: u64) -> Result<Self> {
+        let data = Paged::new(index.with_extension("pack"), budget);
+        let number = OPENED.replace(OPENED.get() + 1);
+        Ok(Self { number, index: PackIndex::open(Paged::new(index, budget))?, data, size })
+    }
+
+    /// The rows of the index file `path`, in order of name.
+    pub fn read_index(path: &Path) -> Result<Vec<Row>> {
+        PackIndex::open(Paged::new(path.into(), PAGE_BUDGET))?.by_name()
+    }
+
+    /// The packs of these object directories, largest first. Those that are `known` are not opened again.
+    pub(super) fn open_all(directories: &[PathBuf], known: &[Rc<Self>]) -> Result<Rc<[Rc<Self>]>> {
         let mut found = Vec::new();
         for directory in directories.iter().map(|directory| directory.join("pack")) {
             let names = crate::files::optional(command::list_directory(&directory));
@@ -78,24 +96,63 @@ impl Pack {
         }
         found.sort_by(|a, b| b.cmp(a));
         let total: u64 = found.iter().map(|(size, _)| size).sum();
-        let open = |(number, (size, index)): (usize, (u64, PathBuf))| {
-            let budget = (PAGE_BUDGET as f64 * size as f64 / total as f64) as u64;
-            let data = Paged::new(index.with_extension("pack"), budget);
-            Ok(Self { number, index: PackIndex::open(Paged::new(index, budget))?, data })
+        let open = |(size, index): (u64, PathBuf)| {
+            let path = index.with_extension("pack");
+            match known.iter().find(|pack| pack.path() == path) {
+                Some(pack) => Ok(Rc::clone(pack)),
+                None => Self::open(index, size, (PAGE_BUDGET as f64 * size as f64 / total as f64) as u64)
+                    .map(Rc::new),
+            }
         };
-        found.into_iter().enumerate().map(open).collect()
+        found.into_iter().map(open).collect()
+    }
+
+    /// The header of the entry at `offset`.
+    pub fn entry(&self, offset: u64) -> Result<Entry> {
+        let entry = Entry::from_read(&mut self.data.reader(offset), offset, HASH.len_in_bytes());
+        entry.context(|| self.unreadable(offset))
+    }
+
+    /// Where the base of the delta at `offset` is, which is `depth` steps into a chain.
+    fn base_of(&self, offset: u64, header: Header, depth: usize) -> Result<u64> {
+        let base = match header {
+            Header::OfsDelta { base_distance } => Header::verified_base_pack_offset(offset, base_distance),
+            Header::RefDelta { base_id } => self.index.offset_of(base_id)?,
+            _ => None,
+        };
+        // A chain longer than the pack is a loop.
+        let base = base.filter(|_| depth < self.index.len() as usize);
+        base.ok_or_else(|| fatal!("{}: its delta has no base", self.unreadable(offset)))
+    }
+
+    /// The type and size of the object at `offset`, without making it.
+    pub(super) fn header(&self, mut offset: u64, caches: &Caches) -> Result<(Kind, u64)> {
+        let (mut entry, mut depth) = (self.entry(offset)?, 0);
+        let mut size = Some(entry.decompressed_size);
+        if entry.header.is_delta() {
+            let mut start = [0; 20];
+            let length = self.inflate_into(&entry, caches, &mut start).context(|| self.unreadable(offset))?;
+            size = delta::result_size(&start[..length]);
+        }
+        let size = size.ok_or_else(|| fatal!("{}: corrupt delta", self.unreadable(offset)))?;
+        loop {
+            if let Some(kind) = entry.header.as_kind() {
+                return Ok((kind, size));
+            }
+            offset = self.base_of(offset, entry.header, depth)?;
+            (entry, depth) = (self.entry(offset)?, depth + 1);
+        }
     }
 
     /// The object at `offset`: follows its chain of deltas down to a whole or cached object, then applies them.
-    pub fn read(&self, mut offset: u64, caches: &Caches) -> Result<Object> {
+    pub(super) fn read(&self, mut offset: u64, caches: &Caches) -> Result<Object> {
         let mut bases = caches.bases.borrow_mut();
         let mut deltas = Vec::new();
         let mut object = loop {
             if let Some(object) = bases.objects.get(&(self.number, offset)) {
                 break object.clone();
             }
-            let entry = Entry::from_read(&mut self.data.reader(offset), offset, HASH.len_in_bytes());
-            let entry = entry.context(|| self.unreadable(offset))?;
+            let entry = self.entry(offset)?;
             if let Some(kind) = entry.header.as_kind() {
                 let data = self.inflate(&entry, caches).context(|| self.unreadable(offset))?;
                 let object = Object { kind, data: Rc::new(data) };
@@ -104,17 +161,8 @@ impl Pack {
                 }
                 break object;
             }
-            let base = match entry.header {
-                Header::OfsDelta { base_distance } => {
-                    Header::verified_base_pack_offset(offset, base_distance)
-                }
-                Header::RefDelta { base_id } => self.index.offset_of(base_id)?,
-                _ => None,
-            };
-            // A chain longer than the pack is a loop.
-            let base = base.filter(|_| deltas.len() < self.index.len() as usize);
-            deltas.push((offset, entry));
-            offset = base.ok_or_else(|| fatal!("{}: its delta has no base", self.unreadable(offset)))?;
+            let base = self.base_of(offset, entry.header, deltas.len())?;
+            deltas.push((std::mem::replace(&mut offset, base), entry));
         };
         for (offset, entry) in deltas.into_iter().rev() {
             let data = self.inflate(&entry, caches).and_then(|delta| delta::apply(&object.data, &delta));
@@ -128,33 +176,69 @@ impl Pack {
         // One spare byte makes the decoder go on to the stream's end, and check its checksum.
         let mut data = buffer(entry.decompressed_size.saturating_add(1))?;
         data.resize(entry.decompressed_size as usize + 1, 0);
-        let mut inflater = caches.inflater.borrow_mut();
-        let inflater = inflater.get_or_insert_with(Decompress::new);
-        inflater.reset();
-        let length =
-            gix_zlib::stream::inflate::read(&mut self.data.reader(entry.data_offset), inflater, &mut data)?;
+        let length = self.inflate_into(entry, caches, &mut data)?;
         data.pop();
         if length == data.len() { Ok(data) } else { Err(io::Error::other("wrong size")) }
     }
 
+    fn inflate_into(&self, entry: &Entry, caches: &Caches, data: &mut [u8]) -> io::Result<usize> {
+        let mut inflater = caches.inflater.borrow_mut();
+        let inflater = inflater.get_or_insert_with(Decompress::new);
+        inflater.reset();
+        gix_zlib::stream::inflate::read(&mut self.data.reader(entry.data_offset), inflater, data)
+    }
+
+    /// The path of its `.pack` file.
     pub fn path(&self) -> &Path {
         self.data.path()
     }
 
+    /// The length of that file.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// How many objects it has.
+    pub fn count(&self) -> u32 {
+        self.index.len()
+    }
+
+    /// Whether there is a file beside it with `extension`, such as `keep`.
+    pub fn has_companion(&self, extension: &str) -> bool {
+        self.path().with_extension(extension).exists()
+    }
+
+    /// Where the object `id` starts, if it has it.
+    pub fn offset_of(&self, id: ObjectId) -> Result<Option<u64>> {
+        self.index.offset_of(id)
+    }
+
+    /// Its bytes from `offset` on, as they are stored.
+    pub fn bytes_from(&self, offset: u64) -> impl BufRead + '_ {
+        self.data.reader(offset)
+    }
+
+    /// The rows of its index, in the pack's order.
+    pub fn rows(&self) -> Result<Vec<Row>> {
+        let mut rows = self.index.by_name()?;
+        rows.sort_unstable_by_key(|row| row.offset);
+        Ok(rows)
+    }
+
     /// Its objects and their types, in its own order. A delta has its base's type, so few need to be read.
     pub fn inventory(&self) -> Result<Vec<(ObjectId, Kind)>> {
-        let (rows, caches) = (self.index.by_offset()?, Caches::default());
+        let (rows, caches) = (self.rows()?, Caches::default());
         let mut objects: Vec<(_, Kind)> = Vec::with_capacity(rows.len());
-        for &(offset, id) in &rows {
-            let entry = Entry::from_read(&mut self.data.reader(offset), offset, HASH.len_in_bytes());
-            let known = match entry.context(|| self.unreadable(offset))?.header {
+        for &Row { offset, id, .. } in &rows {
+            let known = match self.entry(offset)?.header {
                 Header::OfsDelta { base_distance } => {
-                    let base = rows.binary_search_by_key(&offset.wrapping_sub(base_distance), |row| row.0);
+                    let base =
+                        rows.binary_search_by_key(&offset.wrapping_sub(base_distance), |row| row.offset);
                     base.ok().and_then(|row| objects.get(row)).map(|base| base.1)
                 }
                 header => header.as_kind(),
             };
-            objects.push((id, known.map_or_else(|| self.read(offset, &caches).map(|it| it.kind), Ok)?));
+            objects.push((id, known.map_or_else(|| self.header(offset, &caches).map(|it| it.0), Ok)?));
         }
         Ok(objects)
     }

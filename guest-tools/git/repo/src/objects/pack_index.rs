@@ -14,6 +14,17 @@ const NAME_LENGTH: usize = 20;
 /// Marks an offset as a position in the last column.
 const LARGE: u32 = 1 << 31;
 
+/// What an index says of one object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Row {
+    /// Where its entry starts in the pack.
+    pub offset: u64,
+    /// Its name.
+    pub id: ObjectId,
+    /// The CRC-32 of its entry.
+    pub crc: u32,
+}
+
 pub struct PackIndex {
     file: Paged,
     counts: [u32; 256],
@@ -52,12 +63,14 @@ impl PackIndex {
         names().context(|| unreadable(&self.file))
     }
 
-    /// Every offset, in order, with the name of the object there.
-    pub fn by_offset(&self) -> Result<Vec<(u64, ObjectId)>> {
-        let rows = (0..self.len()).map(|row| Ok((self.offset(row)?, self.name(row)?)));
-        let mut rows = rows.collect::<io::Result<Vec<_>>>().context(|| unreadable(&self.file))?;
-        rows.sort_unstable();
-        Ok(rows)
+    /// Every row, in order of name.
+    pub fn by_name(&self) -> Result<Vec<Row>> {
+        let checksums = NAMES + u64::from(self.len()) * NAME_LENGTH as u64;
+        let rows = (0..self.len()).map(|row| {
+            let crc = u32::from_be_bytes(self.file.array(checksums + u64::from(row) * 4)?);
+            Ok(Row { offset: self.offset(row)?, id: self.name(row)?, crc })
+        });
+        rows.collect::<io::Result<_>>().context(|| unreadable(&self.file))
     }
 
     /// The row of `id`, or else the row where it would be.

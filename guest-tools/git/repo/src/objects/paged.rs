@@ -1,7 +1,6 @@
 //! What stands in for `mmap`: a file that is read a page at a time, through a bounded cache.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -9,44 +8,50 @@ use std::rc::Rc;
 
 const PAGE: u64 = 16 * 1024;
 
+type Page = Rc<Vec<u8>>;
+
 /// A file that is opened when it is first read.
 pub struct Paged {
     path: PathBuf,
     file: OnceCell<File>,
-    pages: RefCell<HashMap<u64, Rc<Vec<u8>>>>,
-    capacity: usize,
+    /// A page has one place here, by its number. Reading one again is cheap, so a cleverer choice would not pay.
+    pages: RefCell<Vec<Option<(u64, Page)>>>,
+    capacity: u64,
 }
 
 impl Paged {
     /// Keeps about `budget` bytes of `path` in memory.
     pub fn new(path: PathBuf, budget: u64) -> Self {
-        Self {
-            path,
-            file: OnceCell::new(),
-            pages: RefCell::default(),
-            capacity: (budget / PAGE).max(4) as usize,
-        }
+        Self { path, file: OnceCell::new(), pages: RefCell::default(), capacity: (budget / PAGE).max(4) }
     }
 
+    /// The file's path.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    pub fn reader(&self, offset: u64) -> Reader<'_> {
+    /// Reads from `offset` on.
+    pub fn reader(&self, offset: u64) -> impl BufRead + '_ {
         Reader { source: self, offset, page: None }
     }
 
     /// The `N` bytes at `offset`.
     pub fn array<const N: usize>(&self, offset: u64) -> io::Result<[u8; N]> {
+        let page = self.page(offset / PAGE)?;
+        if let Some(bytes) = page.get((offset % PAGE) as usize..).and_then(<[u8]>::first_chunk) {
+            return Ok(*bytes);
+        }
         let mut bytes = [0; N];
         self.reader(offset).read_exact(&mut bytes)?;
         Ok(bytes)
     }
 
-    fn page(&self, number: u64) -> io::Result<Rc<Vec<u8>>> {
-        let mut pages = self.pages.borrow_mut();
-        if let Some(page) = pages.get(&number) {
-            return Ok(Rc::clone(page));
+    fn page(&self, number: u64) -> io::Result<Page> {
+        let (mut pages, place) = (self.pages.borrow_mut(), (number % self.capacity) as usize);
+        match pages.get(place) {
+            Some(Some((held, page))) if *held == number => return Ok(Rc::clone(page)),
+            Some(_) => {}
+            None => pages.resize(place + 1, None),
         }
         let mut file = match self.file.get() {
             Some(file) => file,
@@ -55,19 +60,15 @@ impl Paged {
         file.seek(SeekFrom::Start(number * PAGE))?;
         let mut page = Vec::with_capacity(PAGE as usize);
         file.take(PAGE).read_to_end(&mut page)?;
-        // Reading a page again is cheap, so an order of eviction would cost more than it saves.
-        if pages.len() == self.capacity {
-            pages.clear();
-        }
-        Ok(Rc::clone(pages.entry(number).or_insert(Rc::new(page))))
+        Ok(Rc::clone(&pages[place].insert((number, Rc::new(page))).1))
     }
 }
 
 /// A position in a [`Paged`] file.
-pub struct Reader<'a> {
+struct Reader<'a> {
     source: &'a Paged,
     offset: u64,
-    page: Option<Rc<Vec<u8>>>,
+    page: Option<Page>,
 }
 
 impl BufRead for Reader<'_> {
