@@ -13,6 +13,7 @@ mod patch_crate;
 mod project;
 mod run;
 mod test;
+mod test_cpython;
 mod test_peers;
 mod test_pty;
 mod test_python;
@@ -50,6 +51,8 @@ enum Task {
     PatchCrate(patch_crate::Options),
     /// Test against other people's programs: open-terminal, an MCP client, a browser, curl and CPython
     TestPeers(test_peers::Options),
+    /// Run CPython's regression suite on the bundled Python
+    TestCpython(test_cpython::Options),
     /// Build the wheel, install it in a fresh environment, and run ruff, mypy and pytest
     TestPython(test_python::Options),
     /// Build the Python package into target/wheels
@@ -74,6 +77,7 @@ fn main() -> Result<()> {
         Task::Guest(options) => guest::run(options),
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),
+        Task::TestCpython(options) => test_cpython::run(options),
         Task::TestPython(options) => test_python::run(options),
         Task::Wheel => wheel::run(),
         Task::TestPeers(options) => test_peers::run(options),

@@ -2,6 +2,7 @@
 
 mod patch;
 mod peers;
+mod python;
 mod timing;
 
 use std::fs;
@@ -12,7 +13,7 @@ use anyhow::{Result, ensure};
 
 use crate::project;
 use peers::{Bashkit, bubblewrap, native};
-use timing::{Timing, compare, median, time};
+use timing::{Timing, compare, geometric_mean, median, time};
 
 /// Which figures to measure.
 #[derive(clap::Args)]
@@ -22,6 +23,9 @@ pub struct Options {
     /// Measure this binary, rather than build one
     #[arg(long)]
     binary: Option<PathBuf>,
+    /// The native Python to compare with
+    #[arg(long, default_value = "python3.13")]
+    python: PathBuf,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -31,6 +35,7 @@ enum Part {
     Search,
     Patch,
     Growth,
+    Python,
     Library,
 }
 
@@ -47,6 +52,7 @@ pub fn run(options: Options) -> Result<()> {
             Part::Search => search(&wentle)?,
             Part::Patch => patch::run(&wentle)?,
             Part::Growth => growth(&wentle)?,
+            Part::Python => python::run(&wentle, &options.python)?,
             Part::Library => {
                 println!(
                     "bashkit: new sandbox, echo hi: {:.0} µs",
@@ -95,9 +101,9 @@ fn workloads(wentle: &Path, bashkit: &Bashkit) -> Result<()> {
         speeds.push((name, speed));
     }
     for family in ["shell-", "process-", "stream-"] {
-        let logs: Vec<_> =
-            speeds.iter().filter(|(name, _)| name.starts_with(family)).map(|(_, it)| it.ln()).collect();
-        println!("{family}*: geometric mean {:.1}x", (logs.iter().sum::<f64>() / logs.len() as f64).exp());
+        let speeds: Vec<_> =
+            speeds.iter().filter(|(name, _)| name.starts_with(family)).map(|it| it.1).collect();
+        println!("{family}*: geometric mean {:.1}x", geometric_mean(&speeds));
     }
     Ok(())
 }

@@ -48,3 +48,7 @@ pub fn compare(runs: usize, reference: &mut Command, subject: &mut Command) -> R
     }
     Ok((middle(theirs), middle(ours)))
 }
+
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
