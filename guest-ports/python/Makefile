@@ -62,7 +62,8 @@ wasm/Makefile: $(RECIPE)/config.site | $(native_python) $(libraries)
 # Each file in glue/ is a built-in module, which CPython's build expects among its own.
 glue: wasm/Makefile
 	ln -sf $(glue) $(cpython)/Modules
-	printf '%s\n' '*static*' $(foreach file,$(notdir $(glue)),'$(file:.c=) $(file) $(glue_flags)') >Setup.local
+	printf '%s\n' '*static*' $(foreach file,$(notdir $(glue)),'$(file:.c=) $(file) $(glue_flags)') \
+	    '_ctypes $(patsubst %,_ctypes/%.c,_ctypes callbacks callproc cfield stgdict) -I$(RECIPE)/glue' >Setup.local
 	cmp -s Setup.local wasm/Modules/Setup.local || { cp Setup.local wasm/Modules && $(MAKE) -C wasm Makefile; }
 
 module: glue

@@ -1,18 +1,17 @@
 """Says why something is missing in the sandbox, when an error about it is displayed.
 
-Programs test for `os.fork`, `ctypes` and compiled extensions, and do without. So these stay absent in the usual way, and
+Programs test for `os.fork` and compiled extensions, and do without. So these stay absent in the usual way, and
 only a traceback tells more.
 """
 
 import os
 import sys
 
-_NO_NATIVE_CODE = "this sandbox cannot load native code"
+_COMPILED = "it is compiled, and this sandbox cannot load native code"
 _NO_FORK = "this sandbox has no fork; use subprocess, or multiprocessing, which spawns"
 _NO_DISPLAY = "this sandbox has no display"
 
 _MODULES = {
-    "_ctypes": _NO_NATIVE_CODE,
     "_curses": "this sandbox's Python is built without curses",
     "_dbm": "this sandbox's Python has dbm.sqlite3 and dbm.dumb only",
     "_gdbm": "this sandbox's Python has dbm.sqlite3 and dbm.dumb only",
@@ -30,7 +29,7 @@ def explain(error: BaseException | None) -> str:
     elif isinstance(error, ImportError) and isinstance(error.name, str):
         name_from = getattr(error, "name_from", None)
         name = f"{error.name}.{name_from}" if name_from else error.name
-        reason = _MODULES.get(name) or (f"it is compiled, and {_NO_NATIVE_CODE}" if _is_compiled(name) else None)
+        reason = _MODULES.get(name) or (_COMPILED if _is_compiled(name) else None)
     return f" ({reason})" if reason else ""
 
 

@@ -78,7 +78,8 @@ static long lock_range(int fd, int command, struct flock *given) {
     if (start < 0 || (len < 0 && start + len < 0)) return -EINVAL;
 
     struct wentle_lock lock = {len < 0 ? start + len : start, len < 0 ? -len : len, given->l_type, given->l_pid};
-    long error = wentle_result(sys_lock(fd, command, &lock));
+    // The kernel has the numbers of 64-bit Linux.
+    long error = wentle_result(sys_lock(fd, command <= F_SETLKW ? command - F_GETLK + WENTLE_GETLK : command, &lock));
     if (error || (command != F_GETLK && command != F_OFD_GETLK)) return error;
     if (lock.kind == F_UNLCK) {
         given->l_type = F_UNLCK;

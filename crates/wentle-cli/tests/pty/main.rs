@@ -35,4 +35,5 @@ mod jobs;
 mod pager;
 mod programs;
 mod prompt;
+mod python;
 mod route;

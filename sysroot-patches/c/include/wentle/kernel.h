@@ -15,6 +15,7 @@ long wentle_result(int returned);
 enum { WENTLE_AT_FDCWD = -2, WENTLE_USER_ID = 1000 };
 // The other flags of `open` have Linux's values.
 enum { WENTLE_READ = 1, WENTLE_WRITE = 2 };
+enum { WENTLE_GETLK = 5 };
 enum { WENTLE_SIGNAL_ASK = -1, WENTLE_SIGNAL_DEFAULT, WENTLE_SIGNAL_IGNORE, WENTLE_SIGNAL_CATCH };
 
 struct wentle_time {
