@@ -28,11 +28,12 @@ libraries := libz.a libbz2.a liblzma.a libsqlite3.a
 objects = $(patsubst $(SOURCES)/%.c,libraries/%.o,$1)
 lzma_parts := $(addprefix $(lzma)/,check common delta lz lzma rangecoder simple)
 
-libz.a: $(call objects,$(filter-out $(zlib)/gz%,$(wildcard $(zlib)/*.c)))
+libz.a: $(call objects,$(wildcard $(zlib)/*.c))
 libbz2.a: $(call objects,$(patsubst %,$(bzip2)/%.c,blocksort bzlib compress crctable decompress huffman randtable))
 liblzma.a: $(call objects,$(filter-out %_mt.c %_small.c %_tablegen.c,$(wildcard $(lzma_parts:=/*.c))))
 libsqlite3.a: $(call objects,$(sqlite)/sqlite3.c)
 
+libz.a: flags := -DHAVE_UNISTD_H
 liblzma.a: flags := -DHAVE_CONFIG_H -DTUKLIB_FAST_UNALIGNED_ACCESS -I$(SOURCES)/xz \
     $(addprefix -I,$(lzma_parts) $(lzma)/api $(lzma)/../common)
 # The barrier is where SQLite needs the shared index of a write-ahead log to be in step with its file.
@@ -45,6 +46,7 @@ libraries/%.o: $(SOURCES)/%.c
 	$(cc) -O2 -DNDEBUG $(flags) -c $< -o $@
 
 $(libraries):
+	rm -f $@
 	$(SYSROOT)/bin/ar qcs $@ $^
 
 glue := $(wildcard $(RECIPE)/glue/*.c)
@@ -66,12 +68,16 @@ glue: wasm/Makefile
 	    '_ctypes $(patsubst %,_ctypes/%.c,_ctypes callbacks callproc cfield stgdict) -I$(RECIPE)/glue' >Setup.local
 	cmp -s Setup.local wasm/Modules/Setup.local || { cp Setup.local wasm/Modules && $(MAKE) -C wasm Makefile; }
 
+# A call costs more in Wasm, so inlining between files pays. If pointers may wrap, as CPython's flags allow, no offset can
+# be folded into a load.
+compile_flags := -flto=thin -fno-wrapv-pointer -include $(RECIPE)/glue/wasm.h -ffile-prefix-map=$(SOURCES)/=
+link_flags := -Wl,--thinlto-cache-dir=lto,-z,stack-size=4194304,--strip-all
+
 module: glue
 	@mkdir -p $(OUT)
 	[ wasm/python.wasm -nt $(SYSROOT)/lib/libc.a ] || rm -f wasm/python.wasm
-	$(MAKE) -C wasm python.wasm pybuilddir.txt \
-	    CFLAGS_NODIST='-include $(RECIPE)/glue/wasm.h -ffile-prefix-map=$(SOURCES)/=' \
-	    LINKFORSHARED=-Wl,-z,stack-size=4194304,--strip-all
+	$(MAKE) -C wasm python.wasm pybuilddir.txt CFLAGS_NODIST='$(compile_flags)' LINKFORSHARED=$(link_flags)
+	! grep -E '^MODULE_(ZLIB|_BZ2|_LZMA|_SQLITE3)_STATE=[^y]' wasm/Makefile
 	cp wasm/python.wasm $(OUT)/module.wasm
 
 files: module

@@ -102,6 +102,7 @@ long linux_prlimit(int pid, int resource, const struct wentle_rlimit *, struct w
 long linux_uname(struct utsname *);
 long linux_sysinfo(struct sysinfo *);
 long linux_sched_getaffinity(size_t len, unsigned char *set);
+long linux_sched_setaffinity(size_t len, const unsigned char *set);
 long linux_getgroups(int capacity, gid_t *groups);
 long linux_get_ids(uid_t *real, uid_t *effective, uid_t *saved);
 long linux_set_ids(uid_t real, uid_t effective, uid_t saved);

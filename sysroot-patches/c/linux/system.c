@@ -31,6 +31,10 @@ long linux_sched_getaffinity(size_t len, unsigned char *set) {
     return sizeof(long);
 }
 
+long linux_sched_setaffinity(size_t len, const unsigned char *set) {
+    return len && *set & 1 ? 0 : -EINVAL;
+}
+
 long linux_getgroups(int capacity, gid_t *groups) {
     if (capacity < 0) return -EINVAL;
     if (capacity) *groups = WENTLE_USER_ID;
