@@ -3,7 +3,7 @@ git init -qb main
 git push; echo $?
 git add -p; echo $?
 git --paginate status; echo $?
-git stash create; echo $?
+git rerere gc; echo $?
 git -c commit.gpgSign=true commit -m x; echo $?
 ## differs: this git does local work only, and has no interactive modes
 ## status: 0
@@ -17,7 +17,7 @@ git -c commit.gpgSign=true commit -m x; echo $?
 git: 'push' is unsupported, or is not a git command. See 'git --help'.
 error: unsupported option '-p'; 'git add -h' lists the supported ones
 error: unsupported option '--paginate'; 'git -h' lists the supported ones
-fatal: git stash create is unsupported in this sandbox's git
+fatal: git rerere gc is unsupported in this sandbox's git
 fatal: signing, which commit.gpgSign asks for and --no-gpg-sign turns off, is unsupported in this sandbox's git
 
 #### a repository in another format is refused

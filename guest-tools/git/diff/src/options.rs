@@ -106,17 +106,20 @@ pub struct Options {
     /// The user allows no external program to make the diff.
     pub forbids_external: bool,
     pub(crate) layout: Layout,
-    pub(crate) stat: StatLayout,
+    /// The widths of `--stat`.
+    pub stat: StatLayout,
     pub(crate) is_compact: bool,
     pub(crate) trims_empty_context: bool,
     pub(crate) is_reversed: bool,
     pub(crate) is_text: bool,
-    pub(crate) binary: bool,
+    /// Write the contents of binary files.
+    pub binary: bool,
     /// `--color-moved`, which means nothing without colour.
     pub(crate) marks_moves: bool,
     pub(crate) full_index: bool,
     pub(crate) omits_deleted: bool,
-    pub(crate) forbids_textconv: bool,
+    /// Compare files as they are, even if a command would turn them into text.
+    pub forbids_textconv: bool,
     /// The directory to show, where the empty one stands for the current.
     pub(crate) relative: Option<BString>,
     pub(crate) words: Option<WordStyle>,
@@ -371,15 +374,7 @@ fn regex(pattern: &[u8]) -> Result<Regex> {
 }
 
 fn algorithm(name: &[u8]) -> Result<Algorithm> {
-    Ok(match name {
-        b"myers" | b"default" => Algorithm::Myers,
-        b"minimal" => Algorithm::Minimal,
-        b"patience" => Algorithm::Patience,
-        b"histogram" => Algorithm::Histogram,
-        _ => {
-            return Err(Error::usage(
-                r#"option diff-algorithm accepts "myers", "minimal", "patience" and "histogram""#,
-            ));
-        }
-    })
+    let invalid =
+        || Error::usage(r#"option diff-algorithm accepts "myers", "minimal", "patience" and "histogram""#);
+    Algorithm::parse(name).ok_or_else(invalid)
 }

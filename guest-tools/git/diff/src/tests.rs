@@ -4,7 +4,7 @@ use fastrand::Rng;
 use git_repo::{Args, Config, Mode, Result};
 
 use crate::patch::{self, Image, ReadOptions, Tolerance};
-use crate::text::{Markers, Style, merge};
+use crate::text::{MergeRules, merge};
 use crate::{Change, Differ, Options, Sink, Version};
 
 impl Sink for Vec<u8> {
@@ -81,12 +81,8 @@ fn a_merge_takes_what_only_one_side_changed() {
     for _ in 0..300 {
         let (base, changed) = (text(&mut rng), text(&mut rng));
         for sides in [[&base[..], &changed], [&changed, &base], [&changed, &changed]] {
-            let merged = merge(
-                &base,
-                sides,
-                &Markers { style: Style::Sides, labels: [""; 3], length: 7, is_union: false },
-            );
-            assert!(!merged.has_conflicts && merged.text == changed);
+            let merged = merge([&base, sides[0], sides[1]], [b""; 3], MergeRules::default());
+            assert!(merged.conflicts == 0 && merged.text == changed);
         }
     }
 }

@@ -48,6 +48,19 @@ pub fn set_variable(name: &str, value: &[u8]) {
     unsafe { std::env::set_var(name, OsStr::from_bytes(value)) }
 }
 
+/// Runs `work` with an environment variable set.
+pub fn with_variable<T>(name: &str, value: &[u8], work: impl FnOnce() -> T) -> T {
+    let old = variable(name);
+    set_variable(name, value);
+    let result = work();
+    match old {
+        Some(old) => set_variable(name, &old),
+        // SAFETY: git has one thread.
+        None => unsafe { std::env::remove_var(name) },
+    }
+    result
+}
+
 /// A command that runs `script` in the shell, followed by the arguments that the caller adds.
 pub fn shell(script: &[u8]) -> Command {
     let mut command = Command::new("sh");

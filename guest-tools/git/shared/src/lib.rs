@@ -1,6 +1,8 @@
 //! What several of the commands that change a repository have in common.
 
+pub mod autostash;
 pub mod branches;
+pub mod child;
 pub mod editor;
 pub mod hooks;
 pub mod listing;
@@ -10,6 +12,8 @@ pub mod paths;
 pub mod ref_fields;
 pub mod restore;
 pub mod revision;
+pub mod state;
+pub mod summary;
 pub mod switch;
 pub mod three_way;
 pub mod transition;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use git_history::message::trailer_block;
-use git_repo::{Args, BString, ByteSlice, ByteVec, Context, Error, Repo, Result, fatal};
+use git_repo::{Args, BString, ByteSlice, ByteVec, Context, Error, Repo, Result, Signature, fatal};
 
 use super::paths::read_input;
 
@@ -18,6 +18,11 @@ pub struct Given {
 }
 
 impl Given {
+    /// Whether the message is in a file.
+    pub fn is_from_file(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// Acts on `flag` if it is one of the two, and returns whether it was.
     pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         match flag {
@@ -135,6 +140,48 @@ pub fn add_trailer(message: &mut BString, trailer: &[u8]) {
     }
     message.push_str(trailer);
     message.push(b'\n');
+}
+
+/// The line of [`SCISSORS`], and what it means.
+pub fn scissors(repo: &Repo) -> Vec<u8> {
+    let meaning =
+        commented(repo, b"Do not modify or remove the line above.\nEverything below it will be ignored.");
+    [comment_start(repo), SCISSORS.as_bytes(), &meaning].concat()
+}
+
+/// Adds `Signed-off-by` for `person` to the trailers of `message`, above any comments that end it.
+pub fn sign_off(repo: &Repo, message: &mut BString, person: &Signature) {
+    let trailer = [b"Signed-off-by: ", person.identity().as_slice()].concat();
+    let (above, comment) = (before_scissors(repo, message), comment_start(repo));
+    let tail =
+        above.lines_with_terminator().rev().take_while(|line| *line == b"\n" || line.starts_with(comment));
+    let end = above.len() - tail.map(<[u8]>::len).sum::<usize>();
+    let is_blank = message[end..].iter().all(|&byte| byte == b'\n');
+    let end = if is_blank { above.len() } else { end };
+    let rest = message.split_off(end);
+    end_line(message);
+    match trailer_block(message).last() {
+        _ if message.trim_ascii_end() == trailer => {}
+        // This leaves room for a subject.
+        _ if message.len() < 2 => *message = [b"\n\n", trailer.as_slice(), b"\n"].concat().into(),
+        None if message.ends_with(b"\n\n") => message.extend(trailer.iter().chain(b"\n")),
+        _ => add_trailer(message, &trailer),
+    }
+    message.extend(rest);
+}
+
+/// The comment that lists the `conflicts` below a merge's message.
+pub fn list_conflicts(repo: &Repo, conflicts: &[git_repo::Entry], cleanup: Cleanup) -> Vec<u8> {
+    let mut list = BString::from("Conflicts:\n");
+    for stages in conflicts.chunk_by(|a, b| a.path == b.path) {
+        git_diff::put!(&mut list, "\t", stages[0].path, "\n");
+    }
+    let cut = if cleanup == Cleanup::Scissors {
+        [&scissors(repo), comment_start(repo), b"\n"].concat()
+    } else {
+        Vec::new()
+    };
+    [b"\n", cut.as_slice(), &commented(repo, &list)].concat()
 }
 
 /// Lets the user edit the message in the file `path`.

@@ -1,14 +1,15 @@
-//! What the repository is in the middle of. Another git starts these operations; this one must respect them.
+//! What the repository is in the middle of.
 
 use std::path::{Path, PathBuf};
 
-use git_repo::refs::{Expect, HEADS, REMOTES, TAGS};
+use git_repo::refs::{HEADS, REMOTES, TAGS};
 use git_repo::{BString, ByteSlice, Kind, ObjectId, Repo, Result, files, report};
+
+use crate::autostash::Autostash;
+use crate::state::State;
 
 /// The reference whose log is the list of stashes.
 pub const STASH: &[u8] = b"refs/stash";
-/// The changes that a merge put aside.
-pub const AUTOSTASH: &[u8] = b"MERGE_AUTOSTASH";
 
 /// The operations that are under way.
 pub struct Operations {
@@ -83,17 +84,31 @@ fn read_name(repo: &Repo, path: &Path) -> Result<Option<BString>> {
 /// Aborts a merge, cherry-pick or revert. The changes that a merge put aside become a stash.
 pub fn finish(repo: &Repo) -> Result<()> {
     forget(repo)?;
-    keep_autostash(repo, "Autostash exists; creating a new stash entry.")
+    Autostash::of_merge(repo).keep()
 }
 
-/// Makes a stash of the changes that a merge put aside, if there are any, and says `why`.
-pub fn keep_autostash(repo: &Repo, why: &str) -> Result<()> {
-    let Some(id) = repo.refs.resolve(AUTOSTASH)? else { return Ok(()) };
-    repo.update_ref(STASH, id, Expect::Any, b"autostash")?;
-    report::note(format_args!(
-        "{why}\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time."
-    ));
-    repo.delete_ref(AUTOSTASH, Expect::Any)
+/// `cherry-pick` or `revert`, if one of several commits is under way.
+pub fn sequence_under_way(repo: &Repo) -> Result<Option<&'static str>> {
+    let todo = State::of(repo, "sequencer").read("todo")?.unwrap_or_default();
+    Ok(match todo.trim_ascii_start().split(u8::is_ascii_whitespace).next() {
+        Some(b"pick" | b"p") => Some("cherry-pick"),
+        Some(b"revert") => Some("revert"),
+        _ => None,
+    })
+}
+
+/// Says that what the user is `doing`, such as `Merging`, has to wait until the conflicts are resolved.
+pub fn report_unmerged(repo: &Repo, doing: &str) {
+    report::error(format_args!("{doing} is not possible because you have unmerged files."));
+    if repo.config.wants_advice("resolveConflict") {
+        report::hint("Fix them up in the work tree, and then use 'git add/rm <file>'");
+        report::hint("as appropriate to mark resolution and make a commit.");
+    }
+}
+
+/// Whether resolved conflicts are recorded, so that they can be resolved the same way again.
+pub fn reuses_resolutions(repo: &Repo) -> Result<bool> {
+    repo.config.flag("rerere.enabled", repo.common_dir.join("rr-cache").is_dir())
 }
 
 /// Forgets that a merge, cherry-pick or revert is under way.

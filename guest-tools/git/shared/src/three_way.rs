@@ -1,117 +1,105 @@
-//! Merging two sets of changes to the same tree, as bringing back a stash needs.
+//! Bringing the outcome of a merge into the index and the work tree.
 
-use std::collections::BTreeMap;
-
-use git_diff::text::{self, Markers, Style};
-use git_diff::{Renames, Status, compare};
-use git_repo::{Attribute, fatal, report};
+use command::Output;
+use git_diff::compare;
+use git_diff::text::Algorithm;
+use git_merge::{Contents, Merged, Options, Version};
+use git_repo::refs::Target;
 use git_repo::{
-    BString, ByteSlice, Entry, Error, Kind, Mode, ObjectId, Pathspec, Repo, Result, TreeEntry, paths,
+    BString, ByteSlice, EMPTY_BLOB, Error, FileState, Index, Kind, Mode, ObjectId, Pathspec, Repo,
 };
+use git_repo::{Result, Sparse, TreeEntry, Worktree, report};
 
-use super::transition::files_of;
-
-type Version = (Mode, ObjectId);
-/// The base's version, ours and theirs.
-type Sides = [Option<Version>; 3];
+use crate::say;
+use crate::transition::{Purpose, Transition, files_of};
+use crate::update::Updated;
 
 /// The usual names of the three sides, in conflict markers.
 pub const LABELS: [&str; 3] = ["base", "ours", "theirs"];
 
-/// The outcome of a merge.
-#[derive(Default)]
-pub struct Merged {
-    /// What the work tree is to hold, conflict markers included.
-    pub files: Vec<TreeEntry>,
-    /// The stages of the paths that are in conflict.
-    pub conflicts: Vec<Entry>,
-    /// Lines for the user.
-    pub notes: Vec<String>,
+/// [`Transition::careful`] between two trees, of which it reads only the parts that differ.
+pub fn transition(
+    repo: &Repo,
+    index: &Index,
+    old: ObjectId,
+    new: ObjectId,
+    why: Purpose,
+) -> Result<Transition> {
+    if !repo.index_path().exists() {
+        return Transition::careful(repo, index, &[], &files_of(repo, new)?, why);
+    }
+    let mut sides = [Vec::new(), Vec::new()];
+    for change in compare::trees(repo, old, new, &Pathspec::default())? {
+        for (files, version) in sides.iter_mut().zip([change.old, change.new]).filter(|side| side.1.exists())
+        {
+            files.push(TreeEntry { path: version.path, mode: version.mode, id: version.id });
+        }
+    }
+    Transition::careful(repo, index, &sides[0], &sides[1], why)
 }
 
-/// Merges the `trees` of the base, ours and theirs. The `labels` name them.
-pub fn merge_trees(repo: &Repo, trees: [ObjectId; 3], labels: [&str; 3]) -> Result<Merged> {
-    let mut all = BTreeMap::<BString, Sides>::new();
-    for (side, tree) in trees.into_iter().enumerate() {
-        for file in files_of(repo, tree)? {
-            all.entry(file.path).or_default()[side] = Some((file.mode, file.id));
-        }
-    }
-    follow_renames(repo, trees, &mut all)?;
-    let mut merged = Merged::default();
-    for (path, sides) in all {
-        let version = match sides {
-            [base, ours, theirs] if ours == theirs || theirs == base => ours,
-            [base, ours, theirs] if ours == base => theirs,
-            _ => merged.reconcile(repo, &path, sides, labels)?,
-        };
-        merged.files.extend(version.map(|(mode, id)| TreeEntry { path, mode, id }));
-    }
-    let is_file = |path: &&[u8]| merged.files.binary_search_by(|file| file.path.as_slice().cmp(path)).is_ok();
-    let clash = merged.files.iter().flat_map(|file| paths::parents(&file.path)).find(is_file);
-    match clash {
-        Some(path) => {
-            Err(Error::unsupported(format_args!("merging the file '{}' with a directory", path.as_bstr())))
-        }
-        None => Ok(merged),
-    }
+/// Takes the files and `index` from the tree `ours` to what was `merged`, unless that would lose local changes. The
+/// caller then saves the index.
+pub fn check_out(repo: &Repo, index: &mut Index, ours: ObjectId, merged: &Merged) -> Result<Updated> {
+    let transition = transition(repo, index, ours, merged.tree, Purpose::Merge)?;
+    check_out_with(repo, index, transition, merged)
 }
 
-/// Where one side has renamed a file that the other kept, moves the other versions along.
-fn follow_renames(repo: &Repo, trees: [ObjectId; 3], all: &mut BTreeMap<BString, Sides>) -> Result<()> {
-    for (side, other) in [(1, 2), (2, 1)] {
-        let changes = compare::trees(repo, trees[0], trees[side], &Pathspec::default())?;
-        for change in Renames::default().find(Some(repo), changes, &[])? {
-            if matches!(change.status, Status::Renamed(_))
-                && let (Some(&old), Some(&(mut new))) = (all.get(&change.old.path), all.get(&change.new.path))
-                && old[other].is_some() != new[other].is_some()
-            {
-                (new[0], new[other]) = (old[0], old[other].or(new[other]));
-                all.remove(&change.old.path);
-                all.insert(change.new.path, new);
-            }
+/// Like [`check_out`], given the `transition` to the merged tree.
+pub fn check_out_with(
+    repo: &Repo,
+    index: &mut Index,
+    mut transition: Transition,
+    merged: &Merged,
+) -> Result<Updated> {
+    let (worktree, sparse) = (Worktree::new(repo)?, Sparse::of(repo)?);
+    for path in merged.conflicts.chunk_by(|a, b| a.path == b.path).map(|stages| &stages[0].path) {
+        // Aborting throws away whatever is at a conflicted path, even if the merge left the file alone.
+        if let Some(entry) = index.get(path).filter(|entry| entry.mode != Mode::SUBMODULE)
+            && !git_repo::Drafts::were_left(repo)
+            && matches!(worktree.actual_state(entry)?, FileState::Changed(_))
+        {
+            return Err(Error::failure(format_args!(
+                "Your local changes to the following files would be overwritten by merge:\n\t{path}\n\
+                 Please commit your changes or stash them before you merge.\nAborting"
+            )));
         }
+        if sparse.skips(index, path) {
+            transition.writes_skipped = true;
+            let is_written = transition.writes.iter().any(|entry| entry.path == *path);
+            let kept = index.get(path).filter(|_| !is_written && !transition.removals.contains(path));
+            transition.writes.extend(kept.cloned());
+        }
+    }
+    let updated = transition.apply(repo, index)?;
+    index.forget_resolved();
+    index.set_all(merged.conflicts.clone())?;
+    repo.set_ref(b"AUTO_MERGE", &Target::Direct(merged.tree), None).map(|()| updated)
+}
+
+/// Prints what there is to say about a merge.
+pub fn print_notes(repo: &Repo, merged: &Merged) -> Result<()> {
+    let verbosity = git_repo::process::variable("GIT_MERGE_VERBOSITY");
+    if verbosity.as_ref().map(|level| level.as_bstr()).or(repo.config.string("merge.verbosity"))
+        == Some("0".into())
+        && merged.is_clean
+    {
+        return Ok(());
+    }
+    merged.notes.iter().try_for_each(|note| say!(note.text, "\n"))?;
+    let submodules = merged.notes.iter().filter(|note| note.kind.starts_with("CONFLICT (submodule"));
+    let submodules: Vec<&BString> = submodules.map(|note| &note.paths[0]).collect();
+    Output::stdout().flush()?;
+    if !submodules.is_empty() {
+        let paths = BString::from(git_repo::bstr::join(" ", submodules));
+        let advice = format_args!(
+            "Recursive merging with submodules currently only supports trivial cases.\n\
+             Please manually handle the merging of each conflicted submodule.\n\
+             Merge the commits there, and then record the result here with: git add {paths}"
+        );
+        repo.config.advise("submoduleMergeConflict", advice);
     }
     Ok(())
-}
-
-impl Merged {
-    /// Deals with a path that both sides have changed.
-    fn reconcile(
-        &mut self,
-        repo: &Repo,
-        path: &BString,
-        sides: Sides,
-        labels: [&str; 3],
-    ) -> Result<Option<Version>> {
-        let [base, ours, theirs] = sides;
-        let version = if let Some((ours, theirs)) = ours.zip(theirs) {
-            let (version, is_clean) = merge_file(repo, path, base, [ours, theirs], labels)?;
-            if ours.1 != theirs.1 && base.is_none_or(|(_, id)| id != ours.1 && id != theirs.1) {
-                self.notes.push(format!("Auto-merging {path}"));
-            }
-            if is_clean {
-                return Ok(Some(version));
-            }
-            let kind = if base.is_some() { "content" } else { "add/add" };
-            self.notes.push(format!("CONFLICT ({kind}): Merge conflict in {path}"));
-            Some(version)
-        } else {
-            let [deleter, keeper] =
-                if ours.is_none() { [labels[1], labels[2]] } else { [labels[2], labels[1]] };
-            self.notes.push(format!(
-                "CONFLICT (modify/delete): {path} deleted in {deleter} and modified in {keeper}.  \
-                 Version {keeper} of {path} left in tree."
-            ));
-            ours.or(theirs)
-        };
-        for (stage, (mode, id)) in (1..).zip(sides).filter_map(|(stage, side)| Some((stage, side?))) {
-            let mut entry = Entry::new(path.clone(), mode, id);
-            entry.stage = stage;
-            self.conflicts.push(entry);
-        }
-        Ok(version)
-    }
 }
 
 /// Merges two versions of a file, and returns whether that went cleanly. What is not text stays as we have it.
@@ -122,62 +110,40 @@ pub fn merge_file(
     sides: [Version; 2],
     labels: [&str; 3],
 ) -> Result<(Version, bool)> {
-    let ([ours, theirs], (base_mode, base_id)) = (sides, base.unwrap_or((Mode::NONE, git_repo::EMPTY_BLOB)));
+    let ([ours, theirs], (base_mode, base_id)) = (sides, base.unwrap_or((Mode::NONE, EMPTY_BLOB)));
     if !ours.0.is_file() || !theirs.0.is_file() || base_mode == Mode::SUBMODULE {
         return Ok((ours, false));
     }
     let mode = if ours.0 == base_mode { theirs.0 } else { ours.0 };
     let modes_agree = base.is_some() || ours.0 == theirs.0;
-    if ours.1 == theirs.1 || (base.is_some() && [ours.1, theirs.1].contains(&base_id)) {
-        return Ok(((mode, if ours.1 == base_id { theirs.1 } else { ours.1 }), modes_agree));
-    }
     let texts = [repo.objects.blob(base_id)?, repo.objects.blob(ours.1)?, repo.objects.blob(theirs.1)?];
     let merged = merge_contents(repo, path, texts.each_ref().map(Vec::as_slice), labels)?;
-    Ok(((mode, repo.objects.write(Kind::Blob, &merged.text)?), modes_agree && !merged.has_conflicts))
+    Ok(((mode, repo.objects.write(Kind::Blob, &merged.data)?), modes_agree && merged.is_clean))
 }
 
-/// Merges the base's contents of `path`, ours and theirs, as its attributes and the settings ask.
-pub fn merge_contents(
+/// Merges the base's contents of `path`, ours and theirs, on their own rather than as part of a tree.
+pub fn merge_contents(repo: &Repo, path: &[u8], texts: [&[u8]; 3], labels: [&str; 3]) -> Result<Contents> {
+    merge_contents_with(repo, Options::new(&repo.config)?, path, texts, labels)
+}
+
+/// Like [`merge_contents`], with other `options` than the settings give.
+pub fn merge_contents_with(
     repo: &Repo,
+    mut options: Options,
     path: &[u8],
     texts: [&[u8]; 3],
     labels: [&str; 3],
-) -> Result<text::Merged> {
+) -> Result<Contents> {
     let [base, ours, theirs] = texts;
     if ours == base || theirs == base || ours == theirs {
-        return Ok(text::Merged {
-            text: if ours == base { theirs } else { ours }.into(),
-            has_conflicts: false,
-        });
+        let data = if ours == base { theirs } else { ours }.into();
+        return Ok(Contents { data, is_clean: true, is_binary: false });
     }
-    let attributes = repo.attributes(path);
-    let driver = match attributes.get("merge") {
-        Attribute::Set => "text".into(),
-        Attribute::Unset => "binary".into(),
-        named => named.value().or(repo.config.string("merge.default")).unwrap_or("text".into()),
-    };
-    if repo.config.string(format!("merge.{driver}.driver")).is_some() {
-        return Err(Error::unsupported(format_args!("the merge driver '{driver}', of {},", path.as_bstr())));
+    options.rules.comparison.algorithm = Algorithm::Myers;
+    let merged = git_merge::merge_contents(repo, &options, path, texts, labels.map(str::as_bytes))?;
+    if merged.is_binary {
+        let (path, [_, us, them]) = (path.as_bstr(), labels);
+        report::warning(format_args!("Cannot merge binary files: {path} ({us} vs. {them})"));
     }
-    if driver == "binary" || texts.into_iter().any(text::looks_binary) {
-        report::warning(format_args!(
-            "Cannot merge binary files: {} ({} vs. {})",
-            path.as_bstr(),
-            labels[1],
-            labels[2]
-        ));
-        return Ok(text::Merged { text: ours.into(), has_conflicts: true });
-    }
-    let style = match repo.config.string("merge.conflictStyle").map(|name| name.as_bytes()) {
-        None | Some(b"merge") => Style::Sides,
-        Some(b"diff3") => Style::WithBase,
-        Some(b"zdiff3") => Style::TrimmedWithBase,
-        Some(other) => {
-            return Err(fatal!("unknown style '{}' given for 'merge.conflictstyle'", other.as_bstr()));
-        }
-    };
-    let length =
-        attributes.get("conflict-marker-size").value().and_then(|size| size.to_str().ok()?.parse().ok());
-    let length = length.filter(|length| *length > 0).unwrap_or(Markers::USUAL_LENGTH);
-    Ok(text::merge(base, [ours, theirs], &Markers { style, labels, length, is_union: driver == "union" }))
+    Ok(merged)
 }

@@ -9,6 +9,7 @@ mod whitespace;
 use command::Output;
 use git_diff::Differ;
 use git_diff::patch::{self, FilePatch, ReadOptions, Tolerance};
+use git_diff::text::Favour;
 use git_history::range::glob_matches;
 use git_repo::{Args, BString, Config, Error, Repo, Result, paths, report};
 use plan::Plan;
@@ -22,7 +23,7 @@ pub const USAGE: &str = "Apply a patch to the work tree or the index
 usage: git apply [<options>] [<patch>...]
 
     --check, --stat, --numstat, --summary, --apply, -z, -v, -q
-    --index, --cached, -N, -3, --reject, -R, --allow-empty
+    --index, --cached, -N, -3 [--ours | --theirs | --union], --reject, -R, --allow-empty
     -p<n>, --directory=<dir>, --include=<glob>, --exclude=<glob>
     -C<n>, --unidiff-zero, --recount, --ignore-whitespace, --whitespace=nowarn|warn|fix|error|error-all";
 
@@ -44,6 +45,7 @@ struct Options {
     cached: bool,
     intends_to_add: bool,
     merges: bool,
+    favour: Option<Favour>,
     rejects: bool,
     is_reversed: bool,
     allows_empty: bool,
@@ -75,6 +77,9 @@ impl Options {
                 "--cached" => (options.index, options.cached) = (true, true),
                 "-N" | "--intent-to-add" => options.intends_to_add = true,
                 "-3" | "--3way" => (options.index, options.merges) = (true, true),
+                "--ours" => options.favour = Some(Favour::Ours),
+                "--theirs" => options.favour = Some(Favour::Theirs),
+                "--union" => options.favour = Some(Favour::Union),
                 "--reject" => (options.rejects, options.applies, options.is_verbose) = (true, true, true),
                 "-R" | "--reverse" => options.is_reversed = true,
                 "--allow-empty" => options.allows_empty = true,
@@ -92,6 +97,9 @@ impl Options {
         }
         if options.rejects && options.merges {
             return Err(trouble("options '--reject' and '--3way' cannot be used together"));
+        }
+        if options.favour.is_some() && !options.merges {
+            return Err(Error::fatal("--ours, --theirs, and --union require --3way"));
         }
         if !options.directory.is_empty() {
             options.read.strip.get_or_insert(1);

@@ -11,7 +11,7 @@ use git_repo::{BString, ByteSlice, Context, Kind, Mode, NULL_ID, Result, paths, 
 use super::store::{Content, Stages, Store};
 use super::whitespace::{Inspector, expects_crlf};
 use super::{Options, trouble};
-use crate::shared::three_way::{LABELS, merge_contents};
+use crate::shared::three_way::{LABELS, merge_contents_with};
 
 /// A result, or why the patch does not fit.
 type Fit<T> = Result<std::result::Result<T, String>>;
@@ -139,7 +139,9 @@ impl<'a> Plan<'a> {
         if patch.new_path.is_some() {
             let is_created =
                 (source.is_none() || patch.old_path != patch.new_path) && !self.vacated.contains(path);
-            if let Some(place) = self.store.occupant(path).filter(|_| is_created) {
+            if let Some(place) =
+                self.store.occupant(path).filter(|_| is_created && !self.is_added_by_both(patch))
+            {
                 return Ok(Err(format!("{}: already exists in {place}", path.as_bstr())));
             }
             let is_link = |parent| {
@@ -243,6 +245,14 @@ impl<'a> Plan<'a> {
         Ok(new.ok_or_else(|| format!("binary patch does not apply to '{name}'")))
     }
 
+    /// Whether `patch` creates a file that the index has too, so that `--3way` is to merge the two.
+    fn is_added_by_both(&self, patch: &FilePatch) -> bool {
+        self.options.merges
+            && patch.old_path.is_none()
+            && !self.vacated.contains(patch.path())
+            && self.store.occupant(patch.path()) == Some("index")
+    }
+
     /// With `--3way`, applies `patch` to the blob that it was made from, and merges the result with `ours`.
     fn merge(
         &mut self,
@@ -257,11 +267,15 @@ impl<'a> Plan<'a> {
                 report::note(message)
             }
         };
-        let is_mergeable = patch.old_path.is_some()
+        let is_mergeable = (patch.old_path.is_some() || self.is_added_by_both(patch))
             && patch.new_path.is_some()
             && (patch.relation != Some(Relation::Rename) || !patch.hunks.is_empty());
         let base = match repo.objects.with_prefix(patch.ids[0])?[..] {
             _ if !is_mergeable => None,
+            _ if patch.old_path.is_none() => {
+                say("Performing three-way merge...");
+                Some((NULL_ID, Vec::new()))
+            }
             [id] => Some((id, repo.objects.blob(id)?)),
             _ => {
                 options.report_error("repository lacks the necessary blob to perform 3-way merge.");
@@ -269,9 +283,7 @@ impl<'a> Plan<'a> {
             }
         };
         let theirs = match &base {
-            Some((_, base)) if patch.binary.is_some() => {
-                self.binary(patch, base)?.ok().filter(|_| base == ours)
-            }
+            Some((_, base)) if patch.binary.is_some() => self.binary(patch, base)?.ok(),
             Some((_, base)) => self.hunks(patch, base, inspector, &mut Vec::new()),
             None => None,
         };
@@ -279,8 +291,22 @@ impl<'a> Plan<'a> {
             say("Falling back to direct application...");
             return Ok(None);
         };
-        let merged = merge_contents(repo, patch.path(), [&base, ours, &theirs], LABELS)?;
-        if merged.has_conflicts {
+        let present = match patch.old_path {
+            Some(_) => None,
+            None => self.store.read(patch.path(), false)?.ok(),
+        };
+        if patch.old_path.is_none() && present.is_none() {
+            return Err(trouble(format_args!(
+                "cannot read the current contents of '{}'",
+                patch.path().as_bstr()
+            ))
+            .with_status(1));
+        }
+        let ours = present.as_ref().map_or(ours, |present| &present.data);
+        let mut how = git_merge::Options::new(&repo.config)?;
+        how.rules.favour = options.favour;
+        let merged = merge_contents_with(repo, how, patch.path(), [&base, ours, &theirs], LABELS)?;
+        if !merged.is_clean {
             let stages =
                 [id, repo.objects.write(Kind::Blob, ours)?, repo.objects.write(Kind::Blob, &theirs)?];
             self.conflicts.insert(patch.path(), stages);
@@ -288,9 +314,9 @@ impl<'a> Plan<'a> {
         say(&format!(
             "Applied patch to '{}' {}.",
             patch.path().as_bstr(),
-            if merged.has_conflicts { "with conflicts" } else { "cleanly" }
+            if merged.is_clean { "cleanly" } else { "with conflicts" }
         ));
-        Ok(Some(merged.text))
+        Ok(Some(merged.data))
     }
 
     /// Writes the results, and returns whether nothing was rejected or left in conflict.

@@ -30,7 +30,7 @@ impl Content {
     }
 }
 
-/// The base, our version and theirs, if a merge has conflicts.
+/// The base, our version and theirs, if a merge has conflicts. A file that both added has the null base.
 pub type Stages = [ObjectId; 3];
 
 const SUBMODULE_LINE: &str = "Subproject commit ";
@@ -131,7 +131,7 @@ impl<'a> Store<'a> {
         let Content { mode, data } = content;
         let entry = |id| Entry::new(path.into(), *mode, id);
         if let Some(stages) = conflict {
-            for (stage, id) in (1..).zip(stages) {
+            for (stage, id) in (1..).zip(stages).filter(|(_, id)| !id.is_null()) {
                 let mut entry = entry(id);
                 entry.stage = stage;
                 self.added.push(entry);

@@ -3,13 +3,13 @@
 use std::io::Write;
 
 use git_repo::files::Temporary;
-use git_repo::{Context, Error, Index, Pathspec, Repo, Result, fatal, files, report};
+use git_repo::{Context, Error, Index, Pathspec, Repo, Result, fatal, files};
 
 use super::options::Options;
 use crate::add::Staging;
 use crate::shared::paths::require_known;
 use crate::shared::transition::files_of;
-use crate::shared::{hooks, say};
+use crate::shared::{hooks, operation, say};
 
 /// The index as the commit will leave it. Nothing is saved until the commit is made.
 pub struct Contents {
@@ -65,11 +65,7 @@ impl Contents {
         for stages in self.index().by_path().filter(|stages| stages[0].stage != 0) {
             say!("U\t", stages[0].path, "\n")?;
         }
-        report::error("Committing is not possible because you have unmerged files.");
-        if repo.config.wants_advice("resolveConflict") {
-            report::hint("Fix them up in the work tree, and then use 'git add/rm <file>'");
-            report::hint("as appropriate to mark resolution and make a commit.");
-        }
+        operation::report_unmerged(repo, "Committing");
         Err(Error::fatal("Exiting because of an unresolved conflict."))
     }
 

@@ -6,9 +6,7 @@ mod options;
 
 use std::collections::HashSet;
 
-use git_diff::{Differ, Formats, Renames, compare};
-use git_history::date::{self, DateFormat};
-use git_history::message::subject;
+use git_history::date;
 use git_history::{Ancestry, Queue};
 use git_repo::refs::Expect;
 use git_repo::{Args, BString, ByteSlice, Commit, EMPTY_TREE, Error, Head, Kind, ObjectId, Pathspec};
@@ -16,9 +14,11 @@ use git_repo::{Repo, Result, Role, Signature, fatal, signals};
 
 use self::contents::Contents;
 use self::draft::Draft;
-use self::options::Options;
+use self::options::{Fixup, Options};
+use crate::shared::autostash::Autostash;
 use crate::shared::operation::{self, Operations};
-use crate::shared::{hooks, incompatible, revision, say};
+use crate::shared::state::State;
+use crate::shared::{child, hooks, incompatible, revision, summary};
 use crate::status::Report;
 
 pub const USAGE: &str = "\
@@ -27,7 +27,8 @@ Record what is staged
 usage: git commit [<options>] [--] [<pathspec>...]
 
     -a, --all, -i, --include, -o, --only, --amend, --allow-empty    what to record
-    -m <message>, -F <file>, -C <commit>, -c <commit>, --fixup=<commit>, --squash=<commit>
+    -m <message>, -F <file>, -C <commit>, -c <commit>, -t <template>
+    --fixup=[(amend|reword):]<commit>, --squash=<commit>
     -e, --edit, --no-edit, --cleanup=<mode>, --allow-empty-message, -s, --signoff, --trailer <key>:<value>
     --author=<author>, --date=<date>, --reset-author
     -n, --no-verify, --no-post-rewrite, --no-gpg-sign, --no-status, -q, --quiet, -v, --verbose
@@ -39,6 +40,13 @@ const EMPTY_AMEND: &str = "\
 You asked to amend the most recent commit, but doing so would make
 it empty. You can repeat your command with --allow-empty, or you can
 remove the commit entirely with \"git reset HEAD^\".";
+
+const EMPTY_PICK: &str = "\
+The previous cherry-pick is now empty, possibly due to conflict resolution.
+If you wish to commit it anyway, use:
+
+    git commit --allow-empty
+";
 
 /// Where a new commit goes in the history.
 struct Place {
@@ -53,10 +61,13 @@ struct Place {
 }
 
 pub fn run(mut args: Args) -> Result<u8> {
-    let options = &Options::parse(&mut args)?;
     let repo = &Repo::open_work_tree()?;
+    let mut options = Options::parse(&mut args, &repo.config)?;
     let paths = options.list.or(repo, args.operands())?;
-    check(repo, options, &paths)?;
+    check(repo, &options, &paths)?;
+    options.only |= matches!(options.fixup, Some((Fixup::Message, _)));
+    options.allow_empty |= options.fixup.as_ref().is_some_and(|(kind, _)| *kind != Fixup::Contents);
+    let options = &options;
     let place = Place::find(repo, options)?;
     let mut draft = Draft::new(repo, options, place.model.as_ref())?;
     if !draft.is_edited {
@@ -77,34 +88,52 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let committer = Signature::current(Role::Committer, &repo.config)?;
 
-    if is_empty && !options.allow_empty && place.parents.len() < 2 {
+    if is_empty && !options.allow_empty && place.parents.len() < 2 && place.concluding != Some("merge") {
         place.report(repo, options, &contents)?.print()?;
-        return Err(Error::plain(if options.amend { EMPTY_AMEND } else { "" }, 1));
-    }
-    let mut status = Vec::new();
-    if draft.is_edited && !options.no_status {
-        let mut report = place.report(repo, options, &contents)?;
-        (report.has_hints, report.is_coloured) = (false, false);
-        status = report.long()?;
+        let advice = match place.concluding {
+            _ if options.amend => EMPTY_AMEND.into(),
+            Some(operation) => format!("{EMPTY_PICK}\nOtherwise, please use 'git {operation} --skip'"),
+            None => String::new(),
+        };
+        return Err(Error::plain(advice, 1));
     }
     draft.add_trailers(repo, options, &committer);
-    let message = draft.finish(repo, options, &mut contents, &status)?;
+    let shows_date = options.date.is_some() || (place.model.is_some() && !options.reset_author);
+    if draft.is_edited && options.shows_status {
+        let mut report = place.report(repo, options, &contents)?;
+        (report.has_hints, report.is_coloured) = (false, false);
+        let credits = (
+            Some(&author).filter(|_| author.identity() != committer.identity()),
+            shows_date.then_some(author.time),
+        );
+        let concluding = place.concluding.map(|what| if what == "rebase" { "cherry-pick" } else { what });
+        draft.add_guidance(repo, options, &report, concluding, credits)?;
+    }
+    draft.prepare(repo, &mut contents)?;
+    let message = draft.finish(repo, options, &mut contents)?;
 
     let tree = repo.objects.write_tree(&contents.index().files())?;
     let id = repo.objects.write_commit(tree, &place.parents, [&author, &committer], &message)?;
     let reason = place.reflog_message(options, &message);
     let deferral = signals::defer();
     contents.commit(repo, || repo.update_ref(b"HEAD", id, Expect::Value(place.head.id), &reason))?;
+    // `rerere` still needs its list.
+    let reuses_resolutions = operation::reuses_resolutions(repo)?;
+    let pending = State::top(repo).read("MERGE_RR")?.filter(|_| reuses_resolutions);
     operation::forget(repo)?;
     drop(deferral);
+    if let Some(pending) = pending {
+        State::top(repo).write("MERGE_RR", pending)?;
+        child::status(&mut child::git(["rerere"]))?;
+    }
     hooks::notify(repo, "post-commit", &[], b"");
     if let Some(old) = place.head.id.filter(|_| options.amend && !options.no_post_rewrite) {
-        hooks::notify(repo, "post-rewrite", &[b"amend"], format!("{old} {id}\n").as_bytes());
+        git_rewrite::announce_rewrites(repo, "amend", format!("{old} {id}\n").as_bytes())?;
     }
     if !options.quiet {
-        place.summarise(repo, options, &repo.objects.commit(id)?)?;
+        summary::print_commit(repo, id, place.head.id.is_none(), shows_date)?;
     }
-    crate::stash::apply_autostash(repo).map(|()| 0)
+    Autostash::of_merge(repo).apply().map(|()| 0)
 }
 
 fn check(repo: &Repo, options: &Options, paths: &[BString]) -> Result<()> {
@@ -113,6 +142,18 @@ fn check(repo: &Repo, options: &Options, paths: &[BString]) -> Result<()> {
     }
     if options.include && options.only {
         return Err(incompatible("-i/--include", "-o/--only"));
+    }
+    if options.squash.is_some() && options.fixup.is_some() {
+        return Err(incompatible("--squash", "--fixup"));
+    }
+    if matches!(options.fixup, Some((Fixup::Message, _))) {
+        if let Some(path) = paths.first() {
+            return Err(fatal!("reword option of '--fixup' and path '{path}' cannot be used together"));
+        }
+        if options.all || options.include || options.only {
+            let others = "--patch/--interactive/--all/--include/--only";
+            return Err(fatal!("reword option of '--fixup' and '{others}' cannot be used together"));
+        }
     }
     if options.reset_author && options.author.is_some() {
         return Err(incompatible("--reset-author", "--author"));
@@ -134,7 +175,13 @@ fn check(repo: &Repo, options: &Options, paths: &[BString]) -> Result<()> {
 impl Place {
     fn find(repo: &Repo, options: &Options) -> Result<Self> {
         let (head, operations) = (repo.refs.head()?, Operations::read(repo)?);
-        let concluding = operations.concluded_by_commit();
+        let mut concluding = operations.concluded_by_commit();
+        if operations.rebase.is_some()
+            && operations.picking.is_some()
+            && operations.picking == repo.refs.resolve(b"REBASE_HEAD")?
+        {
+            concluding = Some("rebase");
+        }
         let parents = match (options.amend, head.id, concluding) {
             (true, None, _) => return Err(fatal!("You have nothing to amend.")),
             (true, _, Some(what)) => {
@@ -144,7 +191,14 @@ impl Place {
                 return Err(Error::unsupported("amending a commit whose parents a shallow clone left out"));
             }
             (true, Some(id), _) => repo.objects.commit(id)?.parents,
-            (false, id, _) => id.into_iter().chain(operations.merging).collect(),
+            (false, id, _) => {
+                let mut parents = Vec::from_iter(id);
+                for &id in &operations.merging {
+                    parents.push(repo.objects.peel_tags(id)?.0);
+                }
+                let keeps_all = State::top(repo).read("MERGE_MODE")?.is_some_and(|mode| mode == "no-ff");
+                if keeps_all { parents } else { Ancestry::new(repo).independent(&parents)? }
+            }
         };
         let model = match &options.reuse {
             Some(name) => Some(
@@ -181,28 +235,6 @@ impl Place {
         let action = git_repo::process::variable("GIT_REFLOG_ACTION")
             .unwrap_or_else(|| kind.map_or("commit".into(), |kind| format!("commit ({kind})").into()));
         [action.as_slice(), b": ", message.lines().next().unwrap_or_default()].concat()
-    }
-
-    fn summarise(&self, repo: &Repo, options: &Options, commit: &Commit) -> Result<()> {
-        let branch = self.head.short_name().unwrap_or("detached HEAD".into());
-        let root = if self.head.id.is_none() { " (root-commit) " } else { " " };
-        say!("[", branch, root, repo.abbreviate(commit.id)?, "] ", subject(&commit.message), "\n")?;
-        if commit.author.identity() != commit.committer.identity() {
-            say!(" Author: ", commit.author.identity(), "\n")?;
-        }
-        if options.date.is_some() || (self.model.is_some() && !options.reset_author) {
-            say!(" Date: ", DateFormat::default().show(commit.author.time), "\n")?;
-        }
-        if commit.parents.len() > 1 {
-            return Ok(());
-        }
-        let mut shown = git_diff::Options::default();
-        shown.formats = Formats { shortstat: true, summary: true, ..Formats::default() };
-        shown.renames = Renames::default();
-        let differ = Differ::new(Some(repo), &repo.config, shown)?;
-        let changes =
-            compare::trees(repo, self.base.unwrap_or(EMPTY_TREE), commit.tree, &Pathspec::default())?;
-        differ.print(&differ.refine(changes)?).map(drop)
     }
 }
 

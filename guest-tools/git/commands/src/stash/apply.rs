@@ -5,24 +5,27 @@ use git_repo::{Entry, Error, Index, ObjectId, Pathspec, Repo, Result, Worktree, 
 
 use super::Stash;
 use crate::shared::restore::reset_index;
-use crate::shared::say;
 use crate::shared::switch::require_merged;
-use crate::shared::three_way::merge_trees;
 use crate::shared::transition::{Purpose, Transition, files_of};
 use crate::shared::update::Updated;
+use crate::shared::{say, three_way};
 use crate::status;
 
-const LABELS: [&str; 3] = ["Stash base", "Updated upstream", "Stashed changes"];
+/// Merges the tree `stashed`, which is one of those of `stash`, into `current`.
+fn merge(repo: &Repo, stash: &Stash, current: ObjectId, stashed: ObjectId) -> Result<git_merge::Merged> {
+    let ours = if current == stash.base_tree { "Version stash was based on" } else { "Updated upstream" };
+    let labels = ["Stash base", ours, "Stashed changes"].map(str::as_bytes);
+    let options = git_merge::Options::new(&repo.config)?;
+    git_merge::merge_trees(repo, &options, [stash.base_tree, current, stashed], labels)
+}
 
 /// Merges `stash` into the work tree and, `with_index`, what was staged into the index.
 pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<()> {
     let mut index = repo.edit_index()?;
     require_merged(&index, "could not write index")?;
     let current = repo.objects.write_tree(&index.files())?;
-    let staged = with_index
-        .then(|| merge_trees(repo, [stash.base_tree, current, stash.index_tree], LABELS))
-        .transpose()?;
-    if staged.as_ref().is_some_and(|staged| !staged.conflicts.is_empty()) {
+    let staged = with_index.then(|| merge(repo, stash, current, stash.index_tree)).transpose()?;
+    if staged.as_ref().is_some_and(|staged| !staged.is_clean) {
         return Err(Error::failure("conflicts in index. Try without --index."));
     }
     let (worktree, is_resuming) = (Worktree::new(repo)?, Drafts::were_left(repo));
@@ -32,7 +35,7 @@ pub fn run(repo: &Repo, stash: &Stash, with_index: bool, quiet: bool) -> Result<
         if is_clean {
             let everything = Pathspec::default();
             match staged.filter(|_| stash.index_tree != stash.base_tree) {
-                Some(staged) => reset_index(repo, &mut index, staged.files, &everything)?,
+                Some(staged) => reset_index(repo, &mut index, files_of(repo, staged.tree)?, &everything)?,
                 // New files stay staged, so that they are not mistaken for untracked ones. So do changes to hidden
                 // files, which have no other place.
                 None => {
@@ -88,17 +91,23 @@ fn merge_tracked(
     current: ObjectId,
     quiet: bool,
 ) -> Result<(Updated, bool)> {
-    let merged = merge_trees(repo, [stash.base_tree, current, stash.work_tree], LABELS)?;
-    let transition = Transition::careful(repo, index, &index.files(), &merged.files, Purpose::Merge)?;
-    let update = Transition { writes_skipped: true, ..transition }.prepare(repo, index)?;
+    let merged = merge(repo, stash, current, stash.work_tree)?;
+    let transition = three_way::transition(repo, index, current, merged.tree, Purpose::Merge)?;
+    let updated =
+        three_way::check_out_with(repo, index, Transition { writes_skipped: true, ..transition }, &merged)?;
     if !quiet {
         if stash.base_tree == stash.work_tree {
             say!("Already up to date.\n")?;
         }
-        merged.notes.iter().try_for_each(|note| say!(note, "\n"))?;
+        three_way::print_notes(repo, &merged)?;
+    } else {
+        merged
+            .notes
+            .iter()
+            .filter(|note| note.text.starts_with("warning: "))
+            .for_each(|note| report::note(&note.text));
     }
-    let (updated, is_clean) = (update.apply(repo, index)?, merged.conflicts.is_empty());
-    index.set_all(merged.conflicts).map(|()| (updated, is_clean))
+    Ok((updated, merged.is_clean))
 }
 
 /// If it `is_resuming` after a kill, some of the files may be there already.

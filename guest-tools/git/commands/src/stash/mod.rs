@@ -8,11 +8,9 @@ mod push;
 
 use git_diff::{Differ, compare};
 use git_repo::refs::Expect;
-use git_repo::{
-    Args, BString, ByteSlice, EMPTY_TREE, Error, ObjectId, Pathspec, Repo, Result, fatal, report,
-};
+use git_repo::{Args, BString, ByteSlice, EMPTY_TREE, Error, ObjectId, Pathspec, Repo, Result, fatal};
 
-use crate::shared::operation::{AUTOSTASH, STASH, keep_autostash};
+use crate::shared::operation::STASH;
 use crate::shared::switch::{Creation, Destination, Switch};
 use crate::shared::{revision, say};
 
@@ -22,9 +20,10 @@ Put changes aside, and bring them back
 usage: git stash [push] [-u | -a] [-k] [-S] [-q] [-m <message>] [--] [<pathspec>...]
    or: git stash save [-u | -a] [-k] [-S] [-q] [<message>]
    or: git stash (pop | apply) [--index] [-q] [<stash>]
-   or: git stash show [-u] [<diff-options>] [<stash>]
+   or: git stash show [-u | --only-untracked] [<diff-options>] [<stash>]
    or: git stash list [<log-options>]
    or: git stash (clear | drop [-q] [<stash>] | branch <branch> [<stash>])
+   or: git stash (create [<message>] | store [-m <message>] [-q] <commit>)
 ";
 
 pub fn run(args: Args) -> Result<u8> {
@@ -38,10 +37,16 @@ pub fn run(args: Args) -> Result<u8> {
     let repo = &Repo::open_work_tree()?;
     match action.as_slice() {
         b"push" | b"save" => return push::run(repo, args, action == "save").map(|()| 0),
+        b"create" => return push::create(repo, &args.into_words()).map(|()| 0),
+        b"store" => return store(repo, args).map(|()| 0),
         b"show" => return show(repo, args),
         b"list" => return list(repo, args),
         b"pop" | b"apply" | b"drop" | b"branch" | b"clear" => {}
-        _ => return Err(Error::unsupported(format_args!("git stash {action}"))),
+        _ => {
+            return Err(fatal!(
+                "subcommand wasn't specified; 'push' can't be assumed due to unexpected token '{action}'"
+            ));
+        }
     }
     let (mut quiet, mut with_index) = (false, false);
     while let Some(flag) = args.next_flag()? {
@@ -71,19 +76,23 @@ pub fn run(args: Args) -> Result<u8> {
     Ok(0)
 }
 
-/// Brings back the changes that a merge put aside, now that it has been committed.
-pub fn apply_autostash(repo: &Repo) -> Result<()> {
-    if repo.refs.resolve(AUTOSTASH)?.is_none() {
-        return Ok(());
+/// Adds a commit that `create` made to the list.
+fn store(repo: &Repo, mut args: Args) -> Result<()> {
+    let (mut message, mut quiet) = (BString::from("Created via \"git stash store\"."), false);
+    while let Some(flag) = args.next_flag()? {
+        match flag.as_str() {
+            "-m" | "--message" => message = args.value()?,
+            "-q" | "--quiet" => quiet = true,
+            _ => return Err(args.unsupported()),
+        }
     }
-    if let Err(error) =
-        Stash::find(repo, &[AUTOSTASH.into()]).and_then(|stash| apply::run(repo, &stash, false, true))
-    {
-        error.report();
-        return keep_autostash(repo, "Applying autostash resulted in conflicts.");
-    }
-    report::note("Applied autostash.");
-    repo.delete_ref(AUTOSTASH, Expect::Any)
+    let refusal = |text: String| Error::plain(if quiet { String::new() } else { text }, 1);
+    let [name] = args.operands() else {
+        return Err(refusal("\"git stash store\" requires one <commit> argument".into()));
+    };
+    let id = revision::commit(repo, name)?
+        .ok_or_else(|| refusal(format!("Cannot update refs/stash with {name}")))?;
+    repo.update_ref(STASH, Stash::find(repo, &[id.to_string().into()])?.id, Expect::Any, &message)
 }
 
 struct Stash {
@@ -163,10 +172,11 @@ fn list(repo: &Repo, args: Args) -> Result<u8> {
 fn show(repo: &Repo, mut args: Args) -> Result<u8> {
     let mut options = git_diff::Options::new(&repo.config)?;
     let mut untracked = repo.config.flag("stash.showIncludeUntracked", false)?;
+    let mut tracked = true;
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-u" | "--include-untracked" | "--no-include-untracked" => {
-                untracked = flag != "--no-include-untracked"
+            "-u" | "--include-untracked" | "--no-include-untracked" | "--only-untracked" => {
+                (tracked, untracked) = (flag != "--only-untracked", flag != "--no-include-untracked")
             }
             _ if options.take_flag(&flag, &mut args)? => {}
             _ => return Err(args.unsupported()),
@@ -178,6 +188,7 @@ fn show(repo: &Repo, mut args: Args) -> Result<u8> {
     }
     let (stash, everything) = (Stash::find(repo, args.operands())?, Pathspec::default());
     let mut changes = compare::trees(repo, stash.base_tree, stash.work_tree, &everything)?;
+    changes.retain(|_| tracked);
     if let Some(tree) = stash.untracked_tree.filter(|_| untracked) {
         changes.extend(compare::trees(repo, EMPTY_TREE, tree, &everything)?);
         changes.sort_by(|a, b| a.path().cmp(b.path()));

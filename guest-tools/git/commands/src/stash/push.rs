@@ -48,14 +48,26 @@ pub fn run(repo: &Repo, mut args: Args, is_save: bool) -> Result<()> {
     options.push(repo, &pathspec)
 }
 
+/// Prints the name of a new stash, which is in no list and takes nothing from the work tree.
+pub fn create(repo: &Repo, words: &[BString]) -> Result<()> {
+    let message = (!words.is_empty()).then(|| bstr::join(" ", words).into());
+    let (options, everything) = (Options { message, ..Options::default() }, Pathspec::default());
+    let Some(saved) = options.save(repo, &repo.index()?, &everything)? else { return Ok(()) };
+    say!(options.record(repo, &saved)?.0, "\n")
+}
+
+/// What a stash is to hold.
+struct Saved {
+    head: ObjectId,
+    index_tree: ObjectId,
+    work_tree: ObjectId,
+    untracked: Index,
+}
+
 impl Options {
-    fn push(&self, repo: &Repo, pathspec: &Pathspec) -> Result<()> {
-        let mut index = repo.edit_index()?;
-        let tracked = index.entries().iter().map(|entry| (&entry.path, entry.mode));
-        if !self.untracked && crate::shared::paths::require_known(pathspec.unmatched(tracked)).is_err() {
-            return Err(Error::plain("Did you forget to 'git add'?", 1));
-        }
-        require_merged(&index, "could not write index")?;
+    /// Stores the changes, if there are any.
+    fn save(&self, repo: &Repo, index: &Index, pathspec: &Pathspec) -> Result<Option<Saved>> {
+        require_merged(index, "could not write index")?;
         let head =
             repo.refs.head()?.id.ok_or_else(|| Error::plain("You do not have the initial commit yet", 1))?;
         if let Some(entry) = index.entries().iter().find(|entry| entry.intent_to_add) {
@@ -63,17 +75,30 @@ impl Options {
             return Err(Error::plain("Cannot save the current worktree state", 1));
         }
         let (head_tree, index_tree) = (repo.head_tree()?, repo.objects.write_tree(&index.files())?);
-        let untracked = self.untracked_files(repo, &index, pathspec)?;
+        let untracked = self.untracked_files(repo, index, pathspec)?;
         let work_tree = if self.only_staged {
             index_tree
         } else {
-            snapshot(repo, &index, &untracked, head_tree, pathspec)?
+            snapshot(repo, index, &untracked, head_tree, pathspec)?
         };
         let differs = |tree| git_diff::compare::trees_differ(repo, head_tree, tree, pathspec);
         if !differs(index_tree)? && !differs(work_tree)? && untracked.entries().is_empty() {
-            return if self.quiet { Ok(()) } else { say!("No local changes to save\n") };
+            return Ok(None);
         }
+        check_links(repo, head_tree, work_tree, pathspec)?;
+        Ok(Some(Saved { head, index_tree, work_tree, untracked }))
+    }
 
+    fn push(&self, repo: &Repo, pathspec: &Pathspec) -> Result<()> {
+        let mut index = repo.edit_index()?;
+        let tracked = index.entries().iter().map(|entry| (&entry.path, entry.mode));
+        if !self.untracked && crate::shared::paths::require_known(pathspec.unmatched(tracked)).is_err() {
+            return Err(Error::plain("Did you forget to 'git add'?", 1));
+        }
+        let Some(saved) = self.save(repo, &index, pathspec)? else {
+            return if self.quiet { Ok(()) } else { say!("No local changes to save\n") };
+        };
+        let (&Saved { head, index_tree, ref untracked, .. }, head_tree) = (&saved, repo.head_tree()?);
         let mut transition = if self.only_staged {
             Transition::careful(repo, &index, &index.files(), &files_of(repo, head_tree)?, Purpose::Reset)?
         } else {
@@ -85,7 +110,6 @@ impl Options {
         // The stash has none of the edits that the index says not to look for.
         transition.writes.retain(|entry| !entry.assume_unchanged);
         transition.spare(repo, &index, Entry::is_unwatched)?;
-        check_links(repo, head_tree, work_tree, pathspec)?;
         transition.removals.extend(untracked.entries().iter().map(|entry| entry.path.clone()));
 
         let (deferral, resets) = (signals::defer(), pathspec.is_empty() && !self.only_staged);
@@ -93,7 +117,8 @@ impl Options {
             crate::reset::check_movable(repo)?;
         }
         let update = transition.prepare(repo, &mut index)?;
-        let message = self.record(repo, head, [index_tree, work_tree], &untracked)?;
+        let (id, message) = self.record(repo, &saved)?;
+        repo.update_ref(STASH, id, Expect::Any, &message)?;
         let updated = update.apply(repo, &mut index)?;
         if !self.keep_index {
             reset_index(repo, &mut index, repo.objects.flatten(head_tree, pathspec)?, pathspec)?;
@@ -136,14 +161,9 @@ impl Options {
         Ok(files)
     }
 
-    /// Makes the commits, given the trees of the index and the work tree, and returns the stash's message.
-    fn record(
-        &self,
-        repo: &Repo,
-        head: ObjectId,
-        trees: [ObjectId; 2],
-        untracked: &Index,
-    ) -> Result<Vec<u8>> {
+    /// Makes the commits, and returns the stash with its message.
+    fn record(&self, repo: &Repo, saved: &Saved) -> Result<(ObjectId, Vec<u8>)> {
+        let &Saved { head, index_tree, work_tree, ref untracked } = saved;
         let person = |role: Role| {
             Signature::current(role, &repo.config)
                 .or_else(|_| Signature::new(b"git stash", b"git@stash", role.time()?))
@@ -156,7 +176,7 @@ impl Options {
         let place = [branch.as_slice(), b": ", &revision::one_line(repo, head)?].concat();
         let described = |what: &str| [what.as_bytes(), b" on ", &place, b"\n"].concat();
 
-        let mut parents = vec![head, commit(trees[0], &[head], &described("index"))?];
+        let mut parents = vec![head, commit(index_tree, &[head], &described("index"))?];
         if self.untracked {
             parents.push(commit(
                 repo.objects.write_tree(&untracked.files())?,
@@ -168,8 +188,7 @@ impl Options {
             Some(message) => [b"On ", branch.as_slice(), b": ", message].concat(),
             None => described("WIP").trim_ascii_end().into(),
         };
-        repo.update_ref(STASH, commit(trees[1], &parents, &message)?, Expect::Any, &message)?;
-        Ok(message)
+        Ok((commit(work_tree, &parents, &message)?, message))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::shared::{operation, plural, say};
 impl Report<'_> {
     pub(super) fn print_long(&self) -> Result<()> {
         say!(self.long()?)?;
-        self.print_patches()?;
+        say!(self.patches(<[u8]>::to_vec)?)?;
         if !self.is_committable() {
             let (fact, hint) = self.why_not_committable();
             say!(fact, if self.has_hints { hint } else { "" }, "\n")?;
@@ -156,30 +156,30 @@ impl Report<'_> {
         );
     }
 
-    fn print_patches(&self) -> Result<()> {
-        let print = |changes: &[Change], prefixes: Option<[&str; 2]>| {
+    /// What `--verbose` adds, with the headings as `style` writes them.
+    pub fn patches(&self, style: impl Fn(&[u8]) -> Vec<u8>) -> Result<Vec<u8>> {
+        let write = |out: &mut Vec<u8>, changes: &[Change], prefixes: Option<[&str; 2]>| {
             let mut options = git_diff::Options::new(&self.repo.config)?;
             options.formats = Formats { patch: true, ..Formats::default() };
             options.is_coloured = self.is_coloured;
             options.prefixes =
                 prefixes.map_or(options.prefixes, |prefixes| prefixes.map(|prefix| Some(prefix.into())));
-            Differ::new(Some(self.repo), &self.repo.config, options)?.print(changes).map(drop)
+            Differ::new(Some(self.repo), &self.repo.config, options)?.write(out, changes).map(drop)
         };
-        if self.options.verbosity < 2 {
-            return if self.options.verbosity == 0 { Ok(()) } else { print(&self.staged, None) };
+        let mut out = Vec::new();
+        if self.options.verbosity == 1 {
+            write(&mut out, &self.staged, None)?;
         }
-        if self.is_committable() {
-            say!("Changes to be committed:\n")?;
-            print(&self.staged, Some(["c/", "i/"]))?;
+        if self.options.verbosity > 1 && self.is_committable() {
+            out.extend(style(b"Changes to be committed:\n"));
+            write(&mut out, &self.staged, Some(["c/", "i/"]))?;
         }
-        if !self.unstaged.is_empty() {
-            say!("-".repeat(50), "\nChanges not staged for commit:\n")?;
-            print(
-                &self.unstaged.iter().map(|item| item.change.clone()).collect::<Vec<_>>(),
-                Some(["i/", "w/"]),
-            )?;
+        if self.options.verbosity > 1 && !self.unstaged.is_empty() {
+            out.extend(style(format!("{}\nChanges not staged for commit:\n", "-".repeat(50)).as_bytes()));
+            let changes: Vec<_> = self.unstaged.iter().map(|item| item.change.clone()).collect();
+            write(&mut out, &changes, Some(["i/", "w/"]))?;
         }
-        Ok(())
+        Ok(out)
     }
 
     /// The last line, and the hint that may follow it.

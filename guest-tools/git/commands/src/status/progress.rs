@@ -4,8 +4,9 @@ use git_diff::put;
 use git_repo::{BString, ByteSlice, ObjectId, Result, files};
 
 use super::report::Report;
-use crate::shared::operation::Rebase;
+use crate::shared::operation::{self, Rebase};
 use crate::shared::plural;
+use crate::shared::state::State;
 
 /// How many of a rebase's last and next commands are shown.
 const COMMANDS_SHOWN: usize = 2;
@@ -13,7 +14,12 @@ const COMMANDS_SHOWN: usize = 2;
 impl Report<'_> {
     pub(super) fn put_progress(&self, out: &mut Vec<u8>) -> Result<()> {
         let operations = &self.operations;
+        let sequence = operation::sequence_under_way(self.repo)?;
         if !operations.merging.is_empty() {
+            if let Some(rebase) = operations.rebase.as_ref().filter(|rebase| rebase.is_interactive) {
+                self.put_commands(out, rebase)?;
+                out.push(b'\n');
+            }
             if self.conflicts.is_empty() {
                 let hints = ["use \"git commit\" to conclude merge"];
                 self.put_paragraph(out, "All conflicts fixed but you are still merging.", &hints);
@@ -23,18 +29,31 @@ impl Report<'_> {
                 self.put_paragraph(out, "You have unmerged paths.", &hints);
             }
         } else if operations.applying {
-            let hints = [
-                "fix conflicts and then run \"git am --continue\"",
+            let (skip, abort) = (
                 "use \"git am --skip\" to skip this patch",
                 "use \"git am --abort\" to restore the original branch",
-            ];
-            self.put_paragraph(out, "You are in the middle of an am session.", &hints);
+            );
+            let fact = "You are in the middle of an am session.";
+            if State::of(self.repo, "rebase-apply").read("patch")?.is_some_and(|patch| patch.is_empty()) {
+                let keep = "use \"git am --allow-empty\" to record this patch as an empty commit";
+                self.put_paragraph(
+                    out,
+                    &format!("{fact}\nThe current patch is empty."),
+                    &[skip, keep, abort],
+                );
+            } else {
+                self.put_paragraph(
+                    out,
+                    fact,
+                    &["fix conflicts and then run \"git am --continue\"", skip, abort],
+                );
+            }
         } else if let Some(rebase) = &operations.rebase {
             self.put_rebase(out, rebase)?;
-        } else if let Some(id) = operations.picking {
-            self.put_pick(out, "cherry-pick", id)?;
-        } else if let Some(id) = operations.reverting {
-            self.put_pick(out, "revert", id)?;
+        } else if operations.picking.is_some() || sequence == Some("cherry-pick") {
+            self.put_pick(out, "cherry-pick", operations.picking)?;
+        } else if operations.reverting.is_some() || sequence == Some("revert") {
+            self.put_pick(out, "revert", operations.reverting)?;
         }
         if let Some(start) = &operations.bisecting {
             let hints = ["use \"git bisect reset\" to get back to the original branch"];
@@ -59,19 +78,34 @@ impl Report<'_> {
         out.push(b'\n');
     }
 
-    fn put_pick(&self, out: &mut Vec<u8>, command: &str, id: ObjectId) -> Result<()> {
-        let next = if self.conflicts.is_empty() { "all conflicts fixed:" } else { "fix conflicts and" };
+    fn put_pick(&self, out: &mut Vec<u8>, command: &str, id: Option<ObjectId>) -> Result<()> {
+        let go_on = format!("run \"git {command} --continue\"");
         let hints = [
-            format!("{next} run \"git {command} --continue\""),
+            match id {
+                _ if !self.conflicts.is_empty() => format!("fix conflicts and {go_on}"),
+                Some(_) => format!("all conflicts fixed: {go_on}"),
+                None => format!("{go_on} to continue"),
+            },
             format!("use \"git {command} --skip\" to skip this patch"),
             format!("use \"git {command} --abort\" to cancel the {command} operation"),
         ];
-        self.put_paragraph(
-            out,
-            &format!("You are currently {command}ing commit {}.", self.repo.abbreviate(id)?),
-            &hints,
-        );
+        let fact = match id {
+            Some(id) => format!("You are currently {command}ing commit {}.", self.repo.abbreviate(id)?),
+            None => format!("{}{} currently in progress.", command[..1].to_uppercase(), &command[1..]),
+        };
+        self.put_paragraph(out, &fact, &hints);
         Ok(())
+    }
+
+    /// Whether the commit at which `rebase` stopped for editing has been taken back.
+    fn is_splitting(&self, rebase: &Rebase) -> Result<bool> {
+        let state = State { directory: rebase.directory.clone() };
+        let (Some(edited), Some(start)) = (state.id("amend")?, state.id("orig-head")?) else {
+            return Ok(false);
+        };
+        Ok((self.is_for_commit || !self.unstaged.is_empty())
+            && if edited == start { self.head.id } else { self.repo.refs.resolve(b"ORIG_HEAD")? }
+                != Some(start))
     }
 
     fn put_rebase(&self, out: &mut Vec<u8>, rebase: &Rebase) -> Result<()> {
@@ -91,11 +125,20 @@ impl Report<'_> {
             self.put_paragraph(out, &rebasing, &["all conflicts fixed: run \"git rebase --continue\""]);
         } else {
             let during = place.map_or("during a rebase".into(), |place| format!("while rebasing{place}"));
+            if self.is_splitting(rebase)? {
+                let hints = ["Once your working directory is clean, run \"git rebase --continue\""];
+                self.put_paragraph(out, &format!("You are currently splitting a commit {during}."), &hints);
+                return Ok(());
+            }
             let hints = [
                 "use \"git commit --amend\" to amend the current commit",
                 "use \"git rebase --continue\" once you are satisfied with your changes",
             ];
-            self.put_paragraph(out, &format!("You are currently editing a commit {during}."), &hints);
+            self.put_paragraph(
+                out,
+                &format!("You are currently editing a commit {during}."),
+                if self.is_for_amend { &[] } else { &hints[..] },
+            );
         }
         Ok(())
     }

@@ -75,6 +75,13 @@ impl Sink for Output {
     }
 }
 
+impl Sink for Vec<u8> {
+    fn emit(&mut self, text: &[u8]) -> Result<()> {
+        self.extend_from_slice(text);
+        Ok(())
+    }
+}
+
 /// What was seen while writing.
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {

@@ -22,6 +22,19 @@ pub enum Algorithm {
     Histogram,
 }
 
+impl Algorithm {
+    /// The one that is called `name`.
+    pub fn parse(name: &[u8]) -> Option<Self> {
+        match &name.to_ascii_lowercase()[..] {
+            b"myers" | b"default" => Some(Self::Myers),
+            b"minimal" => Some(Self::Minimal),
+            b"patience" => Some(Self::Patience),
+            b"histogram" => Some(Self::Histogram),
+            _ => None,
+        }
+    }
+}
+
 /// How much white space matters, from most to least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Blanks {

@@ -1,5 +1,7 @@
 //! Merges two texts that come from a third.
 
+use std::ops::Range;
+
 use super::{Comparison, Edit, lines};
 use crate::put;
 
@@ -7,63 +9,108 @@ use crate::put;
 pub struct Merged {
     /// The text, with markers around each conflict.
     pub text: Vec<u8>,
-    /// Whether it has any.
-    pub has_conflicts: bool,
+    /// How many of those it has.
+    pub conflicts: usize,
 }
 
-/// What becomes of a conflict.
-#[derive(Clone, Copy, PartialEq)]
+/// What the markers of a conflict surround.
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Style {
-    /// Markers surround the lines in which the two sides differ.
+    /// The lines in which the two sides differ.
+    #[default]
     Sides,
-    /// They surround both sides whole, and the base.
+    /// Both sides whole, and the base.
     WithBase,
     /// Likewise, but lines with which both sides start or end stay outside.
     TrimmedWithBase,
 }
 
-/// How conflicts are written.
-pub struct Markers<'a> {
-    /// What they show.
+impl Style {
+    /// Reads a value of `merge.conflictStyle`.
+    pub fn parse(name: &[u8]) -> Option<Self> {
+        match name {
+            b"merge" => Some(Self::Sides),
+            b"diff3" => Some(Self::WithBase),
+            b"zdiff3" => Some(Self::TrimmedWithBase),
+            _ => None,
+        }
+    }
+}
+
+/// Whose lines settle a conflict.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Favour {
+    /// Ours.
+    Ours,
+    /// Theirs.
+    Theirs,
+    /// Ours, followed by theirs.
+    Union,
+}
+
+/// How texts are merged.
+#[derive(Clone, Copy)]
+pub struct MergeRules {
+    /// How each side is compared with the base.
+    pub comparison: Comparison,
+    /// What conflicts show.
     pub style: Style,
-    /// The names of the base, our side and theirs.
-    pub labels: [&'a str; 3],
+    /// If present, there are no conflicts.
+    pub favour: Option<Favour>,
     /// How many times a marker repeats its character.
-    pub length: u16,
-    /// Whether there are none: our lines are followed by theirs, and that counts as clean.
-    pub is_union: bool,
+    pub marker_length: u16,
+    /// Conflicts are also joined across any number of lines that have no letter or digit.
+    pub joins_across_punctuation: bool,
 }
 
-impl Markers<'_> {
-    /// The length that tools look for.
-    pub const USUAL_LENGTH: u16 = 7;
+impl Default for MergeRules {
+    fn default() -> Self {
+        Self {
+            comparison: Comparison::default(),
+            style: Style::Sides,
+            favour: None,
+            marker_length: 7,
+            joins_across_punctuation: false,
+        }
+    }
 }
 
-type Lines<'a> = Vec<&'a [u8]>;
-
-enum Part<'a> {
-    /// Both sides have these lines.
-    Common(Lines<'a>),
-    /// One side changed these.
-    Taken(Lines<'a>),
-    /// Our lines and theirs, and those of the base if they are to be shown.
-    Conflict([Lines<'a>; 2], Option<Lines<'a>>),
-}
+const BASE: usize = 0;
+const OURS: usize = 1;
+const THEIRS: usize = 2;
 
 /// Conflicts with no more lines than this between them read better as one.
 const SHORT_GAP: usize = 3;
 
-/// Merges our and their version of `base`.
-pub fn merge(base: &[u8], sides: [&[u8]; 2], markers: &Markers) -> Merged {
-    let comparison = Comparison { ignore_indentation: true, ..Comparison::default() };
-    let (base, sides) = (lines(base), sides.map(lines));
+/// Lines that have changed, as they lie in each of the three texts.
+struct Region {
+    lines: [Range<usize>; 3],
+    /// The text to take them from, unless they are in conflict.
+    source: Option<usize>,
+}
+
+struct Merge<'a> {
+    texts: [Vec<&'a [u8]>; 3],
+    rules: MergeRules,
+    regions: Vec<Region>,
+}
+
+/// Merges the `texts` of the base, ours and theirs. The `labels` name them in markers.
+pub fn merge(texts: [&[u8]; 3], labels: [&[u8]; 3], mut rules: MergeRules) -> Merged {
+    rules.comparison.ignore_indentation = true;
+    let mut merge = Merge { texts: texts.map(lines), rules, regions: Vec::new() };
     let mut edits: Vec<(usize, Edit)> = Vec::new();
-    for (side, lines) in sides.iter().enumerate() {
-        edits.extend(comparison.edits(&base, lines).into_iter().map(|edit| (side, edit)));
+    for (side, other) in [(OURS, THEIRS), (THEIRS, OURS)] {
+        let own = rules.comparison.edits(&merge.texts[BASE], &merge.texts[side]);
+        if own.is_empty() {
+            return Merged { text: texts[other].into(), conflicts: 0 };
+        }
+        edits.extend(own.into_iter().map(|edit| (side, edit)));
     }
     edits.sort_by_key(|(_, edit)| edit.old.start);
 
-    let (mut parts, mut done, mut rest) = (Vec::new(), 0, &edits[..]);
+    // Where the last cluster of edits that touch each other ended in each text.
+    let (mut done, mut rest) = ([0; 3], &edits[..]);
     while let Some((_, first)) = rest.first() {
         let (start, mut end) = (first.old.start, first.old.end);
         let touches = |(_, edit): &&(usize, Edit)| {
@@ -71,90 +118,110 @@ pub fn merge(base: &[u8], sides: [&[u8]; 2], markers: &Markers) -> Merged {
         };
         let cluster;
         (cluster, rest) = rest.split_at(rest.iter().take_while(touches).count());
-        let versions = [0, 1].map(|side| {
-            let mut own = cluster.iter().filter(|edit| edit.0 == side).map(|edit| &edit.1);
-            let (first, last) = (own.clone().next()?, own.next_back()?);
-            Some(
-                &sides[side]
-                    [first.new.start - (first.old.start - start)..last.new.end + (end - last.old.end)],
-            )
+        let lines = [BASE, OURS, THEIRS].map(|side| {
+            let from = done[side] + (start - done[BASE]);
+            match cluster.iter().rfind(|edit| edit.0 == side) {
+                Some((_, last)) => from..last.new.end + (end - last.old.end),
+                None => from..from + (end - start),
+            }
         });
-        add(&mut parts, Part::Common(base[done..start].to_vec()));
-        match versions {
-            [Some(ours), Some(theirs)]
-                if ours != theirs && matches!(markers.style, Style::WithBase | Style::TrimmedWithBase) =>
-            {
-                let is_shared = |(a, b): &(&&[u8], &&[u8])| a == b && markers.style == Style::TrimmedWithBase;
-                let head = ours.iter().zip(theirs).take_while(is_shared).count();
-                let tail =
-                    ours[head..].iter().rev().zip(theirs[head..].iter().rev()).take_while(is_shared).count();
-                let middles = [ours, theirs].map(|side| side[head..side.len() - tail].to_vec());
-                add(&mut parts, Part::Common(ours[..head].to_vec()));
-                add(&mut parts, Part::Conflict(middles, Some(base[start..end].to_vec())));
-                add(&mut parts, Part::Common(ours[ours.len() - tail..].to_vec()));
+        done = lines.each_ref().map(|range| range.end);
+        match cluster {
+            [(side, _)] => merge.regions.push(Region { lines, source: Some(*side) }),
+            [(_, one), (_, other)] if one.old == other.old && merge.sides_agree(&lines) => {}
+            _ => merge.add_clash(lines),
+        }
+    }
+    merge.write(labels)
+}
+
+impl Merge<'_> {
+    fn is_same(&self, ours: usize, theirs: usize) -> bool {
+        let blanks = self.rules.comparison.blanks;
+        blanks.key(self.texts[OURS][ours]) == blanks.key(self.texts[THEIRS][theirs])
+    }
+
+    fn sides_agree(&self, [_, ours, theirs]: &[Range<usize>; 3]) -> bool {
+        ours.len() == theirs.len() && ours.clone().zip(theirs.clone()).all(|(a, b)| self.is_same(a, b))
+    }
+
+    /// Adds lines that both sides have changed.
+    fn add_clash(&mut self, lines: [Range<usize>; 3]) {
+        let [base, mut ours, mut theirs] = lines.clone();
+        if self.sides_agree(&lines) {
+            self.regions.push(Region { lines, source: Some(OURS) });
+        } else if self.rules.style == Style::Sides {
+            let sides = (&self.texts[OURS][ours.clone()], &self.texts[THEIRS][theirs.clone()]);
+            let shift = |range: Range<usize>, by: usize| range.start + by..range.end + by;
+            for edit in self.rules.comparison.edits(sides.0, sides.1) {
+                self.add_conflict([base.clone(), shift(edit.old, ours.start), shift(edit.new, theirs.start)]);
             }
-            [Some(ours), Some(theirs)] => {
-                let mut done = 0;
-                for edit in comparison.edits(ours, theirs) {
-                    add(&mut parts, Part::Common(ours[done..edit.old.start].to_vec()));
-                    done = edit.old.end;
-                    add(
-                        &mut parts,
-                        Part::Conflict([ours[edit.old].to_vec(), theirs[edit.new].to_vec()], None),
-                    );
+        } else {
+            if self.rules.style == Style::TrimmedWithBase {
+                let head = ours.clone().zip(theirs.clone()).take_while(|&(a, b)| self.is_same(a, b)).count();
+                (ours.start, theirs.start) = (ours.start + head, theirs.start + head);
+                let backwards = ours.clone().rev().zip(theirs.clone().rev());
+                let tail = backwards.take_while(|&(a, b)| self.is_same(a, b)).count();
+                (ours.end, theirs.end) = (ours.end - tail, theirs.end - tail);
+            }
+            self.regions.push(Region { lines: [base, ours, theirs], source: None });
+        }
+    }
+
+    fn add_conflict(&mut self, lines: [Range<usize>; 3]) {
+        if let Some(Region { lines: last, source: None }) = self.regions.last_mut() {
+            let gap = &self.texts[OURS][last[OURS].end..lines[OURS].start];
+            let has_words = || gap.iter().any(|line| line.iter().any(u8::is_ascii_alphanumeric));
+            if gap.len() <= SHORT_GAP || self.rules.joins_across_punctuation && !has_words() {
+                last.iter_mut().zip(lines).for_each(|(earlier, later)| earlier.end = later.end);
+                return;
+            }
+        }
+        self.regions.push(Region { lines, source: None });
+    }
+
+    /// CRLF if the base starts with such a line, and neither side has another kind just before `region`.
+    fn newline(&self, region: &Region) -> &'static str {
+        let is_crlf = |side: usize, at: usize| {
+            let mut backwards = self.texts[side].iter().take(at + 1).rev();
+            backwards.find(|line| line.ends_with(b"\n")).map(|line| line.ends_with(b"\r\n"))
+        };
+        let allows = |side: usize| is_crlf(side, region.lines[side].start.saturating_sub(1)) != Some(false);
+        if allows(OURS) && allows(THEIRS) && is_crlf(BASE, 0) == Some(true) { "\r\n" } else { "\n" }
+    }
+
+    fn write(&self, labels: [&[u8]; 3]) -> Merged {
+        let (mut text, mut conflicts, mut done) = (Vec::new(), 0, 0);
+        let marker = |character: &str| character.repeat(self.rules.marker_length.into());
+        for region in &self.regions {
+            text.extend(self.texts[OURS][done..region.lines[OURS].start].concat());
+            done = region.lines[OURS].end;
+            let newline = self.newline(region);
+            let part = |side: usize| self.texts[side][region.lines[side].clone()].concat();
+            let closed = |side: usize| {
+                let mut part = part(side);
+                if part.last().is_some_and(|&last| last != b'\n') {
+                    put!(&mut part, newline);
                 }
-                add(&mut parts, Part::Common(ours[done..].to_vec()));
+                part
+            };
+            match (region.source, self.rules.favour) {
+                (Some(side), _) => text.extend(part(side)),
+                (None, Some(Favour::Ours)) => text.extend(part(OURS)),
+                (None, Some(Favour::Theirs)) => text.extend(part(THEIRS)),
+                (None, Some(Favour::Union)) => put!(&mut text, closed(OURS), part(THEIRS)),
+                (None, None) => {
+                    conflicts += 1;
+                    put!(&mut text, marker("<"), " ", labels[OURS], newline, closed(OURS));
+                    if self.rules.style != Style::Sides {
+                        put!(&mut text, marker("|"), " ", labels[BASE], newline, closed(BASE));
+                    }
+                    put!(&mut text, marker("="), newline, closed(THEIRS));
+                    put!(&mut text, marker(">"), " ", labels[THEIRS], newline);
+                }
             }
-            [ours, theirs] => add(&mut parts, Part::Taken(ours.or(theirs).unwrap_or_default().to_vec())),
         }
-        done = end;
+        text.extend(self.texts[OURS][done..].concat());
+        Merged { text, conflicts }
     }
-    add(&mut parts, Part::Common(base[done..].to_vec()));
-    write(&parts, markers)
-}
-
-fn add<'a>(parts: &mut Vec<Part<'a>>, part: Part<'a>) {
-    match (&mut parts[..], part) {
-        ([.., Part::Common(common)], Part::Common(more)) => common.extend(more),
-        ([.., Part::Conflict(earlier, None), Part::Common(gap)], Part::Conflict(later, None))
-            if gap.len() <= SHORT_GAP =>
-        {
-            for (side, lines) in earlier.iter_mut().zip(later) {
-                side.extend(gap.iter().copied().chain(lines));
-            }
-            parts.pop();
-        }
-        (_, part) => parts.push(part),
-    }
-}
-
-fn write(parts: &[Part], Markers { labels, length, is_union, .. }: &Markers) -> Merged {
-    let (mut text, mut has_conflicts) = (Vec::new(), false);
-    let marker = |character: &str| character.repeat((*length).into());
-    for part in parts {
-        let ([ours, theirs], base) = match part {
-            Part::Common(lines) | Part::Taken(lines) => {
-                text.extend(lines.concat());
-                continue;
-            }
-            Part::Conflict(sides, base) => (sides, base),
-        };
-        let has_return = ours.iter().chain(theirs).next().is_some_and(|line| line.ends_with(b"\r\n"));
-        let newline = if has_return { "\r\n" } else { "\n" };
-        let closed = |lines: &Lines| {
-            let is_open = lines.last().is_some_and(|line| !line.ends_with(b"\n"));
-            [&lines.concat()[..], if is_open { newline.as_bytes() } else { b"" }].concat()
-        };
-        if *is_union {
-            put!(&mut text, closed(ours), theirs.concat());
-            continue;
-        }
-        has_conflicts = true;
-        put!(&mut text, marker("<"), " ", labels[1], newline, closed(ours));
-        if let Some(base) = base {
-            put!(&mut text, marker("|"), " ", labels[0], newline, closed(base));
-        }
-        put!(&mut text, marker("="), newline, closed(theirs), marker(">"), " ", labels[2], newline);
-    }
-    Merged { text, has_conflicts }
 }

@@ -13,7 +13,7 @@ pub use edits::{Algorithm, Blanks, Comparison, Edit, without_common_tail};
 pub use functions::Functions;
 pub use hunks::{Hunk, Layout, Texts};
 pub use linediff::{Kind, lines};
-pub use merge::{Markers, Merged, Style, merge};
+pub use merge::{Favour, MergeRules, Merged, Style, merge};
 pub use similarity::{Fingerprint, Score};
 pub use whitespace::{Faults, WhitespaceRule, blank_lines_added_at_end};
 

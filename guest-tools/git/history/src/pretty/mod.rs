@@ -1,6 +1,6 @@
 //! Describes a commit in one of git's formats.
 
-mod email;
+pub mod email;
 mod template;
 mod trailers;
 
@@ -8,10 +8,10 @@ use std::cell::OnceCell;
 
 use git_diff::text::{is_blank, lines, trim_end};
 use git_diff::{Palette, put};
-use git_repo::{Args, BString, ByteSlice, Commit, Config, Kind, ObjectId, Repo, Result, Signature, fatal};
+use git_repo::{Args, BString, ByteSlice, Commit, Config, ObjectId, Repo, Result, Signature, fatal};
 
 use crate::date::{DateFormat, Style};
-use crate::{Cherries, DecorationOptions, Decorations, Mailmap, Move, Visit, message, resolve_as};
+use crate::{Cherries, DecorationOptions, Decorations, Mailmap, Move, Visit, message, notes};
 
 /// A way to describe a commit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -101,8 +101,8 @@ pub struct PrettyOptions {
     pub cherries: Option<Cherries>,
     /// Which names to show beside it.
     pub decorations: DecorationOptions,
-    /// Show its note. By default, that is done if no format was chosen.
-    pub notes: Option<bool>,
+    /// Which notes to show. By default, some are if no format was chosen.
+    pub notes: notes::Shown,
     tab_size: Option<usize>,
 }
 
@@ -123,7 +123,6 @@ impl PrettyOptions {
             "--relative-date" => self.date = Some(Style::Relative.into()),
             "--parents" => self.shows_parents = true,
             "--left-right" => self.shows_sides = true,
-            "--notes" | "--show-notes" | "--no-notes" => self.notes = Some(flag != "--no-notes"),
             "--expand-tabs" => {
                 self.tab_size = args
                     .optional_value()
@@ -132,7 +131,7 @@ impl PrettyOptions {
             "--no-expand-tabs" => self.tab_size = Some(0),
             "--no-show-signature" => {}
             "--encoding" if matches!(&args.value()?.to_ascii_lowercase()[..], b"utf-8" | b"utf8") => {}
-            _ => return Ok(false),
+            _ => return Ok(self.notes.take_flag(flag, args)),
         }
         Ok(true)
     }
@@ -158,8 +157,8 @@ pub struct Pretty<'a> {
     repo: &'a Repo,
     mailmap: &'a Mailmap,
     date: DateFormat,
-    /// The tree of notes, if they are wanted.
-    notes: Option<ObjectId>,
+    /// The names and trees of the notes that are wanted.
+    notes: Vec<(BString, ObjectId)>,
     decorations: OnceCell<Decorations>,
 }
 
@@ -176,8 +175,9 @@ impl<'a> Pretty<'a> {
             _ if template == REFERENCE.as_bytes() => Style::Short.into(),
             (None, name) => name.map_or(Ok(DateFormat::default()), |name| date_format(name))?,
         };
-        let wants_notes = options.notes.unwrap_or(options.format.is_none() || template.contains_str("%N"));
-        let notes = if wants_notes { resolve_as(repo, b"refs/notes/commits", Kind::Tree)? } else { None };
+        let wants_notes =
+            options.notes.is_on.unwrap_or(options.format.is_none() || template.contains_str("%N"));
+        let notes = if wants_notes { options.notes.trees(repo)? } else { Vec::new() };
         let (palette, decorations) = Default::default();
         Ok(Self {
             options,
@@ -246,7 +246,7 @@ impl<'a> Pretty<'a> {
         match &self.format {
             Format::Template { text, .. } => return self.expand(text, &commit, visit),
             Format::Oneline => out = message::subject(&commit.message).into(),
-            Format::Email(prefix) => self.email(&mut out, &commit, prefix),
+            Format::Email(prefix) => email::write(&mut out, &commit, prefix),
             _ => {
                 self.headers(&mut out, &commit, visit)?;
                 self.indented(&mut out, &commit.message);
@@ -254,10 +254,11 @@ impl<'a> Pretty<'a> {
                 out.push(b'\n');
             }
         }
-        if let Some(note) = self.note(commit.id)? {
-            put!(&mut out, "\nNotes:\n");
-            note.lines().for_each(|line| put!(&mut out, "    ", line, "\n"));
+        let notes = self.notes(commit.id, false)?;
+        if !notes.is_empty() && matches!(self.format, Format::Email(_)) {
+            put!(&mut out, "---\n");
         }
+        out.extend(notes);
         Ok(out)
     }
 
@@ -298,17 +299,8 @@ impl<'a> Pretty<'a> {
         }
     }
 
-    /// Notes are filed under the commit's id, which may be split into folders of two digits.
-    fn note(&self, id: ObjectId) -> Result<Option<Vec<u8>>> {
-        let Some(tree) = self.notes else { return Ok(None) };
-        let mut path = id.to_string();
-        for depth in 0..4 {
-            if let Some(entry) = self.repo.objects.tree_entry(tree, path.as_bytes())? {
-                return self.repo.objects.blob(entry.id).map(Some);
-            }
-            path.insert(3 * depth + 2, '/');
-        }
-        Ok(None)
+    fn notes(&self, id: ObjectId, bare: bool) -> Result<Vec<u8>> {
+        notes::describe(self.repo, &self.notes, id, bare)
     }
 }
 

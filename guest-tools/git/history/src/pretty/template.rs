@@ -210,7 +210,7 @@ impl Expansion<'_> {
             b'b' => message::subject_and_body(&commit.message).1.into(),
             b'B' => commit.message.to_vec(),
             b'e' => commit.encoding.clone().unwrap_or_default().into(),
-            b'N' => pretty.note(commit.id)?.unwrap_or_default(),
+            b'N' => pretty.notes(commit.id, true)?,
             b'S' => visit.source.as_ref().map(|name| name.to_vec()).unwrap_or_default(),
             b'm' if visit.is_cherry => b"=".into(),
             b'm' => if visit.is_left { b"<" } else { b">" }.into(),
