@@ -31,12 +31,17 @@ impl Grants {
     }
 
     fn python_fact(&self) -> String {
-        match self.python {
-            Some(_) => {
-                "python3 has the standard library only: no pip, threads, sockets or subprocesses.".into()
-            }
-            None => "python3 is not enabled: it only prints an error. Use bash, awk or jq instead.".into(),
+        if self.python.is_some() {
+            return "python3 has the standard library only: no pip, threads, sockets or subprocesses.".into();
         }
+        let sources = match self.origins[..] {
+            [] => "only from files, since it can reach no index",
+            _ => "from files, or from an index that is among the origins below",
+        };
+        format!(
+            "python3 is CPython 3.13, with pip, venv and pytest. It has threads and subprocess, but not os.fork. Only pure \
+             Python packages work, so NumPy and others with native code do not. pip installs {sources}."
+        )
     }
 
     fn network_fact(&self) -> String {

@@ -46,7 +46,7 @@ pub struct Grants {
     #[arg(long = "command", value_name = "NAME=FILE.wasm", value_parser = parse_command)]
     commands: Vec<(String, PathBuf)>,
 
-    /// Enable python3 with this wasip1 build of CPython: its python.wasm, or its folder
+    /// Use this wasip1 build of CPython instead of the bundled one: its python.wasm, or its folder
     #[arg(long, value_name = "PATH", env = "WENTLE_PYTHON")]
     pub python: Option<PathBuf>,
 

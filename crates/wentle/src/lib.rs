@@ -24,7 +24,7 @@
 //! | Drive a full-screen program | [`Terminal`] |
 //! | Move data in and out | [`Files`], [`Sandbox::changes`], [`Sandbox::bundles`] |
 //! | Offer a Rust function as a command | [`SandboxBuilder::command`] |
-//! | Let `curl` out, or enable `python3` | [`Network`], [`Runtime::load_python`] |
+//! | Let `curl` out, or replace `python3` | [`Network`], [`Runtime::load_python`] |
 //! | Branch or save | [`Sandbox::fork`], [`Sandbox::snapshot`] |
 //!
 //! Guests run on the runtime's own threads, and the futures here work under any executor. Each process, request and

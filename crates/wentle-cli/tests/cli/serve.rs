@@ -87,7 +87,10 @@ fn by_default_it_makes_a_key_stays_on_loopback_and_warns_of_memory() {
     assert!(server.key.len() == 64 && server.address.starts_with("127.0.0.1:"));
     assert_has(&server.greeting, &["files are in memory"]);
     assert_has(&server.run("echo hello"), &[r#""data":"hello\r\n""#]);
-    assert_has(&server.request("GET /system", ""), &["There is no network", "1G of memory"]);
+    assert_has(
+        &server.request("GET /system", ""),
+        &["There is no network", "pip installs only from files", "1G of memory"],
+    );
 }
 
 #[test]

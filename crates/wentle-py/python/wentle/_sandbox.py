@@ -104,7 +104,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             env: Variables for every command.
             commands: Python functions and wasip1 programs, by the names that scripts call them.
             network: What `curl` may reach.
-            python: A wasip1 build of CPython for `python3` to run: its `python.wasm`, or its folder.
+            python: A wasip1 build of CPython to replace the bundled one: its `python.wasm`, or its folder.
             restore: A snapshot to start from. Mounts, commands and limits never come from the file.
                 Changes in a copy-on-write mount return to the one at the same path.
             drop_unmounted_changes: Whether to restore it without the changes whose mounts are missing,

@@ -22,8 +22,8 @@ impl Template {
         let programs = sandbox.files().read_dir("/usr/bin").await?;
         let programs: Vec<_> = programs.iter().map(|entry| entry.name.to_string_lossy()).collect();
         let mut lines = vec![
-            "You have a sandbox with bash 5.2 and GNU-style utilities. It is not Linux: its programs are \
-             WebAssembly, so native executables do not run. There is no root user, package manager or compiler, \
+            "You have a sandbox with bash 5.2 and GNU-style utilities. It imitates Linux, but its programs are \
+             WebAssembly, so native executables do not run. There is no root user, apt or compiler, \
              and nothing can listen on a port."
                 .into(),
             format!("Besides bash's builtins, the programs are: {}.", programs.join(" ")),

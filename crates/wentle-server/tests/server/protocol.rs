@@ -152,7 +152,7 @@ async fn the_prompt_describes_the_real_sandbox() {
 
     let template = "{{ user }}@{{hostname}}:{{home}} {{other}} {{ {{python_version}} {{";
     let server = TestServer::setup().settings(|it| it.system_prompt = Some(template.into())).start().await;
-    assert_eq!(server.get("/system").await.1["prompt"], "user@wentle:/workspace {{other}} {{ none {{");
+    assert_eq!(server.get("/system").await.1["prompt"], "user@wentle:/workspace {{other}} {{ 3.13.5 {{");
 }
 
 #[tokio::test]
