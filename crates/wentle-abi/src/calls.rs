@@ -163,6 +163,11 @@ mod imports {
         pub safe fn sys_tcgetpgrp(fd: i32) -> i32;
         /// As `tcsetpgrp(3)`.
         pub safe fn sys_tcsetpgrp(fd: i32, group: i32) -> i32;
+        /// Makes a terminal that controls no session the controlling one of the session that the caller leads, as
+        /// `TIOCSCTTY` does. Merely opening a terminal never has that effect.
+        pub safe fn sys_tcsetsid(fd: i32) -> i32;
+        /// For a descriptor of `/dev/ptmx`, returns the `N` of the `/dev/pts/N` at its other end.
+        pub safe fn sys_ptsname(fd: i32) -> i32;
 
         /// Waits for the host's next [request](crate::process::session) and returns its length. A request
         /// longer than `capacity` is not copied and stays queued. Returns 0 once the host has closed the

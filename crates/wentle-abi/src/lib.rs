@@ -26,3 +26,6 @@ pub const IMPORT_MODULE: &str = "wentle";
 
 /// The custom section in which a guest module lists its commands, one per line.
 pub const COMMANDS_SECTION: &str = "wentle.commands";
+
+/// What `uname -r` says. Scripts compare it with Linux's versions.
+pub const KERNEL_RELEASE: &str = "6.1.0-wentle";

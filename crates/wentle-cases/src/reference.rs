@@ -30,7 +30,7 @@ const LAUNCHER: &str = r#"
 for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}>&-; done
 set -o pipefail; umask 022; ulimit -d 2097152; exec 4>&2 2>/dev/null
 {
-  setsid env -i --default-signal PATH="$1" HOME=/home/user USER=user LANG=C.UTF-8 \
+  setsid env -i --default-signal PATH="$1" HOME=/home/user USER=user LANG=C.UTF-8 TERM=dumb \
     bash -c "$2" 2>&1 >&3 3>&- 4>&- | cat >&4
 } 3>&1 | cat"#;
 

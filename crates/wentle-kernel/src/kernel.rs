@@ -1,9 +1,10 @@
 //! One sandbox, as the host sees it.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, Weak};
+use std::time::SystemTime;
 
 use async_task::Task;
 use parking_lot::Mutex;
@@ -12,16 +13,18 @@ use wentle_abi::fs::OpenFlags;
 use wentle_abi::tty::WindowSize;
 use wentle_vfs::Vfs;
 
+use crate::devpts::DevPts;
 use crate::file::endpoint::Endpoint;
-use crate::limits::{Budget, Limits, THREADS_PER_PROCESS};
+use crate::limits::{Budget, Charge, Limits, THREADS_PER_PROCESS};
 use crate::lock::Locks;
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
 use crate::process::table::Table;
+use crate::procfs::ProcFs;
 use crate::program::Programs;
 use crate::scheduler::{Scheduler, Share};
 use crate::signal::Sent;
 use crate::temporary::Temporaries;
-use crate::tty::{Master, ProcessGroups, TERMINAL_NAMES};
+use crate::tty::{Master, ProcessGroups};
 use crate::{Pid, Result};
 
 /// A sandbox: files, processes and the limits that they share.
@@ -30,6 +33,7 @@ use crate::{Pid, Result};
 pub struct Kernel {
     /// Tells sandboxes apart in the audit log.
     pub(crate) id: u64,
+    pub(crate) started: SystemTime,
     vfs: Arc<Vfs>,
     pub(crate) programs: Arc<Programs>,
     pub(crate) limits: Limits,
@@ -46,16 +50,30 @@ pub struct Kernel {
     /// The pipes behind the FIFOs that are open, by device and inode.
     fifos: Mutex<HashMap<(u64, u64), Weak<Pipe>>>,
     pipes_made: AtomicU64,
-    terminals_made: AtomicU32,
+    pub(crate) terminals: Arc<DevPts>,
 }
 
 impl Kernel {
     /// A sandbox with no processes.
     pub fn new(scheduler: &Scheduler, vfs: Vfs, programs: Arc<Programs>, limits: Limits) -> Arc<Self> {
+        Arc::new_cyclic(|kernel| Self::assemble(kernel, scheduler, vfs, programs, limits))
+    }
+
+    fn assemble(
+        this: &Weak<Self>,
+        scheduler: &Scheduler,
+        mut vfs: Vfs,
+        programs: Arc<Programs>,
+        limits: Limits,
+    ) -> Self {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        let terminals = Arc::new(DevPts::default());
+        vfs.synthesize(b"/proc", Arc::new(ProcFs(this.clone())));
+        vfs.synthesize(b"/dev/pts", terminals.clone());
         let (vfs, memory) = (Arc::new(vfs), Budget::new(limits.memory));
-        Arc::new(Self {
+        Self {
             id: LAST_ID.fetch_add(1, Relaxed) + 1,
+            started: SystemTime::now(),
             temporaries: Temporaries::new(vfs.clone()),
             locks: Locks::new(vfs.clone(), memory.clone()),
             vfs,
@@ -69,8 +87,8 @@ impl Kernel {
             share: scheduler.share(),
             fifos: Mutex::default(),
             pipes_made: 0.into(),
-            terminals_made: 0.into(),
-        })
+            terminals,
+        }
     }
 
     /// Its number in the audit log.
@@ -119,11 +137,12 @@ impl Kernel {
 
     /// A new pseudo-terminal.
     pub fn terminal(self: &Arc<Self>, size: WindowSize) -> Master {
-        Master::new(
-            Arc::<Self>::downgrade(self),
-            self.terminals_made.fetch_add(1, Relaxed) % TERMINAL_NAMES,
-            size,
-        )
+        self.new_terminal(size, None)
+    }
+
+    /// With a charge, it is a program's own. Without one it is the host's.
+    pub(crate) fn new_terminal(self: &Arc<Self>, size: WindowSize, charge: Option<Charge>) -> Master {
+        self.terminals.add(|number| Master::new(Arc::<Self>::downgrade(self), number, size, charge))
     }
 
     /// Kills every process, and starts no more.

@@ -11,16 +11,17 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Entry points | `start`, `syscall`, `task` |
+//! | Entry points | `start`, `syscall`, `task`, `procfs` |
 //! | The objects that point at one another | `kernel`, `process`, `thread`, `job`, `session`, `program` |
 //! | Descriptors and open files | `fd`, `file`, `lock` |
-//! | State that knows no `Process` | `pipe`, `tty`, `signal`, `futex`, `itimer`, `temporary`, `caller` |
+//! | State that knows no `Process` | `pipe`, `tty`, `devpts`, `signal`, `futex`, `itimer`, `temporary`, `caller` |
 //! | Waiting and accounting | `wait`, `scheduler`, `limits` |
 //!
 //! Locks are taken in this order: process table, job (the later first), descriptor table, file locks, pipe or terminal,
 //! list of threads, scheduler.
 
 mod caller;
+mod devpts;
 mod fd;
 mod file;
 mod futex;
@@ -31,6 +32,7 @@ mod limits;
 mod lock;
 mod pipe;
 mod process;
+mod procfs;
 mod program;
 mod scheduler;
 mod session;
@@ -55,13 +57,13 @@ pub use program::{Ending, Invocation, Program, Programs, Run};
 pub use scheduler::{Scheduler, Timer, yield_now};
 pub use session::Session;
 pub use start::{Start, StartError};
-pub use syscall::exec::executable;
+pub use syscall::exec::{command_path, executable};
 pub use syscall::io::Buffer;
 pub use syscall::poll::Interest;
 pub use syscall::spawn::{Action, NewProcess};
 pub use syscall::thread::NewThread;
 pub use thread::Thread;
-pub use tty::{Echo, Master, TERMINAL_NAMES};
+pub use tty::{Echo, Master};
 pub use wait::{Readiness, Waiter};
 
 /// A descriptor's number, as a guest gives it.

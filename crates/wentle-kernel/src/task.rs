@@ -14,6 +14,7 @@ use crate::job::SleepWatch;
 use crate::limits::Charge;
 use crate::process::Process;
 use crate::process::role::Role;
+use crate::procfs;
 use crate::program::{Ending, Run};
 use crate::scheduler::{Timer, cpu_clock};
 use crate::thread::Thread;
@@ -157,8 +158,8 @@ impl RunningThread {
     fn poll(&mut self) -> Poll<Ending> {
         self.thread.waker.clear_woken();
         let poll = AssertUnwindSafe(|| self.run.as_mut().poll(&mut Context::from_waker(&self.waker)));
-        let ((outcome, used), sleep) =
-            self.thread.observe_sleep(|| cpu_clock::measure(|| catch_unwind(poll)));
+        let poll = || procfs::with_self(self.thread.process().pid, || catch_unwind(poll));
+        let ((outcome, used), sleep) = self.thread.observe_sleep(|| cpu_clock::measure(poll));
         self.thread.add_cpu_time(used);
         self.sleep = sleep;
         outcome.unwrap_or(Poll::Ready(Ending::Exit(WaitStatus::Killed(Signal::ABRT))))

@@ -6,6 +6,8 @@
 //!   └──── Master ◄── transmit ◄─ output ◄── write ─ Slave ── process
 //! ```
 //!
+//! A program that opens `/dev/ptmx` takes the host's place.
+//!
 //! `wentle_tty` turns bytes into bytes. This file adds waiting, job control, the window size and hang-up.
 //! Signals are sent only after the terminal's lock is released, because the process table's comes first.
 
@@ -19,12 +21,13 @@ use wentle_abi::{Errno, Signal};
 use wentle_tty::{LineDiscipline, Read};
 
 use crate::caller::Caller;
+use crate::limits::Charge;
 use crate::scheduler::Timer;
 use crate::wait::{Readiness, WaitList, Waiter};
 use crate::{Pid, Result};
 
-/// How many entries `/dev/pts` has. Terminals share them in turn, since a process can open only its own.
-pub const TERMINAL_NAMES: u32 = 16;
+/// The most that a terminal's queues take, with the room that they grow into.
+pub(crate) const TERMINAL_BYTES: u64 = 160 << 10;
 
 /// The process groups of a terminal's sandbox.
 pub(crate) trait ProcessGroups: Send + Sync {
@@ -39,6 +42,8 @@ pub(crate) struct Tty {
     pub number: u32,
     groups: Weak<dyn ProcessGroups>,
     state: Mutex<State>,
+    /// `None` if the host made it.
+    charge: Option<Charge>,
 }
 
 #[derive(Default)]
@@ -49,6 +54,7 @@ struct State {
     session: Pid,
     foreground: Pid,
     slaves: usize,
+    was_opened: bool,
     hung_up: bool,
     /// Whether a process has ever tried to read, or set the modes.
     demanded: bool,
@@ -58,6 +64,11 @@ struct State {
 }
 
 impl State {
+    /// Whether the last slave has closed. Before the first is opened, one is still to come.
+    fn is_deserted(&self) -> bool {
+        self.slaves == 0 && self.was_opened
+    }
+
     fn record_demand(&mut self) {
         if !std::mem::replace(&mut self.demanded, true) {
             self.master.wake_all();
@@ -78,8 +89,19 @@ impl State {
 
 impl Tty {
     pub fn open(self: &Arc<Self>) -> Slave {
-        self.state.lock().slaves += 1;
+        let mut state = self.state.lock();
+        (state.slaves, state.was_opened) = (state.slaves + 1, true);
         Slave(self.clone())
+    }
+
+    /// Whether the host has its master.
+    pub fn reaches_host(&self) -> bool {
+        self.charge.is_none()
+    }
+
+    /// The session that it controls or last controlled, or 0.
+    pub fn session(&self) -> Pid {
+        self.state.lock().session
     }
 
     /// Makes this the controlling terminal of the session that `leader` leads.
@@ -183,13 +205,18 @@ pub enum Echo {
     Off,
 }
 
-/// The host's side of a terminal. Dropping it hangs up.
+/// The side of a terminal at which its user is. Dropping it hangs up.
 pub struct Master(Arc<Tty>);
 
 impl Master {
-    pub(crate) fn new(groups: Weak<dyn ProcessGroups>, number: u32, size: WindowSize) -> Self {
+    pub(crate) fn new(
+        groups: Weak<dyn ProcessGroups>,
+        number: u32,
+        size: WindowSize,
+        charge: Option<Charge>,
+    ) -> Self {
         let state = State { size, ..State::default() };
-        Self(Arc::new(Tty { number, groups, state: Mutex::new(state) }))
+        Self(Arc::new(Tty { number, groups, state: Mutex::new(state), charge }))
     }
 
     pub(crate) fn tty(&self) -> &Arc<Tty> {
@@ -202,17 +229,17 @@ impl Master {
         let count = state.discipline.transmit(buffer);
         if count > 0 {
             state.notify();
-        } else if state.slaves > 0 && !buffer.is_empty() {
+        } else if !state.is_deserted() && !buffer.is_empty() {
             state.master.add(waiter);
             return Poll::Pending;
         }
         Poll::Ready(count)
     }
 
-    /// Types as many keys as there is room for. `EPIPE` means that no program has the terminal open.
+    /// Types as many keys as there is room for. The host gets `EPIPE` if no program has the terminal open.
     pub fn poll_write(&self, keys: &[u8], echo: Echo, waiter: Waiter) -> Poll<Result<usize>> {
         let mut state = self.0.state.lock();
-        if state.slaves == 0 {
+        if state.slaves == 0 && self.0.reaches_host() {
             return Poll::Ready(Err(Errno::EPIPE));
         }
         let (modes, could_write) = (state.discipline.modes(), state.discipline.can_write());
@@ -233,6 +260,26 @@ impl Master {
         drop(state);
         received.signals.for_each(|signal| self.0.signal_group(foreground, signal));
         Poll::Ready(Ok(received.consumed))
+    }
+
+    /// Ready once [`Self::poll_read`] is.
+    pub(crate) fn poll_output(&self, waiter: Waiter) -> Poll<Readiness> {
+        self.poll_until(LineDiscipline::has_output, waiter)
+    }
+
+    /// Ready once a key would be taken.
+    pub(crate) fn poll_room(&self, waiter: Waiter) -> Poll<Readiness> {
+        self.poll_until(LineDiscipline::can_receive, waiter)
+    }
+
+    fn poll_until(&self, condition: fn(&LineDiscipline) -> bool, waiter: Waiter) -> Poll<Readiness> {
+        let mut state = self.0.state.lock();
+        let (is_met, hung_up) = (condition(&state.discipline), state.is_deserted());
+        if !is_met && !hung_up {
+            state.master.add(waiter);
+            return Poll::Pending;
+        }
+        Poll::Ready(Readiness { bytes: is_met.into(), hung_up })
     }
 
     /// Ready once a process has tried to read, or has set the modes.

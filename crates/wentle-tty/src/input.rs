@@ -54,16 +54,18 @@ impl Input {
     /// Whether another key can be taken. A line that fills the queue still takes keys, each in place of the
     /// one before, or it could be neither ended nor erased.
     pub fn make_room(&mut self, modes: &Modes) -> bool {
+        let has_room = self.has_room(modes);
+        if has_room && self.cells.len() >= CAPACITY {
+            self.erase(self.cells.len() - (CAPACITY - 1));
+        }
+        has_room
+    }
+
+    /// What [`Self::make_room`] would return.
+    pub fn has_room(&self, modes: &Modes) -> bool {
         // Under `PARMRK`, Linux allows for three bytes a key.
         let reserve = if modes.input(PARMRK) { 3 } else { 1 };
-        if self.cells.len() + reserve < CAPACITY {
-            return true;
-        }
-        let overflowing = modes.edits_lines() && !self.has_line();
-        if overflowing {
-            self.erase(self.cells.len().saturating_sub(CAPACITY - 1));
-        }
-        overflowing
+        self.cells.len() + reserve < CAPACITY || modes.edits_lines() && !self.has_line()
     }
 
     pub fn push(&mut self, byte: u8) {

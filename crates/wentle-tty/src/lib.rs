@@ -108,6 +108,11 @@ impl LineDiscipline {
         received
     }
 
+    /// Whether [`Self::receive`] would take anything.
+    pub fn can_receive(&self) -> bool {
+        self.input.has_room(&self.modes)
+    }
+
     /// Moves output to the master, and returns how much.
     pub fn transmit(&mut self, buffer: &mut [u8]) -> usize {
         self.output.transmit(buffer, &self.modes)

@@ -85,7 +85,7 @@ impl Vfs {
     /// Up to `limit` entries whose names sort after `after`, in name order, without `.` and `..`.
     /// Fewer than `limit` means that there are no more. Permission was checked when `dir` was opened.
     pub fn read_dir(&self, dir: &Node, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
-        if dir.is_dir() { dir.ops().read_dir(after, limit) } else { Err(Errno::ENOTDIR) }
+        if dir.is_dir() { self.children(dir, after, limit) } else { Err(Errno::ENOTDIR) }
     }
 }
 

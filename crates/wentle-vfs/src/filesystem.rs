@@ -97,9 +97,9 @@ pub(crate) trait NodeOps: Any + Send + Sync {
         false
     }
 
-    /// Whether this is `/dev/fd`.
-    fn lists_descriptors(&self) -> bool {
-        false
+    /// The [process](crate::FdEntry::process) whose descriptors are this directory's entries.
+    fn descriptors_of(&self) -> Option<u32> {
+        None
     }
 
     // Host folders, and shortcuts for the path resolver.
@@ -147,6 +147,11 @@ pub(crate) trait FileOps: Send + Sync {
 
     fn sync(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// As [`crate::File::held_bytes`].
+    fn held_bytes(&self) -> u64 {
+        0
     }
 
     /// The mode that a host file had when it was opened.

@@ -28,6 +28,8 @@ pub enum Device {
     Random,
     /// `/dev/tty`, the controlling terminal.
     Tty,
+    /// `/dev/ptmx`, which makes a terminal.
+    Ptmx,
     /// `/dev/pts/N`.
     Pts(u32),
 }
@@ -41,6 +43,7 @@ impl Device {
             Self::Full => (1, 7),
             Self::Random => (1, 9),
             Self::Tty => (5, 0),
+            Self::Ptmx => (5, 2),
             Self::Pts(index) => (136, index.into()),
         };
         (minor & !0xff) << 12 | major << 8 | minor & 0xff

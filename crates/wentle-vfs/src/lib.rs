@@ -4,6 +4,7 @@
 //! Vfs              mounts, path resolution, Linux's permission rules and error order
 //!  └ Node, File    handles to a file system, which implements the traits in `filesystem`
 //!     ├ memory     a persistent inode table: the root, over the image's packs, and the upper layer of a `cow` mount
+//!     ├ synthetic  what the kernel makes up: `/proc` and `/dev/pts`
 //!     └ host       a host folder, `ro` or `rw`; also what a `cow` mount reads through
 //! ```
 //!
@@ -29,6 +30,7 @@ mod path;
 mod quota;
 mod resolve;
 mod snapshot;
+mod synthetic;
 mod vfs;
 
 pub use cow::{
@@ -42,8 +44,9 @@ pub use image::{Device, Image, ImageBuilder};
 pub use mount::{MountMode, Original};
 pub use node::{DirEntry, File, Node};
 pub use open::Opened;
-pub use resolve::Lookup;
+pub use resolve::{FdEntry, Lookup};
 pub use snapshot::RestoreError;
+pub use synthetic::{Synthesizer, Synthetic};
 pub use vfs::Vfs;
 
 /// The outcome of a file operation.

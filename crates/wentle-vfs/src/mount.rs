@@ -105,6 +105,11 @@ impl Vfs {
         Ok((fork, originals))
     }
 
+    /// Where the mounts are, in the order in which they were made, and whether each can be changed.
+    pub fn mount_points(&self) -> impl Iterator<Item = (&[u8], bool)> {
+        self.mounts.iter().map(|mount| (&*mount.guest_path, mount.root.ops().is_writable()))
+    }
+
     /// The most bytes that may be added to the tree.
     pub fn disk_limit(&self) -> u64 {
         self.quota.limit()

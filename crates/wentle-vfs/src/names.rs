@@ -151,7 +151,7 @@ impl Vfs {
         place.dir.node.ops().create(place.name, new)
     }
 
-    fn vacant_place<'p>(&self, at: &Node, path: &'p [u8], for_dir: bool) -> Result<Place<'p>> {
+    fn vacant_place<'p>(&'p self, at: &Node, path: &'p [u8], for_dir: bool) -> Result<Place<'p>> {
         let place = self.place(at, path)?;
         if !place.has_plain_name() || place.entry()?.is_some() {
             return Err(Errno::EEXIST);

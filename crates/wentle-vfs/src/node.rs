@@ -158,6 +158,11 @@ impl File {
         self.ops.node()
     }
 
+    /// How much memory it takes while it is open that the disk limit does not count.
+    pub fn held_bytes(&self) -> u64 {
+        self.ops.held_bytes()
+    }
+
     /// The mode that a host file had when it was opened.
     pub(crate) fn mode_on_host(&self) -> Option<u32> {
         self.ops.mode_on_host()

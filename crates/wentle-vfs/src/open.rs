@@ -5,7 +5,7 @@ use wentle_abi::fs::{Access, FileType, OpenFlags};
 
 use crate::node::Found;
 use crate::resolve::{MAX_LINKS, Target, descriptor_named};
-use crate::{Device, File, Node, Result, Vfs, access};
+use crate::{Device, FdEntry, File, Node, Result, Vfs, access};
 
 const OWNER_READ: u32 = 0o400;
 
@@ -21,7 +21,7 @@ pub enum Opened {
     /// One of the image's devices.
     Device(Device, Node),
     /// An entry of `/dev/fd`.
-    Descriptor(u32),
+    Descriptor(FdEntry),
 }
 
 impl Vfs {
@@ -38,7 +38,7 @@ impl Vfs {
         }
         match self.resolve(at, path, !flags.contains(OpenFlags::NOFOLLOW))? {
             Target::Found(found) => open_existing(found, flags),
-            Target::Descriptor(number) => Ok(Opened::Descriptor(number)),
+            Target::Descriptor(entry) => Ok(Opened::Descriptor(entry)),
         }
     }
 
@@ -75,8 +75,8 @@ impl Vfs {
                 return Err(Errno::EISDIR);
             }
             let Some(found) = place.entry()? else {
-                if let Some(number) = descriptor_named(&place.dir.node, place.name) {
-                    return if exclusive { Err(Errno::EEXIST) } else { Ok(Opened::Descriptor(number)) };
+                if let Some(entry) = descriptor_named(&place.dir.node, place.name) {
+                    return if exclusive { Err(Errno::EEXIST) } else { Ok(Opened::Descriptor(entry)) };
                 }
                 place.dir.node.check_writable()?;
                 access::may_create(&place.dir.stat)?;

@@ -19,16 +19,26 @@ pub enum Lookup {
     /// To a file, directory or link.
     Node(Node),
     /// To an entry of `/dev/fd`, which only the kernel can resolve.
-    Descriptor(u32),
+    Descriptor(FdEntry),
+}
+
+/// An entry of `/dev/fd` or of `/proc/PID/fd`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FdEntry {
+    /// Whose descriptor it is, or 0 for the caller's.
+    pub process: u32,
+    /// Its number, which need not be open.
+    pub fd: u32,
 }
 
 pub(crate) enum Target {
     Found(Found),
-    Descriptor(u32),
+    Descriptor(FdEntry),
 }
 
 /// The place that a path names, whether or not anything is there.
 pub(crate) struct Place<'p> {
+    vfs: &'p Vfs,
     pub(crate) dir: Found,
     /// May be `.` or `..`, and is empty for `/`.
     pub(crate) name: &'p [u8],
@@ -43,7 +53,7 @@ impl Place<'_> {
     /// What is there, without following a link or entering a mount.
     pub(crate) fn entry(&self) -> Result<Option<Found>> {
         check_name(self.name)?;
-        self.dir.node.ops().child(self.name)
+        self.vfs.child(&self.dir.node, self.name)
     }
 }
 
@@ -152,9 +162,9 @@ impl Walk<'_> {
             };
         }
         check_name(name)?;
-        let Some(found) = dir.node().ops().child(name)? else {
-            let number = descriptor_named(dir.node(), name).ok_or(Errno::ENOENT)?;
-            return Ok(Step::Target(Target::Descriptor(number)));
+        let Some(found) = self.vfs.child(dir.node(), name)? else {
+            let entry = descriptor_named(dir.node(), name).ok_or(Errno::ENOENT)?;
+            return Ok(Step::Target(Target::Descriptor(entry)));
         };
         if !follow || found.node.file_type() != FileType::Symlink {
             return Ok(self.land_on(found));
@@ -198,10 +208,10 @@ fn check_search(dir: &Stat) -> Result<()> {
     access::check(dir, Access::EXECUTE)
 }
 
-/// The descriptor that `name` stands for, if `dir` is the folder of descriptors.
-pub(crate) fn descriptor_named(dir: &Node, name: &[u8]) -> Option<u32> {
-    let number: u32 = str::from_utf8(name).ok()?.parse().ok()?;
-    (number.to_string().as_bytes() == name && dir.ops().lists_descriptors()).then_some(number)
+/// The descriptor that `name` stands for, if `dir` is a folder of descriptors.
+pub(crate) fn descriptor_named(dir: &Node, name: &[u8]) -> Option<FdEntry> {
+    let fd = str::from_utf8(name).ok()?.parse().ok().filter(|fd: &u32| fd.to_string().as_bytes() == name)?;
+    Some(FdEntry { process: dir.ops().descriptors_of()?, fd })
 }
 
 impl Vfs {
@@ -214,7 +224,7 @@ impl Vfs {
     pub fn lookup_stat(&self, at: &Node, path: &[u8], follow: bool) -> Result<(Lookup, Option<Stat>)> {
         Ok(match self.resolve(at, path, follow)? {
             Target::Found(found) => (Lookup::Node(found.node), Some(found.stat)),
-            Target::Descriptor(number) => (Lookup::Descriptor(number), None),
+            Target::Descriptor(entry) => (Lookup::Descriptor(entry), None),
         })
     }
 
@@ -240,6 +250,21 @@ impl Vfs {
         Ok(if reversed.is_empty() { b"/".to_vec() } else { reversed })
     }
 
+    /// The absolute path, free of links, of the entry to which `path` leads. That need not exist.
+    pub fn real_path(&self, at: &Node, path: &[u8]) -> Result<Vec<u8>> {
+        let (mut at, mut path) = (at.clone(), path.to_vec());
+        for _ in 0..=MAX_LINKS {
+            let place = self.place(&at, &path)?;
+            let Some(link) = place.entry()?.filter(|found| found.node.file_type() == FileType::Symlink)
+            else {
+                let dir = self.path_of(&place.dir.node)?;
+                return Ok([dir.strip_suffix(b"/").unwrap_or(&dir), place.name].join(&b'/'));
+            };
+            (at, path) = (place.dir.node, link.node.ops().read_link()?);
+        }
+        Err(Errno::ELOOP)
+    }
+
     pub(crate) fn resolve(&self, at: &Node, path: &[u8], follow: bool) -> Result<Target> {
         self.walk(|walk| walk.resolve(at, path, follow))
     }
@@ -262,12 +287,12 @@ impl Vfs {
         dir.node().ops().listed_file(name)
     }
 
-    pub(crate) fn place<'p>(&self, at: &Node, path: &'p [u8]) -> Result<Place<'p>> {
+    pub(crate) fn place<'p>(&'p self, at: &Node, path: &'p [u8]) -> Result<Place<'p>> {
         self.walk(|walk| {
             let (dir, name) = walk.reach_parent(at, path)?;
             let dir = dir.examine()?;
             check_search(&dir.stat)?;
-            Ok(Place { dir, name, trailing_slash: path.ends_with(b"/") })
+            Ok(Place { vfs: self, dir, name, trailing_slash: path.ends_with(b"/") })
         })
     }
 

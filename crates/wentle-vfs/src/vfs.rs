@@ -10,6 +10,7 @@ use crate::memory::{Layer, Tree};
 use crate::mount::Mount;
 use crate::quota::{Account, Quota};
 use crate::snapshot::SavedView;
+use crate::synthetic::SyntheticTree;
 use crate::{Image, Node};
 
 /// The file tree of one sandbox.
@@ -19,6 +20,7 @@ pub struct Vfs {
     pub(crate) memory: Arc<Layer>,
     pub(crate) root: Node,
     pub(crate) mounts: Vec<Mount>,
+    pub(crate) synthetic: Vec<SyntheticTree>,
     pub(crate) rules: Rules,
     /// Held while a directory entry is examined and then changed, which makes the two one step.
     pub(crate) names: Mutex<()>,
@@ -43,6 +45,7 @@ impl Vfs {
             root: memory.root(),
             memory,
             mounts: Vec::new(),
+            synthetic: Vec::new(),
             rules: Rules::default(),
             names: Mutex::new(()),
             comparing: Mutex::new(()),

@@ -195,9 +195,8 @@ impl Command {
     }
 
     pub(crate) fn spawn_as(mut self, session: Option<Arc<kernel::Session>>) -> Result<Child> {
-        if self.stdio.contains(&Stdio::Terminal) {
-            self.env.entry("TERM".into()).or_insert_with(|| "xterm-256color".into());
-        }
+        let terminal = if self.stdio.contains(&Stdio::Terminal) { "xterm-256color" } else { "dumb" };
+        self.env.entry("TERM".into()).or_insert_with(|| terminal.into());
         self.env.insert("PWD".into(), self.cwd.components().collect::<PathBuf>().into());
         let (paths, args, env) = (self.paths(), nul_ended(self.args.drain(..))?, self.environment()?);
         let (kernel, cwd, program) =

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wentle_abi::fs::USER_ID;
-use wentle_kernel::{Program, Programs, TERMINAL_NAMES, executable};
+use wentle_kernel::{Program, Programs, command_path, executable};
 use wentle_pack::Pack;
 use wentle_vfs::{Device, Image, ImageBuilder};
 use wentle_wasm::Module;
@@ -28,9 +28,10 @@ const ETC: [(&str, &str); 6] = [
     ("shells", "/bin/sh\n/bin/bash\n"),
 ];
 
-const DEVICES: [(&str, Device); 6] = [
+const DEVICES: [(&str, Device); 7] = [
     ("full", Device::Full),
     ("null", Device::Null),
+    ("ptmx", Device::Ptmx),
     ("random", Device::Random),
     ("tty", Device::Tty),
     ("urandom", Device::Random),
@@ -74,9 +75,7 @@ pub(crate) fn install(
     program: Arc<dyn Program>,
 ) -> ImageBuilder {
     programs.insert(command.into(), program);
-    // Programs that only other programs run are named by their paths.
-    let path = if command.starts_with('/') { command.into() } else { format!("/usr/bin/{command}") };
-    image.file(path, 0o755, ROOT, executable(command))
+    image.file(command_path(command), 0o755, ROOT, executable(command))
 }
 
 /// The variables that a command has unless they are set, in a sandbox that sets `HOME` to `home`.
@@ -92,9 +91,7 @@ pub(crate) fn environment(home: Option<&OsStr>) -> impl Iterator<Item = (OsStrin
 
 fn skeleton() -> ImageBuilder {
     let mut image = Image::builder();
-    for path in
-        ["/dev", "/dev/pts", "/etc", "/home", "/mnt", "/proc", "/proc/self", "/usr", "/usr/bin", "/var"]
-    {
+    for path in ["/dev", "/dev/pts", "/etc", "/home", "/mnt", "/proc", "/usr", "/usr/bin", "/var"] {
         image = image.dir(path, 0o755, ROOT);
     }
     image = image
@@ -106,7 +103,6 @@ fn skeleton() -> ImageBuilder {
         .dir(WORKSPACE, 0o755, USER_ID)
         .symlink("/bin", "usr/bin")
         .descriptors("/dev/fd")
-        .symlink("/proc/self/fd", "/dev/fd")
         .symlink("/dev/stdin", "fd/0")
         .symlink("/dev/stdout", "fd/1")
         .symlink("/dev/stderr", "fd/2");
@@ -115,9 +111,6 @@ fn skeleton() -> ImageBuilder {
     }
     for (name, device) in DEVICES {
         image = image.device(format!("/dev/{name}"), device);
-    }
-    for number in 0..TERMINAL_NAMES {
-        image = image.device(format!("/dev/pts/{number}"), Device::Pts(number));
     }
     image
 }

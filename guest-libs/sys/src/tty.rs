@@ -49,3 +49,8 @@ pub fn foreground(fd: Fd) -> Result<Pid> {
 pub fn set_foreground(fd: Fd, group: Pid) -> Result<()> {
     done(sys_tcsetpgrp(fd, group))
 }
+
+/// Makes a terminal the controlling one of the session that this process leads.
+pub fn set_controlling(fd: Fd) -> Result<()> {
+    done(sys_tcsetsid(fd))
+}

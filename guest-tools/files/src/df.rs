@@ -93,7 +93,7 @@ pub fn df(args: Args) -> Result<u8> {
         return Err(Error::new("no file systems processed"));
     }
     let (names, mut rows) = (parser.operands(), Vec::new());
-    let paths = if names.is_empty() { mount_points() } else { names.iter().map(PathBuf::from).collect() };
+    let paths = if names.is_empty() { mount_points()? } else { names.iter().map(PathBuf::from).collect() };
     let status = command::each(&paths, |path| {
         let room = sys::fs::statfs(file::bytes(path)).map_err(sys::io_error).on(path)?;
         let file = if names.is_empty() { "-".into() } else { path.display().to_string() };
@@ -143,19 +143,24 @@ pub fn mount_point(path: &Path) -> io::Result<PathBuf> {
     Ok(inside.last().unwrap_or(&real).into())
 }
 
-/// The kernel lists no mounts, so they are sought in the top two levels and above the working directory.
-fn mount_points() -> Vec<PathBuf> {
-    let below = |path: &Path| {
-        file::entries(path).unwrap_or_default().into_iter().map(|name| path.join(name)).collect::<Vec<_>>()
-    };
-    let top = below(Path::new("/"));
-    let second = top.iter().flat_map(|path| below(path));
-    let candidates = top.iter().cloned().chain(second).chain([".".into()]);
-    let directories = candidates.filter(|path| !path.starts_with("/dev") && path.is_dir());
-    let mut points: Vec<_> = directories.filter_map(|path| mount_point(&path).ok()).collect();
-    points.sort();
-    points.dedup();
-    points
+fn mount_points() -> Result<Vec<PathBuf>> {
+    const MOUNTS: &str = "/proc/mounts";
+    let table = fs::read(MOUNTS).on(MOUNTS)?;
+    let targets =
+        table.split(|byte| *byte == b'\n').filter_map(|line| line.split(|byte| *byte == b' ').nth(1));
+    Ok(targets.map(|target| command::path(&unescape(target)).into()).collect())
+}
+
+/// Blanks and backslashes are written in octal.
+fn unescape(field: &[u8]) -> Vec<u8> {
+    let mut pieces = field.split(|byte| *byte == b'\\');
+    let mut text = pieces.next().unwrap_or_default().to_vec();
+    for piece in pieces {
+        let (byte, len) = gnu_options::escape::octal(piece).unwrap_or((b'\\', 0));
+        text.push(byte);
+        text.extend(&piece[len..]);
+    }
+    text
 }
 
 fn total(rows: &[Row]) -> Row {

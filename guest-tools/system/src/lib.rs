@@ -2,10 +2,14 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod getconf;
 mod id;
+mod locale;
 mod uname;
 
+pub use getconf::getconf;
 pub use id::{groups, id, logname, whoami};
+pub use locale::locale;
 pub use uname::{arch, hostid, hostname, uname};
 
 use command::{Args, Output, Result};

@@ -1,8 +1,10 @@
 //! `uname`, `arch`, `hostname` and `hostid`.
 
+use command::sys::abi::KERNEL_RELEASE;
 use command::{Args, Error, Output, Result};
 use gnu_options::Options;
 
+const KERNEL: &str = "Linux";
 const SYSTEM: &str = "Wentle";
 const MACHINE: &str = "wasm32";
 const UNKNOWN: &str = "unknown";
@@ -38,7 +40,7 @@ fn host_name() -> String {
 
 /// Describes the system.
 pub fn uname(args: Args) -> Result<u8> {
-    let values = [SYSTEM, &host_name(), env!("CARGO_PKG_VERSION"), "#1", MACHINE, UNKNOWN, UNKNOWN, SYSTEM];
+    let values = [KERNEL, &host_name(), KERNEL_RELEASE, "#1 Wentle", MACHINE, UNKNOWN, UNKNOWN, SYSTEM];
     let (mut parser, mut shown) = (Uname::parser(args), [false; 8]);
     while let Some(option) = parser.next_option()? {
         match option {

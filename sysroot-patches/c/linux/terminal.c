@@ -38,10 +38,9 @@ static long set_size(int fd, const struct winsize *size) {
     return wentle_result(sys_tcsetwinsize(fd, &(struct wentle_window){size->ws_row, size->ws_col}));
 }
 
-static long get_group(int fd, pid_t *out) {
-    long group = wentle_result(sys_tcgetpgrp(fd));
-    if (group < 0) return group;
-    *out = group;
+static long put_number(long number, int *out) {
+    if (number < 0) return number;
+    *out = number;
     return 0;
 }
 
@@ -56,8 +55,12 @@ long linux_ioctl(int fd, int request, void *argument) {
     case TCFLSH: return wentle_result(sys_tcflush(fd, (uintptr_t)argument));
     case TIOCGWINSZ: return get_size(fd, argument);
     case TIOCSWINSZ: return set_size(fd, argument);
-    case TIOCGPGRP: return get_group(fd, argument);
+    case TIOCGPGRP: return put_number(wentle_result(sys_tcgetpgrp(fd)), argument);
     case TIOCSPGRP: return wentle_result(sys_tcsetpgrp(fd, *(pid_t *)argument));
+    case TIOCSCTTY: return wentle_result(sys_tcsetsid(fd));
+    case (int)TIOCGPTN: return put_number(wentle_result(sys_ptsname(fd)), argument);
+    // A new terminal is never locked, so there is nothing to unlock.
+    case TIOCSPTLCK: return put_number(wentle_result(sys_ptsname(fd)), &(int){0});
 
     case FIONREAD: return linux_readable_bytes(fd, argument);
     case FIONBIO: return linux_set_nonblocking(fd, *(int *)argument);

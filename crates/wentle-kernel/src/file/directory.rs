@@ -11,7 +11,7 @@ use std::task::Poll;
 use parking_lot::Mutex;
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, NAME_MAX, Stat};
-use wentle_vfs::{Lookup, Node, Vfs};
+use wentle_vfs::{FdEntry, Lookup, Node, Vfs};
 
 use super::{FileKind, Read, Write};
 use crate::wait::Waiter;
@@ -87,7 +87,7 @@ impl Directory {
             let item =
                 |name: &[u8], ino| DirItem { name: name.to_vec(), ino, file_type: FileType::Directory };
             cursor.ahead.extend([item(b".", own), item(b"..", parent)]);
-            if let Ok(Lookup::Descriptor(_)) = vfs.lookup(node, b"0", false) {
+            if let Ok(Lookup::Descriptor(FdEntry { process: 0, .. })) = vfs.lookup(node, b"0", false) {
                 let item =
                     |fd: Fd| DirItem { name: fd.to_string().into(), ino: 1, file_type: FileType::Symlink };
                 cursor.ahead.extend(open_fds().into_iter().take(BATCH).map(item));

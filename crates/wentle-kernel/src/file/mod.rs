@@ -6,6 +6,7 @@
 pub(crate) mod device;
 pub(crate) mod directory;
 pub(crate) mod endpoint;
+pub(crate) mod multiplexer;
 pub(crate) mod pipe;
 pub(crate) mod regular;
 pub(crate) mod terminal;
@@ -138,20 +139,21 @@ pub(crate) struct Write<'a> {
 /// The device numbers of files that are in no file system, which keep them from looking like any other file.
 #[derive(Clone, Copy)]
 #[repr(u32)]
-enum AnonymousDevice {
-    Devices = u32::MAX - 2,
+pub(crate) enum AnonymousDevice {
+    Processes = u32::MAX - 3,
+    Devices,
     Terminals,
     Pipes,
 }
 
 impl AnonymousDevice {
-    fn stat(self, ino: u64, file_type: FileType, permissions: u32, rdev: u64) -> Stat {
+    pub fn stat(self, ino: u64, file_type: FileType, permissions: u32, rdev: u64) -> Stat {
         let (dev, mode) = (self as u64, file_type as u32 | permissions);
         Stat { dev, ino, rdev, mode, nlink: 1, uid: USER_ID, gid: USER_ID, ..Stat::default() }
     }
 }
 
-/// The link target of a file that is no directory. Only a directory knows its own path.
+/// The link target of a file whose path is not known.
 fn inode_link_target(vfs: &Vfs, node: &Node) -> Result<Vec<u8>> {
     Ok(format!("file:[{}]", vfs.stat(node)?.ino).into())
 }

@@ -17,12 +17,29 @@ use crate::wait::{Readiness, Waiter};
 pub(crate) struct RegularFile {
     file: File,
     offset: Mutex<u64>,
+    /// The directory and the path by which it was opened.
+    name: Option<(Node, Box<[u8]>)>,
     _removal: Option<Removal>,
 }
 
 impl RegularFile {
     pub fn new(file: File, removal: Option<Removal>) -> Self {
-        Self { file, offset: Mutex::new(0), _removal: removal }
+        Self { file, offset: Mutex::new(0), name: None, _removal: removal }
+    }
+
+    pub fn named(file: File, at: Node, path: &[u8]) -> Self {
+        Self { name: Some((at, path.into())), ..Self::new(file, None) }
+    }
+
+    /// Its path, unless it has been moved.
+    fn path(&self, vfs: &Vfs) -> Option<Vec<u8>> {
+        let (at, path) = self.name.as_ref()?;
+        let (path, own) = (vfs.real_path(at, path).ok()?, self.file.stat().ok()?);
+        if own.nlink == 0 {
+            return Some([&path[..], b" (deleted)"].concat());
+        }
+        let there = vfs.lookup_stat(at, &path, false).ok()?.1?;
+        ((there.dev, there.ino) == (own.dev, own.ino)).then_some(path)
     }
 }
 
@@ -36,7 +53,7 @@ impl FileKind for RegularFile {
     }
 
     fn link_target(&self, vfs: &Vfs) -> Result<Vec<u8>> {
-        inode_link_target(vfs, &self.file.node())
+        self.path(vfs).map_or_else(|| inode_link_target(vfs, &self.file.node()), Ok)
     }
 
     fn read(&self, buffer: &mut [u8], read: &mut Read, _: Waiter) -> Poll<Result<usize>> {
@@ -94,6 +111,10 @@ impl FileKind for RegularFile {
 
     fn sync(&self) -> Result<()> {
         self.file.sync()
+    }
+
+    fn extra_bytes(&self) -> u64 {
+        self.file.held_bytes() + self.name.as_ref().map_or(0, |(_, path)| path.len() as u64)
     }
 }
 

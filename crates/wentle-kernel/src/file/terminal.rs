@@ -1,22 +1,34 @@
 //! The programs' side of a terminal, as an open file.
 
+use std::sync::Arc;
 use std::task::Poll;
 
 use wentle_abi::fs::{FileType, OpenFlags, Stat};
-use wentle_vfs::Vfs;
+use wentle_vfs::{Device, Vfs};
 
+use super::multiplexer::MasterFile;
 use super::{AnonymousDevice, FileKind, OpenFile, Read, Write};
 use crate::Result;
-use crate::tty::Slave;
+use crate::tty::{Slave, Tty};
 use crate::wait::{Readiness, Waiter};
-
-/// Linux's major number for `/dev/pts/N`.
-const PTS_MAJOR: u64 = 136;
 
 impl OpenFile {
     /// Whether it is a terminal.
     pub fn is_terminal(&self) -> bool {
-        self.downcast::<Slave>().is_some()
+        self.terminal().is_some()
+    }
+
+    /// The terminal of which it is either side.
+    pub(crate) fn terminal(&self) -> Option<&Arc<Tty>> {
+        let by_master = || Some(self.downcast::<MasterFile>()?.master.tty());
+        self.downcast::<Slave>().map(Slave::tty).or_else(by_master)
+    }
+}
+
+impl Tty {
+    pub fn stat(&self) -> Stat {
+        let (ino, device) = (u64::from(self.number) + 1, Device::Pts(self.number));
+        AnonymousDevice::Terminals.stat(ino, FileType::CharDevice, 0o620, device.number())
     }
 }
 
@@ -26,13 +38,7 @@ impl FileKind for Slave {
     }
 
     fn stat(&self, _: &Vfs) -> Result<Stat> {
-        let number = u64::from(self.tty().number);
-        Ok(AnonymousDevice::Terminals.stat(
-            number + 1,
-            self.file_type(),
-            0o620,
-            PTS_MAJOR << 8 | number & 0xff,
-        ))
+        Ok(self.tty().stat())
     }
 
     fn link_target(&self, _: &Vfs) -> Result<Vec<u8>> {
@@ -60,7 +66,7 @@ impl FileKind for Slave {
     }
 
     fn reaches_host(&self) -> bool {
-        true
+        self.tty().reaches_host()
     }
 
     fn reopen(&self, _: OpenFlags) -> Option<Box<dyn FileKind>> {

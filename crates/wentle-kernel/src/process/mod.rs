@@ -41,8 +41,9 @@ pub struct Process {
     /// The group and the session change only under the process table's lock.
     pub(crate) group: AtomicI32,
     pub(crate) session: AtomicI32,
-    /// The terminal that its job started on. It controls the process only while their sessions match.
-    pub(crate) tty: Option<Arc<Tty>>,
+    /// The terminal that its job started on, or that its session took. It controls the process only while their
+    /// sessions match.
+    pub(crate) tty: Mutex<Option<Arc<Tty>>>,
     pub(crate) fds: Mutex<FdTable>,
     pub(crate) cwd: Mutex<Node>,
     pub(crate) umask: AtomicU32,
@@ -89,7 +90,7 @@ impl Process {
             kernel: kernel.clone(),
             group: parent.map_or(pid, |parent| parent.group()).into(),
             session: parent.map_or(pid, |parent| parent.session()).into(),
-            tty: parent.map_or_else(|| job.terminal(), |parent| parent.tty.clone()),
+            tty: Mutex::new(parent.map_or_else(|| job.terminal(), |parent| parent.tty.lock().clone())),
             fds: Mutex::new(parent.map(|parent| parent.fds.lock().clone()).unwrap_or_default()),
             cwd: Mutex::new(parent.map_or_else(|| kernel.vfs().root(), |parent| parent.cwd.lock().clone())),
             umask: parent.map_or(0o022, |parent| parent.umask.load(Relaxed)).into(),
@@ -138,7 +139,13 @@ impl Process {
 
     /// Whether it is likely to wait for a user most of the time: a session's shell, or a terminal's first process.
     pub fn is_long_lived(&self) -> bool {
-        self.channel.is_some() || (self.tty.is_some() && self.session() == self.pid)
+        self.channel.is_some()
+            || (self.session() == self.pid && self.tty.lock().as_ref().is_some_and(|tty| tty.reaches_host()))
+    }
+
+    /// A zombie counts as one.
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads.lock().all.len().max(1)
     }
 
     pub(crate) fn group(&self) -> Pid {
@@ -194,8 +201,9 @@ impl Process {
     }
 
     /// Its controlling terminal.
-    pub(crate) fn terminal(&self) -> Option<&Arc<Tty>> {
-        self.tty.as_ref().filter(|tty| tty.controls(self.session()))
+    pub(crate) fn terminal(&self) -> Option<Arc<Tty>> {
+        let tty = self.tty.lock().clone();
+        tty.filter(|tty| tty.controls(self.session()))
     }
 
     /// The input of the filter that it is part of.

@@ -27,6 +27,11 @@ pub fn executable(command: &str) -> Vec<u8> {
     [MAGIC, command.as_bytes(), b"\n"].concat()
 }
 
+/// Where the file that runs `command` is. Programs that only other programs run are named by their paths.
+pub fn command_path(command: &str) -> String {
+    if command.starts_with('/') { command.into() } else { format!("/usr/bin/{command}") }
+}
+
 impl Thread {
     /// Replaces its process's program. On success the caller must end with [`Ending::Exec`](crate::Ending::Exec).
     pub fn exec(self: &Arc<Self>, path: &[u8], mut args: Vec<u8>, env: Vec<u8>) -> Result<Run> {

@@ -7,12 +7,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use wentle_abi::Errno;
 use wentle_abi::fs::{AT_FDCWD, Access, AtFlags, FileType, Stat, StatFs, Timestamp, USER_ID};
-use wentle_vfs::{Lookup, Node, Vfs};
+use wentle_vfs::{FdEntry, Lookup, Node, Vfs};
 
 use crate::file::OpenFile;
 use crate::file::directory::{DirItem, Directory};
 use crate::process::Process;
-use crate::{Fd, Result};
+use crate::{Fd, Pid, Result};
 
 /// What a path leads to.
 enum Target {
@@ -46,8 +46,15 @@ impl Process {
         Ok(self.file(at)?.downcast::<Directory>().ok_or(Errno::ENOTDIR)?.node.clone())
     }
 
-    pub(super) fn descriptor_entry(&self, fd: u32) -> Result<Arc<OpenFile>> {
-        self.file(fd as Fd).map_err(|_| Errno::ENOENT)
+    pub(super) fn descriptor_entry(&self, FdEntry { process, fd }: FdEntry) -> Result<Arc<OpenFile>> {
+        let file = match process {
+            0 => self.file(fd as Fd),
+            pid => {
+                let holder = self.kernel.table.lock().get(pid as Pid).cloned();
+                holder.and_then(|holder| holder.file(fd as Fd))
+            }
+        };
+        file.or(Err(Errno::ENOENT))
     }
 
     fn resolve(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<Target> {

@@ -9,11 +9,13 @@ use wentle_vfs::{Device, Node, Opened};
 
 use crate::file::device::DeviceFile;
 use crate::file::directory::Directory;
+use crate::file::multiplexer::MasterFile;
 use crate::file::pipe::PipeFile;
 use crate::file::regular::RegularFile;
 use crate::file::{FileKind, OPEN_FILE_BYTES, OpenFile};
 use crate::process::Process;
 use crate::thread::Thread;
+use crate::tty::TERMINAL_BYTES;
 use crate::wait::Sleep;
 use crate::{Fd, Result};
 
@@ -27,16 +29,22 @@ impl Thread {
             return process.install(process.create_temporary(base, path, flags, mode)?, 0, flags);
         }
         let mut opened = process.vfs().open(&base, path, flags, mode)?;
-        drop(base);
         let kind: Box<dyn FileKind> = loop {
             break match opened {
-                Opened::File(file) => Box::new(RegularFile::new(file, None)),
+                Opened::File(file) => Box::new(RegularFile::named(file, base, path)),
                 Opened::Dir(node) => Box::new(Directory::new(node)),
                 Opened::Fifo(node) => Box::new(self.open_fifo(node, flags).await?),
                 Opened::Device(Device::Tty, _) => Box::new(process.terminal().ok_or(Errno::ENXIO)?.open()),
-                Opened::Device(Device::Pts(number), _) => Box::new(
-                    process.terminal().filter(|tty| tty.number == number).ok_or(Errno::ENXIO)?.open(),
-                ),
+                Opened::Device(Device::Pts(number), _) => {
+                    Box::new(process.kernel.terminals.get(number).ok_or(Errno::ENXIO)?.open())
+                }
+                Opened::Device(Device::Ptmx, node) => {
+                    let charge = Some(process.charge(TERMINAL_BYTES)?);
+                    Box::new(MasterFile {
+                        master: process.kernel.new_terminal(Default::default(), charge),
+                        node,
+                    })
+                }
                 Opened::Device(device, node) => Box::new(DeviceFile::new(device, node)),
                 Opened::Descriptor(fd) => {
                     let file = process.descriptor_entry(fd)?;

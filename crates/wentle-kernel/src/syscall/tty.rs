@@ -5,15 +5,16 @@ use std::sync::Arc;
 use wentle_abi::tty::{TCIFLUSH, TCIOFLUSH, TCOFLUSH, TCSAFLUSH, Termios, WindowSize};
 use wentle_abi::{Errno, Signal};
 
+use crate::file::multiplexer::MasterFile;
 use crate::process::Process;
 use crate::thread::Thread;
-use crate::tty::{Slave, Tty};
+use crate::tty::Tty;
 use crate::wait::Sleep;
 use crate::{Fd, Pid, Result};
 
 impl Process {
     fn tty_of(&self, fd: Fd) -> Result<Arc<Tty>> {
-        let tty = self.file(fd)?.downcast::<Slave>().ok_or(Errno::ENOTTY)?.tty().clone();
+        let tty = self.file(fd)?.terminal().ok_or(Errno::ENOTTY)?.clone();
         if tty.is_hung_up() { Err(Errno::EIO) } else { Ok(tty) }
     }
 
@@ -36,9 +37,31 @@ impl Process {
         self.tty_of(fd).map(|tty| tty.resize(size))
     }
 
-    /// The controlling terminal's foreground group.
+    /// The foreground group of the controlling terminal, or of any by its master.
     pub fn tcgetpgrp(&self, fd: Fd) -> Result<Pid> {
-        Ok(self.controlling_tty_of(fd)?.foreground())
+        let tty = if self.ptsname(fd).is_ok() { self.tty_of(fd) } else { self.controlling_tty_of(fd) };
+        Ok(tty?.foreground())
+    }
+
+    /// Makes a terminal the controlling one of the session that this process leads.
+    pub fn tcsetsid(&self, fd: Fd) -> Result<()> {
+        let (tty, table) = (self.tty_of(fd)?, self.kernel.table.lock());
+        let holder = tty.session();
+        if holder == self.pid {
+            return Ok(());
+        }
+        let is_taken = table.info(holder).is_ok_and(|leader| leader.state != u32::from(b'Z'));
+        if is_taken || self.session() != self.pid || self.terminal().is_some() {
+            return Err(Errno::EPERM);
+        }
+        tty.attach(self.pid);
+        *self.tty.lock() = Some(tty);
+        Ok(())
+    }
+
+    /// The number of the terminal whose master `fd` is.
+    pub fn ptsname(&self, fd: Fd) -> Result<u32> {
+        Ok(self.file(fd)?.downcast::<MasterFile>().ok_or(Errno::ENOTTY)?.master.tty().number)
     }
 }
 

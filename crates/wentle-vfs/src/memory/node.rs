@@ -386,8 +386,8 @@ impl NodeOps for MemoryNode {
         self.with_inode(|inode| Some(matches!(inode.body, Body::Fifo))) == Some(true)
     }
 
-    fn lists_descriptors(&self) -> bool {
-        self.with_inode(|inode| Some(inode.as_dir()?.lists_descriptors)) == Some(true)
+    fn descriptors_of(&self) -> Option<u32> {
+        self.with_inode(|inode| inode.as_dir()?.lists_descriptors.then_some(0))
     }
 
     fn folder(&self) -> Option<&Arc<Folder>> {

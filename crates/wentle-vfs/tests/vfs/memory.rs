@@ -2,7 +2,7 @@
 
 use wentle_abi::Errno;
 use wentle_abi::fs::{KEEP_ID, OpenFlags, Timestamp};
-use wentle_vfs::{Device, Lookup, MountMode, Opened};
+use wentle_vfs::{Device, FdEntry, Lookup, MountMode, Opened};
 
 use crate::support::{CREATE, Host, MIB, Paths, contents, image_builder, sandbox};
 
@@ -36,9 +36,12 @@ fn devices_and_descriptors_are_left_to_the_kernel() {
     let vfs = sandbox(MIB);
     let open = |path: &str, flags| vfs.open(&vfs.root(), path.as_bytes(), flags, 0);
     assert!(matches!(open("/dev/null", CREATE), Ok(Opened::Device(Device::Null, _))));
-    assert!(matches!(open("/dev/stdin", CREATE), Ok(Opened::Descriptor(0))));
-    assert!(matches!(open("/dev/fd/63", OpenFlags::READ), Ok(Opened::Descriptor(63))));
-    assert!(matches!(vfs.lookup(&vfs.root(), b"/dev/stdin", true), Ok(Lookup::Descriptor(0))));
+    assert!(matches!(open("/dev/stdin", CREATE), Ok(Opened::Descriptor(FdEntry { process: 0, fd: 0 }))));
+    assert!(matches!(open("/dev/fd/63", OpenFlags::READ), Ok(Opened::Descriptor(FdEntry { fd: 63, .. }))));
+    assert!(matches!(
+        vfs.lookup(&vfs.root(), b"/dev/stdin", true),
+        Ok(Lookup::Descriptor(FdEntry { fd: 0, .. }))
+    ));
     for path in ["/dev/fd/01", "/dev/fd/+1", "/dev/fd/x", "/tmp/1"] {
         assert_eq!(open(path, OpenFlags::READ).unwrap_err(), Errno::ENOENT, "{path}");
     }

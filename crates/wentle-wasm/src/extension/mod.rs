@@ -77,6 +77,8 @@ imports! {
     tty::sys_tcsetwinsize(fd, size);
     tty::sys_tcgetpgrp(fd);
     tty::sys_tcsetpgrp(fd, group).await;
+    tty::sys_tcsetsid(fd);
+    tty::sys_ptsname(fd);
 }
 
 fn define_direct(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {

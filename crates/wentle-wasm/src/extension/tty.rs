@@ -31,3 +31,11 @@ pub fn sys_tcgetpgrp(call: &mut Call, fd: Fd) -> Result<Pid> {
 pub async fn sys_tcsetpgrp(call: &mut Call<'_>, fd: Fd, group: Pid) -> Result<()> {
     call.thread.tcsetpgrp(fd, group).await
 }
+
+pub fn sys_tcsetsid(call: &mut Call, fd: Fd) -> Result<()> {
+    call.process.tcsetsid(fd)
+}
+
+pub fn sys_ptsname(call: &mut Call, fd: Fd) -> Result<i32> {
+    Ok(call.process.ptsname(fd)? as i32)
+}

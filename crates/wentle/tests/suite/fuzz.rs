@@ -30,7 +30,7 @@ const EDGES: [i64; 14] = [
     i64::MIN,
 ];
 
-const PATHS: [&str; 12] = [
+const PATHS: [&str; 16] = [
     "",
     ".",
     "..",
@@ -41,6 +41,10 @@ const PATHS: [&str; 12] = [
     "/tmp/../dev/fd/1",
     "/dev/zero",
     "/dev/tty",
+    "/dev/ptmx",
+    "/dev/pts/0",
+    "/proc/self/fd/3",
+    "/proc/self/environ",
     "/usr/bin/guest",
     "\0",
 ];

@@ -16,6 +16,7 @@ mod network;
 mod nwritten;
 mod owner;
 mod programs;
+mod pseudo_terminals;
 mod remove_on_close;
 mod sessions;
 mod signals;

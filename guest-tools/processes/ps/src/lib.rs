@@ -1,18 +1,22 @@
-//! `ps`, `pgrep` and `pkill`.
+//! `ps`, `pgrep`, `pkill`, `free` and `uptime`.
 
 #![cfg(target_arch = "wasm32")]
 
 mod columns;
+mod free;
 mod pgrep;
 mod ps;
+mod uptime;
 
+pub use free::free;
 pub use pgrep::{pgrep, pkill};
 pub use ps::main as ps;
+pub use uptime::uptime;
 
 use accounts::USERS;
 use command::sys::abi::fs::USER_ID;
 use command::sys::process::{self, ProcessInfo};
-use command::{Error, Result};
+use command::{Context, Error, Result};
 
 /// Linux keeps this much of a command's name.
 const NAME_LEN: usize = 15;
@@ -47,6 +51,11 @@ impl Process {
     fn terminal(&self) -> String {
         if self.info.terminal < 0 { "?".into() } else { format!("pts/{}", self.info.terminal) }
     }
+}
+
+fn read_proc(name: &str) -> Result<String> {
+    let path = format!("/proc/{name}");
+    std::fs::read_to_string(&path).on(&path)
 }
 
 /// The items of a list that is separated by commas or spaces.

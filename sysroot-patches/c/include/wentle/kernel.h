@@ -138,6 +138,8 @@ int WENTLE_CALL(sys_tcgetwinsize)(int fd, struct wentle_window *);
 int WENTLE_CALL(sys_tcsetwinsize)(int fd, const struct wentle_window *);
 int WENTLE_CALL(sys_tcgetpgrp)(int fd);
 int WENTLE_CALL(sys_tcsetpgrp)(int fd, int group);
+int WENTLE_CALL(sys_tcsetsid)(int fd);
+int WENTLE_CALL(sys_ptsname)(int fd);
 int WENTLE_CALL(sys_tcflush)(int fd, uint32_t queue);
 
 // Starts a program in a new process, for callers that need actions which `posix_spawn` lacks.

@@ -1,0 +1,82 @@
+//! The files in `/proc/PID`.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, UNIX_EPOCH};
+
+use wentle_abi::Errno;
+use wentle_abi::fs::FileType::{Directory, Regular, Symlink};
+use wentle_abi::fs::USER_ID;
+use wentle_abi::process::ProcessInfo;
+use wentle_vfs::Device;
+
+use super::{NANOS_PER_TICK, Row, line, system};
+use crate::process::Process;
+use crate::{Result, command_path};
+
+pub(super) const FILES: &[Row<Process>] = &[
+    ("cmdline", Regular, |process| Ok(process.invocation().args.clone())),
+    ("comm", Regular, |process| line(name(process))),
+    ("cwd", Symlink, Process::getcwd),
+    ("environ", Regular, |process| Ok(process.invocation().env.clone())),
+    ("exe", Symlink, |process| {
+        Ok(command_path(&String::from_utf8_lossy(&process.invocation().command)).into())
+    }),
+    ("fd", Directory, |_| Err(Errno::EISDIR)),
+    ("mounts", Regular, |process| system::mounts(&process.kernel)),
+    ("root", Symlink, |_| Ok("/".into())),
+    ("stat", Regular, stat),
+    ("statm", Regular, |process| line(format_args!("{0} {0} 0 0 0 {0} 0", pages(&process.info(0)?)))),
+    ("status", Regular, status),
+];
+
+/// Linux keeps this much of a command's name.
+const NAME_LEN: usize = 15;
+
+/// How many numbers `stat` has after the resident size, none of which means anything here.
+const UNUSED_FIELDS: usize = 28;
+
+fn name(process: &Process) -> String {
+    let invocation = process.invocation();
+    let name = invocation.command.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+    String::from_utf8_lossy(&name[..name.len().min(NAME_LEN)]).into()
+}
+
+fn pages(info: &ProcessInfo) -> u64 {
+    info.memory / 4096
+}
+
+fn stat(process: &Process) -> Result<Vec<u8>> {
+    let info @ ProcessInfo { pid, parent, group, session, memory, .. } = process.info(0)?;
+    let (name, state, pages) = (name(process), char::from(info.state as u8), pages(&info));
+    let (device, foreground) =
+        process.terminal().map_or((0, -1), |tty| (Device::Pts(tty.number).number(), tty.foreground()));
+    let started = (UNIX_EPOCH + Duration::from_nanos(info.started)).duration_since(process.kernel.started);
+    let [cpu, children_cpu, started] =
+        [info.cpu, info.children_cpu, started.unwrap_or_default().as_nanos() as u64]
+            .map(|it| it / NANOS_PER_TICK);
+    let (threads, unused) = (process.thread_count(), " 0".repeat(UNUSED_FIELDS));
+    line(format_args!(
+        "{pid} ({name}) {state} {parent} {group} {session} {device} {foreground} 0 0 0 0 0 \
+         {cpu} 0 {children_cpu} 0 20 0 {threads} 0 {started} {memory} {pages}{unused}"
+    ))
+}
+
+fn status(process: &Process) -> Result<Vec<u8>> {
+    let ProcessInfo { pid, parent, state, memory, .. } = process.info(0)?;
+    let state = match state as u8 {
+        b'R' => "R (running)",
+        b'T' => "T (stopped)",
+        b'Z' => "Z (zombie)",
+        _ => "S (sleeping)",
+    };
+    let (name, umask, threads) = (name(process), process.umask.load(Relaxed), process.thread_count());
+    let ids = format!("\t{USER_ID}").repeat(4);
+    // Linear memory never shrinks, and all of it is charged.
+    let sizes =
+        ["VmPeak", "VmSize", "VmHWM", "VmRSS"].map(|field| format!("{field}:\t{:8} kB\n", memory / 1024));
+    line(format_args!(
+        "Name:\t{name}\nUmask:\t{umask:04o}\nState:\t{state}\nTgid:\t{pid}\nPid:\t{pid}\nPPid:\t{parent}\nTracerPid:\t0\n\
+         Uid:{ids}\nGid:{ids}\n{}Threads:\t{threads}",
+        sizes.concat()
+    ))
+}
