@@ -19,7 +19,7 @@ INSTALLED = ["pip", "pytest", "pluggy", "iniconfig", "packaging", "pygments"]
 WHEELS = ["pip", "setuptools", "wheel", "pytest", "pluggy", "iniconfig", "packaging", "pygments"]
 SCRIPTS = {
     ("pip", "pip3", "pip3.13"): ("pip._internal.cli.main", "main"),
-    ("pytest", "py.test"): ("pytest", "console_main"),
+    ("pytest", "py.test"): ("_pytest.config", "_console_main"),
     ("pydoc3",): ("pydoc", "cli"),
 }
 LICENCES = {
