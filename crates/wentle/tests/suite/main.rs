@@ -17,6 +17,8 @@ mod nwritten;
 mod owner;
 mod programs;
 mod pseudo_terminals;
+#[cfg(feature = "python")]
+mod python;
 mod remove_on_close;
 mod sessions;
 mod signals;

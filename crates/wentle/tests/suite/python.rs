@@ -1,0 +1,76 @@
+//! Where the bundled Python meets a sandbox's files.
+
+use std::fs;
+use std::path::Path;
+
+use wentle::{ApplyOptions, MountMode};
+
+use crate::{builder, sandbox, stdout};
+
+/// Makes `/tmp/tool-1-py3-none-any.whl`, which has the command `tool`.
+const MAKE_WHEEL: &str = r#"(cd "$(mktemp -d)"; mkdir tool-1.dist-info; cd tool-1.dist-info
+    printf 'Metadata-Version: 2.1\nName: tool\nVersion: 1\n' > METADATA
+    printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' > WHEEL
+    printf '[console_scripts]\ntool = tool:main\n' > entry_points.txt; touch RECORD; cd ..
+    echo 'def main(): print(__file__)' > tool.py; zip -qr /tmp/tool-1-py3-none-any.whl .)"#;
+
+#[tokio::test]
+async fn the_library_counts_against_nothing() {
+    let sandbox = builder().disk(0).build().unwrap();
+    let script = "for name in python python3 python3.13; do $name -c 'import json; print(json.__file__)'; done | uniq -c";
+    assert_eq!(stdout(&sandbox, script).await.trim(), "3 /usr/lib/python3.13/json/__init__.py");
+    assert_eq!(sandbox.disk_used(), 0);
+}
+
+#[tokio::test]
+async fn an_environment_is_made_in_every_kind_of_place() {
+    let script = "python3 -m venv --without-pip env; env/bin/python -c 'import sys; print(sys.executable, sys.prefix)'";
+    let folders = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    for place in [
+        builder(),
+        builder().mount(folders[0].path(), "/workspace", MountMode::ReadWrite),
+        builder().mount(folders[1].path(), "/workspace", MountMode::CopyOnWrite),
+        builder().volume(folders[2].path(), "/workspace"),
+    ] {
+        assert_eq!(
+            stdout(&place.build().unwrap(), script).await,
+            "/workspace/env/bin/python /workspace/env\n"
+        );
+    }
+    let link = fs::read_link(folders[0].path().join("env/bin/python3")).unwrap();
+    assert_eq!(link, Path::new("wentle:/usr/bin/python3"));
+}
+
+#[tokio::test]
+async fn what_pip_installs_for_the_user_is_on_the_path() {
+    let home = tempfile::tempdir().unwrap();
+    let start = || builder().volume(home.path(), "/home/user").build().unwrap();
+    stdout(&start(), &format!("{MAKE_WHEEL}; pip install -qq /tmp/*.whl")).await;
+    assert_eq!(stdout(&start(), "tool").await, "/home/user/.local/lib/python3.13/site-packages/tool.py\n");
+}
+
+#[tokio::test]
+async fn a_test_run_leaves_only_the_work_in_a_patch() {
+    let folder = tempfile::tempdir().unwrap();
+    let sandbox = builder().mount(folder.path(), "/workspace", MountMode::CopyOnWrite).build().unwrap();
+    let script = "echo 'def test(): pass' > test_a.py; python3 -m venv --without-pip .venv; python3 -m pytest -q; ls -A";
+    assert!(stdout(&sandbox, script).await.ends_with(".pytest_cache\n.venv\n__pycache__\ntest_a.py\n"));
+    let (_, report) = sandbox.write_patch(Vec::new()).await.unwrap();
+    let generated = Vec::from_iter(report.generated.iter().map(|change| change.path.to_str().unwrap()));
+    assert_eq!(generated, ["/workspace/.pytest_cache", "/workspace/.venv"]);
+    sandbox.apply_changes(ApplyOptions::default()).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(fs::read_dir(folder.path()).unwrap().map(|it| it.unwrap().file_name())),
+        ["test_a.py"]
+    );
+}
+
+#[tokio::test]
+async fn a_terminal_is_opened_and_named() {
+    let script = r#"python3 -c '
+import os, select
+master, slave = os.openpty()
+os.write(slave, b"line\n")
+print(os.ttyname(slave), select.select([master], [master], [])[:2] == ([master], [master]), os.read(master, 99))'"#;
+    assert_eq!(stdout(&sandbox(), script).await, "/dev/pts/0 True b'line\\r\\n'\n");
+}
