@@ -21,6 +21,7 @@ mod imports {
     use crate::fs::{Stat, StatFs, Timestamp};
     use crate::lock::FileLock;
     use crate::process::{Exec, Fork, ProcessInfo, Rlimit, Timer};
+    use crate::socket::{Address, Message, SocketInfo};
     use crate::tty::{Termios, WindowSize};
 
     // Every name has a prefix so that the linker cannot confuse it with libc's function of that name.
@@ -168,6 +169,37 @@ mod imports {
         pub safe fn sys_tcsetsid(fd: i32) -> i32;
         /// For a descriptor of `/dev/ptmx`, returns the `N` of the `/dev/pts/N` at its other end.
         pub safe fn sys_ptsname(fd: i32) -> i32;
+
+        /// Makes a socket of a [`Family`](crate::socket::Family) and a [`Kind`](crate::socket::Kind). Here and in the
+        /// next two calls, `flags` may hold `CLOEXEC` and `NONBLOCK`. WASI's `sock_shutdown` shuts it down.
+        pub safe fn sys_socket(family: u32, kind: u32, protocol: u32, flags: u32) -> i32;
+        /// Makes two Unix sockets that are connected to each other.
+        pub fn sys_socket_pair(kind: u32, flags: u32, fds: *mut [i32; 2]) -> i32;
+        /// As `accept4(2)`. [`sys_socket_info`] gives the peer's address.
+        pub safe fn sys_accept(fd: i32, flags: u32) -> i32;
+        /// As `bind(2)`.
+        pub fn sys_bind(fd: i32, address: *const Address) -> i32;
+        /// As `listen(2)`.
+        pub safe fn sys_listen(fd: i32, backlog: i32) -> i32;
+        /// As `connect(2)`. An address outside the sandbox gives `ENETUNREACH` unless it is granted; then the host is at
+        /// the other end, and [expects HTTP](crate::http).
+        pub fn sys_connect(fd: i32, address: *const Address) -> i32;
+        /// As `sendmsg(2)`. Passing a socket to itself, or one that has descriptors waiting in it, gives `ELOOP`.
+        pub fn sys_send(fd: i32, message: *const Message) -> i32;
+        /// As `recvmsg(2)`.
+        pub fn sys_receive(fd: i32, message: *mut Message) -> i32;
+        /// Reads an [option](crate::socket::option).
+        pub fn sys_socket_option(fd: i32, level: u32, name: u32, value: *mut i64) -> i32;
+        /// Sets an [option](crate::socket::option).
+        pub safe fn sys_set_socket_option(fd: i32, level: u32, name: u32, value: i64) -> i32;
+        /// Describes a socket. After `poll_oneoff` reports a hangup, this has the exact events.
+        pub fn sys_socket_info(fd: i32, info: *mut SocketInfo) -> i32;
+        /// Describes the sandbox's socket with the lowest id above `id` and returns 1, or returns 0.
+        pub fn sys_next_socket(id: u64, info: *mut SocketInfo) -> i32;
+        /// Gives a granted host an IPv4 address, which means something only in this sandbox. `ENOENT` for any other.
+        pub fn sys_resolve(name: *const u8, len: usize, address: *mut [u8; 4]) -> i32;
+        /// Writes as much as fits of the name that [`sys_resolve`] gave an address; returns the full length.
+        pub fn sys_host_name(address: *const [u8; 4], buffer: *mut u8, capacity: usize) -> i32;
 
         /// Waits for the host's next [request](crate::process::session) and returns its length. A request
         /// longer than `capacity` is not copied and stays queued. Returns 0 once the host has closed the

@@ -1,4 +1,8 @@
-//! How a guest makes an HTTP request: it runs [`PROGRAM`], a program of the host's, once for each.
+//! The two ways in which a guest makes an HTTP request.
+//!
+//! # By a program
+//!
+//! It runs [`PROGRAM`], a program of the host's, once for each.
 //!
 //! | | Holds |
 //! |---|---|
@@ -11,6 +15,19 @@
 //! The first line is the peer's address and port, and then the microseconds until its name was resolved, until the
 //! connection was made and until TLS was set up, all parted by spaces. The host follows no redirect, so each hop is a
 //! request that is checked like the first.
+//!
+//! # On a socket
+//!
+//! It connects to a granted host and speaks plain HTTP/1.1. If a request is refused or cannot be made, the host sends
+//! `wentle: `, the cause and an empty line in place of a response, and closes.
+//!
+//! For `https`, the guest first sends [`TLS_GREETING`], then `verify` or `insecure`, then the server's name if it has one,
+//! all parted by spaces, and `\r\n\r\n`. The host sets up TLS with the server and answers with a line: the greeting,
+//! and then either 0, the version and the cipher suite, or a [`Failure`] and the cause. This is not a socket option, since a
+//! TLS library is often given buffers and never sees the socket.
+
+/// Starts the request for TLS and its answer. No HTTP message starts with a NUL.
+pub const TLS_GREETING: &str = "\0wentle-tls";
 
 /// The program's path. It exists only in a sandbox that was granted a network.
 pub const PROGRAM: &str = "/usr/lib/wentle/http";

@@ -16,6 +16,7 @@ pub mod lock;
 pub mod process;
 pub mod python;
 mod signal;
+pub mod socket;
 pub mod tty;
 
 pub use errno::Errno;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::SystemTime;
 
 use async_task::Task;
@@ -18,11 +18,13 @@ use crate::file::endpoint::Endpoint;
 use crate::limits::{Budget, Charge, Limits, THREADS_PER_PROCESS};
 use crate::lock::Locks;
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
+use crate::process::Process;
 use crate::process::table::Table;
 use crate::procfs::ProcFs;
 use crate::program::Programs;
 use crate::scheduler::{Scheduler, Share};
 use crate::signal::Sent;
+use crate::socket::{self, Egress};
 use crate::temporary::Temporaries;
 use crate::tty::{Master, ProcessGroups};
 use crate::{Pid, Result};
@@ -49,6 +51,8 @@ pub struct Kernel {
     pub(crate) locks: Arc<Locks>,
     /// The pipes behind the FIFOs that are open, by device and inode.
     fifos: Mutex<HashMap<(u64, u64), Weak<Pipe>>>,
+    pub(crate) sockets: OnceLock<Arc<Mutex<socket::Table>>>,
+    pub(crate) egress: OnceLock<Arc<dyn Egress>>,
     pipes_made: AtomicU64,
     pub(crate) terminals: Arc<DevPts>,
 }
@@ -86,6 +90,8 @@ impl Kernel {
             table: Mutex::default(),
             share: scheduler.share(),
             fifos: Mutex::default(),
+            sockets: OnceLock::new(),
+            egress: OnceLock::new(),
             pipes_made: 0.into(),
             terminals,
         }
@@ -109,6 +115,11 @@ impl Kernel {
     /// How many processes it has.
     pub fn process_count(&self) -> usize {
         self.processes.used() as usize
+    }
+
+    /// One of its processes, which may have ended and not yet been waited for.
+    pub fn process(&self, pid: Pid) -> Option<Arc<Process>> {
+        self.table.lock().get(pid).ok().cloned()
     }
 
     /// The bytes of memory charged to it.
@@ -145,6 +156,11 @@ impl Kernel {
         self.terminals.add(|number| Master::new(Arc::<Self>::downgrade(self), number, size, charge))
     }
 
+    /// Gives its sockets a way out. Only the first call counts.
+    pub fn set_egress(&self, egress: Arc<dyn Egress>) {
+        self.egress.get_or_init(|| egress);
+    }
+
     /// Kills every process, and starts no more.
     pub fn shut_down(&self) {
         self.table.lock().close();
@@ -162,6 +178,10 @@ impl Kernel {
             table.deliver(&process, signal);
         }
         Ok(())
+    }
+
+    pub(crate) fn sockets(&self) -> &Arc<Mutex<socket::Table>> {
+        self.sockets.get_or_init(|| socket::Table::new(self.memory.clone()))
     }
 
     pub(crate) fn next_inode(&self) -> u64 {

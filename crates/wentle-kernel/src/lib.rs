@@ -4,7 +4,7 @@
 //! [`Job`], which is a process and all that descends from it. A system call is a method of [`Thread`] if it can block
 //! or replaces the thread's program, and otherwise of [`Process`].
 //!
-//! Pipes and terminals are synchronous state machines that return `Pending` and remember whom to wake.
+//! Pipes, sockets and terminals are synchronous state machines that return `Pending` and remember whom to wake.
 //! `Thread::block` is the one place where that becomes an interruptible sleep.
 //!
 //! Each layer uses only those below it:
@@ -13,12 +13,12 @@
 //! |---|---|
 //! | Entry points | `start`, `syscall`, `task`, `procfs` |
 //! | The objects that point at one another | `kernel`, `process`, `thread`, `job`, `session`, `program` |
-//! | Descriptors and open files | `fd`, `file`, `lock` |
+//! | Descriptors and open files | `fd`, `file`, `lock`, `socket` |
 //! | State that knows no `Process` | `pipe`, `tty`, `devpts`, `signal`, `futex`, `itimer`, `temporary`, `caller` |
 //! | Waiting and accounting | `wait`, `scheduler`, `limits` |
 //!
-//! Locks are taken in this order: process table, job (the later first), descriptor table, file locks, pipe or terminal,
-//! list of threads, scheduler.
+//! Locks are taken in this order: process table, job (the later first), descriptor table, file locks, pipe or
+//! terminal or sockets, list of threads, scheduler.
 
 mod caller;
 mod devpts;
@@ -37,6 +37,7 @@ mod program;
 mod scheduler;
 mod session;
 mod signal;
+mod socket;
 mod start;
 mod syscall;
 mod task;
@@ -56,9 +57,11 @@ pub use process::Process;
 pub use program::{Ending, Invocation, Program, Programs, Run};
 pub use scheduler::{Scheduler, Timer, yield_now};
 pub use session::Session;
+pub use socket::{Egress, Listener, Outbound, Stream};
 pub use start::{Start, StartError};
 pub use syscall::exec::{command_path, executable};
 pub use syscall::io::Buffer;
+pub use syscall::message::Received;
 pub use syscall::poll::Interest;
 pub use syscall::spawn::{Action, NewProcess};
 pub use syscall::thread::NewThread;

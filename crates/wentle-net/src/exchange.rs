@@ -14,6 +14,7 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio_util::io::ReaderStream;
 use wentle_abi::http::Failure;
 
+use crate::audit::Progress;
 use crate::connect::Connection;
 use crate::head::{self, MAX_HEAD};
 use crate::request::{Body, Request};
@@ -22,15 +23,18 @@ use crate::{Error, Result};
 /// How much of the request's body is read at once.
 const CHUNK: usize = 64 << 10;
 
-/// How far a response has come.
-#[derive(Default)]
-pub struct Progress {
-    pub status: Option<u16>,
-    pub received: u64,
+/// The settings of every connection to a server.
+pub fn client() -> http1::Builder {
+    let mut builder = http1::Builder::new();
+    builder.title_case_headers(true).max_buf_size(MAX_HEAD).max_headers(500);
+    builder
+        .allow_obsolete_multiline_headers_in_responses(true)
+        .allow_spaces_after_header_name_in_responses(true);
+    builder
 }
 
 pub async fn exchange(
-    connection: Connection,
+    connection: Connection<impl AsyncRead + AsyncWrite + Unpin>,
     request: Request,
     input: impl AsyncRead + Send + 'static,
     mut output: impl AsyncWrite + Unpin,
@@ -40,16 +44,9 @@ pub async fn exchange(
         Body::Absent => Empty::new().map_err(io::Error::other).boxed_unsync(),
         _ => StreamBody::new(ReaderStream::with_capacity(input, CHUNK).map_ok(Frame::data)).boxed_unsync(),
     };
-    let mut outgoing = hyper::Request::new(body);
-    *outgoing.method_mut() = request.method;
-    *outgoing.uri_mut() = request.target.into();
-    *outgoing.headers_mut() = request.headers;
-
+    let outgoing = request.into_http(body);
     let (stream, recording) = head::record(connection.stream);
-    let mut builder = http1::Builder::new();
-    builder.title_case_headers(true).allow_obsolete_multiline_headers_in_responses(true);
-    builder.max_buf_size(MAX_HEAD).max_headers(500);
-    let (mut sender, driver) = builder.handshake(TokioIo::new(stream)).await.map_err(|it| broken(&it))?;
+    let (mut sender, driver) = client().handshake(TokioIo::new(stream)).await.map_err(|it| broken(&it))?;
 
     let receive = async {
         let mut write =
@@ -75,7 +72,7 @@ pub async fn exchange(
     }
 }
 
-fn no_response(error: &hyper::Error, received: &[u8]) -> Error {
+pub fn no_response(error: &hyper::Error, received: &[u8]) -> Error {
     let start = &received[..received.len().min(5)];
     if !b"HTTP/".starts_with(start) {
         Error::new(Failure::Protocol, "Received HTTP/0.9 when not allowed")
@@ -88,7 +85,7 @@ fn no_response(error: &hyper::Error, received: &[u8]) -> Error {
     }
 }
 
-fn broken(error: &hyper::Error) -> Error {
+pub fn broken(error: &hyper::Error) -> Error {
     let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
     match cause {
         _ if error.is_user() => Error::new(Failure::Read, format!("Failed to send the body: {error}")),

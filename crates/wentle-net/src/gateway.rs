@@ -1,15 +1,17 @@
-//! The program through which one sandbox makes its requests.
+//! One sandbox's way out, and the program through which `curl` makes its requests.
 
 use std::ffi::OsString;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use wentle_abi::http::Failure;
 
-use crate::connect::connect;
-use crate::exchange::{Progress, exchange};
+use crate::audit::{Audit, Caller};
+use crate::connect::{CONNECT_TIMEOUT, connect, connect_inside, timed_out, within};
+use crate::exchange::exchange;
+use crate::origin::Origin;
 use crate::request::Request;
 use crate::{Error, Policy, Result};
 
@@ -19,107 +21,97 @@ pub const BUFFER_BYTES: u64 = 768 << 10;
 /// How many requests may use the host's sockets and resolver at once. The rest wait.
 const MAX_REQUESTS: usize = 16;
 
-/// curl's default.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(300);
+/// How many of the host's sockets are kept open between requests. The rest are closed.
+const MAX_IDLE: usize = 16;
 
 /// Makes one sandbox's HTTP requests.
 pub struct Gateway {
-    policy: Policy,
+    pub(crate) policy: Policy,
     turns: Arc<Semaphore>,
-}
-
-/// Who makes a request, for the audit event.
-#[derive(Clone, Copy)]
-pub struct Caller {
-    /// The sandbox's id.
-    pub sandbox: u64,
-    /// The process that runs the gateway's program.
-    pub pid: i32,
-}
-
-/// Logs a request when it ends, however it ends: killing its process drops this too.
-struct Audit {
-    caller: Caller,
-    method: String,
-    url: String,
-    start: Instant,
-    progress: Progress,
-    error: Option<String>,
-}
-
-impl Drop for Audit {
-    fn drop(&mut self) {
-        tracing::info!(
-            target: "wentle::audit",
-            sandbox = self.caller.sandbox,
-            pid = self.caller.pid,
-            method = self.method,
-            url = self.url,
-            status = self.progress.status,
-            bytes = self.progress.received,
-            elapsed = ?self.start.elapsed(),
-            error = self.error,
-            "request",
-        );
-    }
+    pub(crate) idle_places: Arc<Semaphore>,
 }
 
 impl Gateway {
     /// A gateway that allows what `policy` grants.
     pub fn new(policy: Policy) -> Self {
-        Self { policy, turns: Arc::new(Semaphore::new(MAX_REQUESTS)) }
+        Self {
+            policy,
+            turns: Semaphore::new(MAX_REQUESTS).into(),
+            idle_places: Semaphore::new(MAX_IDLE).into(),
+        }
+    }
+
+    /// Whether any origin of the host with this name is granted.
+    pub fn knows(&self, name: &str) -> bool {
+        self.policy.knows(name)
+    }
+
+    /// Whether a port of a host is granted, for either scheme.
+    pub fn grants(&self, host: &str, port: u16) -> bool {
+        self.policy.granted_origin(host, port).is_some()
     }
 
     /// Makes the request that `args` describe, as [`wentle_abi::http`] lays down. It needs tokio's context.
     ///
+    /// `inside` connects to a listener in the sandbox, at any address if it is given none. That comes first, and needs no grant.
+    ///
     /// # Cancel safety
     /// Dropping the future closes the connection.
-    pub async fn run(
+    pub async fn run<S: AsyncRead + AsyncWrite + Unpin>(
         &self,
         caller: Caller,
         args: &[OsString],
+        inside: impl FnOnce(Option<IpAddr>, u16) -> Option<(S, SocketAddr)>,
         input: impl AsyncRead + Send + 'static,
         output: impl AsyncWrite + Unpin,
     ) -> std::result::Result<(), (Failure, String)> {
         let mut request = Request::parse(args).map_err(|error| (error.failure, error.message))?;
-        let mut audit = Audit {
-            caller,
-            method: request.method.to_string(),
-            url: format!("{}{}", request.origin, request.target),
-            start: Instant::now(),
-            progress: Progress::default(),
-            error: Some("killed".into()),
-        };
-        let timeout = request.timeout;
+        let mut audit = Audit::new(caller, request.method.as_str(), &request.origin, request.target.as_str());
+        let (origin, insecure, timeout) = (request.origin.clone(), request.insecure, request.timeout);
+        let connect_timeout = request.connect_timeout.unwrap_or(CONNECT_TIMEOUT);
+        let too_slow = || timed_out("Connection", connect_timeout, "");
         let work = async {
+            if origin.host.is_local() {
+                if let Some((stream, peer)) = inside(origin.host.address(), origin.port) {
+                    let connection =
+                        within(Some(connect_timeout), connect_inside(stream, peer, &origin, insecure)).await;
+                    return exchange(
+                        connection.ok_or_else(too_slow)??,
+                        request,
+                        input,
+                        output,
+                        &mut audit.progress,
+                    )
+                    .await;
+                }
+                self.policy.check_origin(&origin).map_err(|refusal| nobody_inside(&origin, &refusal))?;
+            }
             self.policy.admit(&mut request)?;
-            let permit =
-                self.turns.clone().acquire_owned().await.map_err(|it| Error::new(Failure::Connect, it))?;
-            let (permit, connect_timeout) =
-                (Arc::new(permit), request.connect_timeout.unwrap_or(CONNECT_TIMEOUT));
+            let turn = self.take_turn().await;
             let connection =
-                within(Some(connect_timeout), connect(&self.policy, &request, permit.clone())).await;
-            let connection =
-                connection.unwrap_or_else(|| Err(timed_out("Connection", connect_timeout, "")))?;
-            exchange(connection, request, input, output, &mut audit.progress).await
+                within(Some(connect_timeout), connect(&self.policy, &origin, insecure, turn.clone())).await;
+            exchange(connection.ok_or_else(too_slow)??, request, input, output, &mut audit.progress).await
         };
-        let outcome = within(timeout, work).await.unwrap_or_else(|| {
+        let outcome: Result<()> = within(timeout, work).await.unwrap_or_else(|| {
             let received = format!(" with {} bytes received", audit.progress.received);
-            Err(timed_out("Operation", audit.start.elapsed(), &received))
+            Err(timed_out("Operation", audit.elapsed(), &received))
         });
-        audit.error = outcome.as_ref().err().map(|error| error.message.clone());
+        match &outcome {
+            Ok(()) => audit.succeed(),
+            Err(error) => audit.fail(error),
+        }
         outcome.map_err(|error| (error.failure, error.message))
     }
-}
 
-/// `None` if the time runs out first.
-async fn within<T>(limit: Option<Duration>, work: impl Future<Output = Result<T>>) -> Option<Result<T>> {
-    match limit {
-        Some(limit) => tokio::time::timeout(limit, work).await.ok(),
-        None => Some(work.await),
+    pub(crate) async fn take_turn(&self) -> Arc<OwnedSemaphorePermit> {
+        self.turns.clone().acquire_owned().await.expect("it is never closed").into()
     }
 }
 
-fn timed_out(what: &str, after: Duration, detail: &str) -> Error {
-    Error::new(Failure::Timeout, format!("{what} timed out after {} milliseconds{detail}", after.as_millis()))
+fn nobody_inside(Origin { host, port, .. }: &Origin, refusal: &Error) -> Error {
+    let why = "Connection refused. Nothing in the sandbox listens there, and as for the host";
+    Error::new(
+        Failure::Connect,
+        format!("Failed to connect to {host} port {port}: {why}, {}", refusal.message),
+    )
 }

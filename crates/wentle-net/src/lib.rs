@@ -1,21 +1,28 @@
 //! What a sandbox may reach, and the HTTP client that reaches it.
 //!
-//! Guests have no sockets. They run [a program of the host's](wentle_abi::http), and [`Gateway::run`] is that
-//! program. It uses hyper's bare connections rather than a pooling client: the address that was checked is then the
-//! one that is dialled, no proxy variable or redirect applies, and the socket dies with the guest's process.
+//! Guests have no socket of the host's. They make requests in [two ways](wentle_abi::http): by running a program of the
+//! host's, which is [`Gateway::run`], or on a socket whose other end is a [`Relay`]. One [`Policy`] checks both.
+//!
+//! Requests go out on hyper's bare connections rather than through a pooling client: the address that was checked is then
+//! the one that is dialled, no proxy variable or redirect applies, and the socket dies with the guest's process.
 
 mod address;
+mod audit;
 mod connect;
 mod exchange;
 mod gateway;
 mod head;
 mod origin;
 mod policy;
+mod relay;
 mod request;
 mod tls;
+mod upstream;
 
-pub use gateway::{BUFFER_BYTES, Caller, Gateway};
+pub use audit::Caller;
+pub use gateway::{BUFFER_BYTES, Gateway};
 pub use policy::{GrantError, Lookup, Policy};
+pub use relay::{RELAY_BYTES, Relay};
 use wentle_abi::http::Failure;
 
 /// Why a request failed, in words for the guest.

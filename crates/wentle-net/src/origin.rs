@@ -66,7 +66,19 @@ impl Scheme {
 }
 
 impl Host {
-    fn parse(text: &str) -> Result<Self> {
+    pub fn address(&self) -> Option<IpAddr> {
+        if let Self::Address(address) = self { Some(*address) } else { None }
+    }
+
+    /// Whether it is a way for a machine to name itself. `wentle` is every sandbox's host name.
+    pub fn is_local(&self) -> bool {
+        match self {
+            Self::Name(name) => matches!(&**name, "localhost" | "wentle") || name.ends_with(".localhost"),
+            Self::Address(address) => address.is_loopback() || address.is_unspecified(),
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
         if let Some(inner) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             let address: Ipv6Addr = inner.parse().map_err(|_| "the IPv6 address is malformed")?;
             return Ok(Self::Address(address.to_canonical()));
@@ -147,19 +159,24 @@ impl Pattern {
         Ok(Self { scheme, hosts, ports })
     }
 
-    pub fn matches(&self, origin: &Origin) -> bool {
-        let host_matches = match (&self.hosts, &origin.host) {
+    pub fn matches_host(&self, host: &Host) -> bool {
+        match (&self.hosts, host) {
             (Hosts::Any, _) => true,
             (Hosts::Below(domain), Host::Name(name)) => name.ends_with(domain),
             (Hosts::Below(_), Host::Address(_)) => false,
             (Hosts::One(granted), host) => granted == host,
-        };
+        }
+    }
+
+    pub fn matches(&self, origin: &Origin) -> bool {
         let port_matches = match self.ports {
             Ports::Any => true,
             Ports::Default => origin.port == origin.scheme.default_port(),
             Ports::One(port) => origin.port == port,
         };
-        host_matches && port_matches && self.scheme.is_none_or(|scheme| scheme == origin.scheme)
+        self.matches_host(&origin.host)
+            && port_matches
+            && self.scheme.is_none_or(|scheme| scheme == origin.scheme)
     }
 
     /// Whether it spells its host out.

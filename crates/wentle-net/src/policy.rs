@@ -9,7 +9,7 @@ use hyper::Method;
 use hyper::header::{CONTENT_LENGTH, HOST, HeaderName, HeaderValue, TRANSFER_ENCODING};
 use wentle_abi::http::Failure;
 
-use crate::origin::{Host, Origin, Pattern};
+use crate::origin::{Host, Origin, Pattern, Scheme};
 use crate::request::Request;
 use crate::{Error, Result, address};
 
@@ -93,13 +93,27 @@ impl Policy {
         Ok(())
     }
 
-    fn check_origin(&self, origin: &Origin) -> Result<()> {
+    pub(crate) fn knows(&self, name: &str) -> bool {
+        Host::parse(name).is_ok_and(|host| self.allowed.iter().any(|pattern| pattern.matches_host(&host)))
+    }
+
+    /// An origin that is granted at a port of a host.
+    pub(crate) fn granted_origin(&self, host: &str, port: u16) -> Option<Origin> {
+        let host = Host::parse(host).ok()?;
+        let origins = [Scheme::Https, Scheme::Http].map(|scheme| Origin { scheme, host: host.clone(), port });
+        origins.into_iter().find(|origin| self.check_origin(origin).is_ok())
+    }
+
+    pub(crate) fn check_origin(&self, origin: &Origin) -> Result<()> {
         let is_allowed = match origin.host {
             Host::Address(address) if !address::is_public(address) => self.names(origin),
             _ => self.allowed.iter().any(|pattern| pattern.matches(origin)),
         };
-        let refuse = || {
-            refusal(format!("{origin} is not granted to this sandbox; --allow-net {origin} would allow it"))
+        let refuse = || match self.allowed[..] {
+            [] => refusal(format!("the network is off; --allow-net {origin} would allow this")),
+            _ => refusal(format!(
+                "{origin} is not granted to this sandbox; --allow-net {origin} would allow it"
+            )),
         };
         is_allowed.then_some(()).ok_or_else(refuse)
     }

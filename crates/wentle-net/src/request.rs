@@ -1,10 +1,11 @@
-//! A guest's request, read from the arguments that it gave.
+//! A guest's request, read from the arguments that it gave or the head that it sent.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
 use hyper::header::{CONTENT_LENGTH, HOST, HeaderName, HeaderValue, TRANSFER_ENCODING};
+use hyper::http::request::Parts;
 use hyper::http::uri::PathAndQuery;
 use hyper::{HeaderMap, Method, Uri};
 use wentle_abi::http::{CHUNKED, CONNECT_TIMEOUT, Failure, INSECURE, LENGTH, TIMEOUT};
@@ -48,8 +49,58 @@ impl Request {
             return Err(Error::new(Failure::Request, "a request needs a method and a URL"));
         };
         let (origin, target) = parse_url(url)?;
+        let mut request =
+            Self::new(Method::from_bytes(method).map_err(|_| bad("method", method))?, origin, target)?;
+        for option in options {
+            request.set_option(option).ok_or_else(|| bad("option", option))?;
+        }
+        if headers.len() > MAX_HEADERS {
+            return Err(Error::new(Failure::Request, format!("more than {MAX_HEADERS} headers")));
+        }
+        for header in headers {
+            request.add_line(header).ok_or_else(|| bad("header", header))?;
+        }
+        Ok(request)
+    }
+
+    /// A request that was sent on a connection to `origin`. `len` is that of its body, unless that is chunked.
+    pub fn from_head(origin: Origin, insecure: bool, head: &Parts, len: Option<u64>) -> Result<Self> {
+        if head.uri.authority().is_some() {
+            let why = "a request must name a path; a proxy could lead anywhere, so none can be used";
+            return Err(Error::new(Failure::Url, why));
+        }
+        let target = head.uri.path_and_query().cloned().unwrap_or(PathAndQuery::from_static("/"));
+        let body = match len {
+            Some(0) if !head.headers.contains_key(CONTENT_LENGTH) => Body::Absent,
+            Some(len) => Body::Sized(len),
+            None => Body::Chunked,
+        };
+        let mut request = Self { body, insecure, ..Self::new(head.method.clone(), origin, target)? };
+        for (name, value) in &head.headers {
+            request
+                .add_header(name.clone(), value.as_bytes())
+                .ok_or_else(|| bad("header", value.as_bytes()))?;
+        }
+        Ok(request)
+    }
+
+    pub fn into_http<B>(mut self, body: B) -> hyper::Request<B> {
+        match self.body {
+            Body::Absent => None,
+            Body::Sized(len) => self.headers.insert(CONTENT_LENGTH, len.into()),
+            Body::Chunked => self.headers.insert(TRANSFER_ENCODING, HeaderValue::from_static("chunked")),
+        };
+        let mut request = hyper::Request::new(body);
+        *request.method_mut() = self.method;
+        *request.uri_mut() = self.target.into();
+        *request.headers_mut() = self.headers;
+        request
+    }
+
+    fn new(method: Method, origin: Origin, target: PathAndQuery) -> Result<Self> {
+        let authority = origin.authority();
         let mut request = Self {
-            method: Method::from_bytes(method).map_err(|_| bad("method", method))?,
+            method,
             addressee: origin.clone(),
             origin,
             target,
@@ -59,21 +110,7 @@ impl Request {
             connect_timeout: None,
             insecure: false,
         };
-        for option in options {
-            request.set_option(option).ok_or_else(|| bad("option", option))?;
-        }
-        if headers.len() > MAX_HEADERS {
-            return Err(Error::new(Failure::Request, format!("more than {MAX_HEADERS} headers")));
-        }
-        request.set_host(&request.origin.authority()).ok_or_else(|| bad("URL", url))?;
-        for header in headers {
-            request.add_header(header).ok_or_else(|| bad("header", header))?;
-        }
-        match request.body {
-            Body::Absent => None,
-            Body::Sized(len) => request.headers.insert(CONTENT_LENGTH, len.into()),
-            Body::Chunked => request.headers.insert(TRANSFER_ENCODING, HeaderValue::from_static("chunked")),
-        };
+        request.set_host(&authority).ok_or_else(|| bad("host", authority.as_bytes()))?;
         Ok(request)
     }
 
@@ -97,9 +134,12 @@ impl Request {
         Some(())
     }
 
-    fn add_header(&mut self, line: &[u8]) -> Option<()> {
+    fn add_line(&mut self, line: &[u8]) -> Option<()> {
         let (name, value) = line.split_at(line.iter().position(|byte| *byte == b':')?);
-        let (name, value) = (HeaderName::from_bytes(name).ok()?, value[1..].trim_ascii());
+        self.add_header(HeaderName::from_bytes(name).ok()?, value[1..].trim_ascii())
+    }
+
+    fn add_header(&mut self, name: HeaderName, value: &[u8]) -> Option<()> {
         match name {
             HOST => self.set_host(str::from_utf8(value).ok()?)?,
             // Framing is the host's, or a body could pass for a second request that nobody checked.

@@ -6,8 +6,10 @@ use std::sync::{Arc, LazyLock};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
-use tokio::net::TcpStream;
+use rustls::{
+    ClientConfig, ClientConnection, DigitallySignedStruct, ProtocolVersion, RootCertStore, SignatureScheme,
+};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 use wentle_abi::http::Failure;
@@ -23,7 +25,11 @@ static ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
     roots.into()
 });
 
-pub async fn handshake(socket: TcpStream, host: &Host, insecure: bool) -> Result<TlsStream<TcpStream>> {
+pub async fn handshake<S: AsyncRead + AsyncWrite + Unpin>(
+    socket: S,
+    host: &Host,
+    insecure: bool,
+) -> Result<TlsStream<S>> {
     let failed =
         |error: &dyn std::fmt::Display| Error::new(Failure::Handshake, format!("TLS error: {error}"));
     let name = match host {
@@ -39,6 +45,14 @@ pub async fn handshake(socket: TcpStream, host: &Host, insecure: bool) -> Result
         _ => failed(&error),
     };
     TlsConnector::from(Arc::new(config)).connect(name, socket).await.map_err(explain)
+}
+
+/// The version and the cipher suite that were agreed on.
+pub fn describe(connection: &ClientConnection) -> String {
+    let version =
+        if connection.protocol_version() == Some(ProtocolVersion::TLSv1_3) { "TLSv1.3" } else { "TLSv1.2" };
+    let suite = connection.negotiated_cipher_suite().and_then(|suite| suite.suite().as_str());
+    format!("{version} {}", suite.unwrap_or("unknown").replace("TLS13", "TLS"))
 }
 
 fn configure(insecure: bool) -> std::result::Result<ClientConfig, rustls::Error> {

@@ -18,6 +18,11 @@ impl Vfs {
         self.create(at, path, New::Fifo { mode: mode & 0o7777 })
     }
 
+    /// Makes the file that a Unix socket is bound to. Fails with `EPERM` in an `rw` mount.
+    pub fn mksock(&self, at: &Node, path: &[u8], mode: u32) -> Result<()> {
+        self.create(at, path, New::Socket { mode: mode & 0o777 })
+    }
+
     /// As `symlinkat(2)`. In an `rw` mount, fails with `EPERM` if the link might point out of it,
     /// unless that is a volume or the target is under `/usr` or `/bin`.
     pub fn symlink(&self, target: &[u8], at: &Node, path: &[u8]) -> Result<()> {

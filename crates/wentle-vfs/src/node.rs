@@ -26,6 +26,7 @@ pub struct DirEntry {
 pub(crate) enum New<'a> {
     Dir { mode: u32 },
     Fifo { mode: u32 },
+    Socket { mode: u32 },
     Symlink { target: &'a [u8] },
 }
 

@@ -68,6 +68,7 @@ impl SandboxBuilder {
             programs: runtime.0.system.programs.clone(),
             runtime,
             limits: Limits { memory: 1 << 30, processes: 256, descriptors: 1024 },
+            egress: None,
             cwd: image::WORKSPACE.into(),
             env: BTreeMap::new(),
             timeout: None,
@@ -222,7 +223,7 @@ impl SandboxBuilder {
         self
     }
 
-    /// Lets `curl` reach what `network` grants. There is no network otherwise.
+    /// Lets programs reach what `network` grants. There is no network otherwise.
     pub fn network(self, network: Network) -> Self {
         Self { network: Some(network), ..self }
     }
@@ -326,7 +327,8 @@ impl SandboxBuilder {
             image = image::install(image, Arc::make_mut(&mut programs), &name, program);
         }
         if let Some(network) = self.network.take() {
-            let program = network.into_program(self.settings.runtime.clone());
+            let (program, egress) = network.open(self.settings.runtime.clone());
+            self.settings.egress = Some(egress);
             image = image::install(image, Arc::make_mut(&mut programs), http::PROGRAM, program);
         }
         if let Some(python) = &self.python {

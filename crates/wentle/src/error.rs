@@ -169,6 +169,8 @@ pub(crate) fn io_error(errno: Errno) -> io::Error {
         Errno::EFBIG => ErrorKind::FileTooLarge,
         Errno::EXDEV => ErrorKind::CrossesDevices,
         Errno::EBUSY => ErrorKind::ResourceBusy,
+        Errno::ECONNREFUSED => ErrorKind::ConnectionRefused,
+        Errno::ECONNRESET => ErrorKind::ConnectionReset,
         Errno::ENAMETOOLONG => ErrorKind::InvalidFilename,
         Errno::E2BIG => ErrorKind::ArgumentListTooLong,
         Errno::EINVAL => ErrorKind::InvalidInput,

@@ -25,6 +25,7 @@
 //! | Move data in and out | [`Files`], [`Sandbox::changes`], [`Sandbox::bundles`] |
 //! | Offer a Rust function as a command | [`SandboxBuilder::command`] |
 //! | Let `curl` out, or replace `python3` | [`Network`], [`Runtime::load_python`] |
+//! | Talk to a server that runs inside | [`Sandbox::ports`], [`Sandbox::connect`] |
 //! | Branch or save | [`Sandbox::fork`], [`Sandbox::snapshot`] |
 //!
 //! Guests run on the runtime's own threads, and the futures here work under any executor. Each process, request and
@@ -47,6 +48,7 @@ mod log;
 mod logged;
 mod network;
 mod output;
+mod ports;
 mod python;
 mod runtime;
 mod sandbox;
@@ -72,6 +74,7 @@ pub use log::{Log, Window};
 pub use logged::LoggedChild;
 pub use network::Network;
 pub use output::Output;
+pub use ports::{Connection, Port};
 pub use python::Python;
 pub use runtime::{Compilation, Runtime, RuntimeBuilder, WasmCommand};
 pub use sandbox::Sandbox;

@@ -1,20 +1,26 @@
-//! The network that `curl` sees.
+//! What a sandbox may reach beyond itself.
 
 use std::future::poll_fn;
 use std::io;
 use std::net::IpAddr;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::io::AsyncWriteExt;
+use wentle_abi::Errno;
 use wentle_abi::http::Failure;
-use wentle_kernel::Program;
-use wentle_net::{BUFFER_BYTES, Caller, Gateway, GrantError, Policy};
+use wentle_kernel::{Egress, Outbound, Program, Waiter};
+use wentle_net::{BUFFER_BYTES, Caller, Gateway, GrantError, Policy, RELAY_BYTES};
 
 use crate::error::io_error;
 use crate::host_command::HostCommand;
-use crate::{Error, HostCall, Result, Runtime};
+use crate::{Connection, Error, HostCall, Result, Runtime};
 
-/// The origins that a sandbox's `curl` may reach. Each hop of a redirect must be granted, and each request is a
+/// How long a request still has to reach its server after the guest has closed the connection.
+const LINGER: Duration = Duration::from_secs(1);
+
+/// The origins that a sandbox's programs may make HTTP requests to. Each hop of a redirect must be granted, and each request is a
 /// `tracing` event.
 ///
 /// ```
@@ -63,10 +69,65 @@ impl Network {
         self
     }
 
-    /// The program that makes one sandbox's requests.
-    pub(crate) fn into_program(self, runtime: Runtime) -> Arc<dyn Program> {
+    /// One sandbox's way out: the program that makes its requests, and the other end of its sockets.
+    pub(crate) fn open(self, runtime: Runtime) -> (Arc<dyn Program>, Arc<dyn Egress>) {
         let gateway = Arc::new(Gateway::new(self.0));
-        HostCommand::new(runtime, move |call| request(gateway.clone(), call))
+        let egress = Arc::new(Relays { gateway: gateway.clone(), runtime: runtime.clone() });
+        (HostCommand::new(runtime, move |call| request(gateway.clone(), call)), egress)
+    }
+}
+
+struct Relays {
+    gateway: Arc<Gateway>,
+    runtime: Runtime,
+}
+
+impl Egress for Relays {
+    fn knows(&self, name: &str) -> bool {
+        self.gateway.knows(name)
+    }
+
+    fn grants(&self, host: &str, port: u16) -> bool {
+        self.gateway.grants(host, port)
+    }
+
+    fn bytes_per_connection(&self) -> u64 {
+        RELAY_BYTES
+    }
+
+    fn serve(self: Arc<Self>, connection: Outbound) -> Pin<Box<dyn Future<Output = ()> + Send>> {
+        Box::pin(async move {
+            let Ok(tokio) = self.runtime.tokio() else { return connection.refuse(Errno::ENETDOWN) };
+            let mut relay = pin!(relay(self.gateway.clone(), &connection));
+            poll_fn(|cx| {
+                let _context = tokio.enter();
+                relay.as_mut().poll(cx)
+            })
+            .await;
+        })
+    }
+}
+
+async fn relay(gateway: Arc<Gateway>, connection: &Outbound) {
+    let Outbound { host, port, kernel, pid, stream, .. } = connection;
+    let closed = || poll_fn(|cx| stream.poll_closed(Waiter::host(cx)));
+    let relay = tokio::select! {
+        biased;
+        () = closed() => return,
+        relay = gateway.dial(Caller { sandbox: kernel.id(), pid: *pid }, host, *port) => relay,
+    };
+    let relay = match relay {
+        Ok(relay) => relay,
+        Err(errno) => return connection.refuse(errno),
+    };
+    connection.accept();
+    let abandoned = async {
+        closed().await;
+        tokio::time::sleep(LINGER).await;
+    };
+    tokio::select! {
+        outcome = relay.serve(Connection(stream.clone())) => outcome.unwrap_or_else(|_| stream.abort()),
+        () = abandoned => {}
     }
 }
 
@@ -75,9 +136,13 @@ async fn request(gateway: Arc<Gateway>, mut call: HostCall) -> io::Result<u8> {
     let process = thread.process();
     let _buffers = process.charge(BUFFER_BYTES).map_err(io_error)?;
     let caller = Caller { sandbox: process.kernel().id(), pid: process.pid() };
+    let inside = |ip, port| {
+        let stream = process.kernel().connect(ip, port).ok()?;
+        stream.peer().ok().map(|peer| (Connection(stream.into()), peer))
+    };
     let outcome = tokio::select! {
         biased;
-        outcome = gateway.run(caller, &call.args, call.stdin, call.stdout) => outcome,
+        outcome = gateway.run(caller, &call.args, inside, call.stdin, call.stdout) => outcome,
         // Its `curl` was killed, and a silent server would keep the connection for ever.
         () = poll_fn(|cx| thread.poll_broken_pipe(cx, 1)) => return Ok(Failure::Write as u8),
     };

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wentle_kernel::{Kernel, Limits, Programs};
+use wentle_kernel::{Egress, Kernel, Limits, Programs};
 use wentle_vfs::Vfs;
 
 use crate::{Command, Error, Files, Output, Result, Revision, Runtime, Session, Size, Terminal};
@@ -20,6 +20,7 @@ pub(crate) struct Settings {
     pub runtime: Runtime,
     pub programs: Arc<Programs>,
     pub limits: Limits,
+    pub egress: Option<Arc<dyn Egress>>,
     pub cwd: PathBuf,
     pub env: BTreeMap<OsString, OsString>,
     pub timeout: Option<Duration>,
@@ -40,6 +41,7 @@ impl Sandbox {
     pub(crate) fn new(settings: Arc<Settings>, vfs: Vfs) -> Self {
         let kernel =
             Kernel::new(&settings.runtime.0.scheduler, vfs, settings.programs.clone(), settings.limits);
+        settings.egress.iter().for_each(|egress| kernel.set_egress(egress.clone()));
         Self { kernel, settings }
     }
 

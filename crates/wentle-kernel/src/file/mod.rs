@@ -9,6 +9,7 @@ pub(crate) mod endpoint;
 pub(crate) mod multiplexer;
 pub(crate) mod pipe;
 pub(crate) mod regular;
+mod socket;
 pub(crate) mod terminal;
 
 use std::any::Any;
@@ -67,6 +68,16 @@ pub(crate) trait FileKind: Any + Send + Sync {
 
     /// Whether the host is at its other end.
     fn reaches_host(&self) -> bool {
+        false
+    }
+
+    /// Whether the host does the work that a read or a write waits for.
+    fn is_served_by_host(&self) -> bool {
+        false
+    }
+
+    /// Whether a wait on it is a server's, for its next client.
+    fn is_listening(&self) -> bool {
         false
     }
 
@@ -140,7 +151,8 @@ pub(crate) struct Write<'a> {
 #[derive(Clone, Copy)]
 #[repr(u32)]
 pub(crate) enum AnonymousDevice {
-    Processes = u32::MAX - 3,
+    Sockets = u32::MAX - 4,
+    Processes,
     Devices,
     Terminals,
     Pipes,
@@ -214,11 +226,11 @@ impl OpenFile {
     }
 
     pub(crate) fn sleep_to_read(&self) -> Sleep {
-        if self.kind.reaches_host() { Sleep::OnInput } else { Sleep::Asleep }
+        if self.kind.reaches_host() { Sleep::OnInput } else { self.sleep_to_write() }
     }
 
     pub(crate) fn sleep_to_write(&self) -> Sleep {
-        if self.kind.reaches_host() { Sleep::Awake } else { Sleep::Asleep }
+        if self.kind.reaches_host() || self.kind.is_served_by_host() { Sleep::Awake } else { Sleep::Asleep }
     }
 
     pub(crate) fn try_read(&self, buffer: &mut [u8], read: &mut Read, waiter: Waiter) -> Poll<Result<usize>> {

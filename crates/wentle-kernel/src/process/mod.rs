@@ -187,7 +187,7 @@ impl Process {
             .unwrap_or(u64::MAX)
     }
 
-    fn out_of_memory(&self) -> Errno {
+    pub(crate) fn out_of_memory(&self) -> Errno {
         self.job().record_limit(Limit::Memory);
         Errno::ENOMEM
     }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, ready};
 
+use wentle_abi::socket::{Address, MessageFlags};
+
 use crate::file::pipe::PipeFile;
 use crate::file::{OpenFile, Read};
 use crate::scheduler::yield_now;
@@ -32,6 +34,10 @@ impl Thread {
     /// Reads into `buffer`, waiting until there is something. With `at`, the offset is not used or moved.
     pub async fn read(&self, file: &OpenFile, buffer: &mut impl Buffer, at: Option<u64>) -> Result<usize> {
         let (len, mut done) = (buffer.bytes().len(), 0);
+        // A socket has timeouts, and its datagrams may be empty.
+        if file.is_socket() && at.is_none() && len > 0 {
+            return Ok(Box::pin(self.receive(file, buffer, 0, MessageFlags::empty())).await?.len);
+        }
         let mut read = Read { at, ..Read::new(self.caller()) };
         loop {
             let end = len.min(done + STEP);
@@ -68,6 +74,9 @@ impl Thread {
 
     /// Writes all of `buffer`, waiting for room, unless an error or a signal cuts it short.
     pub async fn write(&self, file: &OpenFile, buffer: &mut impl Buffer, at: Option<u64>) -> Result<usize> {
+        if file.is_socket() && at.is_none() {
+            return Box::pin(self.send(file, buffer, &Address::NONE, &[], MessageFlags::empty())).await;
+        }
         let (len, mut done) = (buffer.bytes().len(), 0);
         loop {
             let (end, at) = (len.min(done + STEP), at.map(|at| at.saturating_add(done as u64)));

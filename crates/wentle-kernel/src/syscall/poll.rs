@@ -3,6 +3,7 @@
 use std::task::Poll;
 use std::time::Instant;
 
+use crate::file::FileKind;
 use crate::thread::Thread;
 use crate::wait::{Readiness, Sleep};
 use crate::{Fd, Result};
@@ -31,9 +32,19 @@ impl Thread {
                 Interest::Time(time) => deadline = deadline.into_iter().chain(time).min(),
             }
         }
+        let any = |holds: fn(&dyn FileKind) -> bool| {
+            interests.iter().any(|interest| match *interest {
+                Interest::Read(fd) | Interest::Write(fd) => {
+                    process.file(fd).is_ok_and(|file| holds(&*file.kind))
+                }
+                Interest::Time(_) => false,
+            })
+        };
         let sleep = match (on_output, on_input) {
             (true, _) => Sleep::Awake,
-            (_, true) => Sleep::OnInput,
+            // A server is running, also if it would take input.
+            (_, true) if !any(FileKind::is_listening) => Sleep::OnInput,
+            _ if any(FileKind::is_served_by_host) => Sleep::Awake,
             _ => Sleep::until(deadline),
         };
         let mut timer = deadline.map(|deadline| process.kernel.scheduler().timer(deadline));

@@ -237,7 +237,7 @@ impl NodeOps for HostNode {
                 let stored = links::host_target(guest_path, &path, direct.as_deref().unwrap_or(target));
                 self.store_link(&path, &stored.or_else(|| links::disarm(target)).ok_or(Errno::EPERM)?)
             }
-            New::Fifo { .. } => Err(Errno::EPERM),
+            New::Fifo { .. } | New::Socket { .. } => Err(Errno::EPERM),
         }
     }
 

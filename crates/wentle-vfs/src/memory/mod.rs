@@ -31,7 +31,7 @@ pub(crate) use layer::Layer;
 pub(crate) use ledger::{Export, Ledger, MAX_MERGED_BYTES, Record, Worth};
 pub(crate) use node::MemoryNode;
 pub(crate) use state::{Blob, BlobHasher, BlobId, State, Version, pieces};
-pub(crate) use table::{Body, COST_OF_EMPTY_FILE, Dir, Inode, ROOT_INO, Table, is_from_host};
+pub(crate) use table::{Body, COST_OF_EMPTY_FILE, Dir, Entry, Inode, ROOT_INO, Table, is_from_host};
 pub(crate) use tree::Tree;
 
 /// A map whose clones share structure.

@@ -330,6 +330,7 @@ impl NodeOps for MemoryNode {
         let (body, mode) = match new {
             New::Dir { mode } => (Body::Dir(Dir::default()), mode | inherited),
             New::Fifo { mode } => (Body::Fifo, mode),
+            New::Socket { mode } => (Body::Socket, mode),
             New::Symlink { target } => (Body::Symlink(target.into()), 0o777),
         };
         tree.create(self.ino, name, Inode::new(body, mode, USER_ID, clock::now())).map(drop)

@@ -58,7 +58,7 @@ impl Hash for Version {
 }
 
 impl State {
-    /// The host is never given a FIFO, so that counts as nothing.
+    /// The host is never given a FIFO or a socket, so that counts as nothing.
     pub(crate) fn of(inode: &Inode) -> Self {
         match &inode.body {
             Body::Dir(_) => Self::Dir { mode: inode.mode },
@@ -66,7 +66,7 @@ impl State {
             Body::HostFile { version, .. } => Self::File { mode: inode.mode, blob: Blob::OnHost(*version) },
             Body::Symlink(target) => Self::Link(target.clone()),
             Body::HostSpecial(_) => Self::Special,
-            Body::Fifo | Body::Device(_) => Self::Absent,
+            Body::Fifo | Body::Socket | Body::Device(_) => Self::Absent,
         }
     }
 

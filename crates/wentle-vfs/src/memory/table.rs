@@ -89,6 +89,7 @@ pub(crate) enum Body {
     },
     Symlink(Bytes),
     Fifo,
+    Socket,
     Device(Device),
     /// An adopted device, FIFO or socket, which can never be opened.
     HostSpecial(FileType),
@@ -141,6 +142,7 @@ impl Inode {
             Body::File(_) | Body::HostFile { .. } => FileType::Regular,
             Body::Symlink(_) => FileType::Symlink,
             Body::Fifo => FileType::Fifo,
+            Body::Socket => FileType::Socket,
             Body::Device(_) => FileType::CharDevice,
             Body::HostSpecial(file_type) => file_type,
         }
@@ -180,7 +182,7 @@ impl Inode {
             Body::HostFile { version, .. } => (version.len, version.len.div_ceil(4096) * 8, 0),
             Body::Symlink(target) => (target.len() as u64, 0, 0),
             Body::Device(device) => (0, 0, device.number()),
-            Body::Fifo | Body::HostSpecial(_) => (0, 0, 0),
+            Body::Fifo | Body::Socket | Body::HostSpecial(_) => (0, 0, 0),
         };
         let nlink = match &self.body {
             // A merged directory keeps its one link, which says, as on overlayfs, that nobody counted.

@@ -7,7 +7,7 @@ use wentle_abi::fs::USER_ID;
 
 use super::frames::FrameWriter;
 use super::tag;
-use crate::memory::{Body, Dir, Inode, Layer, ROOT_INO, Table};
+use crate::memory::{Body, Dir, Entry, Inode, Layer, ROOT_INO, Table};
 use crate::{Vfs, access};
 
 impl Vfs {
@@ -93,6 +93,13 @@ impl<'a, W: Write> Writer<'a, W> {
                 self.put_place(tag::REMOVED, dir, name)?;
                 continue;
             };
+            // A socket is of no use without its process. All that lasts is that it took another file's name.
+            if matches!(inode.body, Body::Socket) {
+                if matches!(entry, Entry::Covering(_)) || in_image.is_some_and(|it| it.contains_key(name)) {
+                    self.put_place(tag::REMOVED, dir, name)?;
+                }
+                continue;
+            }
             let is_among_roots = !access::is_users_to_fill(holder);
             // Only mounting makes anything for root, and it will do so again.
             let is_mount_point = !is_in_place && is_among_roots && inode.uid != USER_ID;
@@ -137,7 +144,7 @@ impl<'a, W: Write> Writer<'a, W> {
             Body::File(_) => tag::FILE,
             Body::Symlink(_) => tag::SYMLINK,
             Body::Fifo => tag::FIFO,
-            Body::Device(_) | Body::HostFile { .. } | Body::HostSpecial(_) => return Ok(()),
+            Body::Socket | Body::Device(_) | Body::HostFile { .. } | Body::HostSpecial(_) => return Ok(()),
         };
         self.put_place(tag, dir, name)?;
         self.numbers.insert(ino, self.numbers.len() as u64);

@@ -107,6 +107,19 @@ fn the_images_files_can_be_changed_and_moved() {
 }
 
 #[test]
+fn a_socket_is_left_out_and_what_it_replaced_stays_gone() {
+    let vfs = sandbox(MIB);
+    vfs.rm("/home/user/.profile").unwrap();
+    let paths = ["/home/user/.profile", "/work/socket"];
+    for path in paths {
+        vfs.mksock(&vfs.root(), path.as_bytes(), 0o755).unwrap();
+        assert_eq!(vfs.lstat(path).unwrap().file_type(), FileType::Socket);
+    }
+    let restored = restore(&save(&vfs)).unwrap();
+    assert_eq!(paths.map(|path| restored.lstat(path)), [Err(Errno::ENOENT); 2]);
+}
+
+#[test]
 fn the_users_files_among_roots_survive_images_without_them() {
     let paths = ["/usr/bin/tool", "/usr/bin/own", "/opt/app/config"];
     let image = paths.iter().fold(image_builder(), |image, path| image.file(path, 0o644, 1000, ""));

@@ -10,7 +10,7 @@ fn at_flags(flags: u32) -> Result<AtFlags> {
     AtFlags::from_bits(flags).ok_or(Errno::EINVAL)
 }
 
-fn open_flags(flags: u32, allowed: OpenFlags) -> Result<OpenFlags> {
+pub(super) fn open_flags(flags: u32, allowed: OpenFlags) -> Result<OpenFlags> {
     OpenFlags::from_bits(flags).filter(|flags| allowed.contains(*flags)).ok_or(Errno::EINVAL)
 }
 

@@ -3,6 +3,7 @@
 mod fs;
 mod process;
 mod signal;
+pub(crate) mod socket;
 mod thread;
 mod tty;
 
@@ -69,6 +70,21 @@ imports! {
     thread::sys_futex_wait(address, expected, nanos).await;
     thread::sys_futex_wake(address, count);
     thread::sys_memory_grow(pages);
+
+    socket::sys_socket(family, kind, protocol, flags);
+    socket::sys_socket_pair(kind, flags, fds);
+    socket::sys_accept(fd, flags).await;
+    socket::sys_bind(fd, address);
+    socket::sys_listen(fd, backlog);
+    socket::sys_connect(fd, address).await;
+    socket::sys_send(fd, message).await;
+    socket::sys_receive(fd, message).await;
+    socket::sys_socket_option(fd, level, name, value);
+    socket::sys_set_socket_option(fd, level, name, value);
+    socket::sys_socket_info(fd, info);
+    socket::sys_next_socket(id, info);
+    socket::sys_resolve(name, len, address);
+    socket::sys_host_name(address, buffer, capacity);
 
     tty::sys_tcgetattr(fd, modes);
     tty::sys_tcsetattr(fd, when, modes).await;

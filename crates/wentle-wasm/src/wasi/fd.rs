@@ -119,23 +119,3 @@ pub fn fd_seek(call: &mut Call, fd: Fd, offset: i64, whence: u32, position: u32)
 pub fn fd_tell(call: &mut Call, fd: Fd, position: u32) -> Result<()> {
     fd_seek(call, fd, 0, Whence::Cur as u32, position)
 }
-
-fn no_socket(call: &Call, fd: Fd) -> Result<()> {
-    call.process.file(fd).and(Err(Errno::ENOTSOCK))
-}
-
-pub fn sock_accept(call: &mut Call, fd: Fd, _: u32, _: u32) -> Result<()> {
-    no_socket(call, fd)
-}
-
-pub fn sock_recv(call: &mut Call, fd: Fd, _: u32, _: u32, _: u32, _: u32, _: u32) -> Result<()> {
-    no_socket(call, fd)
-}
-
-pub fn sock_send(call: &mut Call, fd: Fd, _: u32, _: u32, _: u32, _: u32) -> Result<()> {
-    no_socket(call, fd)
-}
-
-pub fn sock_shutdown(call: &mut Call, fd: Fd, _: u32) -> Result<()> {
-    no_socket(call, fd)
-}

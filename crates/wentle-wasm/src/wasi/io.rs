@@ -15,12 +15,12 @@ const MAX_IOVECS: u32 = 1024;
 const GATHER_LIMIT: usize = 64 << 10;
 
 /// The iovecs that are not empty.
-enum Vectors {
+pub enum Vectors {
     One(Span),
     Many(Vec<Span>),
 }
 
-fn vectors(call: &mut Call, iovecs: u32, count: u32) -> Result<Vectors> {
+pub fn vectors(call: &mut Call, iovecs: u32, count: u32) -> Result<Vectors> {
     let memory = &mut call.memory;
     if count == 1 {
         let Iovec { address, len } = memory.read(iovecs)?;
@@ -40,8 +40,22 @@ fn vectors(call: &mut Call, iovecs: u32, count: u32) -> Result<Vectors> {
     })
 }
 
-fn total(spans: &[Span]) -> usize {
+pub fn total(spans: &[Span]) -> usize {
     spans.iter().map(|span| span.len()).sum()
+}
+
+/// Copies the first `limit` bytes of `spans`.
+pub fn gather(call: &mut Call, spans: &[Span], limit: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(total(spans).min(limit));
+    for span in spans {
+        let len = span.len().min(limit - bytes.len());
+        bytes.extend_from_slice(&call.memory.get(*span)[..len]);
+    }
+    bytes
+}
+
+pub fn scatter(call: &mut Call, spans: &[Span], bytes: &[u8]) -> usize {
+    spans.iter().fold(0, |done, span| done + call.memory.fill(*span, &bytes[done..]))
 }
 
 async fn read(
@@ -58,7 +72,7 @@ async fn read(
         Vectors::Many(spans) => {
             let mut bytes = vec![0; total(&spans).min(GATHER_LIMIT)];
             let count = call.thread.read(&file, &mut bytes, at).await?;
-            spans.into_iter().fold(0, |done, span| done + call.memory.fill(span, &bytes[done..count]))
+            scatter(call, &spans, &bytes[..count])
         }
     };
     call.memory.put(nread, count as u32);
@@ -77,11 +91,7 @@ async fn write(
     let count = match vectors(call, iovecs, count)? {
         Vectors::One(span) => call.thread.write(&file, &mut call.memory.buffer(span), at).await?,
         Vectors::Many(spans) => {
-            let mut bytes = Vec::with_capacity(total(&spans).min(GATHER_LIMIT));
-            for span in spans {
-                let len = span.len().min(GATHER_LIMIT - bytes.len());
-                bytes.extend_from_slice(&call.memory.get(span)[..len]);
-            }
+            let mut bytes = gather(call, &spans, GATHER_LIMIT);
             call.thread.write(&file, &mut bytes, at).await?
         }
     };

@@ -4,11 +4,12 @@
 //! its directory: the sandbox is the boundary.
 
 mod fd;
-mod io;
+pub(crate) mod io;
 mod path;
 mod poll;
 pub(crate) mod preopen;
 mod process;
+mod socket;
 mod structs;
 mod types;
 
@@ -55,10 +56,11 @@ imports! {
     fd::fd_seek(fd, offset, whence, position);
     fd::fd_sync(fd);
     fd::fd_tell(fd, position);
-    fd::sock_accept(fd, flags, accepted);
-    fd::sock_recv(fd, iovecs, count, flags, nread, out_flags);
-    fd::sock_send(fd, iovecs, count, flags, nwritten);
-    fd::sock_shutdown(fd, how);
+
+    socket::sock_accept(fd, flags, accepted).await;
+    socket::sock_recv(fd, iovecs, count, flags, nread, out_flags).await;
+    socket::sock_send(fd, iovecs, count, flags, nwritten).await;
+    socket::sock_shutdown(fd, how);
 
     preopen::fd_prestat_get(fd, prestat);
     preopen::fd_prestat_dir_name(fd, name, len);

@@ -73,6 +73,11 @@ bitflags! {
         const TRUNC = 1 << 3;
     }
 
+    pub(super) struct Riflags: u16 {
+        const RECV_PEEK = 1 << 0;
+        const RECV_WAITALL = 1 << 1;
+    }
+
     pub(super) struct Rights: u64 {
         const FD_READ = 1 << 1;
         const FD_SEEK = 1 << 2;
