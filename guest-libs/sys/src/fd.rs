@@ -101,16 +101,38 @@ pub fn tmpfile(flags: OpenFlags) -> Result<Fd> {
     id(sys_tmpfile(flags.bits()))
 }
 
+/// Something that might block.
+#[derive(Clone, Copy, Debug)]
+pub enum Interest {
+    /// A read.
+    Read(Fd),
+    /// A write.
+    Write(Fd),
+}
+
 /// Waits until a read on one of `fds` would not block, and returns that one, or `None` after `timeout`.
 pub fn wait_readable(fds: &[Fd], timeout: Option<Duration>) -> Result<Option<Fd>> {
+    let reads: Vec<_> = fds.iter().copied().map(Interest::Read).collect();
+    Ok(wait(&reads, timeout)?.first().map(|&(Interest::Read(fd) | Interest::Write(fd))| fd))
+}
+
+/// Waits until some of `interests` would not block, and returns those, or none after `timeout`.
+pub fn wait(interests: &[Interest], timeout: Option<Duration>) -> Result<Vec<Interest>> {
     use wasip1::{Event, Subscription, SubscriptionU, SubscriptionUU};
     let subscribe = |userdata, kind: wasip1::Eventtype, u| Subscription {
         userdata,
         u: SubscriptionU { tag: kind.raw(), u },
     };
-    let reads = fds.iter().map(|&fd| {
-        let fd_read = wasip1::SubscriptionFdReadwrite { file_descriptor: fd as u32 };
-        subscribe(fd as u64, wasip1::EVENTTYPE_FD_READ, SubscriptionUU { fd_read })
+    let files = (0..).zip(interests).map(|(index, interest)| {
+        let of = |fd: Fd| wasip1::SubscriptionFdReadwrite { file_descriptor: fd as u32 };
+        match *interest {
+            Interest::Read(fd) => {
+                subscribe(index, wasip1::EVENTTYPE_FD_READ, SubscriptionUU { fd_read: of(fd) })
+            }
+            Interest::Write(fd) => {
+                subscribe(index, wasip1::EVENTTYPE_FD_WRITE, SubscriptionUU { fd_write: of(fd) })
+            }
+        }
     });
     let timer = timeout.map(|timeout| {
         let timeout = timeout.as_nanos().try_into().unwrap_or(u64::MAX);
@@ -118,17 +140,18 @@ pub fn wait_readable(fds: &[Fd], timeout: Option<Duration>) -> Result<Option<Fd>
             wasip1::SubscriptionClock { id: wasip1::CLOCKID_MONOTONIC, timeout, precision: 0, flags: 0 };
         subscribe(0, wasip1::EVENTTYPE_CLOCK, SubscriptionUU { clock })
     });
-    let subscriptions: Vec<_> = reads.chain(timer).collect();
+    let subscriptions: Vec<_> = files.chain(timer).collect();
     let mut events = Vec::<Event>::with_capacity(subscriptions.len());
     // SAFETY: there is room for an event per subscription, and the kernel writes as many as it reports.
     unsafe {
         let count = wasip1::poll_oneoff(subscriptions.as_ptr(), events.as_mut_ptr(), subscriptions.len());
         events.set_len(count.map_err(from_wasi)?);
     }
-    match events.iter().find(|event| event.type_ == wasip1::EVENTTYPE_FD_READ) {
-        Some(event) if event.error != wasip1::ERRNO_SUCCESS => Err(from_wasi(event.error)),
-        event => Ok(event.map(|event| event.userdata as Fd)),
-    }
+    let met = |event: &Event| match event.error {
+        wasip1::ERRNO_SUCCESS => Ok(interests[event.userdata as usize]),
+        error => Err(from_wasi(error)),
+    };
+    events.iter().filter(|event| event.type_ != wasip1::EVENTTYPE_CLOCK).map(met).collect()
 }
 
 /// As `flock(2)`, with [its operations](wentle_abi::lock).

@@ -11,6 +11,7 @@ pub mod fs;
 pub mod process;
 pub mod session;
 pub mod signal;
+pub mod socket;
 pub mod time;
 pub mod tty;
 

@@ -23,6 +23,7 @@ mod remove_on_close;
 mod sessions;
 mod signals;
 mod snapshots;
+mod sockets;
 mod substitutions;
 mod sysroot;
 mod threaded;

@@ -12,24 +12,24 @@ use wentle::{Network, Output, Sandbox, Stdio};
 
 use crate::{audit, builder, sandbox, stdout};
 
-const OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
+pub const OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
 /// A server that the test answers by hand.
-struct Server {
-    listener: TcpListener,
-    port: u16,
-    url: String,
+pub struct Server {
+    pub listener: TcpListener,
+    pub port: u16,
+    pub url: String,
 }
 
 impl Server {
-    async fn start() -> Self {
+    pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
         Self { listener, port, url: format!("http://127.0.0.1:{port}") }
     }
 
     /// The next request's head, in lower case, and its connection.
-    async fn accept(&self) -> (String, BufReader<TcpStream>) {
+    pub async fn accept(&self) -> (String, BufReader<TcpStream>) {
         let (mut head, mut client) = (String::new(), BufReader::new(self.listener.accept().await.unwrap().0));
         while !head.ends_with("\r\n\r\n") {
             assert_ne!(client.read_line(&mut head).await.unwrap(), 0, "only {head:?} came");
@@ -37,13 +37,13 @@ impl Server {
         (head.to_lowercase(), client)
     }
 
-    async fn answer(&self, response: &str) -> String {
+    pub async fn answer(&self, response: &str) -> String {
         let (head, mut client) = self.accept().await;
         client.write_all(response.as_bytes()).await.unwrap();
         head
     }
 
-    fn assert_untouched(self) {
+    pub fn assert_untouched(self) {
         let waiting = self.listener.into_std().unwrap().accept();
         assert_eq!(waiting.map(drop).map_err(|error| error.kind()), Err(io::ErrorKind::WouldBlock));
     }
@@ -54,7 +54,7 @@ fn redirect(to: &str) -> String {
 }
 
 /// A network on which every name is 127.0.0.1 but `nowhere.test`, and the names that were looked up.
-fn mock(origins: &[&str]) -> (Network, Arc<Mutex<Vec<String>>>) {
+pub fn mock(origins: &[&str]) -> (Network, Arc<Mutex<Vec<String>>>) {
     let lookups = Arc::<Mutex<Vec<String>>>::default();
     let seen = lookups.clone();
     let network = Network::new().resolver(move |name| {
@@ -65,7 +65,7 @@ fn mock(origins: &[&str]) -> (Network, Arc<Mutex<Vec<String>>>) {
     (origins.iter().fold(network, |network, origin| network.allow(origin).unwrap()), lookups)
 }
 
-fn granting(origins: &[&str]) -> Sandbox {
+pub fn granting(origins: &[&str]) -> Sandbox {
     builder().network(mock(origins).0).build().unwrap()
 }
 

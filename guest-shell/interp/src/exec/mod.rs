@@ -10,6 +10,7 @@ mod redirect;
 mod search;
 mod select;
 mod simple;
+mod socket;
 mod subshell;
 mod substitution;
 mod time;

@@ -7,6 +7,7 @@ use wentle_sys::Errno;
 use wentle_sys::fd::{self, Fd, OpenFlags};
 use wentle_sys::fs::{self, FileType};
 
+use super::socket::Service;
 use super::subshell::close;
 use crate::flow::FAILURE;
 use crate::text::parse_integer;
@@ -281,7 +282,10 @@ impl Shell {
             },
             FileMode::Write | FileMode::WriteBoth | FileMode::Clobber => create | OpenFlags::TRUNCATE,
         };
-        self.open(path, flags)
+        match Service::parse(path) {
+            Some(service) => self.open_socket(path, &service),
+            None => self.open(path, flags),
+        }
     }
 
     /// Opens a file, which for a named pipe may take a while.
@@ -311,7 +315,7 @@ impl Shell {
             .map_err(|errno| self.cannot_redirect(b"cannot create temp file for here-document", errno))
     }
 
-    fn cannot_redirect(&self, subject: &[u8], errno: Errno) -> Unwind {
+    pub(super) fn cannot_redirect(&self, subject: &[u8], errno: Errno) -> Unwind {
         self.warn(&[subject, b": ", errno.text().as_bytes()]);
         FAILURE
     }

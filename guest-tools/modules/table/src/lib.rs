@@ -99,6 +99,9 @@ macro_rules! main {
     (curl) => {
         command::multicall! {
             "curl" => curl::main,
+            "nc" => network::nc,
+            "netcat" => network::nc,
+            "ss" => network::ss,
         }
     };
     (files) => {
