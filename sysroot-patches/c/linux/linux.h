@@ -133,6 +133,10 @@ long linux_sendto(int fd, const void *buffer, size_t len, int flags, const struc
 long linux_recvfrom(int fd, void *buffer, size_t len, int flags, struct sockaddr *, socklen_t *);
 long linux_sendmsg(int fd, const struct msghdr *, int flags);
 long linux_recvmsg(int fd, struct msghdr *, int flags);
+long linux_shutdown(int fd, int how);
+// All that `poll` could report of a socket.
+short linux_socket_events(int fd);
+
+// socket_option.c
 long linux_setsockopt(int fd, int level, int name, const void *value, socklen_t);
 long linux_getsockopt(int fd, int level, int name, void *value, socklen_t *);
-long linux_shutdown(int fd, int how);

@@ -19,12 +19,10 @@ static short events_of(const struct wasi_event *event, int fd) {
     short ready = event->kind == WASI_READABLE ? READING : WRITING;
     if (event->error) return sys_fd_flags(fd) < 0 ? POLLNVAL : ready | POLLERR;
     if (!(event->flags & WASI_HUNG_UP)) return ready;
+    mode_t type = file_type(fd);
+    if (type == S_IFSOCK) return linux_socket_events(fd);
     if (event->kind == WASI_WRITABLE) return ready | POLLERR;
-    switch (file_type(fd)) {
-    case S_IFIFO: return (event->bytes ? ready : 0) | POLLHUP;
-    case S_IFSOCK: return ready | POLLRDHUP;
-    default: return ready | POLLHUP;
-    }
+    return (type == S_IFIFO && !event->bytes ? 0 : ready) | POLLHUP;
 }
 
 // Both arrays have room for two entries for each descriptor, and one more.

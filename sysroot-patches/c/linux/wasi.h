@@ -64,6 +64,8 @@ int WASI_CALL(fd_fdstat_set_flags)(int fd, int flags);
 int WASI_CALL(fd_filestat_set_size)(int fd, int64_t size);
 int WASI_CALL(fd_readdir)(int fd, void *buffer, size_t len, uint64_t position, size_t *used);
 
+int WASI_CALL(sock_shutdown)(int fd, uint32_t directions);
+
 int WASI_CALL(path_link)(int from_at, int flags, const char *from, size_t from_len, int at, const char *path, size_t len);
 int WASI_CALL(path_rename)(int from_at, const char *from, size_t from_len, int at, const char *path, size_t len);
 int WASI_CALL(path_symlink)(const char *target, size_t target_len, int at, const char *path, size_t len);

@@ -77,6 +77,28 @@ struct wentle_timer {
     uint64_t value, interval;
 };
 
+struct wentle_address {
+    uint32_t len;
+    unsigned char bytes[128];
+};
+
+enum { WENTLE_MAX_PASSED_FDS = 253 };
+
+struct wentle_message {
+    struct wentle_span data, fds;
+    uint32_t flags;
+    struct wentle_address address;
+};
+
+struct wentle_socket {
+    uint64_t id;
+    uint32_t type;
+    enum { WENTLE_CONNECTED = 1 } state;
+    uint32_t events, unread, backlog;
+    int32_t pid;
+    struct wentle_address local, peer;
+};
+
 struct wentle_termios {
     uint32_t iflag, oflag, cflag, lflag;
     uint8_t cc[20];
@@ -106,6 +128,20 @@ int WENTLE_CALL(sys_fd_flags)(int fd);
 int WENTLE_CALL(sys_tmpfile)(uint32_t flags);
 int WENTLE_CALL(sys_flock)(int fd, uint32_t operation);
 int WENTLE_CALL(sys_lock)(int fd, uint32_t command, struct wentle_lock *);
+
+int WENTLE_CALL(sys_socket)(uint32_t family, uint32_t type, uint32_t protocol, uint32_t flags);
+int WENTLE_CALL(sys_socket_pair)(uint32_t type, uint32_t flags, int fds[2]);
+int WENTLE_CALL(sys_accept)(int fd, uint32_t flags);
+int WENTLE_CALL(sys_bind)(int fd, const struct wentle_address *);
+int WENTLE_CALL(sys_listen)(int fd, int backlog);
+int WENTLE_CALL(sys_connect)(int fd, const struct wentle_address *);
+int WENTLE_CALL(sys_send)(int fd, const struct wentle_message *);
+int WENTLE_CALL(sys_receive)(int fd, struct wentle_message *);
+int WENTLE_CALL(sys_socket_option)(int fd, uint32_t level, uint32_t name, int64_t *value);
+int WENTLE_CALL(sys_set_socket_option)(int fd, uint32_t level, uint32_t name, int64_t value);
+int WENTLE_CALL(sys_socket_info)(int fd, struct wentle_socket *);
+int WENTLE_CALL(sys_resolve)(const char *name, size_t len, unsigned char address[4]);
+int WENTLE_CALL(sys_host_name)(const unsigned char address[4], char *buffer, size_t capacity);
 
 int WENTLE_CALL(sys_spawn)(const struct wentle_exec *);
 int WENTLE_CALL(sys_exec)(const struct wentle_exec *);
