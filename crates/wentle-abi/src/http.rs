@@ -29,7 +29,7 @@
 /// Starts the request for TLS and its answer. No HTTP message starts with a NUL.
 pub const TLS_GREETING: &str = "\0wentle-tls";
 
-/// The program's path. It exists only in a sandbox that was granted a network.
+/// The program's path. It reaches the sandbox's own listeners, and what is granted.
 pub const PROGRAM: &str = "/usr/lib/wentle/http";
 
 /// Followed by the length of the body.

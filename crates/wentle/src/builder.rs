@@ -213,7 +213,7 @@ impl SandboxBuilder {
         F: Fn(HostCall) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = io::Result<u8>> + Send + 'static,
     {
-        self.commands.push((name.into(), HostCommand::new(self.settings.runtime.clone(), function)));
+        self.commands.push((name.into(), HostCommand::new(&self.settings.runtime.0.reactor, function)));
         self
     }
 
@@ -327,7 +327,7 @@ impl SandboxBuilder {
             image = image::install(image, Arc::make_mut(&mut programs), &name, program);
         }
         if let Some(network) = self.network.take() {
-            let (program, egress) = network.open(self.settings.runtime.clone());
+            let (program, egress) = network.open(&self.settings.runtime.0.reactor);
             self.settings.egress = Some(egress);
             image = image::install(image, Arc::make_mut(&mut programs), http::PROGRAM, program);
         }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::future::poll_fn;
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
@@ -14,13 +13,14 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use wentle_abi::process::WaitStatus;
 use wentle_kernel::{Ending, Fd, Invocation, Program, Run, Thread, yield_now};
 
+use crate::Files;
 use crate::error::io_error;
-use crate::{Files, Runtime};
+use crate::reactor::Reactor;
 
 type Function = dyn Fn(HostCall) -> Pin<Box<dyn Future<Output = io::Result<u8>> + Send>> + Send + Sync;
 
 pub(crate) struct HostCommand {
-    runtime: Runtime,
+    reactor: Arc<Reactor>,
     function: Box<Function>,
 }
 
@@ -53,21 +53,14 @@ pub struct HostStream {
 }
 
 impl HostCommand {
-    pub fn new<Fut>(runtime: Runtime, function: impl Fn(HostCall) -> Fut + Send + Sync + 'static) -> Arc<Self>
+    pub fn new<Fut>(
+        reactor: &Arc<Reactor>,
+        function: impl Fn(HostCall) -> Fut + Send + Sync + 'static,
+    ) -> Arc<Self>
     where
         Fut: Future<Output = io::Result<u8>> + Send + 'static,
     {
-        Arc::new(Self { runtime, function: Box::new(move |call| Box::pin(function(call))) })
-    }
-
-    /// Polls the function as the process's program, inside the context that tokio's timers and sockets need.
-    async fn call(&self, thread: &Arc<Thread>) -> io::Result<u8> {
-        let (tokio, mut future) = (self.runtime.tokio()?, None);
-        poll_fn(|cx| {
-            let _context = tokio.enter();
-            future.get_or_insert_with(|| (self.function)(HostCall::new(thread))).as_mut().poll(cx)
-        })
-        .await
+        Arc::new(Self { reactor: reactor.clone(), function: Box::new(move |call| Box::pin(function(call))) })
     }
 }
 
@@ -75,7 +68,8 @@ impl Program for HostCommand {
     fn load(self: Arc<Self>, thread: &Arc<Thread>) -> wentle_kernel::Result<Run> {
         let thread = thread.clone();
         Ok(Box::pin(async move {
-            let outcome = self.call(&thread).await;
+            let outcome =
+                self.reactor.run(async { (self.function)(HostCall::new(&thread)).await }).await.flatten();
             // A write to a closed pipe ends the process with SIGPIPE, not with a message.
             if thread.process().must_yield() {
                 yield_now().await;

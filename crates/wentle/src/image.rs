@@ -5,10 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wentle_abi::fs::USER_ID;
+use wentle_abi::http;
 use wentle_kernel::{Program, Programs, command_path, executable};
 use wentle_pack::Pack;
 use wentle_vfs::{Device, Image, ImageBuilder};
 use wentle_wasm::Module;
+
+use crate::Network;
+use crate::reactor::Reactor;
 
 pub(crate) const WORKSPACE: &str = "/workspace";
 const HOME: &str = "/home/user";
@@ -55,8 +59,9 @@ pub(crate) struct System {
 
 impl System {
     /// Where two packages have the same command or file, the later one's is used.
-    pub fn of<'a>(packages: impl IntoIterator<Item = &'a Package>) -> Self {
-        let (mut programs, mut image) = (Programs::new(), skeleton());
+    pub fn of<'a>(packages: impl IntoIterator<Item = &'a Package>, reactor: &Arc<Reactor>) -> Self {
+        let mut programs = Programs::new();
+        let mut image = install(skeleton(), &mut programs, http::PROGRAM, Network::new().open(reactor).0);
         for package in packages {
             for command in &package.commands {
                 image = install(image, &mut programs, command, package.module.clone());

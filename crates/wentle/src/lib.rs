@@ -50,6 +50,7 @@ mod network;
 mod output;
 mod ports;
 mod python;
+mod reactor;
 mod runtime;
 mod sandbox;
 mod session;

@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::io;
 use std::net::IpAddr;
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +15,8 @@ use wentle_net::{BUFFER_BYTES, Caller, Gateway, GrantError, Policy, RELAY_BYTES}
 
 use crate::error::io_error;
 use crate::host_command::HostCommand;
-use crate::{Connection, Error, HostCall, Result, Runtime};
+use crate::reactor::Reactor;
+use crate::{Connection, Error, HostCall, Result};
 
 /// How long a request still has to reach its server after the guest has closed the connection.
 const LINGER: Duration = Duration::from_secs(1);
@@ -70,16 +71,16 @@ impl Network {
     }
 
     /// One sandbox's way out: the program that makes its requests, and the other end of its sockets.
-    pub(crate) fn open(self, runtime: Runtime) -> (Arc<dyn Program>, Arc<dyn Egress>) {
+    pub(crate) fn open(self, reactor: &Arc<Reactor>) -> (Arc<dyn Program>, Arc<dyn Egress>) {
         let gateway = Arc::new(Gateway::new(self.0));
-        let egress = Arc::new(Relays { gateway: gateway.clone(), runtime: runtime.clone() });
-        (HostCommand::new(runtime, move |call| request(gateway.clone(), call)), egress)
+        let egress = Arc::new(Relays { gateway: gateway.clone(), reactor: reactor.clone() });
+        (HostCommand::new(reactor, move |call| request(gateway.clone(), call)), egress)
     }
 }
 
 struct Relays {
     gateway: Arc<Gateway>,
-    runtime: Runtime,
+    reactor: Arc<Reactor>,
 }
 
 impl Egress for Relays {
@@ -97,13 +98,9 @@ impl Egress for Relays {
 
     fn serve(self: Arc<Self>, connection: Outbound) -> Pin<Box<dyn Future<Output = ()> + Send>> {
         Box::pin(async move {
-            let Ok(tokio) = self.runtime.tokio() else { return connection.refuse(Errno::ENETDOWN) };
-            let mut relay = pin!(relay(self.gateway.clone(), &connection));
-            poll_fn(|cx| {
-                let _context = tokio.enter();
-                relay.as_mut().poll(cx)
-            })
-            .await;
+            if self.reactor.run(relay(self.gateway.clone(), &connection)).await.is_err() {
+                connection.refuse(Errno::ENETDOWN);
+            }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use wentle_kernel::Scheduler;
 use wentle_pack::Pack;
@@ -11,6 +11,7 @@ use wentle_wasm::{Cache, Engine, Module, ModuleError, Progress, traps};
 
 use crate::bundled::{Bundled, PYTHON};
 use crate::image::{Package, System};
+use crate::reactor::Reactor;
 use crate::{Error, Result, SandboxBuilder};
 
 /// The threads that run guests, and their compiled code. Make one, and share it: a clone is another handle.
@@ -23,8 +24,7 @@ pub(crate) struct Shared {
     pub system: System,
     pub surveys: Surveys,
     packages: Vec<Package>,
-    /// Drives the timers and sockets of host commands. Started by the first of them.
-    tokio: OnceLock<std::io::Result<tokio::runtime::Runtime>>,
+    pub reactor: Arc<Reactor>,
 }
 
 impl Runtime {
@@ -87,21 +87,7 @@ impl Runtime {
 
     /// Everything but the bundled Python, so that `python3` is the command that starts another.
     pub(crate) fn system_without_python(&self) -> System {
-        System::of(self.0.packages.iter().filter(|package| package.name != PYTHON))
-    }
-
-    pub(crate) fn tokio(&self) -> std::io::Result<&tokio::runtime::Runtime> {
-        let start = || tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        self.0.tokio.get_or_init(start).as_ref().map_err(|error| std::io::Error::other(error.to_string()))
-    }
-}
-
-impl Drop for Shared {
-    fn drop(&mut self) {
-        // A plain drop would block, and panics inside an async context.
-        if let Some(Ok(tokio)) = self.tokio.take() {
-            tokio.shutdown_background();
-        }
+        System::of(self.0.packages.iter().filter(|package| package.name != PYTHON), &self.0.reactor)
     }
 }
 
@@ -186,13 +172,14 @@ impl RuntimeBuilder {
             self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let ticked = engine.clone();
         let scheduler = traps::unblocked(|| Scheduler::new(threads, move || ticked.tick(), traps::reclaim))?;
+        let reactor = Arc::default();
         Ok(Runtime(Arc::new(Shared {
             engine,
             scheduler,
-            system: System::of(&packages),
+            system: System::of(&packages, &reactor),
             surveys: Surveys::default(),
             packages,
-            tokio: OnceLock::new(),
+            reactor,
         })))
     }
 }

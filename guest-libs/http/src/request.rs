@@ -55,15 +55,8 @@ impl Request<'_> {
         command.arg(OsStr::from_bytes(self.method)).arg(self.url.to_string());
         command.args(self.headers.iter().map(|header| OsStr::from_bytes(header)));
 
-        let mut program = command.spawn().map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Failed::new(
-                Failure::Connect as u8,
-                format!("the network is off; --allow-net {} would allow this", self.url.origin()),
-            ),
-            _ => Failed::new(
-                Failure::Request as u8,
-                format!("cannot start the request: {}", error_text(&error)),
-            ),
+        let mut program = command.spawn().map_err(|error| {
+            Failed::new(Failure::Request as u8, format!("cannot start the request: {}", error_text(&error)))
         })?;
         Ok(Started { body: program.stdin.take(), response: Response::of(program) })
     }

@@ -48,6 +48,22 @@ async fn a_server_is_running_and_the_caller_can_reach_it() {
 }
 
 #[tokio::test]
+async fn curl_needs_no_grant_for_a_server_inside() {
+    let sandbox = sandbox();
+    let error = stderr(&sandbox, "curl localhost:8000").await;
+    assert!(
+        error.contains("Connection refused") && error.contains("--allow-net http://localhost:8000"),
+        "{error}"
+    );
+    let script =
+        format!("printf '{OK}' | nc -l ::1 8000 > /dev/null & until ss -ltn | grep -q :8000; do :; done");
+    assert_eq!(
+        stdout(&sandbox, &format!("{script}; curl -w ' %{{remote_ip}}' localhost:8000")).await,
+        "ok ::1"
+    );
+}
+
+#[tokio::test]
 async fn localhost_means_the_sandbox_first() {
     let outside = Server::start().await;
     let (port, url) = (outside.port, &outside.url);
