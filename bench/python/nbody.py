@@ -14,7 +14,7 @@ for _ in range(60_000):
         v2[0] += dx * m1 * pull
         v2[1] += dy * m1 * pull
         v2[2] += dz * m1 * pull
-    for position, (vx, vy, vz), _ in bodies:
+    for position, (vx, vy, vz), _mass in bodies:
         position[0] += 0.001 * vx
         position[1] += 0.001 * vy
         position[2] += 0.001 * vz

@@ -1,6 +1,7 @@
-"""Lays out the files that go with the interpreter, as a sandbox sees them. Only what has changed is written again.
+"""Lays out the files that go with the interpreter, as a sandbox sees them.
 
-The Makefile runs this with the native Python, and names the directory of the cross-build.
+The Makefile runs this with the native Python, and names the directory of the cross-build. Only what has
+changed is written again.
 """
 
 import os
@@ -13,7 +14,16 @@ from pathlib import Path
 RECIPE, SOURCES, ARCHIVES, OUT = (Path(os.environ[name]) for name in ("RECIPE", "SOURCES", "ARCHIVES", "OUT"))
 
 LIBRARY = Path("usr/lib/python3.13")
-LEFT_OUT = {"idlelib", "test", "tkinter", "turtle.py", "turtledemo", "_bundled", "__pycache__", "site-packages"}
+LEFT_OUT = {
+    "idlelib",
+    "test",
+    "tkinter",
+    "turtle.py",
+    "turtledemo",
+    "_bundled",
+    "__pycache__",
+    "site-packages",
+}
 INSTALLED = ["pip", "pytest", "pluggy", "iniconfig", "packaging", "pygments"]
 # For new virtual environments, and for building a package with no index.
 WHEELS = ["pip", "setuptools", "wheel", "pytest", "pluggy", "iniconfig", "packaging", "pygments"]
@@ -31,7 +41,7 @@ LICENCES = {
     **{name: f"{name}/*.dist-info/**/LICENSE*" for name in WHEELS},
 }
 
-type Files = Iterator[tuple[Path, bytes]]
+Files = Iterator[tuple[Path, bytes]]
 
 
 def tree(source: Path, destination: Path, left_out: set[str]) -> Files:
@@ -64,7 +74,10 @@ def files(build: Path) -> Files:
     yield from tree(Path(os.environ["SYSROOT"], "share/doc"), Path("usr/share/doc"), set())
     for name, pattern in LICENCES.items():
         first, *others = sorted(SOURCES.glob(pattern))
-        yield Path("usr/share/doc", name, "copyright"), b"\n".join(path.read_bytes() for path in (first, *others))
+        yield (
+            Path("usr/share/doc", name, "copyright"),
+            b"\n".join(path.read_bytes() for path in (first, *others)),
+        )
     for names, (module, function) in SCRIPTS.items():
         script = f"#!/usr/bin/python3\nimport sys\nfrom {module} import {function}\nsys.exit({function}())\n"
         yield from ((Path("usr/bin", name), script.encode()) for name in names)

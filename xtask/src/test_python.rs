@@ -35,6 +35,8 @@ pub fn run(options: Options) -> Result<()> {
     run("ruff", &["check", "--no-cache"])?;
     run("ruff", &["format", "--no-cache", "--check"])?;
     run("mypy", &["--strict", "crates/wentle-py/python/wentle"])?;
+    let port = ["guest-ports/python/lib", "guest-ports/python/install.py", "bench/python"];
+    run("mypy", &[&["--config-file", "guest-ports/python/mypy.ini"], &port[..]].concat())?;
     run("wentle", &["precompile"])?;
     let mut pytest = vec!["-q", "-p", "no:cacheprovider", TESTS];
     pytest.extend(options.args.iter().map(String::as_str));

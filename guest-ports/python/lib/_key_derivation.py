@@ -1,4 +1,4 @@
-"""`hashlib.pbkdf2_hmac` (RFC 8018) and `hashlib.scrypt` (RFC 7914), which CPython otherwise takes from OpenSSL."""
+"""`pbkdf2_hmac` (RFC 8018) and `scrypt` (RFC 7914), which `hashlib` otherwise takes from OpenSSL."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 _SCRYPT_DEFAULT_MEMORY = 32 << 20
 
 
-def pbkdf2_hmac(hash_name: str, password: Buffer, salt: Buffer, iterations: int, dklen: int | None = None) -> bytes:
+def pbkdf2_hmac(
+    hash_name: str, password: Buffer, salt: Buffer, iterations: int, dklen: int | None = None
+) -> bytes:
     """Derive a key from a password, with PBKDF2 and HMAC."""
     import hmac
 
@@ -35,7 +37,7 @@ def pbkdf2_hmac(hash_name: str, password: Buffer, salt: Buffer, iterations: int,
     def block(number: int) -> bytes:
         latest = sign(salt + number.to_bytes(4))
         if fast := _kdf.pbkdf2_block(keyed.name.removeprefix("hmac-"), password, latest, iterations):
-            return bytes(fast)
+            return fast
         mixed = int.from_bytes(latest)
         for _ in range(iterations - 1):
             latest = sign(latest)
@@ -45,7 +47,9 @@ def pbkdf2_hmac(hash_name: str, password: Buffer, salt: Buffer, iterations: int,
     return b"".join(block(number + 1) for number in range(-(-length // keyed.digest_size)))[:length]
 
 
-def scrypt(password: Buffer, *, salt: Buffer, n: int, r: int, p: int, maxmem: int = 0, dklen: int = 64) -> bytes:
+def scrypt(
+    password: Buffer, *, salt: Buffer, n: int, r: int, p: int, maxmem: int = 0, dklen: int = 64
+) -> bytes:
     """Derive a key from a password, with scrypt."""
     if index(n) < 2 or n & (n - 1):
         raise ValueError("n must be a power of 2.")
@@ -55,5 +59,7 @@ def scrypt(password: Buffer, *, salt: Buffer, n: int, r: int, p: int, maxmem: in
         raise ValueError("Invalid parameter combination for n, r, p, maxmem.")
     size = 128 * r
     blocks = pbkdf2_hmac("sha256", password, salt, 1, p * size)
-    mixed = b"".join(_kdf.scrypt_mix(blocks[start : start + size], n) for start in range(0, len(blocks), size))
+    mixed = b"".join(
+        _kdf.scrypt_mix(blocks[start : start + size], n) for start in range(0, len(blocks), size)
+    )
     return pbkdf2_hmac("sha256", password, mixed, 1, dklen)

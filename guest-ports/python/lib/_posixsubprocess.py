@@ -1,4 +1,4 @@
-"""Starts the children of `subprocess` and `multiprocessing`. The kernel sets them up, since there is no fork."""
+"""Starts the children of `subprocess` and `multiprocessing`, without fork."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
-    type Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
-    type Action = tuple[int, int, int]
+    Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+    Action = tuple[int, int, int]
 
 _LAST_FD = 2**31 - 1
 
@@ -55,7 +55,7 @@ def fork_exec(
         process_group = 0
     elif preexec_fn is not None:
         raise NotImplementedError(
-            "preexec_fn needs fork, which this sandbox lacks; use start_new_session, process_group, umask or cwd"
+            "preexec_fn needs fork, which this sandbox lacks; use start_new_session, umask or cwd"
         )
 
     kept = [fd for fd in pass_fds if fd != error_writer]
@@ -72,7 +72,9 @@ def fork_exec(
         if close_fds:
             actions += _close_all_but(kept)
         if restore_signals:
-            actions += [(_wentle.SIGNAL, it, _wentle.SIGNAL_DEFAULT) for it in (signal.SIGPIPE, signal.SIGXFSZ)]
+            actions += [
+                (_wentle.SIGNAL, it, _wentle.SIGNAL_DEFAULT) for it in (signal.SIGPIPE, signal.SIGXFSZ)
+            ]
         if new_session:
             actions.append((_wentle.NEW_SESSION, 0, 0))
         if process_group >= 0:
@@ -114,18 +116,18 @@ def _spawn_first(
     failures = []
     for path in executables:
         try:
-            pid: int = _wentle.spawn(path, encoded, None if env is None else tuple(env), directory, packed)
+            return _wentle.spawn(path, encoded, None if env is None else tuple(env), directory, packed)
         except OSError as error:
             failures.append(error.errno or errno.EIO)
-        else:
-            return pid
 
     # As in a search of PATH, the first failure that is more than an absence is the one to report.
     code = next((it for it in failures if it not in (errno.ENOENT, errno.ENOTDIR)), failures[-1])
     sought = {executables[0], os.path.basename(executables[0])}
     if encoded and encoded[0] in sought:
         raise _error(code, args[0])
-    raise _error(code, os.fsdecode(executables[0] if len(executables) == 1 else os.path.basename(executables[0])))
+    raise _error(
+        code, os.fsdecode(executables[0] if len(executables) == 1 else os.path.basename(executables[0]))
+    )
 
 
 def _check_directory(cwd: Path) -> None:

@@ -1,7 +1,7 @@
 """Says why something is missing in the sandbox, when an error about it is displayed.
 
-Programs test for `os.fork` and compiled extensions, and do without. So these stay absent in the usual way, and
-only a traceback tells more.
+Programs test for `os.fork` and compiled extensions, and do without. So these stay absent in the usual
+way, and only a traceback tells more.
 """
 
 import os
@@ -24,7 +24,11 @@ _MODULES = {
 def explain(error: BaseException | None) -> str:
     """Return what to add to the error's message, which is nearly always nothing."""
     reason = None
-    if isinstance(error, AttributeError) and error.obj is os and error.name in ("fork", "forkpty", "register_at_fork"):
+    if (
+        isinstance(error, AttributeError)
+        and error.obj is os
+        and error.name in ("fork", "forkpty", "register_at_fork")
+    ):
         reason = _NO_FORK
     elif isinstance(error, ImportError) and isinstance(error.name, str):
         name_from = getattr(error, "name_from", None)
@@ -36,7 +40,9 @@ def explain(error: BaseException | None) -> str:
 def _is_compiled(module: str) -> bool:
     package, _, name = module.rpartition(".")
     # A package whose import has failed is no longer in sys.modules.
-    folders = [os.path.join(root, *package.split(".")) or "." for root in sys.path or () if isinstance(root, str)]
+    folders = [
+        os.path.join(root, *package.split(".")) or "." for root in sys.path or () if isinstance(root, str)
+    ]
     return any(file.startswith(f"{name}.") and file.endswith(".so") for it in folders for file in _list(it))
 
 

@@ -1,7 +1,7 @@
 """Line editing, history and completion for `input`, done by the editor of Python's own prompt.
 
-Many programs import this and never read from a terminal, so the editor is loaded when it is first needed. Its keys are
-fixed, and Tab always completes.
+Many programs import this and never read from a terminal, so the editor is loaded when it is first needed.
+Its keys are fixed, and Tab always completes.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    type Path = str | os.PathLike[str]
-    type Completer = Callable[[str, int], str | None]
+    Path = str | os.PathLike[str]
+    Completer = Callable[[str, int], str | None]
 
 backend = "pyrepl"
 

@@ -187,5 +187,5 @@ done
 AttributeError: module 'os' has no attribute 'fork' (this sandbox has no fork; use subprocess, or multiprocessing, which spawns)
 OSError: libc.so.6: this sandbox cannot load native code
 ValueError: this sandbox has no fork; use the start method "spawn"
-NotImplementedError: preexec_fn needs fork, which this sandbox lacks; use start_new_session, process_group, umask or cwd
+NotImplementedError: preexec_fn needs fork, which this sandbox lacks; use start_new_session, umask or cwd
 ModuleNotFoundError: No module named 'fast' (it is compiled, and this sandbox cannot load native code)

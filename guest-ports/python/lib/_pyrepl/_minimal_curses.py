@@ -1,9 +1,9 @@
-"""The terminal's capabilities, for the interactive prompt. CPython's file of this name asks ncurses through ctypes."""
+"""The terminal's capabilities, for the interactive prompt. CPython's file of this name asks ncurses."""
 
 import os
 import re
 
-# Every terminal in use understands these. `%1` and `%2` stand for arguments, and `%+1` and `%+2` count from one.
+# Every terminal in use understands these. `%1` stands for the first argument, and `%+1` for one more.
 _CAPABILITIES = {
     "bel": b"\a",
     "civis": b"\x1b[?25l",
