@@ -8,9 +8,10 @@ from contextlib import ExitStack, closing
 import pytest
 import servers
 
-pytest.register_assert_rewrite("pair")
+pytest.register_assert_rewrite("pair", "tab")
 
 from pair import Pair  # noqa: E402
+from tab import agent, browser, tab, user, visit  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +32,7 @@ def wentle(wentle_binary):
 def start_wentle(wentle_binary):
     """Starts a `wentle serve` for one test: `start_wentle("--mount", ..., env={...})`."""
     with ExitStack() as stack:
-        yield lambda *flags, env=None: stack.enter_context(servers.wentle(wentle_binary, *flags, env=env))
+        yield lambda *flags, **options: stack.enter_context(servers.wentle(wentle_binary, *flags, **options))
 
 
 @pytest.fixture(scope="session")

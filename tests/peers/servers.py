@@ -29,9 +29,9 @@ class Server:
         return f"http://127.0.0.1:{self.port}"
 
 
-def wentle(binary, *flags, env=None):
+def wentle(binary, *flags, env=None, port=0):
     """A context in which `wentle serve` runs, with further flags and variables."""
-    return _running([binary, "serve", "--port", "0", "--api-key", KEY, *flags], env or {})
+    return _running([binary, "serve", "--port", str(port), "--api-key", KEY, *flags], env or {})
 
 
 def open_terminal(scratch, env=None):

@@ -324,11 +324,14 @@ def test_differs_odd_files_break_nothing(pair):
         assert [it.status for it in replies] == [status, 500], path
 
 
-def test_differs_files_are_inert(pair):
+def test_differs_files_have_no_origin(pair):
     """On open-terminal, a page among a user's files runs as the server's own origin."""
     pair.put({"page.html": "<script></script>"})
     headers = [side.request("GET", "/files/serve<home>/page.html").headers for side in pair.sides]
-    assert [it.get("content-security-policy") for it in headers] == ["sandbox", None]
+    assert [it.get("content-security-policy") for it in headers] == [
+        "sandbox allow-scripts allow-forms allow-downloads",
+        None,
+    ]
 
 
 def test_differs_changes_are_found_as_diff_finds_them(pair):

@@ -1,6 +1,7 @@
-"""The official MCP client against `wentle mcp` and `/mcp`, and the life of the stdio server."""
+"""The official Python client against `wentle mcp` and `/mcp`, and the life of the stdio server."""
 
 import asyncio
+import base64
 import json
 import os
 import signal
@@ -95,6 +96,63 @@ def test_a_cancelled_call_loses_no_output(connect):
         )
 
     run(connect, exchange)
+
+
+def test_no_result_is_too_large_for_the_client(connect):
+    async def exchange(client):
+        flood, most = "head -c 2000000 /dev/zero | tr '\\0' '\\1' | tee file", {"max_output_tokens": 262144}
+        assert (await chunk(client, "exec_command", cmd=flood, **most))["original_token_count"] == 500_000
+        assert "tokens truncated" in await text(client, "bash", command=flood, **most)
+        assert "tokens truncated" in await text(client, "read_file", path="file", **most)
+
+        await text(client, "bash", command=r"printf '\211PNG' >image; truncate -s 720K image")
+        [image] = (await client.call_tool("read_file", {"path": "image"})).content
+        assert (image.mime_type, len(base64.b64decode(image.data))) == ("image/png", 720 << 10)
+
+    run(connect, exchange)
+
+
+def test_a_long_call_sends_progress(connect):
+    async def exchange(client):
+        progressed = asyncio.Event()
+
+        async def on_progress(*_):
+            progressed.set()
+
+        call = asyncio.create_task(
+            client.call_tool("bash", {"command": UNTIL_READY}, progress_callback=on_progress)
+        )
+        await progressed.wait()
+        await text(client, "write_file", path="/tmp/ready", content="")
+        assert not (await call).is_error
+
+    run(connect, exchange)
+
+
+def test_the_file_tools_follow_the_shell(connect):
+    async def exchange(client):
+        await text(client, "bash", command="mkdir sub; cd sub")
+        await text(client, "write_file", path="file", content="here")
+        assert await text(client, "bash", command="cat /workspace/sub/file") == "here"
+
+    run(connect, exchange)
+
+
+def test_every_line_that_is_a_request_is_answered(wentle_binary):
+    lines = [
+        b'{"jsonrpc": "2.0", "id": "a", "method": "ping", "params": {"x": "\xff"}}',
+        b'{"id": "b", "method": "ping"}',
+        b'{"method": "notifications/progress", "params": "\\ud800"}',
+        b"",
+        b"{not JSON",
+        b'\xef\xbb\xbf{"jsonrpc": "2.0", "id": "c", "method": "ping"}\r',
+    ]
+    with stdio_server(wentle_binary) as (process, _):
+        process.stdin.buffer.write(b"\n".join(lines))
+        process.stdin.close()
+        answers = [json.loads(line) for line in process.stdout]
+    codes = sorted((it.get("id", ""), it.get("error", {}).get("code")) for it in answers)
+    assert codes == [("", -32700), ("a", -32600), ("b", -32600), ("c", None)]
 
 
 @contextmanager

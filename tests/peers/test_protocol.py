@@ -248,6 +248,12 @@ def test_the_tools_are_the_same(pair):
     ours, theirs = map(tools, pair.sides)
     assert ours.keys() == theirs.keys()
     assert len(ours) == 16
+    # Open WebUI can send a list only as one string.
+    for name, parameter in [("grep_search", "include"), ("glob_search", "exclude")]:
+        assert [it[name]["parameters"].pop(parameter)[2]["type"] for it in (ours, theirs)] == [
+            "string",
+            "array",
+        ]
     for name in ours:
         assert ours[name] == theirs[name], name
 
@@ -258,8 +264,8 @@ def test_every_tool_is_described(pair):
         assert all(it["description"] for it in operation.get("parameters", [])), operation["operationId"]
 
 
-def test_differs_only_lists_lack_a_type(pair):
-    """Open WebUI shows a model a parameter without `type` as a string, which suits lists alone."""
+def test_differs_every_parameter_has_a_type(pair):
+    """Open WebUI shows a model a parameter without `type` as a string, or with no type at all."""
     ours, theirs = [
         {
             it["name"]
@@ -269,5 +275,5 @@ def test_differs_only_lists_lack_a_type(pair):
         }
         for side in pair.sides
     ]
-    assert ours == {"include", "exclude"}
-    assert theirs == ours | {"wait", "tail", "start_line", "end_line", "type"}
+    assert ours == set()
+    assert theirs == {"include", "exclude", "wait", "tail", "start_line", "end_line", "type"}

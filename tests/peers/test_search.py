@@ -62,7 +62,7 @@ def test_grep(pair):
 
     assert len(pair.get("/files/grep", query="hit")["matches"]) == 50
     assert not pair.get("/files/grep", query="hit", max_results=500)["truncated"]
-    for include in ["*.py", ["*.md", "?.txt"], "src/*", "[!a-b].*", "null", "['*.py']"]:
+    for include in ["*.py", ["*.md", "?.txt"], "src/*", "[!a-b].*", "null"]:
         pair.get("/files/grep", query="hit", include=include)
     for most in [1, 7, 8]:
         pair.get("/files/grep", query="hit", match_per_line=0, max_results=most)

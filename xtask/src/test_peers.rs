@@ -36,6 +36,8 @@ impl Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
+    let npm = ["ci", "--silent", "--ignore-scripts", "--prefer-offline"];
+    project::succeed(Command::new("npm").args(npm).current_dir(project::root()))?;
     let pytest = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/peers"];
     project::succeed(options.python()?.args(pytest).args(&options.args))
 }

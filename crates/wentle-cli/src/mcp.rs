@@ -27,7 +27,7 @@ pub struct Mcp {
 pub fn run(runtime: &Runtime, flags: Mcp) -> Result<u8> {
     let executor = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = executor.block_on(serve(runtime, flags));
-    // A thread may still be reading standard input.
+    // A thread may be stuck writing to standard output.
     executor.shutdown_background();
     outcome
 }

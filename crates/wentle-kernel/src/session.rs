@@ -100,6 +100,12 @@ impl Session {
         self.0.lock().answer.take().map(|(answer, _)| answer).unwrap_or_default()
     }
 
+    /// The path of the shell's working directory. `ESRCH` if it has ended.
+    pub fn current_dir(&self) -> Result<Vec<u8>> {
+        let shell = self.0.lock().shell.as_ref().ok_or(Errno::ESRCH)?.process.clone();
+        shell.getcwd()
+    }
+
     /// How the shell ended, if it has.
     pub fn status(&self) -> Option<WaitStatus> {
         self.0.lock().status

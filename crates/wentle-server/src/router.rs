@@ -16,12 +16,12 @@ use crate::{mcp, open_terminal, page};
 pub fn build(service: &Arc<Service>) -> Result<Router, StartError> {
     let router = open_terminal::routes(service)
         .merge(mcp::routes(service))
-        .merge(page::routes())
         .fallback(async || ApiError::not_found("Not Found"))
+        .layer(map_request(open_terminal::refuse_other_sockets))
+        .merge(page::routes())
         .method_not_allowed_fallback(async || {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "Method Not Allowed")
         })
-        .layer(map_request(open_terminal::refuse_other_sockets))
         .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(service.clone(), admission::admit))
         .layer(from_fn_with_state(service.clone(), body::bound))

@@ -174,6 +174,21 @@ impl Sandbox {
         self.kernel.vfs().disk_used()
     }
 
+    /// The most that [`Self::process_count`] can be.
+    pub fn process_limit(&self) -> usize {
+        self.settings.limits.processes as usize
+    }
+
+    /// The most that [`Self::memory_used`] can be.
+    pub fn memory_limit(&self) -> u64 {
+        self.settings.limits.memory
+    }
+
+    /// The most that [`Self::disk_used`] can grow to.
+    pub fn disk_limit(&self) -> u64 {
+        self.kernel.vfs().disk_limit()
+    }
+
     /// Runs work that may block on the sandbox's share of the threads.
     pub(crate) async fn on_files<T: Send + 'static>(
         &self,

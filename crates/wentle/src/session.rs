@@ -1,15 +1,17 @@
 //! A shell that keeps its state from one command to the next.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::future::poll_fn;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use wentle_abi::process::session::{RUN, SAVE};
 use wentle_kernel::{self as kernel, Waiter};
 
+use crate::error::io_error;
 use crate::{Child, Command, Error, ExitStatus, Handle, LoggedChild, Output, Result, Signal, Stdio};
 
 /// One persistent bash. Its directory, variables, functions and jobs carry over.
@@ -69,6 +71,20 @@ impl Session {
     pub fn interrupt(&self) -> Result<()> {
         let running = self.latest.lock().clone().filter(|command| command.state().exit_status().is_none());
         running.ok_or(Error::Exited)?.signal_group(Signal::INT)
+    }
+
+    /// The directory that the shell is in now, even during a command, with no symbolic link in its path. This fails
+    /// if the directory has been removed, or the shell has ended.
+    ///
+    /// # Cancel safety
+    /// This only reads.
+    pub async fn current_dir(&self) -> Result<PathBuf> {
+        let channel = self.channel.clone();
+        let path = self.shell.kernel.spawn(async move { channel.current_dir() }).await;
+        path.map(|path| OsString::from_vec(path).into()).map_err(|errno| match self.exit_status() {
+            Some(status) => Error::SessionEnded(status),
+            None => Error::File { path: ".".into(), cause: io_error(errno) },
+        })
     }
 
     /// How the shell ended, if it has.

@@ -5,8 +5,8 @@
 
 use std::io::Write;
 
-use crate::Size;
 use crate::layout::{Frame, Position, strip_markers};
+use crate::{Request, Size};
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
 const CLEAR_BELOW: &[u8] = b"\x1b[J";
@@ -16,6 +16,7 @@ pub struct Display {
     pub out: Vec<u8>,
     size: Size,
     dumb: bool,
+    keeps_rows: bool,
     shown: Frame,
     cursor: Position,
     /// The first row that has not scrolled off the screen.
@@ -23,8 +24,9 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn new(size: Size, dumb: bool) -> Self {
-        Self { out: Vec::new(), size, dumb, shown: Frame::default(), cursor: Position::default(), top: 0 }
+    pub fn new(size: Size, &Request { dumb, keeps_rows, .. }: &Request) -> Self {
+        let (shown, cursor) = Default::default();
+        Self { out: Vec::new(), size, dumb, keeps_rows, shown, cursor, top: 0 }
     }
 
     /// Starts afresh where the cursor is, below `heading`: the lines of the prompt before its last.
@@ -60,7 +62,8 @@ impl Display {
             return;
         }
         // Some terminals rewrap the line and some do not. The shorter climb never erases earlier output.
-        let climb = self.cursor.row.min(frame.stops[frame.cursor].position.row);
+        let rewrapped_row = frame.stops[frame.cursor].position.row;
+        let climb = if self.keeps_rows { self.cursor.row } else { self.cursor.row.min(rewrapped_row) };
         self.out.push(b'\r');
         self.step(climb, b'A');
         self.out.extend(CLEAR_BELOW);

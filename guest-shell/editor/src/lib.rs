@@ -73,6 +73,8 @@ pub struct Request<'a> {
     pub initial: &'a [u8],
     /// Whether the terminal understands no escape sequences.
     pub dumb: bool,
+    /// Whether the terminal is known not to rewrap the cursor's line when its width changes.
+    pub keeps_rows: bool,
 }
 
 /// Why there is no line.

@@ -78,7 +78,7 @@ impl<'a> Session<'a> {
             last: Last::Other,
             mode_prompt: None,
             hidden: false,
-            display: Display::new(host.size(), request.dumb),
+            display: Display::new(host.size(), &request),
             heading,
             prompt,
             brackets_pastes: editor.settings.bracketed_paste && !request.dumb,

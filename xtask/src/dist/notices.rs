@@ -30,7 +30,7 @@ SQLite: in the public domain. https://sqlite.org/copyright.html
 ";
 
 /// Folders of vendored files, each with its licence.
-const VENDORED: [(&str, &str); 1] = [("xterm.js", "crates/wentle-server/src/page/vendor")];
+const VENDORED: [(&str, &str); 1] = [("xterm.js", "crates/wentle-server/src/page/files/vendor")];
 
 /// A list of everything, and then each distinct licence text once, under the names of those who use it.
 pub fn collect() -> Result<String> {

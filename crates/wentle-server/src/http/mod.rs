@@ -1,4 +1,5 @@
-//! What the fronts on HTTP share: connections, the key, each user's allowance, input, errors and long replies.
+//! What the fronts on HTTP share: connections, the key, each user's allowance, input, errors, long replies and
+//! WebSockets.
 
 pub mod admission;
 pub mod auth;
@@ -8,4 +9,5 @@ pub mod error;
 pub mod extract;
 pub mod json;
 pub mod pieces;
+pub mod socket;
 mod validate;

@@ -11,10 +11,12 @@ use std::task::{Context, Poll, Waker};
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, ReadBuf};
-use wentle::ChildOutput;
+use tokio_util::sync::CancellationToken;
+use wentle::{Child, ChildOutput};
 
 use super::transcript::Transcript;
 use crate::service::decoder::Decoder;
+use crate::service::running::{Mirror, RunningCommands};
 
 /// More than a pipe or a terminal holds. So one drain takes all that was written before it began, and still ends.
 const DRAIN_BYTES: usize = 256 << 10;
@@ -32,23 +34,43 @@ struct Stream {
     output: ChildOutput,
     decoder: Decoder,
     transcript: Weak<Mutex<Transcript>>,
+    /// Until the command has exited.
+    mirror: Option<Mirror>,
     /// Whoever drains the stream, it is the pump that is woken next.
     pump: Waker,
 }
 
 impl Capture {
-    /// Gathers `output` for as long as any process can write to it.
-    pub fn follow(&self, mut output: ChildOutput) {
+    /// Gathers the output of `script` for as long as any process can write to it, and lists it as running.
+    pub fn follow(&self, script: &str, mut child: Child, running: &RunningCommands) {
+        let mut output = child.stdout.take().expect("a tool's command has an output");
         output.follow_background();
-        let transcript = Arc::downgrade(&self.transcript);
-        let stream = Stream { output, decoder: Decoder::default(), transcript, pump: Waker::noop().clone() };
-        let stream = Arc::new(Mutex::new(stream));
-        self.streams.lock().push(Arc::downgrade(&stream));
-        tokio::spawn(poll_fn(move |cx| {
-            let mut stream = stream.lock();
-            stream.pump.clone_from(cx.waker());
-            stream.drain()
+        let (command, stop) = (child.handle(), CancellationToken::new());
+        let stream = Arc::new(Mutex::new(Stream {
+            output,
+            decoder: Decoder::default(),
+            transcript: Arc::downgrade(&self.transcript),
+            mirror: Some(running.add(script, command.clone(), stop.clone())),
+            pump: Waker::noop().clone(),
         }));
+        self.streams.lock().push(Arc::downgrade(&stream));
+        tokio::spawn(async move {
+            let pump = poll_fn(|cx| {
+                let mut stream = stream.lock();
+                stream.pump.clone_from(cx.waker());
+                stream.drain()
+            });
+            let supervise = async {
+                if stop.run_until_cancelled(command.wait()).await.is_none() {
+                    command.kill();
+                    command.wait().await;
+                }
+                let mut stream = stream.lock();
+                _ = stream.drain();
+                stream.mirror = None;
+            };
+            tokio::join!(biased; pump, supervise);
+        });
     }
 
     /// Adds a remark after all that has been written so far.
@@ -90,6 +112,7 @@ impl Stream {
             if Pin::new(&mut self.output).poll_read(pump, &mut buffer).is_pending() {
                 return Poll::Pending;
             }
+            self.mirror.iter().for_each(|mirror| mirror.push(buffer.filled()));
             let mut transcript = transcript.as_deref().map(Mutex::lock);
             match (buffer.filled(), transcript.as_deref_mut()) {
                 ([], transcript) => {

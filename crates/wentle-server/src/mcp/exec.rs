@@ -15,6 +15,7 @@ use super::processes::{Process, Processes, random};
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::Budget;
 use crate::service::directory::{self, Start};
+use crate::service::files::SandboxHandle;
 use crate::service::path::check_length;
 
 const YIELD_MS: RangeInclusive<u64> = 250..=30_000;
@@ -58,14 +59,14 @@ impl Arguments for ExecCommand {
     const TOOL: &str = "exec_command";
 }
 
-/// Types into a command that exec_command left running, or with no chars only waits, and returns the output since the
+/// Types into a command that exec_command or bash left running, or with no chars only waits, and returns the output since the
 /// last call. It returns as soon as the command exits or waits for more input. Typing needs tty=true, except for
 /// Ctrl-C.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
 pub struct WriteStdin {
-    /// The session ID from exec_command.
+    /// The session ID from exec_command or bash.
     session_id: u64,
     /// The keys, sent as they are. End a line with a newline. U+0003 is Ctrl-C, and U+0004 ends the input. As on any
     /// terminal, a line is limited to 4095 bytes unless the program edits it itself.
@@ -111,14 +112,14 @@ pub struct Chunk {
 impl ExecCommand {
     /// # Cancel safety
     /// The command runs on with its output kept, and the owner's next chunk gives its id.
-    pub async fn run(self, sandbox: &Sandbox, processes: &Processes, owner: &[u8]) -> Outcome {
-        let began = Instant::now();
+    pub async fn run(self, handle: &SandboxHandle, processes: &Processes, owner: &[u8]) -> Outcome {
+        let (began, sandbox) = (Instant::now(), &*handle.sandbox);
         let start = match &self.workdir {
             Some(workdir) => Start { directory: check_length(workdir)?.into(), note: None },
             None => directory::prepare(&sandbox.files(), &sandbox.current_dir().to_string_lossy()).await,
         };
-        let process =
-            processes.start(owner, &self.cmd, self.command(sandbox).current_dir(start.directory))?;
+        let command = self.command(sandbox).current_dir(start.directory);
+        let process = processes.start(owner, &self.cmd, command, &handle.running)?;
         let if_cancelled = process.orphaned.clone().drop_guard();
         let call = Call { processes, process, began, notes: Vec::from_iter(start.note) };
         let wait = clamp(self.yield_time_ms.unwrap_or(DEFAULT_YIELD_MS), YIELD_MS);
@@ -156,7 +157,7 @@ impl WriteStdin {
     }
 }
 
-fn clamp(millis: u64, range: RangeInclusive<u64>) -> Duration {
+pub fn clamp(millis: u64, range: RangeInclusive<u64>) -> Duration {
     Duration::from_millis(millis.clamp(*range.start(), *range.end()))
 }
 

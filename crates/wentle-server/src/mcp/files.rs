@@ -1,13 +1,17 @@
 //! `read_file`, `write_file` and `edit_file`. Each acts as the sandbox's user.
 
+use std::io;
 use std::num::NonZero;
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
-use wentle::{FileKind, FileReader, Files};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use wentle::{FileKind, FileReader};
 
+use super::shell::Shells;
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::{Budget, Transcript};
 use crate::service;
@@ -18,13 +22,16 @@ use crate::service::path::check_length;
 /// The largest file that is edited, before and after. It is held in the host's memory.
 const MAX_EDITED: usize = 16 << 20;
 
+/// In Base64 this leaves a result under 1 MiB, which is the most that the official Python client takes.
+pub const MAX_IMAGE: usize = 720 << 10;
+
 /// Reads a text file in the sandbox, or some of its lines. If that is too long, the middle is cut and the result says
-/// which lines are missing.
+/// which lines are missing. A PNG, JPEG, GIF or WebP file comes back as an image that you can look at.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
 pub struct ReadFile {
-    /// Absolute, or relative to the sandbox's working directory (not to the bash tool's).
+    /// Absolute, or relative to the directory that the bash tool's shell is in.
     path: String,
     /// The first line to read, counting from 1.
     offset: Option<NonZero<u64>>,
@@ -40,15 +47,23 @@ impl Arguments for ReadFile {
 }
 
 impl ReadFile {
-    pub async fn run(self, files: &Files) -> Outcome {
-        let (path, first) = (&self.path, self.offset.map_or(1, NonZero::get));
+    pub async fn run(self, handle: &SandboxHandle, shells: &Shells, owner: &[u8]) -> Outcome {
+        let (files, path) = (handle.sandbox.files(), resolve(handle, shells, owner, &self.path).await?);
+        let mut reader = BufReader::with_capacity(64 << 10, files.open(&path).await?);
+        match image_type(reader.fill_buf().await.map_err(unreadable(&path))?) {
+            Some(media_type) => read_image(reader, &path, media_type).await,
+            None => self.read_text(reader, &path).await,
+        }
+    }
+
+    async fn read_text(&self, mut reader: BufReader<FileReader>, path: &str) -> Outcome {
+        let first = self.offset.map_or(1, NonZero::get);
         let wanted = first..first.saturating_add(self.limit.map_or(u64::MAX, NonZero::get));
-        let mut reader = BufReader::with_capacity(64 << 10, open(files, path).await?);
         let (mut transcript, mut decoder) = (Transcript::default(), Decoder::default());
         // The line that the next byte belongs to, and the last that has had one.
         let (mut line, mut last) = (1, 0);
         while line < wanted.end {
-            let bytes = reader.fill_buf().await.map_err(|error| Failure(format!("{path}: {error}")))?;
+            let bytes = reader.fill_buf().await.map_err(unreadable(path))?;
             if bytes.is_empty() {
                 break;
             }
@@ -84,12 +99,31 @@ impl ReadFile {
     }
 }
 
+/// The media type of a file that starts so, if it is one that models can look at.
+fn image_type(start: &[u8]) -> Option<&'static str> {
+    match start {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        // A text may start with these letters too.
+        _ if !start.contains(&0) => None,
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        _ => None,
+    }
+}
+
+async fn read_image(reader: impl AsyncRead + Unpin, path: &str, media_type: &str) -> Outcome {
+    let too_large = || Failure(format!("{path}: read_file returns images of up to {} KiB", MAX_IMAGE >> 10));
+    let image = read_at_most(reader, path, MAX_IMAGE).await?.ok_or_else(too_large)?;
+    Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(image), media_type)]))
+}
+
 /// Writes a text file in the sandbox, replacing what it held. Missing directories are made.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
 pub struct WriteFile {
-    /// Absolute, or relative to the sandbox's working directory (not to the bash tool's).
+    /// Absolute, or relative to the directory that the bash tool's shell is in.
     path: String,
     /// The whole of the file, written exactly as it is given.
     content: String,
@@ -100,9 +134,8 @@ impl Arguments for WriteFile {
 }
 
 impl WriteFile {
-    pub async fn run(self, handle: &SandboxHandle) -> Outcome {
-        let Self { path, content } = self;
-        check(&handle.sandbox.files(), &path).await?;
+    pub async fn run(self, handle: &SandboxHandle, shells: &Shells, owner: &[u8]) -> Outcome {
+        let (path, content) = (resolve(handle, shells, owner, &self.path).await?, self.content);
         let size = plural(content.len(), "byte");
         save(handle, handle.lock_writes().await, &path, content.into()).await?;
         Ok(tool::text(format!("Wrote {size} to {path}")))
@@ -115,7 +148,7 @@ impl WriteFile {
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
 pub struct EditFile {
-    /// Absolute, or relative to the sandbox's working directory (not to the bash tool's).
+    /// Absolute, or relative to the directory that the bash tool's shell is in.
     path: String,
     /// The exact text to replace, with its indentation.
     old_string: String,
@@ -131,10 +164,11 @@ impl Arguments for EditFile {
 }
 
 impl EditFile {
-    pub async fn run(self, handle: &SandboxHandle) -> Outcome {
-        let guard = handle.lock_writes().await;
-        let contents = read_whole(&handle.sandbox.files(), &self.path).await?;
-        let path = self.path.clone();
+    pub async fn run(mut self, handle: &SandboxHandle, shells: &Shells, owner: &[u8]) -> Outcome {
+        self.path = resolve(handle, shells, owner, &self.path).await?;
+        let (path, guard) = (self.path.clone(), handle.lock_writes().await);
+        let file = handle.sandbox.files().open(&path).await?;
+        let contents = read_at_most(file, &path, MAX_EDITED).await?.ok_or_else(|| too_large(&path))?;
         // The guard moves to the thread, so that edits whose calls are cancelled do not pile up.
         let edit = tokio::task::spawn_blocking(move || (self.apply(&contents), guard));
         let (outcome, guard) = edit.await.map_err(service::Error::internal)?;
@@ -176,30 +210,41 @@ fn uses_crlf(contents: &[u8]) -> bool {
     contents.contains(&b'\n') && lines.all(|line| line.ends_with(b"\r\n"))
 }
 
-/// Refuses the paths that would otherwise give a puzzling error, or make a directory called `~`.
-async fn check(files: &Files, path: &str) -> Outcome<()> {
-    match check_length(path)? {
-        "" => Err(Failure("`path` is empty".into())),
-        _ if path.contains('\0') => Err(Failure("`path` holds a NUL character".into())),
-        _ if Path::new(path).starts_with("~") => {
-            Err(Failure(format!("{path}: `~` is not expanded; give an absolute path")))
+/// Makes a path absolute, from the directory of the owner's shell, or from where that would start. Refuses the paths
+/// that would otherwise give a puzzling error, or make a directory called `~`.
+async fn resolve(handle: &SandboxHandle, shells: &Shells, owner: &[u8], path: &str) -> Outcome<String> {
+    let refuse = |cause: &str| Failure(format!("{path}: {cause}; give an absolute path"));
+    let absolute = match check_length(path)? {
+        "" => return Err(Failure("`path` is empty".into())),
+        _ if path.contains('\0') => return Err(Failure("`path` holds a NUL character".into())),
+        _ if Path::new(path).starts_with("~") => return Err(refuse("`~` is not expanded")),
+        _ if path.starts_with('/') => path.to_owned(),
+        _ => {
+            let directory = shells.current_dir(owner).await.map_err(refuse)?;
+            let joined = directory.as_deref().unwrap_or(handle.sandbox.current_dir()).join(path);
+            joined
+                .to_str()
+                .ok_or_else(|| refuse("the name of the shell's directory is not UTF-8"))?
+                .to_owned()
         }
-        _ if files.metadata(path).await.is_ok_and(|metadata| metadata.kind == FileKind::Other) => {
-            Err(Failure(format!("{path} is a device or a pipe, not a regular file")))
+    };
+    match handle.sandbox.files().metadata(&absolute).await {
+        Ok(found) if found.kind == FileKind::Other => {
+            Err(Failure(format!("{absolute} is a device or a pipe, not a regular file")))
         }
-        _ => Ok(()),
+        _ => Ok(absolute),
     }
 }
 
-async fn open(files: &Files, path: &str) -> Outcome<FileReader> {
-    check(files, path).await?;
-    Ok(files.open(path).await?)
+/// `None` if there is more than `limit`.
+async fn read_at_most(reader: impl AsyncRead + Unpin, path: &str, limit: usize) -> Outcome<Option<Vec<u8>>> {
+    let mut contents = Vec::new();
+    reader.take(limit as u64 + 1).read_to_end(&mut contents).await.map_err(unreadable(path))?;
+    Ok((contents.len() <= limit).then_some(contents))
 }
 
-async fn read_whole(files: &Files, path: &str) -> Outcome<Vec<u8>> {
-    let (mut reader, mut contents) = (open(files, path).await?.take(MAX_EDITED as u64 + 1), Vec::new());
-    reader.read_to_end(&mut contents).await.map_err(|error| Failure(format!("{path}: {error}")))?;
-    if contents.len() > MAX_EDITED { Err(too_large(path)) } else { Ok(contents) }
+fn unreadable(path: &str) -> impl FnOnce(io::Error) -> Failure {
+    move |error| Failure(format!("{path}: {error}"))
 }
 
 fn too_large(path: &str) -> Failure {

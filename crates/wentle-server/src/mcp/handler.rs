@@ -1,17 +1,24 @@
 //! The protocol's requests, whichever way they arrive.
 
+use std::convert::Infallible;
+use std::time::Duration;
+
+use futures::future::OptionFuture;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
+use tokio::time::{Instant, sleep};
 
 use super::toolbox::TOOLS;
 
 const ADVICE: &str = "All of these tools work in that one sandbox, and see the same files. Use bash for ordinary work. \
     Use exec_command for a command that runs for long, and with tty=true for one that asks questions; write_stdin then \
     answers it, interrupts it or waits for more.";
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
 /// What a transport knows: which sandbox its client is in.
 pub trait Backend: Send + Sync + 'static {
@@ -47,6 +54,22 @@ impl<B: Backend> ServerHandler for Handler<B> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        self.0.call(request, context).await.map(CallToolResponse::Complete)
+        let progress =
+            context.meta.get_progress_token().map(|token| send_progress(context.peer.clone(), token));
+        tokio::select! {
+            result = self.0.call(request, context) => result.map(CallToolResponse::Complete),
+            Some(never) = OptionFuture::from(progress) => match never {},
+        }
+    }
+}
+
+/// Counts a call's seconds, so that its client can tell a long call from a dead server.
+async fn send_progress(client: Peer<RoleServer>, token: ProgressToken) -> Infallible {
+    let began = Instant::now();
+    loop {
+        sleep(PROGRESS_INTERVAL).await;
+        let seconds = began.elapsed().as_secs();
+        let progress = ProgressNotificationParam::new(token.clone(), seconds as f64);
+        _ = client.notify_progress(progress.with_message(format!("running for {seconds} s"))).await;
     }
 }

@@ -5,11 +5,15 @@
 
 mod bash;
 mod capture;
+mod changes;
 mod exec;
 mod files;
 mod handler;
 mod http;
+mod lines;
 mod processes;
+mod refusal;
+mod shell;
 mod stdio;
 mod tool;
 mod toolbox;

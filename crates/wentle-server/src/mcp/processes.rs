@@ -1,4 +1,4 @@
-//! The commands that `exec_command` has started and whose end has not been reported, by id.
+//! The commands whose end has not been reported, by id.
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
@@ -9,7 +9,9 @@ use tokio_util::sync::CancellationToken;
 use wentle::{Command, Handle};
 
 use super::capture::Capture;
+use super::shell::MAX_SHELLS;
 use super::tool::{Failure, Outcome};
+use crate::service::running::RunningCommands;
 
 /// In one sandbox, whoever owns them.
 const MAX_PROCESSES: usize = 64;
@@ -24,7 +26,7 @@ pub struct Process {
     pub id: u64,
     pub owner: Vec<u8>,
     pub handle: Handle,
-    pub output: Capture,
+    pub output: Arc<Capture>,
     /// Set if the call that started it was cancelled, so that the model never saw its id.
     pub orphaned: CancellationToken,
     title: String,
@@ -42,37 +44,32 @@ pub struct Processes(Mutex<Vec<Entry>>);
 impl Processes {
     /// Starts `command`, which runs `script`. If there is no room, the oldest that has exited is forgotten; one that
     /// runs is never ended for another.
-    pub fn start(&self, owner: &[u8], script: &str, command: Command) -> Outcome<Arc<Process>> {
+    pub fn start(
+        &self,
+        owner: &[u8],
+        script: &str,
+        command: Command,
+        running: &RunningCommands,
+    ) -> Outcome<Arc<Process>> {
         let mut entries = self.0.lock();
-        if entries.len() >= MAX_PROCESSES {
-            let exited = entries.iter().position(|it| it.process.handle.state().exit_status().is_some());
-            let full = || {
-                Failure(format!(
-                    "{MAX_PROCESSES} commands are running, which is the limit. End one: send U+0003 with \
+        if !make_room(&mut entries, MAX_PROCESSES) {
+            return Err(Failure(format!(
+                "{MAX_PROCESSES} commands are running, which is the limit. End one: send U+0003 with \
                      write_stdin, or use `ps -e` and `kill` in the bash tool.{}",
-                    list(&entries, owner)
-                ))
-            };
-            let exited = exited.ok_or_else(full)?;
-            entries.remove(exited);
+                list(&entries, owner)
+            )));
         }
-        let mut id = IDS.start + random() % (IDS.end - IDS.start - MAX_PROCESSES as u64);
-        while entries.iter().any(|entry| entry.process.id == id) {
-            id += 1;
-        }
+        let (child, output) = (command.spawn()?, Arc::<Capture>::default());
+        let handle = child.handle();
+        output.follow(script, child, running);
+        Ok(insert(&mut entries, owner, script, handle, output))
+    }
 
-        let mut child = command.spawn()?;
-        let process = Arc::new(Process {
-            id,
-            owner: owner.into(),
-            handle: child.handle(),
-            output: Capture::default(),
-            orphaned: CancellationToken::new(),
-            title: script.chars().take(TITLE_CHARS).collect(),
-        });
-        child.stdout.take().into_iter().for_each(|output| process.output.follow(output));
-        entries.push(Entry { process: process.clone(), is_announced: false });
-        Ok(process)
+    /// Gives an id to a command of the `bash` tool. That is never refused, since a shell runs one at a time.
+    pub fn adopt(&self, owner: &[u8], script: &str, handle: Handle, output: Arc<Capture>) -> Arc<Process> {
+        let mut entries = self.0.lock();
+        make_room(&mut entries, MAX_PROCESSES + MAX_SHELLS);
+        insert(&mut entries, owner, script, handle, output)
     }
 
     /// Another owner's id counts as unknown.
@@ -85,8 +82,9 @@ impl Processes {
         })
     }
 
-    pub fn forget(&self, id: u64) {
-        self.0.lock().retain(|entry| entry.process.id != id);
+    /// Returns whether it was still known.
+    pub fn forget(&self, id: u64) -> bool {
+        self.0.lock().extract_if(.., |entry| entry.process.id == id).count() > 0
     }
 
     /// A note for each of the owner's commands whose id was lost with a cancelled call, once.
@@ -100,6 +98,32 @@ impl Processes {
         }
         notes
     }
+}
+
+/// If there are `limit` entries, forgets the oldest that has exited. Returns false if there is none.
+fn make_room(entries: &mut Vec<Entry>, limit: usize) -> bool {
+    let has_exited = |entry: &Entry| entry.process.handle.state().exit_status().is_some();
+    entries.len() < limit
+        || entries.iter().position(has_exited).map(|oldest| entries.remove(oldest)).is_some()
+}
+
+fn insert(
+    entries: &mut Vec<Entry>,
+    owner: &[u8],
+    script: &str,
+    handle: Handle,
+    output: Arc<Capture>,
+) -> Arc<Process> {
+    let id = loop {
+        let id = IDS.start + random() % (IDS.end - IDS.start);
+        if entries.iter().all(|entry| entry.process.id != id) {
+            break id;
+        }
+    };
+    let (orphaned, title) = (CancellationToken::new(), script.chars().take(TITLE_CHARS).collect());
+    let process = Arc::new(Process { id, owner: owner.into(), handle, output, orphaned, title });
+    entries.push(Entry { process: process.clone(), is_announced: false });
+    process
 }
 
 /// The owner's commands, as lines to end a message with.

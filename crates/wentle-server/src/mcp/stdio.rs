@@ -3,13 +3,14 @@
 use std::io;
 use std::sync::Arc;
 
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
+use rmcp::model::{CallToolRequestParams, CallToolResult};
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServiceExt};
-use serde_json::Value;
 use wentle::Sandbox;
 
 use super::handler::{Backend, Handler};
+use super::lines::Lines;
+use super::tool::add_notes;
 use super::toolbox::Toolbox;
 use crate::service::files::SandboxHandle;
 
@@ -42,31 +43,21 @@ impl<H: CallHooks> Backend for OneClient<H> {
         if let Some(hooks) = &self.hooks {
             hooks.before().await;
         }
-        let mut result = self.toolbox.call(&self.handle, b"", request, context.ct.cancelled()).await?;
+        let answer = context.ct.run_until_cancelled(self.toolbox.call(&self.handle, b"", request)).await;
         // A cancelled call's result is not sent, so its notes wait for the next.
-        if let Some(hooks) = self.hooks.as_ref().filter(|_| !context.ct.is_cancelled()) {
+        let mut result =
+            answer.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))??;
+        if let Some(hooks) = &self.hooks {
             add_notes(&mut result, hooks.after().await);
         }
         Ok(result)
     }
 }
 
-/// A client may show its model either form of a result.
-fn add_notes(result: &mut CallToolResult, notes: Vec<String>) {
-    for note in notes {
-        result.content.push(ContentBlock::text(format!("Note: {note}")));
-        if let Some(Value::Object(fields)) = &mut result.structured_content
-            && let Value::Array(list) = fields.entry("notes").or_insert(Value::Array(Vec::new()))
-        {
-            list.push(note.into());
-        }
-    }
-}
-
 /// Serves MCP's tools in `sandbox` on standard input and output, until the input ends. Calls that are under way then
 /// have five seconds to finish. `description` tells the model about the sandbox.
 ///
-/// Tokio reads standard input on a thread that cannot be interrupted, so shut the runtime down without waiting for it.
+/// Standard input is read on a thread of its own, which lasts until that input ends.
 ///
 /// # Cancel safety
 /// Dropping the future cancels the calls that are under way.
@@ -81,7 +72,7 @@ pub async fn serve_mcp(
         description,
         hooks,
     });
-    match handler.serve(rmcp::transport::stdio()).await {
+    match handler.serve(Lines::open()?).await {
         Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(ServerInitializeError::ExpectedInitializeRequest(_)) => {

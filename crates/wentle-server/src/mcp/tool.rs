@@ -8,6 +8,7 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::transcript::escaped_len;
 use crate::service;
 
 /// Arguments that models send out of habit, to explain a call or to ask for approval. They mean nothing here.
@@ -15,6 +16,10 @@ const IGNORED: [&str; 4] = ["description", "justification", "prefix_rule", "sand
 
 /// A failure's message may quote the arguments.
 const MAX_MESSAGE: usize = 8 << 10;
+
+/// What the notes that are added to a result may take in JSON, and the most bytes in one.
+const MAX_NOTES: usize = 24 << 10;
+const MAX_NOTE: usize = 2 << 10;
 
 /// Why a tool did not do its work, in words for the model.
 pub struct Failure(pub String);
@@ -42,6 +47,27 @@ impl From<Failure> for CallToolResult {
 /// A successful result that is one text.
 pub fn text(text: impl Into<String>) -> CallToolResult {
     CallToolResult::success(vec![ContentBlock::text(text)])
+}
+
+/// Adds notes to both forms of a result, since a client may show its model either.
+pub fn add_notes(result: &mut CallToolResult, notes: Vec<String>) {
+    let (mut room, count) = (MAX_NOTES, notes.len());
+    let notes = notes.iter().map(|note| wentle::excerpt(note, MAX_NOTE).to_string());
+    let mut notes = Vec::from_iter(notes.map_while(|note| {
+        room = room.checked_sub(escaped_len(note.chars()))?;
+        Some(note)
+    }));
+    if notes.len() < count {
+        notes.push(format!("there is no room for {} more notes; see show_changes", count - notes.len()));
+    }
+    for note in notes {
+        result.content.push(ContentBlock::text(format!("Note: {note}")));
+        if let Some(Value::Object(fields)) = &mut result.structured_content
+            && let Value::Array(list) = fields.entry("notes").or_insert(Value::Array(Vec::new()))
+        {
+            list.push(note.into());
+        }
+    }
 }
 
 /// A tool's arguments. The model reads the doc comments of the type and of its fields as their descriptions.

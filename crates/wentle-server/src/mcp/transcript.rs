@@ -7,7 +7,11 @@ use wentle::{Excerpt, excerpt};
 const BYTES_PER_TOKEN: usize = 4;
 
 /// The most that one result holds. A larger budget is taken as this one.
-const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 400_000;
+
+/// The most that it takes in JSON, where a control character is six bytes. A result may hold it twice, with notes, and
+/// the official Python client takes no message over 1 MiB.
+const MAX_ESCAPED: usize = 430_000;
 
 /// The few bytes more keep the largest excerpt clear of the dropped middle, wherever the characters fall.
 const KEPT: usize = MAX_BYTES + 16;
@@ -20,6 +24,10 @@ const SLACK: usize = 256 << 10;
 pub struct Budget(pub usize);
 
 impl Budget {
+    pub fn of_bytes(bytes: usize) -> Self {
+        Self(bytes / BYTES_PER_TOKEN)
+    }
+
     pub fn bytes(self) -> usize {
         self.0.saturating_mul(BYTES_PER_TOKEN).min(MAX_BYTES)
     }
@@ -64,6 +72,10 @@ impl Transcript {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.bytes == 0
+    }
+
     /// Adds a remark of the server's, in brackets on a line of its own.
     pub fn remark(&mut self, remark: &str) {
         let separator = if self.is_mid_line() { "\n" } else { "" };
@@ -73,16 +85,18 @@ impl Transcript {
     /// The whole text if it fits, and otherwise its head and tail in Codex's form. The marks count against the budget.
     pub fn fit(self, budget: Budget) -> Fitted {
         let room = budget.bytes();
-        if self.bytes <= room as u64 {
+        if self.bytes <= room as u64 && escaped_len(self.kept.chars()) <= MAX_ESCAPED {
             return Fitted { text: self.kept, cut: None };
         }
         let mark = |bytes| format!("…{} tokens truncated…", tokens(bytes));
         let mut title = format!("Total output lines: {}\n\n", self.newlines + u64::from(self.is_mid_line()));
-        let room = room.saturating_sub(mark(self.bytes).len());
+        let room = room.min(self.kept.len()).saturating_sub(mark(self.bytes).len());
         if title.len() > room / 2 {
             title.clear();
         }
         let Excerpt { head, tail, .. } = excerpt(&self.kept, room - title.len());
+        let head = &head[..fitting(head.chars(), MAX_ESCAPED / 2)];
+        let tail = &tail[tail.len() - fitting(tail.chars().rev(), MAX_ESCAPED / 2)..];
         let mark = mark(self.bytes - (head.len() + tail.len()) as u64);
         let lines = (newlines(head), self.newlines - newlines(tail));
         Fitted {
@@ -94,6 +108,26 @@ impl Transcript {
     fn is_mid_line(&self) -> bool {
         !self.kept.is_empty() && !self.kept.ends_with('\n')
     }
+}
+
+/// How many bytes the characters take in a JSON string.
+pub fn escaped_len(characters: impl IntoIterator<Item = char>) -> usize {
+    let len = |character: char| match character {
+        '"' | '\\' | '\n' | '\r' | '\t' | '\x08' | '\x0c' => 2,
+        ..' ' => 6,
+        _ => character.len_utf8(),
+    };
+    characters.into_iter().map(len).sum()
+}
+
+/// The length in UTF-8 of as many of the characters as fit in `room` bytes of JSON.
+fn fitting(characters: impl Iterator<Item = char>, room: usize) -> usize {
+    let mut used = 0;
+    let fit = characters.take_while(|character| {
+        used += escaped_len([*character]);
+        used <= room
+    });
+    fit.map(char::len_utf8).sum()
 }
 
 fn tokens(bytes: u64) -> u64 {
@@ -131,6 +165,17 @@ mod tests {
         }
         assert_eq!(transcript(&text).fit(Budget(275)).text, text);
         assert_eq!(transcript(&text).fit(Budget(0)).text, "…275 tokens truncated…");
+    }
+
+    #[test]
+    fn a_result_is_bounded_as_json_too() {
+        for (piece, count) in [("\0", 100_000), ("\0", 2_000_000), ("\"\n", 190_000), ("😀\x1b\t", 900_000)]
+        {
+            let text = piece.repeat(count);
+            assert_eq!(escaped_len(text.chars()) + 2, serde_json::to_string(&text).unwrap().len());
+            let Fitted { text: fitted, cut } = transcript(&text).fit(Budget(usize::MAX));
+            assert!(cut.is_some() && escaped_len(fitted.chars()).abs_diff(MAX_ESCAPED) < 100, "{piece:?}");
+        }
     }
 
     #[test]

@@ -46,10 +46,9 @@ fn complete(operation: &mut Value) {
     }
     for parameter in operation.get_mut("parameters").and_then(Value::as_array_mut).into_iter().flatten() {
         let schema = &mut parameter["schema"];
-        // A parameter without a plain `type` is shown as a string. That suits only a list, which is sent as one.
+        // Open WebUI needs a plain `type`, and sends a list as one string.
         if schema["type"][0] == "array" || schema["type"] == "array" {
-            schema["type"] = json!(["array", "null"]);
-            spell_out_null(schema);
+            *schema = json!({ "type": "string" });
         } else if schema["type"].is_array() {
             schema["type"] = schema["type"][0].take();
         }

@@ -1,4 +1,12 @@
-//! The page at `/`: a terminal in the browser. Its files are in the binary, and need no key, since they hold nothing.
+//! The page at `/`, where a person works in a sandbox or watches an agent do so.
+//!
+//! Its files are in the binary, and need no key, since they hold nothing. For a sandbox's files it calls
+//! open-terminal's routes. Those under `/page/api` are its own, and may change with it.
+
+mod changes;
+mod overview;
+mod socket;
+mod widths;
 
 use std::sync::Arc;
 
@@ -11,28 +19,48 @@ use axum::routing::get;
 use crate::service::Service;
 
 /// xterm.js writes its colours and cell sizes as inline styles. Those can fetch nothing from elsewhere.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
+    img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'";
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
-const STYLE: &str = "text/css; charset=utf-8";
+macro_rules! files {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("files/", $name)))),*] };
+}
 
-/// Each file's path, type and contents. The page names them relatively, so it works under a proxy's prefix.
-static FILES: [(&str, &str, &str); 9] = [
-    ("/", "text/html; charset=utf-8", include_str!("index.html")),
-    ("/page/icon.svg", "image/svg+xml", include_str!("icon.svg")),
-    ("/page/style.css", STYLE, include_str!("style.css")),
-    ("/page/main.mjs", SCRIPT, include_str!("main.mjs")),
-    ("/page/screen.mjs", SCRIPT, include_str!("screen.mjs")),
-    ("/page/server.mjs", SCRIPT, include_str!("server.mjs")),
-    ("/page/vendor/xterm.css", STYLE, include_str!("vendor/xterm.css")),
-    ("/page/vendor/xterm.mjs", SCRIPT, include_str!("vendor/xterm.mjs")),
-    ("/page/vendor/addon-fit.mjs", SCRIPT, include_str!("vendor/addon-fit.mjs")),
+/// Each file's name and contents. The page names them relatively, so it works under a proxy's prefix.
+static FILES: &[(&str, &str)] = files![
+    "index.html",
+    "icon.svg",
+    "style.css",
+    "changes.mjs",
+    "connection.mjs",
+    "dom.mjs",
+    "files.mjs",
+    "main.mjs",
+    "patch.mjs",
+    "screen.mjs",
+    "server.mjs",
+    "sidebar.mjs",
+    "terminal.mjs",
+    "touch.mjs",
+    "widths.mjs",
+    "vendor/addon-fit.mjs",
+    "vendor/xterm.css",
+    "vendor/xterm.mjs",
 ];
 
 pub fn routes() -> Router<Arc<Service>> {
-    FILES.iter().fold(Router::new(), |router, &(path, media_type, contents)| {
+    let api = overview::routes()
+        .merge(changes::routes())
+        .route("/socket", get(socket::accept))
+        .route("/widths", get(widths::table));
+    FILES.iter().fold(Router::new().nest("/page/api", api), |router, &(name, contents)| {
+        let (path, media_type) = match name.rsplit('.').next() {
+            Some("html") => ("/".into(), "text/html; charset=utf-8"),
+            Some("svg") => (format!("/page/{name}"), "image/svg+xml"),
+            Some("css") => (format!("/page/{name}"), "text/css; charset=utf-8"),
+            _ => (format!("/page/{name}"), "text/javascript; charset=utf-8"),
+        };
         let headers = [
             (CONTENT_TYPE, media_type),
             (CONTENT_SECURITY_POLICY, POLICY),
@@ -40,7 +68,7 @@ pub fn routes() -> Router<Arc<Service>> {
             (REFERRER_POLICY, "no-referrer"),
             (CACHE_CONTROL, "no-cache"),
         ];
-        router.route(path, get(async move || (headers, contents)))
+        router.route(&path, get(async move || (headers, contents)))
     })
 }
 
@@ -52,10 +80,10 @@ mod tests {
 
     #[test]
     fn the_vendored_files_are_those_that_their_note_lists() {
-        let vendored = FILES.iter().filter(|(path, ..)| path.contains("/vendor/"));
-        for (path, _, contents) in vendored {
+        let vendored = FILES.iter().filter(|(path, ..)| path.starts_with("vendor/"));
+        for (path, contents) in vendored {
             let checksum = format!("{:x}", Sha256::digest(contents));
-            assert!(include_str!("vendor/README.md").contains(&checksum), "{path} has changed");
+            assert!(include_str!("files/vendor/README.md").contains(&checksum), "{path} has changed");
         }
     }
 }

@@ -32,6 +32,8 @@ pub enum Pool {
     Bodies,
     /// The buffers of uploads.
     Uploads,
+    /// Patches and bundles, whose size is not known beforehand.
+    Exports,
     /// What tools return.
     Results,
     /// The same, encoded for sending.
@@ -45,7 +47,7 @@ pub struct Allowances(Mutex<HashMap<Bytes, Weak<Allowance>>>);
 struct Allowance {
     requests: Arc<Semaphore>,
     /// By [`Pool`]: its size in KiB, and a permit for each of those.
-    pools: [(u32, Arc<Semaphore>); 4],
+    pools: [(u32, Arc<Semaphore>); 5],
     /// A permit for one thread off the event loop.
     thread: Arc<Semaphore>,
 }
@@ -57,7 +59,7 @@ pub struct Admission(Arc<Held>);
 struct Held {
     allowance: Arc<Allowance>,
     /// By [`Pool`].
-    room: Mutex<[Option<OwnedSemaphorePermit>; 4]>,
+    room: Mutex<[Option<OwnedSemaphorePermit>; 5]>,
     _request: OwnedSemaphorePermit,
 }
 
@@ -83,7 +85,7 @@ impl Allowance {
     fn new(limits: &Limits) -> Self {
         let semaphore = |permits: usize| Arc::new(Semaphore::new(permits.min(Semaphore::MAX_PERMITS)));
         let bodies = (limits.body as usize).saturating_add(MAX_STRUCTURE + SPARE_FOR_BODIES);
-        let pools = [bodies, POOL_SIZE, POOL_SIZE, POOL_SIZE].map(kibibytes);
+        let pools = [bodies, POOL_SIZE, POOL_SIZE, POOL_SIZE, POOL_SIZE].map(kibibytes);
         let pools = pools.map(|size| (size, semaphore(size as usize)));
         Self { requests: semaphore(limits.requests), pools, thread: semaphore(1) }
     }

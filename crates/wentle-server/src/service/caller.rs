@@ -106,10 +106,10 @@ impl Caller {
         Ok((UserCommand { record, user: self.lease.clone() }, notes))
     }
 
-    /// Starts an interactive shell in the session's directory.
-    pub async fn open_terminal(&self, is_shared: bool) -> Result<Arc<Terminal>> {
+    /// Starts an interactive shell in the session's directory, with these further variables.
+    pub async fn open_terminal(&self, is_shared: bool, env: &[(&str, &str)]) -> Result<Arc<Terminal>> {
         let Start { directory, .. } = self.start_in("").await?;
-        self.service.terminals.open(self.launch(directory), &self.service.settings, is_shared)
+        self.service.terminals.open(self.launch(directory), &self.service.settings, is_shared, env)
     }
 
     /// Where a command starts whose request says `path`. The session's directory and home are repaired if need be.
@@ -122,6 +122,7 @@ impl Caller {
     }
 
     fn launch(&self, directory: String) -> Launch<'_> {
-        Launch { sandbox: self.sandbox(), directory, owner: &self.owner, tasks: &self.service.tasks }
+        let (tasks, running) = (&self.service.tasks, self.lease.running());
+        Launch { sandbox: self.sandbox(), directory, owner: &self.owner, tasks, running }
     }
 }

@@ -6,6 +6,7 @@
 
 pub mod allowance;
 mod caller;
+pub mod changes;
 pub mod commands;
 pub mod decoder;
 mod description;
@@ -18,6 +19,7 @@ pub mod lru;
 mod owner;
 pub mod path;
 mod process;
+pub mod running;
 mod state;
 mod storage;
 mod tasks;

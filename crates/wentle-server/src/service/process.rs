@@ -1,6 +1,7 @@
 //! What commands and terminals have in common: starting, typing, reading and being ended.
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -10,6 +11,7 @@ use wentle::{ChildOutput, Handle, Sandbox, Signal};
 
 use super::error::{Error, ErrorKind, Result};
 use super::owner::Owner;
+use super::running::RunningCommands;
 use super::tasks::Tasks;
 
 /// How long a process has between being asked to end and being killed.
@@ -24,6 +26,7 @@ pub struct Launch<'a> {
     pub directory: String,
     pub owner: &'a Owner,
     pub tasks: &'a Tasks,
+    pub running: Arc<RunningCommands>,
 }
 
 /// Runs `follow`, which ends when the command does. If `stop` is cancelled first, the command gets `signal`, and

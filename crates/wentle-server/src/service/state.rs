@@ -6,6 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::time::{sleep, timeout};
+use wentle::MountMode;
 
 use super::allowance::{Admission, Allowances};
 use super::commands::{Exit, IdempotencyKeys, Record};
@@ -35,6 +36,8 @@ pub struct Service {
     pub key: ApiKey,
     /// What a model is told of its sandbox.
     pub system_prompt: String,
+    /// Whether the sandboxes have a copy-on-write mount.
+    pub has_views: bool,
     pub terminals: Terminals,
     pub tasks: Tasks,
     /// The directory in which every sandbox starts.
@@ -57,6 +60,7 @@ impl Service {
             key: ApiKey::new(&settings.api_key)?,
             home: description::output_of(&sample, "pwd").await?,
             system_prompt: description::system_prompt(&settings, &sample, &description).await?,
+            has_views: template.mounts.iter().any(|mount| mount.mode == MountMode::CopyOnWrite),
             terminals: Terminals::default(),
             tasks: Tasks::default(),
             users: Users::new(store, settings.limits.clone()),

@@ -16,6 +16,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::commands::Commands;
 use super::error::{Error, ErrorKind, Result};
+use super::running::RunningCommands;
 use super::storage::{LoadedSandbox, Store};
 use crate::settings::Limits;
 
@@ -144,6 +145,10 @@ impl User {
     pub fn state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         let value = self.state.lock().entry(TypeId::of::<T>()).or_insert_with(|| Arc::<T>::default()).clone();
         value.downcast().expect("a value is kept under the id of its type")
+    }
+
+    pub fn running(&self) -> Arc<RunningCommands> {
+        self.state()
     }
 
     /// A permit for one more client of the user's terminals, unless there are too many.

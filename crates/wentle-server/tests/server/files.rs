@@ -323,8 +323,28 @@ async fn files_are_never_active_content() {
         let reply = fetch(&server, &format!("/files/{route}")).await;
         assert_eq!(reply.status(), 200);
         assert_eq!(reply.headers()["x-content-type-options"], "nosniff");
-        assert_eq!(reply.headers()["content-security-policy"], "sandbox");
+        assert_eq!(
+            reply.headers()["content-security-policy"],
+            "sandbox allow-scripts allow-forms allow-downloads"
+        );
     }
+}
+
+#[tokio::test]
+async fn source_files_are_not_taken_for_videos() {
+    let server = TestServer::start().await;
+    server
+        .run(r"echo 'let é = 1' >a.ts; echo module m >go.mod; : >empty.ts; printf 'G@\0\20' >film.ts")
+        .await;
+    for (name, is_text) in [("a.ts", true), ("go.mod", true), ("empty.ts", true), ("film.ts", false)] {
+        let reply = fetch(&server, &format!("/files/view?path={name}")).await;
+        let media_type = reply.headers()["content-type"].to_str().unwrap();
+        assert!(
+            media_type.starts_with(if is_text { "text/plain" } else { "video/" }),
+            "{name}: {media_type}"
+        );
+    }
+    assert_eq!(server.get("/files/view?path=a.ts").await.1, "let é = 1\n");
 }
 
 #[tokio::test]

@@ -120,7 +120,7 @@ async fn the_document_lists_the_tools() {
         assert!(operation["description"].is_string(), "{operation}");
         for parameter in operation["parameters"].as_array().into_iter().flatten() {
             let schema = &parameter["schema"];
-            assert!(schema["type"].is_string() || schema["anyOf"][0]["type"] == "array", "{parameter}");
+            assert!(schema["type"].is_string() && schema["type"] != "array", "{parameter}");
             assert!(parameter["description"].is_string(), "{parameter}");
         }
     }

@@ -37,6 +37,26 @@ async fn text_in_any_encoding_is_searched_and_binary_files_are_not() {
 }
 
 #[tokio::test]
+async fn wildcards_come_in_a_list_however_open_webui_joins_it() {
+    let server = TestServer::start().await;
+    server.run("echo needle | tee a.md b.py c.rs d,e").await;
+    let cases = [
+        ("*.md,*.py", &["a.md", "b.py"][..]),
+        ("*.md, *.py", &["a.md", "b.py"]),
+        ("['*.md', '*.py']", &["a.md", "b.py"]),
+        ("[a,c].*,b*", &["a.md", "b.py", "c.rs"]),
+        ("d,e", &["d,e"]),
+    ];
+    for (list, names) in cases {
+        let (_, found) = server.get(&format!("/files/grep?query=needle&include={list}")).await;
+        let paths = Vec::from_iter(names.iter().map(|name| format!("/workspace/{name}")));
+        assert_eq!(column(&found["matches"], "file"), paths, "{list}");
+        let (_, rest) = server.get(&format!("/files/glob?pattern=*&exclude={list}")).await;
+        assert_eq!(column(&rest["matches"], "path").len(), 4 - names.len(), "{list}");
+    }
+}
+
+#[tokio::test]
 async fn what_cannot_be_searched_is_named() {
     let server = TestServer::start().await;
     server.run("echo needle | tee closed long; truncate -s 40M long; chmod 0 closed; mkdir -m 0 shut").await;

@@ -251,6 +251,41 @@ async fn a_client_that_takes_nothing_is_dropped_in_the_end() {
 }
 
 #[tokio::test]
+async fn the_pages_routes_need_the_key_and_keep_users_apart() {
+    let server = TestServer::start().await;
+    let (ann, bob) = (server.user("ann"), server.user("bob"));
+    ann.post("/execute", json!({ "command": "sleep 1000" })).await;
+    create(&ann.session("chat"), false).await;
+    create(&ann, true).await;
+    let (_, overview) = ann.get("/page/api/overview").await;
+    let ids = [&overview["commands"][0], &overview["terminals"][1], &overview["terminals"][0]];
+    let [command, shared, private] = ids.map(|it| it["id"].as_str().unwrap());
+
+    let (_, theirs) = bob.get("/page/api/overview").await;
+    assert_eq!([&theirs["commands"], &theirs["terminals"]], [&json!([]); 2]);
+    let cases = [
+        ("wrong", "ann", shared, 4001),
+        (KEY, "bob", shared, 4004),
+        (KEY, "bob", command, 4004),
+        (KEY, "ann", private, 4009),
+    ];
+    for (key, user, id, code) in cases {
+        let greeting = json!({ "key": key, "user": user, "id": id, "viewer": "", "typed": 0 });
+        assert_eq!(Socket::open(&server, "/page/api/socket", greeting).await.read_to_close().await.0, code);
+        let path = format!("/page/api/running/{id}");
+        assert_eq!(
+            [ann.without("authorization").delete(&path).await.0, bob.delete(&path).await.0],
+            [401, 200]
+        );
+    }
+    for route in ["overview", "changes", "changes/patch", "changes/bundles/0"] {
+        assert_eq!(ann.without("authorization").get(&format!("/page/api/{route}")).await.0, 401);
+    }
+    let (_, after) = ann.get("/page/api/overview").await;
+    assert_eq!([&after["commands"], &after["terminals"]], [&overview["commands"], &overview["terminals"]]);
+}
+
+#[tokio::test]
 async fn a_users_sockets_and_their_texts_are_limited() {
     let server = TestServer::start().await;
     let (_, terminal) = server.post("/api/terminals?shared=true", json!({})).await;

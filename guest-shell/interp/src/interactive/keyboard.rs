@@ -55,7 +55,9 @@ pub fn edit_line(shell: &mut Shell, fd: Fd, saved: Termios, prompt: &[u8], initi
     if silent {
         write_stderr(&strip_markers(prompt));
     }
-    let request = Request { prompt, initial, dumb: is_dumb(shell) };
+    // That is the terminal in the server's page.
+    let keeps_rows = shell.get_named("TERM_PROGRAM").is_some_and(|name| matches!(&*name, b"wentle"));
+    let request = Request { prompt, initial, dumb: is_dumb(shell), keeps_rows };
     let mut editor = std::mem::take(&mut shell.interaction.editor);
     let typed_ahead_end = Some(saved.cc[VEOF]);
     let mut keyboard = Keyboard { shell, fd, size: window_size(fd), silent, typed_ahead_end, unwind: None };

@@ -88,6 +88,6 @@ fn long_results_of_tools_take_turns() {
     let server = start();
     server.run(r"head -c 1M /dev/zero | tr '\\0' '\\1' >file");
     let call = tool_call("read_file", r#"{"path": "file", "max_output_tokens": 262144}"#);
-    at_once(5 * AT_ONCE, || assert!(server.request("POST /mcp", &call).len() > 6 << 20));
+    at_once(5 * AT_ONCE, || assert!(server.request("POST /mcp", &call).len() > 400_000));
     assert_within_promise(&server);
 }

@@ -4,6 +4,7 @@ use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH};
 use axum::http::{HeaderValue, Uri};
 use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::json;
@@ -26,9 +27,22 @@ pub fn media_type(path: &str) -> &'static str {
 /// Streams the regular file at an absolute path.
 pub async fn raw(caller: Caller, path: &str) -> ApiResult<Response> {
     let (chunks, length) = files::download(caller, path).await?;
-    let mut response = reply::untrusted(media_type(path), Body::from_stream(chunks));
+    let mut chunks = Box::pin(chunks.peekable());
+    let mut media_type = media_type(path);
+    // `.ts` and `.mod` are also the extensions of source files.
+    if media_type.starts_with("video/") || media_type.starts_with("audio/") {
+        let start = chunks.as_mut().peek().await;
+        if start.is_none_or(|chunk| chunk.as_deref().is_ok_and(is_start_of_text)) {
+            media_type = "text/plain";
+        }
+    }
+    let mut response = reply::untrusted(media_type, Body::from_stream(chunks));
     response.headers_mut().extend(length.map(|length| (CONTENT_LENGTH, length.into())));
     Ok(response)
+}
+
+fn is_start_of_text(bytes: &[u8]) -> bool {
+    !bytes.contains(&0) && str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none())
 }
 
 #[derive(Deserialize, IntoParams)]

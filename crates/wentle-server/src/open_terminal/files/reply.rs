@@ -12,10 +12,13 @@ use crate::http::extract::Json;
 use crate::service::files::{FileTool, SandboxHandle, Saved};
 use crate::service::{self, Caller, ErrorKind};
 
-/// A reply whose bytes a user chose. A browser runs no script in it, and gives it no origin.
+/// Open WebUI passes this on to its preview of a page, which should work as it would anywhere.
+const POLICY: &str = "sandbox allow-scripts allow-forms allow-downloads";
+
+/// A reply whose bytes a user chose. A browser gives it no origin, so a script in it has no rights on this one.
 pub fn untrusted(media_type: &str, body: Body) -> Response {
     let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
-    let safeguards = [(X_CONTENT_TYPE_OPTIONS, "nosniff"), (CONTENT_SECURITY_POLICY, "sandbox")];
+    let safeguards = [(X_CONTENT_TYPE_OPTIONS, "nosniff"), (CONTENT_SECURITY_POLICY, POLICY)];
     ([(CONTENT_TYPE, format!("{media_type}{charset}"))], safeguards, body).into_response()
 }
 

@@ -35,6 +35,26 @@ fn check_type(wanted: &str) -> ApiResult<()> {
     Err(fault.context(json!({ "pattern": PATTERN })).into())
 }
 
+/// Open WebUI sends a list as one value: `a,b` from a browser, and `['a', 'b']` from its backend. A comma may also be
+/// part of a name, so the whole value counts too.
+fn split_lists(values: Vec<String>) -> Vec<String> {
+    let mut wildcards = Vec::new();
+    for value in values {
+        if let Some(items) = value.strip_prefix("['").and_then(|rest| rest.strip_suffix("']")) {
+            wildcards.extend(items.split("', '").map(String::from));
+            continue;
+        }
+        let mut is_in_class = false;
+        let is_separator = |character| {
+            is_in_class = character == '[' || is_in_class && character != ']';
+            character == ',' && !is_in_class
+        };
+        wildcards.extend(value.split(is_separator).filter(|it| *it != value).map(|it| it.trim().into()));
+        wildcards.push(value);
+    }
+    wildcards
+}
+
 /// The absolute path of the directory to search.
 async fn root(caller: &Caller, path: &str) -> ApiResult<String> {
     let root = caller.resolve(path)?;
@@ -59,7 +79,7 @@ pub struct Grep {
     #[serde(default)]
     #[param(default = false)]
     case_insensitive: bool,
-    /// Search only the files whose names fit this wildcard, such as *.rs
+    /// Search only the files whose names fit one of these wildcards, with commas between, such as *.rs,*.toml
     include: Option<Vec<String>>,
     /// Make this false to get each matching file's path once, without its lines.
     #[serde(default = "yes")]
@@ -82,6 +102,7 @@ pub struct Grep {
 pub async fn grep_search(caller: Caller, Query(mut query): Query<Grep>) -> ApiResult<Response> {
     query.path = caller.resolve(&query.path)?;
     find(&caller, &query.path, "Search path not found").await?;
+    query.include = query.include.map(split_lists);
     reply::from_tool(&caller, "grep", query).await
 }
 
@@ -94,7 +115,7 @@ pub struct Glob {
     #[serde(default = "here")]
     #[param(default = here)]
     path: String,
-    /// Leave out what fits this wildcard. To leave out all that is in a directory, write node_modules/*
+    /// Leave out what fits one of these wildcards, with commas between. To leave out all that is in a directory, write node_modules/*
     exclude: Option<Vec<String>>,
     /// What to find: file, directory or any.
     #[serde(default = "any")]
@@ -116,6 +137,7 @@ pub struct Glob {
 pub async fn glob_search(caller: Caller, Query(mut query): Query<Glob>) -> ApiResult<Response> {
     check_type(&query.r#type)?;
     query.path = root(&caller, &query.path).await?;
+    query.exclude = query.exclude.map(split_lists);
     reply::from_tool(&caller, "glob", query).await
 }
 

@@ -81,7 +81,7 @@ async fn create(
 ) -> ApiResult<Response> {
     let is_shared =
         options.shared || !body.bytes.is_empty() && Json::<Options>::parse(&admission, body).await?.0.shared;
-    let terminal = caller.open_terminal(is_shared).await.map_err(ApiError::from);
+    let terminal = caller.open_terminal(is_shared, &[]).await.map_err(ApiError::from);
     Ok(terminal.map(|terminal| Json(summary(&terminal))).map_err(TerminalError).into_response())
 }
 
@@ -147,7 +147,7 @@ fn connected(service: &Service, owner: &Owner) -> ApiResult<Arc<Terminal>> {
 
 fn summary(terminal: &Terminal) -> Summary {
     let (id, created_at) = (terminal.id.clone(), format!("{:.6}", terminal.created));
-    Summary { id, created_at, pid: terminal.shell.id(), shared: terminal.is_shared }
+    Summary { id, created_at, pid: terminal.console.handle.id(), shared: terminal.is_shared }
 }
 
 impl NamedTerminal {

@@ -3,45 +3,27 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{Message, WebSocketUpgrade, close_code};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::Response;
 use bytes::Bytes;
-use futures::stream::{SplitSink, SplitStream};
 use futures::{SinkExt, StreamExt};
 use serde_json::Value;
 use tokio::time::timeout;
-use wentle::{Handle, Size};
+use wentle::Size;
 
 use crate::http::auth::{SESSION_HEADER, USER_HEADER};
 use crate::http::error::{ApiError, ApiResult};
+use crate::http::socket::{self, CloseReason, Sink, Source};
 use crate::service::Service;
-use crate::service::terminals::{Reader, Terminal};
-
-/// How long a client has to send the key.
-const AUTH_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// How long a client has to answer a close frame.
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+use crate::service::terminals::{Console, Reader, Terminal};
 
 /// After this much silence a ping goes out, so that a client that has vanished is noticed.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
 /// The largest message, which is to say the largest paste.
 const MAX_MESSAGE: usize = 4 << 20;
-
-/// The largest text that is parsed. One holds only a key or a size.
-const MAX_TEXT: usize = 16 << 10;
-
-/// Most messages are a key. The library's default would have each read clear 128 KiB.
-const READ_BUFFER: usize = 4096;
-
-type Sink = SplitSink<WebSocket, Message>;
-type Source = SplitStream<WebSocket>;
-
-/// A close frame's code and reason.
-type CloseReason = (u16, &'static str);
 
 /// Who the handshake says the client is.
 struct ClaimedOwner {
@@ -66,19 +48,12 @@ pub fn accept(
         user: header(USER_HEADER).or(in_query).unwrap_or_default(),
         session: header(SESSION_HEADER),
     };
-    let upgrade =
-        upgrade.read_buffer_size(READ_BUFFER).max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE);
     let awaited_at_shutdown = service.tasks.tracker.token();
-    Ok(upgrade.on_upgrade(async move |socket| {
-        let (mut sink, mut source) = socket.split();
+    Ok(socket::bounded(upgrade, MAX_MESSAGE).on_upgrade(async move |stream| {
+        let (mut sink, mut source) = stream.split();
         let relayed = relay(&service, &terminal, claim, &mut sink, &mut source);
-        let reason = service
-            .tasks
-            .stopping
-            .run_until_cancelled(relayed)
-            .await
-            .filter(|_| !service.tasks.stopping.is_cancelled());
-        close(sink, source, reason.unwrap_or((close_code::AWAY, "Server is shutting down"))).await;
+        let reason = socket::until_shutdown(&service, relayed).await;
+        socket::close(sink, source, reason).await;
         drop((awaited_at_shutdown, permit));
     }))
 }
@@ -93,10 +68,10 @@ async fn relay(
     if let Err(reason) = authenticate(service, terminal, claim, source).await {
         return reason;
     }
-    let Some(mut attachment) = service.attach(terminal) else { return (4009, "Session already connected") };
+    let Some(mut attachment) = service.attach(terminal) else { return socket::TAKEN };
     tokio::select! {
         reason = send_output(&mut attachment.reader, sink) => reason,
-        reason = take_input(source, &terminal.shell) => reason,
+        reason = take_input(source, &terminal.console) => reason,
     }
 }
 
@@ -106,27 +81,21 @@ async fn authenticate(
     claim: ClaimedOwner,
     source: &mut Source,
 ) -> Result<(), CloseReason> {
-    let mut messages =
-        source.filter(|it| std::future::ready(!matches!(it, Ok(Message::Ping(_) | Message::Pong(_)))));
-    let frame = match timeout(AUTH_TIMEOUT, messages.next()).await {
-        Ok(Some(Ok(Message::Text(text)))) => parse(&text),
-        _ => None,
-    };
-    let frame = frame.ok_or((4001, "Auth timeout or invalid payload"))?;
+    let frame: Value = socket::first_frame(source).await.ok_or(socket::NO_FIRST_FRAME)?;
     if frame["type"] != "auth"
         || !frame["token"].as_str().is_some_and(|key| service.key.matches(key.as_bytes()))
     {
-        return Err((4001, "Invalid API key"));
+        return Err(socket::WRONG_KEY);
     }
     // Some versions of Open WebUI name no chat, so that is checked only if it is given.
     let session = claim.session.as_deref().or(frame["chat_id"].as_str().map(str::as_bytes));
     let is_owner = terminal.owner.user == claim.user && session.is_none_or(|it| terminal.owner.session == it);
-    if is_owner { Ok(()) } else { Err((4004, "Session not found")) }
+    if is_owner { Ok(()) } else { Err(socket::NOT_FOUND) }
 }
 
 async fn send_output(reader: &mut Reader, sink: &mut Sink) -> CloseReason {
     loop {
-        let message = match timeout(PING_INTERVAL, reader.next()).await {
+        let message = match timeout(PING_INTERVAL, reader.next_output()).await {
             Ok(Some(bytes)) => Message::Binary(bytes.into()),
             Ok(None) => return (close_code::NORMAL, ""),
             Err(_) => Message::Ping(Bytes::new()),
@@ -137,13 +106,13 @@ async fn send_output(reader: &mut Reader, sink: &mut Sink) -> CloseReason {
     }
 }
 
-async fn take_input(source: &mut Source, shell: &Handle) -> CloseReason {
-    let mut keyboard = shell.keyboard().expect("a shell on a terminal has a keyboard");
+async fn take_input(source: &mut Source, console: &Console) -> CloseReason {
+    let mut keyboard = console.handle.keyboard().expect("a shell on a terminal has a keyboard");
     loop {
         // If the shell has ended these fail, and the end of its output closes the socket.
         match source.next().await {
             Some(Ok(Message::Binary(keys))) => _ = keyboard.send(&keys).await,
-            Some(Ok(Message::Text(text))) => _ = requested_size(&text).map(|size| shell.resize(size)),
+            Some(Ok(Message::Text(text))) => _ = requested_size(&text).map(|size| console.resize(size)),
             Some(Ok(Message::Ping(_) | Message::Pong(_))) => {}
             Some(Ok(Message::Close(_))) | None => return (close_code::NORMAL, ""),
             Some(Err(_)) => return (close_code::POLICY, "Malformed message, or one over 4 MiB"),
@@ -151,19 +120,9 @@ async fn take_input(source: &mut Source, shell: &Handle) -> CloseReason {
     }
 }
 
-fn parse(text: &str) -> Option<Value> {
-    serde_json::from_str(Some(text).filter(|text| text.len() <= MAX_TEXT)?).ok()
-}
-
 fn requested_size(text: &str) -> Option<Size> {
-    let frame = parse(text).filter(|frame| frame["type"] == "resize")?;
+    let frame = socket::parse::<Value>(text).filter(|frame| frame["type"] == "resize")?;
     let side = |name, default| frame.get(name).map_or(Some(default), |side| side.as_u64()?.try_into().ok());
     let default = Size::default();
     Some(Size::new(side("cols", default.columns)?, side("rows", default.rows)?))
-}
-
-async fn close(mut sink: Sink, mut source: Source, (code, reason): CloseReason) {
-    _ = sink.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
-    // Closing a socket with unread data resets it, which could cost the client the last of the output.
-    _ = timeout(CLOSE_TIMEOUT, async { while let Some(Ok(_)) = source.next().await {} }).await;
 }

@@ -13,6 +13,7 @@ use wentle::{Child, ChildOutput, ExitStatus, Handle, Limit, Signal};
 use super::log::{Cursor, Entry, Log};
 use crate::service::error::{Error, Result};
 use crate::service::process;
+use crate::service::running::Mirror;
 
 /// The most bytes in an entry of the log.
 const ENTRY_SIZE: usize = 4096;
@@ -115,21 +116,32 @@ impl Record {
     }
 
     /// Passes the command's output to `append`, and records its exit. Returns when it has no process left.
-    pub(super) async fn follow(self: Arc<Self>, mut child: Child, append: impl Fn(&Self, &[u8])) {
+    pub(super) async fn follow(
+        self: Arc<Self>,
+        mut child: Child,
+        mirror: Mirror,
+        append: impl Fn(&Self, &[u8]),
+    ) {
         let handle = child.handle();
         let mut output = child.stdout.take().expect("a command on a terminal has an output");
+        let append = &append;
         let follow = async {
-            self.drain(&mut output, &append).await;
+            let append_both = move |record: &Self, bytes: &[u8]| {
+                append(record, bytes);
+                mirror.push(bytes);
+            };
+            self.drain(&mut output, &append_both).await;
             let status = handle.wait().await;
             // A command that had closed its terminal can have opened it again.
-            self.drain(&mut output, &append).await;
+            self.drain(&mut output, &append_both).await;
+            drop(append_both);
             self.progress.send_modify(|progress| {
                 let was_stopped = self.stop.is_cancelled();
                 progress.exit = Some(Exit { status, time: Timestamp::now(), was_stopped });
             });
 
             output.follow_background();
-            self.drain(&mut output, &append).await;
+            self.drain(&mut output, append).await;
             // Closing the terminal now would send SIGHUP to `server >log 2>&1 &`.
             handle.wait_all().await;
         };

@@ -115,7 +115,7 @@ impl Commands {
     fn spawn(
         self: &Arc<Self>,
         records: &mut Vec<Arc<Record>>,
-        Launch { sandbox, directory: cwd, owner, tasks }: Launch,
+        Launch { sandbox, directory: cwd, owner, tasks, running }: Launch,
         CommandSpec { command, env, .. }: CommandSpec,
     ) -> Result<Arc<Record>> {
         if self.in_memory().iter().map(|it| it.command.len()).sum::<usize>() > MAX_COMMAND_TEXT_IN_USE {
@@ -143,9 +143,9 @@ impl Commands {
             stop: tasks.stopping.child_token(),
         });
         let commands = self.clone();
-        tasks
-            .tracker
-            .spawn(record.clone().follow(child, move |record, bytes| commands.append(record, bytes)));
+        let mirror = running.add(&record.command, child.handle(), record.stop.clone());
+        let append = move |record: &Record, bytes: &[u8]| commands.append(record, bytes);
+        tasks.tracker.spawn(record.clone().follow(child, mirror, append));
         self.in_memory.lock().push(Arc::downgrade(&record));
         records.push(record.clone());
         forget_excess(records);

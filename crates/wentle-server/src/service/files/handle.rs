@@ -7,12 +7,14 @@ use tokio_util::task::TaskTracker;
 use wentle::Sandbox;
 
 use crate::service::caller::Caller;
+use crate::service::running::RunningCommands;
 use crate::service::users::Lease;
 
 /// A sandbox, which is not released while this or a clone of it exists.
 #[derive(Clone)]
 pub struct SandboxHandle {
     pub sandbox: Arc<Sandbox>,
+    pub running: Arc<RunningCommands>,
     /// For work that must be finished even if the client hangs up.
     pub(super) tasks: TaskTracker,
     write_lock: Arc<WriteLock>,
@@ -30,6 +32,7 @@ impl SandboxHandle {
     pub fn of(caller: &Caller) -> Self {
         Self {
             sandbox: caller.sandbox().clone(),
+            running: caller.lease().running(),
             tasks: caller.service.tasks.tracker.clone(),
             write_lock: caller.lease().state(),
             _lease: Some(caller.lease().clone()),
@@ -38,7 +41,8 @@ impl SandboxHandle {
 
     /// A sandbox that is served on its own.
     pub fn standalone(sandbox: Arc<Sandbox>) -> Self {
-        Self { sandbox, tasks: TaskTracker::new(), write_lock: Arc::default(), _lease: None }
+        let (running, tasks, write_lock) = Default::default();
+        Self { sandbox, running, tasks, write_lock, _lease: None }
     }
 
     /// A path for a guest, which starts in another directory.

@@ -8,9 +8,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
-use wentle::{Child, Handle, Signal, Size};
+use wentle::{Child, Signal, Size};
 
-use super::output::{OutputBuffer, Reader};
+use super::console::Console;
+use super::output::Reader;
 use crate::service::error::{Error, ErrorKind, Result};
 use crate::service::hex;
 use crate::service::owner::Owner;
@@ -38,8 +39,7 @@ pub struct Terminal {
     pub owner: Owner,
     pub created: Timestamp,
     pub is_shared: bool,
-    pub shell: Handle,
-    output: OutputBuffer,
+    pub console: Arc<Console>,
     /// A private terminal's only reader, until its client takes it. So nothing from before then is lost.
     reserved: Mutex<Option<Reader>>,
     clients: AtomicUsize,
@@ -59,26 +59,27 @@ impl Terminals {
         self.0.lock().iter().find(|terminal| terminal.id == id && terminal.is_live()).cloned()
     }
 
+    /// Those of all the user's sessions.
+    pub fn of_user(&self, user: &[u8]) -> Vec<Arc<Terminal>> {
+        self.0.lock().iter().filter(|it| it.owner.user == user && it.is_live()).cloned().collect()
+    }
+
     pub fn list(&self, owner: &Owner) -> Vec<Arc<Terminal>> {
-        self.0
-            .lock()
-            .iter()
-            .filter(|terminal| terminal.owner == *owner && terminal.is_live())
-            .cloned()
-            .collect()
+        self.of_user(&owner.user).into_iter().filter(|terminal| terminal.owner == *owner).collect()
     }
 
     /// The owner's newest terminal that has a client.
     pub fn connected(&self, owner: &Owner) -> Option<Arc<Terminal>> {
-        self.list(owner).into_iter().rfind(|terminal| terminal.clients.load(Relaxed) > 0)
+        self.list(owner).into_iter().rfind(|terminal| terminal.clients() > 0)
     }
 
     /// Starts a shell.
     pub(in crate::service) fn open(
         &self,
-        Launch { sandbox, directory, owner, tasks }: Launch,
+        Launch { sandbox, directory, owner, tasks, .. }: Launch,
         settings: &Settings,
         is_shared: bool,
+        env: &[(&str, &str)],
     ) -> Result<Arc<Terminal>> {
         let (mut terminals, limit) = (self.0.lock(), settings.limits.terminals);
         if terminals.iter().filter(|it| it.owner.user == owner.user && it.is_live()).count() >= limit {
@@ -92,17 +93,16 @@ impl Terminals {
         };
         // The sandbox's timeout is meant for a command, not for a person's whole session.
         let shell = sandbox.command("/bin/bash").arg0("bash").timeout(None).current_dir(directory);
-        let child =
-            shell.envs(settings.term.iter().map(|term| ("TERM", term))).pty(Size::default()).spawn()?;
-        let output = OutputBuffer::new(if is_shared { BACKLOG } else { RECENT_OUTPUT });
+        let term = settings.term.as_deref().map(|term| ("TERM", term));
+        let child = shell.envs(env.iter().copied().chain(term)).pty(Size::default()).spawn()?;
+        let console = Console::of_shell(child.handle(), if is_shared { BACKLOG } else { RECENT_OUTPUT });
         let terminal = Arc::new(Terminal {
             id,
             owner: owner.clone(),
             created: Timestamp::now(),
             is_shared,
-            shell: child.handle(),
-            reserved: Mutex::new((!is_shared).then(|| output.reader())),
-            output,
+            reserved: Mutex::new((!is_shared).then(|| console.reader())),
+            console,
             clients: 0.into(),
             stop: tasks.stopping.child_token(),
             ended: CancellationToken::new(),
@@ -124,21 +124,26 @@ impl Terminals {
 
 impl Terminal {
     fn is_live(&self) -> bool {
-        !self.stop.is_cancelled() && self.shell.state().exit_status().is_none()
+        !self.stop.is_cancelled() && self.console.handle.state().exit_status().is_none()
+    }
+
+    /// How many are attached.
+    pub fn clients(&self) -> usize {
+        self.clients.load(Relaxed)
     }
 
     pub fn recent_output(&self) -> Vec<u8> {
-        self.output.last(RECENT_OUTPUT)
+        self.console.output.last(RECENT_OUTPUT)
     }
 
     pub async fn type_keys(&self, keys: &[u8]) -> Result<()> {
         let closed = || Error::new(ErrorKind::Conflict, "User shell has disconnected");
-        process::type_keys(&self.shell, keys, closed).await
+        process::type_keys(&self.console.handle, keys, closed).await
     }
 
     /// `None` if it is private and already has its client.
     pub(in crate::service) fn attach(self: &Arc<Self>, lease: Option<Lease>) -> Option<Attachment> {
-        let reader = if self.is_shared { self.output.reader() } else { self.reserved.lock().take()? };
+        let reader = if self.is_shared { self.console.reader() } else { self.reserved.lock().take()? };
         self.clients.fetch_add(1, Relaxed);
         Some(Attachment { terminal: self.clone(), reader, _lease: lease })
     }
@@ -151,18 +156,19 @@ impl Terminal {
 
     async fn follow(self: Arc<Self>, terminals: Terminals, mut child: Child) {
         let mut stdout = child.stdout.take().expect("a shell on a terminal has an output");
+        let Console { handle: shell, output, .. } = &*self.console;
         let timeout = if self.is_shared { STALL_TIMEOUT } else { Duration::MAX };
         let relay = async {
             let mut buffer = vec![0; READ_SIZE];
             while let Some(bytes) = process::read(&mut stdout, &mut buffer).await {
-                self.output.push(bytes);
-                self.stop.run_until_cancelled(self.output.wait_for_room(timeout)).await;
+                output.push(bytes);
+                self.stop.run_until_cancelled(output.wait_for_room(timeout)).await;
             }
-            self.shell.wait().await;
+            shell.wait().await;
         };
-        process::supervise(&self.shell, &self.stop, Signal::HUP, relay).await;
+        process::supervise(shell, &self.stop, Signal::HUP, relay).await;
         terminals.0.lock().retain(|terminal| terminal.id != self.id);
-        self.output.end();
+        output.end();
         self.ended.cancel();
     }
 }

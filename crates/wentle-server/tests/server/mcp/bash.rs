@@ -4,7 +4,16 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::TestServer;
+use crate::harness::{Client, TestServer};
+
+/// Runs a command that outlasts its call, and returns its session ID.
+async fn leave_running(client: &Client, command: &str) -> u64 {
+    let text = client
+        .text("bash", json!({ "command": format!("echo > /tmp/ready; {command}"), "yield_time_ms": 0 }))
+        .await;
+    client.until_ready().await;
+    text.split_once("[still running with session ID ").unwrap().1.split(';').next().unwrap().parse().unwrap()
+}
 
 #[tokio::test]
 async fn state_carries_over_until_a_restart() {
@@ -77,14 +86,43 @@ async fn what_a_job_prints_comes_with_a_later_result() {
 #[tokio::test]
 async fn a_cancelled_command_is_killed_and_its_output_kept() {
     let server = TestServer::start().await;
-    tokio::join!(
-        server.failure("bash", json!({ "command": "x=1; echo one; echo > /tmp/ready; sleep 1000" })),
-        async {
-            server.until_ready().await;
-            server.cancel().await;
-        }
-    );
+    server
+        .call_and_cancel("bash", json!({ "command": "x=1; echo one; echo > /tmp/ready; sleep 1000" }))
+        .await;
     assert_eq!(server.bash("echo $x").await, "one\n[the previous command was cancelled here]\n1\n");
+}
+
+#[tokio::test]
+async fn a_command_that_outlasts_its_call_is_picked_up_by_either_tool() {
+    let server = TestServer::start().await;
+    server.bash("mkfifo go").await;
+    let id = leave_running(&server, "x=1; cat go; (exit 3)").await;
+    let refusal = server.failure("bash", json!({ "command": "touch early", "yield_time_ms": 0 })).await;
+    assert!(refusal.starts_with("the command was not run") && refusal.contains(&id.to_string()), "{refusal}");
+    server.run("echo one > go").await;
+    let text = server.text("write_stdin", json!({ "session_id": id, "yield_time_ms": 300_000 })).await;
+    assert!(text.ends_with("Process exited with code 3\nOutput:\none\n"), "{text}");
+    assert_eq!(server.bash("echo $x; ls").await, "1\ngo\n");
+
+    leave_running(&server, "cat go").await;
+    server.run("echo two > go").await;
+    assert_eq!(server.bash("echo $x").await, "two\n[the previous command ended here: exit status 0]\n1\n");
+}
+
+#[tokio::test]
+async fn a_command_that_outlasts_its_call_can_be_interrupted_and_is_not_evicted() {
+    let server = TestServer::start().await;
+    let id = leave_running(&server, "x=1; sleep 1000").await;
+    for session in 0..16 {
+        server.session(&session.to_string()).bash("true").await;
+    }
+    let ctrl_c = json!({ "session_id": id, "chars": "\u{3}", "yield_time_ms": 30_000 });
+    assert_eq!(server.call("write_stdin", ctrl_c).await["structuredContent"]["exit_code"], 130);
+    assert_eq!(server.bash("echo $x").await, "1\n");
+
+    leave_running(&server, "sleep 1000").await;
+    let text = server.text("bash", json!({ "restart": true, "command": "echo new" })).await;
+    assert!(text.ends_with("[the shell has been restarted]\nnew\n"), "{text}");
 }
 
 #[tokio::test]

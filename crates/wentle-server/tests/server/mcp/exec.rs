@@ -133,10 +133,7 @@ async fn input_that_is_not_read_is_reported() {
 async fn a_cancelled_command_is_found_again_with_all_its_output() {
     let server = TestServer::start().await;
     let cmd = "mkfifo go; echo one; echo > /tmp/ready; read < go; echo two";
-    tokio::join!(server.failure("exec_command", json!({ "cmd": cmd, "yield_time_ms": 30_000 })), async {
-        server.until_ready().await;
-        server.cancel().await;
-    });
+    server.call_and_cancel("exec_command", json!({ "cmd": cmd, "yield_time_ms": 30_000 })).await;
     let next = chunk(&server, "exec_command", json!({ "cmd": "echo > go" })).await;
     let id: u64 = next["notes"][0].as_str().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
     let found = chunk(&server, "write_stdin", json!({ "session_id": id })).await;

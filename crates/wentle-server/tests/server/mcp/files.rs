@@ -13,12 +13,57 @@ async fn what_is_written_is_read_back_whole_or_by_lines() {
     let server = TestServer::start().await;
     let (path, content) = ("new dir/é.txt", "one\r\n€\nthree");
     let wrote = server.text("write_file", json!({ "path": path, "content": content })).await;
-    assert_eq!(wrote, "Wrote 14 bytes to new dir/é.txt");
+    assert_eq!(wrote, "Wrote 14 bytes to /workspace/new dir/é.txt");
     assert_eq!(server.bash("cat /workspace/*/*").await, content);
     assert_eq!(server.text("read_file", json!({ "path": path })).await, content);
     assert_eq!(server.text("read_file", json!({ "path": path, "offset": 2, "limit": 1 })).await, "€\n");
     assert_eq!(server.text("read_file", json!({ "path": path, "offset": 3 })).await, "three");
     assert!(server.failure("read_file", json!({ "path": path, "offset": 4 })).await.ends_with("is 3"));
+}
+
+#[tokio::test]
+async fn a_relative_path_starts_where_the_shell_is_or_is_refused() {
+    let server = TestServer::start().await;
+    let write = json!({ "path": "file", "content": "one" });
+    server.bash("mkdir sub; cd sub").await;
+    assert_eq!(server.text("write_file", write.clone()).await, "Wrote 3 bytes to /workspace/sub/file");
+    server.text("edit_file", edit("../sub/file", "one", "two")).await;
+    assert_eq!(server.text("read_file", json!({ "path": "file" })).await, "two");
+    assert!(
+        server
+            .session("other")
+            .failure("read_file", json!({ "path": "file" }))
+            .await
+            .contains("/workspace/file")
+    );
+
+    let shell = server.bash("rm -r ../sub; echo $$").await;
+    assert!(server.failure("write_file", write.clone()).await.contains("has been removed"));
+    server.run(&format!("set -- {}; kill -9 $1; while kill -0 $1 2>&-; do :; done", shell.trim())).await;
+    assert!(server.failure("write_file", write.clone()).await.contains("shell has ended"));
+    assert!(server.bash("ls").await.ends_with("other state]\n"));
+    assert_eq!(server.text("write_file", write).await, "Wrote 3 bytes to /workspace/file");
+}
+
+#[tokio::test]
+async fn an_image_is_known_by_its_contents() {
+    let server = TestServer::start().await;
+    let starts = [
+        (r"\211PNG\r\n", "png"),
+        (r"\377\330\377\340", "jpeg"),
+        (r"GIF89a\1\0", "gif"),
+        (r"RIFF\1\0\0\0WEBP", "webp"),
+    ];
+    for (start, kind) in starts {
+        let data = server.bash(&format!("printf '{start}' | tee file | base64")).await;
+        let image = json!({ "type": "image", "data": data.trim(), "mimeType": format!("image/{kind}") });
+        assert_eq!(server.call("read_file", json!({ "path": "file" })).await["content"], json!([image]));
+    }
+    server.bash("truncate -s 1M file; echo GIF89a is a format > notes.gif").await;
+    assert!(
+        server.failure("read_file", json!({ "path": "file" })).await.ends_with("images of up to 720 KiB")
+    );
+    assert_eq!(server.text("read_file", json!({ "path": "notes.gif" })).await, "GIF89a is a format\n");
 }
 
 #[tokio::test]
@@ -49,7 +94,7 @@ async fn what_is_not_a_text_file_is_refused_by_name() {
     ];
     for (path, cause) in causes {
         let failure = server.failure("read_file", json!({ "path": path })).await;
-        assert!(failure.starts_with(path) && failure.contains(cause), "{failure}");
+        assert!(failure.contains(path) && failure.contains(cause), "{failure}");
     }
     for (path, cause) in
         [("/etc/passwd", "/etc/passwd: "), ("sparse/file", "Not a directory"), ("pipe", "not a regular file")]
@@ -64,11 +109,11 @@ async fn an_edit_must_be_unambiguous() {
     let server = TestServer::start().await;
     server.bash("echo 'a b a' > file").await;
     assert!(server.failure("edit_file", edit("file", "a", "x")).await.contains("occurs 2 times"));
-    assert!(server.failure("edit_file", edit("file", "c", "x")).await.contains("is not in file"));
+    assert!(server.failure("edit_file", edit("file", "c", "x")).await.contains("is not in /workspace/file"));
     assert!(server.failure("edit_file", edit("file", "", "x")).await.contains("is empty"));
     let mut all = edit("file", "a", "aa");
     all["replace_all"] = true.into();
-    assert_eq!(server.text("edit_file", all).await, "Replaced 2 occurrences in file");
+    assert_eq!(server.text("edit_file", all).await, "Replaced 2 occurrences in /workspace/file");
     assert_eq!(server.bash("cat file").await, "aa b aa\n");
 }
 

@@ -1,6 +1,7 @@
 //! The MCP tools, over HTTP. `tests/peers` has the official client, and standard streams.
 
 mod bash;
+mod changes;
 mod exec;
 mod files;
 mod transport;
@@ -25,6 +26,17 @@ impl Client {
         assert_eq!(status, 200, "{events}");
         let mut data = events.as_str().unwrap().lines().filter_map(|line| line.strip_prefix("data: "));
         serde_json::from_str(data.next_back().unwrap()).unwrap()
+    }
+
+    /// Makes a call and cancels it once its command [is ready](Self::until_ready). It must get no answer.
+    async fn call_and_cancel(&self, tool: &str, arguments: Value) {
+        let params = json!({ "name": tool, "arguments": arguments });
+        let call = self.mcp(json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }));
+        let ((status, events), ()) = tokio::join!(send(call), async {
+            self.until_ready().await;
+            self.cancel().await;
+        });
+        assert!(status == 200 && !events.as_str().unwrap().contains("data:"), "{events}");
     }
 
     /// Cancels the request whose id is 1.

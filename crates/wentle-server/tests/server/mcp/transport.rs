@@ -13,6 +13,25 @@ async fn the_key_is_needed_and_any_host_name_will_do() {
 }
 
 #[tokio::test]
+async fn an_origin_must_be_loopback_or_named() {
+    let origins = ["*", "https://app.example/"].map(String::from);
+    let server = TestServer::setup().settings(|it| it.cors_origins = origins.into()).start().await;
+    let cases = [
+        ("http://localhost:6274", 200),
+        ("http://[::1]", 200),
+        ("https://app.example", 200),
+        ("https://app.example:8443", 403),
+        ("http://localhost.example", 403),
+        ("null", 403),
+        ("*", 403),
+    ];
+    for (origin, status) in cases {
+        let ping = json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" });
+        assert_eq!(send(server.header("origin", origin).mcp(ping)).await.0, status, "{origin}");
+    }
+}
+
+#[tokio::test]
 async fn the_handshake_describes_the_sandbox_and_every_argument() {
     let server = TestServer::setup().sandbox(|sandbox| sandbox.current_dir("/tmp")).start().await;
     let client = json!({ "name": "test", "version": "0" });
@@ -24,7 +43,10 @@ async fn the_handshake_describes_the_sandbox_and_every_argument() {
     let reply = server.rpc("tools/list", json!({})).await;
     let tools = reply["result"]["tools"].as_array().unwrap();
     let names: Vec<_> = tools.iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["exec_command", "write_stdin", "bash", "read_file", "write_file", "edit_file"]);
+    assert_eq!(
+        names,
+        ["exec_command", "write_stdin", "bash", "read_file", "write_file", "edit_file", "show_changes"]
+    );
     for tool in tools {
         assert_ne!(tool["description"], "");
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
