@@ -300,8 +300,6 @@ refused
 [1]
 ## stderr:
 fatal: update_ref failed for ref 'refs/heads/x': cannot lock ref 'refs/heads/x': is at d721a86d2fe4e501e4e38fc99f22affe565507a3 but expected 9bcd8234e5cf4d49e1fd182feaff1397585b008d
-## wentle-stderr: no prefix that names the operation
-fatal: cannot lock ref 'refs/heads/x': is at d721a86d2fe4e501e4e38fc99f22affe565507a3 but expected 9bcd8234e5cf4d49e1fd182feaff1397585b008d
 
 #### remotes
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }

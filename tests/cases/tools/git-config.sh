@@ -223,8 +223,6 @@ d/ hi a b
 fatal: alias loop detected: expansion of 'loop' does not terminate:
   loop <==
   loop2 ==>
-## wentle-stderr: the aliases in the loop are not listed
-fatal: alias loop detected: expansion of 'loop' does not terminate
 
 #### ls-files
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }

@@ -126,7 +126,7 @@ fatal: options '-G' and '--pickaxe-regex' cannot be used together
 fatal: '1x': not an integer
 fatal: --quiet is only valid with a single pathname
 fatal: options '-i/--include' and '-o/--only' cannot be used together
-fatal: only one way to create a branch may be given
+fatal: options '-b', '-B', and '--orphan' cannot be used together
 
 #### -W shows the ignored lines that it covers
 printf '%s\n' 1 '' 2 3 4 5 > old; seq 4 > new
@@ -428,7 +428,7 @@ may have crashed in this repository earlier:
 remove the file manually to continue.
 error: refs/stash@{0}: Could not drop stash entry
 ## wentle-stderr: shorter advice
-fatal: Unable to create '/workspace/r/.git/refs/stash.lock': File exists.
+fatal: cannot lock ref 'refs/stash': Unable to create '/workspace/r/.git/refs/stash.lock': File exists.
 
 Another git process seems to be running in this repository.
 If there is none, an earlier one was killed: remove the file and try again.

@@ -1,8 +1,8 @@
 #### what is missing says that it is unsupported
 git init -qb main
 git push; echo $?
-git add -p; echo $?
-git --paginate status; echo $?
+git add -i; echo $?
+git --html-path; echo $?
 git rerere gc; echo $?
 git -c commit.gpgSign=true commit -m x; echo $?
 ## differs: this git does local work only, and has no interactive modes
@@ -15,8 +15,8 @@ git -c commit.gpgSign=true commit -m x; echo $?
 128
 ## stderr:
 git: 'push' is unsupported, or is not a git command. See 'git --help'.
-error: unsupported option '-p'; 'git add -h' lists the supported ones
-error: unsupported option '--paginate'; 'git -h' lists the supported ones
+error: unsupported option '-i'; 'git add -h' lists the supported ones
+error: unsupported option '--html-path'; 'git -h' lists the supported ones
 fatal: git rerere gc is unsupported in this sandbox's git
 fatal: signing, which commit.gpgSign asks for and --no-gpg-sign turns off, is unsupported in this sandbox's git
 
@@ -30,14 +30,23 @@ git status
 ## stderr:
 fatal: a repository with extensions.objectformat=sha256 is unsupported in this sandbox's git
 
-#### a hook that is not run is mentioned
+#### a setting or variable that a command would have to ignore is refused by name
 git init -qb main
-touch f .git/hooks/post-index-change
-git add f
-## differs: git runs this hook
+git -c i18n.commitEncoding=latin1 commit --allow-empty -m x; echo $?
+git -c i18n.commitEncoding=latin1 status -s; echo $?
+git -c core.sharedRepository=group -c core.sharedRepository=no add -A; echo $?
+GIT_DEFAULT_HASH=sha256 git init other; echo $?
+## differs: git has these
 ## status: 0
+## stdout:
+128
+0
+0
+128
 ## stderr:
-warning: the 'post-index-change' hook is unsupported, and was not run
+fatal: the setting i18n.commitEncoding=latin1 is unsupported in this sandbox's git commit
+To go on without it, run git with -c i18n.commitEncoding=UTF-8
+fatal: the variable GIT_DEFAULT_HASH is unsupported in this sandbox's git init
 
 #### a staged file is not lost when its directory becomes a file
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; git init -qb main

@@ -35,12 +35,11 @@ fn a_signal_before_the_files_change_leaves_everything_as_it_was() {
 
 #[test]
 fn a_signal_after_the_files_have_changed_waits_for_head() {
-    // The warning about this hook comes between the files and the index, and meets a closed pipe.
-    let project =
-        prepared(&format!("{BRANCHES} mkdir -p .git/hooks; install /dev/null .git/hooks/post-index-change"));
-    let script = "exec 3> >(true); wait $!; git -c filter.slow.smudge=cat switch other 2>&3";
-    assert_eq!(in_workspace(project.path(), "rw", &[], script).0, 141);
-    expected(project.path(), "rm .git/hooks/post-index-change");
+    // This hook runs between the index and `HEAD`.
+    let project = prepared(BRANCHES);
+    let script = "mkdir /tmp/hooks; echo 'kill $PPID' > /tmp/hooks/post-index-change; chmod +x /tmp/hooks/*
+        git -c core.hooksPath=/tmp/hooks -c filter.slow.smudge=cat switch -q other";
+    assert_eq!(in_workspace(project.path(), "rw", &[], script).0, 143);
     assert_on(project.path(), "other", script);
 }
 

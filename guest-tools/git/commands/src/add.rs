@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use git_repo::{
     Args, BString, ByteSlice, EMPTY_BLOB, Entry, Error, FileState, Ignore, Index, Kind, Mode, Pathspec,
 };
-use git_repo::{Repo, Result, Scan, Worktree, fatal, paths, report};
+use git_repo::{Repo, Result, Scan, Sparse, Worktree, fatal, paths, report};
 
-use crate::shared::paths::{PathList, report_left_out, require_known};
-use crate::shared::{incompatible, say};
+use crate::shared::paths::{PathList, find_left_out, require_known};
+use crate::shared::{incompatible, say, sparse};
 
 pub const USAGE: &str = "\
 Stage the contents of files
@@ -19,7 +19,9 @@ usage: git add [<options>] [--] <pathspec>...
     -u, --update                             only files that are tracked
     -f, --force                              also files that are ignored
     -N, --intent-to-add                      only note that the files will be added
-    -n, --dry-run, -v, --verbose, --chmod=(+|-)x, --renormalize, --ignore-errors, --ignore-missing
+    -p, --patch                              choose hunks
+    --sparse                                 also what is outside a sparse checkout
+    --refresh, -n, --dry-run, -v, --verbose, --chmod=(+|-)x, --renormalize, --ignore-errors, --ignore-missing
     --no-warn-embedded-repo, --pathspec-from-file=<file>, --pathspec-file-nul
 ";
 
@@ -33,11 +35,14 @@ pub struct Staging {
     intent_to_add: bool,
     ignore_errors: bool,
     allow_embedded: bool,
+    /// The sparse checkout outside which nothing is staged.
+    bounds: Option<Sparse>,
 }
 
 pub fn run(mut args: Args) -> Result<u8> {
     let (mut staging, mut list) = (Staging::default(), PathList::default());
     let (mut all, mut update, mut force, mut ignore_missing, mut chmod) = (false, false, false, false, None);
+    let (mut is_patch, mut only_refreshes, mut is_unbounded, mut ignore_errors) = (false, false, false, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-A" | "--all" | "--no-ignore-removal" => (all, staging.keep_removed) = (true, false),
@@ -48,7 +53,10 @@ pub fn run(mut args: Args) -> Result<u8> {
             "-n" | "--dry-run" => staging.dry_run = true,
             "-v" | "--verbose" => staging.verbose = true,
             "--renormalize" => staging.renormalize = true,
-            "--ignore-errors" => staging.ignore_errors = true,
+            "--ignore-errors" | "--no-ignore-errors" => ignore_errors = Some(flag == "--ignore-errors"),
+            "-p" | "--patch" => is_patch = true,
+            "--refresh" => only_refreshes = true,
+            "--sparse" => is_unbounded = true,
             "--ignore-missing" => ignore_missing = true,
             "--no-warn-embedded-repo" => staging.allow_embedded = true,
             "--chmod" => chmod = Some(parse_chmod(&args.value()?)?),
@@ -62,8 +70,24 @@ pub fn run(mut args: Args) -> Result<u8> {
         return Err(fatal!("the option '--ignore-missing' requires '--dry-run'"));
     }
     let repo = &Repo::open_work_tree()?;
+    if is_patch {
+        if staging.dry_run || list.is_given() {
+            return Err(incompatible(
+                if staging.dry_run { "--dry-run" } else { "--pathspec-from-file" },
+                "--interactive/--patch",
+            ));
+        }
+        return git_interactive::choose(repo, "add", git_interactive::Purpose::Stage, args.operands())
+            .map(|()| 0);
+    }
+    let configured = repo.config.flag("add.ignoreErrors", repo.config.flag("add.ignore-errors", false)?)?;
+    staging.ignore_errors = ignore_errors.unwrap_or(configured);
+    staging.bounds = (!is_unbounded).then(|| Sparse::of(repo)).transpose()?;
     let pathspec = Pathspec::from_anywhere(repo, &list.or(repo, args.operands())?)?;
     let mut index = if staging.dry_run { repo.index()? } else { repo.edit_index()? };
+    if only_refreshes && !pathspec.is_empty() {
+        return refresh(repo, index, &pathspec).map(|()| 0);
+    }
     if pathspec.is_empty() && !all && !update {
         report::note("Nothing specified, nothing added.");
         repo.config.advise("addEmptyPathspec", "Maybe you wanted to say 'git add .'?");
@@ -73,11 +97,18 @@ pub fn run(mut args: Args) -> Result<u8> {
     let ignore = if force { Ignore::default() } else { Ignore::standard(repo)? };
     let adds_new = !update && !staging.renormalize;
     let new = if adds_new { Scan::new(&index, &pathspec, &ignore).run().untracked } else { Vec::new() };
-    let new: Vec<BString> = new.iter().map(|path| path.strip_suffix(b"/").unwrap_or(path).into()).collect();
+    let mut new: Vec<BString> =
+        new.iter().map(|path| path.strip_suffix(b"/").unwrap_or(path).into()).collect();
     let ignored =
         Precheck { repo, index: &index, ignore: &ignore, adds_new, ignore_missing }.check(&pathspec, &new)?;
 
-    let names_left_out = report_left_out(&Worktree::new(repo)?, &index, &pathspec, &new);
+    let mut outside = Vec::new();
+    let is_outside = |entry: &Entry| !is_unbounded && entry.skip_worktree || staging.is_outside(&entry.path);
+    let names_hidden =
+        find_left_out(&Worktree::new(repo)?, &index, (&pathspec, &new), &is_outside, &mut outside);
+    outside.extend(new.extract_if(.., |path| staging.is_outside(path)));
+    sparse::report_outside(repo, &outside);
+    let names_left_out = names_hidden || !outside.is_empty();
     staging.update_tracked(repo, &mut index, &pathspec)?;
     if !ignored.is_empty() {
         report::note("The following paths are ignored by one of your .gitignore files:");
@@ -94,6 +125,31 @@ pub fn run(mut args: Args) -> Result<u8> {
     Ok((!complete).into())
 }
 
+/// Records the times of the files that are unchanged.
+fn refresh(repo: &Repo, mut index: Index, pathspec: &Pathspec) -> Result<()> {
+    if let Some(name) =
+        pathspec.unmatched(index.entries().iter().map(|entry| (&entry.path, entry.mode))).first()
+    {
+        return Err(fatal!("pathspec '{name}' did not match any files"));
+    }
+    let (worktree, mut refreshed) = (Worktree::new(repo)?, Vec::new());
+    for entry in index
+        .entries()
+        .iter()
+        .filter(|entry| entry.stage == 0 && !entry.is_unwatched() && pathspec.matches(&entry.path))
+    {
+        if let Some(metadata) = worktree.metadata(&entry.path)?
+            && !worktree.is_changed(entry)?
+        {
+            let mut entry = entry.clone();
+            entry.record(&metadata);
+            refreshed.push(entry);
+        }
+    }
+    index.set_all(refreshed)?;
+    index.save(repo)
+}
+
 fn parse_chmod(value: &BString) -> Result<Mode> {
     match value.as_slice() {
         b"+x" => Ok(Mode::EXECUTABLE),
@@ -104,7 +160,8 @@ fn parse_chmod(value: &BString) -> Result<Mode> {
 
 /// Returns whether all that `pathspec` matches are files.
 fn change_modes(index: &mut Index, pathspec: &Pathspec, mode: Mode) -> Result<bool> {
-    let matched = index.entries().iter().filter(|entry| pathspec.matches(&entry.path)).cloned();
+    let matched =
+        index.entries().iter().filter(|entry| pathspec.matches(&entry.path) && !entry.skip_worktree).cloned();
     let (mut files, others): (Vec<_>, Vec<_>) = matched.partition(|entry| entry.mode.is_file());
     for entry in &others {
         report::error(format_args!(
@@ -174,7 +231,7 @@ impl Staging {
         {
             let entry = stages.iter().find(|entry| entry.stage == 2).unwrap_or(&stages[0]);
             match (worktree.state(entry)?, worktree.metadata(&entry.path)?) {
-                _ if entry.is_unwatched() => {}
+                _ if entry.is_unwatched() || entry.stage == 0 && self.is_outside(&entry.path) => {}
                 // It is hidden.
                 (FileState::Unchanged, None) => {}
                 (FileState::Deleted, _) | (_, None) => {
@@ -252,6 +309,10 @@ impl Staging {
         }
         index.set_all(added)?;
         Ok(complete)
+    }
+
+    fn is_outside(&self, path: &[u8]) -> bool {
+        self.bounds.as_ref().is_some_and(|sparse| sparse.excludes(path))
     }
 
     fn announce(&self, verb: &str, path: &[u8]) -> Result<()> {

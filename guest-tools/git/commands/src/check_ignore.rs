@@ -2,7 +2,7 @@
 
 use git_repo::{Args, Ignore, Index, Repo, Result, fatal};
 
-use crate::shared::paths::{read_stdin, split_list};
+use crate::shared::paths::stdin_paths;
 use crate::shared::say;
 
 pub const USAGE: &str = "\
@@ -25,12 +25,15 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
     }
     let repo = &Repo::open_work_tree()?;
-    let arguments = match (from_stdin, args.operands()) {
-        (true, []) => split_list(&read_stdin()?, nul),
-        (true, _) => return Err(fatal!("cannot specify pathnames with --stdin")),
-        (false, []) => return Err(fatal!("no path specified")),
-        (false, operands) => operands.to_vec(),
-    };
+    let problems = [
+        (from_stdin && !args.operands().is_empty(), "cannot specify pathnames with --stdin"),
+        (!from_stdin && nul, "-z only makes sense with --stdin"),
+        (!from_stdin && args.operands().is_empty(), "no path specified"),
+        (quiet && verbose && args.operands().len() < 2, "cannot have both --quiet and --verbose"),
+    ];
+    if let Some((_, problem)) = problems.iter().find(|problem| problem.0) {
+        return Err(fatal!("{problem}"));
+    }
     if quiet && args.operands().len() > 1 {
         return Err(fatal!("--quiet is only valid with a single pathname"));
     }
@@ -40,10 +43,25 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (ignore, index) = (Ignore::standard(repo)?, if no_index { Index::default() } else { repo.index()? });
     let (colon, tab, end) = if nul { (0, 0, 0) } else { (b':', b'\t', b'\n') };
     let mut status = 1;
-    for argument in &arguments {
+    for argument in args
+        .operands()
+        .iter()
+        .cloned()
+        .map(Ok)
+        .chain(from_stdin.then(|| stdin_paths(nul)).into_iter().flatten())
+    {
+        let argument = &argument?;
         let top = repo.require_work_tree()?.display();
         let outside = || fatal!("{argument}: '{argument}' is outside repository at '{top}'");
         let path = repo.tracked_path(argument).ok_or_else(outside)?;
+        for parent in git_repo::paths::parents(&path).map(git_repo::BString::from) {
+            if command::path(&parent).is_symlink() {
+                return Err(fatal!("pathspec '{argument}' is beyond a symbolic link"));
+            }
+            if index.get(&parent).is_some_and(|entry| entry.mode == git_repo::Mode::SUBMODULE) {
+                return Err(fatal!("Pathspec '{argument}' is in submodule '{parent}'"));
+            }
+        }
         let is_directory = argument.ends_with(b"/")
             || command::path(&path).symlink_metadata().is_ok_and(|found| found.is_dir());
         let is_tracked = !index.stages(&path).is_empty() || !index.within(&path).is_empty();

@@ -1,5 +1,6 @@
 //! `git checkout`: either `switch` or `restore`, as its arguments decide.
 
+use git_interactive::Purpose;
 use git_repo::{Args, BString, ByteSlice, Error, Kind, Pathspec, Repo, Result, fatal, report};
 
 use crate::shared::paths::PathList;
@@ -15,33 +16,52 @@ usage: git checkout [<options>] [--detach] <branch-or-commit>
    or: git checkout [<options>] [<tree-ish>] [--] <pathspec>...
 
     -f, --force                  throw local changes away
-    --ours, --theirs, --merge    which version of a file in conflict
+    --ours, --theirs             which version of a file in conflict
+    -m, --merge, --conflict=<style>    merge local changes into the new files, or bring a conflict back
+    -p, --patch                  choose hunks
     -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees
-    --no-overlay, --pathspec-from-file=<file>, --pathspec-file-nul
+    -l, --no-overwrite-ignore, --ignore-skip-worktree-bits, --no-overlay, --pathspec-from-file=<file>, --pathspec-file-nul
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {
     let (mut switch, mut list) = (Switch::default(), PathList::default());
     let mut restore = Restore { to_index: true, to_worktree: true, overlay: true, ..Restore::default() };
+    let mut is_patch = false;
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-b" => switch.ask_to_create(args.value()?, Creation::New)?,
             "-B" => switch.ask_to_create(args.value()?, Creation::Forced)?,
+            "-l" => switch.starts_log = true,
+            "-p" | "--patch" => is_patch = true,
+            "--conflict" => {
+                set_conflict_style(&args.value()?)?;
+                restore.conflicts = Conflicts::Merge;
+            }
             _ if switch.take(&flag, &mut args)? || restore.take(&flag) => {}
             _ => list.take(&flag, &mut args)?,
         }
     }
     let repo = &Repo::open_work_tree()?;
+    switch.merges = restore.conflicts == Conflicts::Merge;
     switch.settle(args.operands().first(), "-b")?;
     let (source, paths) = split_source(repo, &args, &mut switch)?;
     let paths = list.or(repo, paths)?;
-    if paths.is_empty() {
+    if is_patch
+        && (list.is_given() || switch.create.is_some() || switch.detach || switch.force || switch.merges)
+    {
+        return Err(fatal!(
+            "'--patch' cannot be used with switching branches, '--merge' or '--pathspec-from-file'"
+        ));
+    }
+    if paths.is_empty() && !is_patch {
         match restore.conflicts {
             Conflicts::Stage(_) => {
                 return Err(fatal!("'--ours/--theirs' cannot be used with switching branches"));
             }
-            Conflicts::Merge => return Err(Error::unsupported("merging local changes into another branch")),
-            Conflicts::Refuse | Conflicts::Skip => {}
+            _ if !restore.overlay => {
+                return Err(fatal!("'--[no]-overlay' cannot be used with switching branches"));
+            }
+            Conflicts::Merge | Conflicts::Refuse | Conflicts::Skip => {}
         }
         let to = match source {
             Source::Commit(to) => Some(to),
@@ -68,6 +88,11 @@ pub fn run(mut args: Args) -> Result<u8> {
         Source::Tree(name) => revision::resolve_as(repo, &name, Kind::Tree)?,
         Source::Index => None,
     };
+    if is_patch {
+        let is_head = args.operands().first().is_some_and(|name| name == "HEAD" || name == "@");
+        let purpose = Purpose::Restore { source: restore.source, is_head, to_index: true, to_worktree: true };
+        return git_interactive::choose(repo, "checkout", purpose, &paths).map(|()| 0);
+    }
     let count = restore.run(repo, &Pathspec::new(repo, &paths)?)?;
     // Without `--`, the user may have meant a branch, and so is told that files were changed.
     if !switch.quiet && args.split_operands().1.is_none() {
@@ -78,6 +103,15 @@ pub fn run(mut args: Args) -> Result<u8> {
         });
     }
     Ok(0)
+}
+
+/// Acts on `--conflict`. This must come before the repository is opened.
+pub fn set_conflict_style(style: &BString) -> Result<()> {
+    if !["merge", "diff3", "zdiff3"].iter().any(|known| style == known) {
+        return Err(Error::usage(format_args!("unknown conflict style '{style}'")));
+    }
+    git_repo::config::push_setting(b"merge.conflictStyle", Some(style));
+    Ok(())
 }
 
 enum Source {

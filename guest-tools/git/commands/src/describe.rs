@@ -6,6 +6,7 @@ use command::Output;
 use git_diff::compare::WorkFiles;
 use git_history::range::glob_matches;
 use git_history::{Ancestry, Queue, resolve};
+use git_plumbing::name_rev::{Choice, Names};
 use git_repo::refs::{HEADS, REMOTES, TAGS};
 use git_repo::{Args, BString, Kind, ObjectId, Pathspec, Repo, Result, fatal};
 
@@ -14,7 +15,7 @@ pub const USAGE: &str = "Name a commit after the nearest tag
 usage: git describe [<options>] [<commit>...]
 
     --tags, --all, --always, --long, --abbrev=<n>, --exact-match, --candidates=<n>, --first-parent
-    --match <glob>, --exclude <glob>, --dirty[=<mark>]";
+    --match <glob>, --exclude <glob>, --dirty[=<mark>], --broken[=<mark>], --contains";
 
 #[derive(Default)]
 struct Options {
@@ -47,11 +48,17 @@ pub fn run(mut args: Args) -> Result<u8> {
     let repo = Repo::open()?;
     let (mut options, mut dirty) =
         (Options { abbreviation: repo.abbreviation()?, candidates: 10, ..Options::default() }, None);
+    let (mut contains, mut broken) = (false, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--tags" => options.rank = options.rank.min(Rank::Tag),
             "--all" => options.rank = Rank::Other,
             "--always" => options.always = true,
+            "--contains" => contains = true,
+            "--broken" => broken = Some(args.optional_value().unwrap_or_else(|| "-broken".into())),
+            "--no-exact-match" => options.candidates = 10,
+            "--no-match" => options.matching.clear(),
+            "--no-exclude" => options.excluded.clear(),
             "--long" => options.long = true,
             "--abbrev" => options.abbreviation = args.optional_number()?.unwrap_or(options.abbreviation),
             "--exact-match" => options.candidates = 0,
@@ -63,6 +70,15 @@ pub fn run(mut args: Args) -> Result<u8> {
             _ => return Err(args.unsupported()),
         }
     }
+    if options.long && options.abbreviation == 0 {
+        return Err(crate::shared::incompatible("--long", "--abbrev=0"));
+    }
+    let head = ["HEAD".into()];
+    let operands = if args.operands().is_empty() { &head } else { args.operands() };
+    if contains {
+        return operands.iter().try_for_each(|name| describe_from_later(&repo, name, &options)).map(|()| 0);
+    }
+    dirty = dirty.or(broken.as_ref().map(|_| "-dirty".into()));
     let names = names(&repo, &options)?;
     if names.is_empty() && !options.always {
         return Err(fatal!("No names found, cannot describe anything."));
@@ -70,15 +86,19 @@ pub fn run(mut args: Args) -> Result<u8> {
     if dirty.is_some() && !args.operands().is_empty() {
         return Err(fatal!("option '--dirty' and commit-ishes cannot be used together"));
     }
-    if dirty.is_some()
-        && WorkFiles::new(&repo, &repo.index()?)?
-            .since_tree(repo.head_tree()?, &Pathspec::default())?
-            .is_empty()
-    {
-        dirty = None;
+    let is_clean = || {
+        Result::Ok(
+            WorkFiles::new(&repo, &repo.index()?)?
+                .since_tree(repo.head_tree()?, &Pathspec::default())?
+                .is_empty(),
+        )
+    };
+    match dirty.as_ref().map(|_| is_clean()) {
+        Some(Ok(true)) => dirty = None,
+        Some(Err(error)) => dirty = Some(broken.ok_or(error)?),
+        _ => {}
     }
-    let head = ["HEAD".into()];
-    for name in if args.operands().is_empty() { &head } else { args.operands() } {
+    for name in operands {
         let id = resolve(&repo, name)?.ok_or_else(|| fatal!("Not a valid object name {name}"))?;
         let id = repo.objects.peel(id, Kind::Commit)?.ok_or_else(|| fatal!("{name} is not a commit"))?;
         writeln!(
@@ -89,6 +109,30 @@ pub fn run(mut args: Args) -> Result<u8> {
         )?;
     }
     Ok(0)
+}
+
+/// Names a commit by the way to it from a tag that contains it.
+fn describe_from_later(repo: &Repo, name: &BString, options: &Options) -> Result<()> {
+    let id = repo.objects.peel_tags(crate::shared::revision::object(repo, name)?)?.0;
+    let only_tags = options.rank != Rank::Other;
+    let kinds = if only_tags { &[TAGS][..] } else { &[TAGS, HEADS, REMOTES] };
+    let qualified = |patterns: &[BString]| {
+        patterns
+            .iter()
+            .flat_map(|pattern| kinds.iter().map(|kind| git_repo::refs::qualify(kind, pattern)))
+            .collect()
+    };
+    let choice = Choice {
+        only_tags,
+        shortens: only_tags,
+        included: qualified(&options.matching),
+        excluded: qualified(&options.excluded),
+    };
+    let found = match Names::new(repo, &choice, Some(&[id]))?.get(id) {
+        None if options.always => repo.abbreviate(id)?,
+        found => found.ok_or_else(|| fatal!("cannot describe '{id}'"))?,
+    };
+    Ok(writeln!(Output::stdout(), "{found}")?)
 }
 
 /// The best name of each commit that has one.

@@ -1,11 +1,10 @@
-//! `git`, for local work. Each subcommand is a module, and a row of [`table::COMMANDS`].
+//! `git`. Each subcommand is a module, here or in the crate of its subject, and a row of [`table::COMMANDS`].
 
 mod add;
 mod apply;
 mod blame;
 mod branch;
 mod bundle;
-mod cat_file;
 mod check_ignore;
 mod checkout;
 mod clean;
@@ -13,11 +12,11 @@ mod commit;
 mod config;
 mod describe;
 mod diff;
-mod diff_tree;
 mod dispatch;
 mod for_each_ref;
 mod grep;
 mod hash_object;
+mod help;
 mod init;
 mod log;
 mod ls_files;
@@ -41,7 +40,6 @@ mod switch;
 mod symbolic_ref;
 mod table;
 mod tag;
-mod update_ref;
 
 pub use bundle::export::export;
 pub use dispatch::git;

@@ -14,9 +14,10 @@ List the files in the index and the work tree
 usage: git ls-files [<options>] [--] [<pathspec>...]
 
     -c, --cached, -d, --deleted, -m, --modified, -o, --others, -i, --ignored, -u, --unmerged    which files
-    --exclude-standard, -x <pattern>, -X <file>                                                what is ignored
+    -k, --killed, --resolve-undo, --with-tree=<tree-ish>
+    --exclude-standard, -x <pattern>, -X <file>, --exclude-per-directory=<name>                                                what is ignored
     --directory, --no-empty-directory, --deduplicate, --error-unmatch
-    -s, --stage, --abbrev[=<n>], -t, -v, --eol, --format=<format>, --full-name, -z
+    -s, --stage, --abbrev[=<n>], -t, -v, --eol, --format=<format>, --full-name, --debug, -z
 ";
 
 #[derive(Default)]
@@ -27,6 +28,11 @@ struct Options {
     others: bool,
     ignored: bool,
     unmerged: bool,
+    killed: bool,
+    resolved: bool,
+    debug: bool,
+    with_tree: Option<BString>,
+    directory_file: Option<BString>,
     standard_rules: bool,
     patterns: Vec<BString>,
     pattern_files: Vec<BString>,
@@ -48,10 +54,21 @@ struct Options {
 pub fn run(mut args: Args) -> Result<u8> {
     let options = Options::parse(&mut args)?;
     let repo = &Repo::open()?;
-    if options.others || options.deleted || options.modified {
+    if options.others || options.deleted || options.modified || options.killed {
         repo.require_work_tree()?;
     }
-    let (index, ignore) = (repo.index()?, options.rules(repo)?);
+    let (mut index, ignore) = (repo.index()?, options.rules(repo)?);
+    if let Some(name) = &options.with_tree {
+        let tree = crate::shared::revision::resolve_as(repo, name, git_repo::Kind::Tree)?;
+        for file in crate::shared::transition::files_of(
+            repo,
+            tree.ok_or_else(|| fatal!("tree-ish {name} not found."))?,
+        )? {
+            if index.stages(&file.path).is_empty() {
+                index.insert(file.into())?;
+            }
+        }
+    }
     let pathspec = Pathspec::or_current_directory(repo, args.operands())?;
     let mut lister = Lister { repo, options: &options, worktree: Worktree::new(repo)?, shown: Vec::new() };
     if options.others {
@@ -66,7 +83,22 @@ pub fn run(mut args: Args) -> Result<u8> {
             lister.show(b'?', &path, None)?;
         }
     }
+    if options.killed {
+        for path in Scan::new(&index, &pathspec, &ignore).run().untracked {
+            if !index.clashes(&path, 0).is_empty() {
+                lister.show(b'K', &path, None)?;
+            }
+        }
+    }
     lister.show_tracked(&index, &pathspec, &ignore)?;
+    for (path, stages) in index.resolved().filter(|(path, _)| options.resolved && pathspec.matches(path)) {
+        for (stage, (mode, id)) in (1..).zip(stages).filter_map(|(stage, version)| Some((stage, (*version)?)))
+        {
+            let mut entry = Entry::new(path.clone(), mode, id);
+            entry.stage = stage;
+            lister.show(b'U', path, Some(&entry))?;
+        }
+    }
     let unmatched = pathspec.unmatched(lister.shown.iter().map(|path| (path, Mode::SUBMODULE)));
     if options.must_match && crate::shared::paths::require_known(unmatched).is_err() {
         report::note("Did you forget to 'git add'?");
@@ -90,6 +122,14 @@ impl Options {
                 "-x" | "--exclude" => options.patterns.push(args.value()?),
                 "-X" | "--exclude-from" => options.pattern_files.push(args.value()?),
                 "--directory" => options.directories = true,
+                "-k" | "--killed" => options.killed = true,
+                "--resolve-undo" => options.resolved = true,
+                "--debug" => options.debug = true,
+                "--with-tree" => options.with_tree = Some(args.value()?),
+                "--exclude-per-directory" => options.directory_file = Some(args.value()?),
+                // No entry stands for a directory, and no monitor vouches for one.
+                "--sparse" => {}
+                "-f" => options.tags = true,
                 "--no-empty-directory" => options.no_empty_directories = true,
                 "--deduplicate" => options.deduplicate = true,
                 "--error-unmatch" => options.must_match = true,
@@ -111,19 +151,30 @@ impl Options {
             && !options.standard_rules
             && options.patterns.is_empty()
             && options.pattern_files.is_empty()
+            && options.directory_file.is_none()
         {
             return Err(fatal!("ls-files --ignored needs some exclude pattern"));
         }
-        if options.format.is_some() && (options.stage || options.others || options.tags || options.eol) {
-            return Err(fatal!("--format cannot be used with -s, -o, -t or --eol").with_status(129));
+        let lists_more = options.others || options.killed || options.resolved;
+        if options.format.is_some()
+            && (options.stage || lists_more || options.tags || options.eol || options.deduplicate)
+        {
+            return Err(fatal!(
+                "--format cannot be used with -s, -o, -k, -t, --resolve-undo, --deduplicate, --eol"
+            )
+            .with_status(129));
         }
-        options.cached |= options.stage || !(options.deleted || options.modified || options.others);
+        if options.with_tree.is_some() && options.stage {
+            return Err(crate::shared::incompatible("ls-files --with-tree", "-s/-u"));
+        }
+        options.cached |= options.stage || !(options.deleted || options.modified || lists_more);
         options.deduplicate &= !options.stage && !options.tags;
         Ok(options)
     }
 
     fn rules(&self, repo: &Repo) -> Result<Ignore> {
         let mut ignore = if self.standard_rules { Ignore::standard(repo)? } else { Ignore::default() };
+        self.directory_file.iter().for_each(|name| ignore.use_files_named(name.clone()));
         for file in &self.pattern_files {
             let text = std::fs::read(command::path(file))
                 .context(|| format!("cannot use {file} as an exclude file"))?;
@@ -180,7 +231,7 @@ impl Lister<'_> {
             let is_assumed = options.assumed_tags && entry.is_some_and(|entry| entry.assume_unchanged);
             put!(line, if is_assumed { tag.to_ascii_lowercase() } else { tag }, " ");
         }
-        if let Some(entry) = entry.filter(|_| options.stage) {
+        if let Some(entry) = entry.filter(|_| options.stage || tag == b'U') {
             put!(line, format_args!("{} {} {}\t", entry.mode, self.object_name(entry)?, entry.stage));
         }
         if options.eol {
@@ -194,7 +245,11 @@ impl Lister<'_> {
             Some((format, entry)) => self.expand(line, format, entry)?,
             None => put!(line, self.name(path)),
         }
-        say!(line, if options.nul { 0 } else { b'\n' })
+        line.push(if options.nul { 0 } else { b'\n' });
+        if let Some(entry) = entry.filter(|_| options.debug) {
+            put!(line, entry.describe_stat(), format_args!("\tflags: {:x}\n", u32::from(entry.stage) << 12));
+        }
+        say!(line)
     }
 
     fn name(&self, path: &BString) -> BString {

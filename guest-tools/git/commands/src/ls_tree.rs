@@ -71,10 +71,10 @@ pub fn run(mut args: Args) -> Result<u8> {
         let is_on_the_way = is_tree && wanted.iter().any(|path| path.starts_with(&as_folder));
         let is_wanted = wanted.iter().any(|path| {
             as_folder.starts_with(&paths::join(path, b""))
-                && (*path != as_folder || kind_of(entry.mode) != Kind::Blob)
+                && (*path != as_folder || entry.mode.kind() != Kind::Blob)
         });
         let enters = is_on_the_way || is_tree && is_wanted && options.recurses;
-        let is_shown = match kind_of(entry.mode) {
+        let is_shown = match entry.mode.kind() {
             _ if enters => options.shows_entered || options.only_trees && options.recurses,
             Kind::Blob => is_wanted && !options.only_trees,
             _ => is_wanted,
@@ -101,7 +101,7 @@ fn wanted_path(repo: &Repo, operand: &BString, options: &Options) -> Result<BStr
 }
 
 fn line(repo: &Repo, entry: &TreeEntry, options: &Options) -> Result<Vec<u8>> {
-    let size = || match kind_of(entry.mode) {
+    let size = || match entry.mode.kind() {
         Kind::Blob => repo.objects.read(entry.id).map(|object| object.data.len().to_string()),
         _ => Ok("-".into()),
     };
@@ -109,7 +109,7 @@ fn line(repo: &Repo, entry: &TreeEntry, options: &Options) -> Result<Vec<u8>> {
     expand(&mut text, &options.format, "%x", &mut |field| {
         Ok(match field {
             b"objectmode" => entry.mode.to_string().into(),
-            b"objecttype" => kind_of(entry.mode).as_bytes().into(),
+            b"objecttype" => entry.mode.kind().as_bytes().into(),
             b"objectname" => repo.objects.abbreviate(entry.id, options.abbreviation)?.into(),
             b"objectsize" => size()?.into(),
             b"objectsize:padded" => format!("{:>7}", size()?).into(),
@@ -121,13 +121,4 @@ fn line(repo: &Repo, entry: &TreeEntry, options: &Options) -> Result<Vec<u8>> {
         })
     })?;
     Ok(text)
-}
-
-/// The kind of object that an entry with `mode` names.
-pub fn kind_of(mode: Mode) -> Kind {
-    match mode {
-        Mode::TREE => Kind::Tree,
-        Mode::SUBMODULE => Kind::Commit,
-        _ => Kind::Blob,
-    }
 }

@@ -16,7 +16,7 @@ usage: git mv [<options>] <source>... <destination>
 
     -f, --force    replace a file that is there
     -k             skip what cannot be moved
-    -n, --dry-run, -v, --verbose
+    -n, --dry-run, -v, --verbose, --sparse
 ";
 
 struct Move {
@@ -25,11 +25,12 @@ struct Move {
 }
 
 pub fn run(mut args: Args) -> Result<u8> {
-    let [mut force, mut skip_errors, mut dry_run, mut verbose] = [false; 4];
+    let [mut force, mut skip_errors, mut dry_run, mut verbose, mut is_unbounded] = [false; 5];
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-f" | "--force" => force = true,
             "-k" => skip_errors = true,
+            "--sparse" => is_unbounded = true,
             "-n" | "--dry-run" => dry_run = true,
             "-v" | "--verbose" => verbose = true,
             _ => return Err(args.unsupported()),
@@ -52,6 +53,22 @@ pub fn run(mut args: Args) -> Result<u8> {
             None => moves.push(step),
             Some(_) if skip_errors => {}
             Some(problem) => return Err(fatal!("{problem}, source={}, destination={}", step.from, step.to)),
+        }
+    }
+    let sparse = git_repo::Sparse::of(repo)?;
+    let is_outside = |step: &mut Move| {
+        !is_unbounded
+            && !command::path(&step.from).is_dir()
+            && (sparse.excludes(&step.from) || sparse.excludes(&step.to))
+    };
+    let outside = moves
+        .extract_if(.., is_outside)
+        .map(|step| if sparse.excludes(&step.from) { step.from } else { step.to });
+    let outside: Vec<_> = outside.collect();
+    if !outside.is_empty() {
+        crate::shared::sparse::report_outside(repo, &outside);
+        if !skip_errors {
+            return Ok(1);
         }
     }
     if !dry_run {

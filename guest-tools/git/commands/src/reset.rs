@@ -17,7 +17,7 @@ pub const USAGE: &str = "\
 Move the current branch, or unstage files
 
 usage: git reset [--soft | --mixed [-N] | --hard | --merge | --keep] [-q] [<commit>]
-   or: git reset [-q] [<tree-ish>] [--] <pathspec>...
+   or: git reset [-q | -p] [<tree-ish>] [--] <pathspec>...
 
     --pathspec-from-file=<file>, --pathspec-file-nul, --no-refresh
 ";
@@ -42,10 +42,13 @@ const DEPTHS: [(&str, Depth); 5] = [
 pub fn run(mut args: Args) -> Result<u8> {
     let (mut chosen, mut quiet, mut refresh, mut intend, mut list) =
         (None, false, true, false, PathList::default());
+    let mut is_patch = false;
     while let Some(flag) = args.next_flag()? {
         match (flag.as_str(), DEPTHS.iter().find(|(name, _)| flag.strip_prefix("--") == Some(name))) {
             (_, Some(depth)) => chosen = Some(*depth),
             ("-q" | "--quiet", _) => quiet = true,
+            ("-p" | "--patch", _) => is_patch = true,
+            ("--no-recurse-submodules", _) => {}
             ("--refresh" | "--no-refresh", _) => refresh = flag == "--refresh",
             ("-N" | "--intent-to-add", _) => intend = true,
             _ => list.take(&flag, &mut args)?,
@@ -54,6 +57,20 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (depth_name, depth) = chosen.unwrap_or(("mixed", Depth::Mixed));
     let repo = &if depth == Depth::Soft { Repo::open()? } else { Repo::open_work_tree()? };
     let (name, paths) = split_revision(repo, &args)?;
+    if is_patch {
+        if chosen.is_some() || list.is_given() {
+            let other = if list.is_given() {
+                ["--pathspec-from-file", "--patch"]
+            } else {
+                ["--patch", "--{hard,mixed,soft}"]
+            };
+            return Err(crate::shared::incompatible(other[0], other[1]));
+        }
+        let (source, is_head) = (Some(target(repo, &name, false)?.1), name == "HEAD" || name == "@");
+        let purpose =
+            git_interactive::Purpose::Restore { source, is_head, to_index: true, to_worktree: false };
+        return git_interactive::choose(repo, "reset", purpose, paths).map(|()| 0);
+    }
     let pathspec = Pathspec::from_anywhere(repo, &list.or(repo, paths)?)?;
     match depth {
         Depth::Mixed if chosen.is_some() && !pathspec.is_empty() => {
@@ -91,6 +108,9 @@ pub fn run(mut args: Args) -> Result<u8> {
         move_head()?;
     } else {
         unstage(repo, &mut index, tree, &pathspec, intend)?;
+        if depth == Depth::Mixed {
+            index.occasion = git_repo::Occasion::Reset;
+        }
         index.save_with(repo, move_head)?;
     }
     if pathspec.is_empty() {
@@ -98,6 +118,9 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let completed = updated.map_or(Ok(()), Updated::finish);
     drop(deferral);
+    if !matches!(depth, Depth::Soft | Depth::Mixed) {
+        crate::shared::sparse::reapply(repo)?;
+    }
 
     match (depth, commit) {
         _ if quiet => {}
@@ -209,5 +232,9 @@ pub fn move_branch(repo: &Repo, commit: ObjectId, name: &[u8]) -> Result<()> {
     if let Some(old) = old {
         repo.set_ref(b"ORIG_HEAD", &Target::Direct(old), None)?;
     }
-    repo.update_ref(b"HEAD", commit, Expect::Value(old), &[b"reset: moving to ", name].concat())
+    let reason = match git_repo::process::variable("GIT_REFLOG_ACTION") {
+        Some(action) => [action.as_slice(), b": updating HEAD"].concat(),
+        None => [b"reset: moving to ", name].concat(),
+    };
+    repo.update_ref(b"HEAD", commit, Expect::Value(old), &reason)
 }

@@ -4,7 +4,7 @@ use git_repo::config::{Editor, Scope};
 use git_repo::{Args, Entry, Error, Index, Layout, Mode, Pathspec, Repo, Result, Worktree, fatal, report};
 use git_repo::{Config, FileState};
 
-use crate::shared::paths::{PathList, report_left_out};
+use crate::shared::paths::{PathList, find_left_out};
 use crate::shared::{plural, say};
 
 pub const USAGE: &str = "\
@@ -15,17 +15,18 @@ usage: git rm [<options>] [--] <pathspec>...
     --cached       leave the work tree alone
     -f, --force    even if that loses changes
     -r             allow directories
-    -n, --dry-run, -q, --quiet, --ignore-unmatch, --pathspec-from-file=<file>, --pathspec-file-nul
+    -n, --dry-run, -q, --quiet, --ignore-unmatch, --sparse, --pathspec-from-file=<file>, --pathspec-file-nul
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {
     let [mut cached, mut force, mut recursive, mut dry_run, mut quiet, mut ignore_unmatched] = [false; 6];
-    let mut list = PathList::default();
+    let (mut list, mut is_unbounded) = (PathList::default(), false);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--cached" => cached = true,
             "-f" | "--force" => force = true,
             "-r" => recursive = true,
+            "--sparse" => is_unbounded = true,
             "-n" | "--dry-run" => dry_run = true,
             "-q" | "--quiet" => quiet = true,
             "--ignore-unmatch" => ignore_unmatched = true,
@@ -51,8 +52,12 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
     }
     let worktree = Worktree::new(repo)?;
-    let names_left_out = report_left_out(&worktree, &index, &pathspec, &[]);
-    to_remove.retain(|entry| !worktree.is_left_out(entry));
+    let (sparse, mut outside) = (git_repo::Sparse::of(repo)?, Vec::new());
+    let is_outside = |entry: &Entry| !is_unbounded && (entry.skip_worktree || sparse.excludes(&entry.path));
+    let names_left_out =
+        find_left_out(&worktree, &index, (&pathspec, &[]), &is_outside, &mut outside) || !outside.is_empty();
+    crate::shared::sparse::report_outside(repo, &outside);
+    to_remove.retain(|entry| !is_outside(entry) && !worktree.is_hidden(&entry.path));
     let is_populated = |entry: &Entry| entry.mode == Mode::SUBMODULE && Layout::is_nested(&entry.path);
     if !cached && to_remove.iter().any(is_populated) {
         return Err(Error::unsupported("removing a submodule's work tree"));

@@ -10,11 +10,13 @@ List references
 
 usage: git show-ref [--head] [--heads | --branches] [--tags] [-d] [-s | --hash[=<n>]] [--abbrev[=<n>]] [-q] [<pattern>...]
    or: git show-ref --verify [-q] [-d] [-s] <ref>...
+   or: git show-ref (--exists <ref> | --exclude-existing[=<prefix>])
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {
     let [mut head, mut peel, mut hash_only, mut quiet, mut verify] = [false; 5];
     let (mut kinds, mut digits) = (Vec::new(), Some(40));
+    let (mut exists, mut sieve) = (false, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--head" => head = true,
@@ -25,12 +27,30 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--abbrev" => digits = args.optional_number()?,
             "-q" | "--quiet" => quiet = true,
             "--verify" => verify = true,
+            "--exists" => exists = true,
+            "--exclude-existing" => sieve = Some(args.optional_value().unwrap_or_default()),
             _ => return Err(args.unsupported()),
         }
     }
     let (repo, patterns) = (&Repo::open()?, args.operands());
+    let modes = [(sieve.is_some(), "--exclude-existing"), (verify, "--verify"), (exists, "--exists")];
+    if let [first, second, ..] = Vec::from_iter(modes.iter().filter(|mode| mode.0))[..] {
+        return Err(crate::shared::incompatible(first.1, second.1));
+    }
+    match (sieve, patterns) {
+        (Some(prefix), _) => return print_missing(repo, &prefix).map(|()| 0),
+        (_, [name]) if exists && repo.refs.read(name).map_err(|error| error.with_status(1))?.is_some() => {
+            return Ok(0);
+        }
+        (_, [_]) if exists => return Err(git_repo::Error::failure("reference does not exist").with_status(2)),
+        _ if exists => return Err(fatal!("--exists requires exactly one reference")),
+        _ => {}
+    }
     let digits = digits.map_or_else(|| repo.abbreviation(), Ok)?;
     let show = |name: &BString, id: ObjectId| {
+        if !repo.objects.contains(id)? {
+            return Err(fatal!("git show-ref: bad ref {name} ({id})"));
+        }
         let short = |id| repo.objects.abbreviate(id, digits);
         match (quiet, hash_only) {
             (true, _) => return Ok(()),
@@ -61,4 +81,25 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     found.iter().try_for_each(|(name, id)| show(name, *id))?;
     Ok(found.is_empty().into())
+}
+
+/// Copies the lines of standard input that end with a reference, under `prefix`, that does not exist here.
+fn print_missing(repo: &Repo, prefix: &[u8]) -> Result<()> {
+    for line in crate::shared::paths::stdin_records(false) {
+        let line = line?;
+        let line = line.strip_suffix(b"^{}").unwrap_or(&line);
+        match line
+            .rsplit(u8::is_ascii_whitespace)
+            .next()
+            .filter(|name| name.starts_with(prefix))
+            .map(BString::from)
+        {
+            Some(name) if !git_repo::refs::is_valid_name(&name) => {
+                git_repo::report::warning(format_args!("ref '{name}' ignored"))
+            }
+            Some(name) if repo.refs.resolve(&name)?.is_none() => say!(line, "\n")?,
+            _ => {}
+        }
+    }
+    Ok(())
 }

@@ -14,6 +14,7 @@ usage: git switch [<options>] <branch>
    or: git switch [<options>] (--detach [<commit>] | --orphan <new-branch>)
 
     -f, --force, --discard-changes    throw local changes away
+    -m, --merge, --conflict=<style>   merge local changes into the new files
     -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees
 ";
 
@@ -24,6 +25,11 @@ pub fn run(mut args: Args) -> Result<u8> {
             "-c" | "--create" => switch.ask_to_create(args.value()?, Creation::New)?,
             "-C" | "--force-create" => switch.ask_to_create(args.value()?, Creation::Forced)?,
             "--discard-changes" => switch.force = true,
+            "-m" | "--merge" => switch.merges = true,
+            "--conflict" => {
+                crate::checkout::set_conflict_style(&args.value()?)?;
+                switch.merges = true;
+            }
             _ if switch.take(&flag, &mut args)? => {}
             _ => return Err(args.unsupported()),
         }

@@ -9,6 +9,11 @@ pub struct Command {
     pub usage: &'static str,
 }
 
+/// The subcommand `name`.
+pub fn find(name: &[u8]) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.name.as_bytes() == name)
+}
+
 /// Makes the table from `"name" => module`, for modules that have a `run` and a `USAGE`.
 macro_rules! commands {
     ($($name:literal => $($module:ident)::+,)*) => {
@@ -18,23 +23,35 @@ macro_rules! commands {
 
 pub const COMMANDS: &[Command] = commands! {
     "add" => crate::add,
+    "annotate" => crate::blame::annotate,
     "apply" => crate::apply,
     "blame" => crate::blame,
     "branch" => crate::branch,
     "bundle" => crate::bundle,
-    "cat-file" => crate::cat_file,
+    "cat-file" => git_plumbing::cat_file,
+    "check-attr" => git_plumbing::check_attr,
     "check-ignore" => crate::check_ignore,
+    "check-mailmap" => git_plumbing::check_mailmap,
+    "check-ref-format" => git_plumbing::check_ref_format,
     "checkout" => crate::checkout,
+    "checkout-index" => git_plumbing::checkout_index,
+    "cherry" => git_plumbing::cherry,
     "clean" => crate::clean,
+    "column" => git_plumbing::column,
     "commit" => crate::commit,
+    "commit-tree" => git_plumbing::commit_tree,
     "config" => crate::config,
     "describe" => crate::describe,
     "diff" => crate::diff,
-    "diff-tree" => crate::diff_tree,
+    "diff-files" => git_plumbing::diff::files,
+    "diff-index" => git_plumbing::diff::index,
+    "diff-tree" => git_plumbing::diff::tree,
     "for-each-ref" => crate::for_each_ref,
     "grep" => crate::grep,
     "hash-object" => crate::hash_object,
+    "hook" => git_plumbing::hook,
     "init" => crate::init,
+    "interpret-trailers" => git_plumbing::interpret_trailers,
     "log" => crate::log,
     "ls-files" => crate::ls_files,
     "ls-tree" => crate::ls_tree,
@@ -42,9 +59,16 @@ pub const COMMANDS: &[Command] = commands! {
     "merge-base" => crate::merge_base,
     "merge-file" => git_rewrite::merge_file,
     "merge-tree" => git_rewrite::merge_tree,
+    "mktag" => git_plumbing::mktag,
+    "mktree" => git_plumbing::mktree,
     "mv" => crate::mv,
+    "name-rev" => git_plumbing::name_rev,
+    "pack-refs" => git_plumbing::pack_refs,
+    "patch-id" => git_plumbing::patch_id,
+    "read-tree" => git_plumbing::read_tree,
     "reflog" => crate::reflog,
     "remote" => crate::remote,
+    "replace" => git_plumbing::replace,
     "rerere" => git_rewrite::rerere,
     "reset" => crate::reset,
     "restore" => crate::restore,
@@ -54,10 +78,16 @@ pub const COMMANDS: &[Command] = commands! {
     "shortlog" => crate::shortlog,
     "show" => crate::show,
     "show-ref" => crate::show_ref,
+    "sparse-checkout" => git_plumbing::sparse_checkout,
+    "stage" => crate::add,
     "stash" => crate::stash,
     "status" => crate::status,
+    "stripspace" => git_plumbing::stripspace,
     "switch" => crate::switch,
     "symbolic-ref" => crate::symbolic_ref,
     "tag" => crate::tag,
-    "update-ref" => crate::update_ref,
+    "update-index" => git_plumbing::update_index,
+    "update-ref" => git_plumbing::update_ref,
+    "var" => git_plumbing::var,
+    "write-tree" => git_plumbing::write_tree,
 };

@@ -1,7 +1,5 @@
 //! Colours: when to use them, and git's names for them.
 
-use std::io::{IsTerminal, stdout};
-
 use git_repo::{Args, ByteSlice, Config, Error, Result, config, fatal, process};
 
 /// Ends every colour.
@@ -20,7 +18,7 @@ const ATTRIBUTES: [(&str, u8, u8); 7] = [
 ];
 
 fn is_terminal() -> bool {
-    stdout().is_terminal() && process::variable("TERM").is_some_and(|term| term != "dumb")
+    process::writes_to_terminal() && process::variable("TERM").is_some_and(|term| term != "dumb")
 }
 
 /// Whether `color.SECTION`, or else `color.ui`, asks for colour on this output.
@@ -29,6 +27,11 @@ pub fn is_configured(config: &Config, section: &str) -> bool {
     match when.map(|when| when.as_bytes()) {
         Some(b"always") => true,
         Some(when) if when == b"never" || config::parse_bool(when) == Some(false) => false,
+        _ if process::is_on(process::PAGER_IN_USE)
+            && config.flag("color.pager", true).is_ok_and(|on| !on) =>
+        {
+            false
+        }
         _ => is_terminal(),
     }
 }

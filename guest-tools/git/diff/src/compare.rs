@@ -55,10 +55,10 @@ fn walk_trees(
         } else if path.len() > LONGEST_PATH {
             return Err(fatal!("exceeded maximum allowed tree depth"));
         } else if old != new && pathspec.may_match_within(&path) {
-            let [old, new] =
-                [old, new].map(|tree| tree.map_or(Ok(Vec::new()), |tree| repo.objects.tree(tree.id)));
+            let ids = [old, new].map(|tree| tree.map_or(EMPTY_TREE, |tree| tree.id));
+            let [old, new] = repo.objects.unshared_entries(ids)?;
             let start = pending.len();
-            for (old, new) in align(old?, new?, |a, b| sort_key(a).cmp(sort_key(b))).filter(|(a, b)| a != b) {
+            for (old, new) in align(old, new, |a, b| sort_key(a).cmp(sort_key(b))).filter(|(a, b)| a != b) {
                 let name = old.as_ref().or(new.as_ref()).map_or(&[][..], |entry| &entry.path);
                 pending.push((paths::join(&path, name), old, new));
             }

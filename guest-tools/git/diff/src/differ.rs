@@ -208,6 +208,20 @@ impl<'a> Differ<'a> {
         Ok(Pair { is_binary: old.0 || new.0, old: old.1, new: new.1, driver })
     }
 
+    /// The content of `version`.
+    pub fn read(&self, version: &Version) -> Result<Rc<Vec<u8>>> {
+        version.read(self.repo)
+    }
+
+    /// Like [`Self::read`], through the `textconv` command of its driver if that has one.
+    pub fn read_as_text(&self, version: &Version) -> Result<Rc<Vec<u8>>> {
+        let (driver, content) = (self.driver(&version.path)?, self.read(version)?);
+        match driver.textconv.as_ref().filter(|_| version.mode.is_file()) {
+            Some(command) => convert(command, version, &content).map(Rc::new),
+            None => Ok(content),
+        }
+    }
+
     /// `path` as the output has it, before quoting.
     pub(crate) fn relative<'p>(&self, path: &'p [u8]) -> &'p [u8] {
         match path.strip_prefix(&self.base[..]) {

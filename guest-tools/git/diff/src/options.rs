@@ -97,6 +97,8 @@ pub struct Options {
     pub nul: bool,
     /// The length of short ids, if not the usual.
     pub abbreviation: Option<usize>,
+    /// `--raw` has whole ids, whatever a patch has.
+    pub lists_full_ids: bool,
     /// What comes before old and new paths, if the user chose that.
     pub prefixes: [Option<BString>; 2],
     /// The status is to tell whether there are changes.

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use git_repo::{ObjectId, Repo, Result};
@@ -135,6 +135,42 @@ impl<'a> Ancestry<'a> {
     /// Whether `commit` is `ancestor` or comes from it.
     pub fn is_ancestor(&self, ancestor: ObjectId, commit: ObjectId) -> Result<bool> {
         Ok(self.paint(ancestor, &[commit])?.0[&ancestor] & FROM_OTHERS != 0)
+    }
+
+    /// For each of `commits`, whether it is one of `ancestors` or comes from one. No commit is visited twice.
+    pub fn which_contain(&self, commits: &[ObjectId], ancestors: &[ObjectId]) -> Result<Vec<bool>> {
+        let mut known: HashMap<_, _> = ancestors.iter().map(|&id| (id, true)).collect();
+        let mut pending = commits.to_vec();
+        while let Some(&id) = pending.last() {
+            if known.contains_key(&id) {
+                pending.pop();
+                continue;
+            }
+            let node = self.node(id)?;
+            let is_found = node.parents.iter().any(|parent| known.get(parent) == Some(&true));
+            match node.parents.iter().find(|parent| !known.contains_key(*parent)) {
+                // Grafts can make a commit its own ancestor.
+                Some(_) if pending.len() > commits.len() + self.nodes.borrow().len() => {
+                    return Err(git_repo::fatal!("the history of {id} has a loop"));
+                }
+                Some(&parent) if !is_found => pending.push(parent),
+                _ => _ = known.insert(id, is_found),
+            }
+        }
+        Ok(commits.iter().map(|id| known[id]).collect())
+    }
+
+    /// For each of `commits`, whether it is one of `tips` or leads up to one.
+    pub fn which_are_merged(&self, commits: &[ObjectId], tips: &[ObjectId]) -> Result<Vec<bool>> {
+        let (mut missing, mut seen): (HashSet<_>, HashSet<_>) = (commits.iter().collect(), HashSet::new());
+        let mut pending = VecDeque::from_iter(tips.iter().copied());
+        while let Some(id) = pending.pop_front().filter(|_| !missing.is_empty()) {
+            if seen.insert(id) {
+                missing.remove(&id);
+                pending.extend(&self.node(id)?.parents);
+            }
+        }
+        Ok(commits.iter().map(|id| seen.contains(id)).collect())
     }
 
     /// How many commits only `ours` has, and how many only `theirs`.

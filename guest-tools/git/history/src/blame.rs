@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use git_diff::text::{Comparison, Edit, lines, without_common_tail};
-use git_diff::{Change, Renames, Status, Version, compare};
+use git_diff::{Change, Differ, Renames, Status, Version, compare};
 use git_repo::{BString, Mode, NULL_ID, ObjectId, Pathspec, Repo, Result};
 
 use crate::{Ancestry, Queue};
@@ -74,12 +74,22 @@ pub struct BlameOptions {
     pub copies: Option<usize>,
     /// Which those are: changed files; from 2, any when the file is new; from 3, any.
     pub copy_effort: usize,
+    /// Files are not passed through their `textconv` commands.
+    pub is_raw: bool,
+}
+
+impl BlameOptions {
+    /// The text of `file` that is blamed.
+    pub fn read(&self, differ: &Differ, file: &Version) -> Result<Rc<Vec<u8>>> {
+        if self.is_raw { differ.read(file) } else { differ.read_as_text(file) }
+    }
 }
 
 /// A search in progress.
 pub struct Blame<'a> {
     repo: &'a Repo,
     ancestry: Ancestry<'a>,
+    differ: &'a Differ<'a>,
     options: &'a BlameOptions,
     /// The lines of the file that is being blamed.
     lines: &'a [&'a [u8]],
@@ -91,6 +101,7 @@ impl<'a> Blame<'a> {
     /// Blames `ranges` of the `lines` that `start` has. The runs are in order, and as long as they can be.
     pub fn run(
         repo: &'a Repo,
+        differ: &'a Differ<'a>,
         options: &'a BlameOptions,
         start: Suspect,
         lines: &'a [&'a [u8]],
@@ -99,6 +110,7 @@ impl<'a> Blame<'a> {
         let mut blame = Self {
             repo,
             ancestry: Ancestry::new(repo),
+            differ,
             options,
             lines,
             queue: Queue::default(),
@@ -188,9 +200,9 @@ impl<'a> Blame<'a> {
             let is_new = earlier[..index].iter().flatten().all(|other| other.file.id != found.file.id);
             earlier[index] = is_new.then_some(found);
         }
-        let content = suspect.file.read(Some(self.repo))?;
+        let content = self.read(&suspect.file)?;
         for found in earlier.iter().flatten() {
-            let edits = self.edits(&found.file.read(Some(self.repo))?, &content);
+            let edits = self.edits(&self.read(&found.file)?, &content);
             let passed = divide(runs, &edits);
             self.suspect(found, passed)?;
         }
@@ -206,6 +218,10 @@ impl<'a> Blame<'a> {
             }
         }
         Ok(BlamedCommit { suspect, previous: earlier.into_iter().flatten().next(), is_boundary: false })
+    }
+
+    fn read(&self, file: &Version) -> Result<Rc<Vec<u8>>> {
+        self.options.read(self.differ, file)
     }
 
     fn edits(&self, old: &[u8], new: &[u8]) -> Vec<Edit> {
@@ -268,7 +284,7 @@ impl<'a> Blame<'a> {
         while let Some(run) = pending.pop() {
             let (text, mut best) = (self.lines[run.line..][..run.length].concat(), None);
             for source in sources.iter().filter(|_| self.weight(run) > minimum) {
-                let edits = self.edits(&source.file.read(Some(self.repo))?, &text);
+                let edits = self.edits(&self.read(&source.file)?, &text);
                 for copy in divide(&mut vec![Run { source: 0, ..run }], &edits) {
                     if self.weight(copy) >= best.map_or(minimum + 1, |(known, _)| self.weight(known)) {
                         best = Some((copy, source));

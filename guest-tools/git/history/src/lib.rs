@@ -25,6 +25,7 @@ use graph::Graph;
 pub use line_range::LineRanges;
 pub use log::{Log, LogOptions, MergeDiff};
 pub use mailmap::Mailmap;
+pub use pretty::trailers::expand as expand_trailers;
 pub use pretty::{Format, Pretty, PrettyOptions, date_format, email, read_commit};
 pub use range::{Part, RangeFlags, Selection, Tip};
 pub use revision::{resolve, resolve_as};

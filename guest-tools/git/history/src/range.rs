@@ -219,6 +219,8 @@ impl RangeFlags {
     pub fn select(&self, repo: &Repo, args: &Args) -> Result<Selection> {
         let (words, paths) = args.split_operands();
         let (mut selection, mut is_negated) = (Selection::default(), false);
+        // How many of the paths came from standard input.
+        let mut listed = 0;
         for at in 0..=words.len() {
             for (_, flag) in self.words.iter().filter(|(position, _)| *position == at) {
                 match flag {
@@ -229,19 +231,13 @@ impl RangeFlags {
                         selection.add(repo, set.tips(repo)?.into_iter().chain(head), is_negated)?;
                     }
                     Word::Stdin => {
-                        for line in std::io::read_to_string(std::io::stdin())?
-                            .lines()
-                            .take_while(|line| !line.is_empty())
-                        {
-                            let tips = expand(repo, line.as_bytes())?
-                                .ok_or_else(|| fatal!("bad revision '{line}'"))?;
-                            selection.add(repo, tips, false)?;
-                        }
+                        selection.read(repo, &std::io::read_to_string(std::io::stdin())?)?;
+                        listed = selection.paths.len();
                     }
                 }
             }
             let Some(word) = words.get(at) else { break };
-            match if selection.paths.is_empty() { expand(repo, word)? } else { None } {
+            match if selection.paths.len() == listed { expand(repo, word)? } else { None } {
                 Some(tips) => {
                     paths.map_or_else(|| check_is_no_file(repo, word), |_| Ok(()))?;
                     selection.add(repo, tips, is_negated)?;
@@ -250,7 +246,7 @@ impl RangeFlags {
                     return Err(fatal!("bad revision '{word}'"));
                 }
                 None => {
-                    check_is_file(repo, word, selection.paths.is_empty())?;
+                    check_is_file(repo, word, selection.paths.len() == listed)?;
                     selection.paths.push(word.clone());
                 }
             }
@@ -267,6 +263,40 @@ impl Selection {
             repo.objects.find(tip.id)?.ok_or_else(|| fatal!("bad object {}", tip.name))?;
             self.tips.push(Tip { is_excluded: tip.is_excluded != is_negated, ..tip });
         }
+        Ok(())
+    }
+
+    /// Takes the lines of `--stdin`: revisions and the flags among them, and after a line of `--`, paths.
+    fn read(&mut self, repo: &Repo, text: &str) -> Result<()> {
+        let mut lines = text.lines().take_while(|line| !line.is_empty());
+        let (mut is_negated, mut takes_flags, mut excluded) = (false, true, Vec::new());
+        self.is_explicit = true;
+        for line in lines.by_ref().take_while(|line| *line != "--") {
+            let mut args = Args::new("", vec![line.into()]);
+            let tips = match if takes_flags { args.next_flag()? } else { None }.as_deref() {
+                None if takes_flags && line == "--end-of-options" => {
+                    takes_flags = false;
+                    continue;
+                }
+                None => expand(repo, line.as_bytes())?.ok_or_else(|| fatal!("bad revision '{line}'"))?,
+                Some("--not") => {
+                    is_negated = !is_negated;
+                    continue;
+                }
+                Some("--exclude") => {
+                    excluded.push(args.value()?);
+                    continue;
+                }
+                Some(flag) => {
+                    let set = RefSet::from_flag(flag, &mut args, &mut excluded)?;
+                    let set = set.ok_or_else(|| fatal!("invalid option '{line}' in --stdin mode"))?;
+                    let head = repo.refs.head()?.id.filter(|_| set.has_head).map(|id| Tip::new(id, b"HEAD"));
+                    set.tips(repo)?.into_iter().chain(head).collect()
+                }
+            };
+            self.add(repo, tips, is_negated)?;
+        }
+        self.paths.extend(lines.map(BString::from));
         Ok(())
     }
 

@@ -185,14 +185,8 @@ fn remote_branch(repo: &Repo, name: &[u8], is_for_push: bool) -> Result<BString>
     };
     let (full, setting) =
         (qualify(HEADS, &branch), |key| repo.config.string(format!("branch.{branch}.{key}")));
-    if is_for_push
-        && repo.config.string("push.default").is_some_and(|mode| mode == "current" || mode == "matching")
-    {
-        let remote = setting("pushRemote").or(repo.config.string("remote.pushDefault")).or(setting("remote"));
-        let remote = remote.unwrap_or(b"origin".as_bstr());
-        let missing =
-            || fatal!("push destination '{full}' on remote '{remote}' has no local tracking branch");
-        return repo.tracking_ref(remote, &full).ok_or_else(missing);
+    if is_for_push {
+        return push_branch(repo, &branch);
     }
     match (repo.upstream(&branch), setting("merge")) {
         (Some(upstream), _) => Ok(upstream),
@@ -201,6 +195,36 @@ fn remote_branch(repo: &Repo, name: &[u8], is_for_push: bool) -> Result<BString>
         }
         _ if repo.refs.resolve(&full)?.is_none() => Err(fatal!("no such branch: '{branch}'")),
         _ => Err(fatal!("no upstream configured for branch '{branch}'")),
+    }
+}
+
+/// The remote that the branch `short` is pushed to, if a setting names one.
+pub fn push_remote<'a>(repo: &'a Repo, short: &[u8]) -> Option<&'a git_repo::BStr> {
+    let setting = |key: &[u8]| repo.config.string([b"branch.", short, key].concat());
+    setting(b".pushRemote").or(repo.config.string("remote.pushDefault")).or(setting(b".remote"))
+}
+
+/// The reference that tracks where a plain `git push` would send the branch `short`.
+pub fn push_branch(repo: &Repo, short: &[u8]) -> Result<BString> {
+    let (full, remote) = (qualify(HEADS, short), push_remote(repo, short).unwrap_or("origin".into()));
+    let tracking = |name: &BString| {
+        let missing =
+            || fatal!("push destination '{name}' on remote '{remote}' has no local tracking branch");
+        repo.tracking_ref(remote, name).ok_or_else(missing)
+    };
+    if repo.config.string(format!("remote.{remote}.push")).is_some() {
+        let missing = || fatal!("push refspecs for '{remote}' do not include '{}'", short.as_bstr());
+        return tracking(&repo.pushed_to(remote, &full).ok_or_else(missing)?);
+    }
+    match repo.config.string("push.default").map(|mode| mode.as_bytes()) {
+        _ if repo.config.flag(format!("remote.{remote}.mirror"), false)? => tracking(&full),
+        Some(b"nothing") => Err(fatal!("push has no destination (push.default is 'nothing')")),
+        Some(b"current" | b"matching") => tracking(&full),
+        Some(b"upstream" | b"tracking") => remote_branch(repo, short, false),
+        _ => match remote_branch(repo, short, false)? {
+            upstream if upstream == tracking(&full)? => Ok(upstream),
+            _ => Err(fatal!("cannot resolve 'simple' push to a single destination")),
+        },
     }
 }
 

@@ -1,6 +1,6 @@
 //! Attributes, from `.gitattributes` and its relatives.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
@@ -10,8 +10,12 @@ use gix_attributes::parse::Kind;
 use gix_glob::Pattern;
 
 use crate::ignore::{matches_below, read_in_tree};
-use crate::{BStr, BString, ByteSlice, Mode, ObjectId, Repo, Result, config, paths};
+use crate::{BStr, BString, ByteSlice, Mode, ObjectId, Repo, Result, config, paths, process};
 
+/// The system's file of attributes.
+pub const SYSTEM_ATTRIBUTES: &str = "/etc/gitattributes";
+/// The variable that names a tree to take attributes from.
+pub const ATTRIBUTE_SOURCE: &str = "GIT_ATTR_SOURCE";
 const BUILT_IN: &[u8] = b"[attr]binary -diff -merge -text";
 
 /// The state of one attribute for one path.
@@ -98,43 +102,83 @@ impl Rules {
 /// The files that have been read so far.
 #[derive(Default)]
 pub(crate) struct AttributeFiles {
-    /// The built-in rules, the user's and the repository's.
-    outside_tree: OnceCell<[Rc<Rules>; 3]>,
+    /// The built-in rules, the system's, the user's and the repository's.
+    outside_tree: OnceCell<[Rc<Rules>; 4]>,
+    /// The tree to read them from, rather than the work tree and the index.
+    source: OnceCell<Option<ObjectId>>,
+    is_staged_only: Cell<bool>,
     by_directory: RefCell<HashMap<BString, Rc<Rules>>>,
 }
 
 impl Repo {
-    /// The attributes of the file `path`.
-    pub fn attributes(&self, path: &[u8]) -> Attributes {
-        let [built_in, user, info] = self.attribute_files.outside_tree.get_or_init(|| {
+    /// The files that apply to `path`, weakest first, each with its directory.
+    fn rule_files<'p>(&self, path: &'p [u8]) -> Vec<(&'p [u8], Rc<Rules>)> {
+        let [outer @ .., info] = self.attribute_files.outside_tree.get_or_init(|| {
+            let system =
+                (!process::is_on("GIT_ATTR_NOSYSTEM")).then(|| Rules::read(SYSTEM_ATTRIBUTES.as_ref()));
             let user =
                 self.config.path("core.attributesFile").unwrap_or_else(|| config::xdg_file("attributes"));
-            [
-                Rules::parse(BUILT_IN),
-                Rules::read(&user),
-                Rules::read(&self.common_dir.join("info/attributes")),
-            ]
+            let info = Rules::read(&self.common_dir.join("info/attributes"));
+            [Rules::parse(BUILT_IN), system.unwrap_or_default(), Rules::read(&user), info]
         });
         let top: &[u8] = b"";
-        let mut weakest_first = vec![(top, Rc::clone(built_in)), (top, Rc::clone(user))];
-        if self.work_tree.is_some() {
-            let directories = [top].into_iter().chain(paths::parents(path));
-            weakest_first.extend(directories.map(|directory| (directory, self.rules_of(directory))));
-        }
-        weakest_first.push((top, Rc::clone(info)));
+        let mut files: Vec<_> = outer.iter().map(|rules| (top, Rc::clone(rules))).collect();
+        let directories = [top].into_iter().chain(paths::parents(path));
+        files.extend(directories.map(|directory| (directory, self.rules_of(directory))));
+        files.push((top, Rc::clone(info)));
+        files
+    }
 
-        let defined =
-            weakest_first.iter().filter(|(base, _)| base.is_empty()).flat_map(|(_, rules)| &rules.macros);
-        let macros = defined.map(|(name, expansion)| (name.as_str(), expansion)).collect();
+    /// The attributes of `path`, which ends with a slash if it is a directory.
+    pub fn attributes(&self, path: &[u8]) -> Attributes {
+        let (is_directory, path) = (path.ends_with(b"/"), path.strip_suffix(b"/").unwrap_or(path));
+        let files = self.rule_files(path);
         let mut attributes = Attributes::default();
-        for (base, rules) in weakest_first.iter().rev() {
+        if files.iter().all(|(_, rules)| rules.patterns.is_empty()) {
+            return attributes;
+        }
+        let defined = files.iter().filter(|(base, _)| base.is_empty()).flat_map(|(_, rules)| &rules.macros);
+        let macros = defined.map(|(name, expansion)| (name.as_str(), expansion)).collect();
+        let folds = self.config.flag("core.ignoreCase", false).unwrap_or(false);
+        for (base, rules) in files.iter().rev() {
             for (pattern, assignments) in rules.patterns.iter().rev() {
-                if matches_below(pattern, base, path, false, false) {
+                if matches_below(pattern, base, path, is_directory, folds) {
                     attributes.fill(assignments, &macros);
                 }
             }
         }
         attributes
+    }
+
+    /// The attributes that `path` has, in the order in which their names first appear.
+    pub fn all_attributes(&self, path: &[u8]) -> Vec<(String, Attribute)> {
+        let (Attributes(mut states), mut ordered) = (self.attributes(path), Vec::new());
+        for (_, rules) in self.rule_files(path) {
+            let macros = rules.macros.iter().flat_map(|(name, expansion)| {
+                [name].into_iter().chain(expansion.iter().map(|(name, _)| name))
+            });
+            let assigned =
+                rules.patterns.iter().flat_map(|(_, assignments)| assignments).map(|(name, _)| name);
+            ordered.extend(macros.chain(assigned).filter_map(|name| states.remove_entry(name)));
+        }
+        ordered.retain(|(_, state)| *state != Attribute::Unspecified);
+        ordered
+    }
+
+    /// Takes attributes from the index alone, once that has been read.
+    pub fn use_staged_attributes(&self) {
+        self.attribute_files.is_staged_only.set(true);
+    }
+
+    /// The tree that `GIT_ATTR_SOURCE` or `attr.tree` names.
+    fn attribute_source(&self) -> Option<ObjectId> {
+        *self.attribute_files.source.get_or_init(|| {
+            let name =
+                process::variable(ATTRIBUTE_SOURCE).or(self.config.string("attr.tree").map(BString::from))?;
+            let id =
+                ObjectId::from_hex(&name).ok().or_else(|| Some(self.refs.expand(&name).ok()?.first()?.1))?;
+            self.objects.peel(id, crate::Kind::Tree).ok()?
+        })
     }
 
     fn rules_of(&self, directory: &[u8]) -> Rc<Rules> {
@@ -145,14 +189,27 @@ impl Repo {
                 let entry = self.staged_rules.get()?.iter().find(|entry| entry.path == path)?;
                 self.objects.blob(entry.id).ok()
             };
-            Rules::parse(&read_in_tree(&path).or_else(staged).unwrap_or_default())
+            let text = match self.attribute_source() {
+                Some(tree) => {
+                    let entry = self.objects.tree_entry(tree, &path).ok().flatten();
+                    entry
+                        .filter(|entry| entry.mode.is_file())
+                        .and_then(|entry| self.objects.blob(entry.id).ok())
+                }
+                None if self.attribute_files.is_staged_only.get() => staged(),
+                None if self.work_tree.is_none() => None,
+                None => read_in_tree(&path).or_else(staged),
+            };
+            Rules::parse(&text.unwrap_or_default())
         };
         Rc::clone(known.entry(directory.into()).or_insert_with(read))
     }
 
     /// Says that `path` is about to get `version`, or to go. If it holds attributes, those apply from now on.
     pub fn anticipate(&self, path: &[u8], version: Option<(Mode, ObjectId)>) -> Result<()> {
-        if let (directory, b".gitattributes") = paths::split(path) {
+        if let (directory, b".gitattributes") = paths::split(path)
+            && self.attribute_source().is_none()
+        {
             let text = version.filter(|(mode, _)| mode.is_file()).map(|(_, id)| self.objects.blob(id));
             let rules = Rules::parse(&text.transpose()?.unwrap_or_default());
             self.attribute_files.by_directory.borrow_mut().insert(directory.into(), rules);

@@ -65,6 +65,17 @@ impl Error {
         Self { status, ..self }
     }
 
+    /// Gives the message, without its `fatal:` or `error:`, to `reword`.
+    #[must_use]
+    pub fn reworded(self, reword: impl FnOnce(&str) -> Self) -> Self {
+        match &self.cause {
+            Cause::Text(text) if !text.is_empty() => {
+                reword(text.strip_prefix("fatal: ").or(text.strip_prefix("error: ")).unwrap_or(text))
+            }
+            _ => self,
+        }
+    }
+
     /// Prints the error, and returns its exit status.
     pub fn report(&self) -> u8 {
         match &self.cause {

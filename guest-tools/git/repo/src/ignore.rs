@@ -44,6 +44,8 @@ pub struct Ignore {
     overrides: Rules,
     /// The rules of each directory visited so far, if `.gitignore` files count.
     by_directory: Option<RefCell<HashMap<BString, Rules>>>,
+    /// The name of each directory's file, if it is not `.gitignore`.
+    file_name: Option<BString>,
     fallbacks: Rules,
     ignore_case: bool,
 }
@@ -55,7 +57,7 @@ impl Ignore {
         let mut ignore =
             Self { by_directory: Some(left_out_rules(repo)?.into()), ignore_case, ..Self::default() };
         for path in [user_file(&repo.config), repo.common_dir.join("info/exclude")] {
-            let shown = path.strip_prefix(repo.require_work_tree()?).unwrap_or(&path);
+            let shown = repo.work_tree.as_ref().and_then(|top| path.strip_prefix(top).ok()).unwrap_or(&path);
             ignore.add_file(&files::read(&path)?.unwrap_or_default(), paths::bytes(shown));
         }
         Ok(ignore)
@@ -72,6 +74,13 @@ impl Ignore {
     /// Adds the rules in `text`, below those of the directories.
     pub fn add_file(&mut self, text: &[u8], source: &[u8]) {
         self.fallbacks.extend(parse(text, source));
+    }
+
+    /// Takes each directory's rules from its file `name`.
+    pub fn use_files_named(&mut self, name: BString) {
+        if name != ".gitignore" || self.by_directory.is_none() {
+            (self.file_name, self.by_directory) = (Some(name), Some(RefCell::default()));
+        }
     }
 
     /// Adds a rule above all others.
@@ -107,7 +116,8 @@ impl Ignore {
             let mut known = self.by_directory.as_ref()?.borrow_mut();
             paths::parents(path).rev().chain([b"".as_slice()]).find_map(|directory| {
                 if !known.contains_key(directory.as_bstr()) {
-                    let source = paths::join(directory, b".gitignore");
+                    let source =
+                        paths::join(directory, self.file_name.as_ref().map_or(b".gitignore", |name| name));
                     known
                         .insert(directory.into(), parse(&read_in_tree(&source).unwrap_or_default(), &source));
                 }

@@ -65,6 +65,15 @@ impl Entry {
         self.skip_worktree || self.assume_unchanged
     }
 
+    /// What is recorded of its file, as `ls-files --debug` shows it.
+    pub fn describe_stat(&self) -> String {
+        let Stat { ctime, mtime, dev, ino, uid, gid, size } = self.stat;
+        format!(
+            "  ctime: {}:{}\n  mtime: {}:{}\n  dev: {dev}\tino: {ino}\n  uid: {uid}\tgid: {gid}\n  size: {size}",
+            ctime.secs, ctime.nsecs, mtime.secs, mtime.nsecs
+        )
+    }
+
     /// Its mode and object.
     pub fn version(&self) -> (Mode, ObjectId) {
         (self.mode, self.id)
@@ -111,9 +120,23 @@ pub(crate) fn stat_of(metadata: &Metadata) -> Stat {
     }
 }
 
+/// Why the index is written, as the hook `post-index-change` is told.
+#[derive(Clone, Copy, Default)]
+pub enum Occasion {
+    /// Only the index has changed.
+    #[default]
+    Staging,
+    /// The work tree has changed too.
+    Checkout,
+    /// It has been reset, so skip-worktree may have changed.
+    Reset,
+}
+
 /// The entries, in order of path and stage.
 #[derive(Default)]
 pub struct Index {
+    /// Why it will next be written.
+    pub occasion: Occasion,
     entries: Vec<Entry>,
     path: PathBuf,
     /// What [`fingerprint`] gave when the file was read.
@@ -131,6 +154,13 @@ fn fingerprint(file: &mut File) -> std::io::Result<Fingerprint> {
     file.seek(SeekFrom::End(-20))?;
     file.read_exact(&mut checksum)?;
     Ok((stat_of(&file.metadata()?).mtime, checksum))
+}
+
+fn check_paths(entries: &[Entry]) -> Result<()> {
+    match entries.iter().find(|entry| !paths::is_trackable(&entry.path, entry.mode == Mode::LINK)) {
+        Some(bad) => Err(Error::failure(format_args!("invalid path '{}'", bad.path)).with_status(128)),
+        None => Ok(()),
+    }
 }
 
 impl Repo {
@@ -211,6 +241,12 @@ impl Index {
         Ok(index)
     }
 
+    /// An empty index that is to replace the one at `path`, which need not be readable.
+    pub fn replacing(path: &Path) -> Self {
+        let fingerprint = File::open(path).and_then(|mut file| fingerprint(&mut file)).ok();
+        Self { path: path.to_owned(), fingerprint, ..Self::default() }
+    }
+
     /// An index that is kept nowhere, holding `entries`.
     pub fn in_memory(entries: impl IntoIterator<Item = impl Into<Entry>>) -> Result<Self> {
         let mut index = Self::default();
@@ -281,11 +317,7 @@ impl Index {
         if entries.is_empty() {
             return Ok(());
         }
-        if let Some(bad) =
-            entries.iter().find(|entry| !paths::is_trackable(&entry.path, entry.mode == Mode::LINK))
-        {
-            return Err(Error::failure(format_args!("invalid path '{}'", bad.path)).with_status(128));
-        }
+        check_paths(&entries)?;
         let files: HashSet<&[u8]> = entries.iter().map(|entry| entry.path.as_slice()).collect();
         let directories: HashSet<&[u8]> =
             entries.iter().flat_map(|entry| paths::parents(&entry.path)).collect();
@@ -301,6 +333,56 @@ impl Index {
         self.entries.sort_by(|a, b| a.key().cmp(&b.key()));
         self.entries.dedup_by(|a, b| a.key() == b.key());
         Ok(())
+    }
+
+    /// Makes `entries`, which are in order, all that there is. One that is the same as before keeps its marks, and
+    /// what is known of its file.
+    pub fn replace_all(&mut self, entries: Vec<Entry>) -> Result<()> {
+        debug_assert!(entries.is_sorted_by(|a, b| a.key() < b.key()));
+        check_paths(&entries)?;
+        let keep = |new: Entry| {
+            let is_same =
+                |old: &&Entry| new.stage == 0 && old.version() == new.version() && !old.intent_to_add;
+            self.get(&new.path).filter(is_same).cloned().unwrap_or(new)
+        };
+        self.entries = entries.into_iter().map(keep).collect();
+        Ok(())
+    }
+
+    /// Adds `entry` in place of the same stage of its path. Stage 0 replaces a whole conflict.
+    pub fn insert(&mut self, entry: Entry) -> Result<()> {
+        check_paths(std::slice::from_ref(&entry))?;
+        let (mut start, mut end) = self.place_of(&entry.path);
+        if entry.stage != 0 {
+            let stages = &self.entries[start..end];
+            end = start + stages.partition_point(|old| old.stage <= entry.stage);
+            start += stages.partition_point(|old| old.stage < entry.stage);
+        }
+        self.entries.splice(start..end, [entry]);
+        Ok(())
+    }
+
+    /// Removes every entry of `path`.
+    pub fn remove(&mut self, path: &[u8]) {
+        let (start, end) = self.place_of(path);
+        self.entries.drain(start..end);
+    }
+
+    fn place_of(&self, path: &[u8]) -> (usize, usize) {
+        let start = self.entries.len() - self.starting_at(path).len();
+        (start, start + self.stages(path).len())
+    }
+
+    /// The entries of `stage` that are above or below `path`, so that it cannot be a file there.
+    pub fn clashes(&self, path: &[u8], stage: u8) -> Vec<BString> {
+        let above = paths::parents(path).flat_map(|parent| self.stages(parent));
+        let clashing = above.chain(self.within(path)).filter(|entry| entry.stage == stage);
+        clashing.map(|entry| entry.path.clone()).collect()
+    }
+
+    /// The conflicts that have been resolved: each path, with the base's version, ours and theirs.
+    pub fn resolved(&self) -> impl Iterator<Item = (&BString, &Stages)> {
+        self.past_conflicts.iter().filter(|(path, _)| self.stages(path).iter().all(|entry| entry.stage == 0))
     }
 
     /// Keeps only the entries that are `wanted`.
@@ -345,13 +427,19 @@ impl Index {
     /// Like [`Self::save`], but the new index takes effect only if `step` succeeds, which runs once it is written.
     pub fn save_with(&mut self, repo: &Repo, step: impl FnOnce() -> Result<()>) -> Result<()> {
         self.lock()?;
-        repo.warn_of_hook("post-index-change");
         if let Some(mut lock) = self.lock.take() {
             lock.write(&self.encode(repo)?)?;
             step()?;
             lock.finish()?;
         }
         self.fingerprint = File::open(&self.path).and_then(|mut file| fingerprint(&mut file)).ok();
+        let occasion: [&[u8]; 2] = match std::mem::take(&mut self.occasion) {
+            Occasion::Staging => [b"0", b"0"],
+            Occasion::Checkout => [b"1", b"0"],
+            Occasion::Reset => [b"0", b"1"],
+        };
+        // The hook is only notified.
+        let _ = repo.run_hook("post-index-change", &occasion, Vec::new);
         Ok(())
     }
 
@@ -377,8 +465,7 @@ impl Index {
         state
             .write_to(&mut data, options)
             .map_err(|error| fatal!("unable to write new index file: {error}"))?;
-        let is_resolved = |path: &BString| self.stages(path).iter().all(|entry| entry.stage == 0);
-        resolve_undo::write(&mut data, self.past_conflicts.iter().filter(|(path, _)| is_resolved(path)));
+        resolve_undo::write(&mut data, self.resolved());
         let mut hasher = gix_hash::hasher(HASH);
         hasher.update(&data);
         data.extend_from_slice(hasher.try_finalize().map_err(|error| fatal!("{error}"))?.as_slice());

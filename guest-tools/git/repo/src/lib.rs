@@ -15,6 +15,7 @@ mod drafts;
 mod error;
 pub mod files;
 mod filter;
+mod hook;
 mod ignore;
 mod index;
 mod lfs;
@@ -37,7 +38,7 @@ mod untracked;
 mod worktree;
 
 pub use args::Args;
-pub use attributes::{Attribute, Attributes};
+pub use attributes::{ATTRIBUTE_SOURCE, Attribute, Attributes, SYSTEM_ATTRIBUTES};
 pub use bstr::{self, BStr, BString, ByteSlice, ByteVec};
 pub use config::Config;
 pub use convert::TextStats;
@@ -49,7 +50,7 @@ pub use gix_glob;
 pub use gix_hash::ObjectId;
 pub use gix_object::Kind;
 pub use ignore::{Ignore, Rule};
-pub use index::{Entry, Index};
+pub use index::{Entry, Index, Occasion};
 pub use linked::WorkTree;
 pub use objects::{
     Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Substitutes, Tag, TreeEntry, apply_delta,

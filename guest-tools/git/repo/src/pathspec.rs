@@ -208,9 +208,30 @@ impl Pattern {
 impl Magic {
     /// Splits `:(word,word)` or `:symbols` from the start of `argument`.
     fn parse(argument: &BString) -> Result<(Self, &[u8])> {
-        if process::is_on("GIT_LITERAL_PATHSPECS") {
-            return Ok((Self { literal: true, ..Self::default() }, argument));
+        let [literal, glob, no_glob, ignore_case] = ["LITERAL", "GLOB", "NOGLOB", "ICASE"]
+            .map(|name| process::is_on(&format!("GIT_{name}_PATHSPECS")));
+        if glob && no_glob {
+            return Err(fatal!("global 'glob' and 'noglob' pathspec settings are incompatible"));
         }
+        if literal && (glob || ignore_case) {
+            return Err(fatal!(
+                "global 'literal' pathspec setting is incompatible with all other global pathspec settings"
+            ));
+        }
+        if literal {
+            return Ok((Self { literal, ..Self::default() }, argument));
+        }
+        let (mut magic, text) = Self::split(argument)?;
+        if magic.literal && magic.glob {
+            return Err(fatal!("{argument}: 'literal' and 'glob' are incompatible"));
+        }
+        magic.glob |= glob && !magic.literal;
+        magic.literal |= no_glob && !magic.glob;
+        magic.ignore_case |= ignore_case;
+        Ok((magic, text))
+    }
+
+    fn split(argument: &BString) -> Result<(Self, &[u8])> {
         let mut magic = Self::default();
         let Some(rest) = argument.strip_prefix(b":") else { return Ok((magic, argument)) };
         let Some(long) = rest.strip_prefix(b"(") else {

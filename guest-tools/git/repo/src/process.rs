@@ -1,11 +1,15 @@
 //! The environment, and the commands that configuration names.
 
 use std::ffi::OsStr;
+use std::io::{IsTerminal, stdout};
 use std::process::Command;
 
 use command::{OsStrExt, OsStringExt};
 
-use crate::{BString, config};
+use crate::{BString, config, sandbox};
+
+/// The variable that is true while standard output goes to the pager.
+pub const PAGER_IN_USE: &str = "GIT_PAGER_IN_USE";
 
 /// The variables that say where this repository is, and mean nothing in another.
 pub const LOCAL_VARIABLES: [&str; 15] = [
@@ -40,6 +44,23 @@ pub fn variable(name: &str) -> Option<BString> {
 /// Whether an environment variable is set to something true.
 pub fn is_on(name: &str) -> bool {
     variable(name).and_then(|value| config::parse_bool(&value)).unwrap_or(false)
+}
+
+/// Whether standard output reaches a terminal, perhaps through the pager.
+pub fn writes_to_terminal() -> bool {
+    stdout().is_terminal() || is_on(PAGER_IN_USE)
+}
+
+/// How wide the output may be.
+pub fn columns() -> usize {
+    let set = variable("COLUMNS").and_then(|text| config::parse_integer(&text)?.try_into().ok());
+    [set, sandbox::terminal_width()].into_iter().flatten().find(|&width| width > 0).unwrap_or(80)
+}
+
+/// The status that a shell would report for a command that ended so.
+pub fn exit_code(status: std::process::ExitStatus) -> u8 {
+    let signal = || std::os::unix::process::ExitStatusExt::signal(&status).map(|number| 128 + number);
+    status.code().or_else(signal).map_or(128, |code| code as u8)
 }
 
 /// Sets an environment variable, for this process and those that it starts.

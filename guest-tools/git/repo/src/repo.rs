@@ -71,7 +71,7 @@ impl Layout {
     }
 
     /// The repository that `start` is in, and the work tree that this implies.
-    fn discover(start: &Path) -> Result<Option<(Self, Option<PathBuf>)>> {
+    pub(crate) fn discover(start: &Path) -> Result<Option<(Self, Option<PathBuf>)>> {
         if let Some(named) = variable("GIT_DIR") {
             let layout =
                 Self::at(command::path(&named))?.ok_or_else(|| fatal!("not a git repository: '{named}'"))?;
@@ -126,7 +126,7 @@ pub struct Repo {
     pub(crate) staged_rules: OnceCell<Vec<Entry>>,
     pub(crate) filters_in_use: FiltersInUse,
     abbreviation: OnceCell<usize>,
-    mentioned_hooks: RefCell<HashSet<&'static str>>,
+    pub(crate) mentioned_hooks: RefCell<HashSet<String>>,
     quotes_non_ascii: bool,
 }
 
@@ -210,13 +210,6 @@ impl Repo {
         let directory = self.config.path("core.hooksPath").unwrap_or_else(|| self.common_dir.join("hooks"));
         let top = self.work_tree.as_deref();
         top.and_then(|top| directory.strip_prefix(top).ok()).unwrap_or(&directory).join(name)
-    }
-
-    /// Tells the user, once, if the repository has the hook `name`, which git would run at this point.
-    pub(crate) fn warn_of_hook(&self, name: &'static str) {
-        if self.mentioned_hooks.borrow_mut().insert(name) && self.hook_path(name).is_file() {
-            crate::report::warning(format_args!("the '{name}' hook is unsupported, and was not run"));
-        }
     }
 
     /// The tree of `HEAD`: the empty one before the first commit.

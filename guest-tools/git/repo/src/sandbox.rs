@@ -64,6 +64,21 @@ mod calls {
         }
     }
 
+    /// Returns whether it was ignored already.
+    pub fn ignore_sigpipe() -> bool {
+        let was_ignored = signal::ignored().contains(Signal::PIPE);
+        let _ = signal::set(Signal::PIPE, Disposition::Ignore);
+        was_ignored
+    }
+
+    pub fn restore_sigpipe(catches: bool) {
+        let _ = signal::set(Signal::PIPE, if catches { Disposition::Catch } else { Disposition::Default });
+    }
+
+    pub fn terminal_width() -> Option<usize> {
+        command::sys::tty::size(1).ok().map(|size| size.columns.into())
+    }
+
     pub fn take_signal() -> Option<u32> {
         signal::take().next().map(Signal::number)
     }
@@ -90,6 +105,16 @@ mod calls {
     }
 
     pub fn catch_signals(_: bool) {}
+
+    pub fn ignore_sigpipe() -> bool {
+        true
+    }
+
+    pub fn restore_sigpipe(_: bool) {}
+
+    pub fn terminal_width() -> Option<usize> {
+        None
+    }
 
     pub fn take_signal() -> Option<u32> {
         None

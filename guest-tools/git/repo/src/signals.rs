@@ -26,6 +26,16 @@ pub fn check() -> Result<()> {
     caught().map_or(Ok(()), |number| Err(Error::silent(128 + number as u8)))
 }
 
+/// Runs `write`, which gets an error rather than a signal if its pipe has no reader.
+pub fn without_sigpipe<T>(write: impl FnOnce() -> T) -> T {
+    let was_ignored = sandbox::ignore_sigpipe();
+    let result = write();
+    if !was_ignored {
+        sandbox::restore_sigpipe(DEFERRALS.get() > 0);
+    }
+    result
+}
+
 fn caught() -> Option<u32> {
     CAUGHT.set(CAUGHT.get().or_else(sandbox::take_signal));
     CAUGHT.get()

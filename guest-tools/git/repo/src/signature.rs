@@ -50,14 +50,21 @@ impl Signature {
     /// The user in `role`, from the environment and the configuration.
     pub fn current(role: Role, config: &Config) -> Result<Self> {
         let (name, email) = (role.setting("name", config), role.setting("email", config));
+        if config.flag("user.useConfigOnly", false)? && (name.is_none() || email.is_none()) {
+            let missing = if email.is_none() { "email" } else { "name" };
+            return Err(role.unknown(&format!("no {missing} was given and auto-detection is disabled")));
+        }
         let Some(email) = email.or_else(|| variable("EMAIL")) else {
-            return Err(role.unknown());
+            return Err(role.unknown("unable to auto-detect email address"));
         };
         Self::new(&name.unwrap_or_else(login_name), &email, role.time()?)
     }
 
     /// A signature that is fit to be stored.
     pub fn new(name: &[u8], email: &[u8], time: Time) -> Result<Self> {
+        if !name.is_empty() && tidy(name).is_empty() {
+            return Err(fatal!("name consists only of disallowed characters: {}", name.as_bstr()));
+        }
         let (name, email) = (tidy(name), tidy(email));
         if name.is_empty() {
             return Err(fatal!("empty ident name (for <{email}>) not allowed"));
@@ -89,7 +96,8 @@ impl Role {
 
     fn setting(self, field: &str, config: &Config) -> Option<BString> {
         let configured = |section| config.string(format!("{section}.{field}")).map(BString::from);
-        self.variable(field).or_else(|| configured(self.title())).or_else(|| configured("user"))
+        let own = || configured(self.title()).filter(|value| !value.is_empty());
+        self.variable(field).or_else(own).or_else(|| configured("user"))
     }
 
     /// The date that the environment gives this role, or else the present.
@@ -100,13 +108,13 @@ impl Role {
             .ok_or_else(|| fatal!("invalid date format: {text}"))
     }
 
-    fn unknown(self) -> Error {
+    fn unknown(self, why: &str) -> Error {
         let text = format!(
             "{} identity unknown\n\n*** Please tell me who you are.\n\nRun\n\n  \
              git config --global user.email \"you@example.com\"\n  git config --global user.name \"Your Name\"\n\n\
              to set your account's default identity.\n\
              Omit --global to set the identity only in this repository.\n\n\
-             fatal: unable to auto-detect email address",
+             fatal: {why}",
             self.title()
         );
         Error::plain(text, 128)

@@ -1,5 +1,7 @@
 //! Sparse checkouts: which tracked files the work tree leaves out.
 
+use std::path::PathBuf;
+
 use crate::{Ignore, Index, Repo, Result, files, paths};
 
 /// The patterns of a sparse checkout. Those of cone mode mean the same when they are read as ordinary ones.
@@ -11,11 +13,19 @@ impl Sparse {
         if !repo.config.flag("core.sparseCheckout", false)? {
             return Ok(Self(None));
         }
-        Ok(Self(files::read(&repo.git_dir.join("info/sparse-checkout"))?.map(|text| {
-            let mut patterns = Ignore::default();
-            patterns.add_file(&text, b"");
-            patterns
-        })))
+        Ok(files::read(&Self::file(repo))?.map_or(Self(None), |text| Self::parse(&text)))
+    }
+
+    /// Where the patterns are kept.
+    pub fn file(repo: &Repo) -> PathBuf {
+        repo.git_dir.join("info/sparse-checkout")
+    }
+
+    /// The patterns in `text`.
+    pub fn parse(text: &[u8]) -> Self {
+        let mut patterns = Ignore::default();
+        patterns.add_file(text, b"");
+        Self(Some(patterns))
     }
 
     /// Whether this is a sparse checkout.
@@ -25,9 +35,11 @@ impl Sparse {
 
     /// Whether a new version of `path` gets skip-worktree: as the one in `index` has, or else as the patterns say.
     pub fn skips(&self, index: &Index, path: &[u8]) -> bool {
-        if let Some(old) = index.stages(path).first() {
-            return old.skip_worktree;
-        }
+        index.stages(path).first().map_or_else(|| self.excludes(path), |old| old.skip_worktree)
+    }
+
+    /// Whether the patterns leave the file `path` out.
+    pub fn excludes(&self, path: &[u8]) -> bool {
         self.0.as_ref().is_some_and(|patterns| {
             let inherited = || paths::parents(path).rev().find_map(|parent| patterns.own_rule(parent, true));
             patterns.own_rule(path, false).or_else(inherited).is_none_or(|rule| rule.pattern.is_negative())

@@ -42,6 +42,7 @@ pub struct Worktree<'a> {
     trusts_executable: bool,
     trusts_ctime: bool,
     has_links: bool,
+    ignores_stat: bool,
 }
 
 impl<'a> Worktree<'a> {
@@ -53,6 +54,7 @@ impl<'a> Worktree<'a> {
             trusts_executable: repo.config.flag("core.fileMode", true)?,
             trusts_ctime: repo.config.flag("core.trustctime", true)?,
             has_links: repo.config.flag("core.symlinks", true)?,
+            ignores_stat: repo.config.flag("core.ignoreStat", false)?,
         })
     }
 
@@ -199,6 +201,7 @@ impl<'a> Worktree<'a> {
             self.repo.objects.write(Kind::Blob, &self.clean(path, data, mode, staged, true)?)?
         };
         let mut entry = Entry::new(path.into(), mode, id);
+        entry.assume_unchanged = self.ignores_stat;
         entry.record(metadata);
         Ok(entry)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use git_history::Ancestry;
 use git_repo::config::{Editor, Key};
-use git_repo::refs::{self, Expect, HEADS};
+use git_repo::refs::{self, Change, Expect, HEADS, RefUpdate, Target};
 use git_repo::{BString, ByteSlice, Error, ObjectId, Repo, Result, fatal, files, report};
 
 use super::{plural, revision, say};
@@ -169,12 +169,28 @@ impl Upstream {
         let mut config = repo.edit_config()?;
         config.set(key(short, "remote"), &self.remote)?;
         config.set(key(short, "merge"), &self.branch)?;
+        let rebases = match repo.config.string("branch.autoSetupRebase").map(|policy| policy.as_bytes()) {
+            None | Some(b"never") => false,
+            Some(b"always") => true,
+            Some(policy @ (b"local" | b"remote")) => (self.remote == ".") == (policy == b"local"),
+            Some(_) => return Err(fatal!("malformed value for branch.autosetuprebase")),
+        };
+        if rebases {
+            config.set(key(short, "rebase"), "true")?;
+        }
         config.save()?;
         let remote = if self.remote == "." { String::new() } else { format!("{}/", self.remote) };
         if quiet {
             Ok(())
         } else {
-            say!("branch '", short, "' set up to track '", remote, self.short_name(), "'.\n")
+            say!(
+                "branch '",
+                short,
+                "' set up to track '",
+                remote,
+                self.short_name(),
+                if rebases { "' by rebasing.\n" } else { "'.\n" }
+            )
         }
     }
 }
@@ -189,10 +205,18 @@ pub fn forget_upstream(config: &mut Editor, short: &[u8]) -> Result<()> {
 }
 
 /// Points the branch with the full name `name` at `id`, which the user called `start`.
-pub fn create(repo: &Repo, name: &[u8], id: ObjectId, start: &[u8]) -> Result<()> {
+pub fn create(repo: &Repo, name: &[u8], id: ObjectId, start: &[u8], starts_log: bool) -> Result<()> {
     let old = repo.refs.resolve(name)?;
     let reason = if old.is_some() { "branch: Reset to " } else { "branch: Created from " };
-    repo.update_ref(name, id, Expect::Value(old), &[reason.as_bytes(), start].concat())
+    let (update, reason) =
+        (RefUpdate::new(name, Change::Set(Target::Direct(id))), [reason.as_bytes(), start].concat());
+    repo.update_refs(vec![RefUpdate {
+        expect: Expect::Value(old),
+        follows: true,
+        reason: Some(reason.into()),
+        starts_log,
+        ..update
+    }])
 }
 
 /// How far a branch has diverged from its upstream.
@@ -206,11 +230,17 @@ pub struct Divergence {
 impl Divergence {
     /// That of the branch `short`, if it follows any.
     pub fn of(repo: &Repo, short: &[u8]) -> Result<Option<Self>> {
-        let Some(upstream) = repo.upstream(short) else { return Ok(None) };
-        let ends = repo.refs.resolve(&refs::qualify(HEADS, short))?.zip(revision::commit(repo, &upstream)?);
+        repo.upstream(short)
+            .map(|upstream| Self::between(repo, &refs::qualify(HEADS, short), &upstream))
+            .transpose()
+    }
+
+    /// That of the reference `name` from `upstream`, by their full names.
+    pub fn between(repo: &Repo, name: &[u8], upstream: &BString) -> Result<Self> {
+        let ends = repo.refs.resolve(name)?.zip(revision::commit(repo, upstream)?);
         let distance =
             ends.map(|(ours, theirs)| Ancestry::new(repo).ahead_behind(ours, theirs)).transpose()?;
-        Ok(Some(Self { upstream: repo.refs.shorten(&upstream)?, distance }))
+        Ok(Self { upstream: repo.refs.shorten(upstream)?, distance })
     }
 
     /// Such as `ahead 1, behind 2`. It is empty if the two are level.

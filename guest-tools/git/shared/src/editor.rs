@@ -1,6 +1,5 @@
 //! The user's editor.
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use command::Output;
@@ -43,10 +42,6 @@ pub fn run(editor: Option<BString>, path: &Path) -> Result<()> {
     let Some(editor) = editor else { return fail("Terminal is dumb, but EDITOR unset") };
     if editor == ":" {
         return Ok(());
-    }
-    // It would wait for keys that never come.
-    if editor == "vi" && !io::stdin().is_terminal() {
-        return fail("the editor 'vi' needs a terminal; name another in GIT_EDITOR");
     }
     Output::stdout().flush()?;
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());

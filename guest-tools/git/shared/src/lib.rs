@@ -2,20 +2,27 @@
 
 pub mod autostash;
 pub mod branches;
+mod carry;
 pub mod child;
+pub mod columns;
 pub mod editor;
 pub mod hooks;
 pub mod listing;
 pub mod message;
 pub mod operation;
+pub mod pager;
 pub mod paths;
 pub mod ref_fields;
+mod ref_format;
+pub mod refused;
 pub mod restore;
 pub mod revision;
+pub mod sparse;
 pub mod state;
 pub mod summary;
 pub mod switch;
 pub mod three_way;
+pub mod trailers;
 pub mod transition;
 pub mod update;
 
@@ -32,6 +39,11 @@ macro_rules! say {
 /// `one` or `many`, as `count` needs.
 pub fn plural<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {
     if count == 1 { one } else { many }
+}
+
+/// A long `flag` without its `no-`, and whether it lacked one.
+pub fn negatable(flag: &str) -> (String, bool) {
+    flag.strip_prefix("--no-").map_or((flag.to_owned(), true), |name| (format!("--{name}"), false))
 }
 
 /// The error for two options that exclude each other.

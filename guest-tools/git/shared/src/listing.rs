@@ -7,7 +7,9 @@ use git_history::Ancestry;
 use git_repo::gix_glob::{self, wildmatch};
 use git_repo::{Args, BString, ByteSlice, Kind, ObjectId, Repo, Result, fatal};
 
+use super::columns::Columns;
 use super::ref_fields::{Reference, Value};
+use super::ref_format::{Format, Quoting};
 use super::{revision, say};
 
 /// The help for [`Listing::take`].
@@ -15,7 +17,7 @@ use super::{revision, say};
 macro_rules! listing_help {
     () => {
         "    --contains, --no-contains, --merged, --no-merged [<commit>], --points-at <object>
-    --sort=<key>, --format=<format>, --omit-empty, -i, --ignore-case, --color[=<when>], --no-color
+    --sort=<key>, --format=<format>, --omit-empty, -i, --ignore-case, --color[=<when>], --column[=<style>]
 "
     };
 }
@@ -56,6 +58,11 @@ pub struct Listing {
     points_at: Vec<BString>,
     /// The last is the most significant.
     sort: Vec<BString>,
+    /// `--no-sort` has dropped the keys that the settings give.
+    is_sort_reset: bool,
+    quoting: Option<Quoting>,
+    /// Whether lines go side by side.
+    pub columns: Columns,
     ignore_case: bool,
     omit_empty: bool,
     /// The value of `--format`.
@@ -68,8 +75,8 @@ impl Listing {
     /// Takes `flag`, which the command has no other use for.
     pub fn take(&mut self, flag: &str, args: &mut Args) -> Result<()> {
         match flag {
-            "--contains" => self.contains.push(args.value_or("HEAD")),
-            "--no-contains" => self.lacks.push(args.value_or("HEAD")),
+            "--contains" | "--with" => self.contains.push(args.value_or("HEAD")),
+            "--no-contains" | "--without" => self.lacks.push(args.value_or("HEAD")),
             "--merged" => self.merged.push(args.value_or("HEAD")),
             "--no-merged" => self.unmerged.push(args.value_or("HEAD")),
             "--points-at" => self.points_at.push(args.value_or("HEAD")),
@@ -79,10 +86,27 @@ impl Listing {
             "--omit-empty" => self.omit_empty = true,
             "--color" => self.colour = Some(colour::from_flag(args)?),
             "--no-color" => self.colour = Some(false),
-            "--no-column" => {}
+            "--no-sort" => (self.sort, self.is_sort_reset) = (Vec::new(), true),
+            "--no-points-at" => self.points_at.clear(),
+            _ if self.columns.take(flag, args)? => {}
             _ => return Err(args.unsupported()),
         }
         Ok(())
+    }
+
+    /// Acts on `flag` if it asks for quoted fields, and returns whether it does.
+    pub fn take_quoting(&mut self, flag: &str) -> Result<bool> {
+        let quoting = match flag {
+            "-s" | "--shell" => Quoting::Shell,
+            "-p" | "--perl" => Quoting::Perl,
+            "--python" => Quoting::Python,
+            "--tcl" => Quoting::Tcl,
+            _ => return Ok(false),
+        };
+        match self.quoting.replace(quoting) {
+            Some(other) if other != quoting => Err(git_repo::Error::usage("more than one quoting style?")),
+            _ => Ok(true),
+        }
     }
 
     /// Whether an option was given that only makes sense for a list.
@@ -108,7 +132,11 @@ impl Listing {
     ) -> Result<Vec<Reference>> {
         let mut kept = Vec::new();
         for reference in self.filter(repo, candidates)? {
-            let configured = repo.config.all(order).map(|setting| setting.text().as_bytes());
+            let configured = repo
+                .config
+                .all(order)
+                .filter(|_| !self.is_sort_reset)
+                .map(|setting| setting.text().as_bytes());
             let keys = configured
                 .chain(self.sort.iter().map(|key| key.as_slice()))
                 .rev()
@@ -138,30 +166,36 @@ impl Listing {
             revision::resolve(repo, name)?.ok_or_else(|| fatal!("malformed object name '{name}'"))
         };
         let targets = self.points_at.iter().map(object).collect::<Result<Vec<_>>>()?;
-        let ancestry = Ancestry::new(repo);
-        let passes = |id| {
-            if !targets.is_empty()
-                && !targets.contains(&id)
-                && !targets.contains(&repo.objects.peel_tags(id)?.0)
-            {
-                return Ok(false);
-            }
-            for (others, are_ancestors, wanted) in tests.iter().filter(|(others, ..)| !others.is_empty()) {
-                let Some(tip) = repo.objects.peel(id, Kind::Commit)? else { return Ok(false) };
-                let mut related = false;
-                for &other in others {
-                    let (ancestor, commit) = if *are_ancestors { (other, tip) } else { (tip, other) };
-                    related = related || ancestry.is_ancestor(ancestor, commit)?;
-                }
-                if related != *wanted {
-                    return Ok(false);
-                }
-            }
-            Result::Ok(true)
-        };
         let mut kept = Vec::new();
         for (name, id) in candidates {
-            kept.extend(passes(id)?.then_some(Reference { name, id }));
+            let mut is_pointing = targets.is_empty() || targets.contains(&id);
+            let mut inner = id;
+            while !is_pointing && repo.objects.read(inner)?.kind == Kind::Tag {
+                inner = repo.objects.tag(inner)?.target;
+                is_pointing = targets.contains(&inner);
+            }
+            kept.extend(is_pointing.then_some(Reference { name, id }));
+        }
+        let ancestry = Ancestry::new(repo);
+        for (others, are_ancestors, wanted) in tests.iter().filter(|(others, ..)| !others.is_empty()) {
+            let (mut tips, mut with_tips) = (Vec::new(), Vec::new());
+            for reference in kept {
+                if let (tip, Kind::Commit) = repo.objects.peel_tags(reference.id)? {
+                    tips.push(tip);
+                    with_tips.push(reference);
+                }
+            }
+            let related = if *are_ancestors {
+                ancestry.which_contain(&tips, others)
+            } else {
+                ancestry.which_are_merged(&tips, others)
+            }?;
+            kept = with_tips
+                .into_iter()
+                .zip(related)
+                .filter(|(_, related)| related == wanted)
+                .map(|pair| pair.0)
+                .collect();
         }
         Ok(kept)
     }
@@ -173,36 +207,29 @@ impl Listing {
         if self.ignore_case {
             value.text.make_ascii_lowercase();
         }
-        let suffixes =
-            || repo.config.all("versionsort.suffix").map(|setting| setting.text().as_bytes()).collect();
+        let suffixes = || {
+            let key = if repo.config.string("versionsort.suffix").is_some() {
+                "suffix"
+            } else {
+                "prereleaseSuffix"
+            };
+            repo.config.all(format!("versionsort.{key}")).map(|setting| setting.text().as_bytes()).collect()
+        };
         let version = version.map(|_| version_parts(&value.text, suffixes()));
         Ok(SortKey { value, version, is_reversed: key.starts_with(b"-") })
     }
 
-    /// Prints a line for each of `references`, in the user's format or else in `default`.
-    pub fn print(&self, repo: &Repo, references: &[Reference], default: &str) -> Result<()> {
+    /// Prints a line for each of `references`, in the user's format or else in `default`. Columns have `padding` between them.
+    pub fn print(&self, repo: &Repo, references: &[Reference], default: &str, padding: usize) -> Result<()> {
         let is_coloured = self.colour.unwrap_or_else(|| colour::is_configured(&repo.config, "ui"));
+        let text = self.format.as_ref().map_or(default.as_bytes(), |format| format);
+        let (format, mut lines) = (Format::parse(text, self.quoting, is_coloured)?, Vec::new());
         for reference in references {
-            let (line, mut is_painting) = (&mut Vec::new(), false);
-            expand(
-                line,
-                self.format.as_ref().map_or(default.as_bytes(), |format| format),
-                "%",
-                &mut |field| {
-                    let Some(name) = field.strip_prefix(b"color:") else {
-                        return Ok(reference.field(repo, field)?.text);
-                    };
-                    let code = colour::parse(&name.to_str_lossy());
-                    let code = code.ok_or_else(|| fatal!("unrecognized color: %({})", field.as_bstr()))?;
-                    is_painting = is_coloured && code != colour::RESET;
-                    Ok(if is_coloured { code.into() } else { BString::default() })
-                },
-            )?;
-            if !line.is_empty() || !self.omit_empty {
-                say!(line, if is_painting { colour::RESET } else { "" }, "\n")?;
-            }
+            lines.extend(
+                Some(format.line(repo, reference)?).filter(|line| !line.is_empty() || !self.omit_empty),
+            );
         }
-        Ok(())
+        say!(self.columns.arrange(&lines, padding))
     }
 }
 

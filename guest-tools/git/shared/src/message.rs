@@ -95,26 +95,37 @@ impl Cleanup {
             Self::Scissors => before_scissors(repo, text),
             Self::Whitespace | Self::Strip => text,
         };
-        let comment = comment_start(repo);
-        let (mut result, mut after_blank) = (BString::default(), false);
-        for line in text.lines().filter(|line| self != Self::Strip || !line.starts_with(comment)) {
-            let line = git_diff::text::trim_end(line);
-            if !line.is_empty() {
-                if after_blank && !result.is_empty() {
-                    result.push(b'\n');
-                }
-                result.push_str(line);
+        strip_space(text, (self == Self::Strip).then(|| comment_start(repo)))
+    }
+}
+
+/// `text` without blanks at the ends of lines, extra blank lines, and the lines that start with `comment`.
+pub fn strip_space(text: &[u8], comment: Option<&[u8]>) -> BString {
+    let (mut result, mut after_blank) = (BString::default(), false);
+    for line in text.lines().filter(|line| comment.is_none_or(|comment| !line.starts_with(comment))) {
+        let line = git_diff::text::trim_end(line);
+        if !line.is_empty() {
+            if after_blank && !result.is_empty() {
                 result.push(b'\n');
             }
-            after_blank = line.is_empty();
+            result.push_str(line);
+            result.push(b'\n');
         }
-        result
+        after_blank = line.is_empty();
     }
+    result
 }
 
 /// What starts a comment line.
 pub fn comment_start(repo: &Repo) -> &[u8] {
-    let configured = repo.config.string("core.commentString").or(repo.config.string("core.commentChar"));
+    comment_start_in(&repo.config)
+}
+
+/// Like [`comment_start`], where there may be no repository.
+pub fn comment_start_in(config: &git_repo::Config) -> &[u8] {
+    let is_meant = |key: &BString| key == "core.commentstring" || key == "core.commentchar";
+    let configured =
+        config.settings.iter().rfind(|setting| is_meant(&setting.key)).map(|setting| setting.text());
     configured.filter(|start| *start != "auto" && !start.is_empty()).map_or(b"#", |start| start)
 }
 
@@ -126,8 +137,13 @@ pub fn before_scissors<'a>(repo: &Repo, text: &'a [u8]) -> &'a [u8] {
 
 /// `text`, with each line made a comment.
 pub fn commented(repo: &Repo, text: &[u8]) -> Vec<u8> {
+    commented_with(comment_start(repo), text)
+}
+
+/// `text`, with `comment` before each line.
+pub fn commented_with(comment: &[u8], text: &[u8]) -> Vec<u8> {
     let gap = |line: &[u8]| if matches!(line, [] | [b'\t', ..]) { "" } else { " " }.as_bytes();
-    git_repo::bstr::concat(text.lines().flat_map(|line| [comment_start(repo), gap(line), line, b"\n"]))
+    git_repo::bstr::concat(text.lines().flat_map(|line| [comment, gap(line), line, b"\n"]))
 }
 
 /// Adds the line `trailer` to the trailers that end `message`, unless it is the last of them already.

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use git_repo::{Args, BString, ByteSlice, Context, Error, Repo, Result, fatal, report};
-use git_repo::{Index, Mode, Pathspec, Worktree};
+use git_repo::{Entry, Index, Mode, Pathspec, Worktree};
 
 /// The contents of the file that the user named, or of standard input for `-`.
 pub fn read_input(repo: &Repo, name: &[u8]) -> io::Result<Vec<u8>> {
@@ -21,6 +21,35 @@ pub fn read_stdin() -> io::Result<Vec<u8>> {
     let mut data = Vec::new();
     io::stdin().read_to_end(&mut data)?;
     Ok(data)
+}
+
+/// The lines of standard input, or with `nul` what NULs end. The output so far is flushed before each is awaited,
+/// since the caller may be waiting for it.
+pub fn stdin_records(nul: bool) -> impl Iterator<Item = Result<BString>> {
+    let mut input = io::BufReader::new(io::stdin());
+    let mut next = move || {
+        let (end, mut record) = (if nul { 0 } else { b'\n' }, Vec::new());
+        if !input.buffer().contains(&end) {
+            command::Output::stdout().flush()?;
+        }
+        let is_read = io::BufRead::read_until(&mut input, end, &mut record)? > 0;
+        record.pop_if(|last| *last == end);
+        Ok(is_read.then(|| record.into()))
+    };
+    std::iter::from_fn(move || next().transpose())
+}
+
+/// The paths on standard input, as they arrive. On a line, one may be quoted.
+pub fn stdin_paths(nul: bool) -> impl Iterator<Item = Result<BString>> {
+    let unquote = |line: BString| git_repo::paths::unquote(line.strip_suffix(b"\r").unwrap_or(&line));
+    stdin_records(nul).map(move |record| if nul { record } else { record.map(unquote) })
+}
+
+/// The path from the top of the work tree that the user means by `argument`.
+pub fn inside(repo: &Repo, argument: &[u8]) -> Result<BString> {
+    let top = repo.work_tree.as_ref().unwrap_or(&repo.git_dir).display();
+    repo.tracked_path(argument)
+        .ok_or_else(|| fatal!("'{}' is outside repository at '{top}'", argument.as_bstr()))
 }
 
 /// The paths in `text`: ended by NULs, or one to a line and perhaps quoted.
@@ -47,6 +76,11 @@ impl PathList {
             _ => return Err(args.unsupported()),
         }
         Ok(())
+    }
+
+    /// Whether a file was named.
+    pub fn is_given(&self) -> bool {
+        self.file.is_some()
     }
 
     /// The paths in the file, or if none was named, the `operands`.
@@ -77,20 +111,33 @@ pub fn require_known(unmatched: Vec<BString>) -> Result<()> {
 }
 
 /// Names the arguments that match only files that are left out of the work tree, and none of the `new` paths.
-/// Returns whether there are any.
-pub fn report_left_out(worktree: &Worktree, index: &Index, pathspec: &Pathspec, new: &[BString]) -> bool {
-    let mut found = false;
+/// Hidden ones are reported here, and those that `is_outside` a sparse checkout are added to `outside`.
+/// Returns whether any is hidden.
+pub fn find_left_out(
+    worktree: &Worktree,
+    index: &Index,
+    (pathspec, new): (&Pathspec, &[BString]),
+    is_outside: &dyn Fn(&Entry) -> bool,
+    outside: &mut Vec<BString>,
+) -> bool {
+    let mut is_any_hidden = false;
     for (argument, part) in pathspec.parts() {
         let mut matched =
             index.entries().iter().filter(|entry| part.matches_entry(&entry.path, entry.mode)).peekable();
         let Some(&first) = matched.peek() else { continue };
-        if matched.all(|entry| worktree.is_left_out(entry))
-            && !new.iter().any(|path| part.matches_entry(path, Mode::SUBMODULE))
+        if !matched.all(|entry| is_outside(entry) || worktree.is_hidden(&entry.path))
+            || new.iter().any(|path| part.matches_entry(path, Mode::SUBMODULE))
         {
-            let why = if first.skip_worktree { "marked skip-worktree" } else { "hidden from this sandbox" };
-            report::error(format_args!("'{argument}' matches only what is {why}, which is left as it is"));
-            found = true;
+            continue;
+        }
+        if is_outside(first) {
+            outside.push(argument.into());
+        } else {
+            report::error(format_args!(
+                "'{argument}' matches only what is hidden from this sandbox, which is left as it is"
+            ));
+            is_any_hidden = true;
         }
     }
-    found
+    is_any_hidden
 }

@@ -1,11 +1,18 @@
 //! The `%(field)`s of a reference.
 
+use std::process::{Command, Stdio};
+
 use git_history::date::DateFormat;
-use git_history::message::subject_and_body;
+use git_history::message::{skip_blank_lines, slug, subject_and_body};
+use git_history::revision::{push_branch, push_remote};
+use git_history::{Ancestry, Mailmap};
 use git_repo::refs::{HEADS, Target};
 use git_repo::{BString, ByteSlice, Error, Kind, ObjectId, Repo, Result, Signature, bstr, fatal, paths};
 
 use super::branches::{self, Divergence};
+
+/// The fields that git has and this one lacks.
+const UNSUPPORTED: [&str; 4] = ["objectsize:disk", "deltabase", "signature", "is-base"];
 
 /// A reference that is to be shown.
 pub struct Reference {
@@ -42,7 +49,22 @@ impl Reference {
                 Some(Target::Symbolic(target)) => ref_name(repo, &target, argument)?,
                 _ => Some(Value::default()),
             },
-            ("upstream", _) => self.upstream(repo, argument)?,
+            ("upstream" | "push", _) => self.counterpart(repo, name == "push", argument)?,
+            ("flag", "") => {
+                let flag = match repo.refs.read(&self.name)? {
+                    Some(Target::Symbolic(_)) => "symref",
+                    _ if repo.common_dir.join(command::path(&self.name)).exists() => "",
+                    _ => "packed",
+                };
+                Some(flag.into())
+            }
+            ("ahead-behind", base) => {
+                let base = super::revision::commit(repo, base.as_bytes())?
+                    .ok_or_else(|| fatal!("failed to find '{base}'"))?;
+                let tip = repo.objects.peel(self.id, Kind::Commit)?;
+                let counts = tip.map(|tip| Ancestry::new(repo).ahead_behind(tip, base)).transpose()?;
+                Some(counts.map(|(ahead, behind)| format!("{ahead} {behind}")).unwrap_or_default().into())
+            }
             ("worktreepath", "") => {
                 let path = branches::checkout_of(repo, &self.name)?
                     .map(|checkout| checkout.path)
@@ -58,25 +80,33 @@ impl Reference {
                 }
             },
         };
-        value.ok_or_else(|| Error::unsupported(format_args!("the field %({spec})")))
+        value.ok_or_else(|| match argument {
+            _ if UNSUPPORTED.iter().any(|field| spec.trim_start_matches('*').starts_with(field)) => {
+                Error::unsupported(format_args!("the field %({spec})"))
+            }
+            "" => fatal!("unknown field name: {spec}"),
+            _ => fatal!("unrecognized %({name}) argument: {argument}"),
+        })
     }
 
-    fn upstream(&self, repo: &Repo, argument: &str) -> Result<Option<Value>> {
-        let short = self.name.strip_prefix(HEADS.as_bytes());
-        let Some((short, upstream)) = short.and_then(|short| Some((short, repo.upstream(short)?))) else {
-            return Ok(Some(Value::default()));
-        };
-        let setting =
-            |name: &[u8]| repo.config.string([b"branch.", short, name].concat()).unwrap_or_default().into();
-        let brief = || {
-            Result::Ok(Divergence::of(repo, short)?.map(|divergence| divergence.brief()).unwrap_or_default())
-        };
-        Ok(Some(match argument {
-            "remotename" => setting(b".remote"),
-            "remoteref" => setting(b".merge"),
-            "track,nobracket" | "nobracket,track" => brief()?.into(),
-            "track" => format!("[{}]", brief()?).replace("[]", "").into(),
-            "trackshort" => match Divergence::of(repo, short)?.and_then(|divergence| divergence.distance) {
+    /// A field about the reference that a branch follows, or that it `is_pushed` to.
+    fn counterpart(&self, repo: &Repo, is_pushed: bool, argument: &str) -> Result<Option<Value>> {
+        let Some(short) = self.name.strip_prefix(HEADS.as_bytes()) else { return Ok(Some(Value::default())) };
+        let setting = |name: &[u8]| repo.config.string([b"branch.", short, name].concat()).map(BString::from);
+        let remote =
+            if is_pushed { push_remote(repo, short).map(BString::from) } else { setting(b".remote") };
+        let other = if is_pushed { push_branch(repo, short).ok() } else { repo.upstream(short) };
+        let divergence = |other| Divergence::between(repo, &self.name, other);
+        Ok(Some(match (argument, &other) {
+            ("remotename", _) => remote.unwrap_or_default().into(),
+            ("remoteref", _) if is_pushed => {
+                remote.and_then(|remote| repo.pushed_to(&remote, &self.name)).unwrap_or_default().into()
+            }
+            ("remoteref", _) => setting(b".merge").unwrap_or_default().into(),
+            (_, None) => Value::default(),
+            ("track,nobracket" | "nobracket,track", Some(other)) => divergence(other)?.brief().into(),
+            ("track", Some(other)) => format!("[{}]", divergence(other)?.brief()).replace("[]", "").into(),
+            ("trackshort", Some(other)) => match divergence(other)?.distance {
                 None => "",
                 Some((0, 0)) => "=",
                 Some((_, 0)) => ">",
@@ -84,7 +114,7 @@ impl Reference {
                 Some(_) => "<>",
             }
             .into(),
-            _ => return ref_name(repo, &upstream, argument),
+            (_, Some(other)) => return ref_name(repo, other, argument),
         }))
     }
 }
@@ -98,7 +128,9 @@ fn ref_name(repo: &Repo, name: &BString, argument: &str) -> Result<Option<Value>
     };
     Ok(match argument.split_once('=').unwrap_or((argument, "")) {
         ("", _) => Some(name.clone().into()),
-        ("short", "") => Some(repo.refs.shorten(name)?.into()),
+        ("short", "") => {
+            Some(repo.refs.shorten_as(name, repo.config.flag("core.warnAmbiguousRefs", true)?)?.into())
+        }
         ("strip" | "lstrip", number) => dropped(number).map(|count| bstr::join("/", &names[count..]).into()),
         ("rstrip", number) => {
             dropped(number).map(|count| bstr::join("/", &names[..names.len() - count]).into())
@@ -111,7 +143,7 @@ fn object_name(repo: &Repo, ids: &[ObjectId], argument: &str) -> Result<Option<V
     let length = match argument.strip_prefix("short=").map(str::parse) {
         None if argument.is_empty() => usize::MAX,
         None if argument == "short" => repo.abbreviation()?,
-        Some(Ok(length)) => length,
+        Some(Ok(length @ 1..)) => length,
         _ => return Ok(None),
     };
     let names = ids.iter().map(|&id| repo.objects.abbreviate(id, length)).collect::<Result<Vec<_>>>()?;
@@ -122,7 +154,10 @@ fn object_field(repo: &Repo, id: ObjectId, name: &str, argument: &str) -> Result
     if name == "objectname" {
         return object_name(repo, &[id], argument);
     }
-    let object = repo.objects.read(id)?;
+    if name == "describe" {
+        return describe(id, argument);
+    }
+    let object = repo.objects.find(id)?.ok_or_else(|| fatal!("missing object {id}"))?;
     let commit = (object.kind == Kind::Commit).then(|| repo.objects.commit(id)).transpose()?;
     let tag = (object.kind == Kind::Tag).then(|| repo.objects.tag(id)).transpose()?;
     let (commit, tag) = (commit.as_ref(), tag.as_ref());
@@ -139,25 +174,57 @@ fn object_field(repo: &Repo, id: ObjectId, name: &str, argument: &str) -> Result
     if let Some((part, person)) =
         people.iter().find_map(|(role, person)| Some((name.strip_prefix(role)?, person)))
     {
-        let value = signature_field(person.unwrap_or(&Signature::default()), part, argument)?;
+        let mut options: Vec<_> = argument.split(',').collect();
+        let is_mapped = part != "date" && options.contains(&"mailmap");
+        options.retain(|option| !is_mapped || *option != "mailmap");
+        let known = person.cloned().unwrap_or_default();
+        let value = signature_field(
+            &if is_mapped { Mailmap::load(repo)?.apply(&known) } else { known },
+            part,
+            &options.join(","),
+        )?;
         return Ok(value.map(|value| if person.is_some() { value } else { Value::default() }));
     }
-    let unsigned = &message[..message.rfind("-----BEGIN ").unwrap_or(message.len())];
+    let starts_signature = |at: &usize| *at == 0 || message[at - 1] == b'\n';
+    let signature = ["-----BEGIN PGP ", "-----BEGIN SIGNED MESSAGE", "-----BEGIN SSH SIGNATURE"].iter();
+    let signature = signature.filter_map(|start| message.rfind_iter(start).find(starts_signature)).max();
+    let (unsigned, signature) = message.split_at(signature.unwrap_or(message.len()));
+    let trailers = match (name, argument.strip_prefix("trailers")) {
+        ("contents", Some(options)) => Some(options.trim_start_matches(':')),
+        _ => (name == "trailers").then_some(argument),
+    };
+    if let Some(options) = trailers {
+        let options = options.split(',').filter(|option| !option.is_empty()).map(str::as_bytes);
+        let options = options.map(|option| {
+            option.split_once_str("=").map_or((option, None), |(name, value)| (name, Some(value)))
+        });
+        let text = git_history::expand_trailers(unsigned, &Vec::from_iter(options));
+        return text
+            .map(|text| Some(text.into()))
+            .ok_or_else(|| fatal!("unknown %(trailers) argument: {argument}"));
+    }
+    let number = |number: usize| Value { text: number.to_string().into(), number: Some(number as i64) };
     Ok(Some(match (name, argument.split_once('=').unwrap_or((argument, ""))) {
         ("objecttype", ("", _)) => object.kind.to_string().into(),
-        ("objectsize", ("", _)) => {
-            Value { text: object.data.len().to_string().into(), number: Some(object.data.len() as i64) }
+        ("objectsize", ("", _)) | ("raw", ("size", "")) => number(object.data.len()),
+        ("raw", ("", _)) => object.data.to_vec().into(),
+        ("numparent", ("", _)) => commit.map(|commit| number(commit.parents.len())).unwrap_or_default(),
+        ("type", ("", _)) => {
+            let header = tag.map_or(Ok(None), |tag| repo.objects.header(tag.target))?;
+            header.map(|(kind, _)| kind.to_string()).unwrap_or_default().into()
         }
+        ("subject", ("sanitize", "")) => slug(&subject_and_body(unsigned).0).into(),
+        ("contents", ("signature", "")) => signature.into(),
+        ("contents", ("size", "")) if commit.is_none() && tag.is_none() => Value::default(),
+        ("contents", ("size", "")) => number(skip_blank_lines(&message).len()),
         ("tree", _) => return object_name(repo, commit.map(|commit| commit.tree).as_slice(), argument),
         ("parent", _) => return object_name(repo, commit.map_or(&[], |commit| &commit.parents), argument),
         ("object", ("", _)) => tag.map(|tag| tag.target.to_string()).unwrap_or_default().into(),
         ("tag", ("", _)) => tag.map(|tag| tag.name.clone()).unwrap_or_default().into(),
         ("subject", ("", _)) | ("contents", ("subject", _)) => subject_and_body(unsigned).0.into(),
-        ("body", ("", _)) => git_history::message::skip_blank_lines(subject_and_body(&message).1).into(),
-        ("contents", ("body", _)) => {
-            git_history::message::skip_blank_lines(subject_and_body(unsigned).1).into()
-        }
-        ("contents", ("", _)) => message.into(),
+        ("body", ("", _)) => subject_and_body(&message).1.into(),
+        ("contents", ("body", _)) => subject_and_body(unsigned).1.into(),
+        ("contents", ("", _)) => skip_blank_lines(&message).into(),
         ("contents", ("lines", count)) => {
             let count =
                 count.parse().map_err(|_| fatal!("positive value expected contents:lines={count}"))?;
@@ -167,13 +234,30 @@ fn object_field(repo: &Repo, id: ObjectId, name: &str, argument: &str) -> Result
     }))
 }
 
+/// What `git describe` says of `id`, given options such as `tags,abbrev=4`.
+fn describe(id: ObjectId, options: &str) -> Result<Option<Value>> {
+    let mut command = Command::new("git");
+    command.arg("describe");
+    for option in options.split(',').filter(|option| !option.is_empty()) {
+        match option.split_once('=').unwrap_or((option, "true")) {
+            ("tags", value) => command
+                .args((git_repo::config::parse_bool(value.as_bytes()) == Some(true)).then_some("--tags")),
+            ("abbrev" | "match" | "exclude", _) => command.arg(format!("--{option}")),
+            _ => return Ok(None),
+        };
+    }
+    Ok(Some(command.arg(id.to_string()).stderr(Stdio::null()).output()?.stdout.trim_ascii_end().into()))
+}
+
 fn signature_field(person: &Signature, part: &str, argument: &str) -> Result<Option<Value>> {
     Ok(Some(match (part, argument) {
         ("", "") => person.to_bytes().into(),
         ("name", "") => person.name.clone().into(),
         ("email", "") => [b"<", person.email.as_slice(), b">"].concat().into(),
         ("email", "trim") => person.email.clone().into(),
-        ("email", "localpart") => person.email.split_str("@").next().unwrap_or_default().into(),
+        ("email", "localpart" | "trim,localpart" | "localpart,trim") => {
+            person.email.split_str("@").next().unwrap_or_default().into()
+        }
         ("date", "") => {
             Value { text: DateFormat::default().show(person.time).into(), number: Some(person.time.seconds) }
         }

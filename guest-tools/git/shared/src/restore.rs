@@ -34,6 +34,8 @@ pub struct Restore {
     pub overlay: bool,
     /// What to do with a path in conflict.
     pub conflicts: Conflicts,
+    /// Whether the paths that a sparse checkout leaves out are restored too.
+    pub includes_skipped: bool,
 }
 
 /// The entries that stage `files` while the work tree stays as it is. Those that are unchanged keep their recorded
@@ -65,6 +67,7 @@ impl Restore {
             "-2" | "--ours" => self.conflicts = Conflicts::Stage(2),
             "-3" | "--theirs" => self.conflicts = Conflicts::Stage(3),
             "-m" | "--merge" => self.conflicts = Conflicts::Merge,
+            "--ignore-skip-worktree-bits" => self.includes_skipped = true,
             "--overlay" | "--no-overlay" => self.overlay = flag == "--overlay",
             _ => return false,
         }
@@ -84,8 +87,10 @@ impl Restore {
             index.unresolve(|path| pathspec.matches(path))?;
         }
         let staged = if self.overlay && files.is_some() { &[] } else { index.entries() };
-        let staged =
-            staged.iter().filter(|entry| !entry.skip_worktree).map(|entry| (&entry.path, entry.mode));
+        let staged = staged
+            .iter()
+            .filter(|entry| self.includes_skipped || !entry.skip_worktree)
+            .map(|entry| (&entry.path, entry.mode));
         require_known(
             pathspec.unmatched(staged.chain(files.iter().flatten().map(|file| (&file.path, file.mode)))),
         )?;
@@ -145,8 +150,8 @@ impl Restore {
             };
             match self.conflicts {
                 _ if first.stage == 0 => {
-                    let is_changed =
-                        !first.skip_worktree && worktree.actual_state(first)? != FileState::Unchanged;
+                    let is_changed = (self.includes_skipped || !first.skip_worktree)
+                        && worktree.actual_state(first)? != FileState::Unchanged;
                     staged.writes.extend(is_changed.then(|| first.clone()));
                 }
                 Conflicts::Refuse => refuse("is unmerged"),
@@ -182,6 +187,7 @@ impl Restore {
         if refused {
             return Err(Error::silent(1));
         }
+        staged.writes_skipped = self.includes_skipped;
         let written = staged.writes.len() + conflicted.writes.len();
         conflicted.apply_to_files(repo, index)?;
         let updated = staged.apply(repo, index)?;

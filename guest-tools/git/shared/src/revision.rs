@@ -9,6 +9,20 @@ pub fn commit(repo: &Repo, name: &[u8]) -> Result<Option<ObjectId>> {
     resolve_as(repo, name, Kind::Commit)
 }
 
+/// The object that `name` means, which must be one.
+pub fn object(repo: &Repo, name: &[u8]) -> Result<ObjectId> {
+    resolve(repo, name)?.ok_or_else(|| git_repo::fatal!("Not a valid object name {}", name.as_bstr()))
+}
+
+/// Like [`commit`], where a branch is to start: `A...B` is their merge base, if they have just one.
+pub fn start_point(repo: &Repo, name: &[u8]) -> Result<Option<ObjectId>> {
+    let Some((left, right)) = name.split_once_str("...") else { return commit(repo, name) };
+    let side = |name: &[u8]| commit(repo, if name.is_empty() { b"HEAD" } else { name });
+    let Some((left, right)) = side(left)?.zip(side(right)?) else { return Ok(None) };
+    let bases = git_history::Ancestry::new(repo).merge_bases(left, &[right])?;
+    Ok(bases.first().copied().filter(|_| bases.len() == 1))
+}
+
 /// The commit that an option's value leads to.
 pub fn commit_for_option(repo: &Repo, name: &[u8]) -> Result<ObjectId> {
     commit(repo, name)?.ok_or_else(|| Error::usage(format_args!("malformed object name {}", name.as_bstr())))

@@ -11,7 +11,7 @@ use git_repo::{Entry, Repo, Result, fatal, report, signals};
 use super::branches::{self, Divergence, Track, Upstream};
 use super::transition::{Purpose, Transition, files_of};
 use super::update::Updated;
-use super::{hooks, operation, plural, revision, say};
+use super::{carry, hooks, operation, plural, revision, say, three_way};
 
 const DETACHED_ADVICE: &str = "\
 You are in 'detached HEAD' state. You can look around, make experimental
@@ -54,6 +54,14 @@ pub struct Destination {
     pub branch: Option<BString>,
 }
 
+/// What happens to the files and the index.
+struct Changes {
+    index: Index,
+    transition: Transition,
+    /// What is then to be staged, if that is not what the files are.
+    staged: Option<Vec<Entry>>,
+}
+
 /// Where `HEAD` is going.
 struct Plan {
     /// The user's name for the commit.
@@ -81,8 +89,14 @@ pub struct Switch {
     pub quiet: bool,
     /// What a new branch follows.
     pub track: Track,
-    /// Whether a remote's branch is not to be taken for a missing local one.
-    pub no_guess: bool,
+    /// Whether a remote's branch is taken for a missing local one, if the user has chosen.
+    pub guesses: Option<bool>,
+    /// Whether local changes are merged into the new files, if they cannot just be carried along.
+    pub merges: bool,
+    /// Whether a new branch gets a log even if branches have none.
+    pub starts_log: bool,
+    /// Whether an ignored file may not be overwritten either.
+    pub keeps_ignored: bool,
     /// Whether a branch may be checked out twice.
     pub ignore_other_worktrees: bool,
     /// Whether the command is `switch`, whose orphan branches start with no files.
@@ -99,9 +113,10 @@ impl Switch {
             "-q" | "--quiet" => self.quiet = true,
             "-t" | "--track" => self.track = Track::parse(args.optional_value())?,
             "--no-track" => self.track = Track::Never,
-            "--guess" | "--no-guess" => self.no_guess = flag == "--no-guess",
+            "--guess" | "--no-guess" => self.guesses = Some(flag == "--guess"),
+            "--overwrite-ignore" | "--no-overwrite-ignore" => self.keeps_ignored = flag.starts_with("--no"),
             "--ignore-other-worktrees" => self.ignore_other_worktrees = true,
-            "--progress" | "--no-progress" | "--no-recurse-submodules" | "--overwrite-ignore" => {}
+            "--progress" | "--no-progress" | "--no-recurse-submodules" => {}
             _ => return Ok(false),
         }
         Ok(true)
@@ -111,7 +126,8 @@ impl Switch {
     pub fn ask_to_create(&mut self, name: BString, creation: Creation) -> Result<()> {
         match self.create.replace((name, creation)) {
             Some((_, other)) if other != creation => {
-                Err(fatal!("only one way to create a branch may be given"))
+                let [new, forced] = if self.is_switch { ["-c", "-C"] } else { ["-b", "-B"] };
+                Err(fatal!("options '{new}', '{forced}', and '--orphan' cannot be used together"))
             }
             _ => Ok(()),
         }
@@ -120,7 +136,7 @@ impl Switch {
     /// The branch or commit that `argument` names. A branch wins over a tag.
     pub fn destination(repo: &Repo, argument: &[u8]) -> Result<Option<Destination>> {
         let name = revision::branch_name(repo, if argument == b"-" { b"@{-1}" } else { argument })?;
-        let (branch, named) = (refs::qualify(HEADS, &name), revision::commit(repo, &name)?);
+        let (branch, named) = (refs::qualify(HEADS, &name), revision::start_point(repo, &name)?);
         Ok(match repo.refs.resolve(&branch)? {
             Some(id) => Some(Destination { name, id, branch: Some(branch) }),
             None => named.map(|id| Destination { name, id, branch: None }),
@@ -130,7 +146,7 @@ impl Switch {
     /// If just one remote has a branch `name`, arranges to make a local one from it.
     pub fn guess(&mut self, repo: &Repo, name: &BString) -> Result<Option<Destination>> {
         let is_plain = self.create.is_none() && !self.detach && self.track == Track::Usual;
-        if !is_plain || self.no_guess || !repo.config.flag("checkout.guess", true)? {
+        if !is_plain || !self.guesses.unwrap_or(repo.config.flag("checkout.guess", true)?) {
             return Ok(None);
         }
         let mut found = Vec::new();
@@ -165,6 +181,12 @@ impl Switch {
                 start.split_once_str("/").ok_or_else(|| fatal!("missing branch name; try {create_flag}"))?;
             self.create = Some((name.into(), Creation::New));
         }
+        if self.track != Track::Usual && matches!(self.create, Some((_, Creation::Orphan))) {
+            return Err(fatal!("'--orphan' cannot be used with '-t'"));
+        }
+        if self.force && self.merges {
+            return Err(fatal!("'-f' cannot be used with '-m'"));
+        }
         if self.detach && self.create.is_some() {
             return Err(fatal!("'--detach' cannot be used with '-b/-B/--orphan'"));
         }
@@ -187,9 +209,12 @@ impl Switch {
             Some(_) if is_orphan && self.is_switch => Some(EMPTY_TREE),
             id => id.map(|id| repo.objects.commit(id)).transpose()?.map(|commit| commit.tree),
         };
-        let changes = tree.map(|tree| self.find_changes(repo, tree)).transpose()?;
+        let changes = tree.map(|tree| self.find_changes(repo, tree, &old, &plan)).transpose()?;
         let completed = self.make(repo, &old, &plan, changes)?.map_or(Ok(()), Updated::finish);
 
+        if tree.is_some() {
+            super::sparse::reapply(repo)?;
+        }
         if let Some(tree) = tree.filter(|_| !self.force && !self.quiet) {
             for change in WorkFiles::new(repo, &repo.index()?)?.since_tree(tree, &Pathspec::default())? {
                 say!(change.status.letter(), "\t", repo.quote(change.path()), "\n")?;
@@ -241,17 +266,35 @@ impl Switch {
     }
 
     /// The index, and what takes it to `tree`.
-    fn find_changes(&self, repo: &Repo, tree: ObjectId) -> Result<(Index, Transition)> {
-        let (index, new) = (repo.edit_index()?, files_of(repo, tree)?);
-        let transition = if self.force {
-            let forced = Transition::forced(repo, &index, new)?;
-            forced.spare(repo, &index, Entry::is_unwatched)?;
-            forced
-        } else {
-            require_merged(&index, "you need to resolve your current index first")?;
-            Transition::careful(repo, &index, &files_of(repo, repo.head_tree()?)?, &new, Purpose::Checkout)?
+    fn find_changes(&self, repo: &Repo, tree: ObjectId, old: &Head, plan: &Plan) -> Result<Changes> {
+        let mut index = repo.edit_index()?;
+        if self.force {
+            let transition = Transition::forced(repo, &index, files_of(repo, tree)?)?;
+            transition.spare(repo, &index, Entry::is_unwatched)?;
+            return Ok(Changes { index, transition, staged: None });
+        }
+        require_merged(&index, "you need to resolve your current index first")?;
+        let (trees, from) = ([repo.head_tree()?, tree], old.short_name().unwrap_or("HEAD".into()));
+        let carried =
+            self.merges.then(|| carry::plan(repo, &mut index, trees, [from, &plan.start])).transpose()?;
+        let (transition, staged) = match carried.flatten() {
+            Some(carried) => (carried.transition, Some(carried.staged)),
+            None => (three_way::transition(repo, &index, trees[0], tree, Purpose::Checkout)?, None),
         };
-        Ok((index, transition))
+        let worktree = git_repo::Worktree::new(repo)?;
+        for path in transition.writes.iter().map(|entry| &entry.path).filter(|_| self.keeps_ignored) {
+            let place = worktree.broken_parent(path).unwrap_or(path);
+            if index.stages(place).is_empty()
+                && index.within(place).is_empty()
+                && worktree.metadata(place)?.is_some()
+            {
+                let place = place.as_bstr();
+                return Err(Error::failure(format_args!(
+                    "Untracked working tree file '{place}' would be overwritten by checkout."
+                )));
+            }
+        }
+        Ok(Changes { index, transition, staged })
     }
 
     /// Moves the files, the index and `HEAD` together. Nothing that could fail needlessly comes between them.
@@ -260,7 +303,7 @@ impl Switch {
         repo: &Repo,
         old: &Head,
         plan: &Plan,
-        changes: Option<(Index, Transition)>,
+        changes: Option<Changes>,
     ) -> Result<Option<Updated>> {
         let _deferral = signals::defer();
         let made = plan
@@ -269,21 +312,23 @@ impl Switch {
             .filter(|_| matches!(self.create, Some((_, Creation::New | Creation::Forced))));
         repo.refs.check_unlocked(made.map(|name| name.as_slice()).into_iter().chain([&b"HEAD"[..]]))?;
         let mut updated = None;
-        if let Some((mut index, transition)) = changes {
+        if let Some(Changes { mut index, transition, staged }) = changes {
             updated = Some(transition.apply(repo, &mut index)?);
+            staged.map(|staged| index.replace_all(staged)).transpose()?;
             index.forget_resolved();
             index.save(repo)?;
         }
         if let Some((name, id)) = made.zip(plan.id) {
-            branches::create(repo, name, id, &plan.start)?;
+            branches::create(repo, name, id, &plan.start, self.starts_log)?;
         }
         let from =
             old.short_name().map_or_else(|| old.id.unwrap_or(NULL_ID).to_string().into(), BString::from);
         let move_head = |target, name: &[u8]| {
+            let usual = || [b"checkout: moving from ", from.as_slice(), b" to ", name].concat().into();
             repo.set_ref(
                 b"HEAD",
                 &target,
-                Some(&[b"checkout: moving from ", from.as_slice(), b" to ", name].concat()),
+                Some(&git_repo::process::variable("GIT_REFLOG_ACTION").unwrap_or_else(usual)),
             )
         };
         match (&plan.branch, plan.id) {

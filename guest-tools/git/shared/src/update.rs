@@ -158,6 +158,7 @@ impl Update {
         }
         drop(reservation);
         drafts.note_installed();
+        index.occasion = git_repo::Occasion::Checkout;
         index.remove_all(removals);
         index.set_all(writes.into_iter().map(|(entry, _)| entry).collect())?;
         Ok(Updated { drafts, is_complete })

@@ -20,7 +20,20 @@ pub const USAGE: &str = "Show the commit that each line of a file comes from
 usage: git blame [<options>] [<revision-range>] [--] <file>
 
     -L <start>,<end>, -L :<function>, -w, -M[<n>], -C[<n>], --first-parent, --since=<date>, --root
-    -s, -e, -l, -t, -b, -f, -n, -c, --date=<format>, --abbrev=<n>, -p, --line-porcelain, --contents <file>";
+    -s, -e, -l, -t, -b, -f, -n, -c, --date=<format>, --abbrev=<n>, -p, --line-porcelain, --contents <file>
+    --no-textconv";
+
+/// `git annotate`.
+pub mod annotate {
+    use git_repo::{Args, Result};
+
+    pub const USAGE: &str =
+        "Like git blame -c\n\nusage: git annotate [<options of git blame>] <file> [<revision>]";
+
+    pub fn run(args: Args) -> Result<u8> {
+        super::run(Args::new("blame", ["-c".into()].into_iter().chain(args.into_words()).collect()))
+    }
+}
 
 #[derive(Default)]
 struct Options {
@@ -50,6 +63,7 @@ fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
                 search.copies = args.optional_number()?.or(search.copies).or(Some(40));
                 search.copy_effort += 1;
             }
+            "--textconv" | "--no-textconv" => search.is_raw = flag == "--no-textconv",
             "--first-parent" => search.first_parent = true,
             "--since" | "--after" => search.since = date::parse_loose(&args.value()?.to_str_lossy(), now()),
             "--root" => search.includes_roots = true,
@@ -116,13 +130,14 @@ pub fn run(mut args: Args) -> Result<u8> {
         (None, Some(head)) if repo.work_tree.is_none() => committed(&repo, &Tip::new(head, b"HEAD"), &path)?,
         (None, _) => uncommitted(&repo, &path, options.contents.as_ref())?,
     };
-    let content = start.file.read(Some(&repo))?;
+    let differ = Differ::new(Some(&repo), &repo.config, Default::default())?;
+    let content = options.search.read(&differ, &start.file)?;
     let lines = lines(&content);
-    let driver = Differ::new(Some(&repo), &repo.config, Default::default())?.driver(&path)?;
+    let driver = differ.driver(&path)?;
     let mut ranges =
         LineRanges { path: &path, lines: &lines, functions: &driver.functions }.resolve(&options.ranges)?;
     ranges.extend((ranges.is_empty() && !lines.is_empty()).then_some(0..lines.len()));
-    let runs = Blame::run(&repo, &options.search, start, &lines, &ranges)?;
+    let runs = Blame::run(&repo, &differ, &options.search, start, &lines, &ranges)?;
     options.report.write(&repo, (&path, options.contents.as_ref()), &lines, &runs)?;
     Ok(0)
 }

@@ -29,7 +29,7 @@ pub fn print(repo: &Repo, options: &Options, patterns: &[BString]) -> Result<()>
         references.splice(..0, listing.select(repo, vec![(name, id)], "branch.sort")?);
     }
     if listing.format.is_some() {
-        return listing.print(repo, &references, "");
+        return listing.print(repo, &references, "", 1);
     }
     let table = Table {
         repo,
@@ -39,7 +39,8 @@ pub fn print(repo: &Repo, options: &Options, patterns: &[BString]) -> Result<()>
         width: references.iter().map(|reference| text::width(label(options, reference))).max().unwrap_or(0),
         is_coloured: listing.colour.unwrap_or_else(|| colour::is_configured(&repo.config, "branch")),
     };
-    references.iter().try_for_each(|reference| say!(table.row(reference)?, "\n"))
+    let rows = references.iter().map(|reference| table.row(reference)).collect::<Result<Vec<_>>>()?;
+    say!(listing.columns.arrange(&rows, 1))
 }
 
 fn describe_detached(repo: &Repo, head: &Head) -> Result<BString> {
@@ -79,14 +80,15 @@ impl Table<'_> {
             .iter()
             .find(|checkout| checkout.branch == *name && !checkout.is_rebasing && !is_current);
         let (mark, colour) = match elsewhere {
-            _ if is_current => ("* ", "\x1b[32m"),
-            Some(_) => ("+ ", "\x1b[36m"),
-            None => ("  ", if name.starts_with_str(REMOTES) { "\x1b[31m" } else { "" }),
+            _ if is_current => ("* ", self.code("current", "green")?),
+            Some(_) => ("+ ", self.code("worktree", "cyan")?),
+            None if name.starts_with_str(REMOTES) => ("  ", self.code("remote", "red")?),
+            None => ("  ", self.code("local", "")?),
         };
         let label = label(self.options, reference);
         let padding = " ".repeat(if verbosity > 0 { self.width - text::width(label) } else { 0 });
         let mut row = Vec::new();
-        put!(&mut row, mark, self.code(colour), label, padding, self.code("\x1b[m"));
+        put!(&mut row, mark, colour, label, padding, self.code("reset", "reset")?);
         if let Some(Target::Symbolic(target)) = repo.refs.read(name)? {
             put!(&mut row, " -> ", repo.refs.shorten(&target)?);
         } else if verbosity > 0 {
@@ -110,9 +112,9 @@ impl Table<'_> {
             put!(
                 row,
                 "[",
-                self.code("\x1b[34m"),
+                self.code("upstream", "blue")?,
                 divergence.upstream,
-                self.code("\x1b[m"),
+                self.code("reset", "reset")?,
                 colon,
                 brief,
                 "] "
@@ -123,7 +125,12 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn code(&self, code: &'static str) -> &'static str {
-        if self.is_coloured { code } else { "" }
+    /// The colour of the setting `color.branch.SLOT`.
+    fn code(&self, slot: &str, usual: &str) -> Result<String> {
+        if self.is_coloured {
+            colour::configured(&self.repo.config, &format!("color.branch.{slot}"), usual)
+        } else {
+            Ok(String::new())
+        }
     }
 }

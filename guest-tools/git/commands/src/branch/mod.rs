@@ -3,13 +3,16 @@
 mod list;
 
 use git_history::Ancestry;
+use git_repo::config::Key;
 use git_repo::refs::{self, Expect, HEADS, REMOTES, Target};
 use git_repo::{Args, BString, ByteSlice, Error, NULL_ID, ObjectId, Repo, Result, fatal, report};
 
 use crate::shared::branches::{self, Track, Upstream};
+use crate::shared::columns::Columns;
 use crate::shared::listing::Listing;
 use crate::shared::listing_help;
-use crate::shared::{misuse, revision, say};
+use crate::shared::message::{self, Cleanup};
+use crate::shared::{editor, misuse, revision, say};
 
 pub const USAGE: &str = concat!(
     "\
@@ -22,7 +25,7 @@ usage: git branch [-r | -a] [-v | -vv] [<options>] [--list <pattern>...]
    or: git branch (-d | -D) [-r] <branch>...
    or: git branch (-u <upstream> | --set-upstream-to=<upstream> | --unset-upstream) [<branch>]
 
-    -q, --quiet, --abbrev[=<n>], --no-abbrev
+    -q, --quiet, --abbrev[=<n>], --no-abbrev, --create-reflog, --edit-description
 ",
     listing_help!()
 );
@@ -36,6 +39,7 @@ enum Action {
     Copy,
     SetUpstream(BString),
     UnsetUpstream,
+    EditDescription,
 }
 
 #[derive(Default)]
@@ -43,6 +47,7 @@ struct Options {
     action: Option<Action>,
     force: bool,
     quiet: bool,
+    starts_log: bool,
     remotes: bool,
     all: bool,
     verbosity: u8,
@@ -52,8 +57,8 @@ struct Options {
 }
 
 pub fn run(mut args: Args) -> Result<u8> {
-    let options = Options::parse(&mut args)?;
     let repo = &Repo::open()?;
+    let options = Options::parse(repo, &mut args)?;
     let head = repo.refs.head()?;
     let current = |problem: &str| head.short_name().map(BString::from).ok_or_else(|| fatal!("{problem}"));
     let named = |name: &BString| revision::branch_name(repo, name);
@@ -84,6 +89,16 @@ pub fn run(mut args: Args) -> Result<u8> {
             let detached = "could not unset upstream of HEAD when it does not point to any branch";
             unset_upstream(repo, &names.first().map_or_else(|| current(detached), named)?)?;
         }
+        (Some(Action::EditDescription), names @ ([] | [_])) => {
+            edit_description(
+                repo,
+                &names.first().map_or_else(|| current("cannot give description to detached HEAD"), named)?,
+            )?;
+        }
+        (Some(Action::SetUpstream(_)), _) => return Err(fatal!("too many arguments to set new upstream")),
+        (Some(Action::UnsetUpstream), _) => return Err(fatal!("too many arguments to unset upstream")),
+        (Some(Action::Rename), _) => return Err(fatal!("too many arguments for a rename operation")),
+        (Some(Action::Copy), _) => return Err(fatal!("too many branches for a copy operation")),
         (None, _) if options.all || options.remotes => {
             return Err(fatal!(
                 "the -a, and -r, options to 'git branch' do not take a branch name.\n\
@@ -100,8 +115,9 @@ pub fn run(mut args: Args) -> Result<u8> {
 }
 
 impl Options {
-    fn parse(args: &mut Args) -> Result<Self> {
+    fn parse(repo: &Repo, args: &mut Args) -> Result<Self> {
         let mut options = Self::default();
+        options.listing.columns = Columns::configured(&repo.config, "branch")?;
         while let Some(flag) = args.next_flag()? {
             options.force |= matches!(flag.as_str(), "-D" | "-M" | "-C");
             let action = match flag.as_str() {
@@ -112,6 +128,7 @@ impl Options {
                 "-c" | "-C" | "--copy" => Action::Copy,
                 "-u" | "--set-upstream-to" => Action::SetUpstream(args.value()?),
                 "--unset-upstream" => Action::UnsetUpstream,
+                "--edit-description" => Action::EditDescription,
                 _ => {
                     options.take(&flag, args)?;
                     continue;
@@ -122,6 +139,10 @@ impl Options {
             }
             options.action = Some(action);
         }
+        if options.verbosity > 0 && options.listing.columns.is_explicit {
+            return Err(crate::shared::incompatible("--column", "--verbose"));
+        }
+        options.listing.columns.is_on &= options.verbosity == 0;
         Ok(options)
     }
 
@@ -136,6 +157,7 @@ impl Options {
             "--no-abbrev" => self.abbreviation = Some(usize::MAX),
             "-t" | "--track" => self.track = Track::parse(args.optional_value())?,
             "--no-track" => self.track = Track::Never,
+            "--create-reflog" => self.starts_log = true,
             _ => self.listing.take(flag, args)?,
         }
         Ok(())
@@ -143,10 +165,10 @@ impl Options {
 
     fn create(&self, repo: &Repo, short: &BString, start: &BString) -> Result<()> {
         let name = branches::free_name(repo, short, self.force)?;
-        let id =
-            revision::commit(repo, start)?.ok_or_else(|| fatal!("not a valid object name: '{start}'"))?;
+        let id = revision::start_point(repo, start)?
+            .ok_or_else(|| fatal!("not a valid object name: '{start}'"))?;
         let upstream = Upstream::for_new(repo, short, start, self.track)?;
-        branches::create(repo, &name, id, start)?;
+        branches::create(repo, &name, id, start, self.starts_log)?;
         upstream.map_or(Ok(()), |upstream| upstream.assign(repo, short, self.quiet))
     }
 
@@ -173,19 +195,21 @@ impl Options {
                 "cannot delete branch '{short}' used by worktree at '{path}'"
             )));
         }
-        let (was, expect) = match repo.refs.read(&name)? {
-            None => return Err(Error::failure(format_args!("{kind} '{short}' not found"))),
-            Some(Target::Symbolic(target)) => (target, Expect::Any),
-            Some(Target::Direct(id)) if self.force || self.remotes || is_merged(repo, short, id)? => {
-                (repo.abbreviate(id)?.into(), Expect::Value(Some(id)))
-            }
-            Some(Target::Direct(_)) => {
-                report::error(format_args!("the branch '{short}' is not fully merged"));
-                let advice = format!("If you are sure you want to delete it, run 'git branch -D {short}'");
-                repo.config.advise("forceDeleteBranch", advice);
-                return Err(Error::silent(1));
-            }
-        };
+        let (was, expect) =
+            match repo.refs.read(&name).unwrap_or_else(|_| Some(Target::Symbolic("broken".into()))) {
+                None => return Err(Error::failure(format_args!("{kind} '{short}' not found"))),
+                Some(Target::Symbolic(target)) => (target, Expect::Any),
+                Some(Target::Direct(id)) if self.force || self.remotes || is_merged(repo, short, id)? => {
+                    (repo.abbreviate(id)?.into(), Expect::Value(Some(id)))
+                }
+                Some(Target::Direct(_)) => {
+                    report::error(format_args!("the branch '{short}' is not fully merged"));
+                    let advice =
+                        format!("If you are sure you want to delete it, run 'git branch -D {short}'");
+                    repo.config.advise("forceDeleteBranch", advice);
+                    return Err(Error::silent(1));
+                }
+            };
         repo.delete_ref(&name, expect)?;
         if !self.remotes && !settings_of(repo, short).is_empty() {
             let mut config = repo.edit_config()?;
@@ -200,6 +224,9 @@ impl Options {
         let mut checkouts = branches::checkouts(repo)?;
         checkouts.retain(|checkout| checkout.branch == old && !copies);
         let id = repo.refs.resolve(&old)?;
+        if matches!(repo.refs.read(&old)?, Some(Target::Symbolic(_))) {
+            return Err(fatal!("refname {old} is a symbolic ref, which cannot be renamed or copied"));
+        }
         if id.is_none() && checkouts.is_empty() {
             return Err(fatal!("no branch named '{old_short}'"));
         }
@@ -271,6 +298,21 @@ fn settings_of<'a>(repo: &'a Repo, short: &[u8]) -> Vec<(&'a [u8], &'a [u8])> {
         Some((name, setting.text().as_bytes()))
     });
     own.collect()
+}
+
+fn edit_description(repo: &Repo, short: &BString) -> Result<()> {
+    if repo.refs.resolve(&refs::qualify(HEADS, short))?.is_none() {
+        return Err(Error::failure(format_args!("no branch named '{short}'")));
+    }
+    let (key, path) =
+        ([section(short).as_slice(), b".description"].concat(), repo.git_dir.join("EDIT_DESCRIPTION"));
+    let guidance = format!("Describe the branch {short} above. Comment lines are dropped.");
+    let old = repo.config.string(&key).unwrap_or_default().trim_ascii_end();
+    std::fs::write(&path, [old, b"\n", &message::commented(repo, guidance.as_bytes())].concat())?;
+    editor::edit(repo, &path)?;
+    let (text, mut config) = (Cleanup::Strip.apply(repo, &std::fs::read(&path)?), repo.edit_config()?);
+    if text.is_empty() { config.unset(&Key::parse(&key)?, &|_| true) } else { config.set(key, text) }?;
+    config.save()
 }
 
 fn unset_upstream(repo: &Repo, short: &BString) -> Result<()> {

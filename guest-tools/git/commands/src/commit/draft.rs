@@ -122,19 +122,15 @@ impl Draft {
         Ok(())
     }
 
-    pub fn add_trailers(&mut self, repo: &Repo, options: &Options, committer: &Signature) {
+    pub fn add_trailers(&mut self, repo: &Repo, options: &Options, committer: &Signature) -> Result<()> {
         if options.sign_off {
             message::sign_off(repo, &mut self.text, committer);
         }
-        for trailer in &options.trailers {
-            let (key, value) = trailer.split_at(trailer.find_byteset(":=").unwrap_or(trailer.len()));
-            let value = value.get(1..).unwrap_or_default().trim_ascii();
-            let key = key.trim_ascii();
-            let key =
-                repo.config.string([b"trailer.", key, b".key"].concat()).map_or(key, |full| full.as_bytes());
-            let key = key.trim_ascii_end().strip_suffix(b":").unwrap_or(key);
-            message::add_trailer(&mut self.text, &[key, b": ", value].concat());
+        if !options.trailers.is_empty() {
+            self.text =
+                crate::shared::trailers::Trailers::new(&repo.config).amend(&self.text, &options.trailers)?;
         }
+        Ok(())
     }
 
     /// Adds what the editor shows below the message. The commit is `concluding` an operation, and has the `author`

@@ -97,7 +97,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         };
         return Err(Error::plain(advice, 1));
     }
-    draft.add_trailers(repo, options, &committer);
+    draft.add_trailers(repo, options, &committer)?;
     let shows_date = options.date.is_some() || (place.model.is_some() && !options.reset_author);
     if draft.is_edited && options.shows_status {
         let mut report = place.report(repo, options, &contents)?;

@@ -59,7 +59,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     };
     match &repo {
         Some(repo) => search.repository(repo)?,
-        None if search.options.no_index => {
+        None if search.options.no_index || config.flag("grep.fallbackToNoIndex", false)? => {
             let (words, rest) = std::mem::take(&mut search.options.operands);
             let named = words
                 .into_iter()
@@ -118,6 +118,9 @@ impl Search<'_> {
         }
         for entry in repo.index()?.by_path().map(|stages| &stages[0]) {
             if !entry.mode.is_file() || !self.wants(&entry.path) {
+                continue;
+            }
+            if !cached && entry.skip_worktree {
                 continue;
             }
             if !cached && !entry.assume_unchanged {

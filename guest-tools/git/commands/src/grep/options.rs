@@ -99,7 +99,14 @@ impl Options {
                 separator: colour("separator", "cyan")?,
                 number: colour("lineNumber", "green")?,
                 column: colour("column", "green")?,
-                found: colour("match", "bold red")?,
+                found: colour(
+                    if config.string("color.grep.matchSelected").is_some() {
+                        "matchSelected"
+                    } else {
+                        "match"
+                    },
+                    "bold red",
+                )?,
             };
         }
         let query = Query::new(&terms, options.pattern, origin).map_err(|why| fatal!("{why}"))?;

@@ -1,8 +1,6 @@
 //! The formats with a line for each file.
 
-use std::io::{IsTerminal, stdout};
-
-use git_repo::{ByteSlice, Mode, NULL_ID, Result, process};
+use git_repo::{Mode, NULL_ID, Result, process};
 
 use super::{Amount, FileStat, Shares, abbreviate_rename, write_totals};
 use crate::text::Texts;
@@ -34,7 +32,8 @@ impl Differ<'_> {
     }
 
     pub(super) fn raw_id(&self, version: &Version) -> Result<String> {
-        self.abbreviate(if matches!(version.origin, Origin::Objects) { version.id } else { NULL_ID })
+        let id = if matches!(version.origin, Origin::Objects) { version.id } else { NULL_ID };
+        if self.options.lists_full_ids { Ok(id.to_string()) } else { self.abbreviate(id) }
     }
 
     pub(super) fn name(&self, out: &mut Vec<u8>, path: &[u8], end: u8) {
@@ -106,7 +105,7 @@ impl Differ<'_> {
             files.push(FileStat { name, amount });
         }
         if formats.stat && !files.is_empty() {
-            self.options.stat.write(out, &files, columns().saturating_sub(margin), &self.palette);
+            self.options.stat.write(out, &files, process::columns().saturating_sub(margin), &self.palette);
         }
         if formats.shortstat && !files.is_empty() {
             write_totals(out, &files);
@@ -148,21 +147,4 @@ fn remark(change: &Change) -> Option<&'static str> {
         (Mode::EXECUTABLE, Mode::FILE) => "mode -x",
         _ => return None,
     })
-}
-
-fn columns() -> usize {
-    let set = process::variable("COLUMNS")
-        .and_then(|text| text.to_str().ok()?.parse().ok())
-        .filter(|&width| width > 0);
-    set.or_else(|| stdout().is_terminal().then(terminal_width)?).unwrap_or(80)
-}
-
-#[cfg(target_arch = "wasm32")]
-fn terminal_width() -> Option<usize> {
-    command::sys::tty::size(1).ok().map(|size| size.columns.into()).filter(|&width| width > 0)
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn terminal_width() -> Option<usize> {
-    None
 }

@@ -1,7 +1,5 @@
 //! The command line that `log`, `show` and their kin share.
 
-use std::io::{IsTerminal, stdout};
-
 use git_diff::Formats;
 use git_repo::{Args, BString, ByteSlice, Config, Error, Result, config, fatal};
 
@@ -89,7 +87,7 @@ impl LogOptions {
     /// Returns whether `style` is valid.
     fn decorate(&mut self, style: &[u8]) -> bool {
         let wanted = match style {
-            b"auto" => Some(stdout().is_terminal()),
+            b"auto" => Some(git_repo::process::writes_to_terminal()),
             b"short" | b"full" => Some(true),
             _ => config::parse_bool(style),
         };

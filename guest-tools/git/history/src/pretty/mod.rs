@@ -2,7 +2,7 @@
 
 pub mod email;
 mod template;
-mod trailers;
+pub mod trailers;
 
 use std::cell::OnceCell;
 

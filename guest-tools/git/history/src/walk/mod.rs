@@ -244,6 +244,11 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Whether the commit `id` is known to be outside the range.
+    pub fn excludes(&self, id: ObjectId) -> bool {
+        self.states.get(&id).is_some_and(|state| state.is_excluded)
+    }
+
     /// Whether the walk yields the commit `id` when it gets to it.
     pub fn shows(&mut self, id: ObjectId) -> Result<bool> {
         let (state, parents) = (self.state(id).clone(), self.parents(id)?);

@@ -13,6 +13,8 @@ pub struct Editor {
     lock: Lock,
     text: Vec<u8>,
     items: Vec<Item>,
+    /// What follows each value that is written, from its leading blank on.
+    pub comment: Vec<u8>,
 }
 
 impl Editor {
@@ -21,7 +23,7 @@ impl Editor {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let lock = Lock::take(&path).map_err(|error| error.with_status(255))?;
         let text = files::read(&path)?.unwrap_or_default();
-        Ok(Self { items: syntax::parse(&text, &path)?, path, lock, text })
+        Ok(Self { items: syntax::parse(&text, &path)?, path, lock, text, comment: Vec::new() })
     }
 
     /// Writes the file.
@@ -53,6 +55,7 @@ impl Editor {
     /// Puts `value` in place of the `selected` values of `key`, or else at the end of its section.
     pub fn replace(&mut self, key: &Key, value: &[u8], selected: &dyn Fn(&[u8]) -> bool) -> Result<()> {
         let mut line = syntax::assignment_line(&key.name, value);
+        line.splice(line.len() - 1..line.len() - 1, self.comment.iter().copied());
         let mut spans = self.spans(key, selected);
         let place = spans.pop().unwrap_or_else(|| {
             let end = match self.items.iter().rfind(|item| item.section == key.section) {

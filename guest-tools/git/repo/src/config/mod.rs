@@ -1,19 +1,20 @@
 //! Configuration: the system's, the user's, the repository's and the command line's, in that order.
 
 mod edit;
+mod environment;
 mod syntax;
+mod url;
 
 use std::path::{Path, PathBuf};
 
 pub use edit::Editor;
+pub use environment::{push_parameter, push_setting};
 use gix_glob::wildmatch;
 pub use syntax::Key;
 
 use crate::process::{self, variable};
 use crate::{BStr, BString, ByteSlice, ByteVec, Layout, Result, fatal, files, paths, report};
 
-/// Carries `git -c` settings, to this process and those that it starts.
-const PARAMETERS: &str = "GIT_CONFIG_PARAMETERS";
 const MAX_INCLUDE_DEPTH: usize = 10;
 
 /// Where a setting comes from.
@@ -63,13 +64,20 @@ pub fn parse_bool(text: &[u8]) -> Option<bool> {
 /// Reads an integer, which may end with `k`, `m` or `g`.
 pub fn parse_integer(text: &[u8]) -> Option<i64> {
     let unit = b"kmg".find_byte(text.last()?.to_ascii_lowercase());
-    let digits = &text[..text.len() - usize::from(unit.is_some())];
-    digits.to_str().ok()?.parse::<i64>().ok()?.checked_mul(unit.map_or(1, |unit| 1024 << (10 * unit)))
+    let number = text[..text.len() - usize::from(unit.is_some())].trim_ascii_start().to_str().ok()?;
+    let (sign, digits) = number.split_at(usize::from(number.starts_with(['-', '+'])));
+    let (radix, digits) = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+        Some(digits) => (16, digits),
+        None => (if digits.starts_with('0') { 8 } else { 10 }, digits),
+    };
+    let number = i64::from_str_radix(&[sign, digits].concat(), radix).ok()?;
+    number.checked_mul(unit.map_or(1, |unit| 1024 << (10 * unit)))
 }
 
 /// Replaces a leading `~/` with the home directory.
 pub fn expand_home(path: &[u8]) -> PathBuf {
     match (path.strip_prefix(b"~/"), variable("HOME")) {
+        (None, Some(home)) if path == b"~" => command::path(&home).to_owned(),
         (Some(rest), Some(home)) => command::path(&home).join(command::path(rest)),
         _ => command::path(path).to_owned(),
     }
@@ -79,6 +87,12 @@ pub fn expand_home(path: &[u8]) -> PathBuf {
 pub fn xdg_file(name: &str) -> PathBuf {
     let base = variable("XDG_CONFIG_HOME").filter(|base| !base.is_empty());
     expand_home(&base.unwrap_or_else(|| "~/.config".into())).join("git").join(name)
+}
+
+/// The name of the file `path` in messages: a repository's is relative to the working directory, if it is below that.
+pub fn shown(path: &Path) -> &Path {
+    let relative = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
+    relative.filter(|relative| relative.starts_with(".git")).unwrap_or(path)
 }
 
 /// The system's file.
@@ -94,34 +108,54 @@ pub fn global_files() -> Vec<PathBuf> {
     }
 }
 
-/// Adds `key=value` to the command line's settings.
-pub fn push_parameter(assignment: &[u8]) {
-    let mut parameters = variable(PARAMETERS).unwrap_or_default();
-    parameters.push(b' ');
-    parameters.push_str(process::shell_quote(assignment));
-    process::set_variable(PARAMETERS, parameters.trim_ascii_start());
+/// What the conditions of `includeIf` ask about.
+struct Place<'a> {
+    layout: Option<&'a Layout>,
+    urls: &'a [&'a BStr],
 }
 
 impl Config {
     /// Reads every scope. Outside a repository there is no `layout`.
     pub fn load(layout: Option<&Layout>) -> Result<Self> {
+        let config = Self::load_in(&Place { layout, urls: &[] })?;
+        if !config.settings.iter().any(|setting| setting.key.starts_with(b"includeif.hasconfig:")) {
+            return Ok(config);
+        }
+        // Such a condition also sees the remotes that come after it.
+        let is_url =
+            |setting: &&Setting| setting.key.starts_with(b"remote.") && setting.key.ends_with(b".url");
+        let urls: Vec<_> = config.settings.iter().filter(is_url).map(Setting::text).collect();
+        Self::load_in(&Place { layout, urls: &urls })
+    }
+
+    /// The settings that apply in the working directory, without opening the repository there.
+    pub fn here() -> Result<Self> {
+        let found = std::env::current_dir().ok().and_then(|start| Layout::discover(&start).ok()?);
+        Self::load(found.as_ref().map(|found| &found.0))
+    }
+
+    fn load_in(place: &Place) -> Result<Self> {
         let mut config = Self::default();
         if !process::is_on("GIT_CONFIG_NOSYSTEM") {
-            config.include(&system_file(), Scope::System, layout, 0)?;
+            config.include(&system_file(), Scope::System, place, 0)?;
         }
         for path in global_files() {
-            config.include(&path, Scope::Global, layout, 0)?;
+            config.include(&path, Scope::Global, place, 0)?;
         }
-        if let Some(Layout { git_dir, common_dir, .. }) = layout {
-            config.include(&common_dir.join("config"), Scope::Local, layout, 0)?;
+        if let Some(Layout { git_dir, common_dir, .. }) = place.layout {
+            config.include(&common_dir.join("config"), Scope::Local, place, 0)?;
             if config.flag("extensions.worktreeConfig", false)? {
-                config.include(&git_dir.join("config.worktree"), Scope::Worktree, layout, 0)?;
+                config.include(&git_dir.join("config.worktree"), Scope::Worktree, place, 0)?;
             }
         }
-        let mut given = Self::default();
-        given.read_environment()?;
-        config.add(given, Path::new(""), layout, 0)?;
+        config.add(Self::from_environment()?, None, place, 0)?;
         Ok(config)
+    }
+
+    /// These settings, each followed by those that it includes. Relative paths start from `directory`.
+    pub fn with_includes(self, directory: Option<&Path>, layout: Option<&Layout>) -> Result<Self> {
+        let mut config = Self::default();
+        config.add(self, directory, &Place { layout, urls: &[] }, 0).map(|()| config)
     }
 
     /// Reads one file, without those that it includes. A missing file is empty.
@@ -138,53 +172,33 @@ impl Config {
         Ok(Self { settings: settings.collect() })
     }
 
-    fn include(&mut self, path: &Path, scope: Scope, layout: Option<&Layout>, depth: usize) -> Result<()> {
+    fn include(&mut self, path: &Path, scope: Scope, place: &Place, depth: usize) -> Result<()> {
         if depth > MAX_INCLUDE_DEPTH {
             return Err(fatal!("exceeded maximum include depth ({MAX_INCLUDE_DEPTH}) at {}", path.display()));
         }
-        self.add(Self::from_file(path, scope)?, path.parent().unwrap_or(path), layout, depth)
+        self.add(Self::from_file(path, scope)?, path.parent(), place, depth)
     }
 
     /// Adds the settings of `other` and what they include, whose paths start from `directory`.
-    fn add(&mut self, other: Self, directory: &Path, layout: Option<&Layout>, depth: usize) -> Result<()> {
+    fn add(&mut self, other: Self, directory: Option<&Path>, place: &Place, depth: usize) -> Result<()> {
         for setting in other.settings {
             let scope = setting.scope;
             let condition =
                 setting.key.strip_prefix(b"includeif.").and_then(|rest| rest.strip_suffix(b".path"));
             let includes = setting.key == "include.path"
                 || condition
-                    .zip(layout)
-                    .is_some_and(|(condition, layout)| holds(condition, directory, layout));
-            let included =
-                setting.value.as_ref().filter(|_| includes).map(|path| directory.join(expand_home(path)));
+                    .is_some_and(|condition| holds(condition, directory.unwrap_or(Path::new("")), place));
+            let included = match (includes.then(|| expand_home(setting.text())), directory) {
+                (None, _) => None,
+                _ if setting.value.is_none() => return Err(fatal!("missing value for '{}'", setting.key)),
+                (Some(path), Some(directory)) => Some(directory.join(path)),
+                (Some(path), None) if path.is_absolute() => Some(path),
+                _ => return Err(fatal!("relative config includes must come from files")),
+            };
             self.settings.push(setting);
             if let Some(included) = included {
-                self.include(&included, scope, layout, depth + 1)?;
+                self.include(&included, scope, place, depth + 1)?;
             }
-        }
-        Ok(())
-    }
-
-    fn read_environment(&mut self) -> Result<()> {
-        let mut add = |key: &[u8], value: Option<&[u8]>| {
-            let key = Key::parse(key).map_err(|error| {
-                error.report();
-                fatal!("unable to parse command-line config")
-            })?;
-            let value = value.map(BString::from);
-            self.settings.push(Setting { key: key.canonical(), value, scope: Scope::Command, origin: None });
-            Result::Ok(())
-        };
-        for number in 0..variable("GIT_CONFIG_COUNT").and_then(|count| parse_integer(&count)).unwrap_or(0) {
-            let part = |name| variable(&format!("GIT_CONFIG_{name}_{number}"));
-            let (key, value) =
-                part("KEY").zip(part("VALUE")).ok_or_else(|| fatal!("missing config pair {number}"))?;
-            add(&key, Some(&value))?;
-        }
-        let parameters = process::split_words(&variable(PARAMETERS).unwrap_or_default());
-        for parameter in parameters.ok_or_else(|| fatal!("bogus format in {PARAMETERS}"))? {
-            let (key, value) = parameter.split_once_str("=").unzip();
-            add(key.unwrap_or(&parameter), value)?;
         }
         Ok(())
     }
@@ -247,16 +261,29 @@ impl Setting {
     /// The value as an integer.
     pub fn integer(&self) -> Result<i64> {
         parse_integer(self.text()).ok_or_else(|| {
-            fatal!("bad numeric config value '{}' for '{}': invalid unit", self.text(), self.key)
+            let file = self.origin.as_ref().map(|path| format!(" in file {}", shown(path).display()));
+            let digits = self.text().trim_with(|character| "+-kmgKMG".contains(character));
+            let is_number = digits.len() > 9 && digits.iter().all(u8::is_ascii_digit);
+            let problem = if is_number { "out of range" } else { "invalid unit" };
+            fatal!(
+                "bad numeric config value '{}' for '{}'{}: {problem}",
+                self.text(),
+                self.key,
+                file.unwrap_or_default()
+            )
         })
     }
 }
 
 /// Whether the condition of an `includeIf`, in a file of `directory`, is true.
-fn holds(condition: &[u8], directory: &Path, layout: &Layout) -> bool {
+fn holds(condition: &[u8], directory: &Path, place: &Place) -> bool {
     let (test, pattern) = condition.split_once_str(":").unwrap_or_default();
     let mut mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
     mode.set(wildmatch::Mode::IGNORE_CASE, test == b"gitdir/i");
+    if let Some(glob) = condition.strip_prefix(b"hasconfig:remote.*.url:") {
+        return place.urls.iter().any(|url| gix_glob::wildmatch(glob.as_bstr(), url, mode));
+    }
+    let Some(layout) = place.layout else { return false };
     let (mut glob, subject): (BString, BString) = match test {
         b"gitdir" | b"gitdir/i" => {
             let glob = match pattern.strip_prefix(b"./") {

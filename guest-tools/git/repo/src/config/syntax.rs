@@ -93,7 +93,13 @@ pub fn parse(text: &[u8], path: &Path) -> Result<Vec<Item>> {
     let mut parser = Parser { text, at: if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 } };
     parser.items().ok_or_else(|| {
         let line = text[..parser.at.saturating_sub(1)].find_iter("\n").count() + 1;
-        fatal!("bad config line {line} in file {}", path.display())
+        fatal!(
+            "bad config line {line} in {}",
+            match path.to_str() {
+                Some("-") => "standard input".into(),
+                _ => format!("file {}", super::shown(path).display()),
+            }
+        )
     })
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use gix_object::TreeRefIter;
+use gix_object::tree::EntryRef;
 
 use super::{HASH, Objects};
 use crate::{BString, ByteSlice, Kind, ObjectId, Pathspec, Result, fatal, paths};
@@ -36,6 +37,15 @@ impl Mode {
             0o040000 => Self::TREE,
             0o120000 => Self::LINK,
             _ => Self::SUBMODULE,
+        }
+    }
+
+    /// The kind of object that an entry with this mode names.
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::TREE => Kind::Tree,
+            Self::SUBMODULE => Kind::Commit,
+            _ => Kind::Blob,
         }
     }
 
@@ -73,16 +83,65 @@ pub struct TreeEntry {
     pub id: ObjectId,
 }
 
+fn own(entry: EntryRef) -> TreeEntry {
+    TreeEntry {
+        path: entry.filename.into(),
+        mode: Mode::canonical(entry.mode.value().into()),
+        id: entry.oid.into(),
+    }
+}
+
+fn corrupt(id: ObjectId) -> crate::Error {
+    fatal!("tree {id} is corrupt")
+}
+
+/// The length of the first entry in `data`: a mode and a name, a NUL, and an object.
+fn entry_length(data: &[u8]) -> Option<usize> {
+    Some(data.iter().position(|&byte| byte == 0)? + 1 + HASH.len_in_bytes())
+        .filter(|&length| length <= data.len())
+}
+
+/// The length of the whole entries with which both `a` and `b` start.
+fn shared_entries(a: &[u8], b: &[u8]) -> usize {
+    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let start = 8 * words.take_while(|(a, b)| u64::from_ne_bytes(**a) == u64::from_ne_bytes(**b)).count();
+    let same = start + a[start..].iter().zip(&b[start..]).take_while(|(a, b)| a == b).count();
+    let mut length = 0;
+    while let Some(next) = entry_length(&a[length..same]) {
+        length += next;
+    }
+    length
+}
+
 impl Objects {
     /// The entries of the tree `id`, in git's order: a directory sorts as if its name ended with a slash.
     pub fn tree(&self, id: ObjectId) -> Result<Vec<TreeEntry>> {
         let data = self.read_as(id, Kind::Tree)?;
-        let entries = TreeRefIter::from_bytes(&data, HASH).map(|entry| {
-            let entry = entry.map_err(|_| fatal!("tree {id} is corrupt"))?;
-            let mode = Mode::canonical(entry.mode.value().into());
-            Ok(TreeEntry { path: entry.filename.into(), mode, id: entry.oid.into() })
-        });
-        entries.collect()
+        TreeRefIter::from_bytes(&data, HASH).map(|entry| entry.map(own).map_err(|_| corrupt(id))).collect()
+    }
+
+    /// The entries of two trees, without most of those that both have. Those are passed over undecoded, which is what
+    /// makes comparing a commit with its parent cheap.
+    pub fn unshared_entries(&self, ids: [ObjectId; 2]) -> Result<[Vec<TreeEntry>; 2]> {
+        let data = [self.read_as(ids[0], Kind::Tree)?, self.read_as(ids[1], Kind::Tree)?];
+        let (mut rest, mut found) = ([data[0].as_slice(), data[1].as_slice()], [Vec::new(), Vec::new()]);
+        while rest[0] != rest[1] {
+            let shared = shared_entries(rest[0], rest[1]);
+            rest = rest.map(|rest| &rest[shared..]);
+            let first = |side: usize| {
+                let entry = TreeRefIter::from_bytes(rest[side], HASH).next();
+                entry.transpose().map_err(|_| corrupt(ids[side]))
+            };
+            let firsts = [first(0)?, first(1)?];
+            let order = firsts[0].zip(firsts[1]).map_or(std::cmp::Ordering::Equal, |(a, b)| a.cmp(&b));
+            for (side, is_next) in [order.is_le(), order.is_ge()].into_iter().enumerate() {
+                if let Some(entry) = firsts[side].filter(|_| is_next) {
+                    found[side].push(own(entry));
+                    rest[side] = &rest[side][entry_length(rest[side]).ok_or_else(|| corrupt(ids[side]))?..];
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// The entry at `path` under `tree`. The empty path gives the tree itself.

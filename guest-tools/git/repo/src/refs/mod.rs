@@ -1,17 +1,22 @@
 //! References: loose files over `packed-refs`, and their logs.
 
+mod packed;
 mod tracking;
+mod transaction;
 mod write;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use command::OsStrExt;
+use packed::{Packed, Stamp};
+pub use transaction::{Change, RefUpdate, Transaction};
 pub use write::Expect;
 
-use crate::{BStr, BString, ByteSlice, Context, Layout, ObjectId, Result, Signature, fatal, files, paths};
+use crate::{
+    BStr, BString, ByteSlice, Context, Layout, ObjectId, Result, Signature, fatal, files, paths, report,
+};
 
 /// Where branches are.
 pub const HEADS: &str = "refs/heads/";
@@ -65,7 +70,7 @@ pub struct LogEntry {
 
 /// Whether `name` is well formed as a reference's name, or as the end of one.
 pub fn is_valid_name(name: &[u8]) -> bool {
-    name != b"@" && gix_validate::reference::name_partial(name.as_bstr()).is_ok()
+    name != b"@" && !name.starts_with(b"/") && gix_validate::reference::name_partial(name.as_bstr()).is_ok()
 }
 
 /// `short` under `prefix`, which is such as [`HEADS`].
@@ -75,17 +80,32 @@ pub fn qualify(prefix: &str, short: &[u8]) -> BString {
 
 /// Whether a file of this name would be a reference. Others, such as `config`, are something else.
 fn is_storable(name: &[u8]) -> bool {
-    is_valid_name(name)
-        && (name.starts_with(b"refs/") || name.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_'))
+    let own = split_work_tree(name).1;
+    let is_root = || own.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_' || byte == b'-');
+    is_valid_name(name) && (own.starts_with(b"refs/") || is_root())
 }
 
-type Packed = BTreeMap<BString, ObjectId>;
+/// Splits `worktrees/NAME/REF` or `main-worktree/REF` into the path to that work tree's directory, and the rest.
+fn split_work_tree(name: &[u8]) -> (Option<&[u8]>, &[u8]) {
+    if let Some(own) = name.strip_prefix(b"main-worktree/") {
+        return (Some(b""), own);
+    }
+    let own = name.strip_prefix(b"worktrees/").and_then(|rest| rest.split_once_str("/"));
+    own.map_or((None, name), |(_, own)| (Some(&name[..name.len() - own.len()]), own))
+}
+
+/// Where the references are of which each work tree has its own, apart from `HEAD` and its like.
+const PRIVATE: [&str; 3] = ["refs/bisect/", "refs/worktree/", "refs/rewritten/"];
+
+fn is_private(name: &[u8]) -> bool {
+    !name.starts_with(b"refs/") || PRIVATE.iter().any(|own| name.starts_with_str(own))
+}
 
 /// A repository's references, as one work tree sees them.
 pub struct Refs {
     git_dir: PathBuf,
     common_dir: PathBuf,
-    packed: RefCell<Option<Rc<Packed>>>,
+    packed: RefCell<Option<(Stamp, Rc<Packed>)>>,
 }
 
 impl Refs {
@@ -98,37 +118,23 @@ impl Refs {
         }
     }
 
-    fn home_of(&self, name: &[u8]) -> &PathBuf {
-        let is_private = !name.starts_with(b"refs/")
-            || ["refs/bisect/", "refs/worktree/", "refs/rewritten/"]
-                .iter()
-                .any(|own| name.starts_with_str(own));
-        if is_private { &self.git_dir } else { &self.common_dir }
+    /// The file of `name` in the `area` of the directory that keeps it.
+    fn locate(&self, area: &str, name: &[u8]) -> PathBuf {
+        let (work_tree, own) = split_work_tree(name);
+        let home = match work_tree {
+            _ if !is_private(own) => self.common_dir.clone(),
+            Some(directory) => self.common_dir.join(command::path(directory)),
+            None => self.git_dir.clone(),
+        };
+        home.join(area).join(command::path(own))
     }
 
     fn path(&self, name: &[u8]) -> PathBuf {
-        self.home_of(name).join(command::path(name))
+        self.locate("", name)
     }
 
     fn log_path(&self, name: &[u8]) -> PathBuf {
-        self.home_of(name).join("logs").join(command::path(name))
-    }
-
-    fn packed(&self) -> Result<Rc<Packed>> {
-        if let Some(packed) = &*self.packed.borrow() {
-            return Ok(Rc::clone(packed));
-        }
-        let text = files::read(&self.common_dir.join("packed-refs"))?.unwrap_or_default();
-        let lines = text.lines().filter(|line| !matches!(line, [] | [b'#' | b'^', ..]));
-        let entries = lines.map(|line| {
-            let entry = line
-                .split_once_str(" ")
-                .and_then(|(id, name)| Some((name.into(), ObjectId::from_hex(id).ok()?)));
-            entry.ok_or_else(|| fatal!("unexpected line in .git/packed-refs: {}", line.as_bstr()))
-        });
-        let packed = Rc::new(entries.collect::<Result<Packed>>()?);
-        self.packed.replace(Some(Rc::clone(&packed)));
-        Ok(packed)
+        self.locate("logs", name)
     }
 
     /// What the reference with the full name `name` holds.
@@ -178,19 +184,34 @@ impl Refs {
         let mut found = Vec::new();
         for (before, after) in RULES {
             let name = BString::from([before.as_bytes(), short, after.as_bytes()].concat());
-            found.extend(self.resolve(&name)?.map(|id| (name, id)));
+            match self.follow(&name) {
+                Ok((_, Some(id))) => found.push((name, id)),
+                Ok((last, None)) if last != name && name != "HEAD" => {
+                    report::warning(format_args!("ignoring dangling symref {name}"));
+                }
+                Ok(_) => {}
+                Err(error) if !self.path(&name).is_file() => return Err(error),
+                Err(_) => report::warning(format_args!("ignoring broken ref {name}")),
+            }
         }
         Ok(found)
     }
 
     /// The shortest name that means only the reference `name`.
     pub fn shorten(&self, name: &[u8]) -> Result<BString> {
-        for (before, after) in RULES[1..].iter().rev() {
+        self.shorten_as(name, true)
+    }
+
+    /// Like [`Self::shorten`]. Unless it `is_strict`, the name may have other meanings that `name` outranks.
+    pub fn shorten_as(&self, name: &[u8], is_strict: bool) -> Result<BString> {
+        for (rank, (before, after)) in RULES.iter().enumerate().skip(1).rev() {
             let short =
                 name.strip_prefix(before.as_bytes()).and_then(|rest| rest.strip_suffix(after.as_bytes()));
-            if let Some(short) = short
-                && self.expand(short)?.iter().all(|(other, _)| other == name)
-            {
+            let Some(short) = short else { continue };
+            let rivals = RULES[..if is_strict { RULES.len() } else { rank }].iter();
+            let mut rivals =
+                rivals.map(|(before, after)| [before.as_bytes(), short, after.as_bytes()].concat());
+            if !rivals.any(|rival| rival != name && matches!(self.resolve(&rival), Ok(Some(_)))) {
                 return Ok(short.into());
             }
         }
@@ -207,6 +228,9 @@ impl Refs {
         let within = packed.range(BString::from(prefix)..).take_while(|(name, _)| name.starts_with(prefix));
         let mut found: Packed = within.map(|(name, id)| (name.clone(), *id)).collect();
         let mut directories = vec![BString::from(prefix)];
+        if prefix == b"refs/" && self.git_dir != self.common_dir {
+            directories.extend(PRIVATE.map(BString::from));
+        }
         while let Some(directory) = directories.pop() {
             let names = files::optional(command::list_directory(&self.path(&directory)));
             for (name, kind) in names.context(|| format!("cannot list {directory}"))?.unwrap_or_default() {
@@ -216,12 +240,34 @@ impl Refs {
                     continue;
                 }
                 match self.resolve(&name) {
-                    Ok(id) => found.extend(id.map(|id| (name, id))),
-                    Err(_) => crate::report::warning(format_args!("ignoring broken ref {name}")),
+                    _ if name.ends_with(b".lock") || paths::split(&name).1.starts_with(b".") => {}
+                    _ if !is_valid_name(&name) => {
+                        report::warning(format_args!("ignoring ref with broken name {name}"))
+                    }
+                    Ok(Some(id)) if !id.is_null() => _ = found.insert(name, id),
+                    Ok(None) => {}
+                    _ => {
+                        report::warning(format_args!("ignoring broken ref {name}"));
+                        found.remove(&name);
+                    }
                 }
             }
         }
         Ok(found.into_iter().collect())
+    }
+
+    /// `HEAD` and the other references that are outside `refs/`, in order of name.
+    pub fn list_roots(&self) -> Result<Vec<(BString, ObjectId)>> {
+        let mut found = Vec::new();
+        for (name, _) in command::list_directory(&self.git_dir)? {
+            let name = BString::from(name.as_bytes());
+            let is_root = (name.ends_with(b"HEAD") || name == "AUTO_MERGE")
+                && name != "FETCH_HEAD"
+                && name != "MERGE_HEAD";
+            found.extend(is_root.then(|| self.resolve(&name)).transpose()?.flatten().map(|id| (name, id)));
+        }
+        found.sort();
+        Ok(found)
     }
 
     /// The log of the reference with the full name `name`, oldest first.

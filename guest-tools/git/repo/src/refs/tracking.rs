@@ -29,6 +29,15 @@ impl Repo {
         self.fetch_specs(remote).find_map(|(theirs, ours)| translate(name, theirs, ours))
     }
 
+    /// Where the settings `remote.NAME.push` send the reference `name`.
+    pub fn pushed_to(&self, remote: &[u8], name: &[u8]) -> Option<BString> {
+        self.config.all([b"remote.", remote, b".push"].concat()).find_map(|setting| {
+            let spec = setting.text().strip_prefix(b"+").unwrap_or(setting.text());
+            let (ours, theirs) = spec.split_once_str(":").unwrap_or((spec, spec));
+            translate(name, ours, theirs)
+        })
+    }
+
     /// The remote, and its reference, that are kept here as `name`.
     pub fn tracked_by(&self, name: &[u8]) -> Option<(BString, BString)> {
         self.remotes().into_iter().find_map(|remote| {

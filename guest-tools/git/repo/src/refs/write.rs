@@ -4,11 +4,9 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use super::{HEADS, LogEntry, REMOTES, Refs, Target, is_storable};
+use super::{Change, HEADS, LogEntry, REMOTES, RefUpdate, Refs, Target, is_storable};
 use crate::files::{self, Lock};
 use crate::{ByteSlice, Context, NULL_ID, ObjectId, Repo, Result, Signature, config, fatal, paths};
-
-const HOOK: &str = "reference-transaction";
 
 /// What a reference must hold for a change to go ahead, so that another process's change is never lost.
 #[derive(Clone, Copy)]
@@ -21,26 +19,48 @@ pub enum Expect {
 
 impl Refs {
     /// Locks `name`, and reads its value afresh.
-    fn lock(&self, name: &[u8], expect: Expect) -> Result<(Lock, Option<ObjectId>)> {
-        let shown = name.as_bstr();
-        if !is_storable(name) {
+    pub(super) fn lock(&self, name: &[u8], expect: Expect) -> Result<(Lock, Option<ObjectId>)> {
+        self.lock_as(name, name, expect, false)
+    }
+
+    /// Like [`Self::lock`], for a reference that the user called `shown`. A damaged one can only be deleted.
+    pub(super) fn lock_as(
+        &self,
+        name: &[u8],
+        shown: &[u8],
+        expect: Expect,
+        deletes: bool,
+    ) -> Result<(Lock, Option<ObjectId>)> {
+        let shown = shown.as_bstr();
+        let is_within =
+            || name.starts_with(b"refs/") && paths::normalize(name).is_some_and(|plain| plain == name);
+        if !(is_storable(name) || deletes && is_within()) {
             return Err(fatal!("refusing to update ref with bad name '{shown}'"));
         }
-        self.packed.take();
-        if self.read(name)?.is_none() {
-            self.check_room(name, b"")?;
+        let refuse = |problem: &str| fatal!("cannot lock ref '{shown}': {problem}");
+        self.revalidate();
+        if matches!(self.read(name), Ok(None)) {
+            self.find_obstacle(name, b"")?.map_or(Ok(()), |problem| Err(refuse(&problem)))?;
             remove_empty_tree(&self.path(name));
         }
         files::create_parents(&self.path(name))?;
-        let lock = Lock::take(&self.path(name))?;
-        let current = self.resolve(name)?;
-        let problem = match (expect, current) {
+        let lock = Lock::take(&self.path(name)).map_err(|error| error.reworded(refuse))?;
+        self.revalidate();
+        let unresolved = || format!("unable to resolve reference '{}'", name.as_bstr());
+        let current = match self.resolve(name) {
+            Ok(current) => current,
+            Err(_) if deletes || self.read(name).is_ok() => None,
+            Err(_) => return Err(refuse(&format!("{}: reference broken", unresolved()))),
+        };
+        Err(refuse(&match (expect, current) {
             (Expect::Value(None), Some(_)) => "reference already exists".to_owned(),
-            (Expect::Value(Some(_)), None) => format!("unable to resolve reference '{shown}'"),
+            (Expect::Value(Some(old)), None) if self.path(name).is_file() => {
+                format!("reference is missing but expected {old}")
+            }
+            (Expect::Value(Some(_)), None) => unresolved(),
             (Expect::Value(Some(old)), Some(id)) if id != old => format!("is at {id} but expected {old}"),
             _ => return Ok((lock, current)),
-        };
-        Err(fatal!("cannot lock ref '{shown}': {problem}"))
+        }))
     }
 
     /// Fails if one of `names` could not be locked now. Ask this before changing files that must move with them.
@@ -50,16 +70,19 @@ impl Refs {
 
     /// Checks that no reference, apart from the one `leaving`, is a directory of `name` or within it.
     pub fn check_room(&self, name: &[u8], leaving: &[u8]) -> Result<()> {
+        let problem = self.find_obstacle(name, leaving)?;
+        problem.map_or(Ok(()), |problem| Err(fatal!("cannot lock ref '{}': {problem}", name.as_bstr())))
+    }
+
+    fn find_obstacle(&self, name: &[u8], leaving: &[u8]) -> Result<Option<String>> {
         let mut obstacles = Vec::new();
         for parent in paths::parents(name) {
             obstacles.extend(self.read(parent)?.map(|_| parent.into()));
         }
         obstacles.extend(self.list_under(&[name, b"/"].concat())?.into_iter().map(|(name, _)| name));
-        let name = name.as_bstr();
-        match obstacles.iter().find(|obstacle| *obstacle != leaving) {
-            Some(other) => Err(fatal!("cannot lock ref '{name}': '{other}' exists; cannot create '{name}'")),
-            None => Ok(()),
-        }
+        let obstacle = obstacles.iter().find(|obstacle| *obstacle != leaving);
+        Ok(obstacle
+            .map(|other: &crate::BString| format!("'{other}' exists; cannot create '{}'", name.as_bstr())))
     }
 
     fn delete(&self, name: &[u8], expect: Expect) -> Result<()> {
@@ -68,33 +91,24 @@ impl Refs {
 
     fn delete_locked(&self, name: &[u8], lock: Lock) -> Result<()> {
         // The packed copy goes first, or it would show for a moment.
-        if self.packed()?.contains_key(name.as_bstr()) {
-            self.unpack(name)?;
-        }
+        self.unpack(&[name].into())?;
+        self.remove_files(name, lock)
+    }
+
+    /// Removes the file and the log of `name`, and then its `lock`.
+    pub(super) fn remove_files(&self, name: &[u8], lock: impl Sized) -> Result<()> {
         files::remove(&self.path(name))?;
         files::remove(&self.log_path(name))?;
         drop(lock);
-        // `refs/heads` and its like stay.
-        for parent in paths::parents(name).rev().filter(|parent| paths::parents(parent).count() > 1) {
-            let _ = (fs::remove_dir(self.path(parent)), fs::remove_dir(self.log_path(parent)));
-        }
+        self.prune_directories(name);
         Ok(())
     }
 
-    fn unpack(&self, name: &[u8]) -> Result<()> {
-        let path = self.common_dir.join("packed-refs");
-        let lock = Lock::take(&path)?;
-        let text = files::read(&path)?.unwrap_or_default();
-        let mut dropping = false;
-        let kept = text.lines_with_terminator().filter(|line| {
-            // A line with `^` gives the commit of the tag above it.
-            if !line.starts_with(b"^") {
-                dropping = line.trim_ascii_end().split_once_str(" ").is_some_and(|(_, other)| other == name);
-            }
-            !dropping
-        });
-        self.packed.take();
-        lock.commit(&bstr::concat(kept))
+    /// Removes the empty directories above `name`. `refs/heads` and its like stay.
+    pub(super) fn prune_directories(&self, name: &[u8]) {
+        for parent in paths::parents(name).rev().filter(|parent| paths::parents(parent).count() > 1) {
+            let _ = (fs::remove_dir(self.path(parent)), fs::remove_dir(self.log_path(parent)));
+        }
     }
 
     /// Replaces the log of `name`.
@@ -143,50 +157,40 @@ impl Refs {
 impl Repo {
     /// Points `name`, or what it symbolically leads to, at `id`, and logs `reason`.
     pub fn update_ref(&self, name: &[u8], id: ObjectId, expect: Expect, reason: &[u8]) -> Result<()> {
-        self.warn_of_hook(HOOK);
-        let (target, _) = self.refs.follow(name)?;
-        let (mut lock, old) = self.refs.lock(&target, expect)?;
-        lock.write(format!("{id}\n").as_bytes())?;
-        if old != Some(id) {
-            self.log_ref(&target, old, id, reason)?;
-        }
-        if self.refs.head()?.branch.as_ref() == Some(&target) {
-            self.log_ref(b"HEAD", old, id, reason)?;
-        }
-        lock.finish()
+        let update = RefUpdate::new(name, Change::Set(Target::Direct(id)));
+        self.update_refs(vec![RefUpdate { expect, follows: true, reason: Some(reason.into()), ..update }])
     }
 
     /// Makes `name` itself hold `target`. The move is logged if there is a `reason`.
     pub fn set_ref(&self, name: &[u8], target: &Target, reason: Option<&[u8]>) -> Result<()> {
-        self.warn_of_hook(HOOK);
-        let (mut lock, old) = self.refs.lock(name, Expect::Any)?;
-        let (text, new) = match target {
-            Target::Direct(id) => (format!("{id}\n").into_bytes(), Some(*id)),
-            Target::Symbolic(other) => {
-                ([b"ref: ", other.as_slice(), b"\n"].concat(), self.refs.resolve(other)?)
-            }
-        };
-        lock.write(&text)?;
-        let stays = matches!(target, Target::Direct(_)) && self.refs.read(name)?.as_ref() == Some(target);
-        if let Some((reason, new)) = reason.zip(new).filter(|_| !stays) {
-            self.log_ref(name, old, new, reason)?;
-        }
-        lock.finish()
+        let update = RefUpdate::new(name, Change::Set(target.clone()));
+        self.update_refs(vec![RefUpdate { reason: reason.map(Into::into), ..update }])
     }
 
     /// Deletes `name` itself, even if it is symbolic, with its log.
     pub fn delete_ref(&self, name: &[u8], expect: Expect) -> Result<()> {
-        self.warn_of_hook(HOOK);
-        self.refs.delete(name, expect)
+        self.update_refs(vec![RefUpdate { expect, ..RefUpdate::new(name, Change::Delete) }])
     }
 
     /// Adds an entry to the log of `name`, if it has one or should.
     pub fn log_ref(&self, name: &[u8], old: Option<ObjectId>, new: ObjectId, reason: &[u8]) -> Result<()> {
+        self.append_log(name, old, new, reason, false)
+    }
+
+    pub(super) fn append_log(
+        &self,
+        name: &[u8],
+        old: Option<ObjectId>,
+        new: ObjectId,
+        reason: &[u8],
+        starts_log: bool,
+    ) -> Result<()> {
         let path = self.refs.log_path(name);
         let policy = self.config.string("core.logAllRefUpdates");
         let is_usual =
             name == b"HEAD" || [HEADS, REMOTES, "refs/notes/"].iter().any(|kind| name.starts_with_str(kind));
-        let wanted = name == b"refs/stash"
+        let wanted = starts_log
+            || name == b"refs/stash"
             || policy.is_some_and(|policy| policy == "always")
             || (is_usual && policy.and_then(|policy| config::parse_bool(policy)).unwrap_or(!self.is_bare()));
         if !wanted && !path.is_file() {
