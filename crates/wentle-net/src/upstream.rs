@@ -29,8 +29,12 @@ fn unless_broken<T>(outcome: io::Result<T>, pretence: T) -> io::Result<T> {
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> AsyncRead for Upstream<S> {
+    /// Many servers close without ending TLS first, and clients allow that. A body that states its length is still checked.
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_read(cx, buffer)
+        Pin::new(&mut self.0).poll_read(cx, buffer).map(|outcome| match outcome {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(()),
+            outcome => outcome,
+        })
     }
 }
 
