@@ -5,6 +5,7 @@ mod facts;
 mod grants;
 mod mcp;
 mod progress;
+mod publish;
 mod relay;
 mod run;
 mod script;
@@ -51,6 +52,10 @@ struct Cli {
     /// Afterwards, write the changes in cow mounts as a patch for `git apply`
     #[arg(long, value_name = "FILE", help_heading = "Files")]
     diff: Option<PathBuf>,
+
+    /// Forward a port of the host's, on loopback unless ADDRESS is given, to a server in the sandbox
+    #[arg(long, value_name = "[ADDRESS:]PORT:PORT", help_heading = "Network")]
+    publish: Vec<publish::Publish>,
 
     #[command(subcommand)]
     command: Option<Command>,

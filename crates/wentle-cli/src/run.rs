@@ -7,7 +7,7 @@ use anyhow::Result;
 use wentle::{Error, Runtime, Sandbox};
 
 use crate::diff::{self, Diff};
-use crate::{Cli, OWN_ERROR, say, script, terminal};
+use crate::{Cli, OWN_ERROR, publish, say, script, terminal};
 
 /// Returns the status to exit with.
 pub fn run(runtime: &Runtime, cli: Cli) -> Result<u8> {
@@ -22,6 +22,7 @@ pub fn run(runtime: &Runtime, cli: Cli) -> Result<u8> {
         args.insert(0, "--".into());
     }
     let sandbox = Arc::new(sandbox.build()?);
+    publish::start(&cli.publish, &sandbox)?;
     let diff = cli.diff.as_deref().map(|path| Diff::create(path, &cli.grants)).transpose()?;
     let save = diff.map(|diff| saving_once(diff, sandbox.clone()));
 

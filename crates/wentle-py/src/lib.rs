@@ -17,6 +17,7 @@ mod files;
 mod job;
 mod operation;
 mod ownership;
+mod ports;
 mod relay;
 mod runtime;
 mod sandbox;

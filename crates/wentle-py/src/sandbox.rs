@@ -15,8 +15,10 @@ use crate::files::Files;
 use crate::job::{Completed, Job, Process};
 use crate::operation::Operation;
 use crate::ownership::Closable;
+use crate::ports::{self, Port};
 use crate::runtime::{PythonBuild, Runtime, WasmCommand};
 use crate::session::Session;
+use crate::stream::{Reader, Writer};
 use crate::values::{Text, bytes, time_limit};
 
 #[derive(FromPyObject)]
@@ -164,6 +166,18 @@ impl Sandbox {
 
     fn hidden_histories(&self) -> Result<Vec<HiddenHistory>> {
         Ok(self.0.get()?.hidden_histories().into_iter().map(HiddenHistory::from).collect())
+    }
+
+    fn ports(&self) -> Result<Vec<Port>> {
+        Ok(self.0.get()?.ports().into_iter().map(Port::from).collect())
+    }
+
+    fn wait_for_port(&self, port: u16) -> Result<Operation> {
+        self.0.operation(|sandbox| async move { Ok(Port::from(sandbox.wait_for_port(port).await)) })
+    }
+
+    fn connect(&self, port: u16) -> Result<(Reader, Writer)> {
+        Ok(ports::streams(self.0.get()?.connect(port)?))
     }
 
     fn run(&self, command: &Command) -> Result<Operation> {

@@ -10,6 +10,7 @@ mod git_spares;
 mod hiding;
 mod invocation;
 mod mounts;
+mod publish;
 mod serve;
 
 use std::io::Write;

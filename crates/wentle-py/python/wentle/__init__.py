@@ -32,7 +32,7 @@ from ._history import Bundle, BundleFailure, Bundles, HiddenHistory
 from ._jobs import AsyncJob, AsyncProcess, AsyncTerminal, Job, Process, Screen, Terminal
 from ._results import CompletedProcess, ExitStatus, Limit, Log, State, Window
 from ._runtime import Runtime
-from ._sandbox import AsyncSandbox, Sandbox, Usage
+from ._sandbox import AsyncSandbox, Port, Sandbox, Usage
 from ._session import AsyncSession, Session
 from ._streams import AsyncReader, AsyncWriter, Reader, Writer
 from ._wentle import VERSION, excerpt
@@ -76,6 +76,7 @@ __all__ = [
     "Mount",
     "Network",
     "Patch",
+    "Port",
     "Process",
     "Reader",
     "Runtime",

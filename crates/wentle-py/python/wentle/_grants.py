@@ -26,7 +26,7 @@ class Mount:
 
 @dataclass(frozen=True)
 class Network:
-    """What a sandbox's `curl` may reach."""
+    """What a sandbox's programs may make HTTP requests to."""
 
     allow: Sequence[str]
     """Origins as `[SCHEME://]HOST[:PORT]`, where the host may be `*` or `*.DOMAIN`, and the port `*`."""

@@ -30,6 +30,7 @@ from ._jobs import AsyncJob, AsyncProcess, AsyncTerminal, Job, Process, Terminal
 from ._results import CompletedProcess, checked
 from ._runtime import Runtime, default_runtime
 from ._session import AsyncSession, JobT, ProcessT, Session, _Session
+from ._streams import AsyncReader, AsyncWriter, Reader, Writer
 from ._waiting import Async, AsyncContext, Blocking, BlockingContext, Closing, T, Waiter, opens, waits
 
 if TYPE_CHECKING:
@@ -46,6 +47,16 @@ class Usage:
     processes: int
     memory: int
     disk: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Port:
+    """A TCP port on which a process in a sandbox listens. `command` is `None` if that process has ended."""
+
+    host: str
+    port: int
+    pid: int
+    command: str | None
 
 
 def _mount(mount: Mount) -> tuple[str, bytes, str]:
@@ -103,7 +114,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             cwd: The directory in which commands start.
             env: Variables for every command.
             commands: Python functions and wasip1 programs, by the names that scripts call them.
-            network: What `curl` may reach.
+            network: What its programs may make HTTP requests to.
             python: A wasip1 build of CPython to replace the bundled one: its `python.wasm`, or its folder.
             restore: A snapshot to start from. Mounts, commands and limits never come from the file.
                 Changes in a copy-on-write mount return to the one at the same path.
@@ -327,6 +338,19 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         """The repositories that `hide` conceals: at the top of a mount, or further down and come upon."""
         return [hidden_history(native) for native in self._native.hidden_histories()]
 
+    def ports(self) -> list[Port]:
+        """The TCP ports on which its processes listen, lowest first."""
+        return [Port(**native) for native in self._native.ports()]
+
+    @waits
+    async def wait_for_port(self, port: int, *, timeout: float | None = None) -> Port:
+        """Waits until something in it listens on `port`. After `timeout`, raises `TimeoutError`."""
+        try:
+            native = await self._wait(self._native.wait_for_port(check_count("port", port, 16)), timeout)
+        except TimeoutError:
+            raise TimeoutError(f"nothing listens on port {port} after {timeout} seconds") from None
+        return Port(**native)
+
     def usage(self) -> Usage:
         """What counts against its limits at the moment."""
         processes, memory, disk = self._native.usage()
@@ -347,6 +371,11 @@ class Sandbox(_Sandbox[Files, Process, Job, Terminal, Session], Blocking, Blocki
 
     _files, _process, _job, _terminal, _session = Files, Process, Job, Terminal, Session
 
+    def connect(self, port: int) -> tuple[Reader, Writer]:
+        """Connects to a server in it. Closing the writer ends its input, and closing both hangs up."""
+        reader, writer = self._native.connect(check_count("port", port, 16))
+        return Reader(reader), Writer(writer)
+
 
 class AsyncSandbox(
     _Sandbox[AsyncFiles, AsyncProcess, AsyncJob, AsyncTerminal, AsyncSession], Async, AsyncContext
@@ -360,6 +389,11 @@ class AsyncSandbox(
         AsyncTerminal,
         AsyncSession,
     )
+
+    def connect(self, port: int) -> tuple[AsyncReader, AsyncWriter]:
+        """As `Sandbox.connect`. It never waits."""
+        reader, writer = self._native.connect(check_count("port", port, 16))
+        return AsyncReader(reader), AsyncWriter(writer)
 
     async def _wait(self, operation: _wentle.Operation[T], timeout: float | None = None) -> T:
         self._functions.offer_loop()
