@@ -60,6 +60,11 @@ class Handler(BaseHTTPRequestHandler):
     def serve_hello(self):
         self.reply(b"hello\n")
 
+    def serve_index(self):
+        """One of the server's `files`, by the last name in the path."""
+        body = self.server.files[self.path.rstrip("/").rpartition("/")[2]]
+        self.raw(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + body)
+
     def serve_empty(self):
         self.reply()
 
@@ -120,7 +125,7 @@ class Server(ThreadingHTTPServer):
 @contextmanager
 def serve(tls=None):
     server = Server(("127.0.0.1", 0), Handler)
-    server.seen, server.is_down = [], False
+    server.seen, server.is_down, server.files = [], False, {}
     server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
     if tls:
         server.socket = tls.wrap_socket(server.socket, server_side=True)

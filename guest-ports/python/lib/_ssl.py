@@ -80,9 +80,11 @@ _GREETING = b"\0wentle-tls"
 _MAX_ANSWER = 4096
 _CERTIFICATE_FAILURE = "60"
 
-# A bundle with this many authorities, such as certifi's, means "the public ones", and the host's stand for it.
+# A bundle with this many authorities, such as certifi's, means the public ones. The host's stand for it.
 _PUBLIC_BUNDLE = 50
-_OWN_AUTHORITY = "the sandbox's host verifies servers, so a private authority must be in the host's SSL_CERT_FILE"
+_OWN_AUTHORITY = (
+    "the sandbox's host verifies servers, so a private authority must be in the host's SSL_CERT_FILE"
+)
 
 _OBJECTS = [
     (129, "serverAuth", "TLS Web Server Authentication", "1.3.6.1.5.5.7.3.1"),
@@ -220,7 +222,7 @@ class _Buffers:
 
 
 class _Socket:
-    """What a connection from `wrap_socket` reads and writes. The socket owns it, and overrides these methods."""
+    """What a connection from `wrap_socket` reads and writes. The socket owns it, hence a weak reference."""
 
     def __init__(self, socket: _socket.socket) -> None:
         self._socket = _weakref.ref(socket)
@@ -365,7 +367,9 @@ class _SSLContext:
     _protocol: int
     _verify_mode: int
     _check_hostname: bool
-    _options = OP_ALL | OP_NO_SSLv3 | OP_NO_COMPRESSION | OP_CIPHER_SERVER_PREFERENCE | OP_ENABLE_MIDDLEBOX_COMPAT
+    _options = (
+        OP_ALL | OP_NO_SSLv3 | OP_NO_COMPRESSION | OP_CIPHER_SERVER_PREFERENCE | OP_ENABLE_MIDDLEBOX_COMPAT
+    )
     _minimum_version = PROTO_TLSv1_2
     _maximum_version = PROTO_MAXIMUM_SUPPORTED
     _verify_flags = VERIFY_X509_TRUSTED_FIRST
@@ -384,7 +388,10 @@ class _SSLContext:
     num_tickets = security_level = 2
 
     def __new__(cls, protocol: int, /) -> Self:
-        if not PROTOCOL_TLS <= protocol <= PROTOCOL_TLSv1_2 and not PROTOCOL_TLS_CLIENT <= protocol <= PROTOCOL_TLS_SERVER:
+        if (
+            not PROTOCOL_TLS <= protocol <= PROTOCOL_TLSv1_2
+            and not PROTOCOL_TLS_CLIENT <= protocol <= PROTOCOL_TLS_SERVER
+        ):
             raise ValueError(f"invalid or unsupported protocol version {protocol}")
         self = super().__new__(cls)
         self._protocol = protocol
