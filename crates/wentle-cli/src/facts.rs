@@ -46,8 +46,8 @@ impl Grants {
 
     fn network_fact(&self) -> String {
         match &self.origins[..] {
-            [] => "There is no network, so curl reaches nothing.".into(),
-            origins => format!("Only curl can use the network, and it reaches only: {}.", origins.join(", ")),
+            [] => "There is no network beyond the sandbox's own localhost.".into(),
+            origins => format!("Only HTTP leaves the sandbox, and it reaches only: {}.", origins.join(", ")),
         }
     }
 

@@ -50,7 +50,7 @@ pub struct Grants {
     #[arg(long, value_name = "PATH", env = "WENTLE_PYTHON")]
     pub python: Option<PathBuf>,
 
-    /// Let curl reach [SCHEME://]HOST[:PORT], such as https://pypi.org, '*.github.com' or '127.0.0.1:*'
+    /// Allow HTTP requests to [SCHEME://]HOST[:PORT], such as https://pypi.org, '*.github.com' or '127.0.0.1:*'
     #[arg(long = "allow-net", value_name = "ORIGIN", value_delimiter = ',', help_heading = "Network")]
     pub origins: Vec<String>,
 

@@ -23,8 +23,8 @@ impl Template {
         let programs: Vec<_> = programs.iter().map(|entry| entry.name.to_string_lossy()).collect();
         let mut lines = vec![
             "You have a sandbox with bash 5.2 and GNU-style utilities. It imitates Linux, but its programs are \
-             WebAssembly, so native executables do not run. There is no root user, apt or compiler, \
-             and nothing can listen on a port."
+             WebAssembly, so native executables do not run. There is no root user, apt or compiler. \
+             A server that you start can be reached from inside, at localhost."
                 .into(),
             format!("Besides bash's builtins, the programs are: {}.", programs.join(" ")),
             format!("Commands start in {}. Use /tmp for scratch files.", output_of(sandbox, "pwd").await?),
