@@ -281,7 +281,6 @@ REMOTE = S3Mount(bucket="b", mount_strategy=InContainerMountStrategy(pattern=Rcl
     [
         (Manifest(users=[User(name="ann")]), "has one user"),
         (Manifest(entries={"f": File(content=b"", group=Group(name="g", users=[]))}), "cannot have a group"),
-        (Manifest(entries={"d": Dir(children={"r": GitRepo(repo="a/b", ref="main")})}), "cannot clone"),
         (Manifest(entries={"s3": REMOTE}), "remote storage"),
         (Manifest(root="/etc"), "cannot use /etc as its root"),
     ],
@@ -290,6 +289,14 @@ async def test_what_cannot_work_is_refused(manifest, message):
     with pytest.raises(errors.ConfigurationError, match=message):
         async with started(manifest=manifest):
             pass
+
+
+async def test_a_git_repo_is_cloned_by_the_sandboxs_git():
+    manifest = Manifest(entries={"d": Dir(children={"r": GitRepo(repo="a/b", ref="main")})})
+    with pytest.raises(errors.GitCloneError) as failure:
+        async with started(manifest=manifest):
+            pass
+    assert "--allow-net https://github.com" in failure.value.context["stderr"]
 
 
 async def test_other_users_ports_and_keywords_are_refused():

@@ -1,7 +1,6 @@
 //! Starting the host's program for one request.
 
 use std::ffi::OsStr;
-use std::io;
 use std::process::{ChildStdin, Command, Stdio};
 use std::time::Duration;
 

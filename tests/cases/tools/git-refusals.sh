@@ -1,11 +1,11 @@
 #### what is missing says that it is unsupported
 git init -qb main
-git push; echo $?
+git send-email; echo $?
 git add -i; echo $?
 git --html-path; echo $?
 git rerere gc; echo $?
 git -c commit.gpgSign=true commit -m x; echo $?
-## differs: this git does local work only, and has no interactive modes
+## differs: this git lacks them
 ## status: 0
 ## stdout:
 1
@@ -14,7 +14,7 @@ git -c commit.gpgSign=true commit -m x; echo $?
 128
 128
 ## stderr:
-git: 'push' is unsupported, or is not a git command. See 'git --help'.
+git: 'send-email' is unsupported, or is not a git command. See 'git --help'.
 error: unsupported option '-i'; 'git add -h' lists the supported ones
 error: unsupported option '--html-path'; 'git -h' lists the supported ones
 fatal: git rerere gc is unsupported in this sandbox's git

@@ -240,11 +240,13 @@ async fn a_script_can_make_a_bundle_itself() {
             .run(&format!("git -c pack.window=0 bundle create -q theirs {range}; {}", describe("theirs")));
         assert_eq!(owner.run(&describe("ours")), expected, "{range}");
     }
-    let refusal =
-        sandbox.run("git bundle create empty main..main; echo $?; git bundle verify ours; ls").await.unwrap();
+    let refusal = sandbox
+        .run("git bundle create empty main..main; echo $?; git bundle verify -q ours; ls")
+        .await
+        .unwrap();
     assert_eq!(refusal.stdout_text(), "128\na\nb\nours\ntheirs\n");
     assert!(refusal.stderr_text().contains("Refusing to create empty bundle"));
-    assert!(refusal.stderr_text().contains("git bundle verify is unsupported"));
+    assert!(refusal.stderr_text().contains("ours is okay"));
 }
 
 #[tokio::test]

@@ -1,11 +1,11 @@
 //! `git rm`.
 
 use git_repo::config::{Editor, Scope};
-use git_repo::{Args, Entry, Error, Index, Layout, Mode, Pathspec, Repo, Result, Worktree, fatal, report};
+use git_repo::{Args, Entry, Index, Layout, Mode, Pathspec, Repo, Result, Worktree, fatal, report};
 use git_repo::{Config, FileState};
 
 use crate::shared::paths::{PathList, find_left_out};
-use crate::shared::{plural, say};
+use crate::shared::{child, plural, say};
 
 pub const USAGE: &str = "\
 Remove files from the index and the work tree
@@ -59,8 +59,10 @@ pub fn run(mut args: Args) -> Result<u8> {
     crate::shared::sparse::report_outside(repo, &outside);
     to_remove.retain(|entry| !is_outside(entry) && !worktree.is_hidden(&entry.path));
     let is_populated = |entry: &Entry| entry.mode == Mode::SUBMODULE && Layout::is_nested(&entry.path);
-    if !cached && to_remove.iter().any(is_populated) {
-        return Err(Error::unsupported("removing a submodule's work tree"));
+    let populated: Vec<_> =
+        to_remove.iter().filter(|entry| !cached && is_populated(entry)).map(|it| &it.path).collect();
+    if let Some(path) = populated.iter().find(|path| Layout::nested(path).is_none()) {
+        return Err(fatal!("not removing submodule '{path}', whose repository cannot be read"));
     }
     if !force && !is_safe(repo, &worktree, &to_remove, cached)? {
         return Ok(1);
@@ -71,8 +73,21 @@ pub fn run(mut args: Args) -> Result<u8> {
         if cached {
             index.save(repo)?;
         } else {
+            // A submodule's repository outlasts its files.
+            for path in &populated {
+                child::run(&mut child::git([
+                    &b"--literal-pathspecs"[..],
+                    b"submodule",
+                    b"absorbgitdirs",
+                    b"--",
+                    path,
+                ]))?;
+            }
             forget_submodules(repo, &worktree, &mut index, &to_remove)?;
-            index.save_with(repo, || to_remove.iter().try_for_each(|entry| worktree.remove(&entry.path)))?;
+            index.save_with(repo, || {
+                populated.iter().try_for_each(|path| std::fs::remove_dir_all(command::path(path)))?;
+                to_remove.iter().try_for_each(|entry| worktree.remove(&entry.path))
+            })?;
         }
     }
     if !quiet {
@@ -117,7 +132,9 @@ fn is_safe(repo: &Repo, worktree: &Worktree, to_remove: &[Entry], cached: bool) 
             continue;
         }
         let is_staged = head.get(&entry.path).map(Entry::version) != Some(entry.version());
-        match (is_staged, worktree.actual_state(entry)? != FileState::Unchanged) {
+        let inner = (entry.mode == Mode::SUBMODULE).then(|| worktree.submodule(&entry.path)).transpose()?;
+        let has_work = inner.is_some_and(|inner| inner.modified || inner.untracked);
+        match (is_staged, has_work || worktree.actual_state(entry)? != FileState::Unchanged) {
             (true, true) if !(cached && entry.intent_to_add) => both.push(&entry.path),
             (true, false) if !cached => staged.push(&entry.path),
             (false, true) if !cached => unstaged.push(&entry.path),

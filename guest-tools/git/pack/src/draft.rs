@@ -84,7 +84,7 @@ fn put(out: &mut dyn Write, number: u32) -> io::Result<()> {
 
 /// A read-only file in `directory` that goes unless it is renamed.
 pub(crate) fn temporary(directory: &Path) -> Result<Temporary> {
-    let path = directory.join(files::unique_name("tmp_pack_"));
+    let path = directory.join(files::unique_name(files::TEMPORARY_OBJECT));
     files::create_parents(&path)?;
     Temporary::create(path, 0o444).context(|| format!("unable to create a file in '{}'", directory.display()))
 }
@@ -122,12 +122,17 @@ impl Draft {
         self.contents.save_table(&self.path(prefix, "mtimes"), b"MTME", &times)
     }
 
+    /// Puts it at `path` with no index, which is then the caller's to write.
+    pub fn rename(self, path: &Path) -> Result<Contents> {
+        settle(self.file, path).map(|()| self.contents)
+    }
+
     /// Puts it at [`Self::path`], and returns that. The index comes last, because it is what makes a pack count.
     pub fn install(self, prefix: &Path) -> Result<PathBuf> {
         let path = self.path(prefix, "pack");
-        settle(self.file, &path)?;
-        self.contents.save_reverse_index(&path.with_extension("rev"))?;
-        self.contents.save_index(&path.with_extension("idx"))?;
+        let contents = self.rename(&path)?;
+        contents.save_reverse_index(&path.with_extension("rev"))?;
+        contents.save_index(&path.with_extension("idx"))?;
         Ok(path)
     }
 }

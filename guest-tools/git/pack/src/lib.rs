@@ -17,7 +17,7 @@ pub use draft::{Contents, Draft};
 use git_repo::{ObjectId, Result, fatal};
 use gix_hash::Hasher;
 pub use reach::{Item, Reach};
-pub use read::{Incoming, Scan, Scanned};
+pub use read::{Incoming, Scan, Scanned, Visitor};
 pub use write::Packing;
 
 fn hasher() -> Hasher {

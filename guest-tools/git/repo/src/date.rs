@@ -94,6 +94,15 @@ pub fn parse_loose(text: &str, now: Time) -> Option<i64> {
     Some(place(moment, parsed.offset)?.seconds.max(0))
 }
 
+/// The moment before which things expire, in seconds since 1970. `never` and `now` are the ends of time.
+pub fn parse_expiry(text: &[u8]) -> Option<i64> {
+    match text {
+        b"never" | b"false" => Some(i64::MIN),
+        b"now" | b"all" => Some(i64::MAX),
+        _ => parse_loose(&String::from_utf8_lossy(text), now()),
+    }
+}
+
 /// Days past the end of the month run on into the next.
 fn date(year: i16, month: i8, day: i8) -> Option<Date> {
     Date::new(year, month, 1).ok()?.checked_add((day - 1).days()).ok()

@@ -76,6 +76,14 @@ impl Error {
         }
     }
 
+    /// What [`Self::report`] would print, for a server to send instead.
+    pub fn text(&self) -> &str {
+        match &self.cause {
+            Cause::Text(text) => text,
+            Cause::Command(_) => "fatal: write error",
+        }
+    }
+
     /// Prints the error, and returns its exit status.
     pub fn report(&self) -> u8 {
         match &self.cause {

@@ -45,6 +45,10 @@ pub fn unique_name(prefix: &str) -> String {
     format!("{prefix}{:016x}", RandomState::new().hash_one(()))
 }
 
+/// How the name of anything temporary among the objects starts. A mount with hidden files conceals git's other
+/// temporary names there, which the host's git may be using.
+pub const TEMPORARY_OBJECT: &str = "tmp_obj_";
+
 /// A new file that is removed when it is dropped or the process is killed, unless it has been renamed.
 pub struct Temporary {
     path: PathBuf,

@@ -18,6 +18,7 @@ mod filter;
 mod hook;
 mod ignore;
 mod index;
+mod index_extensions;
 mod lfs;
 mod linked;
 mod objects;
@@ -51,6 +52,7 @@ pub use gix_hash::ObjectId;
 pub use gix_object::Kind;
 pub use ignore::{Ignore, Rule};
 pub use index::{Entry, Index, Occasion};
+pub use index_extensions::named_by_extensions;
 pub use linked::WorkTree;
 pub use objects::{
     Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Substitutes, Tag, TreeEntry, apply_delta,

@@ -30,6 +30,14 @@ pub const LOCAL_VARIABLES: [&str; 15] = [
     "GIT_COMMON_DIR",
 ];
 
+/// Does for this process what [`leave_repository`] does for a child.
+pub fn forget_repository() {
+    for name in LOCAL_VARIABLES.iter().filter(|name| !name.starts_with("GIT_CONFIG_")) {
+        // SAFETY: git has one thread.
+        unsafe { std::env::remove_var(name) }
+    }
+}
+
 /// Readies `command` to run in another repository. It keeps the settings of `git -c`.
 pub fn leave_repository(command: &mut Command) -> &mut Command {
     let dropped = LOCAL_VARIABLES.iter().filter(|name| !name.starts_with("GIT_CONFIG_"));

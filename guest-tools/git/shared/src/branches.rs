@@ -112,9 +112,9 @@ impl Track {
 /// A branch that another follows.
 pub struct Upstream {
     /// A remote, or `.` for this repository.
-    remote: BString,
+    pub remote: BString,
     /// The branch's full name there.
-    branch: BString,
+    pub branch: BString,
 }
 
 impl Upstream {

@@ -207,15 +207,7 @@ impl Listing {
         if self.ignore_case {
             value.text.make_ascii_lowercase();
         }
-        let suffixes = || {
-            let key = if repo.config.string("versionsort.suffix").is_some() {
-                "suffix"
-            } else {
-                "prereleaseSuffix"
-            };
-            repo.config.all(format!("versionsort.{key}")).map(|setting| setting.text().as_bytes()).collect()
-        };
-        let version = version.map(|_| version_parts(&value.text, suffixes()));
+        let version = version.map(|_| version_parts(&repo.config, &value.text));
         Ok(SortKey { value, version, is_reversed: key.starts_with(b"-") })
     }
 
@@ -261,7 +253,15 @@ enum VersionPart {
     Text(u8, usize, Vec<u8>),
 }
 
-fn version_parts(mut text: &[u8], suffixes: Vec<&[u8]>) -> Vec<VersionPart> {
+/// What `name` sorts by as a version.
+pub fn version_key(config: &git_repo::Config, name: &[u8]) -> impl Ord + use<> {
+    version_parts(config, name)
+}
+
+fn version_parts(config: &git_repo::Config, mut text: &[u8]) -> Vec<VersionPart> {
+    let key = if config.string("versionsort.suffix").is_some() { "suffix" } else { "prereleaseSuffix" };
+    let suffixes: Vec<_> =
+        config.all(format!("versionsort.{key}")).map(|setting| setting.text().as_bytes()).collect();
     let mut parts = Vec::new();
     while let Some(mut piece) = text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).next() {
         let found =

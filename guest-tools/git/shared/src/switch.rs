@@ -360,7 +360,7 @@ impl Switch {
             }
             (None, Some(id)) if self.detaches(plan) => {
                 if old.branch.is_some() && !self.detach && repo.config.wants_advice("detachedHead") {
-                    report::note(format_args!("Note: switching to '{start}'.\n\n{DETACHED_ADVICE}"));
+                    advise_of_detaching(&start);
                 }
                 report::note(format_args!("HEAD is now at {}", revision::one_line(repo, id)?));
                 None
@@ -372,6 +372,11 @@ impl Switch {
             None => Ok(()),
         }
     }
+}
+
+/// Explains what it means that `HEAD` is now detached at `start`.
+pub fn advise_of_detaching(start: &dyn std::fmt::Display) {
+    report::note(format_args!("Note: switching to '{start}'.\n\n{DETACHED_ADVICE}"));
 }
 
 /// Lists the paths that are in conflict and fails with `message`, if there are any.

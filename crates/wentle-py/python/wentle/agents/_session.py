@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, cast
 
 from agents.sandbox import errors
-from agents.sandbox.entries import GitRepo, Mount
+from agents.sandbox.entries import Mount
 from agents.sandbox.manifest import Manifest
 from agents.sandbox.session import BaseSandboxSession, SandboxSessionState
 from agents.sandbox.session.pty_types import PtyExecUpdate
@@ -43,8 +43,6 @@ def check_manifest(manifest: Manifest) -> None:
     for path, entry in manifest.iter_entries():
         if entry.group is not None:
             raise _refusal(f"has one user, so {path} cannot have a group")
-        if isinstance(entry, GitRepo):
-            raise _refusal(f"cannot clone a repository into {path}: clone it on the host, and use a LocalDir")
         if isinstance(entry, Mount):
             raise _refusal(
                 f"cannot mount remote storage at {path}: give the client a wentle.Mount of a folder"

@@ -12,6 +12,7 @@ use gix_pack::data::entry::Header;
 use gix_zlib::Decompress;
 use gix_zlib::stream::inflate;
 pub use incoming::Incoming;
+pub use resolve::Visitor;
 
 use self::tap::Tap;
 use crate::Contents;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Objects, loose};
+use super::{Object, Objects, loose};
 use crate::{Kind, ObjectId, Result, fatal, paths};
 
 impl Objects {
@@ -27,6 +27,11 @@ impl Objects {
         let mut ids: Vec<_> = firsts.flat_map(|first| loose::list(directory, first)).collect();
         ids.sort_unstable();
         ids.into_iter().map(|id| (id, loose::path(directory, id))).collect()
+    }
+
+    /// The loose copy of `id` in `directory`, whatever other copies there are.
+    pub fn read_loose(directory: &Path, id: ObjectId) -> Result<Option<Object>> {
+        loose::read(directory, id)
     }
 
     /// Every object, the alternates' included, in order.

@@ -55,7 +55,7 @@ fn decode(file: File) -> io::Result<Object> {
 pub fn write(directory: &Path, id: ObjectId, kind: Kind, data: &[u8]) -> Result<()> {
     let path = path(directory, id);
     files::create_parents(&path)?;
-    let written = Temporary::create(path.with_file_name(files::unique_name("tmp_obj_")), 0o444)
+    let written = Temporary::create(path.with_file_name(files::unique_name(files::TEMPORARY_OBJECT)), 0o444)
         .and_then(|mut file| encode(&mut file, kind, data).and_then(|()| file.rename(&path)));
     written.context(|| "unable to write loose object file")
 }

@@ -242,7 +242,8 @@ impl Objects {
         Ok(self.locate(id)?.is_some() || self.loose_file(id).is_some())
     }
 
-    fn loose_file(&self, id: ObjectId) -> Option<PathBuf> {
+    /// The file of the object `id`, if it is loose.
+    pub fn loose_file(&self, id: ObjectId) -> Option<PathBuf> {
         self.directories.iter().map(|directory| loose::path(directory, id)).find(|path| path.exists())
     }
 

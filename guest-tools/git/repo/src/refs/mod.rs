@@ -1,5 +1,6 @@
 //! References: loose files over `packed-refs`, and their logs.
 
+mod logs;
 mod packed;
 mod tracking;
 mod transaction;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 
 use command::OsStrExt;
 use packed::{Packed, Stamp};
+pub use tracking::translate;
 pub use transaction::{Change, RefUpdate, Transaction};
 pub use write::Expect;
 
@@ -26,7 +28,7 @@ pub const REMOTES: &str = "refs/remotes/";
 pub const TAGS: &str = "refs/tags/";
 
 /// What is put around a short name to find a reference, in order of preference.
-const RULES: [(&str, &str); 6] =
+pub const RULES: [(&str, &str); 6] =
     [("", ""), ("refs/", ""), (TAGS, ""), (HEADS, ""), (REMOTES, ""), (REMOTES, "/HEAD")];
 const MAX_SYMBOLIC_DEPTH: usize = 5;
 

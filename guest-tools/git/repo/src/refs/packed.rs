@@ -77,6 +77,28 @@ impl Refs {
 }
 
 impl Repo {
+    /// Puts `new` straight into `packed-refs`, with no logs. It is for a repository that has no references yet.
+    pub fn add_packed_refs(&self, new: impl IntoIterator<Item = (BString, ObjectId)>) -> Result<()> {
+        let packed = Packed::from_iter(new);
+        if packed.is_empty() {
+            Ok(())
+        } else {
+            self.write_packed(Lock::take(&self.refs.packed_path())?, packed)
+        }
+    }
+
+    fn write_packed(&self, lock: Lock, packed: Packed) -> Result<()> {
+        let mut text = HEADER.to_vec();
+        for (name, id) in packed {
+            text.extend([format!("{id} ").as_bytes(), &name, b"\n"].concat());
+            if let Some((peeled, _)) = self.objects.peel_tags(id).ok().filter(|(peeled, _)| *peeled != id) {
+                text.extend(format!("^{peeled}\n").bytes());
+            }
+        }
+        self.refs.packed.take();
+        lock.commit(&text)
+    }
+
     /// Copies the loose references that are `wanted` into `packed-refs`. If it `prunes`, their files then go.
     pub fn pack_refs(&self, wanted: impl Fn(&[u8]) -> bool, prunes: bool) -> Result<()> {
         let refs = &self.refs;
@@ -94,15 +116,7 @@ impl Repo {
                 moved.push((name, id));
             }
         }
-        let mut text = HEADER.to_vec();
-        for (name, id) in packed {
-            text.extend([format!("{id} ").as_bytes(), &name, b"\n"].concat());
-            if let Some((peeled, _)) = self.objects.peel_tags(id).ok().filter(|(peeled, _)| *peeled != id) {
-                text.extend(format!("^{peeled}\n").bytes());
-            }
-        }
-        refs.packed.take();
-        lock.commit(&text)?;
+        self.write_packed(lock, packed)?;
         for (name, id) in moved.into_iter().filter(|_| prunes) {
             // One that another process is moving stays loose.
             if let Ok((lock, _)) = refs.lock(&name, Expect::Value(Some(id))) {

@@ -56,7 +56,7 @@ impl Repo {
 }
 
 /// Maps `name` from one side of a refspec to the other. Each side may have one `*`.
-fn translate(name: &[u8], from: &[u8], to: &[u8]) -> Option<BString> {
+pub fn translate(name: &[u8], from: &[u8], to: &[u8]) -> Option<BString> {
     match from.split_once_str("*") {
         Some((before, after)) => {
             Some(to.replacen("*", name.strip_prefix(before)?.strip_suffix(after)?, 1).into())

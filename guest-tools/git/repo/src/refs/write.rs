@@ -112,7 +112,7 @@ impl Refs {
     }
 
     /// Replaces the log of `name`.
-    fn write_log(&self, name: &[u8], entries: &[LogEntry]) -> Result<()> {
+    pub(super) fn write_log(&self, name: &[u8], entries: &[LogEntry]) -> Result<()> {
         let path = self.log_path(name);
         files::create_parents(&path)?;
         Lock::take(&path)?.commit(&bstr::concat(entries.iter().map(LogEntry::to_line)))

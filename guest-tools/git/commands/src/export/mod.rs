@@ -3,6 +3,8 @@
 //!
 //! It reads no settings, takes no lock and writes no file, so nothing that a script left behind can affect it.
 
+mod contents;
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +14,7 @@ use git_repo::{
     BString, ByteSlice, Error, Kind, Layout, ObjectId, Objects, Refs, Result, fatal, files, paths,
 };
 
-use super::contents::Contents;
+use self::contents::Contents;
 
 const STASH: &[u8] = b"refs/stash";
 /// Where the owner's fetch puts each bundle's references, under one more name that tells bundles apart.
@@ -63,7 +65,7 @@ fn is_moved(view: &Side, host: &Side, name: &[u8], id: ObjectId) -> Result<bool>
     if !host.objects.contains(id)? {
         return Ok(true);
     }
-    // The sandbox's git never packs a reference, so a packed one is the host's, perhaps from an older list.
+    // In a view, `pack-refs` keeps the loose files. So one that is only packed is the host's, perhaps from an older list.
     if !view.git_dir.join(command::path(name)).is_file() {
         return Ok(false);
     }

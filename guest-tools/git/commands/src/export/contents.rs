@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::io::Write;
 
 use git_pack::{Item, Packing, bundle};
-use git_repo::{BString, Kind, Mode, ObjectId, Objects, Result, fatal};
+use git_repo::{BString, Kind, Mode, ObjectId, Objects, Result};
 
 /// Says whether the receiver has an object, and so all that it leads to.
 pub type Receiver<'a> = &'a dyn Fn(ObjectId) -> Result<bool>;
@@ -13,7 +13,7 @@ pub struct Contents<'a> {
     objects: &'a Objects,
     refs: Vec<(BString, ObjectId)>,
     /// The receiver's commits on which the rest builds.
-    pub prerequisites: BTreeSet<ObjectId>,
+    prerequisites: BTreeSet<ObjectId>,
     /// The tags and commits to send.
     history: Vec<Item>,
     /// The trees and blobs that those name.
@@ -30,10 +30,8 @@ impl<'a> Contents<'a> {
                 continue;
             }
             match objects.read(id)?.kind {
-                Kind::Commit if has(id)? => _ = prerequisites.insert(id),
-                Kind::Commit if objects.shallow().contains(&id) => {
-                    return Err(fatal!("a shallow clone lacks the parents of {id}"));
-                }
+                // A bundle cannot hold the start of a shallow history. The receiver gets that where the clone did.
+                Kind::Commit if has(id)? || objects.shallow().contains(&id) => _ = prerequisites.insert(id),
                 Kind::Commit => {
                     let commit = objects.commit(id)?;
                     history.push(Item::new(id, Kind::Commit, b""));
@@ -64,7 +62,7 @@ impl<'a> Contents<'a> {
 }
 
 /// The trees and blobs that `pending` leads to, but for those that the receiver has.
-pub fn files(objects: &Objects, mut pending: Vec<(ObjectId, Kind)>, has: Receiver) -> Result<Vec<Item>> {
+fn files(objects: &Objects, mut pending: Vec<(ObjectId, Kind)>, has: Receiver) -> Result<Vec<Item>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     while let Some((id, kind)) = pending.pop() {
         if !seen.insert(id) || has(id)? {
