@@ -20,7 +20,7 @@ const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 pub(crate) const ROOT: u32 = 0;
 
-const ETC: [(&str, &str); 6] = [
+const ETC: [(&str, &str); 7] = [
     ("group", "root:x:0:\nuser:x:1000:\n"),
     ("hostname", "wentle\n"),
     ("hosts", "127.0.0.1\tlocalhost wentle\n"),
@@ -29,6 +29,7 @@ const ETC: [(&str, &str); 6] = [
         concat!("NAME=Wentle\nID=wentle\nPRETTY_NAME=Wentle\nVERSION_ID=", env!("CARGO_PKG_VERSION"), "\n"),
     ),
     ("passwd", "root:x:0:0:root:/root:/bin/bash\nuser:x:1000:1000:user:/home/user:/bin/bash\n"),
+    ("services", include_str!("services")),
     ("shells", "/bin/sh\n/bin/bash\n"),
 ];
 
