@@ -9,7 +9,7 @@ use command::{Args, Error, OsStrExt, Result, quote};
 use gnu_options::{Options, choose};
 use posix_fs::names;
 
-use crate::shared::copy::{Copier, Method, Overwrite, Preserve, Sparse, is_same_entry};
+use crate::shared::copy::{Copier, Method, Overwrite, Preserve, Sparse, entry, is_same_entry};
 use crate::shared::file::{self, Failed};
 use crate::shared::targets::Targets;
 use crate::shared::walk::Follow;
@@ -98,7 +98,12 @@ pub fn cp(args: Args) -> Result<u8> {
     settings.follow = follow.unwrap_or(if copies_links { Follow::Never } else { Follow::Always });
     let mut seen = HashSet::new();
     Ok(command::each(targets.pair(&parser.operands())?, |(source, mut target)| {
-        if !copier.policy.backup.is_enabled() && !seen.insert(source.clone()) {
+        // With `--parents`, another spelling is another target.
+        let spelling = targets.whole_paths.then(|| source.clone());
+        if !copier.policy.backup.is_enabled()
+            && source.symlink_metadata().is_ok()
+            && !seen.insert((entry(&source), spelling))
+        {
             command::warn(format_args!(
                 "warning: source file {} specified more than once",
                 quote::always(source)
@@ -147,11 +152,11 @@ fn set_attributes(preserve: &mut Preserve, list: &OsStr, keep: bool) -> Result<(
     Ok(())
 }
 
-/// Creates the directories of `source` that `target` lacks, and returns each with its model.
+/// Creates the directories of `source` that `target` lacks, and returns each, new or not, with its model.
 fn create_parents(source: &Path, target: &Path, verbose: bool) -> Result<Vec<(Metadata, PathBuf)>> {
     let [sources, targets] = [source, target]
         .map(|path| names::ancestors(file::bytes(path)).map(command::path).collect::<Vec<_>>());
-    let mut created = Vec::new();
+    let mut parents = Vec::new();
     for (&source, &target) in sources.iter().zip(&targets[targets.len().saturating_sub(sources.len())..]) {
         let from = fs::metadata(source).failed("failed to get attributes of", source)?;
         if !target.is_dir() {
@@ -159,8 +164,11 @@ fn create_parents(source: &Path, target: &Path, verbose: bool) -> Result<Vec<(Me
             if verbose {
                 file::announce(format_args!("{} -> {}", source.display(), target.display()))?;
             }
-            created.push((from, target.into()));
+        }
+        // A `.` or `..` in the source leads to a directory that is no copy of it.
+        if !matches!(names::base(file::bytes(source)), b"." | b"..") {
+            parents.push((from, target.into()));
         }
     }
-    Ok(created)
+    Ok(parents)
 }

@@ -41,6 +41,8 @@ struct Position {
     line: u64,
     mid_line: bool,
     after_blank: bool,
+    /// A carriage return is marked if a newline follows, which may be in the next chunk or file.
+    held_return: bool,
 }
 
 /// Concatenates files.
@@ -57,7 +59,7 @@ pub fn cat(args: Args) -> Result<u8> {
     // SAFETY: the file is never dropped, so it only borrows the descriptor.
     let target = ManuallyDrop::new(unsafe { File::from_raw_fd(1) }).metadata().ok().filter(Metadata::is_file);
     let (mut out, mut position) = (Output::stdout(), Position::default());
-    each_input(parser.operands(), |reader| {
+    let status = each_input(parser.operands(), |reader| {
         if let Some(target) = &target {
             refuse_endless_copy(reader.source(), target)?;
         }
@@ -66,7 +68,8 @@ pub fn cat(args: Args) -> Result<u8> {
         } else {
             markup.copy(reader, &mut position, &mut out)
         }
-    })
+    });
+    out.put(if position.held_return { b"\r" } else { b"" }).and(status)
 }
 
 fn refuse_endless_copy(mut input: &File, target: &Metadata) -> io::Result<()> {
@@ -80,10 +83,8 @@ fn refuse_endless_copy(mut input: &File, target: &Metadata) -> io::Result<()> {
 
 impl Markup {
     fn copy(&self, reader: &mut Reader, position: &mut Position, out: &mut Output) -> Outcome {
-        // A carriage return is marked if a newline follows, which may be in the next chunk.
-        let mut held_return = false;
         while let Some(chunk) = reader.chunk()? {
-            if std::mem::take(&mut held_return) {
+            if std::mem::take(&mut position.held_return) {
                 out.put(if chunk[0] == b'\n' { b"^M" } else { b"\r" })?;
             }
             for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
@@ -97,14 +98,14 @@ impl Markup {
                 self.put_text(before_return.unwrap_or(text), out)?;
                 match (position.mid_line, before_return) {
                     (true, _) if before_return.is_some() && self.visible => out.put(b"^M")?,
-                    (true, _) => held_return = before_return.is_some(),
+                    (true, _) => position.held_return = before_return.is_some(),
                     (false, Some(_)) => out.put(b"^M$\n")?,
                     (false, None) => out.put(if self.ends { b"$\n" } else { b"\n" })?,
                 }
             }
             out.flush()?;
         }
-        Ok(out.put(if held_return { b"\r" } else { b"" })?)
+        Ok(())
     }
 
     /// Numbers a line, or returns false if it is to be left out.

@@ -500,3 +500,53 @@ awk 'BEGIN { while (("seq 2" | getline row[n++]) > 0); print "n", n }'
 3
 n 4
 n 3
+
+#### ^ in RS matches only at the start of each input
+printf '#a\n#b\n#c\n' > f; awk -v RS='^#.\n' '{ printf "[%s]", $0 } END { print NR }' f f
+printf 'xx;;x;' | awk -v RS='^x|;' '{ printf "[%s]", $0 } END { print NR }'
+awk 'BEGIN { RS = "^#"; while ((getline line < "f") > 0) n++; print n }'
+## status: 0
+## stdout:
+[][#b
+#c
+][][#b
+#c
+]4
+[][x][][x]4
+2
+
+#### a record that the program made is a string
+echo 10 | awk '{ print ($0 < 9); $0 = "10"; print ($0 < 9), ($1 < 9); $0 = 10; print ($0 < 9); $0 = "0"; print ($0 ? "true" : "false") }'
+echo x10 10 | awk '{ $0 = $2; print ($0 < 9); $1 = $1; print ($0 < 9) }'; echo x10 | awk '{ sub(/x/, ""); print ($0 < 9) }'
+## status: 0
+## stdout:
+0
+1 0
+0
+true
+0
+1
+1
+
+#### a string may be continued before CRLF
+printf 'BEGIN { print "ab\\\r\ncd" }\r\n' > p.awk; awk -f p.awk
+## status: 0
+## stdout:
+abcd
+
+#### getline from a command may be concatenated
+awk 'BEGIN { r = ("echo hi" | getline v "!" 1); print r, v }'
+## status: 0
+## stdout:
+1!1 hi
+
+#### a name is an array or a scalar
+awk 'function f(v) { v[1] = 1; v = 2 } BEGIN { f(z); print "ran" }' 2>&1 | grep -c 'scalar context'
+awk 'function f(v) { v[1] = 1; v++ } BEGIN { f(z); print "ran" }' 2>&1 | grep -c 'scalar context'
+awk 'BEGIN { sub(/a/, "", z); print (z == 0), (z == ""); z[1]; print "ran" }' 2>&1 | grep -o '^1 1\|as an array'
+## status: 0
+## stdout:
+1
+1
+1 1
+as an array

@@ -185,3 +185,27 @@ Runtime error (func=(main)): Divide by zero
 Runtime error (func=(main)): Function nope not defined.
 Runtime error (func=(main)): Square root of a negative number
 Runtime error (func=(main)): Array a subscript out of bounds.
+
+#### a letter after leading zeros stands alone
+printf '%s\n' 0A 00G 1A A. .A A.0 ibase=2 02 012 | bc
+## status: 0
+## stdout:
+10
+16
+19
+10
+.9
+9.0
+2
+3
+
+#### the sine and cosine of truncated angles
+printf '%s\n' 'p=4*a(1)' 'c(p)' 's(p/2)' 's(-p/2)' 's(p)' 's(1000)' 'c(0)' | bc -l
+## status: 0
+## stdout:
+-1.00000000000000000000
+1.00000000000000000000
+-1.00000000000000000000
+.00000000000000000002
+.82687954053200256025
+1.00000000000000000000

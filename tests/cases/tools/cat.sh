@@ -40,3 +40,9 @@ x
 cat: none: No such file or directory
 cat: d: Is a directory
 cat: f: input file is output file
+
+#### -E sees a CRLF that spans files
+printf 'a\r' > 1; printf '\n' > 2; cat -E 1 2 1 1 | od -An -c
+## status: 0
+## stdout:
+   a   ^   M   $  \n   a  \r   a  \r

@@ -317,3 +317,9 @@ mkfifo p; sync p; echo "status $?"
 status 1
 ## stderr:
 sync: error syncing 'p': Invalid argument
+
+#### join takes any byte as its separator
+printf 'k\2471\n' > a; printf 'k\2472\n' > b; LC_ALL=C join -t $'\247' a b | od -An -c
+## status: 0
+## stdout:
+   k 247   1 247   2  \n

@@ -227,3 +227,19 @@ cp --remove-destination source dest; cmp source dest; (( $(stat -c %b dest) < 40
 ## status: 0
 ## stdout:
 sparse
+
+#### a source in two spellings is copied once
+echo 1 > a; mkdir d; cp ./a a d/../a d; ls d
+## status: 0
+## stdout:
+a
+## stderr:
+cp: warning: source file 'a' specified more than once
+cp: warning: source file 'd/../a' specified more than once
+
+#### --parents -p sets the mode of a folder that exists
+mkdir -p a/b e/a; chmod 700 a; touch a/b/f; cp -p --parents a/b/f e; stat -c %a e/a e
+## status: 0
+## stdout:
+700
+755

@@ -86,3 +86,26 @@ date -s 2020-01-01 > /dev/null
 ## stdout:
 ## stderr:
 date: cannot set date: Operation not permitted
+
+#### the names of zones are fixed offsets
+for zone in BST bst GST AST ADT SST HAST CET MET EET WET; do date -d "2021-07-04 12:00 $zone" +%R; done | xargs
+## status: 0
+## stdout:
+11:00 11:00 02:00 16:00 15:00 00:00 22:00 11:00 11:00 10:00 12:00
+
+#### a time that the clocks skip
+export TZ='EST5EDT,M3.2.0,M11.1.0'
+date -d '2021-03-14 02:30' 2> /dev/null; echo $?; date -d '2021-03-14 02:30 UTC' +%R; date -d '2021-03-14 02:30 PST' +%R
+## status: 0
+## stdout:
+1
+21:30
+06:30
+
+#### a weekday beside a date is ignored
+date -d 'Mon, 04 Mar 2021 05:06:07 GMT' +%F; date -d '2024-03-09 next monday' +%F; date -d '2024-03-09 friday + 1 day' +%F
+## status: 0
+## stdout:
+2021-03-04
+2024-03-09
+2024-03-10

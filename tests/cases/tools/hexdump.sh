@@ -58,3 +58,10 @@ hexdump -e '2/2 "%6d" "\n"' f; hexdump -n 4 -e '"%u\n"' f
  25185 25699\n
   2661    -2\n
 1684234849\n
+
+#### a byte has a sign
+printf '\377\177' | hexdump -e '1/1 "%d\n"'
+## status: 0
+## stdout:
+-1
+127

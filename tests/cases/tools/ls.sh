@@ -252,3 +252,23 @@ ls: invalid option -- 'y'
 Try 'ls --help' for more information.
 ls: unrecognized option '--nope'
 Try 'ls --help' for more information.
+
+#### -RL lists a folder under each name, but not inside itself
+mkdir -p real/sub; ln -s real view; ls -RL; ln -s .. real/sub/up; ls -RL real 2> /dev/null | grep -c :; echo "${PIPESTATUS[0]}"
+## status: 0
+## stdout:
+.:
+real
+view
+
+./real:
+sub
+
+./real/sub:
+
+./view:
+sub
+
+./view/sub:
+2
+2

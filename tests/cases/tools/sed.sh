@@ -375,3 +375,10 @@ seq 200000 | sed -E 's/(.)(.)$/\2\1/;/^1/d' | cksum; seq 30000 | sed ':a;N;$!ba;
 ## stdout:
 3078843723 523466
 138895
+
+#### F with --follow-symlinks
+echo x > real; ln -s real alias; sed -n F alias; sed -n --follow-symlinks F alias
+## status: 0
+## stdout:
+alias
+real

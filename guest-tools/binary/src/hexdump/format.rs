@@ -178,11 +178,7 @@ impl Conversion {
                 let value = bytes.iter().rfold(0, |value, byte| value << 8 | u64::from(*byte));
                 let unused = 64 - 8 * self.size as u32;
                 let extended = ((value << unused) as i64 >> unused) as u64;
-                self.integer(
-                    if b"di".contains(&base) && self.size > 1 { extended } else { value },
-                    base,
-                    out,
-                );
+                self.integer(if b"di".contains(&base) { extended } else { value }, base, out);
             }
             (Kind::Text, _) => out.extend(bytes.iter().take_while(|byte| **byte != 0)),
             (Kind::Byte, _) => out.extend(bytes),

@@ -5,6 +5,8 @@ use num_bigint::{BigInt, Sign};
 use crate::number::{Number, power_of_ten};
 
 const SPARE_DIGITS: u32 = 30;
+/// How many of those a sine or a cosine is rounded up to first.
+const WAVE_DIGITS: u32 = 10;
 
 /// Gives nothing if there is no such function, or an argument is absurdly large.
 pub fn call(name: &str, arguments: &[Number], scale: u32) -> Option<Number> {
@@ -13,9 +15,14 @@ pub fn call(name: &str, arguments: &[Number], scale: u32) -> Option<Number> {
     let lost = if matches!(name, "e" | "j") { x.to_i32()?.unsigned_abs() / 2 } else { x.length() as u32 };
     let precision = scale + SPARE_DIGITS + lost;
     let (fixed, x) = (Fixed { one: power_of_ten(precision) }, x.units_at(precision));
+    // An angle such as `4*a(1)` is itself truncated, and its cosine must not come out as -.999... for that.
+    let rounded = |units: BigInt| {
+        &units
+            + BigInt::from_biguint(units.sign(), power_of_ten(precision - scale - WAVE_DIGITS).into_parts().1)
+    };
     let units = match (name, arguments) {
-        ("s", [_]) => fixed.wave(x, 1),
-        ("c", [_]) => fixed.wave(x, 0),
+        ("s", [_]) => rounded(fixed.wave(x, 1)),
+        ("c", [_]) => rounded(fixed.wave(x, 0)),
         ("a", [_]) => fixed.arctangent(x),
         ("e", [_]) => fixed.exponential(x),
         ("l", [_]) if x.sign() == Sign::Plus => fixed.logarithm(x),

@@ -20,9 +20,10 @@ impl Number {
         Self { units: units.into(), scale: 0 }
     }
 
-    /// A digit too large for `base` counts as its largest, unless it stands alone.
+    /// A digit too large for `base` counts as its largest, unless it is the only one that is not a leading zero.
     pub fn parse(text: &str, base: u32) -> Self {
-        let largest = if text.len() == 1 { u32::MAX } else { base - 1 };
+        let largest =
+            if text.trim_start_matches('0').trim_end_matches('.').len() == 1 { u32::MAX } else { base - 1 };
         let digits = text.chars().filter_map(|digit| digit.to_digit(36));
         let units = digits.fold(BigInt::ZERO, |sum, digit| sum * base + digit.min(largest));
         match text.split_once('.').map(|(_, fraction)| fraction.len() as u32) {

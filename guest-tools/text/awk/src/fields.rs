@@ -130,6 +130,8 @@ pub fn matches(regex: &Regex, text: &[u8], encoding: Encoding) -> impl Iterator<
 /// `$0` and its fields. Each is computed from the other only when it is asked for.
 pub struct Record {
     text: Text,
+    /// Whether the program made the text, which then is no number whatever it looks like.
+    is_string: bool,
     splitter: Splitter,
     encoding: Encoding,
     state: State,
@@ -152,15 +154,28 @@ enum State {
 impl Record {
     pub fn new(encoding: Encoding) -> Self {
         let (spans, values) = (Vec::new(), Vec::new());
-        Self { text: Text::EMPTY, splitter: Splitter::Blanks, encoding, state: State::Split, spans, values }
+        let (splitter, state) = (Splitter::Blanks, State::Split);
+        Self { text: Text::EMPTY, is_string: false, splitter, encoding, state, spans, values }
     }
 
     /// Starts a new record, whose text the caller fills in.
     #[inline]
     pub fn replace(&mut self) -> &mut Text {
-        self.state = State::PartlySplit;
+        (self.state, self.is_string) = (State::PartlySplit, false);
         self.spans.clear();
         &mut self.text
+    }
+
+    /// Starts a new record with a string that the program made.
+    pub fn set_string(&mut self, text: Text) {
+        *self.replace() = text;
+        self.is_string = true;
+    }
+
+    /// As [`Self::text`], with its type.
+    #[inline]
+    pub fn value(&self) -> Value {
+        if self.is_string { Value::String(self.text.clone()) } else { Value::Input(self.text.clone()) }
     }
 
     /// Takes effect from the next record.
@@ -189,7 +204,7 @@ impl Record {
         }
         self.text.set(&scratch[start..]);
         scratch.truncate(start);
-        self.state = State::Edited;
+        (self.state, self.is_string) = (State::Edited, true);
     }
 
     #[inline]

@@ -4,13 +4,26 @@ use std::io::{self, BufRead};
 use std::ops::Range;
 use std::rc::Rc;
 
-use command::Reader;
+use command::{Input, Reader};
 use posix_regex::Regex;
 
 use crate::text::Text;
 
 /// Past this size, a record is searched again only when it has doubled, which keeps the time linear.
 const LARGE_RECORD: usize = 1 << 16;
+
+/// A stream of records.
+pub struct Source {
+    reader: Reader,
+    /// Whether a record has been read, so that `^` in `RS` can no longer match.
+    has_begun: bool,
+}
+
+impl Source {
+    pub fn new(input: Input) -> Self {
+        Self { reader: Reader::new(input), has_begun: false }
+    }
+}
 
 /// What ends a record.
 pub enum Terminator {
@@ -25,10 +38,11 @@ impl Terminator {
     #[inline]
     pub fn read(
         &self,
-        reader: &mut Reader,
+        Source { reader, has_begun }: &mut Source,
         ending: &mut Text,
         record: impl FnOnce(&[u8]),
     ) -> io::Result<bool> {
+        let is_first = !std::mem::replace(has_begun, true);
         let found = match self {
             Self::Byte(byte) => {
                 let Some(bytes) = reader.record(*byte)? else { return Ok(false) };
@@ -47,9 +61,7 @@ impl Terminator {
                     Some(start..start + bytes[start..].iter().take_while(|&&byte| byte == b'\n').count())
                 })?
             }
-            Self::Regex(regex) => {
-                search(reader, |bytes| regex.find_iter(bytes).find(|found| !found.is_empty()))?
-            }
+            Self::Regex(regex) => search(reader, |bytes| first_match(regex, bytes, is_first))?,
         };
         if found.end > 0 {
             record(&reader.unread()[..found.start]);
@@ -58,6 +70,21 @@ impl Terminator {
         }
         Ok(found.end > 0)
     }
+}
+
+/// The first match that is not empty. Unless `bytes` start the input, `^` does not match before them.
+fn first_match(regex: &Regex, bytes: &[u8], is_first: bool) -> Option<Range<usize>> {
+    let found = regex.find_iter(bytes).find(|found| !found.is_empty())?;
+    if found.start > 0 || is_first {
+        return Some(found);
+    }
+    // Only here could it have. So the search is repeated after a byte that stands for the earlier input.
+    let from_second = |text: &[u8]| {
+        let starts = std::iter::successors(regex.find_at(text, 1), |last| regex.find_at(text, last.end + 1));
+        starts.map(|found| found.start - 1..found.end - 1).find(|found| !found.is_empty())
+    };
+    let nearby = from_second(&[b"\n", &bytes[..bytes.len().min(found.end + 1)]].concat());
+    nearby.filter(|again| *again == found).or_else(|| from_second(&[b"\n", bytes].concat()))
 }
 
 /// Reads until `find` gives a terminator that more input could not lengthen.

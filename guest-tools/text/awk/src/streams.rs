@@ -7,17 +7,18 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use command::{Input, OsStrExt, Output, Reader, Result};
+use command::{Input, OsStrExt, Output, Result};
 use indexmap::IndexMap;
 
 use crate::array::Array;
 use crate::format::DEFAULT_NUMBER_FORMAT;
+use crate::records::Source;
 use crate::syntax::tree::Mode;
 use crate::text::Text;
 
 #[derive(Default)]
 pub struct Stream {
-    pub reader: Option<Reader>,
+    pub reader: Option<Source>,
     pub writer: Option<Output>,
     child: Option<Child>,
 }
@@ -26,7 +27,7 @@ pub struct Streams {
     /// Where `print` goes unless it is redirected.
     pub output: Output,
     /// Shared by the main input and `getline < "-"`, so that neither takes the other's records.
-    pub stdin: Reader,
+    pub stdin: Source,
     open: IndexMap<(Text, Mode), Stream, rustc_hash::FxBuildHasher>,
     /// `ENVIRON`, which commands inherit.
     environment: Array,
@@ -47,7 +48,7 @@ fn status_number(status: ExitStatus) -> i32 {
 
 impl Streams {
     pub fn new(environment: Array) -> Self {
-        let stdin = Reader::new(Input::stdin());
+        let stdin = Source::new(Input::stdin());
         Self { output: Output::stdout(), stdin, open: IndexMap::default(), environment }
     }
 
@@ -67,7 +68,7 @@ impl Streams {
     fn start(&mut self, name: &[u8], mode: Mode) -> io::Result<Stream> {
         let mut stream = Stream::default();
         match mode {
-            Mode::Read => stream.reader = Some(Reader::new(Input::open(OsStr::from_bytes(name))?)),
+            Mode::Read => stream.reader = Some(Source::new(Input::open(OsStr::from_bytes(name))?)),
             Mode::Write | Mode::Append => stream.writer = Some(open_output(name, mode == Mode::Append)?),
             Mode::FromCommand | Mode::ToCommand | Mode::Coprocess => {
                 let mut command = self.command(name)?;
@@ -78,7 +79,7 @@ impl Streams {
                     command.stdout(Stdio::piped());
                 }
                 let mut child = command.spawn()?;
-                stream.reader = child.stdout.take().map(|pipe| Reader::new(file(pipe).into()));
+                stream.reader = child.stdout.take().map(|pipe| Source::new(file(pipe).into()));
                 stream.writer = child.stdin.take().map(|pipe| Output::new(file(pipe)));
                 stream.child = Some(child);
             }

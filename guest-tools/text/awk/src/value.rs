@@ -21,6 +21,7 @@ pub enum Value {
     Regex(Text),
     Array(Array),
     /// A parameter whose argument is the unset variable in this slot. Using one as an array makes both one.
+    /// In that slot itself, it is an unset variable that cannot become an array.
     Alias(usize),
 }
 

@@ -230,7 +230,10 @@ impl<'a> Editor<'a> {
             Action::Insert(text) => self.out.text(text)?,
             Action::Execute(command) if command.is_empty() => self.execute_pattern()?,
             Action::Execute(command) => self.out.resume()?.put(&run_shell(command)?)?,
-            Action::FileName => self.out.line(self.lines.name.as_bytes(), true)?,
+            Action::FileName => {
+                let name = in_place::target(&self.lines.name, self.settings.follow_links);
+                self.out.line(name.as_os_str().as_bytes(), true)?;
+            }
             Action::Get { append } => {
                 pattern.receive(&hold.text, hold.terminated, append.then_some(terminator))
             }

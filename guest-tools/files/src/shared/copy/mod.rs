@@ -18,7 +18,7 @@ use crate::shared::backup;
 use crate::shared::file::{self, Failed, Identity, identity};
 use crate::shared::walk::Follow;
 pub use contents::{CopyBuffer, Sparse};
-pub use replace::{Named, Overwrite, Policy, is_same_entry};
+pub use replace::{Named, Overwrite, Policy, entry, is_same_entry};
 
 /// What a copy keeps of its source.
 #[derive(Clone, Copy, Default)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, Metadata};
+use std::hash::Hash;
 use std::io::{self, IsTerminal};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -38,11 +39,13 @@ pub struct Named<'a>(pub &'a Path, pub &'a Metadata);
 
 /// Whether two paths are one entry of one directory, rather than two links to a file.
 pub fn is_same_entry(left: &Path, right: &Path) -> bool {
-    let entry = |path: &Path| {
-        let directory = fs::metadata(command::path(names::parent(file::bytes(path)))).ok();
-        (directory.as_ref().map(identity), names::base(file::bytes(path)).to_vec())
-    };
     entry(left) == entry(right)
+}
+
+/// What names a directory entry, however its path is spelled.
+pub fn entry(path: &Path) -> impl Eq + Hash + use<> {
+    let directory = fs::metadata(command::path(names::parent(file::bytes(path)))).ok();
+    (directory.as_ref().map(identity), names::base(file::bytes(path)).to_vec())
 }
 
 impl Policy {

@@ -5,10 +5,11 @@ use std::fs;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 
-use command::{Context, Input, OsStrExt, Output, Reader};
+use command::{Context, Input, OsStrExt, Output};
 use posix_fs::draft::Draft;
 
 use super::{Interpreter, Run, Stop};
+use crate::records::Source;
 use crate::streams::{self, Stream};
 use crate::syntax::tree::{Mode, Place, Redirect, Special};
 use crate::text::Text;
@@ -31,7 +32,7 @@ enum Current {
     #[default]
     BetweenFiles,
     Stdin,
-    File(Reader),
+    File(Source),
 }
 
 impl Interpreter<'_> {
@@ -202,5 +203,5 @@ fn open(name: &[u8]) -> io::Result<Current> {
     if input.metadata()?.is_dir() {
         return Err(io::Error::new(io::ErrorKind::IsADirectory, "Is a directory"));
     }
-    Ok(Current::File(Reader::new(input)))
+    Ok(Current::File(Source::new(input)))
 }

@@ -121,7 +121,10 @@ impl Interpreter<'_> {
             _ => None,
         };
         let text = match &target {
-            Some((_, location)) => self.load(location).into_text(&self.conversion_format),
+            Some((_, location)) => {
+                self.keep_scalar(location);
+                self.load(location).into_text(&self.conversion_format)
+            }
             None => self.text_or_record(arguments.get(2))?,
         };
 
@@ -136,7 +139,7 @@ impl Interpreter<'_> {
             let result = self.pop_text(start);
             match target {
                 Some((place, location)) => self.store(place, location, Value::String(result))?,
-                None if arguments.len() == 2 => *self.record.replace() = result,
+                None if arguments.len() == 2 => self.record.set_string(result),
                 None => {}
             }
         }

@@ -52,7 +52,11 @@ impl Interpreter<'_> {
 
     #[inline]
     pub(super) fn field(&mut self, index: usize) -> Value {
-        if index == 0 { Value::Input(self.record_text().clone()) } else { self.record.field(index) }
+        if index > 0 {
+            return self.record.field(index);
+        }
+        self.record_text();
+        self.record.value()
     }
 
     pub(super) fn key(&mut self, subscripts: &[Expr]) -> Run<Key> {
@@ -114,6 +118,24 @@ impl Interpreter<'_> {
         }
     }
 
+    /// For a parameter that stands for an array, the array, so that giving it a scalar fails.
+    #[inline]
+    fn slot_to_change(&mut self, slot: usize) -> &mut Value {
+        match self.slots[slot] {
+            Value::Alias(origin) if matches!(self.slots[origin], Value::Array(_)) => &mut self.slots[origin],
+            _ => &mut self.slots[slot],
+        }
+    }
+
+    /// Notes that a variable has been used as a scalar, so that it cannot become an array.
+    pub(super) fn keep_scalar(&mut self, location: &Location) {
+        if let Location::Slot(slot) = *location
+            && let Value::Unset = self.slots[slot]
+        {
+            self.slots[slot] = Value::Alias(slot);
+        }
+    }
+
     #[inline]
     pub(super) fn scalar(&mut self, place: &Place) -> Run<Value> {
         match self.read(place)? {
@@ -146,11 +168,14 @@ impl Interpreter<'_> {
     pub(super) fn store(&mut self, place: &Place, location: Location, value: Value) -> Run<()> {
         let replace = |old: &mut Value, value| (!matches!(old, Value::Array(_))).then(|| *old = value);
         let stored = match location {
-            Location::Slot(slot) => replace(&mut self.slots[slot], value),
+            Location::Slot(slot) => replace(self.slot_to_change(slot), value),
             Location::Element(array, key) => array.with(key, |element| replace(element, value)),
             Location::Special(special) => return self.set_special(special, value),
             Location::Field(0) => {
-                *self.record.replace() = value.into_text(&self.conversion_format);
+                match value {
+                    Value::String(text) => self.record.set_string(text),
+                    _ => *self.record.replace() = value.into_text(&self.conversion_format),
+                }
                 return Ok(());
             }
             Location::Field(index) => {
@@ -178,7 +203,7 @@ impl Interpreter<'_> {
         let old = match place {
             Place::Variable(variable) => {
                 let slot = self.slot(*variable);
-                apply(&mut self.slots[slot])
+                apply(self.slot_to_change(slot))
             }
             Place::Element(array, subscripts) => self.array(array)?.with(self.key(subscripts)?, apply),
             Place::Special(_) | Place::Field(_) => {

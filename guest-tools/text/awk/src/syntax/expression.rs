@@ -119,13 +119,20 @@ impl Parser<'_> {
             self.next += 2;
             self.descend()?;
             let mode = if pipe == "|" { Mode::FromCommand } else { Mode::Coprocess };
-            left = Expr::Getline(self.optional_place()?, Some(Box::new(Redirect { mode, target: left })));
+            let getline =
+                Expr::Getline(self.optional_place()?, Some(Box::new(Redirect { mode, target: left })));
+            left = self.concatenate_with(getline)?;
         }
         Ok(left)
     }
 
     pub(super) fn concatenation(&mut self) -> Parsed<Expr> {
-        let mut parts = vec![self.sum()?];
+        let first = self.sum()?;
+        self.concatenate_with(first)
+    }
+
+    fn concatenate_with(&mut self, first: Expr) -> Parsed<Expr> {
+        let mut parts = vec![first];
         while match self.peek() {
             Token::Fixed(fixed) => matches!(*fixed, "$" | "(" | "!" | "++" | "--" | "@"),
             Token::Newline | Token::End | Token::Invalid(_) => false,

@@ -140,6 +140,7 @@ fn string_length(body: &[u8]) -> Option<usize> {
         match body.get(length)? {
             b'"' => return Some(length),
             b'\n' => return None,
+            b'\\' if body[length..].starts_with(b"\\\r\n") => length += 3,
             b'\\' => length += 2,
             _ => length += 1,
         }
@@ -191,6 +192,7 @@ pub fn unescape(mut rest: &[u8]) -> Text {
     while let Some((&byte, after)) = rest.split_first() {
         let (byte, length) = match (byte, after.first()) {
             (b'\\', Some(b'\n')) => (None, 1),
+            (b'\\', _) if after.starts_with(b"\r\n") => (None, 2),
             (b'\\', Some(&next)) => {
                 escape(after).map_or((Some(next), 1), |(byte, length)| (Some(byte), length))
             }
