@@ -21,6 +21,7 @@
 mod apply;
 mod compare;
 mod equivalence;
+mod exact;
 mod header;
 mod hunk;
 mod read;

@@ -1,9 +1,11 @@
-//! Finds the lines in common with `gix-imara-diff`, set up to choose the ones that GNU diff does.
+//! Finds the lines in common, choosing the ones that GNU diff does.
 //!
-//! That crate follows git, which gives up on the shortest answer much sooner than GNU diff. So its exact search
-//! is used whenever an estimate shows that it will not take long.
+//! The quick search is `gix-imara-diff`'s. It follows git, which gives up on the shortest answer much sooner than GNU
+//! diff. So the exact search is used whenever an estimate shows that it will not take long.
 
 use gix_imara_diff::{Algorithm, Diff, Token};
+
+use crate::exact;
 
 /// The quick search takes no shortcut for so few changed lines.
 const QUICK_IS_EXACT: usize = 512;
@@ -15,23 +17,22 @@ const AFFORDABLE: usize = 16384;
 /// Marks the lines of each side that are not in a longest common subsequence, or, if not `minimal`, in a long one.
 /// Lines are numbers below `distinct`.
 pub fn mark(old: &[u32], new: &[u32], distinct: usize, minimal: bool) -> [Vec<bool>; 2] {
+    if minimal || old.len() + new.len() <= AFFORDABLE {
+        return exact::mark(old, new, distinct);
+    }
+    let marks = quick(old, new, distinct);
+    let changed = marks.iter().flatten().filter(|&&is_changed| is_changed).count();
+    let can_improve = changed > QUICK_IS_EXACT
+        && (changed <= AFFORDABLE || changed_at_most(old, new, distinct) <= AFFORDABLE);
+    if can_improve { exact::mark(old, new, distinct) } else { marks }
+}
+
+fn quick(old: &[u32], new: &[u32], distinct: usize) -> [Vec<bool>; 2] {
     // The crate sets aside lines that one side lacks, by git's rules. With every line in a common prefix, there are none.
     let [before, after] = [old, new]
         .map(|lines| (0..distinct as u32).chain(lines.iter().copied()).map(Token).collect::<Vec<_>>());
-    let search = |algorithm| {
-        let mut diff = Diff::default();
-        diff.compute_with(algorithm, &before, &after, distinct as u32);
-        diff
-    };
-    let diff = if minimal || old.len() + new.len() <= AFFORDABLE {
-        search(Algorithm::MyersMinimal)
-    } else {
-        let quick = search(Algorithm::Myers);
-        let changed = (quick.count_removals() + quick.count_additions()) as usize;
-        let can_improve = changed > QUICK_IS_EXACT
-            && (changed <= AFFORDABLE || changed_at_most(old, new, distinct) <= AFFORDABLE);
-        if can_improve { search(Algorithm::MyersMinimal) } else { quick }
-    };
+    let mut diff = Diff::default();
+    diff.compute_with(Algorithm::Myers, &before, &after, distinct as u32);
     [
         (distinct..before.len()).map(|at| diff.is_removed(at as u32)).collect(),
         (distinct..after.len()).map(|at| diff.is_added(at as u32)).collect(),

@@ -102,3 +102,9 @@ fn a_damaged_patch_never_panics() {
         }
     }
 }
+
+#[test]
+fn lines_whose_numbers_share_a_low_byte_are_told_apart() {
+    let marks = exact::mark(&[1, 2, 3, 4], &[257, 2, 259, 4], 260);
+    assert_eq!(marks, [[true, false, true, false]; 2]);
+}
