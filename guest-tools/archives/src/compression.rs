@@ -12,14 +12,16 @@ use lzma_rust2::{XzOptions, XzReader, XzWriter};
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use ruzstd::encoding::CompressionLevel;
 
-use crate::stream::peek;
+use crate::stream::{peek, skip_padding};
 
 pub const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 /// How many first bytes tell the formats apart.
 pub const MAGIC_LEN: usize = 10;
-/// The usual preset, 6, needs about 100 MB, much of a sandbox's memory; this one needs a third of that.
+/// The usual preset, 6, is several times slower for a few percent.
 const XZ_PRESET: u32 = 3;
+/// With the usual 8 MB, compressing takes about 100 MB, much of a sandbox's memory.
+const XZ_LARGEST_DICTIONARY: u32 = 4 << 20;
 const ZSTD_FRAME: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,8 +37,12 @@ impl Compression {
     pub fn detect(start: &[u8]) -> Option<Self> {
         match start {
             _ if start.starts_with(GZIP_MAGIC) => Some(Self::Gzip),
-            _ if start.starts_with(ZSTD_MAGIC) => Some(Self::Zstd),
-            [b'B', b'Z', b'h', _, rest @ ..] if rest.starts_with(b"1AY&SY") => Some(Self::Bzip2),
+            _ if start.starts_with(ZSTD_MAGIC) || is_skippable(start) => Some(Self::Zstd),
+            [b'B', b'Z', b'h', _, rest @ ..]
+                if rest.starts_with(b"1AY&SY") || rest.starts_with(b"\x17rE8P\x90") =>
+            {
+                Some(Self::Bzip2)
+            }
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
             _ => None,
         }
@@ -71,11 +77,18 @@ impl Compression {
         })
     }
 
-    pub fn encoder<W: Write + 'static>(self, out: W) -> io::Result<Box<dyn Finish>> {
+    /// `level` goes up to 9. Zstandard's encoder has only one.
+    pub fn encoder<W: Write + 'static>(self, out: W, level: Option<u32>) -> io::Result<Box<dyn Finish>> {
         Ok(match self {
-            Self::Gzip => Box::new(gzip_header().write(out, flate2::Compression::default())),
-            Self::Bzip2 => Box::new(BzEncoder::new(out, bzip2::Compression::best())),
-            Self::Xz => Box::new(XzWriter::new(out, XzOptions::with_preset(XZ_PRESET))?),
+            Self::Gzip => {
+                Box::new(gzip_header().write(out, level.map(flate2::Compression::new).unwrap_or_default()))
+            }
+            Self::Bzip2 => Box::new(BzEncoder::new(out, bzip2::Compression::new(level.unwrap_or(9).max(1)))),
+            Self::Xz => {
+                let mut options = XzOptions::with_preset(level.unwrap_or(XZ_PRESET));
+                options.lzma_options.dict_size = options.lzma_options.dict_size.min(XZ_LARGEST_DICTIONARY);
+                Box::new(XzWriter::new(out, options)?)
+            }
             Self::Zstd => Box::new(ZstdEncoder { out, pending: Vec::new() }),
         })
     }
@@ -88,41 +101,57 @@ pub fn gzip_header() -> GzBuilder {
 
 /// A decoder for one of several frames that follow each other in a file.
 trait Frame: Read + Sized {
-    const MAGIC: &[u8];
-    fn open(source: Reader) -> io::Result<Self>;
-    fn close(self) -> Reader;
+    /// Starts the frame that comes next, if one does.
+    fn open(source: Reader) -> io::Result<Option<Self>>;
+    fn close(self) -> io::Result<Reader>;
 }
 
 impl Frame for GzDecoder<Reader> {
-    const MAGIC: &[u8] = GZIP_MAGIC;
-
-    fn open(source: Reader) -> io::Result<Self> {
-        Ok(Self::new(source))
+    fn open(mut source: Reader) -> io::Result<Option<Self>> {
+        Ok((peek(&mut source, GZIP_MAGIC.len())? == GZIP_MAGIC).then(|| Self::new(source)))
     }
 
-    fn close(self) -> Reader {
-        self.into_inner()
+    fn close(self) -> io::Result<Reader> {
+        Ok(self.into_inner())
     }
+}
+
+/// Whether a frame of Zstandard that holds no data starts so. Its length follows.
+fn is_skippable(start: &[u8]) -> bool {
+    matches!(start, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
 }
 
 impl Frame for StreamingDecoder<Reader, FrameDecoder> {
-    const MAGIC: &[u8] = ZSTD_MAGIC;
-
-    fn open(source: Reader) -> io::Result<Self> {
-        Self::new(source).map_err(io::Error::other)
+    fn open(mut source: Reader) -> io::Result<Option<Self>> {
+        while is_skippable(peek(&mut source, ZSTD_MAGIC.len())?) {
+            let mut header = [[0; 4]; 2];
+            source.read_exact(header.as_flattened_mut())?;
+            io::copy(&mut source.by_ref().take(u32::from_le_bytes(header[1]).into()), &mut io::sink())?;
+        }
+        if skip_padding(&mut source)? {
+            Ok(None)
+        } else {
+            Self::new(source).map(Some).map_err(io::Error::other)
+        }
     }
 
-    fn close(self) -> Reader {
-        self.into_inner()
+    fn close(self) -> io::Result<Reader> {
+        // The crate leaves the comparison to its caller.
+        match self.decoder.get_checksum_from_data() {
+            Some(stated) if Some(stated) != self.decoder.get_calculated_checksum() => {
+                Err(io::Error::new(io::ErrorKind::InvalidData, "the data does not match its checksum"))
+            }
+            _ => Ok(self.into_inner()),
+        }
     }
 }
 
-/// Reads frames for as long as they last. Anything after them, such as the padding of a tape block, is left.
+/// Reads frames for as long as they last. The padding of a tape block may follow them.
 struct Frames<F>(Option<F>);
 
 impl<F: Frame> Frames<F> {
     fn new(source: Reader) -> io::Result<Self> {
-        F::open(source).map(Some).map(Self)
+        F::open(source).map(Self)
     }
 }
 
@@ -133,10 +162,8 @@ impl<F: Frame> Read for Frames<F> {
             if len > 0 || buffer.is_empty() {
                 return Ok(len);
             }
-            if let Some(mut source) = self.0.take().map(F::close)
-                && peek(&mut source, F::MAGIC.len())? == F::MAGIC
-            {
-                *self = Self::new(source)?;
+            if let Some(frame) = self.0.take() {
+                *self = Self::new(frame.close()?)?;
             }
         }
         Ok(0)

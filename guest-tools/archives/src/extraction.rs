@@ -77,6 +77,10 @@ impl Destination {
         }
         match folders().find(|folder| folder.symlink_metadata().is_ok()).map(fs::canonicalize) {
             Some(Ok(deepest)) if deepest.starts_with(boundary) => Ok(()),
+            Some(Err(error)) if error.kind() == ErrorKind::NotFound => {
+                Err(io::Error::other("A symbolic link on the way leads nowhere"))
+            }
+            Some(Err(error)) => Err(error),
             _ => Err(io::Error::other("A symbolic link leads out of the target folder")),
         }
     }

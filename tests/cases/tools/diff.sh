@@ -429,3 +429,18 @@ diff: missing operand after 'a'
 Try 'diff --help' for more information.
 diff: unrecognized option '--no-such-flag'
 Try 'diff --help' for more information.
+
+#### slashes after a folder's name are not repeated
+mkdir a b; echo 1 > a/f; echo 2 > b/f; diff -rq a/ b//; diff -q a/f b//
+## status: 1
+## stdout:
+Files a/f and b/f differ
+Files a/f and b/f differ
+
+#### -F and -I take basic regular expressions
+{ echo '    sub deep'; seq 9; } > a; sed 's/^8$/8+(/' a > b
+diff -u -F '^[[:space:]]*\(func\|sub\)' a b | grep '^@@'; diff -I '^8\(+(\)\{0,1\}$' a b; echo $?
+## status: 0
+## stdout:
+@@ -6,5 +6,5 @@ sub deep
+0

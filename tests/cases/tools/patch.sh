@@ -214,7 +214,7 @@ The text leading up to this was:
 No file to patch.  Skipping patch.
 1 out of 1 hunk ignored
 Invalid file name up/escaped -- skipping patch
-## wentle-stderr: a name that leads out through a link is treated like one with `..`
+## wentle-stderr: the link is named as the cause
 Ignoring potentially dangerous file name ../escaped
 can't find file to patch at input line 3
 Perhaps you used the wrong -p or --strip option?
@@ -225,16 +225,7 @@ The text leading up to this was:
 --------------------------
 No file to patch.  Skipping patch.
 1 out of 1 hunk ignored
-Ignoring potentially dangerous file name up/escaped
-can't find file to patch at input line 3
-Perhaps you used the wrong -p or --strip option?
-The text leading up to this was:
---------------------------
-|--- /dev/null
-|+++ up/escaped
---------------------------
-No file to patch.  Skipping patch.
-1 out of 1 hunk ignored
+Invalid file name up/escaped: a symbolic link leads out of the working directory -- skipping patch
 
 #### creating a file that exists is refused
 echo here > f
@@ -377,3 +368,50 @@ echo "status $?" $(cat f)
 ## status: 0
 ## stdout:
 status 1 - - - - - - a b c new d e f
+
+#### names of backups, and the format of rejects
+p() { printf '%s\n' '--- d/f' '+++ d/f' '@@ -1 +1 @@' "-$1" "+$2"; }
+mkdir d; echo 1 > d/f; p 1 2 | patch -p0 -sb -Y old-; p 2 3 | patch -p0 -sb -V numbered -g0; ls d
+p 8 9 | patch -p0 -s --reject-format=context --no-backup-if-mismatch; cat d/f.rej; ls d
+## status: 0
+## stdout:
+f
+f.~1~
+old-f
+1 out of 1 hunk FAILED -- saving rejects to file d/f.rej
+*** d/f
+--- d/f
+***************
+*** 1 ****
+! 8
+--- 1 ----
+! 9
+f
+f.rej
+f.~1~
+old-f
+
+#### read-only files
+for how in fail warn ignore; do
+  rm -f f; echo 1 > f; chmod 444 f; printf '%s\n' '--- f' '+++ f' '@@ -1 +1 @@' -1 +2 | patch -r - --read-only=$how; echo "$? $(cat f)"
+done
+## status: 0
+## stdout:
+File f is read-only; refusing to patch
+1 out of 1 hunk ignored
+1 1
+File f is read-only; trying to patch anyway
+patching file f
+0 2
+patching file f
+0 2
+
+#### -Z sets the time of an exact result
+echo 1 > a; echo 2 > b; touch -d '2001-01-01 01:02:03' a; touch -d '2002-02-02 04:05:06.5' b; diff -u a b > p; cp a other
+patch -Z a p; stat -c %y a; patch -Z other p
+## status: 0
+## stdout:
+patching file a
+2002-02-02 04:05:06.500000000 +0000
+patching file other
+Not setting time of file other (time mismatch)

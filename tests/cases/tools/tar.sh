@@ -308,7 +308,7 @@ tar: Exiting with failure status due to previous errors
 ## wentle-stderr: the link that leads out and the hard link are refused by name
 tar: ../climbed: Member name contains '..'
 tar: up/linked: Cannot open: A symbolic link leads out of the target folder
-tar: hard: Member name contains '..'
+tar: hard: Cannot hard link to ‘../victim’: It may be outside the target folder
 tar: Exiting with failure status due to previous errors
 
 #### TAR_OPTIONS comes before the arguments
@@ -328,3 +328,93 @@ tar xf x.tar -C one a c -C ../two b; tar xf x.tar b -C one; find . -name '[abc]'
 ./one/a
 ./one/c
 ./two/b
+
+#### --delete as a filter
+touch a b c; tar cf - a b c | tar --delete -f - b | tar tf -
+## status: 0
+## stdout:
+a
+c
+
+#### options in a list apply to the names after them
+mkdir -p d/sub; touch top d/in d/sub/f d/-x; printf '%s\n' top '-C d' in --no-recursion sub --add-file=-x > list
+tar cf x.tar -T list; tar tf x.tar; echo -x | tar cf - -C d --verbatim-files-from -T - | tar tf -
+tar cf - --no-recursion d --recursion d/sub | tar tf -
+## status: 0
+## stdout:
+top
+in
+sub/
+-x
+-x
+d/
+d/sub/
+d/sub/f
+
+#### tags keep folders out
+mkdir -p d/{cache,fake,tagged}; touch d/{cache,fake,tagged}/f d/fake/CACHEDIR.TAG d/tagged/SKIP
+echo 'Signature: 8a477f597d28d172789f06886806bc55' > d/cache/CACHEDIR.TAG
+for o in --exclude-caches{,-under,-all} --exclude-tag{,-all}=SKIP; do tar cf - $o d | tar tf - | sort | xargs; done
+## status: 0
+## stdout:
+d/ d/cache/ d/cache/CACHEDIR.TAG d/fake/ d/fake/CACHEDIR.TAG d/fake/f d/tagged/ d/tagged/SKIP d/tagged/f
+d/ d/cache/ d/fake/ d/fake/CACHEDIR.TAG d/fake/f d/tagged/ d/tagged/SKIP d/tagged/f
+d/ d/fake/ d/fake/CACHEDIR.TAG d/fake/f d/tagged/ d/tagged/SKIP d/tagged/f
+d/ d/cache/ d/cache/CACHEDIR.TAG d/cache/f d/fake/ d/fake/CACHEDIR.TAG d/fake/f d/tagged/ d/tagged/SKIP
+d/ d/cache/ d/cache/CACHEDIR.TAG d/cache/f d/fake/ d/fake/CACHEDIR.TAG d/fake/f
+
+#### many exclusions, plain and with wildcards
+mkdir -p d/{a,b}/c; touch d/{a,b}/{c/f,one.txt,longer-name.txt} 'd/[x]'
+for list in 'a/c' 'd/b one.txt' '*er-name.t?t [ab]/c' 'c/* d/?/o*' '\[x] /d'; do
+  tr ' ' '\n' <<< "$list" > list; tar cf - -X list d | tar tf - | sort | xargs
+done
+tar cf - --no-wildcards-match-slash --exclude='d/*.txt' d | tar tf - | grep -c txt
+## status: 0
+## stdout:
+d/ d/[x] d/a/ d/a/longer-name.txt d/a/one.txt d/b/ d/b/c/ d/b/c/f d/b/longer-name.txt d/b/one.txt
+d/ d/[x] d/a/ d/a/c/ d/a/c/f d/a/longer-name.txt
+d/ d/[x] d/a/ d/a/one.txt d/b/ d/b/one.txt
+d/ d/[x] d/a/ d/a/c/ d/a/longer-name.txt d/b/ d/b/c/ d/b/longer-name.txt
+d/ d/a/ d/a/c/ d/a/c/f d/a/longer-name.txt d/a/one.txt d/b/ d/b/c/ d/b/c/f d/b/longer-name.txt d/b/one.txt
+4
+
+#### reproducible archives, verified
+echo 1 > old; echo 2 > new; touch -d @100 old; ln new twin
+tar cf x.tar -W -b1 -l --mtime=@1000 --clamp-mtime old new; wc -c < x.tar; tar tvf x.tar --full-time | cut -c30- | tr -s ' '
+tar cf y.tar -Hpax --pax-option=exthdr.name=%d/PaxHeaders/%f,delete=atime,delete=ctime old; tar tf y.tar
+## status: 0
+## stdout:
+new: Mod time differs
+3072
+2 1970-01-01 00:01:40 old
+2 1970-01-01 00:16:40 new
+old
+## stderr:
+tar: Missing links to ‘new’.
+
+#### --occurrence, --backup and --keep-directory-symlink
+mkdir d; for n in 1 2 3; do echo $n > d/f; tar rf x.tar d; done
+tar xOf x.tar --occurrence d/f; tar xf x.tar --occurrence=2 --backup d/f; cat d/f d/f~
+mv d real; ln -s real d; tar xf x.tar --keep-directory-symlink --delay-directory-restore; ls -F; cat real/f
+## status: 0
+## stdout:
+1
+2
+3
+d@
+real/
+x.tar
+3
+
+#### -I runs a compressor
+echo text > f; tar -I 'xz -1' -cf x f; xz -t < x; tar -I xz -xOf x; tar -I false -tf x 2> /dev/null; echo $?
+## status: 0
+## stdout:
+text
+2
+
+#### a damaged zstd archive is noticed
+echo text > f; tar --zstd -cf x f; { head -c -2 x; printf zz; } | tar --zstd -tf - > /dev/null 2>&1; echo $?
+## status: 0
+## stdout:
+2

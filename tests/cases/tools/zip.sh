@@ -215,3 +215,16 @@ unzip -q a.zip -d link/out; cat real/out/d/f
 ## status: 0
 ## stdout:
 x
+
+#### unzip names the cause of a failure
+mkdir d out; echo text > d/f; zip -q x.zip d/f; ln -s absent out/d; unzip -q x.zip -d out; echo $?
+chmod 0 x.zip; unzip x.zip; echo $?
+## differs: the messages are ours
+## status: 0
+## stdout:
+50
+9
+## stderr:
+error:  cannot create out/d/f
+        A symbolic link on the way leads nowhere
+unzip:  cannot open x.zip: Permission denied

@@ -15,8 +15,9 @@ use tar::EntryType;
 use super::listing::{Listing, escape};
 use super::member::{Account, Member};
 use super::select::trim_slashes;
+use super::settings::{Operand, Tag};
 use super::write::ArchiveWriter;
-use super::{Run, cannot, read};
+use super::{Run, cannot, filter, read};
 use crate::compression::Finish;
 use crate::extraction::relative;
 use crate::stream::{Copier, Counted, Fault};
@@ -36,9 +37,10 @@ pub fn create(run: &Run) -> Result<()> {
         None => io::stdout().as_fd().try_clone_to_owned()?.into(),
     };
     let archive = identity(&file.metadata()?);
-    let out: Box<dyn Finish> = match run.settings.compression {
-        Some(compression) => compression.encoder(Output::new(file))?,
-        None => Box::new(Output::new(file)),
+    let out: Box<dyn Finish> = match (&run.settings.program, run.settings.compression) {
+        (Some(program), _) => Box::new(filter::encoder(program, file)?),
+        (_, Some(compression)) => compression.encoder(Output::new(file), None)?,
+        _ => Box::new(Output::new(file)),
     };
     pack(run, ArchiveWriter { out: Counted::new(out), format: run.settings.format }, archive, HashMap::new())
 }
@@ -73,15 +75,36 @@ fn pack(run: &Run, writer: ArchiveWriter, archive: Identity, stored: HashMap<Vec
     };
     for operand in &settings.operands {
         fs::metadata(operand.folder.join(".")).map_err(|error| cannot("open", &operand.folder, &error))?;
-        packer.tree(&operand.folder, trim_slashes(&operand.name))?;
+        packer.tree(operand)?;
     }
-    packer.writer.finish()?;
-    for path in packer.packed.iter().rev() {
+    packer.writer.finish(settings.blocking)?;
+    let mut partial: Vec<_> =
+        packer.first_names.values().filter(|(_, unseen)| settings.checks_links && *unseen > 0).collect();
+    partial.sort();
+    partial.iter().for_each(|(name, _)| {
+        command::warn(format!("Missing links to {}.", command::quote::text(command::path(name))))
+    });
+    if settings.verifies && !read::verify(run, packer.packed.iter().map(|(path, _)| path.as_path()))? {
+        return Ok(());
+    }
+    for (path, _) in packer.packed.iter().rev().filter(|(_, is_whole)| *is_whole && settings.removes_files) {
         let is_folder = path.symlink_metadata().is_ok_and(|found| found.is_dir());
         let removed = if is_folder { fs::remove_dir(path) } else { fs::remove_file(path) };
         removed.unwrap_or_else(|error| run.fail(cannot("remove", path, &error)));
     }
     Ok(())
+}
+
+impl Tag {
+    fn is_in(&self, folder: &Path) -> bool {
+        let (path, mut start) = (folder.join(&self.name), vec![0; self.signature.len()]);
+        if self.signature.is_empty() {
+            return path.exists();
+        }
+        path.is_file()
+            && File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == self.signature
+    }
 }
 
 struct Packer<'a> {
@@ -91,20 +114,20 @@ struct Packer<'a> {
     archive: Identity,
     /// The times of the members that need no update.
     stored: HashMap<Vec<u8>, i64>,
-    /// Under which name each file with several was stored.
-    first_names: HashMap<Identity, Vec<u8>>,
+    /// Under which name each file with several was stored, and how many of the others have not been seen.
+    first_names: HashMap<Identity, (Vec<u8>, u64)>,
     /// Of users, and of groups.
     account_names: [HashMap<u32, Vec<u8>>; 2],
     noted_prefixes: HashSet<Vec<u8>>,
-    /// What `--remove-files` is to remove, once the archive is whole.
-    packed: Vec<PathBuf>,
+    /// For `--remove-files` and `--verify`: each member's file, and whether all of it was stored.
+    packed: Vec<(PathBuf, bool)>,
     copier: Copier,
 }
 
 impl Packer<'_> {
-    fn tree(&mut self, folder: &Path, top: &[u8]) -> Result<()> {
+    fn tree(&mut self, Operand { folder, name, is_shallow }: &Operand) -> Result<()> {
         let settings = &self.run.settings;
-        let mut pending = vec![top.to_vec()];
+        let (mut pending, mut device) = (vec![trim_slashes(name).to_vec()], None);
         while let Some(name) = pending.pop() {
             if self.run.excludes(&name) {
                 continue;
@@ -112,10 +135,17 @@ impl Packer<'_> {
             let path = folder.join(command::path(&name));
             let found = if settings.follows_links { path.metadata() } else { path.symlink_metadata() };
             let Some(metadata) = self.readable("stat", &name, found) else { continue };
+            let tag = settings.tags.iter().find(|tag| metadata.is_dir() && tag.is_in(&path));
+            if tag.is_some_and(|tag| !tag.keeps_folder) {
+                continue;
+            }
             self.file(&path, &name, &metadata)?;
-            if metadata.is_dir() && !settings.is_shallow {
-                let entries =
+            let is_elsewhere =
+                *device.get_or_insert(metadata.dev()) != metadata.dev() && settings.one_file_system;
+            if metadata.is_dir() && !is_shallow && !is_elsewhere {
+                let mut entries =
                     self.readable("open", &name, command::list_directory(&path)).unwrap_or_default();
+                entries.retain(|(entry, _)| tag.is_none_or(|tag| tag.keeps_itself && *entry == tag.name));
                 let start = pending.len();
                 pending.extend(
                     entries
@@ -166,11 +196,15 @@ impl Packer<'_> {
             &if settings.shows_transformed { member.name.clone() } else { [name, slash].concat() },
         )?;
         let is_whole = data.map_or(Ok(true), |file| self.copy(file, name, member.size))?;
-        if is_whole && settings.removes_files {
-            self.packed.push(path.into());
+        if settings.removes_files || settings.verifies {
+            self.packed.push((path.into(), is_whole));
         }
         if metadata.nlink() > 1 && !metadata.is_dir() && !settings.copies_hard_links {
-            self.first_names.entry(identity(metadata)).or_insert(std::mem::take(&mut member.name));
+            let (_, unseen) = self
+                .first_names
+                .entry(identity(metadata))
+                .or_insert((std::mem::take(&mut member.name), metadata.nlink()));
+            *unseen = unseen.saturating_sub(1);
         }
         Ok(())
     }
@@ -222,7 +256,13 @@ impl Packer<'_> {
                 .map_or(mode, |change| change.apply(mode, metadata.is_dir(), umask())),
             owner: self.account(0, USERS, &settings.owner, metadata.uid()),
             group: self.account(1, GROUPS, &settings.group, metadata.gid()),
-            modified: (settings.time.unwrap_or(metadata.mtime()), 0),
+            modified: (
+                settings
+                    .time
+                    .filter(|&time| !settings.clamps_time || time < metadata.mtime())
+                    .unwrap_or(metadata.mtime()),
+                0,
+            ),
         };
         settings.transforms.iter().for_each(|transform| transform.apply(&mut member));
         if member.name.is_empty() {
@@ -231,7 +271,7 @@ impl Packer<'_> {
         if metadata.is_dir() && !member.name.ends_with(b"/") {
             member.name.push(b'/');
         }
-        if let Some(first_name) = self.first_names.get(&identity(metadata)) {
+        if let Some((first_name, _)) = self.first_names.get(&identity(metadata)) {
             (member.kind, member.target, member.size) = (EntryType::Link, first_name.clone(), 0);
         }
         Some(member)

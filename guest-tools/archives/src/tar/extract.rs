@@ -109,8 +109,16 @@ impl Extractor<'_> {
             }
             let link_leaves = member.kind == EntryType::Link
                 && (has_dot_dot(&member.target) || member.target.starts_with(b"/"));
-            if has_dot_dot(&member.name) || link_leaves {
+            if has_dot_dot(&member.name) {
                 self.run.fail(format!("{}: Member name contains '..'", escape(&stored_name)));
+                return Ok(());
+            }
+            if link_leaves {
+                let (name, target) =
+                    (escape(&stored_name), command::quote::text(command::path(&member.target)));
+                self.run.fail(format!(
+                    "{name}: Cannot hard link to {target}: It may be outside the target folder"
+                ));
                 return Ok(());
             }
         }
@@ -122,6 +130,18 @@ impl Extractor<'_> {
         // With a trailing slash or dot, the system would follow a link of that name.
         let path: PathBuf = command::path(&member.name).components().collect();
         if member.kind != EntryType::Directory && self.leaves_alone(&member, &path) {
+            return Ok(());
+        }
+        let is_folder = member.kind == EntryType::Directory;
+        if is_folder && settings.keeps_folder_links && path.is_symlink() && path.is_dir() {
+            return Ok(());
+        }
+        if let Some(backup) = settings.backup.name(&path)
+            && self.replaces()
+            && path.symlink_metadata().is_ok_and(|found| !found.is_dir())
+            && let Err(error) = self.destination.confine(&path).and_then(|()| fs::rename(&path, backup))
+        {
+            self.run.fail(cannot("back up", &path, &error));
             return Ok(());
         }
         let outcome = match member.kind {

@@ -2,8 +2,10 @@
 
 mod create;
 mod extract;
+mod filter;
 mod listing;
 mod member;
+mod options;
 mod read;
 mod select;
 mod settings;

@@ -1,9 +1,11 @@
 //! Goes through an archive's members: to list, compare or delete them, or for others to unpack.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, IsTerminal, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use command::{Error, Input, OsStrExt, Output, Reader, Result};
 use tar::{Archive, EntryType};
@@ -12,7 +14,7 @@ use super::listing::{Listing, escape};
 use super::member::Member;
 use super::select::Selection;
 use super::write::{ArchiveWriter, BLOCK};
-use super::{Run, cannot};
+use super::{Run, cannot, filter};
 use crate::compression::{Compression, MAGIC_LEN};
 use crate::extraction::relative;
 use crate::stream::{Counted, peek};
@@ -35,6 +37,9 @@ pub fn open(run: &Run, to_be_changed: bool) -> Result<Box<dyn Read>> {
     let mut source = Reader::new(Input::open(name).map_err(|error| cannot("open", name, &error))?);
     if source.source().is_stdin() && source.source().is_terminal() {
         return Err(Error::new("Refusing to read archive contents from terminal (missing -f option?)"));
+    }
+    if let Some(program) = &run.settings.program {
+        return Ok(Box::new(filter::decoder(program, source.source().try_clone()?)?));
     }
     let found =
         Compression::detect(peek(&mut source, MAGIC_LEN).map_err(|error| cannot("read", name, &error))?);
@@ -101,29 +106,43 @@ pub fn compare(run: &Run) -> Result<()> {
     let mut listing = Listing::new(&run.settings, run.settings.verbosity, false);
     let mut compare = |member: Member, data: &mut dyn Read, _| {
         listing.show(&member, &member.name)?;
-        let name = escape(&member.name);
-        let differences = differences(run, &member, data).unwrap_or_else(|error| {
-            command::warn(format!("{name}: Warning: Cannot stat: {}", command::error_text(&error)));
-            run.note_difference();
-            Vec::new()
-        });
-        differences.into_iter().try_for_each(|difference| {
-            run.note_difference();
-            writeln!(Output::stdout(), "{name}: {difference}")
-        })
+        report_differences(run, &member, &on_disk(run, &member.name), data)
     };
     scan_selected(run, open(run, false)?, &mut compare).map(drop)
 }
 
-fn differences(run: &Run, member: &Member, data: &mut dyn Read) -> io::Result<Vec<&'static str>> {
-    let on_disk = |name| {
-        run.settings.folder.join(command::path(if run.settings.keeps_absolute {
-            name
-        } else {
-            relative(name)
-        }))
-    };
-    let path = on_disk(&member.name);
+/// Compares the members with the files that they were made from, and returns whether all is well.
+pub fn verify<'a>(run: &Run, mut paths: impl Iterator<Item = &'a Path>) -> Result<bool> {
+    scan(run, open(run, false)?, &mut |member, data, _| match paths.next() {
+        Some(path) if member.kind != EntryType::Link => report_differences(run, &member, path, data),
+        _ => Ok(()),
+    })?;
+    Ok(run.status.get() == 0)
+}
+
+fn on_disk(run: &Run, name: &[u8]) -> PathBuf {
+    run.settings.folder.join(command::path(if run.settings.keeps_absolute { name } else { relative(name) }))
+}
+
+fn report_differences(run: &Run, member: &Member, path: &Path, data: &mut dyn Read) -> Result<()> {
+    let name = escape(&member.name);
+    let differences = differences(run, member, path, data).unwrap_or_else(|error| {
+        command::warn(format!("{name}: Warning: Cannot stat: {}", command::error_text(&error)));
+        run.note_difference();
+        Vec::new()
+    });
+    differences.into_iter().try_for_each(|difference| {
+        run.note_difference();
+        writeln!(Output::stdout(), "{name}: {difference}")
+    })
+}
+
+fn differences(
+    run: &Run,
+    member: &Member,
+    path: &Path,
+    data: &mut dyn Read,
+) -> io::Result<Vec<&'static str>> {
     let found = path.symlink_metadata()?;
     let mode = (found.mode() & 0o7777 != member.mode, "Mode differs");
     let checks = match member.kind {
@@ -144,7 +163,7 @@ fn differences(run: &Run, member: &Member, data: &mut dyn Read) -> io::Result<Ve
             vec![(fs::read_link(path)?.as_os_str().as_bytes() != member.target, "Symlink differs")]
         }
         EntryType::Link => {
-            vec![(on_disk(&member.target).symlink_metadata()?.ino() != found.ino(), "Not linked")]
+            vec![(on_disk(run, &member.target).symlink_metadata()?.ino() != found.ino(), "Not linked")]
         }
         _ => vec![(true, "File type differs")],
     };
@@ -183,7 +202,30 @@ pub fn resume(run: &Run, mut file: File, end: u64) -> Result<ArchiveWriter> {
     })
 }
 
+/// Copies standard input to standard output, without some members.
+fn delete_in_stream(run: &Run) -> Result<()> {
+    let (mut archive, mut kept) = (Vec::new(), Vec::new());
+    open(run, true)?.read_to_end(&mut archive)?;
+    let (archive, mut start) = (Rc::<[u8]>::from(archive), 0);
+    let end = scan_selected(run, Box::new(io::Cursor::new(archive.clone())), &mut |_, _, span| {
+        if !run.settings.operands.is_empty() {
+            kept.push(std::mem::replace(&mut start, span.end)..span.start);
+        }
+        Ok(())
+    })?;
+    let mut writer =
+        ArchiveWriter { out: Counted::new(Box::new(Output::stdout())), format: run.settings.format };
+    for span in kept.into_iter().chain(std::iter::once(start..end)) {
+        let bytes = archive.get(span.start as usize..span.end as usize);
+        writer.out.write_all(bytes.ok_or_else(|| damaged(ErrorKind::UnexpectedEof.into()))?)?;
+    }
+    Ok(writer.finish(run.settings.blocking)?)
+}
+
 pub fn delete(run: &Run) -> Result<()> {
+    if run.settings.archive.is_none() {
+        return delete_in_stream(run);
+    }
     let (file, mut doomed) = (open_for_update(run, false)?, Vec::new());
     let end = scan_selected(run, open(run, true)?, &mut |_, _, span| {
         doomed.push(span);
@@ -198,5 +240,5 @@ pub fn delete(run: &Run) -> Result<()> {
             to += BLOCK;
         }
     }
-    Ok(resume(run, file, to)?.finish()?)
+    Ok(resume(run, file, to)?.finish(run.settings.blocking)?)
 }

@@ -1,4 +1,4 @@
-//! The options of `tar`.
+//! What the options of `tar` ask for.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::MetadataExt;
@@ -8,80 +8,19 @@ use accounts::{Database, GROUPS, USERS};
 use command::{Args, Error, Input, OsStrExt, OsStringExt, Reader, Result};
 use gnu_options::{Options, Parser, number};
 use jiff::{Timestamp, civil};
+use posix_fs::backup::Backup;
 use posix_fs::mode::ModeChange;
 
 use super::cannot;
 use super::member::Account;
-use super::select::{Matching, Pattern};
+use super::options::{Opt, split_words, with_dashes};
+use super::select::{Matching, Pattern, Patterns};
 use super::transform::Transform;
 use super::write::Format;
 use crate::compression::Compression;
 use crate::time;
 
-gnu_options::options! {
-    enum Opt, "{-c|-x|-t|-r|-u|-d} [OPTION]... [FILE]...",
-        "Pack files into an archive, or unpack them.\n\n\
-         The first argument needs no dash: 'tar czf out.tgz folder'. Compressed archives are recognised when read.";
-    Create "-c, --create" "make an archive";
-    Extract "-x, --extract, --get" "unpack an archive";
-    List "-t, --list" "list an archive";
-    Append "-r, --append" "add files to an archive";
-    Update "-u, --update" "add those that are newer than its copies";
-    Compare "-d, --diff, --compare" "compare an archive with the files";
-    Delete "--delete" "remove members from an archive";
-    File "-f, --file=ARCHIVE" "the archive; by default, standard input or output";
-    Directory "-C, --directory=DIR" "change to DIR";
-    Verbose "-v, --verbose" "name each member; twice, or with -t, show details";
-    Gzip "-z, --gzip, --gunzip, --ungzip" "compress with gzip";
-    Bzip2 "-j, --bzip2" "compress with bzip2";
-    Xz "-J, --xz" "compress with xz";
-    Zstd "--zstd" "compress with zstd";
-    Auto "-a, --auto-compress" "compress as the archive's extension implies";
-    FilesFrom "-T, --files-from=FILE" "take names from FILE";
-    Null "--null" "names in FILE end with NUL";
-    Exclude "--exclude=PATTERN" "skip names that match PATTERN";
-    ExcludeFrom "-X, --exclude-from=FILE" "read such patterns from FILE";
-    ExcludeVcs "--exclude-vcs" "skip the files of version control";
-    ExcludeBackups "--exclude-backups" "skip editors' backups";
-    Wildcards "--wildcards" "members' names are patterns";
-    NoWildcards "--no-wildcards" "exclusions are not";
-    Anchored "--anchored" "exclusions match from the start of a name";
-    NoAnchored "--no-anchored" "members' names match after any slash too";
-    IgnoreCase "--ignore-case" "patterns ignore case";
-    NoRecursion "--no-recursion" "take folders without their contents";
-    Newer "-N, --newer, --after-date, --newer-mtime=DATE" "take only files changed after DATE";
-    Dereference "-h, --dereference" "follow symbolic links";
-    HardDereference "--hard-dereference" "store each hard link as a file";
-    Absolute "-P, --absolute-names" "allow leading slashes and '..' in names";
-    Strip "--strip-components=NUM" "drop NUM leading folders when unpacking";
-    Transform "--transform, --xform=SCRIPT" "rename members with sed's s command";
-    ShowTransformed "--show-transformed-names, --show-stored-names" "list the new names";
-    TopLevel "--one-top-level[=DIR]" "unpack into DIR, or a folder named after the archive";
-    Stdout "-O, --to-stdout" "unpack to standard output";
-    KeepOld "-k, --keep-old-files" "fail rather than replace a file";
-    SkipOld "--skip-old-files" "silently do not replace a file";
-    KeepNewer "--keep-newer-files" "replace only older files";
-    Overwrite "-U, --overwrite, --unlink-first" "replace files (the default)";
-    Touch "-m, --touch" "do not restore times";
-    SameModes "-p, --preserve-permissions, --same-permissions" "do not apply the umask";
-    MaskedModes "--no-same-permissions" "apply it (the default)";
-    RemoveFiles "--remove-files" "remove files once they are packed";
-    Tolerant "--ignore-failed-read" "succeed although files are unreadable";
-    IgnoreZeros "-i, --ignore-zeros" "read past the end of an archive into the next";
-    Owner "--owner=NAME" "store this owner: a name, a number or NAME:ID";
-    Group "--group=NAME" "store this group";
-    Mode "--mode=CHANGES" "store modes with these changes";
-    Time "--mtime=DATE" "store this time: ISO 8601, @SECONDS or ./FILE";
-    NumericOwner "--numeric-owner" "use numbers for owners and groups";
-    FullTime "--full-time" "list times with seconds";
-    Utc "--utc" "list times in UTC";
-    Format "-H, --format=FORMAT" "write gnu, pax or ustar headers";
-    Posix "--posix" "the same as --format=pax";
-    Sort "--sort=ORDER" "no effect: folders are always packed by name";
-    Warning "--warning=KEYWORD" "";
-    NoEffect "-o, -S, --no-same-owner, --sparse, --no-xattrs, --no-acls, --no-selinux, --force-local" "";
-}
-
+const CACHE_SIGNATURE: &[u8] = b"Signature: 8a477f597d28d172789f06886806bc55";
 const VERSION_CONTROL: &str = ".git .gitignore .gitattributes .gitmodules .hg .hgignore .hgtags .svn .bzr .bzrignore \
     .bzrtags CVS .cvsignore RCS SCCS _darcs";
 
@@ -110,6 +49,17 @@ pub enum Existing {
 pub struct Operand {
     pub folder: PathBuf,
     pub name: Vec<u8>,
+    /// Whether a folder is taken without its contents.
+    pub is_shallow: bool,
+}
+
+/// A file that keeps its folder's contents out of an archive.
+pub struct Tag {
+    pub name: OsString,
+    /// What it must start with.
+    pub signature: &'static [u8],
+    pub keeps_folder: bool,
+    pub keeps_itself: bool,
 }
 
 #[derive(Default)]
@@ -117,12 +67,20 @@ pub struct Settings {
     /// `None` is standard input or output.
     pub archive: Option<PathBuf>,
     pub compression: Option<Compression>,
+    pub program: Option<OsString>,
     pub operands: Vec<Operand>,
+    /// Whether there was a `-T`, and how such lists are read.
+    has_list: bool,
+    has_nul_lists: bool,
+    has_verbatim_lists: bool,
     /// Where all `-C` options lead.
     pub folder: PathBuf,
-    pub excluded: Vec<Pattern>,
+    pub excluded: Patterns,
+    pub tags: Vec<Tag>,
+    pub one_file_system: bool,
+    pub occurrence: Option<u64>,
     pub matching: Matching,
-    pub is_shallow: bool,
+    is_shallow: bool,
     pub newer_than: Option<i64>,
     pub keeps_absolute: bool,
     pub transforms: Vec<Transform>,
@@ -142,20 +100,28 @@ pub struct Settings {
     pub group: Option<Account>,
     pub mode: Option<ModeChange>,
     pub time: Option<i64>,
+    pub clamps_time: bool,
+    pub verifies: bool,
+    pub checks_links: bool,
+    pub blocking: Option<u64>,
 
     pub strip: usize,
     pub top_level: Option<OsString>,
     pub to_stdout: bool,
     pub existing: Existing,
+    pub backup: Backup,
+    pub keeps_folder_links: bool,
     pub touches: bool,
     pub keeps_modes: bool,
     pub ignores_zeros: bool,
 }
 
 pub fn parse(args: Args) -> Result<(Task, Settings)> {
-    let mut parser = Opt::parser(default_options()?.into_iter().chain(with_dashes(args)?).collect());
+    let defaults =
+        split_words(std::env::var_os("TAR_OPTIONS").unwrap_or_default().as_bytes(), "TAR_OPTIONS")?;
+    let mut parser = Opt::parser(defaults.into_iter().chain(with_dashes(args)?).collect());
     let (mut settings, mut task) = (Settings::default(), None);
-    let (mut delimiter, mut has_list, mut guesses_compression) = (b'\n', false, false);
+    let mut guesses_compression = false;
     while let Some(option) = parser.next_option()? {
         settings.add_operands(parser.take_operands());
         match option {
@@ -166,16 +132,17 @@ pub fn parse(args: Args) -> Result<(Task, Settings)> {
                     ));
                 }
             }
-            Opt::Null => delimiter = 0,
             Opt::Auto => guesses_compression = true,
-            Opt::FilesFrom => {
-                has_list = true;
-                settings.add_operands(lines_of(&parser.value(), delimiter)?);
-            }
+            Opt::FilesFrom => settings.read_list(&parser.value())?,
             _ => settings.apply(option, &mut parser)?,
         }
     }
     settings.add_operands(parser.operands());
+    // After all the names, it can only be meant for them.
+    if settings.is_shallow && settings.operands.iter().all(|operand| !operand.is_shallow) {
+        settings.operands.iter_mut().for_each(|operand| operand.is_shallow = true);
+    }
+    let is_compressed = |settings: &Settings| settings.compression.is_some() || settings.program.is_some();
     let missing = "You must specify one of the '-Acdtrux', '--delete' or '--test-label' options";
     let task = task.ok_or_else(|| Error::usage(missing))?;
     let archive = settings.archive.as_deref().unwrap_or(Path::new(""));
@@ -192,52 +159,25 @@ pub fn parse(args: Args) -> Result<(Task, Settings)> {
                 .into();
     }
     match task {
-        Task::Create if settings.operands.is_empty() && !has_list => {
+        Task::Create if settings.operands.is_empty() && !settings.has_list => {
             Err(Error::usage("Cowardly refusing to create an empty archive"))
         }
-        Task::Append | Task::Update | Task::Delete if settings.archive.is_none() => {
+        Task::Create if settings.clamps_time && settings.time.is_none() => {
+            Err(Error::usage("--clamp-mtime needs a date specified using --mtime"))
+        }
+        _ if settings.verifies
+            && (task != Task::Create || settings.archive.is_none() || is_compressed(&settings)) =>
+        {
+            Err(Error::usage("Only a new archive in a plain file can be verified"))
+        }
+        Task::Append | Task::Update if settings.archive.is_none() => {
             Err(Error::usage("Options '-Aru' are incompatible with '-f -'"))
         }
-        Task::Append | Task::Update | Task::Delete if settings.compression.is_some() => {
+        Task::Append | Task::Update | Task::Delete if is_compressed(&settings) => {
             Err(Error::usage("Cannot update compressed archives"))
         }
         _ => Ok((task, settings)),
     }
-}
-
-/// The words of `$TAR_OPTIONS`, which may have quotes and backslashes.
-fn default_options() -> Result<Args> {
-    let mut text = std::env::var_os("TAR_OPTIONS").unwrap_or_default().into_vec().into_iter();
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
-    while let Some(byte) = text.next() {
-        match (byte, quote) {
-            (b'\'' | b'"', None) => (quote, _) = (Some(byte), word.get_or_insert_default()),
-            _ if quote == Some(byte) => quote = None,
-            (b' ' | b'\t' | b'\n', None) => words.extend(word.take()),
-            (b'\\', None | Some(b'"')) => word.get_or_insert_default().extend(text.next()),
-            _ => word.get_or_insert_default().push(byte),
-        }
-    }
-    if quote.is_some() {
-        return Err(Error::new("cannot split TAR_OPTIONS: missing closing quote"));
-    }
-    Ok(words.into_iter().chain(word).map(OsString::from_vec).collect())
-}
-
-/// Turns `cfz a.tgz` into `-c -f a.tgz -z`.
-fn with_dashes(args: Args) -> Result<Args> {
-    let mut args = args.into_iter().peekable();
-    let mut dashed = Vec::new();
-    for letter in args.next_if(|first| !first.as_bytes().starts_with(b"-")).unwrap_or_default().into_vec() {
-        dashed.push(OsString::from_vec(vec![b'-', letter]));
-        if b"fCTXNH".contains(&letter) {
-            let missing =
-                || Error::usage(format!("Old option '{}' requires an argument.", char::from(letter)));
-            dashed.push(args.next().ok_or_else(missing)?);
-        }
-    }
-    dashed.extend(args);
-    Ok(dashed)
 }
 
 fn task_of(option: Opt) -> Option<Task> {
@@ -255,13 +195,58 @@ fn task_of(option: Opt) -> Option<Task> {
 
 impl Settings {
     fn add_operands(&mut self, names: Vec<OsString>) {
-        self.operands.extend(
-            names.into_iter().map(|name| Operand { folder: self.folder.clone(), name: name.into_vec() }),
-        );
+        self.operands.extend(names.into_iter().map(|name| Operand {
+            folder: self.folder.clone(),
+            name: name.into_vec(),
+            is_shallow: self.is_shallow,
+        }));
+    }
+
+    /// Takes the names in a file, and the options between them.
+    fn read_list(&mut self, file: &OsStr) -> Result<()> {
+        self.has_list = true;
+        for line in lines_of(file, if self.has_nul_lists { 0 } else { b'\n' })? {
+            let text = line.as_bytes().trim_ascii_start();
+            if self.has_nul_lists || self.has_verbatim_lists || !text.starts_with(b"-") {
+                self.add_operands(vec![line]);
+                continue;
+            }
+            let mut parser = Opt::parser(split_words(text, &file.to_string_lossy())?);
+            while let Some(option) = parser.next_option()? {
+                self.add_operands(parser.take_operands());
+                // A list is data, and must not be able to name a program or another archive.
+                if !option.is_positional() {
+                    return Err(Error::new(format!(
+                        "{}: {}: this option cannot be in a list",
+                        file.display(),
+                        line.display()
+                    )));
+                }
+                self.apply(option, &mut parser)?;
+            }
+            self.add_operands(parser.operands());
+        }
+        Ok(())
+    }
+
+    fn add_tag(&mut self, option: Opt, value: OsString) {
+        let (name, signature) = match option {
+            Opt::ExcludeTag | Opt::ExcludeTagUnder | Opt::ExcludeTagAll => (value, &b""[..]),
+            _ => ("CACHEDIR.TAG".into(), CACHE_SIGNATURE),
+        };
+        let keeps_folder = !matches!(option, Opt::ExcludeTagAll | Opt::ExcludeCachesAll);
+        self.tags.push(Tag {
+            name,
+            signature,
+            keeps_folder,
+            keeps_itself: matches!(option, Opt::ExcludeTag | Opt::ExcludeCaches),
+        });
     }
 
     fn exclude<'a>(&mut self, patterns: impl IntoIterator<Item = &'a [u8]>) {
-        self.excluded.extend(patterns.into_iter().map(|pattern| Pattern::exclusion(pattern, self.matching)));
+        patterns
+            .into_iter()
+            .for_each(|pattern| self.excluded.push(Pattern::exclusion(pattern, self.matching)));
     }
 
     fn apply(&mut self, option: Opt, parser: &mut Parser<Opt>) -> Result<()> {
@@ -281,8 +266,39 @@ impl Settings {
             Opt::ExcludeBackups => self.exclude([".#*", "*~", "#*#"].map(str::as_bytes)),
             Opt::Wildcards | Opt::NoWildcards => self.matching.wildcards = Some(option == Opt::Wildcards),
             Opt::Anchored | Opt::NoAnchored => self.matching.anchored = Some(option == Opt::Anchored),
-            Opt::IgnoreCase => self.matching.ignore_case = true,
-            Opt::NoRecursion => self.is_shallow = true,
+            Opt::IgnoreCase | Opt::HeedCase => self.matching.ignore_case = option == Opt::IgnoreCase,
+            Opt::MatchSlash | Opt::NoMatchSlash => self.matching.stops_at_slash = option == Opt::NoMatchSlash,
+            Opt::Recursion | Opt::NoRecursion => self.is_shallow = option == Opt::NoRecursion,
+            Opt::Null | Opt::NoNull => self.has_nul_lists = option == Opt::Null,
+            Opt::Verbatim | Opt::NoVerbatim => self.has_verbatim_lists = option == Opt::Verbatim,
+            Opt::AddFile => self.add_operands(vec![value]),
+            Opt::Program => self.program = Some(value),
+            Opt::ExcludeCaches | Opt::ExcludeCachesUnder | Opt::ExcludeCachesAll => {
+                self.add_tag(option, value)
+            }
+            Opt::ExcludeTag | Opt::ExcludeTagUnder | Opt::ExcludeTagAll => self.add_tag(option, value),
+            Opt::OneFileSystem => self.one_file_system = true,
+            Opt::Occurrence if value.is_empty() => self.occurrence = Some(1),
+            Opt::Occurrence => {
+                self.occurrence = Some(number::parse_count(value.as_bytes()).map_err(|_| invalid("number"))?)
+            }
+            Opt::Backup => self.backup.enable((!value.is_empty()).then_some(value))?,
+            Opt::Suffix => self.backup.set_suffix(value)?,
+            Opt::KeepFolderLink => self.keeps_folder_links = true,
+            Opt::ClampTime => self.clamps_time = true,
+            Opt::Verify => self.verifies = true,
+            Opt::CheckLinks => self.checks_links = true,
+            Opt::Blocking => {
+                let count =
+                    number::parse_count(value.as_bytes()).ok().filter(|count| (1..1 << 20).contains(count));
+                self.blocking = Some(count.ok_or_else(|| invalid("blocking factor"))?);
+            }
+            Opt::PaxOption => {
+                let is_moot = |item: &[u8]| item.starts_with(b"delete=") || item.starts_with(b"exthdr.name=");
+                if !value.as_bytes().split(|&byte| byte == b',').all(is_moot) {
+                    return Err(Error::usage(format!("{}: Unsupported pax option", value.display())));
+                }
+            }
             Opt::Newer => self.newer_than = Some(date(&value).ok_or_else(|| invalid("date"))?),
             Opt::Dereference => self.follows_links = true,
             Opt::HardDereference => self.copies_hard_links = true,

@@ -9,8 +9,8 @@ use crate::compression::Finish;
 use crate::stream::Counted;
 
 pub const BLOCK: u64 = 512;
-/// An archive is a whole number of these long.
-const RECORD: u64 = 20 * BLOCK;
+/// An archive's length is a multiple of so many blocks.
+const USUAL_BLOCKING: u64 = 20;
 const NAME_LEN: usize = 100;
 const PREFIX_LEN: usize = 155;
 
@@ -83,8 +83,9 @@ impl ArchiveWriter {
     }
 
     /// Ends the archive, with at least two empty blocks.
-    pub fn finish(mut self) -> io::Result<()> {
-        self.pad((self.out.count + 2 * BLOCK).next_multiple_of(RECORD) - self.out.count)?;
+    pub fn finish(mut self, blocking: Option<u64>) -> io::Result<()> {
+        let record = blocking.unwrap_or(USUAL_BLOCKING) * BLOCK;
+        self.pad((self.out.count + 2 * BLOCK).next_multiple_of(record) - self.out.count)?;
         self.out.inner.finish()
     }
 

@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 use command::{Args, OsStrExt, Output, Result, error_text};
 use gnu_options::Options;
 use posix_glob::Flags;
+use zip::result::ZipError;
 use zip::{ZipArchive, ZipReadOptions};
 
 use super::entry::{Entry, shown};
 use super::{give_up, listing, report_error};
-use crate::extraction::{Destination, has_dot_dot, relative};
+use crate::extraction::{Destination, NewFile, has_dot_dot, relative};
 use crate::stream::{Copier, Fault};
 use crate::time::set_modified;
 
@@ -48,6 +49,7 @@ const BAD_USAGE: u8 = 10;
 const NO_MATCH: u8 = 11;
 const CANNOT_WRITE: u8 = 50;
 const UNSUPPORTED: u8 = 81;
+const BAD_PASSWORD: u8 = 82;
 /// The longest target of a symbolic link.
 const LINK_MAX: u64 = 4096;
 
@@ -155,14 +157,15 @@ impl Unzip {
 
     fn open(&self, name: &Path) -> Result<(PathBuf, Archive)> {
         let candidates = [name.into(), name.with_added_extension("zip"), name.with_added_extension("ZIP")];
-        let found = candidates
-            .into_iter()
-            .filter(|path| !path.is_dir())
-            .find_map(|path| Some((File::open(&path).ok()?, path)));
+        let found = candidates.into_iter().find(|path| path.exists() && !path.is_dir());
         let name = name.display();
         let missing =
             || give_up(NO_ARCHIVE, format!("unzip:  cannot find or open {name}, {name}.zip or {name}.ZIP."));
-        let (file, path) = found.ok_or_else(missing)?;
+        let path = found.ok_or_else(missing)?;
+        let unreadable = |error| {
+            give_up(NO_ARCHIVE, format!("unzip:  cannot open {}: {}", path.display(), error_text(&error)))
+        };
+        let file = File::open(&path).map_err(unreadable)?;
         self.say(format_args!("Archive:  {}\n", path.display()))?;
         let invalid =
             |error| give_up(NO_ARCHIVE, format!("unzip:  cannot find zipfile directory in {name}: {error}"));
@@ -181,8 +184,20 @@ impl Unzip {
     fn reader<'a>(&mut self, archive: &'a mut Archive, entry: &Entry) -> Option<impl Read + use<'a>> {
         let opened = archive
             .by_index_with_options(entry.index, ZipReadOptions::new().password(self.password.as_deref()));
+        let explain = |error| match error {
+            ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => {
+                (BAD_PASSWORD, "needs a password (-P)".into())
+            }
+            ZipError::InvalidPassword => (BAD_PASSWORD, "incorrect password".into()),
+            ZipError::CompressionMethodNotSupported(method) => {
+                (UNSUPPORTED, format!("unsupported compression method {method}"))
+            }
+            ZipError::UnsupportedArchive(why) => (UNSUPPORTED, why.into()),
+            error => (DAMAGED, format!("damaged: {error}")),
+        };
         opened
-            .map_err(|error| self.fail(UNSUPPORTED, format!("   skipping: {:22}  {error}", entry.shown())))
+            .map_err(explain)
+            .map_err(|(status, why)| self.fail(status, format!("   skipping: {:22}  {why}", entry.shown())))
             .ok()
     }
 
@@ -260,6 +275,11 @@ impl Unzip {
         let mut links = Vec::new();
         for entry in entries {
             let Some(path) = self.path_for(entry) else { continue };
+            // Before any question about replacing what is behind the link.
+            if let Err(error) = destination.confine(&path) {
+                self.cannot_create(&path, &error);
+                continue;
+            }
             let shown = shown(path.as_os_str().as_bytes());
             let outcome = if entry.is_folder() {
                 let made = destination.create_folder(&path, false);
@@ -274,7 +294,9 @@ impl Unzip {
             } else if let Some(mut data) = self.reader(archive, entry) {
                 if entry.is_link {
                     let mut target = Vec::new();
-                    self.copy(&mut data.take(LINK_MAX), entry, &mut target);
+                    if !self.copy(&mut data.take(LINK_MAX), entry, &mut target) {
+                        continue;
+                    }
                     self.say(format_args!(
                         "    linking: {shown:22}  -> {} \n",
                         super::entry::shown(&target)
@@ -282,8 +304,13 @@ impl Unzip {
                     links.push((path, target));
                     continue;
                 }
-                self.announce(entry, path.as_os_str().as_bytes())?;
-                self.file(&destination, entry, &path, &mut data)
+                match destination.create_file(&path, true, 0o666, entry.size) {
+                    Ok(file) => {
+                        self.announce(entry, path.as_os_str().as_bytes())?;
+                        self.fill(file, entry, &path, &mut data)
+                    }
+                    Err(error) => Err(error),
+                }
             } else {
                 continue;
             };
@@ -349,14 +376,7 @@ impl Unzip {
         self.overwrites == Some(true)
     }
 
-    fn file(
-        &mut self,
-        destination: &Destination,
-        entry: &Entry,
-        path: &Path,
-        data: &mut dyn Read,
-    ) -> io::Result<()> {
-        let mut file = destination.create_file(path, true, 0o666, entry.size)?;
+    fn fill(&mut self, mut file: NewFile, entry: &Entry, path: &Path, data: &mut dyn Read) -> io::Result<()> {
         if !self.copy(data, entry, file.writer()) {
             return Ok(());
         }

@@ -2,11 +2,13 @@
 
 mod files;
 mod merged;
+mod sdiff;
 mod settings;
 mod side_by_side;
 mod walk;
 
 use command::{Args, Result};
+pub use sdiff::sdiff;
 
 /// Runs `diff`.
 pub fn main(args: Args) -> Result<u8> {

@@ -6,7 +6,7 @@ use std::io::IsTerminal;
 use command::{Args, Context, Error, OsStrExt, Result, quote};
 use gnu_options::{Options, Parser, number};
 use linediff::{Blanks, Style};
-use posix_regex::Regex;
+use posix_regex::{Regex, Syntax};
 
 use super::merged::Templates;
 
@@ -260,6 +260,10 @@ impl Settings {
 }
 
 fn regex(pattern: &[u8]) -> Result<Regex> {
-    let options = posix_regex::Options { utf8: command::locale::is_utf8(), ..Default::default() };
+    let options = posix_regex::Options {
+        syntax: Syntax::Basic,
+        utf8: command::locale::is_utf8(),
+        ..Default::default()
+    };
     Regex::new(pattern, options).map_err(|error| Error::new(format!("{}: {error}", pattern.escape_ascii())))
 }

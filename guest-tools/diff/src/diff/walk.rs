@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use command::{Context, Error, Input, OsStrExt, Output, Result};
 
@@ -62,7 +62,7 @@ impl Walk<'_> {
                 if pair[file].name() == b"-" {
                     return Err(Error::new("cannot compare '-' to a directory"));
                 }
-                let namesake = pair[folder].path.join(pair[file].path.file_name().unwrap_or_default());
+                let namesake = inside(&pair[folder], pair[file].path.file_name().unwrap_or_default());
                 pair[folder].path = namesake;
                 pair = self.examine(pair.map(|operand| operand.path))?;
                 break;
@@ -146,9 +146,13 @@ impl Walk<'_> {
         if let Some(lacking) = (0..2).find(|side| !present[*side] && !self.settings.may_be_absent[*side]) {
             return say(&[b"Only in ", folders[1 - lacking].name(), b": ", name.as_bytes()], 1);
         }
-        let pair = self.examine(folders.each_ref().map(|folder| Path::join(&folder.path, name)))?;
+        let pair = self.examine(folders.each_ref().map(|folder| inside(folder, name)))?;
         self.compare(&pair)
     }
+}
+
+fn inside(folder: &Operand, name: &OsStr) -> PathBuf {
+    command::path(posix_fs::names::trim_slashes(folder.name())).join(name)
 }
 
 /// Prints a line, and returns `status`.

@@ -7,8 +7,9 @@ use linediff::{Format, Header, Hunk, PatchReader, Place, Target, Tolerance, Writ
 
 use super::names::Names;
 use super::originals::Original;
-use super::settings::{IfReversed, Settings};
+use super::settings::{IfReadOnly, IfReversed, Settings};
 use super::store::{LINK_MODE, Store};
+use super::times;
 
 pub struct Job<'a, 'b> {
     settings: &'a Settings,
@@ -55,9 +56,17 @@ impl<'a, 'b> Job<'a, 'b> {
             self.hunks.iter_mut().for_each(Hunk::reverse);
         }
         let has_names = self.header.format != Format::Normal;
+        if let (None, Some(name)) = (self.source(), &self.names.behind_link) {
+            let (name, why) = (quote::if_needed(name), "a symbolic link leads out of the working directory");
+            self.settings.say(&format!("Invalid file name {name}: {why} -- skipping patch\n"));
+            return Ok(false);
+        }
         let source = self.source().or_else(|| self.settings.ask_for_file(reader, has_names));
         let source = source.filter(|source| self.is_as_expected(source));
         if let Some(source) = &source {
+            if !self.may_change(source) {
+                return self.give_up("ignored", &self.hunks.clone(), Some(source)).map(|()| false);
+            }
             self.announce(source);
         }
         hunks.map_err(|error| Error::new(error.to_string()))?;
@@ -122,6 +131,19 @@ impl<'a, 'b> Job<'a, 'b> {
         decision != IfReversed::Skip
     }
 
+    /// Says so if a file is read-only, and returns whether to go on.
+    fn may_change(&self, source: &Path) -> bool {
+        let is_read_only = source.symlink_metadata().is_ok_and(|found| found.permissions().readonly());
+        let (decision, goes_on) = match self.settings.if_read_only {
+            _ if !is_read_only || self.settings.output.is_some() => return true,
+            IfReadOnly::Ignore => return true,
+            IfReadOnly::Warn => ("trying to patch anyway", true),
+            IfReadOnly::Fail => ("refusing to patch", false),
+        };
+        self.settings.say(&format!("File {} is read-only; {decision}\n", quote::if_needed(source)));
+        goes_on
+    }
+
     fn is_for_link(&self) -> bool {
         self.header.old.mode.or(self.header.new.mode) == Some(LINK_MODE)
     }
@@ -180,13 +202,16 @@ impl<'a, 'b> Job<'a, 'b> {
             self.store.back_up(&destination, &original, old_mode)?;
         }
         let is_undeleted = self.header.new.is_absent && !outcome.text.is_empty();
+        let removes_absent = self.header.new.is_absent && !self.settings.is_posix;
         if let Some(output) = &self.settings.output {
             self.store.append(output, &outcome.text)?;
-        } else if outcome.text.is_empty() && (self.header.new.is_absent || self.settings.removes_empty) {
+        } else if outcome.text.is_empty() && (removes_absent || self.settings.removes_empty) {
             self.store.remove(source)?;
         } else if outcome.rejected.is_empty() || (old_mode.is_some() && is_changed) {
             self.store.originals.keep(&destination, destination != source);
+            let time = times::wanted(self.settings, &self.header, source, is_inexact);
             self.store.replace(&destination, &outcome.text, new_mode)?;
+            time.map_or(Ok(()), |time| times::set(&destination, time))?;
             if self.header.is_rename && destination != source && !is_displaced {
                 self.store.remove(source)?;
             }
@@ -284,7 +309,7 @@ impl<'a, 'b> Job<'a, 'b> {
     fn as_patch(&self, hunks: &[Hunk]) -> Result<Vec<u8>> {
         let mut text = Vec::new();
         let mut writer = Writer::new(&mut text);
-        let is_unified = self.header.format == Format::Unified;
+        let is_unified = self.settings.reject_format.unwrap_or(self.header.format) == Format::Unified;
         let marks = if is_unified { ["---", "+++"] } else { ["***", "---"] };
         let sides = [(&self.names.old, &self.header.old), (&self.names.new, &self.header.new)];
         for (mark, (name, side)) in marks.into_iter().zip(sides) {

@@ -6,6 +6,7 @@ mod names;
 mod originals;
 mod settings;
 mod store;
+mod times;
 
 use std::io::Read;
 

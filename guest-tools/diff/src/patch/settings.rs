@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use command::{Args, Error, Result};
 use gnu_options::{Options, number};
-use linediff::Tolerance;
+use jiff::tz::TimeZone;
+use linediff::{Format, Tolerance};
 use posix_fs::backup::Backup;
 
 gnu_options::options! {
@@ -32,6 +33,14 @@ gnu_options::options! {
     NoBackupInexact "--no-backup-if-mismatch" "do not";
     Prefix "-B, --prefix=PREFIX" "put PREFIX before the path of a kept original";
     Suffix "-z, --suffix=SUFFIX" "put SUFFIX after it (.orig)";
+    BasePrefix "-Y, --basename-prefix=PREFIX" "put PREFIX before its last component";
+    Naming "-V, --version-control=HOW" "name it so: simple, numbered or existing";
+    RejectFormat "--reject-format=FORMAT" "write hunks that fail as context or unified";
+    ReadOnly "--read-only=WHAT" "for a read-only file: ignore, warn (the default) or fail";
+    LocalTime "-T, --set-time" "give files the times in the patch, which are local";
+    UtcTime "-Z, --set-utc" "likewise, in UTC";
+    Posix "--posix" "keep no inexact original, remove no empty file, and prefer the old name";
+    Get "-g, --get=NUM" "only 0: files are never fetched from RCS";
     Binary "--binary" "keep the patch's carriage returns";
     Detected "-u, -c, -n, --unified, --context, --normal" "no effect: the format is detected";
 }
@@ -44,6 +53,15 @@ pub enum IfReversed {
     Skip,
     Reverse,
     Ignore,
+}
+
+/// What to do about a file that its owner may not write.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum IfReadOnly {
+    Ignore,
+    #[default]
+    Warn,
+    Fail,
 }
 
 #[derive(Default)]
@@ -65,15 +83,22 @@ pub struct Settings {
     pub backs_up: bool,
     pub backs_up_inexact: bool,
     pub prefix: OsString,
+    pub base_prefix: OsString,
     pub suffix: Option<OsString>,
     /// Names backups, unless there is a prefix or a suffix.
     pub backup: Backup,
     pub binary: bool,
+    pub reject_format: Option<Format>,
+    pub if_read_only: IfReadOnly,
+    /// If files are to get the times in the patch: the zone of those that name none.
+    pub zone: Option<TimeZone>,
+    pub is_posix: bool,
 }
 
 pub fn parse(args: Args) -> Result<Settings> {
     let mut parser = Opt::parser(args);
-    let mut settings = Settings { input: "-".into(), backs_up_inexact: true, ..Settings::default() };
+    let mut settings = Settings { input: "-".into(), ..Settings::default() };
+    let (mut backs_up_inexact, mut naming) = (None, std::env::var_os("PATCH_VERSION_CONTROL"));
     settings.tolerance.fuzz = 2;
     while let Some(option) = parser.next_option()? {
         match option {
@@ -94,15 +119,32 @@ pub fn parse(args: Args) -> Result<Settings> {
             Opt::Silent => settings.silent = true,
             Opt::Verbose => settings.verbose = true,
             Opt::Backup => settings.backs_up = true,
-            Opt::BackupInexact => settings.backs_up_inexact = true,
-            Opt::NoBackupInexact => settings.backs_up_inexact = false,
+            Opt::BackupInexact => backs_up_inexact = Some(true),
+            Opt::NoBackupInexact => backs_up_inexact = Some(false),
             Opt::Prefix => settings.prefix = parser.value(),
             Opt::Suffix => settings.suffix = Some(parser.value()),
+            Opt::BasePrefix => settings.base_prefix = parser.value(),
+            Opt::Naming => naming = Some(parser.value()),
+            Opt::RejectFormat => {
+                let formats = [("context", Format::Context), ("unified", Format::Unified)];
+                settings.reject_format =
+                    Some(gnu_options::choose("--reject-format", &parser.value(), &formats)?);
+            }
+            Opt::ReadOnly => {
+                let choices =
+                    [("ignore", IfReadOnly::Ignore), ("warn", IfReadOnly::Warn), ("fail", IfReadOnly::Fail)];
+                settings.if_read_only = gnu_options::choose("--read-only", &parser.value(), &choices)?;
+            }
+            Opt::LocalTime => settings.zone = Some(TimeZone::system()),
+            Opt::UtcTime => settings.zone = Some(TimeZone::UTC),
+            Opt::Posix => settings.is_posix = true,
+            Opt::Get => gnu_options::choose("--get", &parser.value(), &[("0", ())])?,
             Opt::Binary => settings.binary = true,
             Opt::Detected => {}
         }
     }
-    settings.backup.enable(std::env::var_os("PATCH_VERSION_CONTROL"))?;
+    settings.backs_up_inexact = backs_up_inexact.unwrap_or(!settings.is_posix);
+    settings.backup.enable(naming)?;
     let mut operands = parser.operands().into_iter();
     settings.file = operands.next().map(PathBuf::from);
     settings.input = operands.next().unwrap_or(settings.input);

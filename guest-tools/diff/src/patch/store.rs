@@ -60,12 +60,13 @@ impl<'a> Store<'a> {
         if !self.backed_up.insert(path.into()) {
             return Ok(());
         }
-        let Settings { prefix, suffix, backup, .. } = self.settings;
-        let name = if prefix.is_empty() && suffix.is_none() {
+        let Settings { prefix, base_prefix, suffix, backup, .. } = self.settings;
+        let name = if prefix.is_empty() && base_prefix.is_empty() && suffix.is_none() {
             backup.name_with_default(path, ".orig").unwrap_or_else(|| path.with_added_extension("orig"))
         } else {
-            let mut name = prefix.clone();
-            name.extend([path.as_os_str(), suffix.as_deref().unwrap_or_default()]);
+            let (mut name, mut base) = (prefix.clone(), base_prefix.clone());
+            base.extend(path.file_name());
+            name.extend([path.with_file_name(base).as_os_str(), suffix.as_deref().unwrap_or_default()]);
             name.into()
         };
         self.replace(&name, contents, mode)
