@@ -8,6 +8,7 @@
 //! 0.4 gave jq's output for 193.
 
 mod builtins;
+pub mod embed;
 mod eval;
 mod inputs;
 mod json;

@@ -7,6 +7,7 @@ mod math;
 mod regex;
 mod strings;
 mod time;
+pub mod yq;
 
 use command::OsStrExt;
 pub use regex::RegexCache;
@@ -48,7 +49,7 @@ impl Native {
 type Table = &'static [(&'static str, usize, Native)];
 
 fn natives() -> impl Iterator<Item = &'static (&'static str, usize, Native)> {
-    [control::TABLE, collections::TABLE, strings::TABLE, regex::TABLE, math::TABLE, time::TABLE]
+    [control::TABLE, collections::TABLE, strings::TABLE, regex::TABLE, math::TABLE, time::TABLE, yq::TABLE]
         .into_iter()
         .flatten()
 }

@@ -9,9 +9,10 @@ mod destructure;
 use std::cell::{Cell, RefCell};
 
 use bindings::Bound;
-pub use bindings::{Bindings, Item};
+pub use bindings::{Bindings, Item, ReversedPath};
 
 use crate::builtins::{Native, RegexCache};
+use crate::embed::Host;
 use crate::inputs::Inputs;
 use crate::stop::{Run, Stop, error};
 use crate::syntax::tree::{Function, Kind, Node, Program};
@@ -27,6 +28,7 @@ pub struct Machine {
     program: &'static Program,
     pub inputs: RefCell<Inputs>,
     pub regexes: RegexCache,
+    pub host: Option<Host>,
     depth: Cell<usize>,
     labels: Cell<u64>,
 }
@@ -34,7 +36,14 @@ pub struct Machine {
 impl Machine {
     pub fn new(program: &'static Program, inputs: Inputs) -> Self {
         let (depth, labels) = Default::default();
-        Self { program, inputs: RefCell::new(inputs), regexes: RegexCache::default(), depth, labels }
+        Self {
+            program,
+            inputs: RefCell::new(inputs),
+            regexes: RegexCache::default(),
+            host: None,
+            depth,
+            labels,
+        }
     }
 
     pub fn run(&self, input: Value, out: Out) -> Run<()> {

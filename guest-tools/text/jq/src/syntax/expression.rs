@@ -2,13 +2,15 @@
 
 use super::lexer::Token;
 use super::tree::{Binding, Kind, Node, Pattern};
-use super::{Meaning, Parsed, Parser};
+use super::{Meaning, Parsed, Parser, yq};
 use crate::builtins::Native;
 use crate::value::arithmetic::{self, Operator};
 
 /// How tightly an operator binds, and how tightly those in its right operand must.
-fn precedence(symbol: &str) -> Option<(u8, u8)> {
+fn precedence(symbol: &str, is_yq: bool) -> Option<(u8, u8)> {
     Some(match symbol {
+        "and" | "or" if is_yq => return None,
+        "//" if is_yq => (6, 6),
         "//" => (1, 1),
         "=" | "|=" | "+=" | "-=" | "*=" | "/=" | "%=" | "//=" => (2, 3),
         "or" => (3, 4),
@@ -20,7 +22,7 @@ fn precedence(symbol: &str) -> Option<(u8, u8)> {
     })
 }
 
-fn combine(symbol: &str, left: Node, right: Node) -> Kind {
+pub(super) fn combine(symbol: &str, left: Node, right: Node) -> Kind {
     let choose = |parts| Kind::If(Box::new(parts));
     let truth = |node| choose([node, Node::constant(true), Node::constant(false)]).into();
     let keep_true: Operator = |old, new| Ok(if old.is_true() { old } else { new });
@@ -39,6 +41,9 @@ fn combine(symbol: &str, left: Node, right: Node) -> Kind {
 
 impl<'s> Parser<'s, '_, '_> {
     pub(super) fn pipe(&mut self) -> Parsed<Node> {
+        if self.is_yq {
+            return self.scoped(Self::union);
+        }
         self.scoped(|parser| {
             let mut parts = vec![parser.element()?];
             while parser.eat(",") {
@@ -79,11 +84,17 @@ impl<'s> Parser<'s, '_, '_> {
         self.scoped(|parser| {
             let mut left = parser.unary()?;
             while let Token::Symbol(symbol) | Token::Name(symbol) = parser.token
-                && let Some((_, tighter)) = precedence(symbol).filter(|(own, _)| *own >= loosest)
+                && let Some((_, tighter)) =
+                    precedence(symbol, parser.is_yq).filter(|(own, _)| *own >= loosest)
             {
                 parser.advance();
                 parser.descend()?;
-                left = combine(symbol, left, parser.operators(tighter)?).into();
+                let right = parser.operators(tighter)?;
+                left = if parser.is_yq {
+                    yq::operation(symbol, left, right)
+                } else {
+                    combine(symbol, left, right).into()
+                };
             }
             Ok(left)
         })

@@ -6,6 +6,7 @@ mod modules;
 mod outputs;
 mod term;
 pub mod tree;
+pub mod yq;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -87,20 +88,34 @@ struct Parser<'s, 'u, 'a> {
     scope: Vec<(String, Meaning)>,
     /// How many bindings there are at this point of the program.
     height: usize,
+    is_yq: bool,
 }
 
 impl<'s, 'u, 'a> Parser<'s, 'u, 'a> {
     fn new(source: &'s str, file: &'s str, unit: &'u mut Unit<'a>) -> Self {
         let (token, scope) = (Token::End, Vec::new());
-        let mut parser =
-            Self { source, file, token, span: 0..0, previous_span: 0..0, unit, scope, height: 0 };
+        let mut parser = Self {
+            source,
+            file,
+            token,
+            span: 0..0,
+            previous_span: 0..0,
+            unit,
+            scope,
+            height: 0,
+            is_yq: false,
+        };
         parser.advance();
         parser
     }
 
     fn advance(&mut self) {
         let rest = lexer::skip_blanks(&self.source[self.span.end..]);
-        let (start, (token, length)) = (self.source.len() - rest.len(), lexer::scan(rest));
+        let (token, length) = match yq::field(rest).filter(|_| self.is_yq) {
+            Some(name) => (Token::Field(name), 1 + name.len()),
+            None => lexer::scan(rest),
+        };
+        let start = self.source.len() - rest.len();
         self.token = token;
         self.previous_span = std::mem::replace(&mut self.span, start..start + length);
     }

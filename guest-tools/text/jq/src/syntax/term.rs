@@ -2,7 +2,7 @@
 
 use super::lexer::{KEYWORDS, Token};
 use super::tree::{Kind, Node};
-use super::{Meaning, Parsed, Parser};
+use super::{Meaning, Parsed, Parser, yq};
 use crate::builtins::{Native, formats};
 use crate::json;
 use crate::value::{Value, number};
@@ -43,6 +43,7 @@ impl Parser<'_, '_, '_> {
                 (self.token, self.span.end) = (Token::Symbol("?"), self.span.start + 1);
             }
             node = Node::from(match key {
+                _ if self.is_yq => yq::index(node, key),
                 Some(key) => Kind::Index(Box::new([node, key]), self.eat("?")),
                 None => Kind::Iterate(Box::new(node), self.eat("?")),
             });
@@ -66,6 +67,9 @@ impl Parser<'_, '_, '_> {
 
     fn primary(&mut self) -> Parsed<Node> {
         let (token, span) = (self.token, self.span.clone());
+        if self.is_yq {
+            self.refuse_unsupported()?;
+        }
         match token {
             Token::Field(_) => return Ok(identity()),
             Token::Symbol(".") if self.source[span.end..].trim_ascii_start().starts_with('"') => {
@@ -85,6 +89,9 @@ impl Parser<'_, '_, '_> {
             Token::Number(text) => Node::constant(number::parse(text.as_bytes()).unwrap_or_default()),
             Token::Variable(name) => self.variable(name, span)?,
             Token::Format(name) if self.at("\"") => self.string(Some(name))?,
+            Token::Format(name @ ("yaml" | "props" | "csv" | "tsv")) if self.is_yq => {
+                self.call(&format!("_at_{name}"), span, Vec::new())?
+            }
             Token::Format(name) => format(name),
             Token::Symbol("..") => self.call("recurse", span, Vec::new())?,
             Token::Symbol("(") => self.enclosed(")")?,
@@ -111,20 +118,20 @@ impl Parser<'_, '_, '_> {
             Token::Name("null") => Node::constant(Value::Null),
             Token::Name(truth @ ("true" | "false")) => Node::constant(truth == "true"),
             Token::Name(name) => {
-                let arguments = self.arguments()?;
+                let arguments = if self.is_yq { self.yq_arguments(name)? } else { self.arguments()? };
                 self.call(name, span, arguments)?
             }
             _ => identity(),
         })
     }
 
-    fn enclosed(&mut self, closer: &str) -> Parsed<Node> {
+    pub(super) fn enclosed(&mut self, closer: &str) -> Parsed<Node> {
         let node = self.pipe()?;
         self.expect(closer)?;
         Ok(node)
     }
 
-    fn arguments(&mut self) -> Parsed<Vec<Node>> {
+    pub(super) fn arguments(&mut self) -> Parsed<Vec<Node>> {
         let mut arguments = Vec::new();
         while self.eat(if arguments.is_empty() { "(" } else { ";" }) {
             arguments.push(self.pipe()?);
@@ -196,6 +203,9 @@ impl Parser<'_, '_, '_> {
     }
 
     fn member_value(&mut self) -> Parsed<Node> {
+        if self.is_yq {
+            return self.logic();
+        }
         let left = self.expression()?;
         Ok(if self.eat("|") {
             Kind::Pipe(Box::new([left, self.scoped(Self::member_value)?])).into()
@@ -233,7 +243,9 @@ impl Parser<'_, '_, '_> {
                     _ => end += 1,
                 }
             };
-            let text = json::unescape(&self.source[start..end]).map_err(|why| self.error(start..end, why))?;
+            let written = &self.source[start..end];
+            let written = if self.is_yq { &yq::with_backslashes_kept(written) } else { written };
+            let text = json::unescape(written).map_err(|why| self.error(start..end, why))?;
             self.span = end..end + if is_last { 1 } else { 2 };
             self.advance();
             if is_last && parts.is_empty() {

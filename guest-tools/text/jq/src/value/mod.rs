@@ -14,22 +14,30 @@ use indexmap::IndexMap;
 use crate::stop::{Run, error};
 use number::Literal;
 
+/// A JSON value.
 #[derive(Clone, Default)]
 pub enum Value {
+    /// `null`.
     #[default]
     Null,
+    /// `true` or `false`.
     Bool(bool),
+    /// A small whole number, or one that was computed.
     Number(f64),
     /// A number that keeps its spelling until it is computed with.
     Literal(Rc<Literal>),
+    /// A string.
     String(Text),
+    /// An array.
     Array(Rc<Vec<Value>>),
+    /// An object.
     Object(Rc<Map>),
 }
 
 /// An object's members, in the order in which they were added.
 pub type Map = IndexMap<Text, Value, rustc_hash::FxBuildHasher>;
 
+/// A shared string.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text(pub Rc<String>);
 
@@ -54,6 +62,7 @@ impl From<&str> for Text {
 }
 
 impl Value {
+    /// An object with these members.
     pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         members.into_iter().map(|(key, value)| (key.into(), value)).collect::<Map>().into()
     }
@@ -63,6 +72,7 @@ impl Value {
         str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned().into(), Self::from)
     }
 
+    /// What `type` gives.
     pub fn kind(&self) -> &'static str {
         ["null", "boolean", "boolean", "number", "string", "array", "object"][self.rank()]
     }
@@ -79,10 +89,12 @@ impl Value {
         }
     }
 
+    /// Whether it is neither `null` nor `false`.
     pub fn is_true(&self) -> bool {
         !matches!(self, Self::Null | Self::Bool(false))
     }
 
+    /// The number, if it is one.
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -91,16 +103,18 @@ impl Value {
         }
     }
 
+    /// The string, if it is one.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::String(text) = self { Some(text) } else { None }
     }
 
+    /// The elements, if it is an array.
     pub fn as_array(&self) -> Option<&[Self]> {
         if let Self::Array(items) = self { Some(items) } else { None }
     }
 
     /// What `.[]` gives.
-    pub fn elements(&self) -> Run<impl Iterator<Item = &Self>> {
+    pub(crate) fn elements(&self) -> Run<impl Iterator<Item = &Self>> {
         let members = match self {
             Self::Array(_) => None,
             Self::Object(members) => Some(members.values()),
@@ -125,6 +139,7 @@ impl Value {
         format!("{}...{closer}", &text[..text.floor_char_boundary(LONGEST - 3 - closer.len())])
     }
 
+    /// Its kind and the start of its text, for a message.
     pub fn describe(&self) -> String {
         format!("{} ({})", self.kind(), self.excerpt())
     }
