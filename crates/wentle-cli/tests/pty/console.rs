@@ -111,17 +111,21 @@ impl Console {
     /// Waits until the screen, with `▮` at the cursor, ends with `ending`. Returns all of it.
     #[track_caller]
     pub fn see(&mut self, ending: &str) -> String {
-        while !self.screen().ends_with(ending) {
-            self.receive(ending);
-        }
-        self.screen()
+        self.see_where(ending, |screen| screen.ends_with(ending))
     }
 
     /// Waits until the screen's first row is `first`, and then as [`Self::see`] does.
     #[track_caller]
     pub fn see_page(&mut self, first: &str, ending: &str) -> String {
-        while self.screen().lines().next() != Some(first) || !self.screen().ends_with(ending) {
-            self.receive(&format!("{first}...{ending}"));
+        let is_page = |screen: &str| screen.lines().next() == Some(first) && screen.ends_with(ending);
+        self.see_where(&format!("{first}...{ending}"), is_page)
+    }
+
+    /// Waits until the screen passes `test`, which `awaited` describes. Returns all of it.
+    #[track_caller]
+    pub fn see_where(&mut self, awaited: &str, test: impl Fn(&str) -> bool) -> String {
+        while !test(&self.screen()) {
+            self.receive(awaited);
         }
         self.screen()
     }

@@ -30,6 +30,7 @@ mod bridge;
 mod commands;
 mod console;
 mod discipline;
+mod editors;
 mod history;
 mod jobs;
 mod pager;

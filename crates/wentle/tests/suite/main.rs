@@ -29,6 +29,7 @@ mod sysroot;
 mod threaded;
 mod threads;
 mod wasi_reference;
+mod wget;
 mod windows;
 mod writable_mounts;
 

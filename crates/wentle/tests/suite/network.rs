@@ -49,7 +49,7 @@ impl Server {
     }
 }
 
-fn redirect(to: &str) -> String {
+pub fn redirect(to: &str) -> String {
     format!("HTTP/1.1 302 Found\r\nLocation: {to}\r\nContent-Length: 0\r\n\r\n")
 }
 

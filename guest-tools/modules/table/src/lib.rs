@@ -104,17 +104,54 @@ macro_rules! main {
             "ss" => network::ss,
         }
     };
+    (editors) => {
+        command::multicall! {
+            "dos2unix" => editors::dos2unix,
+            "ed" => editors::ed,
+            "ex" => editors::ex,
+            "nano" => editors::nano,
+            "sponge" => editors::sponge,
+            "unix2dos" => editors::unix2dos,
+            "vi" => editors::vi,
+            "vim" => editors::vi,
+        }
+    };
+    (extras) => {
+        command::multicall! {
+            "cal" => cal::main,
+            "openssl" => digests::openssl,
+            "rsync" => rsync::main,
+            "shasum" => digests::shasum,
+            "uuidgen" => digests::uuidgen,
+            "wget" => wget::main,
+        }
+    };
     (files) => {
         command::multicall! {
+            "bunzip2" => archives::compressors::main,
+            "bzcat" => archives::compressors::main,
+            "bzgrep" => archives::zgrep::main,
+            "bzip2" => archives::compressors::main,
             "cmp" => diff::cmp::main,
             "diff" => diff::diff::main,
+            "diff3" => diff::diff3::main,
             "gunzip" => archives::gzip::gunzip,
             "gzip" => archives::gzip::gzip,
             "patch" => diff::patch::main,
+            "sdiff" => diff::diff::sdiff,
             "tar" => archives::tar::main,
+            "unxz" => archives::compressors::main,
             "unzip" => archives::zip::unzip,
+            "unzstd" => archives::compressors::main,
+            "xz" => archives::compressors::main,
+            "xzcat" => archives::compressors::main,
+            "xzgrep" => archives::zgrep::main,
             "zcat" => archives::gzip::zcat,
+            "zgrep" => archives::zgrep::main,
             "zip" => archives::zip::zip,
+            "zstd" => archives::compressors::main,
+            "zstdcat" => archives::compressors::main,
+            "zstdgrep" => archives::zgrep::main,
         }
     };
     (git) => {
@@ -127,6 +164,11 @@ macro_rules! main {
     (jq) => {
         command::multicall! {
             "jq" => jq::jq,
+        }
+    };
+    (make) => {
+        command::multicall! {
+            "make" => make::main,
         }
     };
     (misc) => {
@@ -198,6 +240,11 @@ macro_rules! main {
             "uniq" => text::uniq,
             "wc" => text::wc,
             "yes" => scripting::yes,
+        }
+    };
+    (yq) => {
+        command::multicall! {
+            "yq" => yq::main,
         }
     };
 }

@@ -1,0 +1,3 @@
+//! The `editors` module.
+
+module_table::main!(editors);

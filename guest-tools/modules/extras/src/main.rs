@@ -1,0 +1,3 @@
+//! The `extras` module.
+
+module_table::main!(extras);

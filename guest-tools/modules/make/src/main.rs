@@ -1,0 +1,3 @@
+//! The `make` module.
+
+module_table::main!(make);

@@ -1,0 +1,3 @@
+//! The `yq` module.
+
+module_table::main!(yq);
