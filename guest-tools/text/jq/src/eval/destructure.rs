@@ -48,8 +48,8 @@ impl Machine {
                 };
                 // An error moves on to the next alternative, if there is one.
                 if index + 1 == binding.patterns.len() {
-                    attempt(out)?;
-                } else if catch(out, attempt)?.is_none() {
+                    self.deeper(|| attempt(out))?;
+                } else if self.deeper(|| catch(out, attempt))?.is_none() {
                     break;
                 }
             }
