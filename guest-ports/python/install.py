@@ -6,6 +6,7 @@ changed is written again.
 
 import os
 import py_compile
+import re
 import sys
 from collections.abc import Iterator
 from importlib.util import cache_from_source
@@ -14,6 +15,7 @@ from pathlib import Path
 RECIPE, SOURCES, ARCHIVES, OUT = (Path(os.environ[name]) for name in ("RECIPE", "SOURCES", "ARCHIVES", "OUT"))
 
 LIBRARY = Path("usr/lib/python3.13")
+WHEEL_FOLDER = Path("usr/share/python-wheels")
 LEFT_OUT = {
     "idlelib",
     "test",
@@ -40,6 +42,12 @@ LICENCES = {
     "tzdata": "tzdata/*.dist-info/licenses/LICENSE",
     **{name: f"{name}/*.dist-info/**/LICENSE*" for name in WHEELS},
 }
+# Python names this as its C compiler, so that a package that wants one is told why it fails.
+NO_COMPILER = "usr/libexec/no-compiler"
+TEXTS = {
+    NO_COMPILER: "#!/bin/sh\necho 'This sandbox has no compiler, and cannot load native code.' >&2\nexit 1\n",
+    "etc/pip.conf": "[global]\ndisable-pip-version-check = true\n",
+}
 
 Files = Iterator[tuple[Path, bytes]]
 
@@ -62,14 +70,18 @@ def files(build: Path) -> Files:
     yield LIBRARY / "lib-dynload/README", b"Every extension module is built into the interpreter.\n"
     for settings in build.glob("build/*/_sysconfigdata_*.py"):
         text = settings.read_text().replace(os.environ["SYSROOT"] + "/bin/", "")
+        text = re.sub(r"(?<=': ')(cc|c\+\+)(?=[ '])", f"/{NO_COMPILER}", text)
         yield LIBRARY / settings.name, text.replace(str(OUT.parent), "/build").encode()
     yield Path("usr/include/python3.13/pyconfig.h"), (build / "pyconfig.h").read_bytes()
     yield from tree(RECIPE / "lib", LIBRARY, {"__pycache__"})
 
     for name in INSTALLED:
         yield from tree(SOURCES / name, LIBRARY / "site-packages", set())
-    for name in WHEELS:
-        yield from tree(ARCHIVES / name, Path("usr/share/python-wheels"), set())
+    wheels = [wheel for name in WHEELS for wheel in tree(ARCHIVES / name, WHEEL_FOLDER, set())]
+    yield from wheels
+    links = "".join(f'<a href="{path.name}">{path.name}</a>\n' for path, _ in wheels)
+    yield WHEEL_FOLDER / "index.html", f"<!DOCTYPE html>\n{links}".encode()
+    yield from ((Path(name), text.encode()) for name, text in TEXTS.items())
     yield from tree(SOURCES / "tzdata/tzdata/zoneinfo", Path("usr/share/zoneinfo"), {"__init__.py"})
     yield from tree(Path(os.environ["SYSROOT"], "share/doc"), Path("usr/share/doc"), set())
     for name, pattern in LICENCES.items():
@@ -91,7 +103,7 @@ def install(root: Path, wanted: dict[Path, bytes]) -> None:
         if path not in stale or path.read_bytes() != contents:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(contents)
-            path.chmod(0o755 if path.parent.name == "bin" else 0o644)
+            path.chmod(0o755 if path.parent.name in ("bin", "libexec") else 0o644)
             bytecode.unlink(missing_ok=True)
         if path.suffix == ".py" and not bytecode.exists():
             # The source cannot change, so an import need not look at it.
