@@ -5,6 +5,7 @@ mod cases;
 mod containment;
 mod diff;
 mod git;
+mod git_history;
 mod git_interrupted;
 mod git_spares;
 mod hiding;

@@ -1,10 +1,12 @@
 //! Steps that several of these commands take with the index, the work tree and `HEAD`.
 
-use git_diff::compare;
+use git_diff::compare::{self, WorkFiles};
 use git_history::{Mailmap, Tip, Visit, Walk, WalkOptions};
 use git_repo::refs::Target;
-use git_repo::{BString, EMPTY_TREE, Entry, Error, Index, ObjectId, Pathspec, Repo, Result};
-use git_repo::{TreeEntry, paths, process, signals};
+use git_repo::{
+    BString, EMPTY_TREE, Entry, Error, IgnoreSubmodules, Index, ObjectId, Pathspec, Repo, Result,
+};
+use git_repo::{TreeEntry, paths, process, report, signals};
 use git_shared::transition::{Purpose, Transition, files_of};
 use git_shared::{hooks, three_way};
 
@@ -23,10 +25,24 @@ pub fn reflog_action(usual: &str) -> BString {
     process::variable("GIT_REFLOG_ACTION").unwrap_or_else(|| usual.into())
 }
 
+/// Reports `cause`, and returns the `consequence`.
+pub fn because(cause: &Error, consequence: Error) -> Error {
+    cause.report();
+    consequence
+}
+
 /// The paths at which `index` differs from `HEAD`.
 pub fn staged_paths(repo: &Repo, index: &Index) -> Result<Vec<BString>> {
     let changes = compare::tree_to_index(repo, repo.head_tree()?, index, &Pathspec::default())?;
     Ok(changes.into_iter().map(|change| change.path().clone()).collect())
+}
+
+/// Whether a file differs from `index`, or is in conflict. Submodules do not count.
+pub fn has_unstaged(repo: &Repo, index: &Index) -> Result<bool> {
+    let mut files = WorkFiles::new(repo, index)?;
+    files.overlooked = Some(IgnoreSubmodules::All);
+    let changes = files.since_index(&Pathspec::default(), 0)?;
+    Ok(changes.iter().any(|change| change.old.mode != git_repo::Mode::SUBMODULE))
 }
 
 /// Takes the files and the index from the tree `old` to `new`, unless local changes are in the way. Then runs `step`,
@@ -39,6 +55,15 @@ pub fn advance(
 ) -> Result<()> {
     let mut index = repo.edit_index()?;
     let transition = three_way::transition(repo, &index, old, new, why)?;
+    carry_out(repo, &mut index, transition, step)
+}
+
+/// Like [`advance`], but throws away the changes to tracked files.
+pub fn discard_to(repo: &Repo, tree: ObjectId, step: impl FnOnce() -> Result<()>) -> Result<()> {
+    let mut index = repo.edit_index()?;
+    let transition = Transition::forced(repo, &index, files_of(repo, tree)?)?;
+    transition.spare(repo, &index, Entry::is_unwatched)?;
+    spare_untracked(repo, &index, &transition)?;
     carry_out(repo, &mut index, transition, step)
 }
 
@@ -107,4 +132,24 @@ pub fn check_unsigned(repo: &Repo, is_turned_off: bool) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Fails, saying why, unless the work tree and the index are as `HEAD` has them.
+pub fn require_clean(repo: &Repo, remedy: Option<&str>) -> Result<()> {
+    let index = repo.index()?;
+    let is_unstaged = has_unstaged(repo, &index)?;
+    let staged = compare::tree_to_index(repo, repo.head_tree()?, &index, &Pathspec::default())?;
+    let is_staged = staged
+        .iter()
+        .any(|change| ![&change.old, &change.new].iter().all(|side| side.mode == git_repo::Mode::SUBMODULE));
+    if is_unstaged {
+        report::error("cannot rebase: You have unstaged changes.");
+    }
+    match (is_unstaged, is_staged) {
+        (false, false) => return Ok(()),
+        (false, true) => report::error("cannot rebase: Your index contains uncommitted changes."),
+        (true, true) => report::error("additionally, your index contains uncommitted changes."),
+        (true, false) => {}
+    }
+    Err(remedy.map_or(Error::silent(1), Error::failure))
 }

@@ -43,6 +43,7 @@ impl<'a> Autostash<'a> {
         git_repo::files::create_parents(&self.state.path(self.name))?;
         self.state.write_id(self.name, id)?;
         say!("Created autostash: ", repo.abbreviate(id)?, "\n")?;
+        command::Output::stdout().flush()?;
         let updated = update.apply(repo, &mut index)?;
         index.save(repo)?;
         updated.finish().map(|()| true)

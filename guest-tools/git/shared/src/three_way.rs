@@ -8,7 +8,7 @@ use git_repo::refs::Target;
 use git_repo::{
     BString, ByteSlice, EMPTY_BLOB, Error, FileState, Index, Kind, Mode, ObjectId, Pathspec, Repo,
 };
-use git_repo::{Result, Sparse, TreeEntry, Worktree, report};
+use git_repo::{Entry, Result, Sparse, TreeEntry, Worktree, paths, report};
 
 use crate::say;
 use crate::transition::{Purpose, Transition, files_of};
@@ -73,7 +73,14 @@ pub fn check_out_with(
     }
     let updated = transition.apply(repo, index)?;
     index.forget_resolved();
-    index.set_all(merged.conflicts.clone())?;
+    // A file may be where a directory was that still has stages, or the reverse, and must not give way to them.
+    let neighbours = merged.conflicts.iter().flat_map(|Entry { path, .. }| {
+        paths::parents(path).flat_map(|parent| index.stages(parent)).chain(index.within(path))
+    });
+    let is_clean =
+        |entry: &&Entry| merged.conflicts.binary_search_by(|other| other.path.cmp(&entry.path)).is_err();
+    let entries = neighbours.filter(is_clean).chain(&merged.conflicts).cloned().collect();
+    index.set_all(entries)?;
     repo.set_ref(b"AUTO_MERGE", &Target::Direct(merged.tree), None).map(|()| updated)
 }
 

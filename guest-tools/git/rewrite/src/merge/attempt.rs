@@ -36,7 +36,10 @@ impl Merge<'_> {
 
     fn attempt(&self, strategy: Strategy, bases: &[ObjectId], staged: &[BString]) -> Result<Option<Merged>> {
         let repo = self.repo;
-        let refuse = |error: Error| Ok(error.report()).map(|_| None);
+        let refuse = |error: Error| {
+            error.report();
+            Ok(None)
+        };
         let warning = "Your local changes to the following files would be overwritten by merge";
         match strategy {
             _ if staged.is_empty() => {}

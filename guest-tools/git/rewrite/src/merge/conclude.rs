@@ -11,7 +11,7 @@ use git_shared::{editor, hooks, say, summary};
 
 use super::options::FastForward;
 use super::{Merge, forget};
-use crate::work::{run_commit_hook, tree_of};
+use crate::work::{self, run_commit_hook, tree_of};
 
 impl Merge<'_> {
     fn cleanup(&self, is_edited: bool) -> Result<Cleanup> {
@@ -41,8 +41,10 @@ impl Merge<'_> {
         let repo = self.repo;
         let committer = Signature::current(Role::Committer, &repo.config)?;
         let text = self.final_message(&committer).map_err(|error| {
-            error.report();
-            Error::plain("Not committing merge; use 'git commit' to complete the merge.", 1)
+            work::because(
+                &error,
+                Error::plain("Not committing merge; use 'git commit' to complete the merge.", 1),
+            )
         })?;
         let keeps_ours = !self.contains_ours || self.fast_forward == FastForward::Never;
         let parents =

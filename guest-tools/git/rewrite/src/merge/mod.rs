@@ -100,10 +100,8 @@ fn forget(repo: &Repo) -> Result<()> {
 
 fn abort(repo: &Repo) -> Result<()> {
     let (mut index, head) = (repo.edit_index()?, repo.refs.head()?.id);
-    let transition = work::leave_merge(repo, &index, tree_of(repo, head)?).map_err(|error| {
-        error.report();
-        fatal!("Could not reset index file to revision 'HEAD'.")
-    })?;
+    let transition = work::leave_merge(repo, &index, tree_of(repo, head)?)
+        .map_err(|error| work::because(&error, fatal!("Could not reset index file to revision 'HEAD'.")))?;
     work::carry_out(repo, &mut index, transition, || {
         if let Some(head) = head {
             work::mark(repo, "ORIG_HEAD", head)?;

@@ -1,0 +1,9 @@
+//! Commits as mails: `git format-patch` writes them, and `git am` has them taken apart here.
+
+pub mod format_patch;
+mod mailbox;
+mod mime;
+mod parts;
+
+pub use mailbox::{Mailbox, is_separator};
+pub use parts::{Brackets, Parts, Reading};
