@@ -6,6 +6,7 @@ export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +
 git config format.signature bye; seq 9 >a; c one; sed -i 1s/1/x/ a; c $'two: a change\n\nFrom the body.'; git mv a b; GIT_AUTHOR_NAME='Zoë, Z' c 'trois é'; git notes add -m remark
 t format-patch HEAD~2; cat 000*; t format-patch --stdout -1 -s --notes -v2 --rfc --to=a@b --cc=c@d --cc=e@f --base=HEAD~; t format-patch -k -p --stdout --zero-commit --from HEAD~; t format-patch HEAD
 t format-patch -o out --cover-letter --in-reply-to='<id@x>' HEAD~2; cat out/0000*; t format-patch --root -N --suffix=.txt HEAD~2; t format-patch -k -n HEAD~
+git config branch.main.description $'Title\n\nText.'; t format-patch --stdout --cover-letter --cover-from-description=subject -1 | head -9
 ## status: 0
 ## stdout-escaped:
 > format-patch HEAD~2\n
@@ -139,6 +140,15 @@ bye\n
 > format-patch -k -n HEAD~\n
 fatal: options '-n' and '-k' cannot be used together\n
 [128]\n
+> format-patch --stdout --cover-letter --cover-from-description=subject -1\n
+From c9c8fd612f1145325f93b327fdc85510350eda7a Mon Sep 17 00:00:00 2001\n
+From: Ann <ann@example.com>\n
+Date: Tue, 14 Nov 2023 23:13:20 +0100\n
+Subject: [PATCH 0/1] Title\n
+MIME-Version: 1.0\n
+Content-Type: text/plain; charset=UTF-8\n
+Content-Transfer-Encoding: 8bit\n
+\n
 
 #### mails as commits
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; c() { git add -A; git commit -qm "$1"; }

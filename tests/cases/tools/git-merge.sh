@@ -616,6 +616,23 @@ M  mode
 UA type
 UD type~HEAD
 
+#### a file arrives where a directory in conflict was
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; c() { git add -A; git commit -qm "$1"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+mkdir d; seq 9 >d/a; c one; git switch -qc side; git mv d/a b; rm -rf d; echo new >d; c two; git switch -q main; git mv d/a c; c three
+t merge side; t ls-files -s
+## status: 0
+## stdout:
+> merge side
+CONFLICT (rename/rename): d/a renamed to c in HEAD and to b in side.
+Automatic merge failed; fix conflicts and then commit the result.
+[1]
+> ls-files -s
+100644 07193989308c972f8a2d0f1b3a15c29ea4ac565b 3	b
+100644 07193989308c972f8a2d0f1b3a15c29ea4ac565b 2	c
+100644 3e757656cf36eca53338e520d134963a44f793f8 0	d
+100644 07193989308c972f8a2d0f1b3a15c29ea4ac565b 1	d/a
+
 #### several merge bases
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; c() { git add -A; git commit -qm "$1"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main

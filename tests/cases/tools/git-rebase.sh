@@ -564,7 +564,7 @@ exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; c() { git add -A; git 
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 echo a >a; c one; git switch -qc side; echo b >b; c two; git branch part; git switch -qc topic; echo c >c; c three; git switch -q side; echo d >d; c four; git merge -q topic; echo e >e; c five
 git switch -q main; echo m >m; c six; git switch -q side; git branch -D topic; git tag start
-GIT_SEQUENCE_EDITOR='grep -v ^#' t rebase -i -r --update-refs main; t log --graph --format='%h%d %s'; git reset -q --hard start; t rebase main; t log --graph --oneline; t for-each-ref refs/rewritten
+GIT_SEQUENCE_EDITOR='grep -v ^#' t rebase -i -r --update-refs main; t log --graph --format='%h%d %s'; git reset -q --hard start; t rebase main; t log --graph --oneline; t log --graph --boundary --oneline main..; t log --boundary --oneline -1; t for-each-ref refs/rewritten
 ## status: 0
 ## stdout-escaped:
 Deleted branch topic (was cf9ad64).\n
@@ -606,6 +606,15 @@ Rebasing (1/4)\rRebasing (2/4)\rRebasing (3/4)\rRebasing (4/4)\rSuccessfully reb
 * 2f2cc74 two\n
 * 591b2c3 six\n
 * 312221f one\n
+> log --graph --boundary --oneline main..\n
+* 070b9cc five\n
+* b106d48 three\n
+* 73601c6 four\n
+* 2f2cc74 two\n
+o 591b2c3 six\n
+> log --boundary --oneline -1\n
+070b9cc five\n
+- b106d48 three\n
 > for-each-ref refs/rewritten\n
 
 #### the upstream, its fork point and the hooks

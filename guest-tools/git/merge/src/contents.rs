@@ -4,7 +4,7 @@ use std::io::Write;
 
 use git_diff::text::{self, Favour, MergeRules};
 use git_repo::files::{self, Temporary};
-use git_repo::{Attribute, BString, ByteSlice, ByteVec, Context, Kind, Repo, Result, fatal, process};
+use git_repo::{Attribute, BString, ByteSlice, ByteVec, Context, Error, Kind, Repo, Result, fatal, process};
 
 use crate::{BASE, OURS, Options, THEIRS};
 
@@ -119,7 +119,10 @@ impl Job<'_> {
         names.iter().try_for_each(|name| files::remove(name.as_ref()))?;
         match (status.ok().and_then(|status| status.code()), data) {
             (Some(code @ ..=128), Ok(data)) => Ok(Contents { data, is_clean: code == 0, is_binary: false }),
-            _ => Err(fatal!("failed to execute internal merge for {}", self.path.as_bstr())),
+            _ => Err(Error::failure(format_args!(
+                "failed to execute internal merge for {}",
+                self.path.as_bstr()
+            ))),
         }
     }
 }

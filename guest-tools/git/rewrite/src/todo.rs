@@ -107,8 +107,9 @@ impl Step {
             return Ok(Err(format!("invalid command '{}'", word.as_bstr())));
         };
         let (mut step, shown) = (Self::new(verb, None, rest), rest.as_bstr());
-        if let (Verb::Fixup | Verb::Merge, (flag @ (b"-C" | b"-c"), after)) = (verb, split_word(rest)) {
-            (step.reuse, rest) = (Some(if flag == b"-C" { Reuse::AsItIs } else { Reuse::Edited }), after);
+        if let (Verb::Fixup | Verb::Merge, [b'-', letter @ (b'C' | b'c'), after @ ..]) = (verb, rest) {
+            step.reuse = Some(if *letter == b'C' { Reuse::AsItIs } else { Reuse::Edited });
+            rest = after.trim_ascii_start();
         }
         let problem = match verb {
             Verb::Noop | Verb::Break if rest.is_empty() => return Ok(Ok(step)),

@@ -37,10 +37,10 @@ pub fn checkouts(repo: &Repo) -> Result<Vec<Checkout>> {
     }
     let mut found = Vec::new();
     for (path, git_dir) in trees {
-        for file in ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"] {
+        for file in ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs"] {
             let text = files::read(&git_dir.join(file))?.unwrap_or_default();
-            let branch = text.strip_prefix(b"ref:").unwrap_or(&text).trim_ascii();
-            if branch.starts_with(b"refs/") {
+            let lines = text.strip_prefix(b"ref:").unwrap_or(&text).split(u8::is_ascii_whitespace);
+            for branch in lines.filter(|line| line.starts_with(b"refs/")) {
                 found.push(Checkout {
                     path: path.clone(),
                     git_dir: git_dir.clone(),

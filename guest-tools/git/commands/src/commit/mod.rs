@@ -64,9 +64,9 @@ pub fn run(mut args: Args) -> Result<u8> {
     let repo = &Repo::open_work_tree()?;
     let mut options = Options::parse(&mut args, &repo.config)?;
     let paths = options.list.or(repo, args.operands())?;
+    options.allow_empty |= options.fixup.as_ref().is_some_and(|(kind, _)| *kind != Fixup::Contents);
     check(repo, &options, &paths)?;
     options.only |= matches!(options.fixup, Some((Fixup::Message, _)));
-    options.allow_empty |= options.fixup.as_ref().is_some_and(|(kind, _)| *kind != Fixup::Contents);
     let options = &options;
     let place = Place::find(repo, options)?;
     let mut draft = Draft::new(repo, options, place.model.as_ref())?;

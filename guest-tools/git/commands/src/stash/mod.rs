@@ -71,6 +71,7 @@ pub fn run(args: Args) -> Result<u8> {
                 Err(_) => apply::run(repo, &stash, true, false)?,
             }
         }
+        (b"branch", []) => return Err(Error::plain("No branch name specified", 1)),
         _ => return Err(crate::shared::misuse(USAGE)),
     }
     Ok(0)
@@ -172,16 +173,17 @@ fn list(repo: &Repo, args: Args) -> Result<u8> {
 fn show(repo: &Repo, mut args: Args) -> Result<u8> {
     let mut options = git_diff::Options::new(&repo.config)?;
     let mut untracked = repo.config.flag("stash.showIncludeUntracked", false)?;
-    let mut tracked = true;
+    let (mut tracked, mut has_diff_flags) = (true, false);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-u" | "--include-untracked" | "--no-include-untracked" | "--only-untracked" => {
                 (tracked, untracked) = (flag != "--only-untracked", flag != "--no-include-untracked")
             }
-            _ if options.take_flag(&flag, &mut args)? => {}
+            _ if options.take_flag(&flag, &mut args)? => has_diff_flags = true,
             _ => return Err(args.unsupported()),
         }
     }
+    options.formats.patch |= has_diff_flags && options.formats.is_unset();
     if options.formats.is_unset() {
         options.formats.stat = repo.config.flag("stash.showStat", true)?;
         options.formats.patch = repo.config.flag("stash.showPatch", false)?;

@@ -36,6 +36,9 @@ pub struct Log<'a> {
     diffs_only_merges: bool,
     decorates: bool,
     shows_source: bool,
+    shows_boundary: bool,
+    /// The commits that are being shown are just outside the range.
+    is_at_boundary: bool,
     /// The last description ended with a newline.
     is_at_margin: bool,
     outcome: Outcome,
@@ -79,6 +82,8 @@ impl<'a> Log<'a> {
             diffs_only_merges: options.implies_patches == Some(false),
             decorates: options.decorates,
             shows_source: options.shows_source,
+            shows_boundary: options.shows_boundary,
+            is_at_boundary: false,
             is_at_margin: true,
             outcome: Outcome::default(),
         })
@@ -100,12 +105,19 @@ impl<'a> Log<'a> {
             return self.trace_lines(tips);
         }
         let mut walk = self.walk(tips)?;
+        let mut boundary = Vec::new();
         while let Some(visit) = walk.next_commit()? {
+            if self.shows_boundary {
+                boundary.retain(|&id| id != visit.id);
+                for &parent in &visit.parents {
+                    boundary.extend((!boundary.contains(&parent)).then_some(parent));
+                }
+            }
             if let Some(graph) = &mut self.page.graph {
                 let mut parents = Vec::new();
                 for &parent in visit.parents.iter().take(if self.walk.first_parent { 1 } else { usize::MAX })
                 {
-                    parents.extend(walk.shows(parent)?.then_some(parent));
+                    parents.extend((self.shows_boundary || walk.shows(parent)?).then_some(parent));
                 }
                 graph.advance(
                     visit.id,
@@ -117,6 +129,27 @@ impl<'a> Log<'a> {
                 walk.refund();
             }
         }
+        self.show_boundary(boundary, &walk)
+    }
+
+    /// Shows the parents that were not shown themselves, each after any children that it has among them.
+    fn show_boundary(&mut self, mut ids: Vec<ObjectId>, walk: &Walk) -> Result<()> {
+        let mut commits = ids.iter().map(|&id| self.repo.objects.commit(id)).collect::<Result<Vec<_>>>()?;
+        self.is_at_boundary = true;
+        while let Some(at) =
+            ids.iter().rposition(|id| commits.iter().all(|other| !other.parents.contains(id)))
+        {
+            let (id, commit) = (ids.remove(at), commits.remove(at));
+            if let Some(graph) = &mut self.page.graph {
+                graph.advance(
+                    id,
+                    commit.parents.iter().copied().filter(|id| ids.contains(id)).collect(),
+                    b'o',
+                );
+            }
+            self.show(&Visit::of(&commit), walk)?;
+        }
+        self.is_at_boundary = false;
         Ok(())
     }
 
@@ -269,7 +302,8 @@ impl<'a> Log<'a> {
     fn heading(&mut self, text: &mut Vec<u8>, visit: &Visit, from: Option<ObjectId>) -> Result<()> {
         let (pretty, is_oneline) = (&self.pretty, self.pretty.format == Format::Oneline);
         put!(text, pretty.palette.commit, if is_oneline { "" } else { "commit " });
-        if let Some(mark) = pretty.mark(visit).filter(|_| self.page.graph.is_none()) {
+        let mark = if self.is_at_boundary { Some(b'-') } else { pretty.mark(visit) };
+        if let Some(mark) = mark.filter(|_| self.page.graph.is_none()) {
             put!(text, mark, " ");
         }
         put!(text, pretty.heading_id(visit.id)?);

@@ -13,7 +13,7 @@ macro_rules! log_help {
 How to show a commit:
     --oneline, --pretty[=<format>], --format=<format>, --abbrev-commit, --date=<format>, --graph
     --decorate[=short|full|no], --decorate-refs=<glob>, --decorate-refs-exclude=<glob>, --source
-    --parents, --left-right, --[no-]notes, --[no-]mailmap, --[no-]expand-tabs
+    --parents, --left-right, --boundary, --[no-]notes, --[no-]mailmap, --[no-]expand-tabs
     -m, -c, --cc, --diff-merges=<how>, --full-diff, --follow
     -L <start>,<end>:<file>, -L :<function>:<file>"
     };
@@ -55,6 +55,7 @@ pub struct LogOptions {
     /// Draw the graph.
     pub draws: bool,
     pub(super) shows_source: bool,
+    pub(super) shows_boundary: bool,
     pub(super) full_diff: bool,
     pub(super) line_ranges: Vec<BString>,
     /// A flag about merges asked for patches: of all commits, or if this holds `false`, of merges only.
@@ -75,6 +76,7 @@ impl LogOptions {
             decorates: false,
             draws: false,
             shows_source: false,
+            shows_boundary: false,
             full_diff: false,
             line_ranges: Vec::new(),
             implies_patches: None,
@@ -101,6 +103,7 @@ impl LogOptions {
             "--graph" | "--no-graph" => self.draws = flag == "--graph",
             "--follow" | "--no-follow" => self.follows = Some(flag == "--follow"),
             "-L" => self.line_ranges.push(args.value()?),
+            "--boundary" => self.shows_boundary = true,
             "--source" => self.shows_source = true,
             "--full-diff" => self.full_diff = true,
             "--mailmap" | "--use-mailmap" | "--no-mailmap" | "--no-use-mailmap" => {

@@ -12,6 +12,9 @@ use git_shared::message;
 
 use super::options::{Options, Thread, WIDTH};
 
+/// A longer first paragraph of a description is not taken for a subject unasked.
+const LONGEST_SUBJECT: usize = 100;
+
 /// A series of mails that is being written.
 pub struct Series<'a> {
     pub repo: &'a Repo,
@@ -158,7 +161,17 @@ impl Series<'_> {
             by_author.entry(mailmap.apply(&commit.author).name).or_default().push(subject(&commit.message))
         });
         let mut body = Vec::new();
-        email::write_body(&mut body, description.unwrap_or(b"*** BLURB HERE ***"));
+        let (mut title, mut blurb) = (b"*** SUBJECT HERE ***".to_vec(), &b"*** BLURB HERE ***"[..]);
+        match (description.map(|text| (text, subject_and_body(text))), &self.options.description_use[..]) {
+            (None, _) | (_, b"none") => {}
+            (Some((_, parts)), how)
+                if how == b"subject" || how == b"auto" && parts.0.len() <= LONGEST_SUBJECT =>
+            {
+                (title, blurb) = parts
+            }
+            (Some((text, _)), _) => blurb = text,
+        }
+        email::write_body(&mut body, blurb);
         for (name, subjects) in by_author {
             put!(&mut body, "\n", name, " (", subjects.len(), "):\n");
             for subject in subjects {
@@ -170,7 +183,7 @@ impl Series<'_> {
         let (first, last, me) =
             (&commits[0], &commits[commits.len() - 1], Signature::current(Role::Committer, &repo.config)?);
         let sender = Signature { time: me.time, ..self.options.sender.clone().unwrap_or(me) };
-        let mut out = self.start((last.id, 0), &sender, b"*** SUBJECT HERE ***", &body)?;
+        let mut out = self.start((last.id, 0), &sender, &title, &body)?;
         if !first.parents.is_empty() {
             let changes = self.differ.refine(compare::trees(
                 repo,

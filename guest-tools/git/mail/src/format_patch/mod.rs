@@ -20,7 +20,8 @@ pub const USAGE: &str = concat!(
 usage: git format-patch [<options>] (<since> | <revision-range> | -<n> [<commit>] | --root <commit>) [-- <path>...]
 
     -o <dir>, --stdout, --output=<file>, --suffix=<text>, --numbered-files, --filename-max-length=<n>, -q
-    -n, -N, --start-number=<n>, --subject-prefix=<text>, --rfc, -v <n>, -k, --cover-letter
+    -n, -N, --start-number=<n>, --subject-prefix=<text>, --rfc, -v <n>, -k
+    --cover-letter, --cover-from-description=(message|subject|auto|none), --description-file=<file>
     --to=<address>, --cc=<address>, --add-header=<header>, --from[=<person>], --thread[=deep], --in-reply-to=<id>
     -s, --signature=<text>, --signature-file=<file>, --no-signature, --notes[=<ref>], --base=<commit>
     --no-stat, --no-binary, --zero-commit, --ignore-if-in-upstream
@@ -53,7 +54,8 @@ pub fn run(mut args: Args) -> Result<u8> {
         total,
         references: Vec::from_iter(options.reply_to.clone()),
     };
-    let mut base = options.base.as_ref().map(|name| describe_base(repo, name, &commits)).transpose()?;
+    let base = options.base.as_ref().map(|name| describe_base(repo, name, &commits)).transpose();
+    let mut base = if options.is_base_optional { base.unwrap_or(None) } else { base? };
     let mut joined = match &options.file {
         Some(name) => Some(Output::new(
             std::fs::File::create(repo.user_file(name))
@@ -69,7 +71,10 @@ pub fn run(mut args: Args) -> Result<u8> {
         let commit = id.map(|id| read_commit(repo, id)).transpose()?;
         let mut text = match &commit {
             Some(commit) => series.patch(commit, number)?,
-            None => series.cover(&commits, description.as_ref().map(|text| &text[..]))?,
+            None => series.cover(
+                &commits,
+                options.description.as_ref().or(description.as_ref()).map(|text| &text[..]),
+            )?,
         };
         text.extend(base.take().unwrap_or_default());
         if !options.signature.is_empty() {

@@ -27,6 +27,8 @@ pub struct Options {
     pub root: bool,
     pub skips_upstream: bool,
     pub base: Option<BString>,
+    /// A base that cannot be found is left out.
+    pub is_base_optional: bool,
 
     pub to_stdout: bool,
     pub file: Option<BString>,
@@ -42,6 +44,9 @@ pub struct Options {
     pub version: Option<BString>,
     pub keeps_subject: bool,
     pub has_cover: Option<bool>,
+    pub description: Option<BString>,
+    /// What the description gives the cover letter: `message`, `subject`, `auto` or `none`.
+    pub description_use: BString,
 
     /// `To`, `Cc` and all others.
     pub headers: [Vec<BString>; 3],
@@ -72,11 +77,8 @@ impl Options {
         let flag = |key: &str, default| config.flag(format!("format.{key}"), default);
         let unless_auto =
             |key: &str| text(key).filter(|value| value != "auto").map(|_| flag(key, false)).transpose();
-        if let Some(key) = ["attach", "useAutoBase"]
-            .iter()
-            .find(|key| text(key).is_some_and(|value| config::parse_bool(&value) != Some(false)))
-        {
-            return Err(Error::unsupported(format_args!("format.{key}")));
+        if text("attach").is_some_and(|boundary| !boundary.is_empty()) {
+            return Err(Error::unsupported("format.attach"));
         }
         let mut options = Self {
             walk: WalkOptions::new(config)?,
@@ -87,6 +89,12 @@ impl Options {
                 .map_or(64, |length| length.max(0) as usize),
             numbered: unless_auto("numbered")?,
             first_number: 1,
+            base: text("useAutoBase")
+                .filter(|value| config::parse_bool(value) != Some(false))
+                .map(|_| "auto".into()),
+            is_base_optional: text("useAutoBase")
+                .is_some_and(|value| value.eq_ignore_ascii_case(b"whenAble")),
+            description_use: text("coverFromDescription").unwrap_or("message".into()),
             prefix: text("subjectPrefix").unwrap_or("PATCH".into()),
             has_cover: if text("coverLetter").is_some() { unless_auto("coverLetter")? } else { Some(false) },
             repeats_author: flag("forceInBodyFrom", false)?,
@@ -145,6 +153,9 @@ impl Options {
         if let Some(flag) = ["--name-only", "--name-status", "--check"].iter().find(|flag| has(&[flag])) {
             return Err(fatal!("{flag} does not make sense"));
         }
+        if !matches!(&options.description_use[..], b"default" | b"message" | b"subject" | b"auto" | b"none") {
+            return Err(fatal!("{}: invalid cover from description mode", options.description_use));
+        }
         let formats = &mut options.diff.formats;
         if !has(&["-p", "--no-stat"]) && (Formats { patch: false, ..*formats }).is_unset() {
             (formats.stat, formats.summary) = (true, true);
@@ -173,7 +184,9 @@ impl Options {
             match flag.as_str() {
                 "--root" => self.root = true,
                 "--ignore-if-in-upstream" => self.skips_upstream = true,
-                "--base" | "--no-base" => self.base = is_on.then(|| args.value()).transpose()?,
+                "--base" | "--no-base" => {
+                    (self.base, self.is_base_optional) = (is_on.then(|| args.value()).transpose()?, false)
+                }
                 "--stdout" => self.to_stdout = true,
                 "--output" => self.file = Some(args.value()?),
                 "-o" | "--output-directory" => self.directory = Some(args.value()?),
@@ -191,6 +204,12 @@ impl Options {
                 "-v" | "--reroll-count" => self.version = Some(args.value()?),
                 "-k" | "--keep-subject" => self.keeps_subject = true,
                 "--cover-letter" | "--no-cover-letter" => self.has_cover = Some(is_on),
+                "--cover-from-description" => self.description_use = args.value()?,
+                "--description-file" => {
+                    let text = std::fs::read(repo.user_file(&args.value()?));
+                    self.description =
+                        Some(text.context(|| "unable to read branch description file")?.into());
+                }
                 "--to" | "--cc" => self.headers[usize::from(flag == "--cc")].push(args.value()?),
                 "--no-to" | "--no-cc" => self.headers[usize::from(flag == "--no-cc")].clear(),
                 "--add-header" => self.add_header(&args.value()?),

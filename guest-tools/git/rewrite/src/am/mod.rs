@@ -112,9 +112,14 @@ impl Session<'_> {
                             .split_once_str(":")
                             .is_some_and(|(name, _)| name.iter().all(u8::is_ascii_graphic))
                 };
-                if name != "-" && !text.trim_ascii_start().lines().next().is_some_and(is_header) {
+                if name != "-"
+                    && mails.is_empty()
+                    && !text.trim_ascii_start().lines().next().is_some_and(is_header)
+                {
                     return Err(Error::plain("Patch format detection failed.", 128));
                 }
+                // An empty file among others is a patch that has been lost.
+                mails.extend((text.is_empty() && name != "-").then(Vec::new));
                 mails.extend(mailbox.split(&text));
             }
             for file in files {

@@ -28,6 +28,7 @@ usage: git bisect start [--term-(bad|new)=<term>] [--term-(good|old)=<term>] [--
 
 const ACTIONS: [&str; 11] =
     ["help", "start", "skip", "next", "reset", "visualize", "view", "replay", "log", "run", "terms"];
+const NO_ENDS: &str = "You need to give me at least one bad|new and good|old revision.";
 /// The status with which a command says that it cannot test a commit.
 const UNTESTABLE: u8 = 125;
 
@@ -55,6 +56,11 @@ pub fn run(args: Args) -> Result<u8> {
         }
         ("replay", [name]) => bisection.replay(name),
         ("terms", [] | [_]) => bisection.show_terms(rest.first()),
+        ("next", []) if bisection.marked(&bisection.good)?.is_empty() => {
+            let bad = *bisection.marked(&bisection.bad)?.first().ok_or_else(|| Error::failure(NO_ENDS))?;
+            report::warning(format_args!("bisecting only with a {} commit", bisection.bad));
+            bisection.step(bad, &[]).map(drop)
+        }
         ("next", []) => bisection.ends().and_then(|(bad, good)| bisection.step(bad, &good)).map(drop),
         ("visualize" | "view", _) => {
             let (bad, good) = bisection.ends()?;
@@ -241,7 +247,7 @@ impl<'a> Bisection<'a> {
     fn ends(&self) -> Result<(ObjectId, Vec<ObjectId>)> {
         match (self.marked(&self.bad)?.first(), self.marked(&self.good)?) {
             (Some(&bad), good) if !good.is_empty() => Ok((bad, good)),
-            _ => Err(Error::failure("You need to give me at least one bad|new and good|old revision.")),
+            _ => Err(Error::failure(NO_ENDS)),
         }
     }
 

@@ -100,11 +100,18 @@ impl Runner<'_> {
     fn all_skipped(&self, text: &[u8], count: usize) -> Vec<u8> {
         let repo = self.repo;
         let comment = |number, is_kept| commented(repo, heading(number, is_kept).as_bytes());
-        let line = |line: &[u8]| match (1..count).find(|&number| comment(number, true) == line) {
-            Some(number) => comment(number, false),
-            None if line == b"\n" || line.starts_with(comment_start(repo)) => line.into(),
-            None => commented(repo, line),
-        };
-        text.lines_with_terminator().flat_map(line).collect()
+        let headings: Vec<_> =
+            (1..count).flat_map(|number| [true, false].map(|is_kept| comment(number, is_kept))).collect();
+        let (lines, mut out) = (text.lines_with_terminator().collect::<Vec<_>>(), Vec::new());
+        let heading_at = |at: usize| headings.iter().position(|heading| lines.get(at) == Some(&&heading[..]));
+        for (at, line) in lines.iter().enumerate() {
+            let is_gap = *line == b"\n" && heading_at(at + 1).or(heading_at(at.saturating_sub(1))).is_some();
+            match heading_at(at) {
+                Some(found) => out.extend(comment(found / 2 + 1, false)),
+                None if is_gap || line.starts_with(comment_start(repo)) => out.extend(*line),
+                None => out.extend(commented(repo, line)),
+            }
+        }
+        out
     }
 }
