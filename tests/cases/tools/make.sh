@@ -1003,3 +1003,9 @@ printf 'f = $(call f)\nall: ; $(f)\n' > Makefile; make; echo 'include Makefile' 
 Makefile:2: *** references, includes or prerequisites nest more than 1500 deep.  Stop.
 make: *** references, includes or prerequisites nest more than 1500 deep.  Stop.
 make: *** references, includes or prerequisites nest more than 1500 deep.  Stop.
+
+#### -q is silent in a sub-make too
+mkdir sub; echo 'all: ; @echo all' > sub/Makefile; echo 'all: ; @$(MAKE) -C sub' > Makefile; make -q; echo $?
+## status: 0
+## stdout:
+1

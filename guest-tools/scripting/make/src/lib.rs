@@ -89,7 +89,7 @@ pub fn main(args: Args) -> Result<u8> {
     command::set_failure_status(FAILURE);
     let mut make = Make::new(Settings::default(), 0)?;
     let request = make.read_command_line(args)?;
-    let announces = request.settings.has('w');
+    let announces = request.settings.has('w') && !request.settings.has('q');
     if announces {
         make.say(format_args!("Entering directory '{}'", fs::getcwd().map_err(sys::io_error)?.as_bstr()))?;
     }
