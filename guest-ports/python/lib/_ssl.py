@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Buffer, Callable
     from typing import Any, NoReturn, Self
 
-    type Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+    Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 # Libraries refuse to work with anything that does not start so.
 OPENSSL_VERSION = "OpenSSL 3.0.0 (a stand-in: Wentle's host does the TLS)"

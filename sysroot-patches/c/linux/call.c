@@ -151,8 +151,8 @@ static long perform(long number, long a, long b, long c, long d, long e, long f)
     case SYS_clock_settime64: return -EPERM;
     case SYS_uname: return linux_uname(POINTER(a));
     case SYS_sysinfo: return linux_sysinfo(POINTER(a));
-    case SYS_sched_getaffinity: return linux_sched_getaffinity(b, POINTER(c));
-    case SYS_sched_setaffinity: return linux_sched_setaffinity(b, POINTER(c));
+    case SYS_sched_getaffinity: return linux_getsid(a) < 0 ? -ESRCH : linux_sched_getaffinity(b, POINTER(c));
+    case SYS_sched_setaffinity: return linux_getsid(a) < 0 ? -ESRCH : linux_sched_setaffinity(b, POINTER(c));
     case SYS_getrandom: return wasi_result(wasi_random_get(POINTER(a), b)) ?: b;
 
     default: return -ENOSYS;
