@@ -67,8 +67,7 @@ fn report(outcomes: &[Outcome], logs: &Path) -> Result<()> {
         logs.display()
     );
 
-    let known = fs::read_to_string(project::root().join("tests/cpython/known-failures"))?;
-    let known: Vec<_> = known.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let known = entries("known-failures")?;
     let is_known = |test: &str| {
         known
             .iter()
@@ -79,10 +78,18 @@ fn report(outcomes: &[Outcome], logs: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The lines of a file in `tests/cpython`, less its comments.
+fn entries(name: &str) -> Result<Vec<String>> {
+    let text = fs::read_to_string(project::root().join("tests/cpython").join(name))?;
+    Ok(text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect())
+}
+
 struct Suite {
     wentle: PathBuf,
     tests: PathBuf,
     logs: PathBuf,
+    /// Patterns for the tests of features that we lack.
+    left_out: Vec<String>,
 }
 
 /// The tests of one module that were not skipped.
@@ -101,7 +108,12 @@ impl Suite {
             cpython.unpack(&folder)?;
         }
         fs::create_dir_all(folder.join("logs"))?;
-        Ok(Self { wentle, tests: folder.join("Lib/test"), logs: folder.join("logs") })
+        Ok(Self {
+            wentle,
+            tests: folder.join("Lib/test"),
+            logs: folder.join("logs"),
+            left_out: entries("left-out")?,
+        })
     }
 
     /// `python3 -m test`. The mount is writable so that the suite's bytecode is compiled only once.
@@ -112,7 +124,7 @@ impl Suite {
             "--memory",
             "2G",
             "--timeout",
-            "20m",
+            "15m",
             "-c",
             r#"exec python3 -m test "$@" </dev/null"#,
             "bash",
@@ -132,7 +144,12 @@ impl Suite {
         if !(resume && path.exists()) {
             let draft = path.with_extension("draft");
             let log = File::create(&draft)?;
-            self.command(&["--verbose", module]).stdout(log.try_clone()?).stderr(log).status()?;
+            let ignored = self.left_out.iter().flat_map(|pattern| ["--ignore", pattern]);
+            self.command(&["--verbose", module])
+                .args(ignored)
+                .stdout(log.try_clone()?)
+                .stderr(log)
+                .status()?;
             fs::rename(draft, &path)?;
         }
         let outcome = Outcome::parse(&String::from_utf8_lossy(&fs::read(path)?)).unwrap_or_else(|| {

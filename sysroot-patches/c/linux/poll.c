@@ -17,6 +17,7 @@ static mode_t file_type(int fd) {
 
 static short events_of(const struct wasi_event *event, int fd) {
     short ready = event->kind == WASI_READABLE ? READING : WRITING;
+    if (wasi_result(event->error) == -EPIPE && file_type(fd) == S_IFIFO) return POLLERR;
     if (event->error) return sys_fd_flags(fd) < 0 ? POLLNVAL : ready | POLLERR;
     if (!(event->flags & WASI_HUNG_UP)) return ready;
     mode_t type = file_type(fd);

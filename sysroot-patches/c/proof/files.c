@@ -47,6 +47,14 @@ CHECK(poll_reports_data_and_the_end) {
     EXPECT(read(fds[0], (char[3]){0}, 3) == 3 && poll(polled, 1, -1) == 1 && polled[0].revents == POLLHUP);
 }
 
+CHECK(the_writing_end_of_a_pipe_tells_when_its_reader_has_gone) {
+    int fds[2];
+    EXPECT(!pipe(fds));
+    struct pollfd polled[] = {{.fd = fds[1], .events = POLLIN}, {.fd = fds[0], .events = POLLOUT}};
+    EXPECT(poll(polled, 2, 0) == 0);
+    EXPECT(!close(fds[0]) && poll(polled, 1, -1) == 1 && polled->revents == POLLERR);
+}
+
 CHECK(a_long_directory_is_listed_whole_and_again) {
     char name[256];
     for (int len = 1; len < 256; len++) {

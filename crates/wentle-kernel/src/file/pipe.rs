@@ -68,12 +68,20 @@ impl FileKind for PipeFile {
         outcome
     }
 
+    /// Polling the writing end for input is how programs learn that the reader has gone.
     fn poll_readable(&self, waiter: Waiter) -> Poll<Result<Readiness>> {
-        self.reader()?.poll_ready(waiter).map(Ok)
+        match &self.reader {
+            Some(reader) => reader.poll_ready(waiter).map(Ok),
+            None => self.writer()?.poll_broken(waiter).map(|()| Err(Errno::EPIPE)),
+        }
     }
 
     fn poll_writable(&self, waiter: Waiter) -> Poll<Result<Readiness>> {
-        self.writer()?.poll_ready(waiter).map(Ok)
+        match &self.writer {
+            Some(writer) => writer.poll_ready(waiter).map(Ok),
+            None if self.pipe.is_finished(waiter) => Poll::Ready(Err(Errno::EPIPE)),
+            None => Poll::Pending,
+        }
     }
 
     fn is_stream(&self) -> bool {
