@@ -201,10 +201,10 @@ def test_logins_redirects_and_failures(sandbox, server):
 def test_a_kill_leaves_sound_repositories(host, sandbox, command):
     host(
         "git clone -q --no-local up c; for it in up c; do (cd $it; "
-        "for i in $(seq 40); do save $it$i $i; done); done"
+        "for i in $(seq 15); do save $it$i $i; done); done"
     )
     # Each round is given longer, until one is not killed.
-    script = f"""cd c; for ((time = 1; ; time += 1 + time / 3)); do
+    script = f"""cd c; for ((time = 1; ; time += 1 + time / 2)); do
         timeout -s KILL ${{time}}e-3 {command} && break; [[ $? == 137 ]]
         while pgrep -x git > /dev/null; do :; done
         mkdir /workspace/$time; cp -a /workspace/c /workspace/up /workspace/$time

@@ -183,3 +183,39 @@ tar
 tgz
 tar.gz
 zip
+
+#### a work tree where HEAD has no commit
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; save() { echo $2 >>$1; git add $1; git commit -qm $2; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git config --global init.defaultBranch main
+git init -q r; cd r; t worktree add --no-checkout ../a; git remote add origin /nowhere; t worktree add --guess-remote ../a; t worktree add ../a; git -C ../a status -sb
+save f one; git switch -q --orphan none; t worktree add -b new ../b; t worktree add -q ../b
+## status: 0
+## stdout:
+> worktree add --no-checkout ../a
+No possible source branch, inferring '--orphan'
+fatal: options '--orphan' and '--no-checkout' cannot be used together
+[128]
+> worktree add --guess-remote ../a
+fatal: No local or remote refs exist despite at least one remote
+present, stopping; use 'add -f' to override or fetch a remote first
+[128]
+> worktree add ../a
+No possible source branch, inferring '--orphan'
+Preparing worktree (new branch 'a')
+## No commits yet on a
+> worktree add -b new ../b
+warning: HEAD points to an invalid (or orphaned) reference.
+HEAD path: '/workspace/r/.git/HEAD'
+HEAD contents: 'ref: refs/heads/none'
+hint: If you meant to create a worktree containing a new unborn branch
+hint: (branch with no commits) for this repository, you can do so
+hint: using the --orphan flag:
+hint:
+hint:     git worktree add --orphan -b new ../b
+hint:
+hint: Disable this message with "git config advice.worktreeAddOrphan false"
+fatal: invalid reference: HEAD
+[128]
+> worktree add -q ../b
+fatal: invalid reference: HEAD
+[128]

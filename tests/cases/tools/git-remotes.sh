@@ -194,6 +194,7 @@ git clone -q up c; cd up; save a four; git tag -am second v2 HEAD; git branch -f
 t fetch --dry-run --no-tags; t fetch; cat .git/FETCH_HEAD; t fetch -v; t fetch --tags; t fetch --tags -f --porcelain; t reflog --format=%gs origin/main
 git -C ../up branch -qD side; t fetch -p; t fetch origin main:main; t fetch origin nope; t fetch origin main:copy tag v1; cat .git/FETCH_HEAD
 t fetch origin v1:copy; t fetch ../up; cat .git/FETCH_HEAD; t fetch origin $(git rev-parse HEAD~); t fetch nowhere; git remote add two ../up; t fetch --all; t fsck
+git tag mine; t fetch -pP origin '+refs/heads/*:refs/remotes/origin/*'; t fetch -pP origin
 ## status: 0
 ## stdout:
 > fetch --dry-run --no-tags
@@ -263,6 +264,10 @@ From ../up
  * [new branch]      a-rather-long-name -> two/a-rather-long-name
  * [new branch]      main               -> two/main
 > fsck
+> fetch -pP origin +refs/heads/*:refs/remotes/origin/*
+> fetch -pP origin
+From /workspace/up
+ - [deleted]         (none)     -> mine
 
 #### pushing
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; save() { echo $2 >>$1; git add $1; git commit -qm $2; }

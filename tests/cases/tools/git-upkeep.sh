@@ -57,7 +57,7 @@ exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; save() { echo $2 >>$1;
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git config --global init.defaultBranch main
 git init -q; for i in $(seq 30); do seq 3000 | sed ${i}00d >f; git add f; git commit -qm $i; done
 t repack -adq; t repack; p=$(echo .git/objects/pack/*.pack); test $(wc -c <$p) -lt 20000 && echo small; git verify-pack -v $p | grep -c "^[0-9a-f]\{40\} "
-cp $p copy.pack; git index-pack copy.pack >/dev/null; cmp copy.idx ${p%pack}idx; t repack -adfq --depth=3; git verify-pack -s .git/objects/pack/*.idx | grep -c "length = [14]:"
+cp $p copy.pack; git index-pack copy.pack >/dev/null; cmp copy.idx ${p%pack}idx; git show-index <copy.idx | cut -d' ' -f2 | sha1sum; t repack -adfq --depth=3; git verify-pack -s .git/objects/pack/*.idx | grep -c "length = [14]:"
 git init -q other; echo HEAD~5 | git pack-objects -q --revs --stdout | git -C other unpack-objects -q; git -C other count-objects | cut -d, -f1
 head -c 5000 copy.pack | git index-pack --stdin; echo $?; ls .git/objects/pack | grep -c "^pack"; t fsck
 ## status: 0
@@ -67,6 +67,7 @@ head -c 5000 copy.pack | git index-pack --stdin; echo $?; ls .git/objects/pack |
 Nothing new to pack.
 small
 90
+9523fadb83e69216d6716d4fce53ae5c0c1a504d  -
 > repack -adfq --depth=3
 1
 75 objects

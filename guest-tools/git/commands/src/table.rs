@@ -100,6 +100,7 @@ pub const COMMANDS: &[Command] = commands! {
     "rm" => crate::rm,
     "shortlog" => crate::shortlog,
     "show" => crate::show,
+    "show-index" => git_upkeep::show_index,
     "show-ref" => crate::show_ref,
     "sparse-checkout" => git_plumbing::sparse_checkout,
     "stage" => crate::add,

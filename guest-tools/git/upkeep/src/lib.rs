@@ -14,6 +14,7 @@ pub mod prune_packed;
 pub mod reflog;
 pub mod repack;
 mod roots;
+pub mod show_index;
 pub mod unpack_objects;
 mod unreachable;
 pub mod verify_pack;

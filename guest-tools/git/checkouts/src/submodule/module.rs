@@ -51,7 +51,7 @@ fn relative(to: &Path, from: &Path) -> BString {
 
 /// `url`, which starts with `./` or `../`, from the repository at `base`.
 fn join_url(base: &[u8], mut url: &[u8]) -> BString {
-    let mut base = BString::from(base.trim_end_with(|it| it == '/'));
+    let mut base = BString::from(base.strip_prefix(b"./").unwrap_or(base).trim_end_with(|it| it == '/'));
     while let Some((step @ (b"." | b".."), rest)) = url.split_once_str("/") {
         url = rest;
         match base.rfind_byteset("/:").filter(|_| !base.ends_with(b"..")) {

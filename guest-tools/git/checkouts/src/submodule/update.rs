@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use git_repo::config::Editor;
+use git_repo::config::{Editor, Key};
 use git_repo::{
     BString, ByteSlice, Context, Error, Layout, ObjectId, Objects, Refs, Result, fatal, files, process,
     report,
@@ -330,12 +330,16 @@ pub fn deinit(project: &Project, module: &Module, is_forced: bool) -> Result<()>
         if module.layout().is_some() {
             project.absorb(module)?;
             project.recurse(module, &["absorbgitdirs".into()])?;
-            child::run(&mut module.git(["config", "--unset", "core.worktree"])).unwrap_or_default();
         }
         fs::remove_dir_all(path).context(|| format!("Could not remove submodule work tree '{shown}'"))?;
         (!project.is_quiet).then(|| say!("Cleared directory '", shown, "'\n")).transpose()?;
     }
     fs::create_dir_all(path)?;
+    if let Some(kept) = Some(project.git_dir(module)?.join("config")).filter(|path| path.exists()) {
+        let mut config = Editor::open(&kept)?;
+        config.unset(&Key::parse(b"core.worktree")?, &|_| true)?;
+        config.save()?;
+    }
     let mut config = project.repo.edit_config()?;
     if config.rename_section(&[b"submodule.", &name[..]].concat(), None)? && !project.is_quiet {
         let url = project.listed.string(key(name, "url")).unwrap_or_default();

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use git_repo::config::{Editor, Key};
-use git_repo::refs::{self, HEADS};
+use git_repo::refs::{self, HEADS, REMOTES};
 use git_repo::{
     Args, BString, ByteSlice, Context, NULL_ID, ObjectId, Repo, Result, fatal, files, paths, process, report,
     signals,
@@ -60,15 +60,7 @@ impl Options {
         } else if options.reason.is_some() && !options.locks {
             return Err(fatal!("the option '--reason' requires '--lock'"));
         }
-        let rivals = [
-            (options.detaches, "--detach"),
-            (options.track.is_some(), "--track"),
-            (options.skips_checkout, "--no-checkout"),
-        ];
-        match rivals.into_iter().find(|(is_given, _)| *is_given && options.is_orphan) {
-            Some((_, flag)) => Err(incompatible("--orphan", flag)),
-            None => Ok(options),
-        }
+        options.check_orphan().map(|()| options)
     }
 
     /// Decides which branch to make, if any, and returns where it or the work tree starts.
@@ -105,17 +97,48 @@ impl Options {
             }
             None => {}
         }
-        if !self.is_orphan
-            && !self.detaches
-            && repo.refs.head()?.id.is_none()
-            && repo.refs.list(HEADS)?.is_empty()
-        {
-            self.is_orphan = true;
-            if !self.is_quiet {
-                report::note("No possible source branch, inferring '--orphan'");
-            }
+        if !self.is_orphan && repo.refs.head()?.id.is_none() {
+            self.settle_without_head(repo, is_open && self.guesses)?;
         }
         Ok("HEAD".into())
+    }
+
+    /// In a repository with no branch at all, the work tree gets an unborn one, unless it `awaits_remote` ones.
+    fn settle_without_head(&mut self, repo: &Repo, awaits_remote: bool) -> Result<()> {
+        if !repo.refs.list(HEADS)?.is_empty() {
+            if !self.is_quiet {
+                let path = repo.git_dir.join("HEAD");
+                report::warning(format_args!(
+                    "HEAD points to an invalid (or orphaned) reference.\nHEAD path: '{}'\nHEAD contents: '{}'",
+                    path.display(),
+                    files::read(&path)?.unwrap_or_default().trim_ascii_end().as_bstr()
+                ));
+            }
+            return Ok(());
+        } else if self.detaches || awaits_remote && !repo.refs.list(REMOTES)?.is_empty() {
+            return Ok(());
+        } else if awaits_remote && self.force == 0 && !repo.remotes().is_empty() {
+            return Err(fatal!(
+                "No local or remote refs exist despite at least one remote\n\
+                 present, stopping; use 'add -f' to override or fetch a remote first"
+            ));
+        } else if !self.is_quiet {
+            report::note("No possible source branch, inferring '--orphan'");
+        }
+        self.is_orphan = true;
+        self.check_orphan()
+    }
+
+    fn check_orphan(&self) -> Result<()> {
+        let rivals = [
+            (self.detaches, "--detach"),
+            (self.track.is_some(), "--track"),
+            (self.skips_checkout, "--no-checkout"),
+        ];
+        match rivals.into_iter().find(|(is_given, _)| *is_given && self.is_orphan) {
+            Some((_, flag)) => Err(incompatible("--orphan", flag)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -139,10 +162,25 @@ fn remote_branch(repo: &Repo, short: &[u8]) -> Result<Option<BString>> {
 pub fn run(repo: &Repo, mut args: Args) -> Result<u8> {
     let mut options = Options::parse(repo, &mut args)?;
     let ([name] | [name, _]) = args.operands() else { return Err(misuse(USAGE)) };
+    let named_branch =
+        options.new_branch.as_ref().map(|(short, _)| format!("-b {short} ")).unwrap_or_default();
     let start = options.settle(repo, name, args.operands().get(1))?;
     let id = match revision::commit(repo, &start)? {
         _ if options.is_orphan => None,
-        id => Some(id.ok_or_else(|| fatal!("invalid reference: {start}"))?),
+        None => {
+            if !options.is_quiet && args.operands().len() == 1 {
+                repo.config.advise(
+                    "worktreeAddOrphan",
+                    format_args!(
+                        "If you meant to create a worktree containing a new unborn branch\n\
+                     (branch with no commits) for this repository, you can do so\n\
+                     using the --orphan flag:\n\n    git worktree add --orphan {named_branch}{name}\n\n"
+                    ),
+                );
+            }
+            return Err(fatal!("invalid reference: {start}"));
+        }
+        id => id,
     };
     let existing = Some(refs::qualify(HEADS, &start))
         .filter(|name| !options.detaches && matches!(repo.refs.resolve(name), Ok(Some(_))));
@@ -240,7 +278,7 @@ fn create(
         // These links are what makes it count.
         super::link(&path.canonicalize()?, &git_dir)?;
         if id.is_some() && !options.skips_checkout {
-            let mut reset = child::git(["reset", "--hard"]);
+            let mut reset = child::git(["-c", "submodule.recurse=false", "reset", "--hard"]);
             process::leave_repository(reset.args(options.is_quiet.then_some("--quiet"))).current_dir(path);
             child::run(reset.env("GIT_DIR", &git_dir).env("GIT_WORK_TREE", "."))?;
         }

@@ -39,7 +39,10 @@ impl<'a> Fetch<'a> {
         };
         let (prunes, mut specs) =
             (choice(options.prunes, "prune")?, if are_specs_given { given } else { remote.fetch.clone() });
-        specs.extend((prunes && choice(options.prunes_tags, "pruneTags")?).then(Refspec::all_tags));
+        specs.extend(
+            (prunes && !are_specs_given && remote.has_url && choice(options.prunes_tags, "pruneTags")?)
+                .then(Refspec::all_tags),
+        );
         let merged = if are_specs_given { Vec::new() } else { settings::merged_from(repo, &remote.name)? };
         let tags = options.tags.or(config.string(remote.key("tagOpt")).map(|flag| flag == "--tags"));
         Ok(Self { options, remote, specs, are_specs_given, merged, tags, prunes })

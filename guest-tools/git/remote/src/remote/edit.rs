@@ -103,7 +103,9 @@ pub fn rename(repo: &Repo, old: &BString, new: &BString) -> Result<()> {
         for setting in own_settings(repo) {
             let (text, names_remote) = (setting.text().as_bytes(), is_naming(setting, old));
             if names_remote {
-                config.replace(&Key::parse(&setting.key)?, new, &|value| value == text)?;
+                let key =
+                    setting.key.replace(".pushremote", ".pushRemote").replace(".pushdefault", ".pushDefault");
+                config.replace(&Key::parse(&key)?, new, &|value| value == text)?;
             } else if setting.key == key("remote", old, "fetch") {
                 let changed = text.replacen([b":", &from[..]].concat(), [b":", &to[..]].concat(), 1);
                 if changed == text {

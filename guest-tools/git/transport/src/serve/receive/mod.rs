@@ -62,6 +62,7 @@ pub fn run(args: Args) -> Result<u8> {
         }
     };
     session.report(unpacked)?;
+    session.commands.retain(|(command, _)| (command.old, command.new) != (NULL_ID, NULL_ID));
     let done: Vec<_> = session.accepted().map(|command| command.name.clone()).collect();
     if !done.is_empty() {
         session.run_hook("post-receive", &[], Some(&session.describe()), None)?;
