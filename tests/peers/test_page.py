@@ -183,7 +183,7 @@ def test_files_and_folders_are_uploaded_by_dropping(tab, agent, tmp_path):
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
     expect(tab.button(re.compile("^tree"))).to_be_visible()
     expect(tab.page.locator("#uploading")).to_be_empty()
-    assert agent.run("ls; cat tree/*/deep é*") == "tree  'é \"quoted\"'\ndeep\nnew\n"
+    assert agent.run("echo *; cat tree/*/deep é*") == 'tree é "quoted"\ndeep\nnew\n'
     assert tab.questions == ['Replace 1 file?\n\n/workspace/é "quoted"']
 
     tab.button("/").click()
@@ -249,6 +249,16 @@ def test_the_colours_follow_the_system(tab):
         tab.page.emulate_media(color_scheme=scheme)
         expect(tab.page.locator("body")).to_have_css("background-color", f"rgb({back})")
         expect(tab.screen).to_have_css("color", f"rgb({text})")
+
+
+def test_a_listening_port_is_a_link(tab, wentle):
+    page = "<script>document.write(origin, opener, document.referrer, 6 * 7)</script>"
+    tab.run(rf"printf 'HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{page}' | nc -N -l 8000")
+    with tab.page.context.expect_page() as opened:
+        tab.page.get_by_role("link", name="8000 nc").click()
+    expect(opened.value.locator("body")).to_have_text("nullnull42")
+    assert wentle.key not in opened.value.url
+    expect(tab.page.get_by_role("link")).to_have_count(0)
 
 
 def test_a_users_own_page_runs_its_scripts_without_the_servers_origin(visit, wentle):

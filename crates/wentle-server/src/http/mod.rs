@@ -1,5 +1,5 @@
-//! What the fronts on HTTP share: connections, the key, each user's allowance, input, errors, long replies and
-//! WebSockets.
+//! What the fronts on HTTP share: connections, the key, each user's allowance, input, errors, long replies,
+//! WebSockets and the proxy.
 
 pub mod admission;
 pub mod auth;
@@ -9,5 +9,6 @@ pub mod error;
 pub mod extract;
 pub mod json;
 pub mod pieces;
+pub mod proxy;
 pub mod socket;
 mod validate;

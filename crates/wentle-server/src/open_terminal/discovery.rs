@@ -1,14 +1,13 @@
-//! The routes by which a client learns this server's features, and the port routes, which find no port.
+//! The routes by which a client learns this server's features.
 
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::routing::{any, get};
+use axum::routing::get;
 use serde_json::{Value, json};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::http::error::ApiError;
 use crate::http::extract::Json;
 use crate::service::Service;
 use crate::settings::Settings;
@@ -21,9 +20,7 @@ pub fn open_routes() -> OpenApiRouter<Arc<Service>> {
 }
 
 pub fn routes(settings: &Settings) -> OpenApiRouter<Arc<Service>> {
-    let mut router = OpenApiRouter::new()
-        .route("/ports", get(async || Json(json!({ "ports": [] }))))
-        .route("/proxy/{*target}", any(proxy));
+    let mut router = OpenApiRouter::new();
     if settings.enable_system_prompt {
         router = router.route("/system", get(system_prompt));
     }
@@ -48,9 +45,4 @@ async fn system_prompt(State(service): State<Arc<Service>>) -> Json<Value> {
 #[utoipa::path(get, path = "/info")]
 async fn get_info(State(service): State<Arc<Service>>) -> Json<Value> {
     Json(json!({ "info": service.settings.info }))
-}
-
-/// Nothing in a sandbox can listen.
-async fn proxy() -> ApiError {
-    ApiError::not_found("Port not found")
 }

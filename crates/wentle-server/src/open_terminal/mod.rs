@@ -4,6 +4,7 @@ mod commands;
 mod discovery;
 mod files;
 mod openapi;
+mod ports;
 mod terminals;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub fn routes(service: &Arc<Service>) -> Router<Arc<Service>> {
         .merge(commands::routes())
         .merge(files::routes().route_layer(from_fn_with_state(service.clone(), files::save_changes)))
         .merge(discovery::routes(settings))
+        .merge(ports::routes())
         .route_layer(from_fn_with_state(service.clone(), auth::require_key));
     if settings.enable_terminals {
         api = api.merge(terminals::routes());

@@ -5,6 +5,7 @@
 
 mod changes;
 mod overview;
+mod ports;
 mod socket;
 mod widths;
 
@@ -54,7 +55,7 @@ pub fn routes() -> Router<Arc<Service>> {
         .merge(changes::routes())
         .route("/socket", get(socket::accept))
         .route("/widths", get(widths::table));
-    FILES.iter().fold(Router::new().nest("/page/api", api), |router, &(name, contents)| {
+    FILES.iter().fold(ports::routes().nest("/page/api", api), |router, &(name, contents)| {
         let (path, media_type) = match name.rsplit('.').next() {
             Some("html") => ("/".into(), "text/html; charset=utf-8"),
             Some("svg") => (format!("/page/{name}"), "image/svg+xml"),

@@ -48,6 +48,7 @@ async fn overview(caller: Caller) -> Json<Value> {
         "home": caller.home(),
         "terminals": Vec::from_iter(terminals),
         "commands": Vec::from_iter(commands),
+        "ports": Vec::from_iter(caller.ports().iter().map(|it| json!({ "port": it.address.port(), "pid": it.pid, "process": it.command }))),
         "memory": [sandbox.memory_used(), sandbox.memory_limit()],
         "disk": [sandbox.disk_used(), sandbox.disk_limit()],
         "processes": [sandbox.process_count(), sandbox.process_limit()],

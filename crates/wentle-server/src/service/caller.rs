@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wentle::{Files, Sandbox};
+use wentle::{Files, Port, Sandbox};
 
 use super::commands::CommandSpec;
 use super::directory::{self, Start};
@@ -45,6 +45,13 @@ impl Caller {
 
     pub fn files(&self) -> Files {
         self.sandbox().files()
+    }
+
+    /// Its listening ports, each once even if IPv4 and IPv6 both have it.
+    pub fn ports(&self) -> Vec<Port> {
+        let mut ports = self.sandbox().ports();
+        ports.dedup_by_key(|port| port.address.port());
+        ports
     }
 
     /// The messages on how the sandbox was restored that the user has not had yet.

@@ -9,6 +9,7 @@ mod layers;
 mod limits;
 mod lockouts;
 mod mcp;
+mod ports;
 mod protocol;
 mod search;
 mod terminals;

@@ -9,16 +9,14 @@ use serde_json::{Value, json};
 
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::Json;
+use crate::http::proxy::NO_ORIGIN;
 use crate::service::files::{FileTool, SandboxHandle, Saved};
 use crate::service::{self, Caller, ErrorKind};
-
-/// Open WebUI passes this on to its preview of a page, which should work as it would anywhere.
-const POLICY: &str = "sandbox allow-scripts allow-forms allow-downloads";
 
 /// A reply whose bytes a user chose. A browser gives it no origin, so a script in it has no rights on this one.
 pub fn untrusted(media_type: &str, body: Body) -> Response {
     let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
-    let safeguards = [(X_CONTENT_TYPE_OPTIONS, "nosniff"), (CONTENT_SECURITY_POLICY, POLICY)];
+    let safeguards = [(X_CONTENT_TYPE_OPTIONS, "nosniff"), (CONTENT_SECURITY_POLICY, NO_ORIGIN)];
     ([(CONTENT_TYPE, format!("{media_type}{charset}"))], safeguards, body).into_response()
 }
 

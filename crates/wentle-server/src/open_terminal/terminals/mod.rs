@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, Path, Request, State, WebSocketUpgrade};
 use axum::http::StatusCode;
-use axum::http::header::UPGRADE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -16,10 +15,10 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::http::auth;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{Json, Query};
 use crate::http::json::JsonText;
+use crate::http::{auth, proxy};
 use crate::service::allowance::Admission;
 use crate::service::terminals::Terminal;
 use crate::service::{Caller, Owner, Service};
@@ -35,11 +34,9 @@ pub fn routes() -> OpenApiRouter<Arc<Service>> {
 
 /// Middleware. Open WebUI tries a WebSocket on `/execute`, and turns to polling when that is refused.
 pub async fn refuse_other_sockets(request: Request) -> ApiResult<Request> {
-    let wants_socket =
-        request.headers().get(UPGRADE).is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(b"websocket"));
-    let names_terminal =
-        request.uri().path().strip_prefix("/api/terminals/").is_some_and(|id| !id.contains('/'));
-    if wants_socket && !names_terminal {
+    let path = request.uri().path();
+    let names_terminal = path.strip_prefix("/api/terminals/").is_some_and(|id| !id.contains('/'));
+    if proxy::wants_socket(request.headers()) && !names_terminal && !path.starts_with("/proxy/") {
         return Err(ApiError::new(StatusCode::FORBIDDEN, "This route has no WebSocket"));
     }
     Ok(request)

@@ -6,7 +6,7 @@ import { ChangesView } from "./changes.mjs";
 import { element, messageOf, notify, reporting } from "./dom.mjs";
 import { FilesView } from "./files.mjs";
 import { Server, WRONG_KEY } from "./server.mjs";
-import { showOverview } from "./sidebar.mjs";
+import { showOverview, showPorts } from "./sidebar.mjs";
 import { TerminalView } from "./terminal.mjs";
 
 /** @import { Overview } from "./sidebar.mjs" */
@@ -103,7 +103,9 @@ async function refresh(isAsked = false) {
   if (!current) return;
   try {
     const overview = await fetchOverview(current.server);
+    const ports = await Promise.all(overview.ports.map(async (it) => ({ ...it, link: await current.server.linkTo(it) })));
     if (current !== session) return;
+    showPorts(ports);
     showOverview(overview, terminal.id, { join, end });
     element("stale").hidden = true;
     if (frame.dataset.view === "files") await current.files.refresh();
@@ -185,7 +187,7 @@ element("dismiss").onclick = () => notify("");
 // That view is a column of its own in a wide window.
 matchMedia("(max-width: 760px)").onchange = () => frame.dataset.view === "sidebar" && setView("terminal");
 
-frame.ondragover = (event) => {
+frame.ondragenter = frame.ondragover = (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
   frame.classList.add("dropping");

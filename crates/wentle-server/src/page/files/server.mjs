@@ -11,6 +11,9 @@ const encoder = new TextEncoder();
 const headerValue = (text) => String.fromCharCode(...encoder.encode(text));
 
 export class Server {
+  /** @type {Map<string, string>} */
+  #links = new Map();
+
   /**
    * @param {string} key
    * @param {string} user
@@ -42,5 +45,18 @@ export class Server {
    */
   async json(path, options) {
     return (await this.request(path, options)).json();
+  }
+
+  /**
+   * An address at which a browser reaches a port without the key. It is renewed for each process that listens there,
+   * and each hour, since it expires.
+   * @param {{ port: number, pid: number }} listener
+   */
+  async linkTo({ port, pid }) {
+    const name = [port, pid, Math.floor(Date.now() / 3_600_000)].join();
+    /** @type {string} */
+    const link = this.#links.get(name) ?? (await this.json(`page/api/ports/${port}`, { method: "POST" })).link;
+    this.#links.set(name, link);
+    return link;
   }
 }

@@ -10,6 +10,7 @@ import { element, fill, formatSize, hint, make, plural, reporting } from "./dom.
  * @property {string} home
  * @property {TerminalFacts[]} terminals
  * @property {{ id: string, started: number, title: string }[]} commands
+ * @property {{ port: number, pid: number, process: string | null }[]} ports
  * @property {Usage} memory
  * @property {Usage} disk
  * @property {Usage} processes
@@ -45,8 +46,28 @@ export function showOverview({ terminals, commands, memory, disk, processes }, j
   showUsage("processes", processes, String);
 }
 
-/** @type {WeakMap<HTMLElement, string>} A list is left alone unless it has changed, so that no click is lost. */
+/** @type {WeakMap<HTMLElement, string>} */
 const shown = new WeakMap();
+
+/**
+ * A list is left alone unless it has changed, so that no click is lost.
+ * @param {HTMLElement} list
+ * @param {unknown} contents
+ */
+function hasChanged(list, contents) {
+  const before = shown.get(list);
+  return shown.set(list, JSON.stringify(contents)).get(list) !== before;
+}
+
+/** @param {{ port: number, process: string | null, link: string }[]} ports */
+export function showPorts(ports) {
+  if (!hasChanged(element("ports"), ports)) return;
+  element("ports-heading").hidden = ports.length === 0;
+  const links = ports.map(({ port, process, link }) => {
+    return make("a", { className: "title", href: link, target: "_blank", rel: "noreferrer" }, `${port} ${process ?? ""}`);
+  });
+  element("ports").replaceChildren(...links.map((link) => make("li", {}, link)));
+}
 
 /**
  * @param {HTMLElement} list
@@ -54,8 +75,7 @@ const shown = new WeakMap();
  * @param {Actions} actions
  */
 function showRows(list, rows, { join, end }) {
-  if (shown.get(list) === JSON.stringify(rows)) return;
-  shown.set(list, JSON.stringify(rows));
+  if (!hasChanged(list, rows)) return;
   const items = rows.map(({ id, title, facts, canJoin, isJoined }) => {
     const joiner = make("button", { className: "plain title", name: id, title, disabled: !canJoin });
     joiner.append(make("code", {}, title), hint(facts.join(" · ")));
