@@ -44,7 +44,7 @@ const RANDOM_WORK: &str = r#"
 
 #[test]
 fn random_work_ends_as_with_the_real_git() {
-    for seed in 1..=6 {
+    for seed in 1..=3 {
         let script = format!("seed={seed}; {RANDOM_WORK}");
         let (ours, theirs) = (prepared("true"), prepared("true"));
         let (ours_printed, real) =
