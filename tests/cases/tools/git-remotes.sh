@@ -448,8 +448,9 @@ exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; save() { echo $2 >>$1;
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git config --global init.defaultBranch main
 git init -q up; cd up; save a one; git tag -am first v1; save a two; git branch side; save b three; git tag light; cd ..
 git clone -q up c; (cd up; save a four); cd c; t pull; t pull; (cd ../up; save a five); save c mine; t pull; t pull --ff-only; echo x >>c; t pull --rebase
-git commit -qam edit; (cd ../up; save a six); t pull --no-rebase --no-edit; git log -1 --format=%s
+t pull -q --rebase --autostash; git log --format=%s -3; git commit -qam edit; (cd ../up; save a six); t pull --no-rebase --no-edit; git log -1 --format=%s
 git switch -qc lone; t pull; git init -q ../new; cd ../new; t pull ../up main; ls; t reflog
+git clone -q ../up ../d; cd ../d; save d own; git -C ../up commit -q --amend -m rewritten; t pull -q --rebase; git log --format=%s -3
 ## status: 0
 ## stdout:
 > pull
@@ -494,12 +495,18 @@ fatal: Not possible to fast-forward, aborting.
 error: cannot pull with rebase: You have unstaged changes.
 error: Please commit or stash them.
 [128]
+> pull -q --rebase --autostash
+Created autostash: 2d679fb
+Applied autostash.
+mine
+five
+four
 > pull --no-rebase --no-edit
 From /workspace/up
    679582f..1d1e889  main       -> origin/main
 Merge made by the 'ort' strategy.
- a | 2 ++
- 1 file changed, 2 insertions(+)
+ a | 1 +
+ 1 file changed, 1 insertion(+)
 Merge branch 'main' of /workspace/up
 > pull
 There is no tracking information for the current branch.
@@ -520,6 +527,10 @@ a
 b
 > reflog
 1d1e889 HEAD@{0}: initial pull
+> pull -q --rebase
+own
+rewritten
+five
 
 #### remotes are listed, shown and changed
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; save() { echo $2 >>$1; git add $1; git commit -qm $2; }

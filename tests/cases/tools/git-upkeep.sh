@@ -5,7 +5,7 @@ exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }; save() { echo $2 >>$1;
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git config --global init.defaultBranch main
 git init -q; unset GIT_COMMITTER_DATE; save a one; echo staged >s; git add s; n() { git count-objects -v | grep -v size; git cat-file --batch-all-objects --batch-check="%(objecttype)" | sort | uniq -c; }
 old=$(echo old | git hash-object -w --stdin); kept=$(echo kept | git hash-object -w --stdin); touch -d "1 year ago" .git/objects/??/*
-printf "100644 blob $kept\tk\n" | git mktree; t fsck --unreachable | sort; t prune -n --expire 1.day.ago; t gc -q; n; t cat-file -t $old; t cat-file -t $kept
+printf "100644 blob $kept\tk\n" | git mktree; t fsck --unreachable | sort; t prune -n --expire 1.day.ago; t -c gc.recentObjectsHook="echo $old" prune -n --expire 1.day.ago; t gc -q; n; t cat-file -t $old; t cat-file -t $kept
 save a two; git reset -q --hard HEAD~; t gc -q --prune=now; n; t reflog expire --expire=now --all; t reflog; t gc -q --prune=now; n; t fsck
 ## status: 0
 ## stdout:
@@ -16,6 +16,7 @@ unreachable blob bd93009536360a2d96f2b097ac88b28f1fc8cdb4
 unreachable tree 141a49019e9f66f64aa4a5e110205c75015c869b
 > prune -n --expire 1.day.ago
 3367afdbbf91e638efe983616377c60477cc6612 blob
+> -c gc.recentObjectsHook=echo 3367afdbbf91e638efe983616377c60477cc6612 prune -n --expire 1.day.ago
 > gc -q
 count: 0
 in-pack: 6

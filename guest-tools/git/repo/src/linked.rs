@@ -63,7 +63,7 @@ impl Repo {
         let mut trees =
             vec![WorkTree { path: top(&self.common_dir), layout: layout(&self.common_dir), is_bare }];
         for git_dir in self.linked_git_dirs()? {
-            let link = files::read(&git_dir.join("gitdir"))?.filter(|link| !link.is_empty());
+            let link = fs::read(git_dir.join("gitdir")).ok().filter(|link| !link.is_empty());
             let Some(link) = link else { continue };
             let mut path = top(&git_dir.join(command::path(link.trim_ascii_end())));
             if let Some(own) = self.work_tree.as_ref().filter(|_| git_dir == self.git_dir && !path.exists()) {

@@ -2,9 +2,10 @@
 
 use git_pack::{Reach, links};
 use git_repo::{
-    BString, ByteSlice, Error, IdMap, IdSet, Kind, Objects, Pack, Place, Repo, Result, date, fatal, files,
-    now, report,
+    BString, ByteSlice, Error, IdMap, IdSet, Kind, ObjectId, Objects, Pack, Place, Repo, Result, date, fatal,
+    files, now, process, report,
 };
+use git_shared::child;
 
 use crate::modified;
 
@@ -61,9 +62,19 @@ pub fn find(repo: &Repo, reach: &Reach, packs: &[std::rc::Rc<Pack>]) -> Result<I
     Ok(times)
 }
 
-/// Those of `found` that are to go: they are older than `expiry`, and so is all that leads to them.
+/// Those of `found` that are to go: they are older than `expiry`, no hook names them, and the same holds for all
+/// that leads to them.
 pub fn expired(repo: &Repo, found: &IdMap<i64>, expiry: Expiry) -> Result<IdSet> {
     let mut expired: IdSet = found.iter().filter(|(_, time)| **time <= expiry.0).map(|(id, _)| *id).collect();
+    for hook in repo.config.all("gc.recentObjectsHook").filter(|_| !found.is_empty()) {
+        let named = child::output(&mut process::shell(hook.text()));
+        for hex in named.map_err(|_| fatal!("unable to enumerate additional recent objects"))?.lines() {
+            expired.remove(
+                &ObjectId::from_hex(hex)
+                    .map_err(|_| fatal!("invalid extra cruft tip: '{}'", hex.as_bstr()))?,
+            );
+        }
+    }
     let mut pending: Vec<_> = found.keys().copied().filter(|id| !expired.contains(id)).collect();
     while !expired.is_empty()
         && let Some(id) = pending.pop()

@@ -75,10 +75,11 @@ pub fn copy(from: &Path, to: &Path, links: &mut bool) -> Result<()> {
     Ok(())
 }
 
-/// A kill leaves no part of an object under its name.
+/// A kill leaves no part of an object under its name. The copy is as old as the source, which `prune` goes by.
 fn copy_file(source: &Path, target: &Path) -> io::Result<()> {
     let mut draft =
         Temporary::create(target.with_file_name(files::unique_name(files::TEMPORARY_OBJECT)), 0o444)?;
     io::copy(&mut io::BufReader::with_capacity(256 << 10, File::open(source)?), &mut draft)?;
+    draft.file().set_modified(source.metadata()?.modified()?)?;
     draft.rename(target)
 }
