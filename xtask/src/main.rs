@@ -14,6 +14,7 @@ mod project;
 mod run;
 mod test;
 mod test_cpython;
+mod test_git;
 mod test_peers;
 mod test_pty;
 mod test_python;
@@ -53,6 +54,8 @@ enum Task {
     TestPeers(test_peers::Options),
     /// Run CPython's regression suite on the bundled Python
     TestCpython(test_cpython::Options),
+    /// Run git's own test scripts against the sandbox's git, and compare with the machine's
+    TestGit(test_git::Options),
     /// Build the wheel, install it in a fresh environment, and run ruff, mypy and pytest
     TestPython(test_python::Options),
     /// Build the Python package into target/wheels
@@ -80,6 +83,7 @@ fn main() -> Result<()> {
         Task::TestCpython(options) => test_cpython::run(options),
         Task::TestPython(options) => test_python::run(options),
         Task::Wheel => wheel::run(),
+        Task::TestGit(options) => test_git::run(options),
         Task::TestPeers(options) => test_peers::run(options),
         Task::TestPty(options) => test_pty::run(options),
         Task::Cases(action) => cases::run(action),

@@ -22,6 +22,7 @@ mod suite;
 use std::io;
 use std::path::PathBuf;
 
+pub use reference::Reference;
 pub use report::Report;
 pub use suite::Suite;
 

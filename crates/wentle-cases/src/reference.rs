@@ -39,6 +39,7 @@ pub struct Reference {
     accounts: TempDir,
     extra_folders: Vec<PathBuf>,
     path: OsString,
+    shown: Option<(PathBuf, &'static str)>,
 }
 
 impl Reference {
@@ -54,7 +55,7 @@ impl Reference {
             .map_err(|error| Error::Reference(error.to_string()))?;
         let accounts = write_accounts().map_err(Error::io(env::temp_dir()))?;
 
-        let reference = Self { accounts, extra_folders, path };
+        let reference = Self { accounts, extra_folders, path, shown: None };
         match process::capture(reference.command("echo ready"), timeout) {
             Ok(outcome) if outcome.stdout == b"ready\n" => Ok(reference),
             Ok(outcome) => Err(Error::Reference(String::from_utf8_lossy(&outcome.stderr).into_owned())),
@@ -62,6 +63,13 @@ impl Reference {
         }
     }
 
+    /// Lets scripts read the host's `folder` at `place`.
+    #[must_use]
+    pub fn showing(self, folder: PathBuf, place: &'static str) -> Self {
+        Self { shown: Some((folder, place)), ..self }
+    }
+
+    /// The command that runs `script`.
     pub fn command(&self, script: &str) -> Command {
         let mut bwrap = Command::new("bwrap");
         if rustix::process::geteuid().is_root() {
@@ -83,6 +91,9 @@ impl Reference {
         // A program in PREFIX/bin usually loads its libraries from PREFIX/lib.
         for path in self.extra_folders.iter().flat_map(|bin| [bin.clone(), bin.with_file_name("lib")]) {
             bwrap.arg("--ro-bind-try").arg(&path).arg(&path);
+        }
+        if let Some((folder, place)) = &self.shown {
+            bwrap.arg("--ro-bind").arg(folder).arg(place);
         }
         bwrap.args(["--remount-ro", "/", "--chdir", "/workspace", "--setenv", "PATH", "/usr/bin:/bin"]);
         bwrap.args(["/bin/bash", "-c", LAUNCHER, "launcher"]).arg(&self.path).arg(script);

@@ -642,3 +642,53 @@ no changes added to commit (use "git add" and/or "git commit -a")
 * (HEAD detached at x) d721a86 one
   main                 9bcd823 two
   x                    d721a86 one
+
+#### a branch starts at a merge base, and is made in one way
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+git commit -q --allow-empty -m base; git branch side; git commit -q --allow-empty -m ahead
+t checkout -b fork main...side; t switch -d main...; t branch new side...main; t log -1 --format=%s new; t checkout --orphan p -b q; t switch -c p -C q
+## status: 0
+## stdout:
+> checkout -b fork main...side
+Switched to a new branch 'fork'
+> switch -d main...
+HEAD is now at 0905f0c base
+> branch new side...main
+> log -1 --format=%s new
+base
+> checkout --orphan p -b q
+fatal: options '-b', '-B', and '--orphan' cannot be used together
+[128]
+> switch -c p -C q
+fatal: options '-c', '-C', and '--orphan' cannot be used together
+[128]
+
+#### -m merges local changes into the other branch
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+seq 9 | tee f g >/dev/null; git add .; git commit -qm one; git switch -qc side; sed -i 1s/$/side/ f g; git commit -qam two; git switch -q main
+sed -i 9s/$/mine/ f; sed -i 1s/$/mine/ g; t checkout --conflict=diff3 side; t status -s; sed -n '1p;$p' f; head -7 g
+git reset -q --hard; echo staged >f; git add f; t switch -m main
+## status: 0
+## stdout:
+> checkout --conflict=diff3 side
+Switched to branch 'side'
+M	f
+M	g
+> status -s
+ M f
+UU g
+1side
+9mine
+<<<<<<< side
+1side
+||||||| main
+1
+=======
+1mine
+>>>>>>> local
+> switch -m main
+fatal: cannot continue with staged changes in the following files:
+f
+[128]

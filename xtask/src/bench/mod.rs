@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: every figure of docs/performance.md, measured beside the peers in one run.
 
+mod git;
 mod patch;
 mod peers;
 mod python;
@@ -34,6 +35,7 @@ enum Part {
     Start,
     Search,
     Patch,
+    Git,
     Growth,
     Python,
     Library,
@@ -42,21 +44,21 @@ enum Part {
 pub fn run(options: Options) -> Result<()> {
     let wentle = options.binary.map_or_else(project::build_release, Ok)?;
     project::succeed(Command::new(&wentle).arg("precompile"))?;
-    let bashkit = Bashkit::install()?;
     for part in if options.parts.is_empty() { clap::ValueEnum::value_variants() } else { &options.parts[..] }
     {
         println!();
         match part {
-            Part::Workloads => workloads(&wentle, &bashkit)?,
+            Part::Workloads => workloads(&wentle, &Bashkit::install()?)?,
             Part::Start => start(&wentle)?,
             Part::Search => search(&wentle)?,
             Part::Patch => patch::run(&wentle)?,
+            Part::Git => git::run(&wentle)?,
             Part::Growth => growth(&wentle)?,
             Part::Python => python::run(&wentle, &options.python)?,
             Part::Library => {
                 println!(
                     "bashkit: new sandbox, echo hi: {:.0} µs",
-                    bashkit.time("echo hi", 1000)?.seconds * 1e6
+                    Bashkit::install()?.time("echo hi", 1000)?.seconds * 1e6
                 );
                 project::cargo(&["bench", "--quiet", "--workspace", "--bench", "embedding"])?;
             }

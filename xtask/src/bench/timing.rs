@@ -27,7 +27,7 @@ pub fn time(command: &mut Command) -> Result<Timing> {
     Ok(Timing { seconds: start.elapsed().as_secs_f64(), stdout: output.stdout })
 }
 
-fn middle(mut timings: Vec<Timing>) -> Timing {
+pub fn middle(mut timings: Vec<Timing>) -> Timing {
     timings.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     timings.swap_remove(timings.len() / 2)
 }

@@ -47,7 +47,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             replacer.list(patterns.first(), format)?
         }
         _ if format.is_some() => return Err(misuse(USAGE)),
-        (None, [old, new]) => replacer.replace(replacer.object(old)?, replacer.object(new)?)?,
+        (None, [old, new]) => replacer.replace_named(old, new)?,
         (Some('d'), names @ [_, ..]) if !force => {
             return Ok(names.iter().fold(0, |status, name| {
                 replacer.delete(name).map_or_else(|error| error.report().min(1), |()| status)
@@ -102,16 +102,21 @@ impl Replacer {
         say!("Deleted replace ref '", id, "'\n")
     }
 
-    fn replace(&self, old: ObjectId, new: ObjectId) -> Result<()> {
-        let (name, objects) = (self.name_for(old), &self.repo.objects);
-        let (before, old_kind, new_kind) =
-            (self.repo.refs.resolve(&name)?, objects.read(old)?.kind, objects.read(new)?.kind);
+    fn replace_named(&self, old: &BString, new: &BString) -> Result<()> {
+        let ids = [self.object(old)?, self.object(new)?];
+        let (old_kind, new_kind) = (self.repo.objects.read(ids[0])?.kind, self.repo.objects.read(ids[1])?.kind);
         if !self.force && old_kind != new_kind {
             return Err(failure(format_args!(
                 "Objects must be of the same type.\n'{old}' points to a replaced object of type '{old_kind}'\n\
                  while '{new}' points to a replacement object of type '{new_kind}'."
             )));
         }
+        self.replace(ids[0], ids[1])
+    }
+
+    fn replace(&self, old: ObjectId, new: ObjectId) -> Result<()> {
+        let name = self.name_for(old);
+        let before = self.repo.refs.resolve(&name)?;
         if !self.force && before.is_some() {
             return Err(failure(format_args!("replace ref '{name}' already exists")));
         }

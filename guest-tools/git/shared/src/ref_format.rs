@@ -124,8 +124,10 @@ impl<'a> Parser<'a> {
             _ if argument.is_empty() => None,
             _ => return Err(fatal!("unrecognized %(if) argument: {}", argument.as_bstr())),
         };
-        let (condition, Some(b"then")) = self.pieces()? else {
-            return Err(fatal!("format: %(if) atom used without a %(then) atom"));
+        let condition = match self.pieces()? {
+            (condition, Some(b"then")) => condition,
+            (_, None) => return Err(misplaced(None)),
+            _ => return Err(fatal!("format: %(if) atom used without a %(then) atom")),
         };
         Ok(match self.pieces()? {
             (then, Some(b"end")) => Piece::If(test, [condition, then, Vec::new()]),

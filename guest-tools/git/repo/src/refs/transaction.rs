@@ -219,7 +219,11 @@ impl Transaction<'_> {
 
     /// First the references as they were named, and then those that change with them.
     fn describe(&self) -> Vec<u8> {
-        let named = self.steps.iter().map(|step| step.update.describe(&step.update.name));
+        let named = self.steps.iter().map(|step| {
+            // What is expected is said of the reference whose file changes.
+            let expect = if step.target == step.update.name { step.update.expect } else { Expect::Any };
+            RefUpdate { expect, ..step.update.clone() }.describe(&step.update.name)
+        });
         let implied = self.steps.iter().flat_map(|step| {
             let others = step.aliases.iter().chain([&step.target]).filter(|name| **name != step.update.name);
             others.map(|name| step.update.describe(name))
@@ -229,7 +233,8 @@ impl Transaction<'_> {
 
     /// Makes the changes.
     pub fn commit(mut self) -> Result<()> {
-        let (repo, description) = (self.repo, self.describe());
+        let repo = self.repo;
+let description = if repo.hook_path(HOOK).exists() { self.describe() } else { Vec::new() };
         self.steps.iter().try_for_each(|step| step.log(repo))?;
         // The packed copies go first, or they would show for a moment.
         let deleted = self.steps.iter().filter(|step| step.update.change == Change::Delete);

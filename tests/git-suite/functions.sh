@@ -1,0 +1,8 @@
+# Goes after the suite's own functions, in the place of those that need Perl.
+
+lf_to_nul() { tr '\n' '\000'; }
+nul_to_q() { tr '\000' Q; }
+q_to_nul() { tr Q '\000'; }
+test_copy_bytes() { head -c "$1"; }
+test_readlink() { readlink "$@"; }
+hex2oct() { sed 's/../0x& /g' | xargs printf '\\%03o'; }
