@@ -354,21 +354,21 @@ echo text >f; git add f; git commit -qm one; printf '%s\n' 'info HEAD:f' 'conten
 t cat-file --batch-all-objects --batch-check='%(objecttype)'; echo 'f eol=crlf diff=up' >.gitattributes; git cat-file --filters HEAD:f | od -c
 echo 'f diff=up' >.gitattributes; t -c diff.up.textconv='tr a-z A-Z <' cat-file --textconv HEAD:f
 ## status: 0
-## stdout-escaped:
-> cat-file --batch-command\n
-8e27be7d6154a1f68ea9160ef0e18691d20560dc blob 5\n
-8e27be7d6154a1f68ea9160ef0e18691d20560dc blob 5\n
-text\n
-\n
-none missing\n
-> cat-file --batch-all-objects --batch-check=%(objecttype)\n
-commit\n
-blob\n
-tree\n
-0000000   t   e   x   t  \\r  \\n\n
-0000006\n
-> -c diff.up.textconv=tr a-z A-Z < cat-file --textconv HEAD:f\n
-TEXT\r\n
+## stdout:
+> cat-file --batch-command
+8e27be7d6154a1f68ea9160ef0e18691d20560dc blob 5
+8e27be7d6154a1f68ea9160ef0e18691d20560dc blob 5
+text
+
+none missing
+> cat-file --batch-all-objects --batch-check=%(objecttype)
+commit
+blob
+tree
+0000000   t   e   x   t  \r  \n
+0000006
+> -c diff.up.textconv=tr a-z A-Z < cat-file --textconv HEAD:f
+TEXT
 
 #### rev-parse serves scripts
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
@@ -434,7 +434,7 @@ echo '* mark' >.gitattributes; git add .; git commit -qm one; rm .gitattributes;
 GIT_REFLOG_ACTION=mine git reset -q; t reflog -1 --format=%gs; mkdir -p /tmp/t/info; echo junk >/tmp/t/info/exclude; t init -q --template=/tmp/t --separate-git-dir /tmp/g sub
 cat sub/.git /tmp/g/info/exclude; git config remote.o.url https://example.com/a; git config 'includeIf.hasconfig:remote.*.url:https://*/*.path' more
 git config -f .git/more --comment why a.colour 'bold red'; cat .git/more; git config --type=color a.colour | cat -v; echo
-export GIT_CONFIG_NOSYSTEM=1; git config http.https://*.com/a.proxy near; git config http.proxy far; t config --get-urlmatch http https://example.com/a/b; t config --get-urlmatch http.proxy https://example.com/ab
+git config web.https://*.com/a.proxy near; git config web.proxy far; t config --get-urlmatch web https://example.com/a/b; t config --get-urlmatch web.proxy https://example.com/ab
 ## status: 0
 ## stdout:
 > --icase-pathspecs ls-files a.c
@@ -455,10 +455,7 @@ junk
 	colour = bold red # why
 ^[[1;31m
 
-> config --get-urlmatch http https://example.com/a/b
-http.proxy near
-http.sslcainfo /usr/local/lib/wentle-reference/conda/ssl/cacert.pem
-http.sslcapath /usr/local/lib/wentle-reference/conda/ssl/cacert.pem
-http.sslverify true
-> config --get-urlmatch http.proxy https://example.com/ab
+> config --get-urlmatch web https://example.com/a/b
+web.proxy near
+> config --get-urlmatch web.proxy https://example.com/ab
 far

@@ -32,8 +32,8 @@ fatal: a repository with extensions.objectformat=sha256 is unsupported in this s
 
 #### a setting or variable that a command would have to ignore is refused by name
 git init -qb main
-git -c i18n.commitEncoding=latin1 commit --allow-empty -m x; echo $?
-git -c i18n.commitEncoding=latin1 status -s; echo $?
+git -c i18n.commitEncoding=EUC-JP commit --allow-empty -m x; echo $?
+git -c i18n.commitEncoding=EUC-JP status -s; echo $?
 git -c core.sharedRepository=group -c core.sharedRepository=no add -A; echo $?
 GIT_DEFAULT_HASH=sha256 git init other; echo $?
 ## differs: git has these
@@ -44,7 +44,7 @@ GIT_DEFAULT_HASH=sha256 git init other; echo $?
 0
 128
 ## stderr:
-fatal: the setting i18n.commitEncoding=latin1 is unsupported in this sandbox's git commit
+fatal: the setting i18n.commitEncoding=EUC-JP is unsupported in this sandbox's git commit
 To go on without it, run git with -c i18n.commitEncoding=UTF-8
 fatal: the variable GIT_DEFAULT_HASH is unsupported in this sandbox's git init
 

@@ -68,7 +68,7 @@ impl Dispatcher {
             set_variable("GIT_PAGER", b"cat");
         }
         let Some(command) = command else { return self.run_other(&config, name, rest) };
-        refused::check(command.name, &config)?;
+        refused::check(command.name, rest, &config)?;
         resolve_attribute_source()?;
         (command.run)(Args::new(command.name, rest.to_vec()))
     }

@@ -136,7 +136,7 @@ pub fn run(mut args: Args) -> Result<u8> {
 }
 
 fn first_branch(options: &Options, config: &Config) -> Result<BString> {
-    let branch = options.branch.clone().or_else(|| config.string("init.defaultBranch").map(BString::from));
+    let branch = options.branch.clone().or_else(|| config.default_branch());
     if branch.is_none() && !options.quiet && config.wants_advice("defaultBranchName") {
         report::hint(DEFAULT_BRANCH_HINT);
     }

@@ -18,6 +18,23 @@ pub fn run(args: Args) -> Result<u8> {
     print(&repo, LogOptions::new(&repo.config)?, args)
 }
 
+/// `git whatchanged`.
+pub mod whatchanged {
+    use git_history::LogOptions;
+    use git_repo::{Args, Repo, Result};
+
+    pub const USAGE: &str = "Like git log --raw, without the commits that have no changes to show
+
+usage: git whatchanged [<options of git log>] [<revision-range>] [[--] <path>...]";
+
+    pub fn run(args: Args) -> Result<u8> {
+        let repo = Repo::open()?;
+        let mut options = LogOptions::new(&repo.config)?;
+        options.needs_changes = true;
+        super::print(&repo, options, args)
+    }
+}
+
 /// Shows the log that `args` ask for, with `options` as the defaults.
 pub fn print(repo: &Repo, mut options: LogOptions, mut args: Args) -> Result<u8> {
     let mut is_about_merge = false;
@@ -27,6 +44,7 @@ pub fn print(repo: &Repo, mut options: LogOptions, mut args: Args) -> Result<u8>
             return Err(args.unsupported());
         }
     }
+    options.diff.formats.raw |= options.needs_changes && options.diff.formats.is_unset();
     let mut selection = options.range.select(repo, &args)?;
     if is_about_merge {
         select_conflicts(repo, &mut selection)?;

@@ -68,14 +68,20 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let (mut seen, mut boundary) = (HashSet::<_>::from_iter(visits.iter().map(|visit| visit.id)), Vec::new());
     let children_of = |id| children.get(&id).map_or(&[][..], |own| own);
-for visit in &visits {
+    for visit in &visits {
         boundary.extend(visit.parents.iter().copied().filter(|&parent| seen.insert(parent)));
         if flags.shows_children && !is_silent {
             flags.print(&log, visit, "", children_of(visit.id), walk.ancestry.node(visit.id)?.time)?;
         }
     }
     for &id in boundary.iter().rev().filter(|_| flags.shows_boundary && !is_silent) {
-        flags.print(&log, &Visit::of(&repo.objects.commit(id)?), "-", children_of(id), walk.ancestry.node(id)?.time)?;
+        flags.print(
+            &log,
+            &Visit::of(&repo.objects.commit(id)?),
+            "-",
+            children_of(id),
+            walk.ancestry.node(id)?.time,
+        )?;
     }
     if flags.lists_objects {
         let mut lister = ObjectLister {

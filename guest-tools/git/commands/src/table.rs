@@ -117,6 +117,7 @@ pub const COMMANDS: &[Command] = commands! {
     "upload-pack" => git_transport::serve::upload,
     "var" => git_plumbing::var,
     "verify-pack" => git_upkeep::verify_pack,
+    "whatchanged" => crate::log::whatchanged,
     "worktree" => git_checkouts::worktree,
     "write-tree" => git_plumbing::write_tree,
 };

@@ -1,11 +1,13 @@
 //! Applies the options to a list of changes, and reads their files as the attributes say.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs;
 use std::process::Stdio;
 use std::rc::Rc;
 
+use git_repo::gix_glob::wildmatch;
 use git_repo::{
     Attribute, Attributes, BString, ByteSlice, Config, Context, IgnoreSubmodules, Mode, ObjectId, Pathspec,
     Repo, Result,
@@ -72,6 +74,8 @@ pub struct Differ<'a> {
     /// Only paths that start with this are shown, and without it.
     base: BString,
     pickaxe: Option<Pickaxe>,
+    /// The patterns of the order file.
+    order: Vec<BString>,
     drivers: RefCell<HashMap<String, Rc<Driver>>>,
 }
 
@@ -84,6 +88,15 @@ impl<'a> Differ<'a> {
         if options.marks_moves && options.is_coloured {
             return Err(git_repo::Error::unsupported("--color-moved"));
         }
+        if options.words.is_some() && options.word_pattern.is_none() {
+            let configured = config.string("diff.wordRegex");
+            options.word_pattern = configured.map(|pattern| crate::options::regex(pattern)).transpose()?;
+        }
+        let mut order = Vec::new();
+        if let Some(path) = &options.order_file {
+            let text = fs::read(path).context(|| format!("failed to read orderfile '{}'", path.display()))?;
+            order.extend(text.lines().filter(|line| !line.is_empty() && line[0] != b'#').map(BString::from));
+        }
         let base = match (&options.relative, repo) {
             (Some(directory), Some(repo)) if directory.is_empty() => repo.prefix.clone(),
             (directory, _) => directory.clone().unwrap_or_default(),
@@ -95,6 +108,7 @@ impl<'a> Differ<'a> {
             quotes_non_ascii: config.flag("core.quotePath", true)?,
             base,
             pickaxe: Pickaxe::new(&options.wanted)?,
+            order,
             drivers: RefCell::default(),
             options,
         })
@@ -158,6 +172,24 @@ impl<'a> Differ<'a> {
         }
         changes.retain(|change| self.options.admits(change.status));
         Ok(changes)
+    }
+
+    /// `changes` in the order of the first pattern that matches each, or one of its folders.
+    pub(crate) fn ordered<'c>(&self, changes: &'c [Change]) -> Cow<'c, [Change]> {
+        let mut changes = Cow::Borrowed(changes);
+        if !self.order.is_empty() {
+            changes.to_mut().sort_by_cached_key(|change| {
+                let path = &change.path()[..];
+                let ends = || path.find_iter("/").chain([path.len()]);
+                let matches = |pattern: &BString| {
+                    ends().any(|end| {
+                        wildmatch(pattern.as_bstr(), path[..end].as_bstr(), wildmatch::Mode::empty())
+                    })
+                };
+                self.order.iter().position(matches).unwrap_or(usize::MAX)
+            });
+        }
+        changes
     }
 
     fn attributes(&self, path: &[u8]) -> Attributes {

@@ -127,6 +127,10 @@ pub struct Options {
     pub(crate) words: Option<WordStyle>,
     pub(crate) word_pattern: Option<Regex>,
     pub(crate) wanted: Wanted,
+    /// A file of patterns, in whose order the changes are written.
+    pub(crate) order_file: Option<std::path::PathBuf>,
+    /// What `diff.dirstat` says.
+    usual_shares: BString,
     filter: Vec<u8>,
 }
 
@@ -140,6 +144,8 @@ impl Options {
             relative: config.flag("diff.relative", false)?.then(BString::default),
             prefixes: ["diff.srcPrefix", "diff.dstPrefix"].map(|key| config.string(key).map(BString::from)),
             trims_empty_context: config.flag("diff.suppressBlankEmpty", false)?,
+            order_file: config.path("diff.orderFile"),
+            usual_shares: config.string("diff.dirstat").unwrap_or_default().into(),
             ..Self::default()
         };
         options.layout.context = count("diff.context")?.unwrap_or(3);
@@ -195,7 +201,9 @@ impl Options {
             "--numstat" => formats.choose().numstat = true,
             "--shortstat" => formats.choose().shortstat = true,
             "-X" | "--dirstat" => {
-                formats.choose().dirstat = Some(Shares::parse(&args.optional_value().unwrap_or_default())?)
+                let given = args.optional_value().unwrap_or_default();
+                formats.choose().dirstat =
+                    Some(Shares::parse(&[&self.usual_shares[..], b",", &given].concat())?)
             }
             "--summary" => formats.choose().summary = true,
             "--patch-with-stat" => (formats.choose().patch, formats.stat) = (true, true),
@@ -251,6 +259,7 @@ impl Options {
         match flag {
             "-z" => self.nul = true,
             "-R" => self.is_reversed = true,
+            "-O" => self.order_file = Some(command::path(&args.value()?).into()),
             "-a" | "--text" => self.is_text = true,
             "-D" | "--irreversible-delete" => self.omits_deleted = true,
             "-W" | "--function-context" => self.layout.whole_functions = true,
@@ -370,7 +379,7 @@ fn number(text: &[u8]) -> Option<usize> {
     text.to_str().ok()?.parse::<u32>().ok().map(|number| number.min(1 << 30) as usize)
 }
 
-fn regex(pattern: &[u8]) -> Result<Regex> {
+pub(crate) fn regex(pattern: &[u8]) -> Result<Regex> {
     Regex::new(pattern, regex_options(Syntax::Extended))
         .map_err(|_| fatal!("invalid regular expression: {}", pattern.as_bstr()))
 }

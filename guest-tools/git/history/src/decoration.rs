@@ -27,6 +27,8 @@ pub struct DecorationOptions {
     pub included: Vec<BString>,
     /// No names that match one of these.
     pub excluded: Vec<BString>,
+    /// Every kind of name, rather than the usual ones.
+    pub is_cleared: bool,
 }
 
 /// What goes before, between and after the names, between `HEAD` and its branch, and before a tag.
@@ -47,6 +49,12 @@ pub struct Decorations {
 impl Decorations {
     /// Reads the references.
     pub fn load(repo: &Repo, options: &DecorationOptions) -> Result<Self> {
+        let unwanted = repo.config.all("log.excludeDecoration").filter_map(|setting| setting.value.as_ref());
+        let unwanted: Vec<_> = unwanted.cloned().collect();
+        let wants_all = options.is_cleared
+            || !options.excluded.is_empty()
+            || !unwanted.is_empty()
+            || repo.config.string("log.initialDecorationSet").is_some_and(|set| set == "all");
         let is_wanted = |name: &BString| {
             let matches = |pattern: &BString| {
                 let start: &[u8] =
@@ -56,7 +64,7 @@ impl Decorations {
             };
             match options.included.is_empty() {
                 _ if options.excluded.iter().any(matches) => false,
-                true => !options.excluded.is_empty() || kind(name).is_some(),
+                true => !unwanted.iter().any(matches) && (wants_all || kind(name).is_some()),
                 false => options.included.iter().any(matches),
             }
         };

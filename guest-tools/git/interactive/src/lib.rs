@@ -120,7 +120,7 @@ impl Plan {
 
 /// Offers the user each hunk of what `paths` match, and acts on those that are chosen.
 pub fn choose(repo: &Repo, command: &str, purpose: Purpose, paths: &[BString]) -> Result<()> {
-    git_shared::refused::check(&format!("{command} -p"), &repo.config)?;
+    git_shared::refused::check(&format!("{command} -p"), &[], &repo.config)?;
     let plan = Plan::new(repo, purpose)?;
     let mut diff = Command::new("git");
     diff.args(&plan.diff).args(["-p", "--ignore-submodules=dirty"]);

@@ -104,7 +104,8 @@ impl Replacer {
 
     fn replace_named(&self, old: &BString, new: &BString) -> Result<()> {
         let ids = [self.object(old)?, self.object(new)?];
-        let (old_kind, new_kind) = (self.repo.objects.read(ids[0])?.kind, self.repo.objects.read(ids[1])?.kind);
+        let (old_kind, new_kind) =
+            (self.repo.objects.read(ids[0])?.kind, self.repo.objects.read(ids[1])?.kind);
         if !self.force && old_kind != new_kind {
             return Err(failure(format_args!(
                 "Objects must be of the same type.\n'{old}' points to a replaced object of type '{old_kind}'\n\

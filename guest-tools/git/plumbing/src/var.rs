@@ -57,7 +57,7 @@ fn values(name: &str, config: &Config) -> Result<Vec<BString>> {
         "GIT_EDITOR" => editor::name(config),
         "GIT_SEQUENCE_EDITOR" => editor::sequence_name(config),
         "GIT_PAGER" => Some(pager::name(config, None).unwrap_or_else(|| "cat".into())),
-        "GIT_DEFAULT_BRANCH" => Some(config.string("init.defaultBranch").unwrap_or("master".into()).into()),
+        "GIT_DEFAULT_BRANCH" => Some(config.default_branch().unwrap_or_else(|| "master".into())),
         "GIT_SHELL_PATH" => Some("/bin/sh".into()),
         "GIT_ATTR_SYSTEM" => (!process::is_on("GIT_ATTR_NOSYSTEM")).then(|| SYSTEM_ATTRIBUTES.into()),
         "GIT_ATTR_GLOBAL" => {

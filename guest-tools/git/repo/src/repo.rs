@@ -158,6 +158,7 @@ impl Repo {
         };
         let (mut objects, refs) = (Objects::open(&layout.common_dir)?, Refs::new(&layout));
         objects.substitutes = Substitutes::read(&layout.common_dir, &refs, &config)?;
+        objects.commit_encoding = config.commit_encoding().map(BString::from);
         let mut prefix = BString::default();
         if let Some(top) = &work_tree {
             env::set_current_dir(top).context(|| format!("cannot change to '{}'", top.display()))?;

@@ -3,7 +3,7 @@
 //! Each is refused by name, so that no command quietly does something other than what git would.
 
 use git_repo::config::{Setting, parse_bool};
-use git_repo::{ByteSlice, Config, Result, fatal, process};
+use git_repo::{BString, ByteSlice, Config, Result, fatal, process};
 
 /// A setting, or a variable, and when it matters.
 struct Row {
@@ -12,6 +12,8 @@ struct Row {
     /// The values that change nothing. The first is the one to suggest. `false` stands for all its spellings.
     harmless: &'static [&'static str],
     commands: &'static [&'static str],
+    /// If there are any, it matters only when an argument starts with one of them.
+    flags: &'static [&'static str],
 }
 
 const fn row(
@@ -19,14 +21,13 @@ const fn row(
     harmless: &'static [&'static str],
     commands: &'static [&'static str],
 ) -> Row {
-    Row { name, harmless, commands }
+    Row { name, harmless, commands, flags: &[] }
 }
 
 const DIFFS: &[&str] = &["diff", "log", "show", "format-patch"];
 const CHECKOUTS: &[&str] = &["checkout", "switch", "restore", "reset", "read-tree", "grep"];
 const PATCH_MODES: &[&str] = &["add -p", "checkout -p", "commit -p", "reset -p", "restore -p", "stash -p"];
 const TRANSFERS: &[&str] = &["clone", "fetch", "pull", "push", "ls-remote", "upload-pack", "receive-pack"];
-const COMMITS: &[&str] = &["commit", "commit-tree", "merge", "cherry-pick", "revert", "rebase", "am"];
 const LOGS: &[&str] = &["log", "show", "rev-list", "shortlog", "blame", "format-patch"];
 const WRITERS: &[&str] = &[
     "init",
@@ -43,32 +44,49 @@ const WRITERS: &[&str] = &[
     "stash",
     "tag",
 ];
+const WORDS: &[&str] = &["--word-diff", "--color-words"];
 const UTF8: &[&str] = &["UTF-8", "utf8"];
+const CONVERTIBLE: &[&str] = &["UTF-8", "utf8", "ISO-8859-1", "ISO8859-1", "latin1", "latin-1"];
 const OFF: &[&str] = &["false"];
+const ON: &[&str] = &["true", "yes", "on", "1"];
 
 const SETTINGS: &[Row] = &[
     row("blame.coloring", &["none"], &["blame"]),
-    row("core.preferSymlinkRefs", OFF, &["checkout", "switch", "symbolic-ref"]),
+    row("column.status", &["never"], &["status"]),
     row("core.sharedRepository", &["false", "umask"], WRITERS),
-    row("i18n.commitEncoding", UTF8, COMMITS),
-    row("i18n.logOutputEncoding", UTF8, LOGS),
+    row("diff.*.command", &[""], &["diff"]),
+    row("diff.*.wordRegex", &[""], DIFFS).with(WORDS),
+    row("diff.submodule", &["short"], DIFFS),
+    row("i18n.commitEncoding", UTF8, &["merge", "cherry-pick", "revert", "rebase", "am"]),
+    row("i18n.commitEncoding", CONVERTIBLE, &["commit"]),
+    row("i18n.logOutputEncoding", UTF8, &["shortlog", "blame", "format-patch"]),
+    row("i18n.logOutputEncoding", CONVERTIBLE, LOGS),
     row("init.defaultObjectFormat", &["sha1"], &["init", "clone"]),
     row("init.defaultRefFormat", &["files"], &["init", "clone"]),
     row("interactive.diffFilter", &["cat", ""], PATCH_MODES),
     row("interactive.singleKey", OFF, PATCH_MODES),
+    row("log.showSignature", OFF, &["log", "show", "whatchanged"]),
+    row("status.aheadBehind", ON, &["status"]),
+    row("status.displayCommentPrefix", OFF, &["status"]),
+    row("status.submoduleSummary", OFF, &["status"]),
     row("submodule.propagateBranches", OFF, &["branch"]),
     row("submodule.recurse", OFF, CHECKOUTS),
 ];
 
 const VARIABLES: &[Row] = &[
+    row("GIT_COMMON_DIR", &[""], &["add", "branch", "commit", "config", "log", "rev-parse", "status"]),
     row("GIT_DEFAULT_HASH", &["sha1"], &["init", "clone"]),
     row("GIT_DEFAULT_REF_FORMAT", &["files"], &["init", "clone"]),
     row("GIT_DIFF_OPTS", &[""], DIFFS),
     row("GIT_NAMESPACE", &[""], TRANSFERS),
-    row("GIT_PRINT_SHA1_ELLIPSIS", &["no", "false"], &["diff", "log", "show", "diff-tree", "checkout"]),
+    row("GIT_PRINT_SHA1_ELLIPSIS", &["no", "false"], &["checkout", "switch"]),
+    row("GIT_SHALLOW_FILE", &[""], LOGS),
 ];
 
 impl Row {
+    const fn with(self, flags: &'static [&'static str]) -> Self {
+        Self { flags, ..self }
+    }
     fn allows(&self, value: Option<&[u8]>) -> bool {
         let value = value.unwrap_or(b"true");
         let is_off = parse_bool(value) == Some(false) && self.harmless.contains(&"false");
@@ -87,8 +105,11 @@ impl Row {
 }
 
 /// Fails if the subcommand `command` would have to ignore a setting or variable.
-pub fn check(command: &str, config: &Config) -> Result<()> {
-    let applies = |row: &&Row| row.commands.contains(&command);
+pub fn check(command: &str, arguments: &[BString], config: &Config) -> Result<()> {
+    let is_given = |flag: &&str| arguments.iter().any(|argument| argument.starts_with_str(flag));
+    let applies = |row: &&Row| {
+        row.commands.contains(&command) && (row.flags.is_empty() || row.flags.iter().any(is_given))
+    };
     for row in SETTINGS.iter().filter(applies) {
         let Some(setting) = config.settings.iter().rfind(|setting| row.is_for(setting)) else { continue };
         let has_submodules = || {

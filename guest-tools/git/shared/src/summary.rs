@@ -9,7 +9,8 @@ use crate::say;
 
 /// Describes the commit `id`, at which `HEAD` now is. It `is_root` if it began the branch.
 pub fn print_commit(repo: &Repo, id: ObjectId, is_root: bool, shows_date: bool) -> Result<()> {
-    let (head, commit) = (repo.refs.head()?, git_history::read_commit(repo, id)?);
+    let (head, commit) =
+        (repo.refs.head()?, git_history::Encoding::of_output(&repo.config).read_commit(repo, id)?);
     let (branch, root) =
         (head.short_name().unwrap_or("detached HEAD".into()), if is_root { " (root-commit) " } else { " " });
     say!("[", branch, root, repo.abbreviate(id)?, "] ", subject(&commit.message), "\n")?;

@@ -195,7 +195,7 @@ pub fn run(mut args: Args) -> Result<u8> {
 
 /// The patches in `text`, with their paths from the top of the work tree.
 fn read<'a>(text: &'a [u8], prefix: &[u8], options: &Options) -> Result<Vec<FilePatch<'a>>> {
-    let mut patches = patch::read(text, options.read).map_err(trouble)?;
+    let mut patches = patch::read_in(prefix, text, options.read).map_err(trouble)?;
     if patches.is_empty() && !options.allows_empty {
         return Err(trouble("No valid patches in input (allow with \"--allow-empty\")"));
     }

@@ -153,7 +153,10 @@ impl Options {
             "-r" | "--remotes" => self.remotes = true,
             "-a" | "--all" => self.all = true,
             "-v" | "--verbose" => self.verbosity = self.verbosity.saturating_add(1),
-            "--abbrev" => self.abbreviation = args.optional_number()?,
+            "--abbrev" => {
+                self.abbreviation =
+                    args.optional_number()?.map(|length| if length == 0 { usize::MAX } else { length })
+            }
             "--no-abbrev" => self.abbreviation = Some(usize::MAX),
             "-t" | "--track" => self.track = Track::parse(args.optional_value())?,
             "--no-track" => self.track = Track::Never,

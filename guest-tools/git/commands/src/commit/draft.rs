@@ -3,9 +3,9 @@
 use std::fs;
 
 use git_diff::put;
+use git_history::Encoding;
 use git_history::date::DateFormat;
 use git_history::message::{skip_blank_lines, subject, subject_and_body};
-use git_history::read_commit;
 use git_repo::{
     BString, ByteSlice, ByteVec, Commit, Context, Error, Repo, Result, Signature, fatal, paths, report,
 };
@@ -30,7 +30,7 @@ pub struct Draft {
 }
 
 fn look_up(repo: &Repo, name: &BString) -> Result<Commit> {
-    read_commit(
+    Encoding::of_commits(&repo.config).read_commit(
         repo,
         revision::commit(repo, name)?.ok_or_else(|| fatal!("could not lookup commit '{name}'"))?,
     )
@@ -78,7 +78,8 @@ impl Draft {
             }
             (None, Some(text), _) => draft.text = text,
             (None, None, Some(model)) => {
-                draft.text = skip_blank_lines(&read_commit(repo, model.id)?.message).into();
+                let model = Encoding::of_commits(&repo.config).read_commit(repo, model.id)?;
+                draft.text = skip_blank_lines(&model.message).into();
                 draft.source = vec!["commit".into(), options.reuse.clone().unwrap_or_else(|| "HEAD".into())];
             }
             (None, None, None) => draft.start_unprompted(repo, options)?,
@@ -228,7 +229,11 @@ impl Draft {
             }
             _ => None,
         };
-        problem.map_or_else(|| Ok(as_utf8(text)), |problem| Err(Error::plain(problem, 1)))
+        match problem {
+            Some(problem) => Err(Error::plain(problem, 1)),
+            None if repo.config.commit_encoding().is_some() => Ok(text),
+            None => Ok(as_utf8(text)),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ mod read;
 
 pub use binary::{BinaryHunk, write_literal};
 pub use place::{Image, Placement, Tolerance};
-pub use read::{ReadOptions, read};
+pub use read::{ReadOptions, read, read_in};
 
 use crate::text::Kind;
 

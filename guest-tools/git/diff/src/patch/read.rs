@@ -17,7 +17,12 @@ type Result<T> = std::result::Result<T, String>;
 
 /// The patches in `text`.
 pub fn read(text: &[u8], options: ReadOptions) -> Result<Vec<FilePatch<'_>>> {
-    let mut reader = Reader { text, lines: lines(text), at: 0, uncounted: 0, options };
+    read_in(b"", text, options)
+}
+
+/// Like [`read`], for a user in `folder`, which ends in a slash. A plain diff's paths lose it if they have it.
+pub fn read_in<'a>(folder: &[u8], text: &'a [u8], options: ReadOptions) -> Result<Vec<FilePatch<'a>>> {
+    let mut reader = Reader { text, lines: lines(text), at: 0, uncounted: 0, options, folder: folder.into() };
     let mut patches = Vec::new();
     while let Some(mut patch) = reader.header()? {
         reader.body(&mut patch)?;
@@ -33,6 +38,7 @@ struct Reader<'a> {
     /// In its line numbers, git misses a `\ No newline` that ends a hunk.
     uncounted: usize,
     options: ReadOptions,
+    folder: Vec<u8>,
 }
 
 impl<'a> Reader<'a> {
@@ -72,8 +78,11 @@ impl<'a> Reader<'a> {
     fn plain_header(&mut self, first: &[u8], second: &[u8]) -> Result<FilePatch<'a>> {
         let [old, new] =
             [first, second].map(|line| Some(names::field(line)).filter(|name| name != b"/dev/null"));
-        if new.as_ref().is_some_and(|name| !name.contains(&b'/')) {
-            self.options.strip.get_or_insert(0);
+        if self.options.strip.is_none() {
+            self.options.strip = match [&old, &new].map(|name| self.guess_strip(name.as_ref()?)) {
+                [None, guess] => guess,
+                [first, second] => first.filter(|_| first == second),
+            };
         }
         let (is_new, is_deleted) =
             (old.is_none() || names::has_epoch(first), new.is_none() || names::has_epoch(second));
@@ -88,6 +97,14 @@ impl<'a> Reader<'a> {
         self.at += 2;
         let new_path = (is_new || !is_deleted).then(|| path.clone());
         Ok(FilePatch { old_path: (!is_new).then_some(path), new_path, ..FilePatch::default() })
+    }
+
+    /// How many components come before the part of `name` that is inside the user's folder, if it shows.
+    fn guess_strip(&self, name: &[u8]) -> Option<usize> {
+        let Some(slash) = name.iter().position(|&byte| byte == b'/') else { return Some(0) };
+        let depth = self.folder.iter().filter(|&&byte| byte == b'/').count();
+        let extra = [name, &name[slash + 1..]].iter().position(|rest| rest.starts_with(&self.folder));
+        extra.filter(|_| depth > 0).map(|extra| depth + extra)
     }
 
     /// Nothing if no header line follows the first.

@@ -33,7 +33,9 @@ impl Differ<'_> {
 
     pub(super) fn raw_id(&self, version: &Version) -> Result<String> {
         let id = if matches!(version.origin, Origin::Objects) { version.id } else { NULL_ID };
-        if self.options.lists_full_ids { Ok(id.to_string()) } else { self.abbreviate(id) }
+        let text = if self.options.lists_full_ids { id.to_string() } else { self.abbreviate(id)? };
+        let wants_dots = || process::variable("GIT_PRINT_SHA1_ELLIPSIS").is_some_and(|value| value == "yes");
+        Ok(if text.len() < 37 && wants_dots() { text + "..." } else { text })
     }
 
     pub(super) fn name(&self, out: &mut Vec<u8>, path: &[u8], end: u8) {

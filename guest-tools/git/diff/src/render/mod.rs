@@ -106,6 +106,7 @@ impl Differ<'_> {
 
     /// Writes `changes` in all the formats that were asked for.
     pub fn write(&self, sink: &mut dyn Sink, changes: &[Change]) -> Result<Outcome> {
+        let changes = &*self.ordered(changes);
         let (formats, mut outcome, mut out) = (self.options.formats, Outcome::default(), Vec::new());
         for change in changes {
             match formats.only {
@@ -115,7 +116,10 @@ impl Differ<'_> {
                 _ => {}
             }
             if self.options.exit_code && !outcome.has_changes {
-                outcome.has_changes = !self.options.overlooks_changes() || self.amount(change)?.is_some();
+                let is_listed =
+                    formats.raw || matches!(formats.only, Some(Listing::Names | Listing::Statuses));
+                outcome.has_changes =
+                    is_listed || !self.options.overlooks_changes() || self.amount(change)?.is_some();
             }
         }
         self.statistics(&mut out, changes, sink.margin())?;

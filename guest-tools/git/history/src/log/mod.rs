@@ -34,6 +34,8 @@ pub struct Log<'a> {
     line_ranges: Vec<BString>,
     merges: MergeDiff,
     diffs_only_merges: bool,
+    diffs_roots: bool,
+    needs_changes: bool,
     decorates: bool,
     shows_source: bool,
     shows_boundary: bool,
@@ -80,6 +82,8 @@ impl<'a> Log<'a> {
             line_ranges: options.line_ranges,
             merges: options.merges.unwrap_or(MergeDiff::Off),
             diffs_only_merges: options.implies_patches == Some(false),
+            diffs_roots: options.diffs_roots,
+            needs_changes: options.needs_changes,
             decorates: options.decorates,
             shows_source: options.shows_source,
             shows_boundary: options.shows_boundary,
@@ -177,7 +181,7 @@ impl<'a> Log<'a> {
 
     /// Shows one commit, unless none of its changes was asked for, and returns whether it did.
     fn show(&mut self, visit: &Visit, walk: &Walk) -> Result<bool> {
-        let is_selective = self.follows || self.differ.options.is_selective();
+        let is_selective = self.follows || self.needs_changes || self.differ.options.is_selective();
         let wants_changes =
             is_selective || self.differ.options.formats.any() || self.differ.options.exit_code;
         let tree = |id| walk.ancestry.node(id).map(|node| node.tree);
@@ -186,6 +190,7 @@ impl<'a> Log<'a> {
         let mut is_shown = false;
         match (&parents[..], self.merges) {
             _ if !wants_changes || parents.len() < 2 && self.diffs_only_merges => {}
+            ([], _) if !self.diffs_roots => {}
             ([], _) => is_shown = self.show_changes(visit, None, (EMPTY_TREE, tree(visit.id)?))?,
             ([parent], _) | ([parent, ..], MergeDiff::FirstParent) => {
                 is_shown = self.show_changes(visit, None, (tree(*parent)?, tree(visit.id)?))?;

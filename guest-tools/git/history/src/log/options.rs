@@ -54,6 +54,9 @@ pub struct LogOptions {
     pub decorates: bool,
     /// Draw the graph.
     pub draws: bool,
+    /// Leave out the commits that have no changes to show.
+    pub needs_changes: bool,
+    pub(super) diffs_roots: bool,
     pub(super) shows_source: bool,
     pub(super) shows_boundary: bool,
     pub(super) full_diff: bool,
@@ -75,6 +78,8 @@ impl LogOptions {
             maps_people: config.flag("log.mailmap", true)?,
             decorates: false,
             draws: false,
+            needs_changes: false,
+            diffs_roots: config.flag("log.showRoot", true)?,
             shows_source: false,
             shows_boundary: false,
             full_diff: false,
@@ -118,19 +123,27 @@ impl LogOptions {
             }
             "--decorate-refs" => self.pretty.decorations.included.push(args.value()?),
             "--decorate-refs-exclude" => self.pretty.decorations.excluded.push(args.value()?),
+            "--clear-decorations" => {
+                let decorations = &mut self.pretty.decorations;
+                (decorations.included, decorations.excluded, decorations.is_cleared) = (vec![], vec![], true);
+            }
             "-q" | "--quiet" => {
                 self.diff.formats = Formats { only: Some(git_diff::Listing::Nothing), ..Formats::default() }
             }
-            "-m" => self.merges = Some(MergeDiff::Separate),
+            "-m" => self.merges = Some(usual_merge_diff(config)?),
             "-c" => (self.merges, self.implies_patches) = (Some(MergeDiff::Combined), Some(true)),
             "--cc" => (self.merges, self.implies_patches) = (Some(MergeDiff::Dense), Some(true)),
             "--dd" => (self.merges, self.implies_patches) = (Some(MergeDiff::FirstParent), Some(true)),
             "--no-diff-merges" => self.merges = Some(MergeDiff::Off),
             "--diff-merges" => {
-                (self.merges, self.implies_patches) = (Some(merge_diff(&args.value()?)?), Some(false))
+                let name = args.value()?;
+                let how =
+                    if name == "on" || name == "m" { usual_merge_diff(config) } else { merge_diff(&name) };
+                (self.merges, self.implies_patches) = (Some(how?), Some(false))
             }
-            // Trees are always entered, and the first commit is always compared with nothing.
-            "-r" | "--root" => {}
+            "--root" => self.diffs_roots = true,
+            // Trees are always entered.
+            "-r" => {}
             _ => {
                 return Ok(self.range.take_flag(flag, args)?
                     || self.walk.take_flag(flag, args)?
@@ -188,6 +201,10 @@ impl LogOptions {
         self.diff.formats.patch |= self.implies_patches.is_some();
         Ok(())
     }
+}
+
+fn usual_merge_diff(config: &Config) -> Result<MergeDiff> {
+    config.string("log.diffMerges").map_or(Ok(MergeDiff::Separate), |name| merge_diff(name))
 }
 
 fn merge_diff(name: &[u8]) -> Result<MergeDiff> {

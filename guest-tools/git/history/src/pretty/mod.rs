@@ -11,7 +11,9 @@ use git_diff::{Palette, put};
 use git_repo::{Args, BString, ByteSlice, Commit, Config, ObjectId, Repo, Result, Signature, fatal};
 
 use crate::date::{DateFormat, Style};
-use crate::{Cherries, DecorationOptions, Decorations, Mailmap, Move, Visit, message, notes};
+use crate::{
+    Cherries, DecorationOptions, Decorations, Encoding, Mailmap, Move, Visit, message, notes, read_commit,
+};
 
 /// A way to describe a commit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -104,6 +106,7 @@ pub struct PrettyOptions {
     /// Which notes to show. By default, some are if no format was chosen.
     pub notes: notes::Shown,
     tab_size: Option<usize>,
+    encoding: Option<Encoding>,
 }
 
 impl PrettyOptions {
@@ -130,7 +133,11 @@ impl PrettyOptions {
             }
             "--no-expand-tabs" => self.tab_size = Some(0),
             "--no-show-signature" => {}
-            "--encoding" if matches!(&args.value()?.to_ascii_lowercase()[..], b"utf-8" | b"utf8") => {}
+            "--encoding" => {
+                let name = args.value()?;
+                let unknown = || git_repo::Error::unsupported(format_args!("--encoding={name}"));
+                self.encoding = Some(Encoding::named(&name).ok_or_else(unknown)?);
+            }
             _ => return Ok(self.notes.take_flag(flag, args)),
         }
         Ok(true)
@@ -157,6 +164,7 @@ pub struct Pretty<'a> {
     repo: &'a Repo,
     mailmap: &'a Mailmap,
     date: DateFormat,
+    encoding: Encoding,
     /// The names and trees of the notes that are wanted.
     notes: Vec<(BString, ObjectId)>,
     decorations: OnceCell<Decorations>,
@@ -178,8 +186,13 @@ impl<'a> Pretty<'a> {
         let wants_notes =
             options.notes.is_on.unwrap_or(options.format.is_none() || template.contains_str("%N"));
         let notes = if wants_notes { options.notes.trees(repo)? } else { Vec::new() };
+        let encoding = options.encoding.unwrap_or_else(|| Encoding::of_output(&repo.config));
+        if encoding != Encoding::Utf8 && matches!(format, Format::Email(_)) {
+            return Err(git_repo::Error::unsupported("a mail in Latin-1"));
+        }
         let (palette, decorations) = Default::default();
         Ok(Self {
+            encoding,
             options,
             format,
             palette,
@@ -242,6 +255,10 @@ impl<'a> Pretty<'a> {
 
     /// All that follows a commit's first line.
     pub fn describe(&self, visit: &Visit) -> Result<Vec<u8>> {
+        Ok(self.encoding.encode(self.describe_in_utf8(visit)?))
+    }
+
+    fn describe_in_utf8(&self, visit: &Visit) -> Result<Vec<u8>> {
         let (commit, mut out) = (read_commit(self.repo, visit.id)?, Vec::new());
         match &self.format {
             Format::Template { text, .. } => return self.expand(text, &commit, visit),
@@ -302,16 +319,4 @@ impl<'a> Pretty<'a> {
     fn notes(&self, id: ObjectId, bare: bool) -> Result<Vec<u8>> {
         notes::describe(self.repo, &self.notes, id, bare)
     }
-}
-
-/// The commit `id`, in UTF-8 if it was in Latin-1. Other encodings are left as they are.
-pub fn read_commit(repo: &Repo, id: ObjectId) -> Result<Commit> {
-    let mut commit = repo.objects.commit(id)?;
-    let encoding = commit.encoding.as_ref().map(|name| name.to_ascii_lowercase());
-    if matches!(encoding.as_deref(), Some(b"iso-8859-1" | b"iso8859-1" | b"latin1" | b"latin-1")) {
-        for text in [&mut commit.message, &mut commit.author.name, &mut commit.committer.name] {
-            *text = text.iter().copied().map(char::from).collect::<String>().into();
-        }
-    }
-    Ok(commit)
 }

@@ -229,6 +229,18 @@ impl Config {
         self.all(key).next_back().map(Setting::integer).transpose()
     }
 
+    /// The name of a new repository's branch, if the user chose one. git's test scripts use the variable.
+    pub fn default_branch(&self) -> Option<BString> {
+        let forced = variable("GIT_TEST_DEFAULT_INITIAL_BRANCH_NAME").filter(|name| !name.is_empty());
+        forced.or_else(|| self.string("init.defaultBranch").map(BString::from))
+    }
+
+    /// The encoding of new commits, unless it is UTF-8.
+    pub fn commit_encoding(&self) -> Option<&BStr> {
+        let is_utf8 = |name: &BStr| matches!(&name.to_ascii_lowercase()[..], b"utf-8" | b"utf8");
+        self.string("i18n.commitEncoding").filter(|name| !is_utf8(name))
+    }
+
     /// Whether the user wants the advice `name`.
     pub fn wants_advice(&self, name: &str) -> bool {
         variable("GIT_ADVICE").and_then(|value| parse_bool(&value)) != Some(false)

@@ -81,6 +81,8 @@ pub struct Objects {
     shallow: HashSet<ObjectId>,
     /// A command that copies objects as they are stored must empty this.
     pub substitutes: Substitutes,
+    /// What new commits say that their encoding is, if anything.
+    pub(crate) commit_encoding: Option<crate::BString>,
 }
 
 impl Objects {
@@ -102,6 +104,7 @@ impl Objects {
             listed: RefCell::default(),
             shallow: read_shallow(common_dir)?,
             substitutes: Substitutes::default(),
+            commit_encoding: None,
         })
     }
 

@@ -70,8 +70,16 @@ impl Objects {
         }
         let parents: String = parents.iter().map(|parent| format!("parent {parent}\n")).collect();
         let start = format!("tree {tree}\n{parents}author ");
-        let parts =
-            [start.as_bytes(), &author.to_bytes(), b"\ncommitter ", &committer.to_bytes(), b"\n\n", message];
+        let end =
+            self.commit_encoding.as_ref().map_or("\n\n".into(), |name| format!("\nencoding {name}\n\n"));
+        let parts = [
+            start.as_bytes(),
+            &author.to_bytes(),
+            b"\ncommitter ",
+            &committer.to_bytes(),
+            end.as_bytes(),
+            message,
+        ];
         self.write(Kind::Commit, &parts.concat())
     }
 

@@ -234,7 +234,7 @@ impl Transaction<'_> {
     /// Makes the changes.
     pub fn commit(mut self) -> Result<()> {
         let repo = self.repo;
-let description = if repo.hook_path(HOOK).exists() { self.describe() } else { Vec::new() };
+        let description = if repo.hook_path(HOOK).exists() { self.describe() } else { Vec::new() };
         self.steps.iter().try_for_each(|step| step.log(repo))?;
         // The packed copies go first, or they would show for a moment.
         let deleted = self.steps.iter().filter(|step| step.update.change == Change::Delete);
