@@ -121,6 +121,8 @@ impl Suite {
         let mut command = Command::new(&self.wentle);
         command.arg("--mount").arg(format!("{}:/usr/lib/python3.13/test:rw", self.tests.display()));
         command.args([
+            "--env",
+            "TERM=xterm",
             "--memory",
             "2G",
             "--timeout",

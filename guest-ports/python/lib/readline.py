@@ -34,17 +34,28 @@ def _is_on_terminal() -> bool:
     return sys.stdin is sys.__stdin__ and sys.stdout is sys.__stdout__ and os.isatty(0) and os.isatty(1)
 
 
+def _new_reader() -> Any:
+    # These import rlcompleter, which installs itself.
+    completer = _completer
+    from _pyrepl.readline import ReadlineAlikeReader, ReadlineConfig
+    from _pyrepl.unix_console import UnixConsole
+
+    set_completer(completer)
+    reader = ReadlineAlikeReader(console=UnixConsole(0, 1, encoding="utf-8"), config=ReadlineConfig())
+    reader.can_colorize = False
+    return reader
+
+
 def _input(prompt: object = "", /) -> str:
     global _reader
     if not _is_on_terminal() or os.environ.get("TERM") == "dumb":
         return _plain_input(prompt)
-    from _pyrepl.readline import ReadlineAlikeReader, ReadlineConfig
-    from _pyrepl.unix_console import UnixConsole
-
     sys.stdout.flush()
     sys.audit("builtins.input", prompt)
-    config = ReadlineConfig(readline_completer=_completer, completer_delims=frozenset(_delimiters))
-    _reader = ReadlineAlikeReader(console=UnixConsole(0, 1, encoding="utf-8"), config=config)
+    # It holds what has been typed ahead, so it is kept.
+    _reader = _reader or _new_reader()
+    _reader.config.readline_completer = _completer
+    _reader.config.completer_delims = frozenset(_delimiters)
     _reader.history = _history.copy()
     _reader.ps1 = str(prompt).replace("\001", "").replace("\002", "")
     line: str = _reader.readline(startup_hook=_startup_hook)

@@ -129,8 +129,8 @@ static long perform(long number, long a, long b, long c, long d, long e, long f)
     case SYS_munmap: return linux_munmap(POINTER(a), b);
     // Memory has no protection, and the caller of this function brings mappings in step.
     case SYS_mprotect:
-    case SYS_msync:
     case SYS_sync: return 0;
+    case SYS_msync: return a % MMAP2_UNIT ? -EINVAL : 0;
 
     case SYS_getuid:
     case SYS_geteuid:
