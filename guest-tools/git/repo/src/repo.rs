@@ -168,7 +168,7 @@ impl Repo {
                 .unwrap_or_default();
             // The processes that this one starts must find the same places from the new directory.
             for (name, path) in [("GIT_DIR", &layout.git_dir), ("GIT_WORK_TREE", top)] {
-                if variable(name).is_some() {
+                if *top != start_dir && variable(name).is_some() {
                     crate::process::set_variable(name, paths::bytes(path));
                 }
             }
