@@ -24,6 +24,8 @@ struct mapping {
     // The rest is for a shared mapping of a file.
     char *twin;
     bool is_writable;
+    // How many further calls of `mmap` have returned it.
+    unsigned repeats;
     int fd;
     uint64_t offset;
     struct wentle_stat seen;
@@ -31,6 +33,10 @@ struct mapping {
 
 static struct mapping *private_mappings, *shared_mappings;
 static volatile int lock[1];
+
+static bool is_same_file(const struct wentle_stat *a, const struct wentle_stat *b) {
+    return a->dev == b->dev && a->ino == b->ino;
+}
 
 // Returns how many bytes the file had.
 static long read_fully(int fd, char *buffer, size_t len, uint64_t offset) {
@@ -80,7 +86,7 @@ static bool may_have_changed(struct mapping *mapping, const struct wentle_stat *
 static void sync_mapping(struct mapping *mapping) {
     struct wentle_stat stat;
     // The program may have closed our descriptor, and opened another file under its number.
-    if (linux_fstat(mapping->fd, &stat) || stat.dev != mapping->seen.dev || stat.ino != mapping->seen.ino) return;
+    if (linux_fstat(mapping->fd, &stat) || !is_same_file(&stat, &mapping->seen)) return;
     uint64_t in_file = stat.size > mapping->offset ? stat.size - mapping->offset : 0;
     size_t len = in_file < mapping->len ? in_file : mapping->len;
     bool must_read = may_have_changed(mapping, &stat);
@@ -98,7 +104,7 @@ void linux_sync_mappings(int fd) {
     bool has_file = !linux_fstat(fd, &file);
     LOCK(lock);
     for (struct mapping *mapping = shared_mappings; mapping; mapping = mapping->next) {
-        bool is_of_file = has_file && file.dev == mapping->seen.dev && file.ino == mapping->seen.ino;
+        bool is_of_file = has_file && is_same_file(&file, &mapping->seen);
         if (fd == ALL_MAPPINGS || mapping->len <= SMALL || is_of_file) sync_mapping(mapping);
     }
     UNLOCK(lock);
@@ -129,6 +135,24 @@ static long read_file(struct mapping *mapping, int fd, bool is_shared) {
     return mapping->fd < 0 ? -ENFILE : 0;
 }
 
+// A process that maps one range twice gets the same bytes, so that it sees its own stores at once.
+static char *repeat(struct mapping *wanted) {
+    for (struct mapping *mapping = shared_mappings; mapping; mapping = mapping->next) {
+        if (!is_same_file(&mapping->seen, &wanted->seen)) continue;
+        if (mapping->offset != wanted->offset || mapping->len != wanted->len) continue;
+        sync_mapping(mapping);
+        if (wanted->is_writable) {
+            // The old descriptor may be for reading only.
+            sys_dup2(wanted->fd, mapping->fd, O_CLOEXEC);
+            mapping->is_writable = true;
+        }
+        mapping->repeats++;
+        release(wanted);
+        return mapping->bytes;
+    }
+    return NULL;
+}
+
 long linux_mmap(size_t len, int protection, int flags, int fd, uint64_t offset) {
     if (!len || !(flags & MAP_TYPE) || flags & MAP_FIXED) return -EINVAL;
     struct mapping *mapping = malloc(sizeof *mapping);
@@ -149,22 +173,27 @@ long linux_mmap(size_t len, int protection, int flags, int fd, uint64_t offset) 
     }
     struct mapping **list = mapping->twin ? &shared_mappings : &private_mappings;
     LOCK(lock);
-    mapping->next = *list;
-    *list = mapping;
+    char *bytes = mapping->twin ? repeat(mapping) : NULL;
+    if (!bytes) {
+        bytes = mapping->bytes;
+        mapping->next = *list;
+        *list = mapping;
+    }
     UNLOCK(lock);
-    return (long)mapping->bytes;
+    return (long)bytes;
 }
 
 // A part of a block cannot be freed, so a mapping that is only partly in the range stays.
 static void remove_within(struct mapping **link, char *start, size_t len) {
     for (struct mapping *mapping; (mapping = *link);) {
-        if (mapping->bytes < start || (size_t)(mapping->bytes - start) + mapping->len > len) {
+        bool is_within = mapping->bytes >= start && (size_t)(mapping->bytes - start) + mapping->len <= len;
+        if (is_within && mapping->twin) sync_mapping(mapping);
+        if (is_within && !mapping->repeats--) {
+            *link = mapping->next;
+            release(mapping);
+        } else {
             link = &mapping->next;
-            continue;
         }
-        if (mapping->twin) sync_mapping(mapping);
-        *link = mapping->next;
-        release(mapping);
     }
 }
 

@@ -112,6 +112,16 @@ CHECK(processes_share_a_mapping) {
     EXPECT(read(open("file", O_RDONLY), read_back, 3) == 3 && !memcmp(read_back, "Abc", 3));
 }
 
+CHECK(a_file_that_is_mapped_twice_shows_a_store_at_once) {
+    char *first = map_file(100);
+    volatile char *second = map_file(100);
+    *(volatile char *)first = 'a';
+    EXPECT(*second == 'a' && !munmap(first, 100));
+    *second = 'b';
+    char stored;
+    EXPECT(!munmap((char *)second, 100) && read(open("file", O_RDONLY), &stored, 1) == 1 && stored == 'b');
+}
+
 CHECK(new_memory_is_zero_even_when_reused) {
     for (size_t len = 1000; len < 4000000; len *= 3) {
         char *volatile dirty = malloc(len);
