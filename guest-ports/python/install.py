@@ -83,6 +83,7 @@ def files(build: Path) -> Files:
     yield WHEEL_FOLDER / "index.html", f"<!DOCTYPE html>\n{links}".encode()
     yield from ((Path(name), text.encode()) for name, text in TEXTS.items())
     yield from tree(SOURCES / "tzdata/tzdata/zoneinfo", Path("usr/share/zoneinfo"), {"__init__.py"})
+    yield Path("etc/localtime"), (SOURCES / "tzdata/tzdata/zoneinfo/UTC").read_bytes()
     yield from tree(Path(os.environ["SYSROOT"], "share/doc"), Path("usr/share/doc"), set())
     for name, pattern in LICENCES.items():
         first, *others = sorted(SOURCES.glob(pattern))
