@@ -15,6 +15,7 @@ mod run;
 mod test;
 mod test_cpython;
 mod test_git;
+mod test_packages;
 mod test_peers;
 mod test_pty;
 mod test_python;
@@ -56,6 +57,8 @@ enum Task {
     TestCpython(test_cpython::Options),
     /// Run git's own test scripts against the sandbox's git, and compare with the machine's
     TestGit(test_git::Options),
+    /// Run ten packages' test suites on the bundled Python and on a native one, and compare them
+    TestPackages(test_packages::Options),
     /// Build the wheel, install it in a fresh environment, and run ruff, mypy and pytest
     TestPython(test_python::Options),
     /// Build the Python package into target/wheels
@@ -81,6 +84,7 @@ fn main() -> Result<()> {
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),
         Task::TestCpython(options) => test_cpython::run(options),
+        Task::TestPackages(options) => test_packages::run(options),
         Task::TestPython(options) => test_python::run(options),
         Task::Wheel => wheel::run(),
         Task::TestGit(options) => test_git::run(options),
