@@ -1,18 +1,11 @@
 //! Properties that hold for any pair of texts. The cases under `tests/cases` compare the output with git's.
 
 use fastrand::Rng;
-use git_repo::{Args, Config, Mode, Result};
+use git_repo::{Args, Config, Mode};
 
 use crate::patch::{self, Image, ReadOptions, Tolerance};
 use crate::text::{MergeRules, merge};
-use crate::{Change, Differ, Options, Sink, Version};
-
-impl Sink for Vec<u8> {
-    fn emit(&mut self, text: &[u8]) -> Result<()> {
-        self.extend(text);
-        Ok(())
-    }
-}
+use crate::{Change, Differ, Options, Version};
 
 fn text(rng: &mut Rng) -> Vec<u8> {
     const LINES: [&str; 9] = ["a\n", "b\n", "\n", "}\n", "  c d\n", "fn e\n", " \t\n", "é\r\n", "-- \n"];
