@@ -11,7 +11,7 @@ use crate::inputs::{self, Inputs};
 use crate::ports::Ports;
 use crate::toolchain::Toolchain;
 use crate::workspace::{self, Module};
-use crate::{Guest, TARGET, cache, files, once, sysroot};
+use crate::{Guest, TARGET, cache, files, make, once, sysroot};
 
 /// Builds the guests of one checkout into one target folder. Several that share the folder take turns.
 pub struct Builder {
@@ -172,7 +172,7 @@ impl Builder {
     }
 
     fn c(&self) -> Result<Ports> {
-        Ok(Ports::new(&self.root, &self.work, self.toolchain()?, self.quick))
+        Ok(Ports::new(&self.root, &make::work_folder(&self.work), self.toolchain()?, self.quick))
     }
 
     fn inputs(&self) -> Result<Inputs> {

@@ -35,7 +35,16 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::write(to, read(from)?).at(to)
 }
 
-pub fn make_parent(path: &Path) -> Result<()> {
+/// Makes or replaces a symbolic link, and returns its path.
+pub fn link<'a>(target: &Path, link: &'a Path) -> Result<&'a Path> {
+    make_parent(link)?;
+    if link.is_symlink() {
+        fs::remove_file(link).at(link)?;
+    }
+    std::os::unix::fs::symlink(target, link).at(link).and(Ok(link))
+}
+
+fn make_parent(path: &Path) -> Result<()> {
     path.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).at(parent))
 }
 

@@ -20,6 +20,7 @@ mod error;
 mod files;
 mod guest;
 mod inputs;
+mod make;
 mod patch;
 mod ports;
 mod recipe;

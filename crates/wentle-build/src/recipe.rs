@@ -2,13 +2,12 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, thread};
 
 use crate::error::{At, Error, Result};
-use crate::{Source, files, patch};
+use crate::{Source, files, make, patch};
 
 /// How much of a failed build's log is shown.
 const LOG_LINES: usize = 40;
@@ -73,30 +72,31 @@ impl Recipe {
             fs::rename(&draft, &tree).at(&tree)?;
             let link = self.work.join("archives").join(&source.name).join(source.file_name());
             files::remove_tree(&link.with_file_name(""))?;
-            files::make_parent(&link)?;
-            symlink(source.fetch()?, &link).at(&link)?;
+            files::link(&source.fetch()?, &link)?;
         }
         files::write(&record, wanted)
     }
 
     fn run_make(&self, build: &Path, variables: &[(&str, &Path)]) -> Result<()> {
         let name = self.folder.file_name().unwrap_or_default().display();
-        let is_plain =
-            |path: &Path| path.to_str().is_some_and(|it| !it.contains(|c: char| c.is_whitespace()));
-        if let Some((_, path)) = variables.iter().find(|(_, path)| !is_plain(path)) {
-            return Err(Error::invalid(path, "make cannot build in a path with a space"));
+        if !make::can_name(build) {
+            return Err(Error::invalid(build, "make cannot build in a path with such characters"));
         }
         fs::create_dir_all(build).at(build)?;
         let log_path = self.work.join("log");
         let log = File::create(&log_path).at(&log_path)?;
         eprintln!("{:>12} {name} ({})", "Making", log_path.display());
 
-        let mut make = Command::new("make");
+        let mut make = Command::new(make::find(&self.work.with_file_name("make"))?);
         make.arg(format!("--jobs={}", thread::available_parallelism().map_or(1, usize::from)));
         make.args(["--silent", "--file"]).arg(self.work.join("recipe/Makefile")).current_dir(build);
         // The caller's CFLAGS, PYTHONPATH and the like must not decide what is built.
         let is_kept = |name: &OsStr| ["PATH", "HOME", "TMPDIR"].iter().any(|kept| name == *kept);
-        make.env_clear().envs(env::vars_os().filter(|(name, _)| is_kept(name))).envs(variables.to_vec());
+        make.env_clear().envs(env::vars_os().filter(|(name, _)| is_kept(name)));
+        for (variable, path) in variables {
+            let link = self.work.join("links").join(variable);
+            make.env(variable, if make::can_name(path) { path } else { files::link(path, &link)? });
+        }
         match make.stdout(log.try_clone().at(&log_path)?).stderr(log).status() {
             Ok(status) if status.success() => Ok(()),
             Ok(_) => {

@@ -30,7 +30,7 @@ impl Source {
         Self::parse(&files::read_text(path)?, &format!("{ARCH}-{OS}")).map_err(|it| Error::invalid(path, it))
     }
 
-    fn parse(text: &str, machine: &str) -> Result<Vec<Self>, String> {
+    pub(crate) fn parse(text: &str, machine: &str) -> Result<Vec<Self>, String> {
         let (mut sources, mut for_others) = (Vec::new(), Vec::new());
         for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             let words: Vec<_> = line.split_whitespace().collect();
