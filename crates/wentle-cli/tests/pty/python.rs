@@ -6,6 +6,7 @@ scenarios! {
         console.expect(">>> ");
         console.press("40 + 2\x01100 + \r");
         console.expect("142");
+        console.expect(">>> ");
         console.press("\x1b[A + 1\r");
         console.expect("143");
         console.press("divmo\t9, 4)\r");
@@ -35,8 +36,8 @@ scenarios! {
         console.press("p (x := x * 2)\r");
         console.expect("222");
         console.expect("(Pdb) ");
-        console.press("\x1b[A\r");
-        console.expect("444");
+        console.press("\x1b[A + 1000\r");
+        console.expect("1444");
         console.expect("(Pdb) ");
         console.press("c\r");
         assert_eq!(console.status(), 4);

@@ -368,17 +368,17 @@ async fn odd_names_stay_text() {
 #[tokio::test]
 async fn users_and_hidden_files_are_out_of_reach() {
     let host = tempfile::tempdir().unwrap();
-    fs::write(host.path().join(".env"), "secret").unwrap();
+    fs::write(host.path().join(".env"), "top-secret-word").unwrap();
     let setup = TestServer::setup().mount(host.path(), "/mnt/shared", MountMode::CopyOnWrite);
     let server = setup.sandbox(|sandbox| sandbox.hide(".env")).start().await;
     let (ann, bob) = (server.user("ann"), server.user("bob"));
-    write(&ann, "/mnt/shared/note", "secret").await;
+    write(&ann, "/mnt/shared/note", "top-secret-word").await;
 
     assert_eq!(
-        column(&ann.get("/files/grep?query=secret&path=/").await.1["matches"], "file"),
+        column(&ann.get("/files/grep?query=top-secret-word&path=/").await.1["matches"], "file"),
         ["/mnt/shared/note"]
     );
-    assert_eq!(bob.get("/files/grep?query=secret&path=/").await.1["matches"], json!([]));
+    assert_eq!(bob.get("/files/grep?query=top-secret-word&path=/").await.1["matches"], json!([]));
     for path in ["/mnt/shared/note", "/mnt/shared/.env", host.path().join(".env").to_str().unwrap()] {
         assert_eq!(bob.get(&format!("/files/serve{path}")).await.0, 404);
     }

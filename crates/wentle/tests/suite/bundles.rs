@@ -173,7 +173,7 @@ async fn each_repository_has_its_own_and_a_damaged_one_costs_no_other() {
     assert!(
         failures[0]
             .to_string()
-            .starts_with("cannot export the commits in \"/workspace/damaged\": bad object")
+            .starts_with("cannot export the commits in \"/workspace/damaged\": unable to read")
     );
 }
 
@@ -217,7 +217,7 @@ async fn a_repository_that_replaces_a_hidden_one_carries_nothing_of_it() {
     work(&sandbox, &script).await;
     let Bundles { bundles, failures, .. } = sandbox.bundles().await.unwrap();
     assert!(bundles.iter().all(|bundle| bundle.path == Path::new("/workspace")));
-    assert_eq!(failures[0].reason, format!("bad object {}", secret.trim()));
+    assert_eq!(failures[0].reason, format!("unable to read {}", secret.trim()));
 }
 
 #[tokio::test]
