@@ -163,5 +163,5 @@ def test_pip_installs_from_a_granted_index(run, tmp_path):
         del os.environ["PYTHONPATH"]
         subprocess.run(["pip", "install", "--index-url", TLS + "/index", "sample"], check=True)
         assert subprocess.check_output(["python3", "-m", "sample"]) == b"installed\\n"
-        assert "--allow-net pypi.org" in subprocess.getoutput("pip install --retries 1 other")
+        assert "--allow-net https://pypi.org" in subprocess.getoutput("pip install other")
     """)
