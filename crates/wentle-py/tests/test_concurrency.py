@@ -22,7 +22,8 @@ def test_twins_have_the_same_methods(name):
     assert blocking.keys() == twin.keys()
     for name, method in blocking.items():
         assert not inspect.iscoroutinefunction(method)
-        assert inspect.signature(method) == inspect.signature(twin[name])
+        # A twin returns the twins of what the other does.
+        assert str(inspect.signature(method)) == str(inspect.signature(twin[name])).replace("Async", "")
         assert method.__doc__ and method.__doc__ == twin[name].__doc__
 
 
