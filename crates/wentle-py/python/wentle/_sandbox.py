@@ -391,7 +391,7 @@ class AsyncSandbox(
     )
 
     def connect(self, port: int) -> tuple[AsyncReader, AsyncWriter]:
-        """As `Sandbox.connect`. It never waits."""
+        """Connects to a server in it. Closing the writer ends its input, and closing both hangs up."""
         reader, writer = self._native.connect(check_count("port", port, 16))
         return AsyncReader(reader), AsyncWriter(writer)
 
