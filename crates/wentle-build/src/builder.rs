@@ -107,11 +107,6 @@ impl Builder {
         Ok(Command::new(self.c()?.sysroot()?.join("bin/cc")))
     }
 
-    /// Runs a port's recipe, and returns the directory with its `sources`, `build` and `out`.
-    pub fn make_port(&self, name: &str) -> Result<PathBuf> {
-        self.c()?.make(name)
-    }
-
     /// `cargo SUBCOMMAND` in a module's folder, set up for the guests' target, sysroot and patched crates.
     pub fn cargo(&self, module: &str, subcommand: &str) -> Result<Command> {
         let (module, _) = self.find(module)?;

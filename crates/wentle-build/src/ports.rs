@@ -9,7 +9,7 @@ use crate::recipe::Recipe;
 use crate::toolchain::Toolchain;
 use crate::{Guest, PATCHES, files, wasm};
 
-pub const PORTS: &str = "guest-ports";
+const PORTS: &str = "guest-ports";
 
 /// The sysroot's table of errors is made from a file here.
 const ABI: &str = "crates/wentle-abi/src";
@@ -62,7 +62,7 @@ impl Ports {
     }
 
     /// Runs a port's recipe, and returns the directory with its `sources`, `build` and `out`.
-    pub fn make(&self, name: &str) -> Result<PathBuf> {
+    fn make(&self, name: &str) -> Result<PathBuf> {
         let recipe = Recipe { folder: self.root.join(PORTS).join(name), work: self.work.join(name) };
         recipe.make(&self.key(name)?, self.incremental, &[("SYSROOT", &self.sysroot()?)])?;
         Ok(recipe.work)
