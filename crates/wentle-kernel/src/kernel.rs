@@ -127,6 +127,11 @@ impl Kernel {
         self.memory.used()
     }
 
+    /// How long the scheduler's threads have worked for it.
+    pub fn cpu_used(&self) -> std::time::Duration {
+        self.share.worked()
+    }
+
     /// Runs work of the host's on this sandbox's share of the threads, where it may block.
     pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Task<T> {
         let (runnable, task) = self.share.task(work);

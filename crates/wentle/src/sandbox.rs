@@ -119,6 +119,18 @@ impl Sandbox {
         Self::new(self.settings.clone(), self.kernel.vfs().fork())
     }
 
+    /// As [`Self::fork`], with another [memory limit](crate::SandboxBuilder::memory).
+    #[must_use]
+    pub fn fork_with_memory(&self, bytes: u64) -> Self {
+        let limits = Limits { memory: bytes, ..self.settings.limits };
+        Self::new(Arc::new(Settings { limits, ..Settings::clone(&self.settings) }), self.kernel.vfs().fork())
+    }
+
+    /// Kills every process and lets no more start, as dropping it does. Its files can still be read, forked and saved.
+    pub fn shut_down(&self) {
+        self.kernel.shut_down();
+    }
+
     /// Saves the files that are in memory, the changes in copy-on-write mounts, and the state of `session` if one is
     /// given, to one file on the host. Mounted folders are not saved.
     /// [`SandboxBuilder::restore`](crate::SandboxBuilder::restore) opens the file, in this release or any later one.
@@ -162,6 +174,11 @@ impl Sandbox {
     /// How many processes it has, including those that commands left running in the background.
     pub fn process_count(&self) -> usize {
         self.kernel.process_count()
+    }
+
+    /// How long the runtime's threads have worked for it, on its processes and its files.
+    pub fn cpu_used(&self) -> Duration {
+        self.kernel.cpu_used()
     }
 
     /// The bytes counted against its memory limit.

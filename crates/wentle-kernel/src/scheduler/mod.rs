@@ -12,7 +12,7 @@ mod timers;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use async_task::{Runnable, ScheduleInfo, Task, WithInfo};
 use parking_lot::Mutex;
@@ -76,6 +76,11 @@ pub(crate) struct Share {
 }
 
 impl Share {
+    /// How long its tasks have run.
+    pub fn worked(&self) -> Duration {
+        self.queue.lock().worked
+    }
+
     /// Makes a task of `future`. It starts when the [`Runnable`] is scheduled.
     pub fn task<T: Send + 'static>(
         &self,

@@ -70,7 +70,10 @@ pub(super) struct State {
 #[derive(Default)]
 pub(super) struct Queue {
     tasks: VecDeque<Runnable>,
+    /// What it is ranked by. It also grows while the share sleeps.
     cpu_time: Duration,
+    /// How long its tasks have run.
+    pub worked: Duration,
     running: usize,
     /// Its key in [`State::ready`], if it is there.
     key: Option<Key>,
@@ -162,7 +165,9 @@ impl Pool {
             state.stuck = state.stuck.min(state.busy.len());
 
             let mut locked = queue.lock();
-            locked.cpu_time += began.elapsed();
+            let elapsed = began.elapsed();
+            locked.cpu_time += elapsed;
+            locked.worked += elapsed;
             locked.running -= 1;
             self.requeue(&mut state, &queue, &mut locked);
             previous = locked.key;
