@@ -21,6 +21,7 @@ pub mod path;
 mod process;
 pub mod running;
 mod state;
+#[allow(dead_code, unused_imports, reason = "no front has managed sandboxes yet")]
 mod storage;
 mod tasks;
 pub mod terminals;

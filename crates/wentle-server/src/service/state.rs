@@ -53,7 +53,7 @@ impl Service {
     /// Tries the template, and locks the data folder.
     pub async fn new(template: &Template, settings: Settings) -> Result<Self, StartError> {
         let sample = template.builder.clone().build()?;
-        let store = Store::new(template, settings.data_dir.as_deref())?;
+        let store = Store::new(template, &settings)?;
         let (has_data_dir, persistent) = (settings.data_dir.is_some(), store.persistent_directories());
         let description = description::for_server(template, &sample, has_data_dir, &persistent).await?;
         let service = Self {

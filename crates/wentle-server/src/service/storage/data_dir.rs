@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::cleanup;
+use super::managed_dir::ManagedDir;
 use crate::service::hex;
 
 /// The file that marks a data folder, holds the version of its layout, and is locked by the server using it.
@@ -15,6 +16,7 @@ const MARKER: &str = "wentle-data-version";
 const VERSION: &str = "2";
 const USERS: &str = "users";
 const RELEASED: &str = "released";
+const MANAGED: &str = "wentle-managed";
 
 /// In a user's folder.
 const VIEWS: &str = "views";
@@ -26,6 +28,7 @@ const READABLE_LENGTH: usize = 40;
 
 pub struct DataDir {
     path: PathBuf,
+    pub managed: ManagedDir,
     /// The kernel releases its lock when the process ends, however that happens.
     _marker: File,
 }
@@ -71,7 +74,7 @@ impl DataDir {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => [USERS, RELEASED].iter().try_for_each(|name| create_private(&path.join(name)))?,
         }
-        Ok(Self { path, _marker: marker })
+        Ok(Self { managed: ManagedDir::open(path.join(MANAGED))?, path, _marker: marker })
     }
 
     pub fn path(&self) -> &Path {
@@ -142,7 +145,7 @@ impl UserDir {
 }
 
 /// Makes a folder if it is missing, so that a crash does not undo that.
-fn create_synced(folder: &Path) -> io::Result<()> {
+pub fn create_synced(folder: &Path) -> io::Result<()> {
     match fs::create_dir(folder) {
         Ok(()) => File::open(folder.with_file_name("."))?.sync_all(),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),

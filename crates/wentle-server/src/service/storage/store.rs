@@ -8,9 +8,11 @@ use wentle::{Error, MountMode, Sandbox, SandboxBuilder, SnapshotFault};
 use super::cleanup;
 use super::data_dir::{DataDir, UserDir};
 use super::draft_name::is_draft;
-use super::loaded::{LoadedSandbox, SavedChanges};
+use super::key::Key;
+use super::loaded::{LoadedSandbox, SavedChanges, Scope};
+use super::managed::Shelf;
 use crate::service::error::StartError;
-use crate::settings::{Mount, Template};
+use crate::settings::{Mount, Settings, Template};
 
 /// The places where a user expects files to last: a folder's name on the host, and its path in the sandbox.
 const HOMES: [(&str, &str); 2] = [("workspace", "/workspace"), ("home", "/home/user")];
@@ -24,20 +26,36 @@ pub struct Store {
     data_dir: Option<DataDir>,
     /// Those of [`HOMES`] that are real folders. One that the operator has mounted over is not.
     homes: Vec<(&'static str, &'static str)>,
+    pub(super) shelf: Shelf,
 }
 
 impl Store {
-    pub fn new(template: &Template, data_dir: Option<&Path>) -> Result<Self, StartError> {
+    pub fn new(template: &Template, settings: &Settings) -> Result<Self, StartError> {
         let open =
             |path| DataDir::open(path).map_err(|cause| StartError::DataDir { path: path.into(), cause });
-        let data_dir = data_dir.map(open).transpose()?;
+        let data_dir = settings.data_dir.as_deref().map(open).transpose()?;
         let mut homes = Vec::new();
         if let Some(data_dir) = &data_dir {
             check_no_overlap(template, data_dir.path())?;
             let is_covered = |home| template.mounts.iter().any(|it| Path::new(home).starts_with(&it.guest));
             homes.extend(HOMES.into_iter().filter(|(_, guest)| !is_covered(*guest)));
         }
-        Ok(Self { builder: template.builder.clone(), mounts: template.mounts.clone(), data_dir, homes })
+        let shelf = match &data_dir {
+            Some(data_dir) => Shelf::Folder(data_dir.managed.clone()),
+            None => Shelf::Memory { entries: Default::default(), capacity: settings.limits.users },
+        };
+        Ok(Self {
+            builder: template.builder.clone(),
+            mounts: template.mounts.clone(),
+            data_dir,
+            homes,
+            shelf,
+        })
+    }
+
+    /// The operator's grants and limits.
+    pub fn builder(&self) -> SandboxBuilder {
+        self.builder.clone()
     }
 
     /// The directories of a sandbox that are real folders in the data folder.
@@ -47,7 +65,10 @@ impl Store {
 
     /// Makes a user's sandbox, with the files that it had. This blocks.
     pub fn load(&self, user: &[u8]) -> wentle::Result<LoadedSandbox> {
-        let mut builder = self.builder.clone();
+        if let Some(key) = Key::of_user(user) {
+            return self.load_managed(&key);
+        }
+        let mut builder = self.builder();
         let Some(data_dir) = &self.data_dir else {
             return Ok(LoadedSandbox::new(builder.build()?, None, Vec::new()));
         };
@@ -64,14 +85,16 @@ impl Store {
             builder = builder.volume(folder, guest);
         }
         let sandbox = restore(&builder, &user_dir, &mut notes)?;
-        let revision = sandbox.revision().views;
-        let saved = SavedChanges { path: user_dir.changes(), revision, mount_parents: self.mount_parents() };
+        let saved = SavedChanges::new(user_dir.changes(), Scope::Views, &sandbox, self.mount_parents());
         Ok(LoadedSandbox::new(sandbox, Some(saved), notes))
     }
 
     /// Saves what can be saved of a sandbox that has no processes. Returns whether it can now be dropped without
     /// losing a file.
     pub async fn unload(&self, user: &[u8], loaded: &LoadedSandbox) -> wentle::Result<bool> {
+        if let Some(key) = Key::of_user(user) {
+            return self.unload_managed(&key, loaded).await.map(|()| true);
+        }
         let Some(data_dir) = &self.data_dir else { return Ok(!loaded.has_changed()) };
         loaded.save_changes().await?;
         loaded.sandbox.snapshot(data_dir.user(user).released(), None).await.map(|()| true)
@@ -83,7 +106,7 @@ impl Store {
         within.filter(|below| !below.as_os_str().is_empty())
     }
 
-    fn mount_parents(&self) -> Vec<String> {
+    pub(super) fn mount_parents(&self) -> Vec<String> {
         let views = self.mounts.iter().filter(|mount| mount.mode == MountMode::CopyOnWrite);
         let inner = views.flat_map(|view| self.mounts_below(&view.guest).map(|below| view.guest.join(below)));
         inner.filter_map(|point: PathBuf| Some(point.parent()?.to_string_lossy().into())).collect()
@@ -134,7 +157,7 @@ fn restore(builder: &SandboxBuilder, user_dir: &UserDir, notes: &mut Vec<String>
 }
 
 /// If the disk limit has become too small for what was saved, the sandbox starts with a full disk of that size.
-fn build_to_fit(builder: SandboxBuilder) -> wentle::Result<Sandbox> {
+pub(super) fn build_to_fit(builder: SandboxBuilder) -> wentle::Result<Sandbox> {
     match builder.clone().build() {
         Err(Error::Snapshot { fault: SnapshotFault::TooLarge, .. }) => {
             let size = builder.clone().disk(u64::MAX / 2).build()?.disk_used();
@@ -145,7 +168,7 @@ fn build_to_fit(builder: SandboxBuilder) -> wentle::Result<Sandbox> {
 }
 
 /// Removes the drafts that were being written when the views were saved.
-async fn remove_drafts(sandbox: &Sandbox) {
+pub(super) async fn remove_drafts(sandbox: &Sandbox) {
     for change in sandbox.changes().await.unwrap_or_default() {
         if change.kind == wentle::ChangeKind::Added && change.path.file_name().is_some_and(is_draft) {
             _ = sandbox.files().remove_file(change.path).await;
