@@ -18,6 +18,7 @@ pub use imports::*;
 
 #[cfg(target_arch = "wasm32")]
 mod imports {
+    use crate::Credentials;
     use crate::fs::{Stat, StatFs, Timestamp};
     use crate::lock::FileLock;
     use crate::process::{Exec, Fork, ProcessInfo, Rlimit, Timer};
@@ -105,6 +106,11 @@ mod imports {
         pub safe fn sys_setpgid(pid: i32, group: i32) -> i32;
         /// As `setsid(2)`.
         pub safe fn sys_setsid() -> i32;
+        /// Reads whom a process acts as; 0 means this one.
+        pub fn sys_credentials(pid: i32, credentials: *mut Credentials) -> i32;
+        /// Changes whom this process acts as. Either id may be [`KEEP_ID`](crate::fs::KEEP_ID). `EPERM` unless it is
+        /// root, or runs a program that the host has made privileged.
+        pub safe fn sys_set_credentials(uid: u32, gid: u32) -> i32;
         /// Describes a process; 0 means this one.
         pub fn sys_process_info(pid: i32, info: *mut ProcessInfo) -> i32;
         /// Returns the lowest pid above `pid`, or 0.

@@ -14,10 +14,10 @@ pub const NAME_MAX: usize = 255;
 /// Paths and link targets must be shorter than this.
 pub const PATH_MAX: usize = 4096;
 
-/// In `chown`: leave this id as it is.
+/// In a change of owner or credentials: leave this id as it is.
 pub const KEEP_ID: u32 = u32::MAX;
 
-/// The uid and gid of `user`, who runs every process.
+/// The uid and gid of `user`.
 pub const USER_ID: u32 = 1000;
 
 bitflags! {

@@ -9,6 +9,7 @@
 #![no_std]
 
 pub mod calls;
+mod credentials;
 mod errno;
 pub mod fs;
 pub mod http;
@@ -19,6 +20,7 @@ mod signal;
 pub mod socket;
 pub mod tty;
 
+pub use credentials::Credentials;
 pub use errno::Errno;
 pub use signal::{Disposition, MaskChange, Signal, SignalSet};
 

@@ -104,6 +104,8 @@ impl Action {
     pub const UMASK: u32 = 10;
     /// Block just the signals in the set whose low half is `a` and whose high half is `b`.
     pub const SIGNAL_MASK: u32 = 11;
+    /// Act as user `a` in group `b`, on the terms of `sys_set_credentials`.
+    pub const CREDENTIALS: u32 = 12;
 }
 
 /// What `fork` copies and does. The child gets the live stack, the writable data and the heap.

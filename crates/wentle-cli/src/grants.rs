@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, value_parser};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use wentle::{HiddenHistory, Limit, MountMode, Network, Runtime, SandboxBuilder};
+use wentle::{HiddenHistory, Limit, MountMode, Network, Runtime, SandboxBuilder, User};
 
 use crate::secret::SecretHeader;
 use crate::{say, units};
@@ -37,6 +37,14 @@ pub struct Grants {
     /// Start in this directory of the sandbox
     #[arg(long, value_name = "DIR", default_value = "/workspace", help_heading = "Files")]
     pub cwd: PathBuf,
+
+    /// Run as this user. Root can write anywhere, and gains nothing over mounts, hidden files, limits or the network
+    #[arg(long, value_name = "user|root", default_value_t)]
+    user: User,
+
+    /// Let scripts become root with sudo
+    #[arg(long)]
+    allow_sudo: bool,
 
     /// Set a variable; without a value, pass on the host's, if it has one
     #[arg(long, value_name = "NAME[=VALUE]")]
@@ -133,6 +141,7 @@ impl Grants {
         let mut sandbox = runtime.sandbox().current_dir(&self.cwd).memory(self.memory).disk(self.disk);
         sandbox = sandbox.max_processes(self.max_processes).max_descriptors(self.max_descriptors);
         sandbox = sandbox.timeout(self.timeout).cpu_time(self.cpu_time);
+        sandbox = sandbox.user(self.user).allow_sudo(self.allow_sudo);
         if !self.mounts.is_empty() {
             // Each mounted file that a guest has open is one of this process's descriptors.
             let maximum = getrlimit(Resource::Nofile).maximum;

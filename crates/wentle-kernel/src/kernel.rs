@@ -8,9 +8,9 @@ use std::time::SystemTime;
 
 use async_task::Task;
 use parking_lot::Mutex;
-use wentle_abi::Signal;
 use wentle_abi::fs::OpenFlags;
 use wentle_abi::tty::WindowSize;
+use wentle_abi::{Credentials, Signal};
 use wentle_vfs::Vfs;
 
 use crate::devpts::DevPts;
@@ -53,6 +53,7 @@ pub struct Kernel {
     fifos: Mutex<HashMap<(u64, u64), Weak<Pipe>>>,
     pub(crate) sockets: OnceLock<Arc<Mutex<socket::Table>>>,
     pub(crate) egress: OnceLock<Arc<dyn Egress>>,
+    pub(crate) privileged_command: OnceLock<Vec<u8>>,
     pipes_made: AtomicU64,
     pub(crate) terminals: Arc<DevPts>,
 }
@@ -92,6 +93,7 @@ impl Kernel {
             fifos: Mutex::default(),
             sockets: OnceLock::new(),
             egress: OnceLock::new(),
+            privileged_command: OnceLock::new(),
             pipes_made: 0.into(),
             terminals,
         }
@@ -152,18 +154,33 @@ impl Kernel {
     }
 
     /// A new pseudo-terminal.
-    pub fn terminal(self: &Arc<Self>, size: WindowSize) -> Master {
-        self.new_terminal(size, None)
+    pub fn terminal(self: &Arc<Self>, size: WindowSize, owner: Credentials) -> Master {
+        self.new_terminal(size, owner, None)
     }
 
     /// With a charge, it is a program's own. Without one it is the host's.
-    pub(crate) fn new_terminal(self: &Arc<Self>, size: WindowSize, charge: Option<Charge>) -> Master {
-        self.terminals.add(|number| Master::new(Arc::<Self>::downgrade(self), number, size, charge))
+    pub(crate) fn new_terminal(
+        self: &Arc<Self>,
+        size: WindowSize,
+        owner: Credentials,
+        charge: Option<Charge>,
+    ) -> Master {
+        self.terminals.add(|number| Master::new(Arc::<Self>::downgrade(self), number, size, owner, charge))
     }
 
     /// Gives its sockets a way out. Only the first call counts.
     pub fn set_egress(&self, egress: Arc<dyn Egress>) {
         self.egress.get_or_init(|| egress);
+    }
+
+    /// Its way out, if it has one.
+    pub fn egress(&self) -> Option<&Arc<dyn Egress>> {
+        self.egress.get()
+    }
+
+    /// Lets the program with this name change its credentials, whoever runs it. Only the first call counts.
+    pub fn set_privileged_command(&self, command: &str) {
+        self.privileged_command.get_or_init(|| command.into());
     }
 
     /// Kills every process, and starts no more.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use wentle_abi::Errno;
 use wentle_abi::process::WaitStatus;
+use wentle_abi::{Credentials, Errno};
 
 use crate::file::endpoint::Endpoint;
 use crate::job::Job;
@@ -21,6 +21,8 @@ pub struct Start {
     pub args: Vec<u8>,
     /// The `NAME=value` entries, each ended by a NUL.
     pub env: Vec<u8>,
+    /// Whom it acts as.
+    pub credentials: Credentials,
     /// The working directory.
     pub cwd: Vec<u8>,
     /// Descriptors 0, 1 and 2. A terminal among them becomes the controlling terminal.
@@ -49,10 +51,11 @@ pub enum StartError {
 impl Kernel {
     /// Starts a job in a Unix session of its own. It returns once the process exists.
     pub fn start(self: &Arc<Self>, start: Start) -> Result<Arc<Job>, StartError> {
-        let Start { paths, args, env, cwd, stdio, timeout, cpu_limit, session } = start;
+        let Start { paths, args, env, credentials, cwd, stdio, timeout, cpu_limit, session } = start;
         let job = Job::new(self, &stdio, cpu_limit, false);
         let refusal = |errno| job.limit().map_or(StartError::Program(errno), StartError::Limit);
         let mut leader = NewProcess::new(self, None, job.clone(), session.clone()).map_err(refusal)?;
+        leader.apply(Action::Credentials(credentials.uid, credentials.gid)).map_err(refusal)?;
         leader.apply(Action::Chdir(cwd)).map_err(StartError::Directory)?;
         let process = leader.thread().process().clone();
         let stdio = stdio.map(Endpoint::open);

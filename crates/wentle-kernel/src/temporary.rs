@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use wentle_abi::Errno;
 use wentle_abi::fs::OpenFlags;
+use wentle_abi::{Credentials, Errno};
 use wentle_vfs::{File, Node, Opened, Vfs};
 
 use crate::Result;
@@ -29,6 +29,7 @@ struct State {
 }
 
 struct Temporary {
+    creator: Credentials,
     at: Node,
     path: Vec<u8>,
     file: Node,
@@ -37,7 +38,7 @@ struct Temporary {
 impl Temporary {
     fn remove(self, vfs: &Vfs) {
         // Usually it has been renamed, and in any case there is nobody to tell.
-        _ = vfs.unlink_if_same(&self.at, &self.path, &self.file);
+        _ = vfs.as_user(self.creator).unlink_if_same(&self.at, &self.path, &self.file);
     }
 }
 
@@ -49,6 +50,7 @@ impl Temporaries {
     /// Creates a file. `flags` must hold `CREATE` and `EXCLUSIVE`.
     pub fn create(
         self: &Arc<Self>,
+        creator: Credentials,
         at: Node,
         path: &[u8],
         flags: OpenFlags,
@@ -58,10 +60,12 @@ impl Temporaries {
         if state.is_shut_down {
             return Err(Errno::EINTR);
         }
-        let Opened::File(file) = self.vfs.open(&at, path, flags, mode)? else { return Err(Errno::EEXIST) };
+        let Opened::File(file) = self.vfs.as_user(creator).open(&at, path, flags, mode)? else {
+            return Err(Errno::EEXIST);
+        };
         state.last_id += 1;
         let id = state.last_id;
-        state.by_id.insert(id, Temporary { at, path: path.to_vec(), file: file.node() });
+        state.by_id.insert(id, Temporary { creator, at, path: path.to_vec(), file: file.node() });
         Ok((file, Removal { temporaries: Arc::downgrade(self), id }))
     }
 

@@ -17,7 +17,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use wentle_abi::tty::{ECHO, ECHONL, TOSTOP, Termios, WindowSize};
-use wentle_abi::{Errno, Signal};
+use wentle_abi::{Credentials, Errno, Signal};
 use wentle_tty::{LineDiscipline, Read};
 
 use crate::caller::Caller;
@@ -40,6 +40,7 @@ pub(crate) trait ProcessGroups: Send + Sync {
 pub(crate) struct Tty {
     /// The `N` of `/dev/pts/N`.
     pub number: u32,
+    pub owner: Credentials,
     groups: Weak<dyn ProcessGroups>,
     state: Mutex<State>,
     /// `None` if the host made it.
@@ -213,10 +214,11 @@ impl Master {
         groups: Weak<dyn ProcessGroups>,
         number: u32,
         size: WindowSize,
+        owner: Credentials,
         charge: Option<Charge>,
     ) -> Self {
         let state = State { size, ..State::default() };
-        Self(Arc::new(Tty { number, groups, state: Mutex::new(state), charge }))
+        Self(Arc::new(Tty { number, owner, groups, state: Mutex::new(state), charge }))
     }
 
     pub(crate) fn tty(&self) -> &Arc<Tty> {

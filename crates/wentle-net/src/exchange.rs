@@ -44,7 +44,7 @@ pub async fn exchange(
         Body::Absent => Empty::new().map_err(io::Error::other).boxed_unsync(),
         _ => StreamBody::new(ReaderStream::with_capacity(input, CHUNK).map_ok(Frame::data)).boxed_unsync(),
     };
-    let outgoing = request.into_http(body);
+    let outgoing = connection.way.address(request, body)?;
     let (stream, recording) = head::record(connection.stream);
     let (mut sender, driver) = client().handshake(TokioIo::new(stream)).await.map_err(|it| broken(&it))?;
 

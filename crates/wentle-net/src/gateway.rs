@@ -5,13 +5,14 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use wentle_abi::http::Failure;
 
 use crate::audit::{Audit, Caller};
 use crate::connect::{CONNECT_TIMEOUT, connect, connect_inside, timed_out, within};
 use crate::exchange::exchange;
-use crate::origin::Origin;
+use crate::origin::{Host, Origin};
+use crate::policy::Route;
 use crate::request::Request;
 use crate::{Error, Policy, Result};
 
@@ -26,7 +27,7 @@ const MAX_IDLE: usize = 16;
 
 /// Makes one sandbox's HTTP requests.
 pub struct Gateway {
-    pub(crate) policy: Policy,
+    policy: watch::Sender<Arc<Policy>>,
     turns: Arc<Semaphore>,
     pub(crate) idle_places: Arc<Semaphore>,
 }
@@ -35,20 +36,30 @@ impl Gateway {
     /// A gateway that allows what `policy` grants.
     pub fn new(policy: Policy) -> Self {
         Self {
-            policy,
+            policy: watch::Sender::new(policy.into()),
             turns: Semaphore::new(MAX_REQUESTS).into(),
             idle_places: Semaphore::new(MAX_IDLE).into(),
         }
     }
 
+    /// What it allows now.
+    pub fn policy(&self) -> Arc<Policy> {
+        self.policy.borrow().clone()
+    }
+
+    /// Allows what `policy` grants from now on, and cuts off the requests and connections that it does not.
+    pub fn set_policy(&self, policy: Policy) {
+        self.policy.send_replace(policy.into());
+    }
+
     /// Whether any origin of the host with this name is granted.
     pub fn knows(&self, name: &str) -> bool {
-        self.policy.knows(name)
+        self.policy().knows(name)
     }
 
     /// Whether a port of a host is granted, for either scheme.
     pub fn grants(&self, host: &str, port: u16) -> bool {
-        self.policy.granted_origin(host, port).is_some()
+        Host::parse(host).is_ok_and(|host| self.policy().granted_origins(&host, port).next().is_some())
     }
 
     /// Makes the request that `args` describe, as [`wentle_abi::http`] lays down. It needs tokio's context.
@@ -84,13 +95,20 @@ impl Gateway {
                     )
                     .await;
                 }
-                self.policy.check_origin(&origin).map_err(|refusal| nobody_inside(&origin, &refusal))?;
+                self.policy().check_origin(&origin).map_err(|refusal| nobody_inside(&origin, &refusal))?;
             }
-            self.policy.admit(&mut request)?;
-            let turn = self.take_turn().await;
-            let connection =
-                within(Some(connect_timeout), connect(&self.policy, &origin, insecure, turn.clone())).await;
-            exchange(connection.ok_or_else(too_slow)??, request, input, output, &mut audit.progress).await
+            self.policy().check_request(&request)?;
+            let dial = async {
+                let (turn, policy) = (self.take_turn().await, self.policy());
+                let connection =
+                    within(Some(connect_timeout), connect(&policy, &origin, insecure, turn.clone())).await;
+                Ok((connection.ok_or_else(too_slow)??, turn))
+            };
+            let (connection, _turn) =
+                self.while_granted(Route { origin: origin.clone(), address: None }, dial).await?;
+            self.policy().admit(&mut request)?;
+            let route = connection.way.route.clone();
+            self.while_granted(route, exchange(connection, request, input, output, &mut audit.progress)).await
         };
         let outcome: Result<()> = within(timeout, work).await.unwrap_or_else(|| {
             let received = format!(" with {} bytes received", audit.progress.received);
@@ -101,6 +119,22 @@ impl Gateway {
             Err(error) => audit.fail(error),
         }
         outcome.map_err(|error| (error.failure, error.message))
+    }
+
+    async fn while_granted<T>(&self, route: Route, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.revocation(|policy| policy.check_route(&route).is_ok()) => {
+                Err(Error::new(Failure::Receive, format!("the grant for {} was taken back", route.origin)))
+            }
+            outcome = work => outcome,
+        }
+    }
+
+    /// Waits until there is a policy of which `allows` is false.
+    pub(crate) async fn revocation(&self, allows: impl Fn(&Policy) -> bool) {
+        // This holds the sender, so the wait cannot fail.
+        _ = self.policy.subscribe().wait_for(|policy| !allows(policy)).await;
     }
 
     pub(crate) async fn take_turn(&self) -> Arc<OwnedSemaphorePermit> {

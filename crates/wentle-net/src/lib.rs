@@ -4,7 +4,7 @@
 //! host's, which is [`Gateway::run`], or on a socket whose other end is a [`Relay`]. One [`Policy`] checks both.
 //!
 //! Requests go out on hyper's bare connections rather than through a pooling client: the address that was checked is then
-//! the one that is dialled, no proxy variable or redirect applies, and the socket dies with the guest's process.
+//! the one that is dialled or given to the proxy, no redirect applies, and the socket dies with the guest's process.
 
 mod address;
 mod audit;
@@ -14,6 +14,7 @@ mod gateway;
 mod head;
 mod origin;
 mod policy;
+mod proxy;
 mod relay;
 mod request;
 mod tls;
@@ -22,6 +23,7 @@ mod upstream;
 pub use audit::Caller;
 pub use gateway::{BUFFER_BYTES, Gateway};
 pub use policy::{GrantError, Lookup, Policy};
+pub use proxy::Proxies;
 pub use relay::{RELAY_BYTES, Relay};
 use wentle_abi::http::Failure;
 

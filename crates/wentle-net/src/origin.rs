@@ -24,14 +24,14 @@ pub struct Origin {
 }
 
 /// `[SCHEME://]HOST[:PORT]`, where the host may be `*` or `*.DOMAIN`, and the port `*`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
     scheme: Option<Scheme>,
     hosts: Hosts,
     ports: Ports,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Hosts {
     Any,
     /// The names that end with this, which starts with a dot.
@@ -39,7 +39,7 @@ enum Hosts {
     One(Host),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Ports {
     Any,
     Default,
@@ -211,6 +211,24 @@ impl fmt::Display for Origin {
     }
 }
 
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(scheme) = self.scheme {
+            write!(f, "{}://", scheme.name())?;
+        }
+        match &self.hosts {
+            Hosts::Any => f.write_str("*"),
+            Hosts::Below(domain) => write!(f, "*{domain}"),
+            Hosts::One(host) => write!(f, "{host}"),
+        }?;
+        match self.ports {
+            Ports::Any => f.write_str(":*"),
+            Ports::Default => Ok(()),
+            Ports::One(port) => write!(f, ":{port}"),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Pattern;
@@ -232,6 +250,7 @@ mod tests {
             ("*", "https://a.test"),
         ] {
             assert!(grants(pattern, origin), "{pattern} {origin}");
+            assert_eq!(Pattern::parse(pattern).unwrap().to_string(), pattern);
         }
     }
 

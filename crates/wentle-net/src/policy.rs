@@ -11,7 +11,7 @@ use wentle_abi::http::Failure;
 
 use crate::origin::{Host, Origin, Pattern, Scheme};
 use crate::request::Request;
-use crate::{Error, Result, address};
+use crate::{Error, Proxies, Result, address};
 
 /// The addresses of a name, when they are known.
 pub type Lookup = BoxFuture<'static, io::Result<Vec<IpAddr>>>;
@@ -21,6 +21,7 @@ pub type Lookup = BoxFuture<'static, io::Result<Vec<IpAddr>>>;
 pub struct Policy {
     allowed: Vec<Pattern>,
     secrets: Vec<(Origin, HeaderName, HeaderValue)>,
+    pub(crate) proxies: Proxies,
     pub(crate) resolver: Option<Arc<dyn Fn(String) -> Lookup + Send + Sync>>,
 }
 
@@ -28,16 +29,40 @@ pub struct Policy {
 #[derive(Debug, thiserror::Error)]
 #[error("{text:?}: {reason}")]
 pub struct GrantError {
-    text: String,
-    reason: &'static str,
+    pub(crate) text: String,
+    pub(crate) reason: &'static str,
+}
+
+/// What a connection leads to, which is all that the grants decide on.
+#[derive(Clone)]
+pub(crate) struct Route {
+    pub origin: Origin,
+    /// The server's address, once it is known. A proxy that is given a name keeps it to itself.
+    pub address: Option<IpAddr>,
 }
 
 impl Policy {
     /// Grants the origins that match `[SCHEME://]HOST[:PORT]`.
     pub fn allow(&mut self, pattern: &str) -> std::result::Result<(), GrantError> {
-        let parsed = Pattern::parse(pattern).map_err(|reason| GrantError { text: pattern.into(), reason })?;
-        self.allowed.push(parsed);
+        let parsed = parse(pattern)?;
+        if !self.allowed.contains(&parsed) {
+            self.allowed.push(parsed);
+        }
         Ok(())
+    }
+
+    /// Undoes [`Self::allow`].
+    pub fn revoke(&mut self, pattern: &str) -> std::result::Result<(), GrantError> {
+        let parsed = parse(pattern)?;
+        let index = self.allowed.iter().position(|granted| *granted == parsed);
+        self.allowed
+            .remove(index.ok_or(GrantError { text: pattern.into(), reason: "there is no such grant" })?);
+        Ok(())
+    }
+
+    /// The patterns that are granted.
+    pub fn allowed(&self) -> Vec<String> {
+        self.allowed.iter().map(Pattern::to_string).collect()
     }
 
     /// Adds a header to each request to one origin, in place of any that the guest sent under that name.
@@ -48,7 +73,7 @@ impl Policy {
         value: &str,
     ) -> std::result::Result<(), GrantError> {
         let blame = |text: &str, reason| GrantError { text: text.into(), reason };
-        let parsed = Pattern::parse(origin).map_err(|reason| blame(origin, reason))?.only_origin();
+        let parsed = parse(origin)?.only_origin();
         let parsed =
             parsed.ok_or_else(|| blame(origin, "a secret needs one origin, with a scheme and no `*`"))?;
         let header =
@@ -67,9 +92,22 @@ impl Policy {
         self.resolver = Some(Arc::new(resolver));
     }
 
-    /// Refuses a request, or adds its secrets. This comes before its name is looked up, which would tell the name's
-    /// owner whatever the guest had put in it.
+    /// Replaces the proxies that the host's variables name.
+    pub fn set_proxies(&mut self, proxies: Proxies) {
+        self.proxies = proxies;
+    }
+
+    /// Refuses a request, or adds its secrets.
     pub(crate) fn admit(&self, request: &mut Request) -> Result<()> {
+        self.check_request(request)?;
+        for (_, name, value) in self.secrets.iter().filter(|(owner, ..)| *owner == request.origin) {
+            request.headers.insert(name, value.clone());
+        }
+        Ok(())
+    }
+
+    /// This comes before a request's name is looked up, which would tell the name's owner whatever the guest had put in it.
+    pub(crate) fn check_request(&self, request: &Request) -> Result<()> {
         let origin = &request.origin;
         self.check_origin(origin)?;
         // One address often serves many names, and `Host` picks among them.
@@ -77,10 +115,9 @@ impl Policy {
         if request.method == Method::CONNECT {
             return Err(refusal("CONNECT is not allowed, since a tunnel could lead anywhere"));
         }
-        for (_, name, value) in self.secrets.iter().filter(|(owner, ..)| owner == origin) {
-            let method = request.method.as_str().to_ascii_uppercase();
-            let danger = match &*method {
-                "TRACE" | "TRACK" => Some("a request that is echoed"),
+        if self.secrets.iter().any(|(owner, ..)| owner == origin) {
+            let danger = match request {
+                _ if request.is_echoed() => Some("a request that is echoed"),
                 _ if request.insecure => Some("an unverified certificate"),
                 _ if request.addressee != *origin => Some("another Host header"),
                 _ => None,
@@ -88,20 +125,23 @@ impl Policy {
             if let Some(danger) = danger {
                 return Err(refusal(format!("{origin} is sent secret headers, which {danger} could expose")));
             }
-            request.headers.insert(name, value.clone());
         }
         Ok(())
+    }
+
+    pub(crate) fn check_route(&self, Route { origin, address }: &Route) -> Result<()> {
+        self.check_origin(origin)?;
+        self.reachable(origin, Vec::from_iter(*address)).map(drop)
     }
 
     pub(crate) fn knows(&self, name: &str) -> bool {
         Host::parse(name).is_ok_and(|host| self.allowed.iter().any(|pattern| pattern.matches_host(&host)))
     }
 
-    /// An origin that is granted at a port of a host.
-    pub(crate) fn granted_origin(&self, host: &str, port: u16) -> Option<Origin> {
-        let host = Host::parse(host).ok()?;
+    /// The origins that are granted at a port of a host.
+    pub(crate) fn granted_origins(&self, host: &Host, port: u16) -> impl Iterator<Item = Origin> {
         let origins = [Scheme::Https, Scheme::Http].map(|scheme| Origin { scheme, host: host.clone(), port });
-        origins.into_iter().find(|origin| self.check_origin(origin).is_ok())
+        origins.into_iter().filter(|origin| self.check_origin(origin).is_ok())
     }
 
     pub(crate) fn check_origin(&self, origin: &Origin) -> Result<()> {
@@ -119,7 +159,7 @@ impl Policy {
     }
 
     /// Whether a grant spells this origin's host out. No wildcard stands for a private address.
-    fn names(&self, origin: &Origin) -> bool {
+    pub(crate) fn names(&self, origin: &Origin) -> bool {
         self.allowed.iter().any(|pattern| pattern.has_one_host() && pattern.matches(origin))
     }
 
@@ -139,7 +179,11 @@ impl Policy {
     }
 }
 
-fn refusal(message: impl fmt::Display) -> Error {
+fn parse(pattern: &str) -> std::result::Result<Pattern, GrantError> {
+    Pattern::parse(pattern).map_err(|reason| GrantError { text: pattern.into(), reason })
+}
+
+pub(crate) fn refusal(message: impl fmt::Display) -> Error {
     Error::new(Failure::Connect, message)
 }
 

@@ -26,12 +26,13 @@ use wentle_abi::Errno;
 use wentle_abi::http::{Failure, TLS_GREETING};
 
 use crate::audit::{Audit, Caller};
-use crate::connect::{self, CONNECT_TIMEOUT, within};
+use crate::connect::{self, CONNECT_TIMEOUT, Socket, Way, within};
 use crate::head::MAX_HEAD;
 use crate::origin::{Host, Origin, Scheme};
+use crate::policy::Route;
 use crate::request::Request;
 use crate::upstream::Upstream;
-use crate::{Error, Gateway, Result, exchange, tls};
+use crate::{Error, Gateway, Policy, Result, exchange, tls};
 
 /// About the most that one connection holds in buffers, for charging to its sandbox.
 pub const RELAY_BYTES: u64 = 1280 << 10;
@@ -47,6 +48,8 @@ pub struct Relay {
     caller: Caller,
     host: Host,
     port: u16,
+    /// Where its latest request went.
+    route: Mutex<Option<Route>>,
     /// The connection to the server while no request uses it, and its place among the sandbox's idle ones.
     idle: Mutex<Option<(Link, OwnedSemaphorePermit)>>,
 }
@@ -54,7 +57,7 @@ pub struct Relay {
 /// A connection to the server.
 enum Link {
     Dialled(TcpStream, IpAddr),
-    Ready(SendRequest<Incoming>, Origin),
+    Ready(SendRequest<Incoming>, Way),
 }
 
 /// What the guest's greeting asked for, or `None` for no TLS.
@@ -77,25 +80,26 @@ impl Gateway {
         host: &str,
         port: u16,
     ) -> std::result::Result<Relay, Errno> {
-        let origin = self.policy.granted_origin(host, port).ok_or(Errno::ENETUNREACH)?;
-        let relay = Relay { gateway: self, caller, host: origin.host.clone(), port, idle: Mutex::default() };
-        let dial = async {
-            let turn = relay.gateway.take_turn().await;
-            let found = connect::look_up(&relay.gateway.policy, &origin.host, turn.clone()).await;
-            // An errno could not say why an address is refused, so that is left to the first request.
-            match relay.gateway.policy.reachable(&origin, found.map_err(|_| io::ErrorKind::HostUnreachable)?)
-            {
-                Ok(addresses) => connect::dial(addresses, port).await.map(Some),
-                Err(_) => Ok(None),
-            }
+        let parsed = Host::parse(host).or(Err(Errno::ENETUNREACH))?;
+        let relay = Relay {
+            gateway: self,
+            caller,
+            host: parsed,
+            port,
+            route: Mutex::default(),
+            idle: Mutex::default(),
         };
-        let outcome =
-            within(Some(CONNECT_TIMEOUT), dial).await.unwrap_or(Err(io::ErrorKind::TimedOut.into()));
+        let outcome = tokio::select! {
+            biased;
+            () = relay.revocation() => Err(io::ErrorKind::NetworkUnreachable.into()),
+            outcome = within(Some(CONNECT_TIMEOUT), relay.dial()) => outcome.unwrap_or(Err(io::ErrorKind::TimedOut.into())),
+        };
         let error = outcome.as_ref().err().map(ToString::to_string);
         let (Caller { sandbox, pid }, address) = (caller, format!("{host}:{port}"));
         tracing::info!(target: "wentle::audit", sandbox, pid, address, error, "connect");
         let dialled = outcome.map_err(|error| match error.kind() {
             io::ErrorKind::ConnectionRefused => Errno::ECONNREFUSED,
+            io::ErrorKind::NetworkUnreachable => Errno::ENETUNREACH,
             io::ErrorKind::TimedOut => Errno::ETIMEDOUT,
             _ => Errno::EHOSTUNREACH,
         })?;
@@ -105,18 +109,48 @@ impl Gateway {
 }
 
 impl Relay {
-    /// Serves the guest, as [`wentle_abi::http`] lays down, until either side closes. It needs tokio's context.
+    /// Serves the guest, as [`wentle_abi::http`] lays down, until either side closes or the grant is taken back. It needs tokio's context.
     ///
     /// An error means that a response may have been cut short, which the guest must not take for its end.
     pub async fn serve(self, guest: impl AsyncRead + AsyncWrite + Unpin + Send) -> io::Result<()> {
         let (drivers, added) = mpsc::unbounded();
-        let talk = Arc::new(self).talk(BufReader::new(guest), drivers);
+        let relay = Arc::new(self);
+        let talk = async {
+            tokio::select! {
+                biased;
+                () = relay.revocation() => Err(io::ErrorKind::ConnectionAborted.into()),
+                outcome = relay.clone().talk(BufReader::new(guest), drivers) => outcome,
+            }
+        };
         // They are driven here and not in tasks, so that they end with the guest's socket.
         let drive = added.for_each_concurrent(None, |driver| driver);
         match select(pin!(talk), pin!(drive)).await {
             Either::Left((outcome, _)) => outcome,
             Either::Right(((), talk)) => talk.await,
         }
+    }
+
+    /// An errno could not say why an address is refused, so that is left to the first request. So is a proxy, which depends
+    /// on the scheme.
+    async fn dial(&self) -> io::Result<Option<(TcpStream, IpAddr)>> {
+        let (turn, policy) = (self.gateway.take_turn().await, self.gateway.policy());
+        let origins = Vec::from_iter(policy.granted_origins(&self.host, self.port));
+        let is_direct = origins.iter().all(|origin| matches!(policy.proxies.for_origin(origin), Ok(None)));
+        let Some(origin) = origins.first().filter(|_| is_direct) else { return Ok(None) };
+        let found = connect::look_up(&policy, &self.host, turn.clone()).await;
+        match policy.reachable(origin, found.map_err(|_| io::ErrorKind::HostUnreachable)?) {
+            Ok(addresses) => connect::dial(addresses, self.port).await.map(Some),
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// Waits until the grants no longer allow this connection.
+    async fn revocation(&self) {
+        let allows = |policy: &Policy| match &*self.route.lock() {
+            Some(route) => policy.check_route(route).is_ok(),
+            None => policy.granted_origins(&self.host, self.port).next().is_some(),
+        };
+        self.gateway.revocation(allows).await;
     }
 
     async fn talk<S>(self: Arc<Self>, mut guest: BufReader<S>, drivers: Drivers) -> io::Result<()>
@@ -189,11 +223,10 @@ impl Relay {
         }
         let mut audit = Audit::new(self.caller, "TLS", &origin, "");
         let connect = async {
-            self.gateway.policy.check_origin(&origin)?;
             let turn = self.gateway.take_turn().await;
-            let stream = self.open(self.unpark(), &origin, insecure, turn.clone()).await?;
+            let (stream, way) = self.open(self.unpark(), &origin, insecure, turn.clone()).await?;
             let description = stream.tls().map(tls::describe).unwrap_or_default();
-            self.park(Link::Ready(start_client(stream, drivers).await?, origin.clone()));
+            self.park(Link::Ready(start_client(stream, drivers).await?, way));
             Ok(description)
         };
         let description = connect.await.inspect_err(|error| audit.fail(error))?;
@@ -219,10 +252,14 @@ impl Relay {
         let mut audit =
             Audit::new(self.caller, request.method.as_str(), &request.origin, request.target.as_str());
         let send = async {
-            self.gateway.policy.admit(&mut request)?;
-            let (turn, origin) = (self.gateway.take_turn().await, request.origin.clone());
-            let mut sender = self.sender(&origin, insecure, turn.clone(), &drivers).await?;
-            let mut outgoing = request.into_http(body);
+            self.gateway.policy().check_request(&request)?;
+            let turn = self.gateway.take_turn().await;
+            let (mut sender, way) = self.sender(&request.origin, insecure, turn.clone(), &drivers).await?;
+            // From here on a change of grants is seen, and one that came while it was connecting is seen below.
+            *self.route.lock() = Some(way.route.clone());
+            let policy = self.gateway.policy();
+            policy.check_route(&way.route).and_then(|()| policy.admit(&mut request))?;
+            let mut outgoing = way.address(request, body)?;
             // These hold how the guest spelt the headers' names.
             *outgoing.extensions_mut() = std::mem::take(&mut head.extensions);
             let response =
@@ -231,7 +268,7 @@ impl Relay {
                 let why = "only HTTP can leave the sandbox, so a connection cannot be upgraded";
                 return Err(Error::new(Failure::Protocol, why));
             }
-            Ok((response, Link::Ready(sender, origin), turn))
+            Ok((response, Link::Ready(sender, way), turn))
         };
         let (response, link, turn) = send.await.inspect_err(|error| audit.fail(error))?;
         audit.progress.status = Some(response.status().as_u16());
@@ -255,17 +292,18 @@ impl Relay {
         insecure: bool,
         turn: Arc<OwnedSemaphorePermit>,
         drivers: &Drivers,
-    ) -> Result<SendRequest<Incoming>> {
+    ) -> Result<(SendRequest<Incoming>, Way)> {
         let link = match self.unpark() {
-            Some(Link::Ready(mut sender, used_for)) => {
-                match used_for == *origin && sender.ready().await.is_ok() {
-                    true => return Ok(sender),
+            Some(Link::Ready(mut sender, way)) => {
+                match way.route.origin == *origin && sender.ready().await.is_ok() {
+                    true => return Ok((sender, way)),
                     false => None,
                 }
             }
             link => link,
         };
-        start_client(self.open(link, origin, insecure, turn).await?, drivers).await
+        let (stream, way) = self.open(link, origin, insecure, turn).await?;
+        Ok((start_client(stream, drivers).await?, way))
     }
 
     /// A connection for `origin`: the one that was dialled, if that is allowed for this scheme too, or a new one.
@@ -275,14 +313,16 @@ impl Relay {
         origin: &Origin,
         insecure: bool,
         turn: Arc<OwnedSemaphorePermit>,
-    ) -> Result<Upstream<TcpStream>> {
-        let policy = &self.gateway.policy;
+    ) -> Result<(Upstream<Socket>, Way)> {
+        let policy = self.gateway.policy();
+        policy.check_origin(origin)?;
         let open = async {
             match link {
-                Some(Link::Dialled(socket, peer)) if policy.reachable(origin, vec![peer]).is_ok() => {
-                    connect::secure(socket, origin, insecure).await
-                }
-                _ => Ok(connect::connect(policy, origin, insecure, turn).await?.stream),
+                Some(Link::Dialled(socket, peer)) if policy.reachable(origin, vec![peer]).is_ok() => Ok((
+                    connect::secure(Box::new(socket) as Socket, origin, insecure).await?,
+                    Way::direct(origin, peer),
+                )),
+                _ => connect::connect(&policy, origin, insecure, turn).await.map(|it| (it.stream, it.way)),
             }
         };
         let outcome = within(Some(CONNECT_TIMEOUT), open).await;
@@ -310,7 +350,7 @@ async fn read_greeting(guest: &mut BufReader<impl AsyncRead + Unpin>) -> io::Res
     Ok(greeting)
 }
 
-async fn start_client(stream: Upstream<TcpStream>, drivers: &Drivers) -> Result<SendRequest<Incoming>> {
+async fn start_client(stream: Upstream<Socket>, drivers: &Drivers) -> Result<SendRequest<Incoming>> {
     let handshake = exchange::client().preserve_header_case(true).handshake(TokioIo::new(stream));
     let (sender, driver) = handshake.await.map_err(|error| exchange::broken(&error))?;
     // Its errors reach the response.

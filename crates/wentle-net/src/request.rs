@@ -84,6 +84,11 @@ impl Request {
         Ok(request)
     }
 
+    /// Whether its method asks for its own headers back.
+    pub fn is_echoed(&self) -> bool {
+        ["TRACE", "TRACK"].iter().any(|method| self.method.as_str().eq_ignore_ascii_case(method))
+    }
+
     pub fn into_http<B>(mut self, body: B) -> hyper::Request<B> {
         match self.body {
             Body::Absent => None,

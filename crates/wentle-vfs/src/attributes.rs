@@ -1,11 +1,11 @@
 //! Calls on a node that has already been found: its metadata, its target, its entries.
 
 use wentle_abi::Errno;
-use wentle_abi::fs::{Access, FileType, KEEP_ID, Stat, StatFs, Timestamp, USER_ID};
+use wentle_abi::fs::{Access, FileType, KEEP_ID, Stat, StatFs, Timestamp};
 
 use crate::clock::NANOS_PER_SECOND;
 use crate::memory::COST_OF_EMPTY_FILE;
-use crate::{DirEntry, Node, Result, Vfs, access};
+use crate::{DirEntry, Node, Result, UserVfs, Vfs, access};
 
 impl Vfs {
     /// As `fstat(2)`. Reading never changes the access time of a file in memory.
@@ -26,6 +26,19 @@ impl Vfs {
         })
     }
 
+    /// The target of a symbolic link. Fails with `EINVAL` for anything else.
+    pub fn read_link(&self, node: &Node) -> Result<Vec<u8>> {
+        if node.file_type() == FileType::Symlink { node.ops().read_link() } else { Err(Errno::EINVAL) }
+    }
+
+    /// Up to `limit` entries whose names sort after `after`, in name order, without `.` and `..`.
+    /// Fewer than `limit` means that there are no more. Permission was checked when `dir` was opened.
+    pub fn read_dir(&self, dir: &Node, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
+        if dir.is_dir() { self.children(dir, after, limit) } else { Err(Errno::ENOTDIR) }
+    }
+}
+
+impl UserVfs<'_> {
     /// As `access(2)`.
     pub fn access(&self, node: &Node, wanted: Access) -> Result<()> {
         if wanted.is_empty() {
@@ -34,7 +47,7 @@ impl Vfs {
         if wanted.contains(Access::WRITE) {
             node.check_writable()?;
         }
-        access::check(&node.stat()?, wanted)
+        access::check(self.user, &node.stat()?, wanted)
     }
 
     /// As `fchmod(2)`. An `rw` mount drops the set-id bits.
@@ -43,19 +56,24 @@ impl Vfs {
         if node.file_type() == FileType::Symlink {
             return Err(Errno::ENOTSUP);
         }
-        access::check_owner(&node.stat()?)?;
+        access::check_owner(self.user, &node.stat()?)?;
         node.ops().set_mode(mode & 0o7777)
     }
 
-    /// As `fchown(2)`. `user` can give a file only to itself.
+    /// As `fchown(2)`. The owners of the host's files never change: the sandbox keeps its own record.
     pub fn chown(&self, node: &Node, uid: u32, gid: u32) -> Result<()> {
         node.check_writable()?;
         let stat = node.stat()?;
-        for id in [uid, gid].into_iter().filter(|&id| id != KEEP_ID) {
-            access::check_owner(&stat)?;
-            if id != USER_ID {
-                return Err(Errno::EPERM);
-            }
+        let owner = stat.owner().changed(uid, gid);
+        if [uid, gid] != [KEEP_ID; 2] {
+            access::check_owner(self.user, &stat)?;
+        }
+        let is_given_away = owner.uid != stat.uid || ![stat.gid, self.user.gid].contains(&owner.gid);
+        if is_given_away && !self.user.is_root() {
+            return Err(Errno::EPERM);
+        }
+        if owner != stat.owner() {
+            node.ops().set_owner(owner)?;
         }
         let mode = access::without_privileges(stat.permissions());
         if node.is_dir() || mode == stat.permissions() { Ok(()) } else { self.chmod(node, mode) }
@@ -70,22 +88,12 @@ impl Vfs {
         node.check_writable()?;
         let stat = node.stat()?;
         if times != [Timestamp::NOW; 2] {
-            access::check_owner(&stat)?;
-        } else if stat.uid != USER_ID {
-            access::check(&stat, Access::WRITE)?;
+            access::check_owner(self.user, &stat)?;
+        } else {
+            access::check_owner(self.user, &stat)
+                .or_else(|_| access::check(self.user, &stat, Access::WRITE))?;
         }
         node.ops().set_times(times[0], times[1])
-    }
-
-    /// The target of a symbolic link. Fails with `EINVAL` for anything else.
-    pub fn read_link(&self, node: &Node) -> Result<Vec<u8>> {
-        if node.file_type() == FileType::Symlink { node.ops().read_link() } else { Err(Errno::EINVAL) }
-    }
-
-    /// Up to `limit` entries whose names sort after `after`, in name order, without `.` and `..`.
-    /// Fewer than `limit` means that there are no more. Permission was checked when `dir` was opened.
-    pub fn read_dir(&self, dir: &Node, after: Option<&[u8]>, limit: usize) -> Result<Vec<DirEntry>> {
-        if dir.is_dir() { self.children(dir, after, limit) } else { Err(Errno::ENOTDIR) }
     }
 }
 

@@ -1,13 +1,13 @@
 //! What a kind of file system supplies: [`NodeOps`] for its names and metadata, and [`FileOps`] for its open files.
 //!
-//! These check no permissions and trust their names, since [`crate::Vfs`] has done both. A read-only file system
+//! These check no permissions and trust their names, since [`crate::UserVfs`] has done both. A read-only file system
 //! needs only the methods that have no default.
 
 use std::any::Any;
 use std::sync::Arc;
 
-use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
+use wentle_abi::{Credentials, Errno};
 
 use crate::host::Folder;
 use crate::node::{Found, New};
@@ -46,20 +46,25 @@ pub(crate) trait NodeOps: Any + Send + Sync {
         Err(Errno::EROFS)
     }
 
+    fn set_owner(&self, _owner: Credentials) -> Result<()> {
+        Err(Errno::EROFS)
+    }
+
     fn set_times(&self, _atime: Timestamp, _mtime: Timestamp) -> Result<()> {
         Err(Errno::EROFS)
     }
 
-    fn create_file(&self, _name: &[u8], _mode: u32) -> Result<Box<dyn FileOps>> {
+    fn create_file(&self, _name: &[u8], _mode: u32, _owner: Credentials) -> Result<Box<dyn FileOps>> {
         Err(Errno::EROFS)
     }
 
-    fn create(&self, _name: &[u8], _new: New) -> Result<()> {
+    fn create(&self, _name: &[u8], _new: New, _owner: Credentials) -> Result<()> {
         Err(Errno::EROFS)
     }
 
+    /// The directory belongs to whoever owns this one.
     fn create_mount_point(&self, name: &[u8]) -> Result<()> {
-        self.create(name, New::Dir { mode: 0o755 })
+        self.create(name, New::Dir { mode: 0o755 }, self.stat()?.owner())
     }
 
     fn link(&self, _name: &[u8], _target: &Node) -> Result<()> {
@@ -124,8 +129,8 @@ pub(crate) trait NodeOps: Any + Send + Sync {
     }
 
     /// Goes down through the inner components of `path` in one step, for as long as they are plain directories that
-    /// may be searched. Returns where it got to, and the rest of the path.
-    fn descend<'p>(&self, _path: &'p [u8]) -> Option<(Found, &'p [u8])> {
+    /// `user` may search. Returns where it got to, and the rest of the path.
+    fn descend<'p>(&self, _user: Credentials, _path: &'p [u8]) -> Option<(Found, &'p [u8])> {
         None
     }
 }

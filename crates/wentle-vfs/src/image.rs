@@ -3,11 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use wentle_abi::Errno;
 use wentle_abi::fs::Timestamp;
+use wentle_abi::{Credentials, Errno};
 use wentle_pack::Pack;
 
-use crate::access::ROOT_USER;
 use crate::memory::{Body, Contents, Dir, Inode, ROOT_INO, Table, Tree};
 use crate::quota::Account;
 use crate::resolve::MAX_LINKS;
@@ -58,7 +57,7 @@ impl Image {
     /// Starts with an empty `/` that belongs to root.
     pub fn builder() -> ImageBuilder {
         let now = clock::now();
-        let table = Table::with_root(Inode::new(Body::Dir(Dir::default()), 0o755, ROOT_USER, now));
+        let table = Table::with_root(Inode::new(Body::Dir(Dir::default()), 0o755, Credentials::ROOT, now));
         ImageBuilder { tree: Tree::new(table, Account::unlimited()), now }
     }
 
@@ -92,13 +91,19 @@ pub struct ImageBuilder {
 
 impl ImageBuilder {
     /// Adds a directory.
-    pub fn dir(self, path: impl AsRef<[u8]>, mode: u32, uid: u32) -> Self {
-        self.add(path.as_ref(), Body::Dir(Dir::default()), mode, uid)
+    pub fn dir(self, path: impl AsRef<[u8]>, mode: u32, owner: Credentials) -> Self {
+        self.add(path.as_ref(), Body::Dir(Dir::default()), mode, owner)
     }
 
     /// Adds a regular file.
-    pub fn file(self, path: impl AsRef<[u8]>, mode: u32, uid: u32, bytes: impl AsRef<[u8]>) -> Self {
-        self.try_file(path, mode, uid, bytes).expect(GOOD_PATH)
+    pub fn file(
+        self,
+        path: impl AsRef<[u8]>,
+        mode: u32,
+        owner: Credentials,
+        bytes: impl AsRef<[u8]>,
+    ) -> Self {
+        self.try_file(path, mode, owner, bytes).expect(GOOD_PATH)
     }
 
     /// Adds a regular file at a path that may be wrong. Fails with `ENOTDIR` or `ELOOP` for a bad parent,
@@ -107,23 +112,23 @@ impl ImageBuilder {
         mut self,
         path: impl AsRef<[u8]>,
         mode: u32,
-        uid: u32,
+        owner: Credentials,
         bytes: impl AsRef<[u8]>,
     ) -> Result<Self> {
         let mut contents = Contents::default();
         contents.write_all(bytes.as_ref(), 0, &mut self.tree.account)?;
-        self.try_add(path.as_ref(), Body::File(contents), mode, uid)?;
+        self.try_add(path.as_ref(), Body::File(contents), mode, owner)?;
         Ok(self)
     }
 
     /// Adds a symbolic link.
     pub fn symlink(self, path: impl AsRef<[u8]>, target: impl AsRef<[u8]>) -> Self {
-        self.add(path.as_ref(), Body::Symlink(target.as_ref().into()), 0o777, ROOT_USER)
+        self.add(path.as_ref(), Body::Symlink(target.as_ref().into()), 0o777, Credentials::ROOT)
     }
 
     /// Adds a device that anyone may read and write.
     pub fn device(self, path: impl AsRef<[u8]>, device: Device) -> Self {
-        self.add(path.as_ref(), Body::Device(device), 0o666, ROOT_USER)
+        self.add(path.as_ref(), Body::Device(device), 0o666, Credentials::ROOT)
     }
 
     /// Adds a directory that lists as empty, but in which each number names a descriptor.
@@ -132,7 +137,7 @@ impl ImageBuilder {
             path.as_ref(),
             Body::Dir(Dir { lists_descriptors: true, ..Dir::default() }),
             0o555,
-            ROOT_USER,
+            Credentials::ROOT,
         )
     }
 
@@ -147,22 +152,22 @@ impl ImageBuilder {
         Image(Arc::new(self.tree.table))
     }
 
-    fn add(mut self, path: &[u8], body: Body, mode: u32, uid: u32) -> Self {
-        self.try_add(path, body, mode, uid).expect(GOOD_PATH);
+    fn add(mut self, path: &[u8], body: Body, mode: u32, owner: Credentials) -> Self {
+        self.try_add(path, body, mode, owner).expect(GOOD_PATH);
         self
     }
 
-    fn try_add(&mut self, path: &[u8], body: Body, mode: u32, uid: u32) -> Result<()> {
+    fn try_add(&mut self, path: &[u8], body: Body, mode: u32, owner: Credentials) -> Result<()> {
         let (parents, name) = path::split(path.strip_suffix(b"/").unwrap_or(path));
-        let dir = self.make_dirs(ROOT_INO, parents, uid, &mut 0)?;
+        let dir = self.make_dirs(ROOT_INO, parents, owner, &mut 0)?;
         let existing = self.entry(dir, name)?.and_then(|ino| self.tree.table.inodes.get_mut(&ino));
-        if let Some(Inode { body: Body::Dir(old), mode: old_mode, uid: old_uid, .. }) = existing {
+        if let Some(Inode { body: Body::Dir(old), mode: old_mode, owner: old_owner, .. }) = existing {
             let Body::Dir(new) = body else { return Err(Errno::EISDIR) };
-            (*old_mode, *old_uid, old.lists_descriptors) = (mode, uid, new.lists_descriptors);
+            (*old_mode, *old_owner, old.lists_descriptors) = (mode, owner, new.lists_descriptors);
             return Ok(());
         }
         self.tree.detach(dir, name, self.now);
-        self.tree.create(dir, name, Inode::new(body, mode, uid, self.now)).map(drop)
+        self.tree.create(dir, name, Inode::new(body, mode, owner, self.now)).map(drop)
     }
 
     /// What is at `name`, ready to be changed.
@@ -176,14 +181,14 @@ impl ImageBuilder {
         ino.map(|ino| self.tree.unpack(ino).and(Ok(ino))).transpose()
     }
 
-    fn make_dirs(&mut self, at: u64, path: &[u8], uid: u32, links: &mut u32) -> Result<u64> {
+    fn make_dirs(&mut self, at: u64, path: &[u8], owner: Credentials, links: &mut u32) -> Result<u64> {
         let mut dir = if path.starts_with(b"/") { ROOT_INO } else { at };
         for name in path::components(path) {
             let Some(ino) = self.entry(dir, name)? else {
                 dir = self.tree.create(
                     dir,
                     name,
-                    Inode::new(Body::Dir(Dir::default()), 0o755, uid, self.now),
+                    Inode::new(Body::Dir(Dir::default()), 0o755, owner, self.now),
                 )?;
                 continue;
             };
@@ -192,7 +197,7 @@ impl ImageBuilder {
                 Body::Symlink(_) if *links == MAX_LINKS => return Err(Errno::ELOOP),
                 Body::Symlink(target) => {
                     *links += 1;
-                    self.make_dirs(dir, &target.clone(), uid, links)?
+                    self.make_dirs(dir, &target.clone(), owner, links)?
                 }
                 _ => return Err(Errno::ENOTDIR),
             };

@@ -1,14 +1,14 @@
 //! A sandbox's files: one path resolver over memory, host and copy-on-write file systems.
 //!
 //! ```text
-//! Vfs              mounts, path resolution, Linux's permission rules and error order
+//! Vfs, UserVfs     mounts, path resolution, Linux's permission rules and error order
 //!  └ Node, File    handles to a file system, which implements the traits in `filesystem`
 //!     ├ memory     a persistent inode table: the root, over the image's packs, and the upper layer of a `cow` mount
 //!     ├ synthetic  what the kernel makes up: `/proc` and `/dev/pts`
 //!     └ host       a host folder, `ro` or `rw`; also what a `cow` mount reads through
 //! ```
 //!
-//! Paths are bytes. Every caller is `user` (uid and gid 1000), and applies its own umask. Calls are
+//! Paths are bytes. The calls that check permissions are those of [`UserVfs`], and a caller applies its own umask. Calls are
 //! synchronous and may block on a host mount, but no lock is shared between two [`Vfs`] values.
 //!
 //! Lock order: the comparing of views, then the names of a `Vfs`, then one file system's state, then a host folder's caches.
@@ -33,6 +33,7 @@ mod snapshot;
 mod synthetic;
 mod vfs;
 
+pub use access::UserVfs;
 pub use cow::{
     ApplyOptions, Change, ChangeError, ChangeKind, CleanRequest, FileContents, Generated, LeftOut, Obstacle,
     PatchReport,

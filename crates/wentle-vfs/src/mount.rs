@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use wentle_abi::Errno;
+use wentle_abi::{Credentials, Errno};
 
 use crate::host::{Folder, Histories, HostMount, HostNode};
 use crate::memory::{Layer, MemoryNode};
@@ -47,6 +47,11 @@ impl Mount {
         Self { guest_path: self.guest_path.clone(), point, root: self.root.ops().fork(&fork.quota) }
     }
 
+    /// The mount, if it is an `ro` or `rw` one.
+    pub(crate) fn as_host(&self) -> Option<&HostMount> {
+        Some(&self.root.downcast::<HostNode>().ok()?.mount)
+    }
+
     pub(crate) fn as_view(&self) -> Option<View<'_>> {
         let layer = &*self.root.downcast::<MemoryNode>().ok()?.layer;
         Some(View { guest_path: &self.guest_path, folder: layer.folder.as_ref()?, layer })
@@ -62,6 +67,11 @@ pub(crate) struct View<'a> {
 }
 
 impl Vfs {
+    /// Sets whom the files in mounts appear to belong to, which is otherwise `user`. Call it before the first mount.
+    pub fn set_mount_owner(&mut self, owner: Credentials) {
+        self.mount_owner = owner;
+    }
+
     /// Shows `dir` at `guest_path`, making that directory and its parents if they are missing.
     ///
     /// Fails with `EBUSY` for `/`, with `EROFS` if a directory would have to be made in a read-only mount,
@@ -76,10 +86,16 @@ impl Vfs {
         if filter.conceals_everything() {
             return Err(Errno::EACCES);
         }
-        let folder = Folder::new(dir.clone(), filter, &self.quota);
+        let folder = Folder::new(dir.clone(), filter, self.mount_owner, &self.quota);
         let root = match mode {
             MountMode::ReadOnly => HostMount::new(&folder, &guest_path, false).root(),
-            MountMode::ReadWrite => HostMount::new(&folder, &guest_path, true).root(),
+            MountMode::ReadWrite => {
+                let mount = HostMount::new(&folder, &guest_path, true);
+                if let Some(owners) = self.take_saved_owners(&guest_path) {
+                    *mount.owners.lock() = owners;
+                }
+                mount.root()
+            }
             MountMode::CopyOnWrite => {
                 Layer::over(&folder, self.mounts.len(), self.take_saved_view(&guest_path))?.root()
             }
@@ -91,10 +107,18 @@ impl Vfs {
         Ok(())
     }
 
-    /// A [fork](Self::fork) with another disk limit, in which the folder under each `cow` mount is also at a path of its
-    /// own, read-only and with the same things concealed.
+    /// A [fork](Self::fork) of the mounts alone, over the image, so that no program in it is the sandbox's work. The folder
+    /// under each `cow` mount is also at a path of its own, read-only and with the same things concealed.
     pub fn fork_beside_originals(&self, disk_limit: u64) -> Result<(Self, Vec<Original>)> {
-        let (mut fork, mut originals) = (self.fork_with_limit(disk_limit), Vec::new());
+        let (mut fork, mut originals) = (Self::new(&self.image, disk_limit), Vec::new());
+        (fork.rules, fork.mount_owner) = (self.rules.clone(), self.mount_owner);
+        let names = self.names.lock();
+        let roots = Vec::from_iter(self.mounts.iter().map(|mount| mount.root.ops().fork(&fork.quota)));
+        drop(names);
+        for (Mount { guest_path, .. }, root) in self.mounts.iter().zip(roots) {
+            let point = fork.make_mount_point(guest_path)?;
+            fork.mounts.push(Mount { guest_path: guest_path.clone(), point, root });
+        }
         for view in self.views() {
             let guest_path = format!("/.originals/{}", originals.len()).into_bytes();
             let (point, folder) = (fork.make_mount_point(&guest_path)?, view.folder.fork(&fork.quota));
@@ -121,11 +145,11 @@ impl Vfs {
         }
         let mut dir = self.root();
         for name in path::components(guest_path) {
-            if matches!(self.find(&dir, name, false), Err(Errno::ENOENT)) {
+            if matches!(self.as_root().find(&dir, name, false), Err(Errno::ENOENT)) {
                 dir.check_writable()?;
                 dir.ops().create_mount_point(name)?;
             }
-            dir = self.find(&dir, name, true)?.node;
+            dir = self.as_root().find(&dir, name, true)?.node;
             if !dir.is_dir() {
                 return Err(Errno::ENOTDIR);
             }
@@ -192,7 +216,7 @@ impl Vfs {
     /// Counts what the `rw` mount at `guest_path` already holds against the disk limit, for a folder that
     /// outlives its sandboxes. Without this only growth counts. Reads the whole tree.
     pub fn count_existing(&self, guest_path: &[u8]) -> Result<()> {
-        match self.find(&self.root, guest_path, true)?.node.downcast::<HostNode>() {
+        match self.as_root().find(&self.root, guest_path, true)?.node.downcast::<HostNode>() {
             Ok(node) if node.mount.writable => node.mount.count_existing(),
             _ => Err(Errno::EINVAL),
         }
@@ -223,7 +247,14 @@ impl Vfs {
         }
     }
 
+    /// Directories such as `/proc` count, as they do on Linux.
+    pub(crate) fn is_mount_point(&self, dir: &Node) -> bool {
+        self.mounted_on(dir).is_some() || self.has_synthetic_entries(dir)
+    }
+
     pub(crate) fn holds_mount_point(&self, dir: &Node) -> bool {
-        self.mounts.iter().any(|mount| mount.point.is_within(dir))
+        let mut points =
+            self.mounts.iter().map(|it| &it.point).chain(self.synthetic.iter().map(|it| &it.point));
+        self.is_mount_point(dir) || points.any(|point| point.is_within(dir))
     }
 }

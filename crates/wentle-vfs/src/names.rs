@@ -1,13 +1,13 @@
 //! Making, removing and moving directory entries. The checks come in Linux's order, which decides the error.
 
 use wentle_abi::Errno;
-use wentle_abi::fs::{Access, FileType, PATH_MAX, USER_ID};
+use wentle_abi::fs::{Access, PATH_MAX, Stat};
 
 use crate::node::{Found, New};
 use crate::resolve::Place;
-use crate::{Node, Result, Vfs, access};
+use crate::{Node, Result, UserVfs, access};
 
-impl Vfs {
+impl UserVfs<'_> {
     /// As `mkdirat(2)`.
     pub fn mkdir(&self, at: &Node, path: &[u8], mode: u32) -> Result<()> {
         self.create(at, path, New::Dir { mode: mode & 0o1777 })
@@ -42,9 +42,9 @@ impl Vfs {
             return Err(Errno::EXDEV);
         }
         let stat = node.stat()?;
-        access::check_owner(&stat)?;
-        access::may_create(&place.dir.stat)?;
-        if node.is_dir() {
+        access::check_owner(self.user, &stat)?;
+        self.may_create(&place.dir)?;
+        if node.is_dir() || node.ops().device().is_some() {
             return Err(Errno::EPERM);
         }
         if stat.nlink == 0 {
@@ -64,7 +64,7 @@ impl Vfs {
         if place.trailing_slash {
             return Err(if victim.node.is_dir() { Errno::EISDIR } else { Errno::ENOTDIR });
         }
-        access::may_remove(&place.dir.stat, &victim.stat, false)?;
+        self.may_remove(&place.dir, &victim.stat, false)?;
         place.dir.node.ops().remove(place.name, &victim)
     }
 
@@ -76,7 +76,7 @@ impl Vfs {
         if (victim.stat.dev, victim.stat.ino) != (expected.dev, expected.ino) {
             return Err(Errno::ENOENT);
         }
-        access::may_remove(&place.dir.stat, &victim.stat, false)?;
+        self.may_remove(&place.dir, &victim.stat, false)?;
         place.dir.node.ops().remove(place.name, &victim)
     }
 
@@ -90,8 +90,8 @@ impl Vfs {
             b".." => return Err(Errno::ENOTEMPTY),
             _ => entry_to_change(&place)?,
         };
-        access::may_remove(&place.dir.stat, &victim.stat, true)?;
-        if self.mounted_on(&victim.node).is_some() {
+        self.may_remove(&place.dir, &victim.stat, true)?;
+        if self.is_mount_point(&victim.node) {
             return Err(Errno::EBUSY);
         }
         place.dir.node.ops().remove(place.name, &victim)
@@ -128,21 +128,21 @@ impl Vfs {
             return Ok(());
         }
 
-        access::may_remove(&from.dir.stat, &moved.stat, moves_dir)?;
+        self.may_remove(&from.dir, &moved.stat, moves_dir)?;
         match &replaced {
-            Some(replaced) => access::may_remove(&to.dir.stat, &replaced.stat, moves_dir)?,
-            None => access::may_create(&to.dir.stat)?,
+            Some(replaced) => self.may_remove(&to.dir, &replaced.stat, moves_dir)?,
+            None => self.may_create(&to.dir)?,
         }
         if moves_dir && !from.dir.node.is_same_dir(&to.dir.node) {
             // Its `..` entry changes.
-            access::check(&moved.stat, Access::WRITE)?;
+            access::check(self.user, &moved.stat, Access::WRITE)?;
         }
         if moves_dir && self.holds_mount_point(&moved.node)
-            || replaced_dir.is_some_and(|dir| self.mounted_on(dir).is_some())
+            || replaced_dir.is_some_and(|dir| self.is_mount_point(dir))
         {
             return Err(Errno::EBUSY);
         }
-        if moved.stat.uid != USER_ID && moved.node.file_type() == FileType::CharDevice {
+        if moved.node.ops().device().is_some() {
             // A snapshot cannot hold a device, so they stay where the image has them.
             return Err(Errno::EPERM);
         }
@@ -152,8 +152,22 @@ impl Vfs {
     fn create(&self, at: &Node, path: &[u8], new: New) -> Result<()> {
         let _names = self.names.lock();
         let place = self.vacant_place(at, path, matches!(new, New::Dir { .. }))?;
-        access::may_create(&place.dir.stat)?;
-        place.dir.node.ops().create(place.name, new)
+        self.may_create(&place.dir)?;
+        place.dir.node.ops().create(place.name, new, access::new_owner(self.user, &place.dir.stat))
+    }
+
+    pub(crate) fn may_create(&self, dir: &Found) -> Result<()> {
+        access::may_create(self.user, &dir.stat)?;
+        self.check_not_synthetic(&dir.node)
+    }
+
+    fn may_remove(&self, dir: &Found, victim: &Stat, as_directory: bool) -> Result<()> {
+        access::may_remove(self.user, &dir.stat, victim, as_directory)?;
+        self.check_not_synthetic(&dir.node)
+    }
+
+    fn check_not_synthetic(&self, dir: &Node) -> Result<()> {
+        if self.has_synthetic_entries(dir) { Err(Errno::EPERM) } else { Ok(()) }
     }
 
     fn vacant_place<'p>(&'p self, at: &Node, path: &'p [u8], for_dir: bool) -> Result<Place<'p>> {

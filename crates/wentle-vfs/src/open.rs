@@ -5,7 +5,7 @@ use wentle_abi::fs::{Access, FileType, OpenFlags};
 
 use crate::node::Found;
 use crate::resolve::{MAX_LINKS, Target, descriptor_named};
-use crate::{Device, FdEntry, File, Node, Result, Vfs, access};
+use crate::{Device, FdEntry, File, Node, Result, UserVfs, access};
 
 const OWNER_READ: u32 = 0o400;
 
@@ -24,7 +24,7 @@ pub enum Opened {
     Descriptor(FdEntry),
 }
 
-impl Vfs {
+impl UserVfs<'_> {
     /// As `openat(2)`. `mode` is for a new file.
     pub fn open(&self, at: &Node, path: &[u8], flags: OpenFlags, mode: u32) -> Result<Opened> {
         if flags.contains(OpenFlags::CREATE | OpenFlags::DIRECTORY) {
@@ -37,19 +37,19 @@ impl Vfs {
             return Ok(Opened::File(file));
         }
         match self.resolve(at, path, !flags.contains(OpenFlags::NOFOLLOW))? {
-            Target::Found(found) => open_existing(found, flags),
+            Target::Found(found) => self.open_existing(found, flags),
             Target::Descriptor(entry) => Ok(Opened::Descriptor(entry)),
         }
     }
 
     /// Opens anew what a handle refers to, as opening `/dev/fd/N` does on Linux.
     pub fn reopen(&self, node: &Node, flags: OpenFlags) -> Result<Opened> {
-        open_existing(Found { stat: node.stat()?, node: node.clone() }, flags)
+        self.open_existing(Found { stat: node.stat()?, node: node.clone() }, flags)
     }
 
     /// A file in memory that has no name, open for reading and writing. It counts against the disk limit.
     pub fn tmpfile(&self) -> Result<File> {
-        Ok(File::new(Box::new(self.memory.create_unnamed()?), OpenFlags::READ | OpenFlags::WRITE))
+        Ok(File::new(Box::new(self.memory.create_unnamed(self.user)?), OpenFlags::READ | OpenFlags::WRITE))
     }
 
     /// The short way for a program that reads its way through a host tree. It leaves all errors to the long way.
@@ -79,8 +79,9 @@ impl Vfs {
                     return if exclusive { Err(Errno::EEXIST) } else { Ok(Opened::Descriptor(entry)) };
                 }
                 place.dir.node.check_writable()?;
-                access::may_create(&place.dir.stat)?;
-                match place.dir.node.ops().create_file(place.name, mode) {
+                self.may_create(&place.dir)?;
+                let owner = access::new_owner(self.user, &place.dir.stat);
+                match place.dir.node.ops().create_file(place.name, mode, owner) {
                     // Someone else who shares the host folder got there first.
                     Err(Errno::EEXIST) if !exclusive => continue,
                     outcome => return outcome.map(|file| Opened::File(File::new(file, flags))),
@@ -93,33 +94,33 @@ impl Vfs {
                 FileType::Symlink if !flags.contains(OpenFlags::NOFOLLOW) => {
                     redirect = Some((place.dir.node, found.node.ops().read_link()?));
                 }
-                _ => return open_existing(found, flags),
+                _ => return self.open_existing(found, flags),
             }
         }
         Err(Errno::ELOOP)
     }
-}
 
-fn open_existing(Found { node, stat }: Found, flags: OpenFlags) -> Result<Opened> {
-    let writes = flags.intersects(OpenFlags::WRITE | OpenFlags::TRUNCATE);
-    match node.file_type() {
-        FileType::Directory if writes => return Err(Errno::EISDIR),
-        FileType::Directory => {}
-        _ if flags.contains(OpenFlags::DIRECTORY) => return Err(Errno::ENOTDIR),
-        FileType::Symlink => return Err(Errno::ELOOP),
-        FileType::Regular if writes => node.check_writable()?,
-        _ => {}
-    }
-    let mut wanted = Access::empty();
-    wanted.set(Access::READ, flags.contains(OpenFlags::READ));
-    wanted.set(Access::WRITE, writes);
-    access::check(&stat, wanted)?;
+    fn open_existing(&self, Found { node, stat }: Found, flags: OpenFlags) -> Result<Opened> {
+        let writes = flags.intersects(OpenFlags::WRITE | OpenFlags::TRUNCATE);
+        match node.file_type() {
+            FileType::Directory if writes => return Err(Errno::EISDIR),
+            FileType::Directory => {}
+            _ if flags.contains(OpenFlags::DIRECTORY) => return Err(Errno::ENOTDIR),
+            FileType::Symlink => return Err(Errno::ELOOP),
+            FileType::Regular if writes => node.check_writable()?,
+            _ => {}
+        }
+        let mut wanted = Access::empty();
+        wanted.set(Access::READ, flags.contains(OpenFlags::READ));
+        wanted.set(Access::WRITE, writes);
+        access::check(self.user, &stat, wanted)?;
 
-    match node.file_type() {
-        FileType::Regular => node.open(flags).map(Opened::File),
-        FileType::Directory => Ok(Opened::Dir(node)),
-        FileType::Fifo if node.ops().is_own_fifo() => Ok(Opened::Fifo(node)),
-        // The host's devices, FIFOs and sockets are refused, as on a `nodev` mount.
-        _ => Ok(Opened::Device(node.ops().device().ok_or(Errno::EACCES)?, node)),
+        match node.file_type() {
+            FileType::Regular => node.open(flags).map(Opened::File),
+            FileType::Directory => Ok(Opened::Dir(node)),
+            FileType::Fifo if node.ops().is_own_fifo() => Ok(Opened::Fifo(node)),
+            // The host's devices, FIFOs and sockets are refused, as on a `nodev` mount.
+            _ => Ok(Opened::Device(node.ops().device().ok_or(Errno::EACCES)?, node)),
+        }
     }
 }

@@ -4,11 +4,11 @@
 //! presumes that the inner components on a host mount are plain directories. The host confirms that in the
 //! one call that looks at the last, as it refuses to follow links. If it objects, a careful walk follows.
 
-use wentle_abi::Errno;
 use wentle_abi::fs::{Access, FileType, NAME_MAX, PATH_MAX, Stat};
+use wentle_abi::{Credentials, Errno};
 
 use crate::node::Found;
-use crate::{Node, Result, Vfs, access, path};
+use crate::{Node, Result, UserVfs, Vfs, access, path};
 
 /// Linux's limit on the links followed for one path.
 pub(crate) const MAX_LINKS: u32 = 40;
@@ -78,16 +78,16 @@ impl Waypoint {
         if dir.stat.file_type() == FileType::Directory { Ok(dir) } else { Err(Errno::ENOTDIR) }
     }
 
-    fn check_search(&self) -> Result<()> {
+    fn check_search(&self, user: Credentials) -> Result<()> {
         match self {
-            Self::Examined(dir) => check_search(&dir.stat),
+            Self::Examined(dir) => check_search(user, &dir.stat),
             Self::Presumed(_) => Ok(()),
         }
     }
 }
 
 struct Walk<'v> {
-    vfs: &'v Vfs,
+    vfs: UserVfs<'v>,
     links: u32,
     hopeful: bool,
     has_presumed: bool,
@@ -114,14 +114,15 @@ impl Walk<'_> {
             _ => return Err(Errno::ENOTDIR),
         };
         // A mount could be anywhere on the way, so with mounts each step is looked at.
-        let shortcut = if self.vfs.mounts.is_empty() { start.ops().descend(path) } else { None };
+        let shortcut =
+            if self.vfs.mounts.is_empty() { start.ops().descend(self.vfs.user, path) } else { None };
         let (mut dir, path) = match shortcut {
             Some((found, rest)) => (Waypoint::Examined(found), rest),
             None => (self.arrive(start.clone())?, path),
         };
         let mut names = path::components(path).peekable();
         while let Some(name) = names.next() {
-            dir.check_search()?;
+            dir.check_search(self.vfs.user)?;
             if names.peek().is_none() {
                 return Ok((dir, name));
             }
@@ -204,8 +205,8 @@ fn check_name(name: &[u8]) -> Result<()> {
     if name.len() <= NAME_MAX { Ok(()) } else { Err(Errno::ENAMETOOLONG) }
 }
 
-fn check_search(dir: &Stat) -> Result<()> {
-    access::check(dir, Access::EXECUTE)
+fn check_search(user: Credentials, dir: &Stat) -> Result<()> {
+    access::check(user, dir, Access::EXECUTE)
 }
 
 /// The descriptor that `name` stands for, if `dir` is a folder of descriptors.
@@ -215,19 +216,6 @@ pub(crate) fn descriptor_named(dir: &Node, name: &[u8]) -> Option<FdEntry> {
 }
 
 impl Vfs {
-    /// Finds what `path` names, starting from `at` unless it is absolute. `follow` is about a final link.
-    pub fn lookup(&self, at: &Node, path: &[u8], follow: bool) -> Result<Lookup> {
-        Ok(self.lookup_stat(at, path, follow)?.0)
-    }
-
-    /// [`Self::lookup`] and, unless that leads to a descriptor, [`Self::stat`], for the price of the first.
-    pub fn lookup_stat(&self, at: &Node, path: &[u8], follow: bool) -> Result<(Lookup, Option<Stat>)> {
-        Ok(match self.resolve(at, path, follow)? {
-            Target::Found(found) => (Lookup::Node(found.node), Some(found.stat)),
-            Target::Descriptor(entry) => (Lookup::Descriptor(entry), None),
-        })
-    }
-
     /// The absolute path of a directory. Fails with `ENOENT` once it has been removed.
     pub fn path_of(&self, dir: &Node) -> Result<Vec<u8>> {
         if !dir.is_dir() {
@@ -248,6 +236,21 @@ impl Vfs {
         }
         reversed.reverse();
         Ok(if reversed.is_empty() { b"/".to_vec() } else { reversed })
+    }
+}
+
+impl UserVfs<'_> {
+    /// Finds what `path` names, starting from `at` unless it is absolute. `follow` is about a final link.
+    pub fn lookup(&self, at: &Node, path: &[u8], follow: bool) -> Result<Lookup> {
+        Ok(self.lookup_stat(at, path, follow)?.0)
+    }
+
+    /// [`Self::lookup`] and, unless that leads to a descriptor, [`Vfs::stat`], for the price of the first.
+    pub fn lookup_stat(&self, at: &Node, path: &[u8], follow: bool) -> Result<(Lookup, Option<Stat>)> {
+        Ok(match self.resolve(at, path, follow)? {
+            Target::Found(found) => (Lookup::Node(found.node), Some(found.stat)),
+            Target::Descriptor(entry) => (Lookup::Descriptor(entry), None),
+        })
     }
 
     /// The absolute path, free of links, of the entry to which `path` leads. That need not exist.
@@ -279,10 +282,10 @@ impl Vfs {
 
     /// What `path` presumably names, if that is a host file from a fresh listing. Opening it will tell.
     pub(crate) fn listed_file(&self, at: &Node, path: &[u8]) -> Option<Node> {
-        if self.mounts.is_empty() || path.ends_with(b"/") {
+        let mut walk = self.first_walk();
+        if self.mounts.is_empty() || !walk.hopeful || path.ends_with(b"/") {
             return None;
         }
-        let mut walk = Walk { vfs: self, links: 0, hopeful: true, has_presumed: false };
         let (dir, name) = walk.reach_parent(at, path).ok()?;
         dir.node().ops().listed_file(name)
     }
@@ -291,13 +294,19 @@ impl Vfs {
         self.walk(|walk| {
             let (dir, name) = walk.reach_parent(at, path)?;
             let dir = dir.examine()?;
-            check_search(&dir.stat)?;
-            Ok(Place { vfs: self, dir, name, trailing_slash: path.ends_with(b"/") })
+            check_search(self.user, &dir.stat)?;
+            Ok(Place { vfs: self.vfs, dir, name, trailing_slash: path.ends_with(b"/") })
         })
     }
 
+    /// The host checks an owner's permissions, so it is hopeful only for a user who has those.
+    fn first_walk(&self) -> Walk<'_> {
+        let hopeful = self.user.is_root() || self.user.uid == self.mount_owner.uid;
+        Walk { vfs: *self, links: 0, hopeful, has_presumed: false }
+    }
+
     fn walk<T>(&self, route: impl Fn(&mut Walk) -> Result<T>) -> Result<T> {
-        let mut walk = Walk { vfs: self, links: 0, hopeful: true, has_presumed: false };
+        let mut walk = self.first_walk();
         match route(&mut walk) {
             // The host meets any link before the missing name, so `ENOENT` needs no second look.
             Err(errno) if walk.has_presumed && errno != Errno::ENOENT => {

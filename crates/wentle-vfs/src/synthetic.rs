@@ -36,7 +36,7 @@ pub struct Synthetic {
 
 /// A synthesizer, and the directory through which its top shows.
 pub(crate) struct SyntheticTree {
-    point: Node,
+    pub(crate) point: Node,
     synthesizer: Arc<dyn Synthesizer>,
 }
 
@@ -44,7 +44,7 @@ impl Vfs {
     /// Shows the files of `synthesizer` in the directory at `path`, unless that is missing or mounted over. A
     /// [fork](Self::fork) lacks them.
     pub fn synthesize(&mut self, path: &[u8], synthesizer: Arc<dyn Synthesizer>) {
-        if let Ok(Found { node: point, .. }) = self.find(&self.root, path, true)
+        if let Ok(Found { node: point, .. }) = self.as_root().find(&self.root, path, true)
             && point.shares_mount_with(&self.root)
         {
             self.synthetic.push(SyntheticTree { point, synthesizer });
@@ -53,6 +53,11 @@ impl Vfs {
 
     fn synthesizer_in(&self, dir: &Node) -> Option<&Arc<dyn Synthesizer>> {
         self.synthetic.iter().find(|tree| tree.point.is_same_dir(dir)).map(|tree| &tree.synthesizer)
+    }
+
+    /// Whether the kernel makes up the entries of `dir`, a directory in memory. Not even root may change them.
+    pub(crate) fn has_synthetic_entries(&self, dir: &Node) -> bool {
+        self.synthesizer_in(dir).is_some() || dir.ops().descriptors_of().is_some()
     }
 
     /// The entry `name` of `dir`, which may be synthetic.

@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use wentle_abi::Credentials;
 
-use crate::host::Rules;
+use crate::host::{Owners, Rules};
 use crate::memory::{Layer, Tree};
 use crate::mount::Mount;
 use crate::quota::{Account, Quota};
@@ -20,6 +21,8 @@ pub struct Vfs {
     pub(crate) memory: Arc<Layer>,
     pub(crate) root: Node,
     pub(crate) mounts: Vec<Mount>,
+    /// Whom the files in mounts belong to, unless the sandbox has given them to another.
+    pub(crate) mount_owner: Credentials,
     pub(crate) synthetic: Vec<SyntheticTree>,
     pub(crate) rules: Rules,
     /// Held while a directory entry is examined and then changed, which makes the two one step.
@@ -28,6 +31,8 @@ pub struct Vfs {
     pub(crate) comparing: Mutex<()>,
     /// The views from a snapshot whose folders have not been mounted yet.
     pub(crate) saved_views: Vec<SavedView>,
+    /// Likewise the owners in `rw` mounts, by mount point.
+    pub(crate) saved_owners: Vec<(Vec<u8>, Owners)>,
 }
 
 impl Vfs {
@@ -45,11 +50,13 @@ impl Vfs {
             root: memory.root(),
             memory,
             mounts: Vec::new(),
+            mount_owner: Credentials::USER,
             synthetic: Vec::new(),
             rules: Rules::default(),
             names: Mutex::new(()),
             comparing: Mutex::new(()),
             saved_views: Vec::new(),
+            saved_owners: Vec::new(),
         }
     }
 
@@ -62,14 +69,10 @@ impl Vfs {
     /// number of files. Memory and `cow` layers share their data until one side changes it. An `rw` mount
     /// is the same host folder on both sides.
     pub fn fork(&self) -> Self {
-        self.fork_with_limit(self.quota.limit())
-    }
-
-    pub(crate) fn fork_with_limit(&self, disk_limit: u64) -> Self {
         let _names = self.names.lock();
-        let quota = Quota::new(disk_limit);
+        let quota = Quota::new(self.quota.limit());
         let mut fork = Self::assemble(&self.image, self.memory.fork(&quota), quota);
-        fork.rules = self.rules.clone();
+        (fork.rules, fork.mount_owner) = (self.rules.clone(), self.mount_owner);
         for mount in &self.mounts {
             let mount = mount.fork(self, &fork);
             fork.mounts.push(mount);

@@ -15,7 +15,7 @@ fn hoard(dir: &HostDir) -> Vec<Opened> {
     vfs.mount(b"/work", dir, MountMode::ReadOnly).unwrap();
     let mut open = Vec::new();
     loop {
-        match vfs.open(&vfs.root(), b"/work/file", OpenFlags::READ, 0) {
+        match vfs.as_root().open(&vfs.root(), b"/work/file", OpenFlags::READ, 0) {
             Ok(file) => open.push(file),
             Err(errno) => {
                 assert_eq!(errno, Errno::EMFILE);

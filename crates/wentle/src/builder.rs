@@ -8,8 +8,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wentle_abi::fs::{NAME_MAX, USER_ID};
-use wentle_abi::{Errno, http, python};
+use wentle_abi::fs::NAME_MAX;
+use wentle_abi::{Errno, python};
 use wentle_kernel::{Limits, Program};
 use wentle_vfs::{HostDir, Image, Shown, Vfs};
 use wentle_wasm::Cache;
@@ -18,7 +18,7 @@ use crate::error::io_error;
 use crate::history::{GuestGit, HiddenHistory, Observer};
 use crate::host_command::HostCommand;
 use crate::sandbox::Settings;
-use crate::{Error, HostCall, Network, Python, Result, Runtime, Sandbox, WasmCommand, image};
+use crate::{Error, HostCall, Network, Python, Result, Runtime, Sandbox, User, WasmCommand, image};
 
 /// What a sandbox may do to a mounted folder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub struct SandboxBuilder {
     files: Vec<(PathBuf, Vec<u8>, u32)>,
     snapshot: Option<PathBuf>,
     drops_unmounted_changes: bool,
-    network: Option<Network>,
+    network: Network,
     python: Option<Python>,
 }
 
@@ -68,7 +68,8 @@ impl SandboxBuilder {
             programs: runtime.0.system.programs.clone(),
             runtime,
             limits: Limits { memory: 1 << 30, processes: 256, descriptors: 1024 },
-            egress: None,
+            user: User::default(),
+            allows_sudo: false,
             cwd: image::WORKSPACE.into(),
             env: BTreeMap::new(),
             timeout: None,
@@ -93,7 +94,8 @@ impl SandboxBuilder {
         }
     }
 
-    /// Shows the host's folder `host` at the absolute path `guest`. Its files appear to belong to `user`.
+    /// Shows the host's folder `host` at the absolute path `guest`. Its files appear to belong to the sandbox's
+    /// [user](Self::user).
     pub fn mount(mut self, host: impl Into<PathBuf>, guest: impl Into<PathBuf>, mode: MountMode) -> Self {
         self.mounts.push(Mount { host: host.into(), guest: guest.into(), mode, is_volume: false });
         self
@@ -135,10 +137,23 @@ impl SandboxBuilder {
         self
     }
 
-    /// Adds a file, with these permission bits, at an absolute path anywhere: also in `/etc` or `/usr/bin`, where the
-    /// sandbox's user cannot write. Like a mount, it is no part of a snapshot unless it is changed.
+    /// Adds a file of the sandbox's user, with these permission bits, at an absolute path anywhere: also in `/etc` or
+    /// `/usr/bin`, where only root can write. Like a mount, it is no part of a snapshot unless it is changed.
     pub fn file(mut self, path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>, mode: u32) -> Self {
         self.files.push((path.into(), contents.into(), mode));
+        self
+    }
+
+    /// Whom commands, sessions, terminals and [`Files`](crate::Files) act as, and whom `/workspace` and the files in mounts
+    /// belong to. The default is [`User::Regular`].
+    pub fn user(mut self, user: User) -> Self {
+        self.settings.user = user;
+        self
+    }
+
+    /// Whether scripts may become root with `sudo`, which asks for no password. By default they may not.
+    pub fn allow_sudo(mut self, allow: bool) -> Self {
+        self.settings.allows_sudo = allow;
         self
     }
 
@@ -223,9 +238,9 @@ impl SandboxBuilder {
         self
     }
 
-    /// Lets programs reach what `network` grants. There is no network otherwise.
+    /// Lets programs reach what `network` grants. There is no network otherwise, until [`Sandbox::set_network`].
     pub fn network(self, network: Network) -> Self {
-        Self { network: Some(network), ..self }
+        Self { network, ..self }
     }
 
     /// Makes `python3` and `python` run this build of CPython, whose library appears in `/usr/local/lib`. The
@@ -270,19 +285,20 @@ impl SandboxBuilder {
             let excluded = vfs.exclude_from_views(glob);
             excluded.map_err(|error| Error::InvalidInput(format!("cannot exclude `{glob}`: {error}")))?;
         }
+        vfs.set_mount_owner(self.settings.user.credentials());
         self.mount_all(&mut vfs)?;
         if let Some(path) = vfs.drop_unmounted_views().into_iter().find(|_| !self.drops_unmounted_changes) {
             return Err(Error::MissingMount(OsString::from_vec(path).into()));
         }
         if !self.hidden.is_empty() && !self.shows_history {
-            vfs.hide_history(Arc::new(GuestGit::new(&self.settings, self.on_hidden_history)));
+            vfs.hide_history(Arc::new(GuestGit::new(&self.settings, self.on_hidden_history.take())));
         }
-        Ok(Sandbox::new(Arc::new(self.settings), vfs))
+        Ok(self.build_around(vfs))
     }
 
-    /// Makes a sandbox with these settings around a tree that is ready, for work of Wentle's own.
+    /// Makes a sandbox with these settings around a tree that is ready.
     pub(crate) fn build_around(self, vfs: Vfs) -> Sandbox {
-        Sandbox::new(Arc::new(self.settings), vfs)
+        Sandbox::new(Arc::new(self.settings), vfs, self.network)
     }
 
     fn mount_all(&self, vfs: &mut Vfs) -> Result<()> {
@@ -313,23 +329,19 @@ impl SandboxBuilder {
     fn image(&mut self) -> Result<Image> {
         if self.commands.is_empty()
             && self.files.is_empty()
-            && self.network.is_none()
+            && self.settings.user == User::default()
             && self.python.is_none()
         {
             return Ok(self.settings.runtime.0.system.image.clone());
         }
         let system = self.python.as_ref().map_or(&self.settings.runtime.0.system, |python| &python.system);
-        let (mut image, mut programs) = (system.image.to_builder(), system.programs.clone());
+        let (owner, mut programs) = (self.settings.user.credentials(), system.programs.clone());
+        let mut image = system.image.to_builder().dir(image::WORKSPACE, 0o755, owner);
         for (name, program) in self.commands.drain(..) {
             if matches!(&*name, "" | "." | "..") || name.len() > 200 || name.contains(['/', '\n', '\0']) {
                 return Err(Error::InvalidInput(format!("{name:?} cannot be the name of a command")));
             }
             image = image::install(image, Arc::make_mut(&mut programs), &name, program);
-        }
-        if let Some(network) = self.network.take() {
-            let (program, egress) = network.open(&self.settings.runtime.0.reactor);
-            self.settings.egress = Some(egress);
-            image = image::install(image, Arc::make_mut(&mut programs), http::PROGRAM, program);
         }
         if let Some(python) = &self.python {
             let program = python.interpreter.0.clone();
@@ -351,7 +363,7 @@ impl SandboxBuilder {
             }
             let plain: PathBuf = path.components().collect();
             image = image
-                .try_file(plain.as_os_str().as_bytes(), mode & 0o777, USER_ID, contents)
+                .try_file(plain.as_os_str().as_bytes(), mode & 0o777, owner, contents)
                 .map_err(|errno| Error::File { path: path.clone(), cause: io_error(errno) })?;
         }
         Ok(image.build())

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use wentle_vfs::Original;
 
 use crate::error::io_error;
-use crate::{Change, ChangeKind, Error, FileKind, Limit, Result, Sandbox};
+use crate::{Change, ChangeKind, Error, FileKind, Limit, Result, Sandbox, User};
 
 const EXPORTER: &str = "/usr/lib/wentle/git-export";
 
@@ -131,7 +131,7 @@ impl Sandbox {
         let (forked, disk) =
             self.on_files(|vfs| (vfs.fork_beside_originals(u64::MAX), vfs.disk_limit())).await;
         let (vfs, originals) = forked.map_err(|errno| Error::Host(io_error(errno)))?;
-        let builder = self.settings.runtime.sandbox().current_dir("/");
+        let builder = self.settings.runtime.sandbox().user(User::Root).current_dir("/");
         let timeout = BASE_TIMEOUT + Duration::from_secs(self.disk_used() / BYTES_PER_SECOND);
         let mut export = Export {
             fork: builder.memory(self.settings.limits.memory.max(MIN_MEMORY)).build_around(vfs),

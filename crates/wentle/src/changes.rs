@@ -111,7 +111,7 @@ impl fmt::Display for LeftOutReason {
 pub struct Revision {
     /// Goes up whenever the files in memory change.
     pub files: u64,
-    /// Goes up whenever the view of a copy-on-write mount changes.
+    /// Goes up whenever the view of a copy-on-write mount changes, or an owner in a read-write one.
     pub views: u64,
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use wentle_vfs::{CleanRequest, Original, Vfs};
 
 use crate::history::block_on;
-use crate::{Runtime, Sandbox};
+use crate::{Runtime, Sandbox, User};
 
 /// `$0` is the filter and `$1` the path. The objects' folder is the fork's own, since the repository is read-only.
 const SCRIPT: &str = r#"set -e
@@ -48,7 +48,10 @@ impl<'a> CleanFilters<'a> {
         if self.fork.is_none() {
             let (vfs, originals) =
                 self.vfs.fork_beside_originals(self.vfs.disk_used() + SCRATCH_BYTES).ok()?;
-            self.fork = Some((self.runtime.sandbox().timeout(TIME_LIMIT).build_around(vfs), originals));
+            self.fork = Some((
+                self.runtime.sandbox().user(User::Root).timeout(TIME_LIMIT).build_around(vfs),
+                originals,
+            ));
         }
         let (fork, originals) = self.fork.as_ref()?;
         let original = originals.iter().rfind(|original| original.view == view)?;

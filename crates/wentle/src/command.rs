@@ -14,8 +14,11 @@ use crate::error::io_error;
 use crate::sandbox::Settings;
 use crate::stream::{Sink, Source};
 use crate::{
-    Child, ChildOutput, ChildStdin, Error, Handle, Limit, LoggedChild, Output, Result, Size, Terminal, image,
+    Child, ChildOutput, ChildStdin, Error, Handle, Limit, LoggedChild, Output, Result, Size, Terminal, User,
+    image,
 };
+
+type Variables = BTreeMap<OsString, OsString>;
 
 /// What one of a command's standard streams is connected to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +44,11 @@ pub struct Command {
     pub(crate) kernel: Arc<Kernel>,
     program: OsString,
     args: Vec<OsString>,
-    env: BTreeMap<OsString, OsString>,
+    user: User,
+    /// The sandbox's `HOME`, if it sets one.
+    home: Option<OsString>,
+    /// What was set or removed, over the user's defaults.
+    env: BTreeMap<OsString, Option<OsString>>,
     cwd: PathBuf,
     stdio: [Stdio; 3],
     size: Size,
@@ -54,12 +61,13 @@ pub struct Command {
 
 impl Command {
     pub(crate) fn new(kernel: Arc<Kernel>, settings: Arc<Settings>, program: &OsStr) -> Self {
-        let defaults = image::environment(settings.env.get(OsStr::new("HOME")).map(OsString::as_os_str));
         Self {
             kernel,
             program: program.into(),
             args: vec![program.into()],
-            env: defaults.chain(settings.env.clone()).collect(),
+            user: settings.user,
+            home: settings.env.get(OsStr::new("HOME")).cloned(),
+            env: settings.env.iter().map(|(name, value)| (name.clone(), Some(value.clone()))).collect(),
             cwd: settings.cwd.clone(),
             stdio: [Stdio::Null, Stdio::Piped, Stdio::Piped],
             size: Size::default(),
@@ -88,9 +96,14 @@ impl Command {
         self
     }
 
+    /// Runs it as another user than the sandbox's. `HOME`, `USER`, `LOGNAME` and `PATH` follow, unless they are set.
+    pub fn user(self, user: User) -> Self {
+        Self { user, ..self }
+    }
+
     /// Sets a variable, over those of the sandbox.
     pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
-        self.env.insert(name.as_ref().into(), value.as_ref().into());
+        self.env.insert(name.as_ref().into(), Some(value.as_ref().into()));
         self
     }
 
@@ -101,7 +114,7 @@ impl Command {
 
     /// Removes a variable.
     pub fn env_remove(mut self, name: impl AsRef<OsStr>) -> Self {
-        self.env.remove(name.as_ref());
+        self.env.insert(name.as_ref().into(), None);
         self
     }
 
@@ -195,16 +208,16 @@ impl Command {
     }
 
     pub(crate) fn spawn_as(mut self, session: Option<Arc<kernel::Session>>) -> Result<Child> {
-        let terminal = if self.stdio.contains(&Stdio::Terminal) { "xterm-256color" } else { "dumb" };
-        self.env.entry("TERM".into()).or_insert_with(|| terminal.into());
-        self.env.insert("PWD".into(), self.cwd.components().collect::<PathBuf>().into());
-        let (paths, args, env) = (self.paths(), nul_ended(self.args.drain(..))?, self.environment()?);
+        let variables = self.variables();
+        let (paths, args, env) =
+            (self.paths(&variables), nul_ended(self.args.drain(..))?, environment(&variables)?);
         let (kernel, cwd, program) =
             (self.kernel.clone(), self.cwd.clone(), self.program.display().to_string());
-        let (timeout, cpu_limit) = (self.timeout, self.cpu_time);
+        let (credentials, timeout, cpu_limit) = (self.user.credentials(), self.timeout, self.cpu_time);
         self.connect(None, |stdio| {
             let cwd_bytes = cwd.as_os_str().as_bytes().into();
-            let start = Start { paths, args, env, cwd: cwd_bytes, stdio, timeout, cpu_limit, session };
+            let start =
+                Start { paths, args, env, credentials, cwd: cwd_bytes, stdio, timeout, cpu_limit, session };
             kernel.start(start).map_err(|error| match error {
                 StartError::Directory(errno) => Error::Directory { path: cwd, cause: io_error(errno) },
                 StartError::Program(Errno::ENOENT) => Error::ProgramNotFound(program),
@@ -227,7 +240,10 @@ impl Command {
             return Err(Error::InvalidInput("only standard error can be sent to standard output".into()));
         }
         let size = self.size.checked()?;
-        let master = self.stdio.contains(&Stdio::Terminal).then(|| Arc::new(kernel.terminal(size)));
+        let master = self
+            .stdio
+            .contains(&Stdio::Terminal)
+            .then(|| Arc::new(kernel.terminal(size, self.user.credentials())));
         let (sink, stdin) = match (stdin, &master) {
             (Stdio::Terminal, Some(master)) => {
                 (Some(Sink::Terminal(master.clone())), Endpoint::terminal(master))
@@ -263,22 +279,36 @@ impl Command {
         Ok(Child::new(handle, stdin, stdout, stderr, echo))
     }
 
+    fn variables(&self) -> Variables {
+        let mut variables = Variables::from_iter(image::environment(self.user, self.home.as_deref()));
+        for (name, value) in &self.env {
+            match value {
+                Some(value) => variables.insert(name.clone(), value.clone()),
+                None => variables.remove(name),
+            };
+        }
+        let terminal = if self.stdio.contains(&Stdio::Terminal) { "xterm-256color" } else { "dumb" };
+        variables.entry("TERM".into()).or_insert_with(|| terminal.into());
+        variables.insert("PWD".into(), self.cwd.components().collect::<PathBuf>().into());
+        variables
+    }
+
     /// Where to look for the program.
-    fn paths(&self) -> Vec<Vec<u8>> {
+    fn paths(&self, variables: &Variables) -> Vec<Vec<u8>> {
         if self.program.as_bytes().contains(&b'/') || self.program.is_empty() {
             return vec![self.program.as_bytes().into()];
         }
         let folders =
-            std::env::split_paths(self.env.get(OsStr::new("PATH")).map_or("/usr/bin".as_ref(), |it| &**it));
+            std::env::split_paths(variables.get(OsStr::new("PATH")).map_or("/usr/bin".as_ref(), |it| &**it));
         folders.map(|folder| folder.join(&self.program).into_os_string().into_vec()).collect()
     }
+}
 
-    fn environment(&self) -> Result<Vec<u8>> {
-        if let Some(name) = self.env.keys().find(|name| name.is_empty() || name.as_bytes().contains(&b'=')) {
-            return Err(Error::InvalidInput(format!("{name:?} cannot be the name of a variable")));
-        }
-        nul_ended(self.env.iter().map(|(name, value)| [&**name, &**value].join("=".as_ref())))
+fn environment(variables: &Variables) -> Result<Vec<u8>> {
+    if let Some(name) = variables.keys().find(|name| name.is_empty() || name.as_bytes().contains(&b'=')) {
+        return Err(Error::InvalidInput(format!("{name:?} cannot be the name of a variable")));
     }
+    nul_ended(variables.iter().map(|(name, value)| [&**name, &**value].join("=".as_ref())))
 }
 
 fn nul_ended(strings: impl Iterator<Item = OsString>) -> Result<Vec<u8>> {

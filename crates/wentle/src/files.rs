@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat};
+use wentle_abi::{Credentials, Errno};
 use wentle_kernel::{Kernel, yield_now};
-use wentle_vfs::{File, Lookup, Node, Opened, Vfs};
+use wentle_vfs::{File, Lookup, Node, Opened, UserVfs};
 
 use crate::error::io_error;
-use crate::{Error, FileReader, FileWriter, Result};
+use crate::{Error, FileReader, FileWriter, Result, User};
 
 /// The largest file that is read whole. A guest can make a sparse file of any size for nothing.
 const MAX_READ: u64 = 1 << 30;
@@ -24,7 +24,7 @@ const BATCH: usize = 1024;
 
 type Outcome<T> = Result<T, Errno>;
 
-/// Reads and changes a sandbox's files, with the permissions and under the disk limit of its user.
+/// Reads and changes a sandbox's files, under its disk limit and with the permissions of its user, or [of another](Self::as_user).
 ///
 /// The names follow `tokio::fs`. A failure is [`Error::File`].
 ///
@@ -35,6 +35,7 @@ type Outcome<T> = Result<T, Errno>;
 pub struct Files {
     kernel: Arc<Kernel>,
     base: PathBuf,
+    credentials: Credentials,
 }
 
 /// What a name stands for.
@@ -72,8 +73,10 @@ pub struct Metadata {
     pub len: u64,
     /// Its permission bits.
     pub mode: u32,
-    /// Its owner: 1000 for `user`, or 0.
+    /// Its owner, such as 1000 for `user` or 0 for root.
     pub uid: u32,
+    /// Its group.
+    pub gid: u32,
     /// How many names it has.
     pub links: u32,
     /// When it was last written.
@@ -91,8 +94,19 @@ pub struct DirEntry {
 }
 
 impl Files {
-    pub(crate) fn new(kernel: Arc<Kernel>, base: PathBuf) -> Self {
-        Self { kernel, base }
+    pub(crate) fn new(kernel: Arc<Kernel>, base: PathBuf, credentials: Credentials) -> Self {
+        Self { kernel, base, credentials }
+    }
+
+    /// The same files with the permissions of `user`, who owns what is created.
+    #[must_use]
+    pub fn as_user(&self, user: User) -> Self {
+        Self { credentials: user.credentials(), ..self.clone() }
+    }
+
+    /// Whether it has root's permissions, or those of a regular user.
+    pub fn user(&self) -> User {
+        if self.credentials.is_root() { User::Root } else { User::Regular }
     }
 
     /// Reads a whole file, of at most 1 GiB.
@@ -221,9 +235,9 @@ impl Files {
     /// Removes a directory and all that is in it. Symbolic links are removed, not followed.
     pub async fn remove_dir_all(&self, path: impl AsRef<Path>) -> Result<()> {
         let (path, kernel) = (path.as_ref(), self.kernel.clone());
-        let absolute = self.absolute(path)?;
+        let (absolute, user) = (self.absolute(path)?, self.credentials);
         self.kernel
-            .spawn(async move { remove_tree(kernel.vfs(), absolute).await })
+            .spawn(async move { remove_tree(kernel.vfs().as_user(user), absolute).await })
             .await
             .map_err(failure(path))
     }
@@ -241,11 +255,11 @@ impl Files {
     async fn at<T: Send + 'static>(
         &self,
         path: impl AsRef<Path>,
-        operation: impl FnOnce(&Vfs, &[u8]) -> Outcome<T> + Send + 'static,
+        operation: impl FnOnce(UserVfs, &[u8]) -> Outcome<T> + Send + 'static,
     ) -> Result<T> {
-        let (kernel, absolute) = (self.kernel.clone(), self.absolute(path.as_ref())?);
+        let (kernel, user, absolute) = (self.kernel.clone(), self.credentials, self.absolute(path.as_ref())?);
         self.kernel
-            .spawn(async move { operation(kernel.vfs(), &absolute) })
+            .spawn(async move { operation(kernel.vfs().as_user(user), &absolute) })
             .await
             .map_err(failure(path.as_ref()))
     }
@@ -263,7 +277,7 @@ fn failure(path: &Path) -> impl Fn(Errno) -> Error {
     move |errno| Error::File { path: path.into(), cause: io_error(errno) }
 }
 
-fn node(vfs: &Vfs, at: &Node, path: &[u8], follow: bool) -> Outcome<Node> {
+fn node(vfs: UserVfs, at: &Node, path: &[u8], follow: bool) -> Outcome<Node> {
     match vfs.lookup(at, path, follow)? {
         Lookup::Node(node) => Ok(node),
         Lookup::Descriptor(_) => Err(Errno::ENOENT),
@@ -271,7 +285,7 @@ fn node(vfs: &Vfs, at: &Node, path: &[u8], follow: bool) -> Outcome<Node> {
 }
 
 /// Only regular files: a device or a named pipe might never end.
-fn open(vfs: &Vfs, path: &[u8], flags: OpenFlags) -> Outcome<File> {
+fn open(vfs: UserVfs, path: &[u8], flags: OpenFlags) -> Outcome<File> {
     match vfs.open(&vfs.root(), path, flags, 0o644)? {
         Opened::File(file) => Ok(file),
         Opened::Dir(_) => Err(Errno::EISDIR),
@@ -287,7 +301,7 @@ pub(crate) fn append_all(file: &File, mut bytes: &[u8]) -> Outcome<()> {
 }
 
 /// Writes what lies past the old end first, since only that can find the disk full.
-fn replace(vfs: &Vfs, path: &[u8], contents: &[u8]) -> Outcome<()> {
+fn replace(vfs: UserVfs, path: &[u8], contents: &[u8]) -> Outcome<()> {
     let old_len =
         node(vfs, &vfs.root(), path, true).and_then(|node| vfs.stat(&node)).map_or(0, |stat| stat.size);
     if old_len == 0 || old_len >= contents.len() as u64 {
@@ -315,7 +329,7 @@ struct Level {
 }
 
 /// Keeps its own stack, since a guest can nest directories deeper than the host can recurse.
-async fn remove_tree(vfs: &Vfs, path: Vec<u8>) -> Outcome<()> {
+async fn remove_tree(vfs: UserVfs<'_>, path: Vec<u8>) -> Outcome<()> {
     let mut levels = vec![Level { dir: vfs.root(), name: Vec::new(), entries: vec![path] }];
     while let Some(level) = levels.last_mut() {
         match level.entries.pop().map(|name| (node(vfs, &level.dir, &name, false), name)) {
@@ -357,5 +371,6 @@ fn metadata(stat: Stat) -> Metadata {
     };
     let modified =
         whole.and_then(|whole| whole.checked_add(Duration::from_nanos(nanos))).unwrap_or(UNIX_EPOCH);
-    Metadata { kind, len: stat.size, mode: stat.permissions(), uid: stat.uid, links: stat.nlink, modified }
+    let Stat { size: len, uid, gid, nlink: links, .. } = stat;
+    Metadata { kind, len, mode: stat.permissions(), uid, gid, links, modified }
 }

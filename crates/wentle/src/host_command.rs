@@ -39,7 +39,7 @@ pub struct HostCall {
     pub stdout: HostStream,
     /// Standard error.
     pub stderr: HostStream,
-    /// The sandbox's files, with relative paths starting at the working directory.
+    /// The sandbox's files as the calling process may use them, with relative paths starting at the working directory.
     pub files: Files,
 }
 
@@ -98,7 +98,7 @@ impl HostCall {
         Self {
             args: Invocation::strings(&invocation.args).skip(1).map(owned).collect(),
             env: Invocation::strings(&invocation.env).filter_map(variable).collect(),
-            files: Files::new(process.kernel().clone(), current_dir.clone()),
+            files: Files::new(process.kernel().clone(), current_dir.clone(), process.credentials()),
             current_dir,
             stdin,
             stdout,

@@ -4,21 +4,21 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::sync::Arc;
 
-use wentle_abi::fs::USER_ID;
-use wentle_abi::http;
+use wentle_abi::{Credentials, http};
 use wentle_kernel::{Program, Programs, command_path, executable};
 use wentle_pack::Pack;
 use wentle_vfs::{Device, Image, ImageBuilder};
 use wentle_wasm::Module;
 
-use crate::Network;
 use crate::reactor::Reactor;
+use crate::{User, network};
 
 pub(crate) const WORKSPACE: &str = "/workspace";
-const HOME: &str = "/home/user";
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
-pub(crate) const ROOT: u32 = 0;
+pub(crate) const ROOT: Credentials = Credentials::ROOT;
+
+const SYSTEM_DIRS: &str = "/dev /dev/pts /etc /home /mnt /opt /proc /usr/bin /usr/local/bin /var";
 
 const ETC: [(&str, &str); 7] = [
     ("group", "root:x:0:\nuser:x:1000:\n"),
@@ -62,7 +62,7 @@ impl System {
     /// Where two packages have the same command or file, the later one's is used.
     pub fn of<'a>(packages: impl IntoIterator<Item = &'a Package>, reactor: &Arc<Reactor>) -> Self {
         let mut programs = Programs::new();
-        let mut image = install(skeleton(), &mut programs, http::PROGRAM, Network::new().open(reactor).0);
+        let mut image = install(skeleton(), &mut programs, http::PROGRAM, network::program(reactor));
         for package in packages {
             for command in &package.commands {
                 image = install(image, &mut programs, command, package.module.clone());
@@ -84,20 +84,24 @@ pub(crate) fn install(
     image.file(command_path(command), 0o755, ROOT, executable(command))
 }
 
-/// The variables that a command has unless they are set, in a sandbox that sets `HOME` to `home`.
-pub(crate) fn environment(home: Option<&OsStr>) -> impl Iterator<Item = (OsString, OsString)> + use<> {
-    let home = home.map(Path::new).filter(|home| home.is_absolute()).unwrap_or(Path::new(HOME));
+/// The variables that a command has unless they are set, as `user` in a sandbox that sets `HOME` to `home`.
+pub(crate) fn environment(
+    user: User,
+    home: Option<&OsStr>,
+) -> impl Iterator<Item = (OsString, OsString)> + use<> {
+    let home = home.map(Path::new).filter(|home| home.is_absolute()).unwrap_or(user.home());
     // That is where `pip install` puts commands.
     let folders = [home.join(".local/bin")].into_iter().chain(std::env::split_paths(SYSTEM_PATH));
     let path = std::env::join_paths(folders).unwrap_or_else(|_| SYSTEM_PATH.into());
     let fixed =
-        [("HOME", HOME), ("LANG", "C.UTF-8"), ("LOGNAME", "user"), ("SHELL", "/bin/bash"), ("USER", "user")];
-    fixed.into_iter().map(|(name, value)| (name.into(), value.into())).chain([("PATH".into(), path)])
+        [("LANG", "C.UTF-8"), ("LOGNAME", user.name()), ("SHELL", "/bin/bash"), ("USER", user.name())];
+    let paths = [("HOME".into(), user.home().into()), ("PATH".into(), path)];
+    fixed.into_iter().map(|(name, value)| (name.into(), value.into())).chain(paths)
 }
 
 fn skeleton() -> ImageBuilder {
     let mut image = Image::builder();
-    for path in ["/dev", "/dev/pts", "/etc", "/home", "/mnt", "/proc", "/usr", "/usr/bin", "/var"] {
+    for path in SYSTEM_DIRS.split_whitespace() {
         image = image.dir(path, 0o755, ROOT);
     }
     image = image
@@ -105,8 +109,8 @@ fn skeleton() -> ImageBuilder {
         .dir("/tmp", 0o1777, ROOT)
         .dir("/var/tmp", 0o1777, ROOT)
         .dir("/dev/shm", 0o1777, ROOT)
-        .dir(HOME, 0o755, USER_ID)
-        .dir(WORKSPACE, 0o755, USER_ID)
+        .dir("/home/user", 0o755, Credentials::USER)
+        .dir(WORKSPACE, 0o755, Credentials::USER)
         .symlink("/bin", "usr/bin")
         .descriptors("/dev/fd")
         .symlink("/dev/stdin", "fd/0")

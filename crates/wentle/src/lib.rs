@@ -24,6 +24,7 @@
 //! | Drive a full-screen program | [`Terminal`] |
 //! | Move data in and out | [`Files`], [`Sandbox::changes`], [`Sandbox::bundles`] |
 //! | Offer a Rust function as a command | [`SandboxBuilder::command`] |
+//! | Run as root | [`SandboxBuilder::user`], [`Command::user`], [`SandboxBuilder::allow_sudo`] |
 //! | Let `curl` out, or replace `python3` | [`Network`], [`Runtime::load_python`] |
 //! | Talk to a server that runs inside | [`Sandbox::ports`], [`Sandbox::connect`] |
 //! | Branch or save | [`Sandbox::fork`], [`Sandbox::snapshot`] |
@@ -58,6 +59,7 @@ mod status;
 mod stream;
 mod terminal;
 mod text;
+mod user;
 
 pub use builder::{MountMode, SandboxBuilder};
 pub use bundle::{Bundle, BundleFailure, Bundles};
@@ -84,3 +86,4 @@ pub use status::{ExitStatus, Limit, Signal, State};
 pub use stream::{ChildOutput, ChildStdin};
 pub use terminal::{Screen, Size, Terminal};
 pub use text::{Excerpt, excerpt};
+pub use user::User;

@@ -1,5 +1,6 @@
 //! What a sandbox may reach beyond itself.
 
+use std::any::Any;
 use std::future::poll_fn;
 use std::io;
 use std::net::IpAddr;
@@ -11,18 +12,19 @@ use tokio::io::AsyncWriteExt;
 use wentle_abi::Errno;
 use wentle_abi::http::Failure;
 use wentle_kernel::{Egress, Outbound, Program, Waiter};
-use wentle_net::{BUFFER_BYTES, Caller, Gateway, GrantError, Policy, RELAY_BYTES};
+use wentle_net::{BUFFER_BYTES, Caller, Gateway, GrantError, Policy, Proxies, RELAY_BYTES};
 
 use crate::error::io_error;
 use crate::host_command::HostCommand;
 use crate::reactor::Reactor;
-use crate::{Connection, Error, HostCall, Result};
+use crate::{Connection, Error, HostCall, Result, Sandbox};
 
 /// How long a request still has to reach its server after the guest has closed the connection.
 const LINGER: Duration = Duration::from_secs(1);
 
 /// The origins that a sandbox's programs may make HTTP requests to. Each hop of a redirect must be granted, and each request is a
-/// `tracing` event.
+/// `tracing` event. Requests go through the proxy that the host's `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` named when this
+/// was made, unless it is given [another](Self::proxy).
 ///
 /// ```
 /// # fn main() -> wentle::Result<()> {
@@ -53,11 +55,36 @@ impl Network {
         Ok(self)
     }
 
+    /// Takes back a grant, given as it was to [`Self::allow`] or as [`Self::allowed`] spells it. Others that match the same
+    /// origins stay.
+    pub fn revoke(mut self, origin: &str) -> Result<Self> {
+        self.0.revoke(origin).map_err(invalid)?;
+        Ok(self)
+    }
+
+    /// What is granted, in the order of the calls to [`Self::allow`].
+    pub fn allowed(&self) -> Vec<String> {
+        self.0.allowed()
+    }
+
     /// Adds a header to every request to one origin, `SCHEME://HOST[:PORT]`, which must also be [allowed](Self::allow).
     /// The host adds it, so the guest sees it only if that server sends it back.
     pub fn secret_header(mut self, origin: &str, name: &str, value: &str) -> Result<Self> {
         self.0.add_secret(origin, name, value).map_err(invalid)?;
         Ok(self)
+    }
+
+    /// Sends requests through the HTTP proxy at `url`, whatever the host's variables say. The hosts in `except`, a list
+    /// such as `NO_PROXY` holds, are reached directly.
+    pub fn proxy(mut self, url: &str, except: &str) -> Result<Self> {
+        self.0.set_proxies(Proxies::one(url, except).map_err(invalid)?);
+        Ok(self)
+    }
+
+    /// Reaches every origin directly, whatever the host's variables say.
+    pub fn without_proxy(mut self) -> Self {
+        self.0.set_proxies(Proxies::NONE);
+        self
     }
 
     /// Looks names up with `resolve`, in place of the system's resolver. Its answers are checked like any others.
@@ -69,18 +96,41 @@ impl Network {
         self.0.set_resolver(move |name| Box::pin(resolve(name)));
         self
     }
+}
 
-    /// One sandbox's way out: the program that makes its requests, and the other end of its sockets.
-    pub(crate) fn open(self, reactor: &Arc<Reactor>) -> (Arc<dyn Program>, Arc<dyn Egress>) {
-        let gateway = Arc::new(Gateway::new(self.0));
-        let egress = Arc::new(Relays { gateway: gateway.clone(), reactor: reactor.clone() });
-        (HostCommand::new(reactor, move |call| request(gateway.clone(), call)), egress)
+impl Sandbox {
+    /// What it may reach now.
+    pub fn network(&self) -> Network {
+        Network(Policy::clone(&self.relays.gateway.policy()))
+    }
+
+    /// Replaces its grants, secret headers, proxy and resolver, all at once. Its forks keep theirs.
+    ///
+    /// Every later request is checked against `network`, also on a connection that is already open. Requests and connections
+    /// that it would not have allowed are cut off, and the rest carry on.
+    ///
+    /// ```
+    /// # fn main() -> wentle::Result<()> {
+    /// # let sandbox = wentle::Runtime::new()?.sandbox().build()?;
+    /// sandbox.set_network(sandbox.network().allow("https://pypi.org")?);
+    /// sandbox.set_network(wentle::Network::new());
+    /// # Ok(()) }
+    /// ```
+    pub fn set_network(&self, network: Network) {
+        self.relays.gateway.set_policy(network.0);
     }
 }
 
-struct Relays {
+/// One sandbox's way out: the other end of its sockets.
+pub(crate) struct Relays {
     gateway: Arc<Gateway>,
     reactor: Arc<Reactor>,
+}
+
+impl Relays {
+    pub fn new(network: Network, reactor: &Arc<Reactor>) -> Arc<Self> {
+        Arc::new(Self { gateway: Arc::new(Gateway::new(network.0)), reactor: reactor.clone() })
+    }
 }
 
 impl Egress for Relays {
@@ -128,9 +178,16 @@ async fn relay(gateway: Arc<Gateway>, connection: &Outbound) {
     }
 }
 
-async fn request(gateway: Arc<Gateway>, mut call: HostCall) -> io::Result<u8> {
+/// The program that makes a request through the gateway of the sandbox that runs it.
+pub(crate) fn program(reactor: &Arc<Reactor>) -> Arc<dyn Program> {
+    HostCommand::new(reactor, request)
+}
+
+async fn request(mut call: HostCall) -> io::Result<u8> {
     let thread = call.stdout.thread.clone();
     let process = thread.process();
+    let egress = process.kernel().egress().and_then(|egress| (&**egress as &dyn Any).downcast_ref());
+    let Relays { gateway, .. } = egress.expect("every sandbox has relays");
     let _buffers = process.charge(BUFFER_BYTES).map_err(io_error)?;
     let caller = Caller { sandbox: process.kernel().id(), pid: process.pid() };
     let inside = |ip, port| {

@@ -9,18 +9,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wentle_kernel::{Egress, Kernel, Limits, Programs};
+use wentle_kernel::{Kernel, Limits, Programs};
 use wentle_vfs::Vfs;
 
-use crate::{Command, Error, Files, Output, Result, Revision, Runtime, Session, Size, Terminal};
+use crate::network::Relays;
+use crate::{
+    Command, Error, Files, Network, Output, Result, Revision, Runtime, Session, Size, Terminal, User,
+};
 
-/// What a sandbox was built with, apart from its files. Its forks share it.
+/// What a sandbox was built with, apart from its files and its network. Its forks share it.
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub runtime: Runtime,
     pub programs: Arc<Programs>,
     pub limits: Limits,
-    pub egress: Option<Arc<dyn Egress>>,
+    pub user: User,
+    pub allows_sudo: bool,
     pub cwd: PathBuf,
     pub env: BTreeMap<OsString, OsString>,
     pub timeout: Option<Duration>,
@@ -35,14 +39,19 @@ pub(crate) struct Settings {
 pub struct Sandbox {
     pub(crate) kernel: Arc<Kernel>,
     pub(crate) settings: Arc<Settings>,
+    pub(crate) relays: Arc<Relays>,
 }
 
 impl Sandbox {
-    pub(crate) fn new(settings: Arc<Settings>, vfs: Vfs) -> Self {
+    pub(crate) fn new(settings: Arc<Settings>, vfs: Vfs, network: Network) -> Self {
         let kernel =
             Kernel::new(&settings.runtime.0.scheduler, vfs, settings.programs.clone(), settings.limits);
-        settings.egress.iter().for_each(|egress| kernel.set_egress(egress.clone()));
-        Self { kernel, settings }
+        let relays = Relays::new(network, &settings.runtime.0.reactor);
+        kernel.set_egress(relays.clone());
+        if settings.allows_sudo {
+            kernel.set_privileged_command("sudo");
+        }
+        Self { kernel, settings, relays }
     }
 
     /// The number by which audit events name it.
@@ -73,8 +82,17 @@ impl Sandbox {
     /// # Cancel safety
     /// Dropping the future ends the shell.
     pub async fn session(&self) -> Result<Session> {
+        self.session_as(self.user()).await
+    }
+
+    /// As [`Self::session`], for any user. The state from a snapshot is only for the sandbox's own.
+    ///
+    /// # Cancel safety
+    /// Dropping the future ends the shell.
+    pub async fn session_as(&self, user: User) -> Result<Session> {
         self.settings.runtime.prepare_shell().await?;
-        Session::start(self.command("/bin/bash").arg0("bash"), self.settings.session_state.as_deref()).await
+        let bash = self.command("/bin/bash").arg0("bash").user(user);
+        Session::start(bash, self.settings.session_state.as_deref().filter(|_| user == self.user())).await
     }
 
     /// Opens a terminal with an interactive bash in it.
@@ -84,7 +102,7 @@ impl Sandbox {
 
     /// Its files, with relative paths starting at its working directory.
     pub fn files(&self) -> Files {
-        Files::new(self.kernel.clone(), self.settings.cwd.clone())
+        Files::new(self.kernel.clone(), self.settings.cwd.clone(), self.user().credentials())
     }
 
     /// Packs the contents of a directory as a tar archive, with names relative to it. The sandbox's own `tar` does
@@ -101,13 +119,14 @@ impl Sandbox {
     }
 
     /// Unpacks a tar archive, which may be compressed, into a directory, making that if it is missing. The
-    /// sandbox's own `tar` parses it, and refuses members that would leave the directory.
+    /// sandbox's own `tar` parses it, and refuses members that would leave the directory. All belongs to the
+    /// sandbox's user.
     ///
     /// # Cancel safety
     /// Dropping the future kills `tar`. What it had unpacked stays.
     pub async fn import_tar(&self, directory: impl AsRef<Path>, archive: impl Into<Vec<u8>>) -> Result<()> {
         self.files().create_dir_all(&directory).await?;
-        let tar = self.command("/usr/bin/tar").args(["-xpf", "-"]).current_dir(directory).input(archive);
+        let tar = self.command("/usr/bin/tar").args(["-xpof", "-"]).current_dir(directory).input(archive);
         tar.output().await?.into_stdout().map(drop)
     }
 
@@ -116,14 +135,18 @@ impl Sandbox {
     /// still the host's folder, for both.
     #[must_use]
     pub fn fork(&self) -> Self {
-        Self::new(self.settings.clone(), self.kernel.vfs().fork())
+        Self::new(self.settings.clone(), self.kernel.vfs().fork(), self.network())
     }
 
     /// As [`Self::fork`], with another [memory limit](crate::SandboxBuilder::memory).
     #[must_use]
     pub fn fork_with_memory(&self, bytes: u64) -> Self {
         let limits = Limits { memory: bytes, ..self.settings.limits };
-        Self::new(Arc::new(Settings { limits, ..Settings::clone(&self.settings) }), self.kernel.vfs().fork())
+        Self::new(
+            Arc::new(Settings { limits, ..Settings::clone(&self.settings) }),
+            self.kernel.vfs().fork(),
+            self.network(),
+        )
     }
 
     /// Kills every process and lets no more start, as dropping it does. Its files can still be read, forked and saved.
@@ -132,7 +155,7 @@ impl Sandbox {
     }
 
     /// Saves the files that are in memory, the changes in copy-on-write mounts, and the state of `session` if one is
-    /// given, to one file on the host. Mounted folders are not saved.
+    /// given, to one file on the host. Mounted folders are not saved, but the owners given to their files are.
     /// [`SandboxBuilder::restore`](crate::SandboxBuilder::restore) opens the file, in this release or any later one.
     ///
     /// # Cancel safety
@@ -146,7 +169,7 @@ impl Sandbox {
         self.on_files(move |vfs| replace(path, |file| vfs.snapshot(&state, file))).await
     }
 
-    /// As [`Self::snapshot`], with only the changes in copy-on-write mounts.
+    /// As [`Self::snapshot`], with only the changes in copy-on-write mounts and the owners in read-write ones.
     ///
     /// # Cancel safety
     /// `path` is replaced atomically: it holds what it held before, or the whole snapshot.
@@ -159,6 +182,16 @@ impl Sandbox {
     pub fn revision(&self) -> Revision {
         let (files, views) = self.kernel.vfs().revisions();
         Revision { files, views }
+    }
+
+    /// Whom its commands run as, unless they name [their own](Command::user).
+    pub fn user(&self) -> User {
+        self.settings.user
+    }
+
+    /// Whether `sudo` [is allowed](crate::SandboxBuilder::allow_sudo).
+    pub fn allows_sudo(&self) -> bool {
+        self.settings.allows_sudo
     }
 
     /// The directory in which its commands start, and from which [`Files`] takes relative paths.

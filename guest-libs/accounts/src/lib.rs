@@ -19,6 +19,10 @@ pub struct Account {
     pub id: u32,
     /// A user's group.
     pub group: Option<u32>,
+    /// A user's home directory.
+    pub home: Option<String>,
+    /// A user's shell.
+    pub shell: Option<String>,
 }
 
 impl Database {
@@ -26,7 +30,14 @@ impl Database {
         let parse = |line: &str| {
             let mut fields = line.split(':');
             let (name, id) = (fields.next()?.to_owned(), fields.nth(1)?.parse().ok()?);
-            Some(Account { name, id, group: fields.next().and_then(|group| group.parse().ok()) })
+            let group = fields.next().and_then(|group| group.parse().ok());
+            Some(Account {
+                name,
+                id,
+                group,
+                home: fields.nth(1).map(Into::into),
+                shell: fields.next().map(Into::into),
+            })
         };
         std::fs::read_to_string(self.0).ok()?.lines().filter_map(parse).find(test)
     }

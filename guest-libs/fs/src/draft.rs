@@ -1,10 +1,10 @@
 //! Putting something new in a file's place, so that the old file is whole if the new one cannot be made.
 
 use std::cell::RefCell;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Seek, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -25,6 +25,11 @@ pub fn replace(target: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> i
     // It is still there if that failed, or if both names were links to one file.
     let _ = fs::remove_file(&temporary);
     renamed
+}
+
+/// Gives `file` the owner of `model`. Only root can, and for anyone else that is no failure.
+pub fn give_like(file: &File, model: &Metadata) {
+    let _ = fchown(file, Some(model.uid()), Some(model.gid()));
 }
 
 /// New contents for a file. Dropping it abandons them.
@@ -73,6 +78,15 @@ impl Draft {
             Err(error) => contents.do_without_room(error)?,
         }
         Ok(Self(Rc::new(RefCell::new(contents))))
+    }
+
+    /// As [`Self::new`], for an edit: the file keeps its owner, if this process may give it away.
+    pub fn editing(target: &Path, mode: u32, len: Option<u64>) -> io::Result<Self> {
+        let draft = Self::new(target, mode, len)?;
+        if let (Place::Beside(file, _), Ok(old)) = (&draft.0.borrow().place, target.metadata()) {
+            give_like(file, &old);
+        }
+        Ok(draft)
     }
 
     /// Starts contents that are to be written over those of `target`, so that its other names get them too.

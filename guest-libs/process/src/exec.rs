@@ -1,7 +1,7 @@
 //! Commands that a utility runs for its caller, as `env` and `timeout` do.
 
 use std::convert::Infallible;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use command::sys::process::{self, Actions, Pid};
 use command::sys::{self, Errno};
@@ -92,11 +92,15 @@ fn join<'a>(entries: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     entries.flat_map(|entry| [entry, b"\0"]).collect::<Vec<_>>().concat()
 }
 
-/// The error for a command that did not start, with status 127 if it is missing and 126 otherwise.
-pub fn failure(what: &str, errno: Errno) -> command::Error {
-    command::Error::new(format!("{what}: {errno}")).with_status(if errno == Errno::ENOENT {
-        127
-    } else {
-        126
-    })
+/// Why `program` did not start.
+pub fn reason(program: &OsStr, errno: Errno) -> String {
+    let more =
+        if errno == Errno::ENOENT { unavailable::explanation(program.as_bytes()) } else { String::new() };
+    format!("{errno}{more}")
+}
+
+/// The error for a program that did not start, with status 127 if it is missing and 126 otherwise.
+pub fn failure(what: &str, program: &OsStr, errno: Errno) -> command::Error {
+    command::Error::new(format!("{what}: {}", reason(program, errno)))
+        .with_status(if errno == Errno::ENOENT { 127 } else { 126 })
 }

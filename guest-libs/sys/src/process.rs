@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+pub use wentle_abi::Credentials;
 use wentle_abi::calls::*;
 use wentle_abi::process::{Action, Exec, Fork, Span};
 pub use wentle_abi::process::{ProcessInfo, Resource, Rlimit, WaitFlags, WaitStatus};
@@ -160,6 +161,24 @@ pub fn info(pid: Pid) -> Result<ProcessInfo> {
     // SAFETY: the pointer is to a live struct.
     done(unsafe { sys_process_info(pid, &mut info) })?;
     Ok(info)
+}
+
+/// Whom a process acts as; 0 means this one.
+pub fn credentials_of(pid: Pid) -> Result<Credentials> {
+    let mut credentials = Credentials::USER;
+    // SAFETY: the pointer is to a live struct.
+    done(unsafe { sys_credentials(pid, &mut credentials) })?;
+    Ok(credentials)
+}
+
+/// Whom this process acts as.
+pub fn credentials() -> Credentials {
+    credentials_of(0).unwrap_or(Credentials::USER)
+}
+
+/// Changes whom this process acts as. Only root may, and `sudo` where it is allowed.
+pub fn set_credentials(Credentials { uid, gid }: Credentials) -> Result<()> {
+    done(sys_set_credentials(uid, gid))
 }
 
 /// The ids of the sandbox's processes, lowest first.

@@ -6,6 +6,7 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod accounts;
 mod arith;
 mod builtins;
 mod exec;

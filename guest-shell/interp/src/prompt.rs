@@ -1,13 +1,13 @@
 //! The backslash escapes of prompts.
 
 use shell_syntax::parse_template;
-use wentle_sys::fs;
+use wentle_sys::{fs, process};
 
 use crate::builtins::printf::strftime;
-use crate::startup::{HOST_NAME, USER_NAME};
+use crate::startup::HOST_NAME;
 use crate::text::parse_integer;
 use crate::variables::now;
-use crate::{Opt, Shell, Text, names};
+use crate::{Opt, Shell, Text, accounts, names};
 
 fn last_component(path: &[u8]) -> &[u8] {
     path.rsplit(|&byte| byte == b'/').next().unwrap_or_default()
@@ -68,11 +68,12 @@ impl Shell {
             b'e' => "\x1b".into(),
             b'n' => "\n".into(),
             b'r' => "\r".into(),
+            b'$' if process::credentials().is_root() => "#".into(),
             b'$' => "$".into(),
             b'[' | b']' if !edits => Text::EMPTY,
             b'[' => "\x01".into(),
             b']' => "\x02".into(),
-            b'u' => USER_NAME.into(),
+            b'u' => accounts::own_name().unwrap_or_else(|| "I have no name!".into()),
             b'h' | b'H' => HOST_NAME.into(),
             b'v' => "5.2".into(),
             b'V' => "5.2.15".into(),

@@ -32,7 +32,11 @@ pub use xargs::xargs;
 
 /// Replaces this process with `command`. Returns only if that fails.
 fn exec_command(command: &[OsString], environment: &Environment) -> Error {
-    exec::failure(&format!("failed to run command {}", quote::always(&command[0])), environment.exec(command))
+    exec::failure(
+        &format!("failed to run command {}", quote::always(&command[0])),
+        &command[0],
+        environment.exec(command),
+    )
 }
 
 /// Waits for a child to end, and returns the status that a shell would give it.

@@ -27,5 +27,5 @@ pub fn nice(args: Args) -> Result<u8> {
         (false, Some(..0)) => warn("cannot set niceness: Permission denied"),
         (false, _) => {}
     }
-    Err(exec::failure(&quote::text(&command[0]), Environment::inherited()?.exec(&command)))
+    Err(exec::failure(&quote::text(&command[0]), &command[0], Environment::inherited()?.exec(&command)))
 }

@@ -44,5 +44,9 @@ pub fn setsid(args: Args) -> Result<u8> {
             .map_err(sys::io_error)
             .context(|| "failed to set the controlling terminal")?;
     }
-    Err(exec::failure(&format!("failed to execute {}", command[0].display()), environment.exec(&command)))
+    Err(exec::failure(
+        &format!("failed to execute {}", command[0].display()),
+        &command[0],
+        environment.exec(&command),
+    ))
 }

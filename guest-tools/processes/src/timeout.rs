@@ -68,8 +68,9 @@ pub fn timeout(args: Args) -> Result<u8> {
     signal::unblock(SignalSet::EMPTY.with(Signal::CHLD).with(Signal::ALRM)).map_err(sys::io_error)?;
     supervisor.name = quote::text(&command[0]);
     let spawned = Environment::inherited()?.spawn(command, &actions);
-    supervisor.child = spawned
-        .map_err(|errno| exec::failure(&format!("failed to run command {}", supervisor.name), errno))?;
+    supervisor.child = spawned.map_err(|errno| {
+        exec::failure(&format!("failed to run command {}", supervisor.name), &command[0], errno)
+    })?;
     supervisor.deadline = after(limit);
     match supervisor.wait()? {
         status if supervisor.timed_out && !preserve_status && status != WaitStatus::Killed(Signal::KILL) => {

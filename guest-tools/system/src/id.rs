@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use accounts::{Database, GROUPS, USERS};
-use command::sys::abi::fs::USER_ID;
+use command::sys::process::credentials;
 use command::{Args, Error, Output, Result, quote};
 use gnu_options::Options;
 
@@ -62,7 +62,7 @@ pub fn id(args: Args) -> Result<u8> {
         Output::stdout().put_record(line.as_bytes(), end)
     };
     match parser.operands() {
-        names if names.is_empty() => print((USER_ID, USER_ID)).map(|()| 0),
+        names if names.is_empty() => print((credentials().uid, credentials().gid)).map(|()| 0),
         names => Ok(command::each(&names, |name| print(look_up(name)?))),
     }
 }
@@ -71,14 +71,14 @@ pub fn id(args: Args) -> Result<u8> {
 pub fn groups(args: Args) -> Result<u8> {
     let (names, mut out) = (gnu_options::without_options::<Groups>(args)?, Output::stdout());
     if names.is_empty() {
-        writeln!(out, "{}", GROUPS.label(USER_ID))?;
+        writeln!(out, "{}", GROUPS.label(credentials().gid))?;
     }
     Ok(command::each(&names, |name| writeln!(out, "{} : {}", name.display(), GROUPS.label(look_up(name)?.1))))
 }
 
 /// Prints the user's name.
 pub fn whoami(args: Args) -> Result<u8> {
-    crate::answer::<Whoami>(args, &USERS.label(USER_ID))
+    crate::answer::<Whoami>(args, &USERS.label(credentials().uid))
 }
 
 pub use whoami as logname;

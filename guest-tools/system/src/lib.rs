@@ -1,15 +1,17 @@
-//! The commands that describe the user and the machine. uutils has no WASI port of these.
+//! The commands that describe the machine, and describe or change the user. uutils has no WASI port of these.
 
 #![cfg(target_arch = "wasm32")]
 
 mod getconf;
 mod id;
 mod locale;
+mod sudo;
 mod uname;
 
 pub use getconf::getconf;
 pub use id::{groups, id, logname, whoami};
 pub use locale::locale;
+pub use sudo::{su, sudo};
 pub use uname::{arch, hostid, hostname, uname};
 
 use command::{Args, Output, Result};

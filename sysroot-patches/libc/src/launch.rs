@@ -7,7 +7,7 @@ use core::slice;
 use libc::{gid_t, pid_t, uid_t};
 use wentle_abi::Errno;
 use wentle_abi::calls::*;
-use wentle_abi::fs::{KEEP_ID, USER_ID};
+use wentle_abi::fs::KEEP_ID;
 use wentle_abi::process::{Action, Exec, Span};
 
 use crate::errors::fail;
@@ -56,7 +56,7 @@ unsafe extern "C" {
 /// Starts a child, and returns its pid.
 #[unsafe(no_mangle)]
 extern "C" fn wentle_spawn(launch: &Launch) -> pid_t {
-    let mut actions = [Action { kind: 0, a: 0, b: 0 }; 6];
+    let mut actions = [Action { kind: 0, a: 0, b: 0 }; 7];
     let mut count = 0;
     let mut add = |kind, a, b| {
         actions[count] = Action { kind, a, b };
@@ -64,6 +64,9 @@ extern "C" fn wentle_spawn(launch: &Launch) -> pid_t {
     };
     for (fd, target) in launch.redirections() {
         add(Action::DUP2, fd as u32, target as u32);
+    }
+    if [launch.uid, launch.gid] != [KEEP_ID; 2] {
+        add(Action::CREDENTIALS, launch.uid, launch.gid);
     }
     if let Some(directory) = launch.directory.map(|directory| Span::of(directory.bytes())) {
         add(Action::CHDIR, directory.address, directory.len);
@@ -83,6 +86,9 @@ extern "C" fn wentle_exec(launch: &Launch) -> c_int {
     let attempt = || {
         for (fd, target) in launch.redirections() {
             check(sys_dup2(fd, target, 0))?;
+        }
+        if [launch.uid, launch.gid] != [KEEP_ID; 2] {
+            check(sys_set_credentials(launch.uid, launch.gid))?;
         }
         if let Some(directory) = launch.directory {
             check(enter(Place::path(directory)))?;
@@ -104,7 +110,7 @@ impl Launch<'_> {
     }
 
     fn run(&self, actions: &[Action], call: unsafe extern "C" fn(*const Exec) -> i32) -> Result<u32> {
-        if self.changes_root || [self.uid, self.gid].iter().any(|id| !matches!(*id, KEEP_ID | USER_ID)) {
+        if self.changes_root {
             return Err(Errno::EPERM);
         }
         let variables =

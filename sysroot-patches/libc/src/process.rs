@@ -6,40 +6,46 @@ use core::ptr;
 
 use libc::{gid_t, pid_t, timespec, uid_t};
 use wasip1::{Subscription, SubscriptionClock, SubscriptionU, SubscriptionUU};
-use wentle_abi::Errno;
 use wentle_abi::calls::*;
-use wentle_abi::fs::USER_ID;
 use wentle_abi::process::ProcessInfo;
+use wentle_abi::{Credentials, Errno};
 
 use crate::errors::{fail, from_wasi, to_c};
 
 const NANOS_PER_SECOND: u64 = 1_000_000_000;
 
+fn credentials() -> Credentials {
+    let mut credentials = Credentials::USER;
+    // SAFETY: the pointer is to a live struct, so the call cannot fail.
+    unsafe { sys_credentials(0, &mut credentials) };
+    credentials
+}
+
 #[unsafe(export_name = "__wrap_getuid")]
 extern "C" fn getuid() -> uid_t {
-    USER_ID
+    credentials().uid
 }
 
 #[unsafe(export_name = "__wrap_geteuid")]
 extern "C" fn geteuid() -> uid_t {
-    USER_ID
+    credentials().uid
 }
 
 #[unsafe(export_name = "__wrap_getgid")]
 extern "C" fn getgid() -> gid_t {
-    USER_ID
+    credentials().gid
 }
 
 #[unsafe(export_name = "__wrap_getegid")]
 extern "C" fn getegid() -> gid_t {
-    USER_ID
+    credentials().gid
 }
 
 #[unsafe(export_name = "__wrap_getgroups")]
 unsafe extern "C" fn getgroups(capacity: c_int, groups: *mut gid_t) -> c_int {
     if capacity > 0 {
         // SAFETY: C's contract.
-        unsafe { groups.write(USER_ID) };
+        unsafe { groups.write(getgid()) };
     }
     1
 }

@@ -80,14 +80,16 @@ impl Directory {
         let node = &self.node;
         if cursor.position == 0 {
             let own = vfs.stat(node)?.ino;
-            let parent = match vfs.lookup(node, b"..", false) {
+            let parent = match vfs.as_root().lookup(node, b"..", false) {
                 Ok(Lookup::Node(parent)) => vfs.stat(&parent)?.ino,
                 _ => own,
             };
             let item =
                 |name: &[u8], ino| DirItem { name: name.to_vec(), ino, file_type: FileType::Directory };
             cursor.ahead.extend([item(b".", own), item(b"..", parent)]);
-            if let Ok(Lookup::Descriptor(FdEntry { process: 0, .. })) = vfs.lookup(node, b"0", false) {
+            if let Ok(Lookup::Descriptor(FdEntry { process: 0, .. })) =
+                vfs.as_root().lookup(node, b"0", false)
+            {
                 let item =
                     |fd: Fd| DirItem { name: fd.to_string().into(), ino: 1, file_type: FileType::Symlink };
                 cursor.ahead.extend(open_fds().into_iter().take(BATCH).map(item));

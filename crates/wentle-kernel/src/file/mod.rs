@@ -20,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, OpenFlags, Stat, USER_ID};
+use wentle_abi::fs::{FileType, OpenFlags, Stat};
 use wentle_vfs::{Node, Vfs};
 
 use crate::Result;
@@ -159,9 +159,10 @@ pub(crate) enum AnonymousDevice {
 }
 
 impl AnonymousDevice {
+    /// The owner is root.
     pub fn stat(self, ino: u64, file_type: FileType, permissions: u32, rdev: u64) -> Stat {
         let (dev, mode) = (self as u64, file_type as u32 | permissions);
-        Stat { dev, ino, rdev, mode, nlink: 1, uid: USER_ID, gid: USER_ID, ..Stat::default() }
+        Stat { dev, ino, rdev, mode, nlink: 1, ..Stat::default() }
     }
 }
 

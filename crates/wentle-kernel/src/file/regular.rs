@@ -34,11 +34,11 @@ impl RegularFile {
     /// Its path, unless it has been moved.
     fn path(&self, vfs: &Vfs) -> Option<Vec<u8>> {
         let (at, path) = self.name.as_ref()?;
-        let (path, own) = (vfs.real_path(at, path).ok()?, self.file.stat().ok()?);
+        let (path, own) = (vfs.as_root().real_path(at, path).ok()?, self.file.stat().ok()?);
         if own.nlink == 0 {
             return Some([&path[..], b" (deleted)"].concat());
         }
-        let there = vfs.lookup_stat(at, &path, false).ok()?.1?;
+        let there = vfs.as_root().lookup_stat(at, &path, false).ok()?.1?;
         ((there.dev, there.ino) == (own.dev, own.ino)).then_some(path)
     }
 }

@@ -28,7 +28,9 @@ impl OpenFile {
 impl Tty {
     pub fn stat(&self) -> Stat {
         let (ino, device) = (u64::from(self.number) + 1, Device::Pts(self.number));
-        AnonymousDevice::Terminals.stat(ino, FileType::CharDevice, 0o620, device.number())
+        AnonymousDevice::Terminals
+            .stat(ino, FileType::CharDevice, 0o620, device.number())
+            .owned_by(self.owner)
     }
 }
 

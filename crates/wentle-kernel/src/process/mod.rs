@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use wentle_abi::process::Resource;
-use wentle_abi::{Errno, Signal, SignalSet};
+use wentle_abi::{Credentials, Errno, Signal, SignalSet};
 use wentle_vfs::Node;
 
 use rlimit::Rlimits;
@@ -46,6 +46,7 @@ pub struct Process {
     pub(crate) tty: Mutex<Option<Arc<Tty>>>,
     pub(crate) fds: Mutex<FdTable>,
     pub(crate) cwd: Mutex<Node>,
+    pub(crate) credentials: Mutex<Credentials>,
     pub(crate) umask: AtomicU32,
     pub(crate) signals: Signals,
     pub(crate) waker: Arc<ProcessWaker>,
@@ -76,7 +77,7 @@ pub(crate) struct Threads {
 }
 
 impl Process {
-    /// A copy of `parent`, or else the leader of a new session, in the root directory with no descriptors.
+    /// A copy of `parent`, or else the leader of a new session, as root in `/` with no descriptors.
     pub(crate) fn new(
         kernel: &Arc<Kernel>,
         parent: Option<&Self>,
@@ -93,6 +94,7 @@ impl Process {
             tty: Mutex::new(parent.map_or_else(|| job.terminal(), |parent| parent.tty.lock().clone())),
             fds: Mutex::new(parent.map(|parent| parent.fds.lock().clone()).unwrap_or_default()),
             cwd: Mutex::new(parent.map_or_else(|| kernel.vfs().root(), |parent| parent.cwd.lock().clone())),
+            credentials: Mutex::new(parent.map_or(Credentials::ROOT, Self::credentials)),
             umask: parent.map_or(0o022, |parent| parent.umask.load(Relaxed)).into(),
             signals: parent.map_or_else(Signals::default, |parent| parent.signals.inherit()),
             waker: Arc::default(),

@@ -8,9 +8,8 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Weak};
 
-use wentle_abi::Errno;
 use wentle_abi::fs::FileType::{self, Directory, Symlink};
-use wentle_abi::fs::{Stat, USER_ID};
+use wentle_abi::{Credentials, Errno};
 use wentle_vfs::{DirEntry, Synthesizer, Synthetic};
 
 use crate::file::AnonymousDevice;
@@ -58,19 +57,23 @@ impl ProcFs {
 
 impl Synthesizer for ProcFs {
     fn describe(&self, path: &[u8]) -> Option<Synthetic> {
-        let (file_type, uid, descriptors_of) = match self.subject(path)? {
-            Subject::System(_, rest) => (type_in(system::FILES, rest)?, 0, None),
-            Subject::Process(process, rest) => {
-                (type_in(process::FILES, rest)?, USER_ID, (rest == "fd").then_some(process.pid as u32))
-            }
+        let (file_type, owner, is_private, descriptors_of) = match self.subject(path)? {
+            Subject::System(_, rest) => (type_in(system::FILES, rest)?, Credentials::ROOT, false, None),
+            Subject::Process(process, rest) => (
+                type_in(process::FILES, rest)?,
+                process.credentials(),
+                process::PRIVATE.contains(&rest),
+                (rest == "fd").then_some(process.pid as u32),
+            ),
         };
         let permissions = match file_type {
             Directory => 0o555,
             Symlink => 0o777,
             _ => 0o444,
         };
+        let permissions = if is_private { permissions & 0o700 } else { permissions };
         let stat = AnonymousDevice::Processes.stat(ino_of(path), file_type, permissions, 0);
-        Some(Synthetic { stat: Stat { uid, gid: uid, ..stat }, descriptors_of, device: None })
+        Some(Synthetic { stat: stat.owned_by(owner), descriptors_of, device: None })
     }
 
     fn list(&self, path: &[u8]) -> Vec<DirEntry> {

@@ -5,7 +5,6 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use wentle_abi::Errno;
 use wentle_abi::fs::FileType::{Directory, Regular, Symlink};
-use wentle_abi::fs::USER_ID;
 use wentle_abi::process::ProcessInfo;
 use wentle_vfs::Device;
 
@@ -28,6 +27,9 @@ pub(super) const FILES: &[Row<Process>] = &[
     ("statm", Regular, |process| line(format_args!("{0} {0} 0 0 0 {0} 0", pages(&process.info(0)?)))),
     ("status", Regular, status),
 ];
+
+/// Those that are closed to other users.
+pub(super) const PRIVATE: [&str; 2] = ["environ", "fd"];
 
 /// Linux keeps this much of a command's name.
 const NAME_LEN: usize = 15;
@@ -70,13 +72,14 @@ fn status(process: &Process) -> Result<Vec<u8>> {
         _ => "S (sleeping)",
     };
     let (name, umask, threads) = (name(process), process.umask.load(Relaxed), process.thread_count());
-    let ids = format!("\t{USER_ID}").repeat(4);
+    let credentials = process.credentials();
+    let [uids, gids] = [credentials.uid, credentials.gid].map(|id| format!("\t{id}").repeat(4));
     // Linear memory never shrinks, and all of it is charged.
     let sizes =
         ["VmPeak", "VmSize", "VmHWM", "VmRSS"].map(|field| format!("{field}:\t{:8} kB\n", memory / 1024));
     line(format_args!(
         "Name:\t{name}\nUmask:\t{umask:04o}\nState:\t{state}\nTgid:\t{pid}\nPid:\t{pid}\nPPid:\t{parent}\nTracerPid:\t0\n\
-         Uid:{ids}\nGid:{ids}\n{}Threads:\t{threads}",
+         Uid:{uids}\nGid:{gids}\n{}Threads:\t{threads}",
         sizes.concat()
     ))
 }

@@ -2,6 +2,7 @@
 //!
 //! No name is looked up here. One that is granted gets a made-up address, by which a connection tells the host what it is for.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::pin::Pin;
@@ -25,7 +26,7 @@ const MAX_HOSTS: usize = (1 << 17) - 2;
 const HOST_BYTES: u64 = 512;
 
 /// Decides what a sandbox's sockets may reach, and carries their traffic. A host is spelt as in a URL.
-pub trait Egress: Send + Sync {
+pub trait Egress: Any + Send + Sync {
     /// Whether any port of the host with this name is granted.
     fn knows(&self, name: &str) -> bool;
 

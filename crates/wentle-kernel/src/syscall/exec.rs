@@ -87,7 +87,7 @@ impl Process {
     }
 
     fn read_header(&self, path: &[u8]) -> Result<Vec<u8>> {
-        let vfs = self.kernel.vfs();
+        let vfs = self.vfs();
         let node = self.node_at(AT_FDCWD, path, AtFlags::empty(), Errno::EACCES)?;
         if node.file_type() != FileType::Regular {
             return Err(Errno::EACCES);

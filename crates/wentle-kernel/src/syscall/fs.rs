@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use wentle_abi::Errno;
-use wentle_abi::fs::{AT_FDCWD, Access, AtFlags, FileType, Stat, StatFs, Timestamp, USER_ID};
-use wentle_vfs::{FdEntry, Lookup, Node, Vfs};
+use wentle_abi::fs::{AT_FDCWD, Access, AtFlags, FileType, Stat, StatFs, Timestamp};
+use wentle_vfs::{FdEntry, Lookup, Node, UserVfs};
 
 use crate::file::OpenFile;
 use crate::file::directory::{DirItem, Directory};
@@ -34,8 +34,8 @@ impl Target {
 }
 
 impl Process {
-    pub(super) fn vfs(&self) -> &Vfs {
-        self.kernel.vfs()
+    pub(super) fn vfs(&self) -> UserVfs<'_> {
+        self.kernel.vfs().as_user(self.credentials())
     }
 
     /// The directory from which `path` is resolved.
@@ -88,7 +88,7 @@ impl Process {
     ) -> Result<()> {
         let file = self.file(fd)?;
         let directory = file.downcast::<Directory>().ok_or(Errno::ENOTDIR)?;
-        directory.list(self.vfs(), || self.fds.lock().open_fds(), position, visit)
+        directory.list(&self.vfs(), || self.fds.lock().open_fds(), position, visit)
     }
 
     /// Reads a file's metadata.
@@ -102,10 +102,14 @@ impl Process {
         }
         match self.resolve(at, path, flags)? {
             Target::Node(node) => self.vfs().stat(&node),
-            Target::Open(file) => file.kind.stat(self.vfs()),
+            // A pipe or a socket has no owner of its own.
+            Target::Open(file) if file.kind.node().is_none() && !file.is_terminal() => {
+                Ok(file.kind.stat(&self.vfs())?.owned_by(self.credentials()))
+            }
+            Target::Open(file) => file.kind.stat(&self.vfs()),
             Target::Link(_) => {
                 let mode = FileType::Symlink as u32 | 0o700;
-                Ok(Stat { mode, size: 64, nlink: 1, uid: USER_ID, gid: USER_ID, ..Stat::default() })
+                Ok(Stat { mode, size: 64, nlink: 1, ..Stat::default() }.owned_by(self.credentials()))
             }
         }
     }
@@ -189,7 +193,7 @@ impl Process {
     pub fn read_link(&self, at: Fd, path: &[u8]) -> Result<Vec<u8>> {
         match self.resolve(at, path, AtFlags::NOFOLLOW)? {
             Target::Node(node) => self.vfs().read_link(&node),
-            Target::Open(file) | Target::Link(file) => file.kind.link_target(self.vfs()),
+            Target::Open(file) | Target::Link(file) => file.kind.link_target(&self.vfs()),
         }
     }
 

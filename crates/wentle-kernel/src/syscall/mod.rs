@@ -1,5 +1,6 @@
 //! The system calls, by subject. Each is a method of `Process`, or of `Thread` if it needs the calling thread.
 
+mod credentials;
 pub(crate) mod exec;
 mod fd;
 mod fs;

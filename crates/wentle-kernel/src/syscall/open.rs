@@ -41,7 +41,11 @@ impl Thread {
                 Opened::Device(Device::Ptmx, node) => {
                     let charge = Some(process.charge(TERMINAL_BYTES)?);
                     Box::new(MasterFile {
-                        master: process.kernel.new_terminal(Default::default(), charge),
+                        master: process.kernel.new_terminal(
+                            Default::default(),
+                            process.credentials(),
+                            charge,
+                        ),
                         node,
                     })
                 }
@@ -96,7 +100,7 @@ impl Process {
             return Err(Errno::EINVAL);
         }
         let charge = self.charge(2 * OPEN_FILE_BYTES + path.len() as u64)?;
-        let (file, removal) = self.kernel.temporaries.create(at, path, flags, mode)?;
+        let (file, removal) = self.kernel.temporaries.create(self.credentials(), at, path, flags, mode)?;
         Ok(OpenFile::new(Box::new(RegularFile::new(file, Some(removal))), flags, Some(charge)))
     }
 }

@@ -13,11 +13,16 @@ impl Process {
     /// As `kill(2)`. Without a signal it only checks that the target exists.
     pub fn kill(&self, pid: Pid, signal: Option<Signal>) -> Result<()> {
         let signal = signal.map(|signal| Sent::by(self.pid, signal));
-        match pid {
-            -1 => self.kernel.table.lock().deliver_where(signal, |process| process.pid() != self.pid()),
-            0 => self.kernel.signal_group(self.group(), signal),
-            ..0 => self.kernel.signal_group(pid.wrapping_neg(), signal),
-            _ => self.kernel.signal_process(pid, signal),
+        let is_meant = |process: &Self| match pid {
+            -1 => process.pid != self.pid,
+            0 => process.group() == self.group(),
+            ..0 => process.group() == pid.wrapping_neg(),
+            _ => process.pid == pid,
+        };
+        let mut table = self.kernel.table.lock();
+        match table.deliver_where(signal, |process| is_meant(process) && self.may_signal(process)) {
+            Err(_) if table.processes().any(|process| is_meant(process)) => Err(Errno::EPERM),
+            outcome => outcome,
         }
     }
 

@@ -41,6 +41,7 @@ pub enum Action {
     CloseRange(RangeInclusive<u32>),
     Umask(u32),
     SignalMask(SignalSet),
+    Credentials(u32, u32),
 }
 
 /// A process that nobody can see yet. Dropping it undoes everything.
@@ -111,6 +112,7 @@ impl NewProcess {
             }
             Action::Umask(mask) => _ = process.set_umask(mask),
             Action::SignalMask(mask) => self.thread.signals.set_mask(mask),
+            Action::Credentials(uid, gid) => process.set_credentials(uid, gid)?,
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::pin::pin;
 use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Waker};
 
+use wentle_abi::Credentials;
 use wentle_abi::fs::OpenFlags;
 use wentle_abi::socket::{Address, Family, Kind, MessageFlags};
 use wentle_kernel::{
@@ -35,8 +36,10 @@ impl Guest {
     fn new(memory: u64) -> Self {
         let (sender, threads) = mpsc::channel();
         let programs = Programs::from([(b"lender".into(), Arc::new(Lender(sender)) as Arc<dyn Program>)]);
-        let image =
-            Image::builder().dir("/tmp", 0o1777, 0).file("/lender", 0o755, 0, executable("lender")).build();
+        let image = Image::builder()
+            .dir("/tmp", 0o1777, Credentials::ROOT)
+            .file("/lender", 0o755, Credentials::ROOT, executable("lender"))
+            .build();
         let (scheduler, limits) =
             (Scheduler::new(1, || (), || ()).unwrap(), Limits { memory, processes: 1, descriptors: 64 });
         let kernel = Kernel::new(&scheduler, Vfs::new(&image, 1 << 20), programs.into(), limits);
@@ -44,6 +47,7 @@ impl Guest {
             paths: vec![b"/lender".into()],
             args: b"lender\0".into(),
             env: Vec::new(),
+            credentials: Credentials::USER,
             cwd: b"/tmp".into(),
             stdio: [(); 3].map(|()| Endpoint::null()),
             timeout: None,

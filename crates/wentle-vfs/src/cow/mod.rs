@@ -195,10 +195,12 @@ impl Vfs {
         hasher.finish()
     }
 
-    /// Numbers that go up whenever the files in memory change, and whenever a view does.
+    /// Numbers that go up whenever the files in memory change, and whenever a view or an owner in an `rw` mount does.
     pub fn revisions(&self) -> (u64, u64) {
         let revision = |layer: &Layer| layer.tree.lock().table.revision;
-        (revision(&self.memory), self.views().map(|view| revision(view.layer)).sum())
+        let of_owners =
+            self.mounts.iter().filter_map(Mount::as_host).map(|mount| mount.owners.lock().revision);
+        (revision(&self.memory), self.views().map(|view| revision(view.layer)).chain(of_owners).sum())
     }
 
     pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {

@@ -1,5 +1,6 @@
 //! Bringing a view up to date after a comparison: bases move up, and what the host has taken drops out.
 
+use wentle_abi::Credentials;
 use wentle_abi::fs::FileType;
 
 use super::compare::{Comparison, Place, Verdict};
@@ -26,7 +27,10 @@ impl Comparison<'_> {
         }
         let mut released = Vec::new();
         for place in self.places.iter().rev().filter(is_release) {
-            if place.is_current(tree) && tree.release_to_host(&place.path, place.ino) {
+            if place.is_current(tree)
+                && place.belongs_to(self.view.folder.owner(), tree)
+                && tree.release_to_host(&place.path, place.ino)
+            {
                 released.push(place);
             } else if place.is_record_new {
                 place.store_record(tree);
@@ -49,6 +53,11 @@ impl Place {
     fn is_current(&self, tree: &Tree) -> bool {
         let is_same = |ino| tree.table.inode(ino).is_ok_and(|inode| inode.ctime == self.ctime);
         self.ino.is_none_or(|ino| is_same(ino) && !self.view.is_absent())
+    }
+
+    /// The host's file could not show another owner than the mount's.
+    fn belongs_to(&self, owner: Credentials, tree: &Tree) -> bool {
+        self.ino.and_then(|ino| tree.table.inode(ino).ok()).is_none_or(|inode| inode.owner == owner)
     }
 
     /// Notes that a patch offers the host what the view has here.

@@ -17,7 +17,7 @@ use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt};
 use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::{self, AtFlags, Mode, OFlags};
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, PATH_MAX, Stat, Timestamp, USER_ID};
+use wentle_abi::fs::{FileType, PATH_MAX, Stat, Timestamp};
 
 use super::errno::HostResult;
 use super::folder::moving;
@@ -29,7 +29,7 @@ const HOST_DEV_BIT: u64 = 1 << 48;
 
 /// No path within a folder is this long. Each handle holds its path and each call resolves it, so it needs a bound.
 /// What lies deeper is still counted, and comes within reach when a folder above it is moved up.
-pub(super) const DEEPEST: usize = 4 * PATH_MAX;
+pub(crate) const DEEPEST: usize = 4 * PATH_MAX;
 
 #[cfg(target_os = "linux")]
 const SEARCH_ONLY: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
@@ -363,7 +363,12 @@ pub(super) fn stat_of(fd: impl AsFd) -> Result<Stat> {
     fs::fstat(fd).or_errno().map(convert)
 }
 
-/// Every host file appears to belong to `user`.
+/// Whether it describes a file of an `ro` or `rw` mount.
+pub(crate) fn is_on_host(stat: &Stat) -> bool {
+    stat.dev & HOST_DEV_BIT != 0
+}
+
+/// The host's owners are left out. A mount shows its own.
 #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between platforms")]
 pub(super) fn convert(stat: fs::Stat) -> Stat {
     Stat {
@@ -374,8 +379,8 @@ pub(super) fn convert(stat: fs::Stat) -> Stat {
         blocks: stat.st_blocks as u64,
         mode: widen(stat.st_mode),
         nlink: stat.st_nlink as u32,
-        uid: USER_ID,
-        gid: USER_ID,
+        uid: 0,
+        gid: 0,
         atime: Timestamp { seconds: stat.st_atime as i64, nanos: stat.st_atime_nsec as i64 },
         mtime: Timestamp { seconds: stat.st_mtime as i64, nanos: stat.st_mtime_nsec as i64 },
         ctime: Timestamp { seconds: stat.st_ctime as i64, nanos: stat.st_ctime_nsec as i64 },

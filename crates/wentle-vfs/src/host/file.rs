@@ -12,7 +12,7 @@ use wentle_abi::fs::Stat;
 use super::errno::HostResult;
 use super::growth::weight_of_length;
 use super::{Descriptor, HostNode};
-use crate::filesystem::FileOps;
+use crate::filesystem::{FileOps, NodeOps};
 use crate::{Node, Result};
 
 pub(crate) struct HostFile {
@@ -38,7 +38,7 @@ impl FileOps for HostFile {
     }
 
     fn stat(&self) -> Result<Stat> {
-        self.descriptor()?.stat()
+        self.node.stat()
     }
 
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {

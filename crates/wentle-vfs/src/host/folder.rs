@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use rustix::fs::OFlags;
-use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat};
+use wentle_abi::{Credentials, Errno};
 
 use super::filter::Filter;
 use super::{Descriptor, HostDir};
@@ -39,6 +39,7 @@ const OWNER_SEARCH: u32 = 0o100;
 pub(crate) struct Folder {
     dir: HostDir,
     filter: RwLock<Filter>,
+    owner: Credentials,
     quota: Arc<Quota>,
     /// The most recently used is last.
     listings: Mutex<VecDeque<Listing>>,
@@ -56,19 +57,24 @@ struct Listing {
 }
 
 impl Folder {
-    pub(crate) fn new(dir: HostDir, filter: Filter, quota: &Arc<Quota>) -> Arc<Self> {
+    pub(crate) fn new(dir: HostDir, filter: Filter, owner: Credentials, quota: &Arc<Quota>) -> Arc<Self> {
         let (filter, quota) = (RwLock::new(filter), quota.clone());
-        Arc::new(Self { dir, filter, quota, listings: Mutex::default(), all_searchable: true.into() })
+        Arc::new(Self { dir, filter, owner, quota, listings: Mutex::default(), all_searchable: true.into() })
     }
 
     pub(crate) fn fork(&self, quota: &Arc<Quota>) -> Arc<Self> {
-        let fork = Self::new(self.dir.clone(), self.filter().clone(), quota);
+        let fork = Self::new(self.dir.clone(), self.filter().clone(), self.owner, quota);
         fork.all_searchable.store(self.is_all_searchable(), Relaxed);
         fork
     }
 
     pub(crate) fn dir(&self) -> &HostDir {
         &self.dir
+    }
+
+    /// Whom its files appear to belong to.
+    pub(crate) fn owner(&self) -> Credentials {
+        self.owner
     }
 
     pub(crate) fn quota(&self) -> &Arc<Quota> {

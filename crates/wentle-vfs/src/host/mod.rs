@@ -16,9 +16,11 @@ mod links;
 mod locks;
 mod mount;
 mod node;
+mod owners;
 mod walk;
 
 pub(crate) use descriptor::Descriptor;
+pub(crate) use dir::{DEEPEST, is_on_host};
 pub use dir::{HostDir, Shown};
 pub(crate) use errno::HostResult;
 pub(crate) use file::HostFile;
@@ -31,3 +33,4 @@ pub(crate) use links::{host_target, rearm, stays_inside};
 pub use locks::HostLocks;
 pub(crate) use mount::HostMount;
 pub(crate) use node::HostNode;
+pub(crate) use owners::Owners;

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustix::fs::OFlags;
-use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat};
+use wentle_abi::{Credentials, Errno};
 
 use super::dir::DEEPEST;
 use super::growth::{Growth, NAME_WEIGHT, weight};
 use super::holes::holes_in;
 use super::node::Open;
 use super::walk::{Unreadable, walk};
-use super::{Descriptor, Folder, HostFile, HostNode, Shown};
+use super::{Descriptor, Folder, HostFile, HostNode, Owners, Shown};
 use crate::quota::{Account, Quota};
 use crate::{Node, Result, path};
 
@@ -25,6 +25,7 @@ pub(crate) struct HostMount {
     pub(crate) writable: bool,
     pub(super) growth: Mutex<Growth>,
     pub(super) locations: Mutex<Locations>,
+    pub(crate) owners: Mutex<Owners>,
 }
 
 /// Where each live node is, so that a rename can move them all.
@@ -55,12 +56,43 @@ impl HostMount {
     }
 
     pub(super) fn fork(&self, quota: &Arc<Quota>) -> Arc<Self> {
-        Self::with(&self.folder.fork(quota), &self.guest_path, self.writable, self.growth.lock().fork(quota))
+        let growth = self.growth.lock().fork(quota);
+        let fork = Self::with(&self.folder.fork(quota), &self.guest_path, self.writable, growth);
+        *fork.owners.lock() = self.owners.lock().fork(quota);
+        fork
     }
 
     fn with(folder: &Arc<Folder>, guest_path: &[u8], writable: bool, growth: Growth) -> Arc<Self> {
         let (folder, guest_path, growth) = (folder.clone(), guest_path.to_vec(), Mutex::new(growth));
-        Arc::new(Self { folder, guest_path, writable, growth, locations: Mutex::default() })
+        let owners = Mutex::new(Owners::new(Account::new(folder.quota())));
+        Arc::new(Self { folder, guest_path, writable, growth, locations: Mutex::default(), owners })
+    }
+
+    pub(super) fn owner_of(&self, path: &[u8]) -> Credentials {
+        self.owners.lock().by_path.get(path).copied().unwrap_or(self.folder.owner())
+    }
+
+    /// Whether all of its files belong to the folder's owner.
+    pub(super) fn has_one_owner(&self) -> bool {
+        self.owners.lock().by_path.is_empty()
+    }
+
+    /// Runs `make`, if there is room to note that what it leaves at `path` belongs to `owner`.
+    pub(super) fn make_for<T>(
+        &self,
+        owner: Credentials,
+        path: &[u8],
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if owner == self.folder.owner() {
+            return make().inspect(|_| self.owners.lock().remove(path));
+        }
+        self.owners.lock().check_room(path)?;
+        make().inspect(|_| self.owners.lock().insert(path, owner))
+    }
+
+    pub(super) fn stat(&self, path: &[u8]) -> Result<Stat> {
+        Ok(self.folder.stat(path)?.owned_by(self.owner_of(path)))
     }
 
     /// Whether the folder is the sandbox's own, so that no program of the host's follows its links.
@@ -148,6 +180,7 @@ impl HostMount {
 
     pub(super) fn note_removal(&self, path: &[u8], victim: &Stat, holes: u64) {
         self.growth.lock().removed(path, victim, holes);
+        self.owners.lock().remove(path);
         for location in self.locations.lock().by_id.values_mut() {
             if location.path == path {
                 location.last_stat.get_or_insert_with(|| Arc::new(Stat { nlink: 0, ..*victim }));
@@ -165,6 +198,7 @@ impl HostMount {
     }
 
     pub(super) fn note_move(&self, path: &[u8], new_path: &[u8]) {
+        self.owners.lock().rename(path, new_path);
         for location in self.locations.lock().by_id.values_mut() {
             if path::is_within(&location.path, path)
                 && (location.last_stat.is_none() || location.path != path)

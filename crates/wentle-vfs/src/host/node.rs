@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustix::fs::{self, OFlags};
-use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
+use wentle_abi::{Credentials, Errno};
 
 use super::dir::{host_mode, host_times, stat_of};
 use super::errno::HostResult;
@@ -98,6 +98,36 @@ impl HostNode {
         open.descriptor.as_fd().try_clone_to_owned().or_errno()
     }
 
+    fn create_at(&self, path: &[u8], new: New) -> Result<()> {
+        match new {
+            New::Dir { mode } => {
+                self.mount.folder.note_mode(FileType::Directory, mode);
+                let cost = NAME_WEIGHT + weight(FileType::Directory, 0);
+                self.mount.grow(path, cost, || self.host().create_dir(path, mode))
+            }
+            New::Symlink { target } if self.mount.is_volume() => self.store_link(path, target),
+            New::Symlink { target } => {
+                let (_links, guest_path) = (self.host().lock_links(), &self.mount.guest_path);
+                let direct = links::without_detours(self.host(), guest_path, target);
+                let stored = links::host_target(guest_path, path, direct.as_deref().unwrap_or(target));
+                self.store_link(path, &stored.or_else(|| links::disarm(target)).ok_or(Errno::EPERM)?)
+            }
+            New::Fifo { .. } | New::Socket { .. } => Err(Errno::EPERM),
+        }
+    }
+
+    fn link_at(&self, path: &[u8], file_type: FileType, new_path: &[u8]) -> Result<()> {
+        let _links = self.host().lock_links();
+        if file_type == FileType::Symlink
+            && !self.mount.is_volume()
+            && let Some(stored) = links::target_elsewhere(self.host(), path, new_path)?
+        {
+            // What is stored depends on where the link is, so two names cannot share it.
+            return self.store_link(new_path, &stored);
+        }
+        self.mount.grow(new_path, NAME_WEIGHT, || self.host().link(path, new_path))
+    }
+
     fn store_link(&self, path: &[u8], stored: &[u8]) -> Result<()> {
         let cost = NAME_WEIGHT + weight(FileType::Symlink, 0);
         self.mount.grow(path, cost, || self.host().create_symlink(path, stored))
@@ -114,11 +144,13 @@ impl NodeOps for HostNode {
     }
 
     fn stat(&self) -> Result<Stat> {
-        if let Some(descriptor) = self.descriptor() {
-            return descriptor.stat();
-        }
         let Location { path, last_stat } = self.location();
-        last_stat.map_or_else(|| self.mount.folder.stat(&path), |stat| Ok(*stat))
+        match (self.descriptor(), last_stat) {
+            (Some(descriptor), Some(last)) => Ok(descriptor.stat()?.owned_by(last.owner())),
+            (Some(descriptor), None) => Ok(descriptor.stat()?.owned_by(self.mount.owner_of(&path))),
+            (None, Some(last)) => Ok(*last),
+            (None, None) => self.mount.stat(&path),
+        }
     }
 
     fn is_same_dir(&self, other: &Node) -> bool {
@@ -135,7 +167,7 @@ impl NodeOps for HostNode {
 
     fn child(&self, name: &[u8]) -> Result<Option<Found>> {
         let Some(path) = self.visible_child_path(name) else { return Ok(None) };
-        match self.mount.folder.stat(&path) {
+        match self.mount.stat(&path) {
             Ok(stat) => Ok(Some(Found { node: self.mount.node_at(path, stat.file_type()).into(), stat })),
             Err(Errno::ENOENT) => Ok(None),
             Err(errno) => Err(errno),
@@ -207,6 +239,10 @@ impl NodeOps for HostNode {
         }
     }
 
+    fn set_owner(&self, owner: Credentials) -> Result<()> {
+        self.mount.make_for(owner, &self.path()?, || Ok(()))
+    }
+
     fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
         match self.descriptor() {
             Some(descriptor) => fs::futimens(descriptor, &host_times(atime, mtime)).or_errno(),
@@ -214,50 +250,29 @@ impl NodeOps for HostNode {
         }
     }
 
-    fn create_file(&self, name: &[u8], mode: u32) -> Result<Box<dyn FileOps>> {
+    fn create_file(&self, name: &[u8], mode: u32, owner: Credentials) -> Result<Box<dyn FileOps>> {
         let path = self.changeable_child_path(name, false)?;
         let permit = self.mount.folder.quota().take_descriptor()?;
         let create = || self.host().create_file(&path, mode);
-        let ((fd, stat), reserved) = self.mount.grow_and_reserve(&path, NAME_WEIGHT, create)?;
+        let ((fd, stat), reserved) =
+            self.mount.make_for(owner, &path, || self.mount.grow_and_reserve(&path, NAME_WEIGHT, create))?;
         Ok(Box::new(self.mount.file_at(path, Descriptor::new(fd, &stat, permit), &stat, reserved)))
     }
 
-    fn create(&self, name: &[u8], new: New) -> Result<()> {
+    fn create(&self, name: &[u8], new: New, owner: Credentials) -> Result<()> {
         let path = self.changeable_child_path(name, matches!(new, New::Dir { .. }))?;
-        match new {
-            New::Dir { mode } => {
-                self.mount.folder.note_mode(FileType::Directory, mode);
-                let cost = NAME_WEIGHT + weight(FileType::Directory, 0);
-                self.mount.grow(&path, cost, || self.host().create_dir(&path, mode))
-            }
-            New::Symlink { target } if self.mount.is_volume() => self.store_link(&path, target),
-            New::Symlink { target } => {
-                let (_links, guest_path) = (self.host().lock_links(), &self.mount.guest_path);
-                let direct = links::without_detours(self.host(), guest_path, target);
-                let stored = links::host_target(guest_path, &path, direct.as_deref().unwrap_or(target));
-                self.store_link(&path, &stored.or_else(|| links::disarm(target)).ok_or(Errno::EPERM)?)
-            }
-            New::Fifo { .. } | New::Socket { .. } => Err(Errno::EPERM),
-        }
+        self.mount.make_for(owner, &path, || self.create_at(&path, new))
     }
 
     fn link(&self, name: &[u8], target: &Node) -> Result<()> {
         let target = target.downcast::<Self>()?;
         let (path, new_path) = (target.path()?, self.changeable_child_path(name, false)?);
-        let stat = self.mount.folder.stat(&path)?;
+        let stat = self.mount.stat(&path)?;
         if stat.mode & (SET_UID | SET_GID) != 0 {
             // It would preserve a privileged program after its owner has replaced it.
             return Err(Errno::EPERM);
         }
-        let _links = self.host().lock_links();
-        if stat.file_type() == FileType::Symlink
-            && !self.mount.is_volume()
-            && let Some(stored) = links::target_elsewhere(self.host(), &path, &new_path)?
-        {
-            // What is stored depends on where the link is, so two names cannot share it.
-            return self.store_link(&new_path, &stored);
-        }
-        self.mount.grow(&new_path, NAME_WEIGHT, || self.host().link(&path, &new_path))
+        self.mount.make_for(stat.owner(), &new_path, || self.link_at(&path, stat.file_type(), &new_path))
     }
 
     fn remove(&self, name: &[u8], victim: &Found) -> Result<()> {
@@ -282,6 +297,7 @@ impl NodeOps for HostNode {
             return Err(Errno::EXDEV);
         }
         self.mount.check_reach(&path, &new_path)?;
+        self.mount.owners.lock().check_room_to_move(&path, &new_path)?;
         let holes = replaced.map_or(0, |replaced| self.mount.uncharged_holes(&new_path, &replaced.stat));
         let _links = self.host().lock_links();
         if self.mount.is_volume() {
@@ -316,7 +332,7 @@ impl NodeOps for HostNode {
     }
 
     fn is_checked_by_host(&self) -> bool {
-        self.mount.folder.is_all_searchable()
+        self.mount.folder.is_all_searchable() && self.mount.has_one_owner()
     }
 
     fn presumed_child(&self, name: &[u8]) -> Option<Node> {
@@ -324,8 +340,9 @@ impl NodeOps for HostNode {
     }
 
     fn listed_file(&self, name: &[u8]) -> Option<Node> {
-        let path =
-            self.visible_child_path(name).filter(|path| self.mount.folder.has_just_listed_file(path))?;
+        let is_listed =
+            |path: &Vec<u8>| self.mount.has_one_owner() && self.mount.folder.has_just_listed_file(path);
+        let path = self.visible_child_path(name).filter(is_listed)?;
         Some(self.mount.node_at(path, FileType::Regular).into())
     }
 }

@@ -2,7 +2,7 @@
 
 use rustix::fs::OFlags;
 use wentle_abi::Errno;
-use wentle_abi::fs::{FileType, PATH_MAX, Stat, USER_ID};
+use wentle_abi::fs::{FileType, PATH_MAX, Stat};
 
 use super::table::Entry;
 use super::{
@@ -163,7 +163,7 @@ pub(crate) fn mirror(folder: &Folder, path: &Bytes, stat: &Stat) -> Result<Inode
         special => Body::HostSpecial(special),
     };
     let Stat { atime, mtime, ctime, .. } = *stat;
-    Ok(Inode { nlink: 1, atime, mtime, ..Inode::new(body, stat.permissions(), USER_ID, ctime) })
+    Ok(Inode { nlink: 1, atime, mtime, ..Inode::new(body, stat.permissions(), folder.owner(), ctime) })
 }
 
 /// Calls `visit` with each piece of a file's first `len` bytes, or as many as it has.

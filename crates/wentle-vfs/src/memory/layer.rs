@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use wentle_abi::fs::{FileType, Stat, USER_ID};
+use wentle_abi::Credentials;
+use wentle_abi::fs::{FileType, Stat};
 
 use super::{Body, Bytes, Contents, Inode, MemoryFile, MemoryNode, ROOT_INO, Table, Tree, mirror};
 use crate::host::Folder;
@@ -42,9 +43,9 @@ impl Layer {
         self.handle(&mut self.tree.lock(), ROOT_INO, FileType::Directory, None).into()
     }
 
-    pub(crate) fn create_unnamed(self: &Arc<Self>) -> Result<MemoryFile> {
+    pub(crate) fn create_unnamed(self: &Arc<Self>, owner: Credentials) -> Result<MemoryFile> {
         let mut tree = self.tree.lock();
-        let ino = tree.allocate(Inode::new(Body::File(Contents::default()), 0o600, USER_ID, clock::now()))?;
+        let ino = tree.allocate(Inode::new(Body::File(Contents::default()), 0o600, owner, clock::now()))?;
         let node = self.handle(&mut tree, ino, FileType::Regular, None);
         tree.release(ino);
         Ok(MemoryFile::new(Arc::new(node), None))
@@ -64,6 +65,7 @@ impl Layer {
 
     /// A host file's metadata as this layer shows it. Each of its hard links is a file of its own here.
     pub(super) fn relabel(&self, stat: Stat, ino: u64) -> Stat {
-        Stat { dev: self.dev, ino, nlink: 1, ..stat }
+        let owner = self.folder.as_ref().map_or(stat.owner(), |folder| folder.owner());
+        Stat { dev: self.dev, ino, nlink: 1, ..stat.owned_by(owner) }
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::MutexGuard;
 use rustix::fs::OFlags;
-use wentle_abi::Errno;
-use wentle_abi::fs::{Access, FileType, OpenFlags, Stat, Timestamp, USER_ID};
+use wentle_abi::fs::{Access, FileType, OpenFlags, Stat, Timestamp};
+use wentle_abi::{Credentials, Errno};
 
 use super::adopt::Intent;
 use super::packed::Stored;
@@ -304,6 +304,10 @@ impl NodeOps for MemoryNode {
         self.change(|inode, _| inode.mode = mode)
     }
 
+    fn set_owner(&self, owner: Credentials) -> Result<()> {
+        self.change(|inode, _| inode.owner = owner)
+    }
+
     fn set_times(&self, atime: Timestamp, mtime: Timestamp) -> Result<()> {
         self.change(|inode, now| {
             for (field, time) in [(&mut inode.atime, atime), (&mut inode.mtime, mtime)] {
@@ -316,15 +320,15 @@ impl NodeOps for MemoryNode {
         })
     }
 
-    fn create_file(&self, name: &[u8], mode: u32) -> Result<Box<dyn FileOps>> {
+    fn create_file(&self, name: &[u8], mode: u32, owner: Credentials) -> Result<Box<dyn FileOps>> {
         let mut tree = self.adopted()?;
-        let inode = Inode::new(Body::File(Contents::default()), mode, USER_ID, clock::now());
+        let inode = Inode::new(Body::File(Contents::default()), mode, owner, clock::now());
         let ino = tree.create(self.ino, name, inode)?;
         let node = self.layer.handle(&mut tree, ino, FileType::Regular, None);
         Ok(Box::new(MemoryFile::new(Arc::new(node), None)))
     }
 
-    fn create(&self, name: &[u8], new: New) -> Result<()> {
+    fn create(&self, name: &[u8], new: New, owner: Credentials) -> Result<()> {
         let mut tree = self.adopted()?;
         let inherited = tree.table.inode(self.ino)?.mode & SET_GID;
         let (body, mode) = match new {
@@ -333,15 +337,13 @@ impl NodeOps for MemoryNode {
             New::Socket { mode } => (Body::Socket, mode),
             New::Symlink { target } => (Body::Symlink(target.into()), 0o777),
         };
-        tree.create(self.ino, name, Inode::new(body, mode, USER_ID, clock::now())).map(drop)
+        tree.create(self.ino, name, Inode::new(body, mode, owner, clock::now())).map(drop)
     }
 
-    /// The directory belongs to whoever owns this one.
     fn create_mount_point(&self, name: &[u8]) -> Result<()> {
         let mut tree = self.adopted()?;
-        let inode =
-            Inode::new(Body::Dir(Dir::default()), 0o755, tree.table.inode(self.ino)?.uid, clock::now());
-        tree.create(self.ino, name, inode).map(drop)
+        let (dir, owner) = (Dir { is_for_mount: true, ..Dir::default() }, tree.table.inode(self.ino)?.owner);
+        tree.create(self.ino, name, Inode::new(Body::Dir(dir), 0o755, owner, clock::now())).map(drop)
     }
 
     fn link(&self, name: &[u8], target: &Node) -> Result<()> {
@@ -413,14 +415,14 @@ impl NodeOps for MemoryNode {
         folder.has_just_listed_file(child.host_path.as_ref()?).then(|| child.into())
     }
 
-    fn descend<'p>(&self, path: &'p [u8]) -> Option<(Found, &'p [u8])> {
+    fn descend<'p>(&self, user: Credentials, path: &'p [u8]) -> Option<(Found, &'p [u8])> {
         let inner_len =
             path[..path.iter().rposition(|byte| *byte != b'/')?].iter().rposition(|byte| *byte == b'/')?;
         let mut tree = self.layer.tree.lock();
         let (mut dir, mut rest) = (tree.table.get(self.ino)?, path);
         for name in path[..inner_len].split(|byte| *byte == b'/') {
             if !name.is_empty() {
-                let next = access::check(&dir.stat(self.layer.dev), Access::EXECUTE)
+                let next = access::check(user, &dir.stat(self.layer.dev), Access::EXECUTE)
                     .ok()
                     .and_then(|()| tree.table.get(dir.child(name)?))
                     .filter(|child| child.file_type() == FileType::Directory);

@@ -8,13 +8,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat, Timestamp};
+use wentle_abi::{Credentials, Errno};
 use wentle_pack::{Kind, Pack};
 
 use super::table::Entry;
 use super::{Body, Contents, Dir, Inode, ROOT_INO, Table, Tree};
-use crate::access::ROOT_USER;
 use crate::quota::Account;
 use crate::{DirEntry, Result};
 
@@ -60,9 +59,9 @@ impl Packed {
         let (file_type, mode) = self.type_and_mode();
         let size = if file_type == FileType::Directory { 4096 } else { self.contents().len() as u64 };
         let blocks = if file_type == FileType::Symlink { 0 } else { size.div_ceil(4096) * 8 };
-        let (ino, mode, uid) = (self.ino, file_type as u32 | mode, ROOT_USER);
+        let (ino, mode, Credentials { uid, gid }) = (self.ino, file_type as u32 | mode, Credentials::ROOT);
         let [atime, mtime, ctime] = [MODIFIED; 3];
-        Stat { dev, ino, rdev: 0, size, blocks, mode, nlink: 1, uid, gid: uid, atime, mtime, ctime }
+        Stat { dev, ino, rdev: 0, size, blocks, mode, nlink: 1, uid, gid, atime, mtime, ctime }
     }
 
     /// A file's bytes, or a link's target.
@@ -153,7 +152,7 @@ impl Table {
             }
             Kind::Symlink => Body::Symlink(packed.contents().into()),
         };
-        Ok(Inode { nlink: 1, ..Inode::new(body, packed.type_and_mode().1, ROOT_USER, MODIFIED) })
+        Ok(Inode { nlink: 1, ..Inode::new(body, packed.type_and_mode().1, Credentials::ROOT, MODIFIED) })
     }
 }
 

@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use std::sync::Arc;
 
-use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, Stat, Timestamp};
+use wentle_abi::{Credentials, Errno};
 
 use super::heap::Footprint;
 use super::packed::Packs;
@@ -67,8 +67,7 @@ pub(crate) struct Table {
 pub(crate) struct Inode {
     /// Without the type bits.
     pub(crate) mode: u32,
-    /// Also the group.
-    pub(crate) uid: u32,
+    pub(crate) owner: Credentials,
     /// How many names it has, not counting `.` and `..`.
     pub(crate) nlink: u32,
     pub(crate) atime: Timestamp,
@@ -104,6 +103,8 @@ pub(crate) struct Dir {
     pub(crate) host_path: Option<Bytes>,
     pub(crate) subdirs: u32,
     pub(crate) lists_descriptors: bool,
+    /// Whether it was made only to lead to a mount.
+    pub(crate) is_for_mount: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -130,10 +131,10 @@ impl Entry {
 }
 
 impl Inode {
-    pub(crate) fn new(body: Body, mode: u32, uid: u32, now: Timestamp) -> Self {
+    pub(crate) fn new(body: Body, mode: u32, owner: Credentials, now: Timestamp) -> Self {
         let target = if let Body::Symlink(target) = &body { target.len() } else { 0 };
         let _footprint = Footprint((INODE_COST + ENTRY_COST) as u32 + target as u32);
-        Self { mode, uid, nlink: 0, atime: now, mtime: now, ctime: now, body, _footprint }
+        Self { mode, owner, nlink: 0, atime: now, mtime: now, ctime: now, body, _footprint }
     }
 
     pub(crate) fn file_type(&self) -> FileType {
@@ -189,9 +190,9 @@ impl Inode {
             Body::Dir(dir) if self.nlink > 0 && dir.host_path.is_none() => dir.subdirs + 2,
             _ => self.nlink,
         };
-        let Self { uid, atime, mtime, ctime, .. } = *self;
+        let Self { owner: Credentials { uid, gid }, atime, mtime, ctime, .. } = *self;
         let mode = self.file_type() as u32 | self.mode;
-        Stat { dev, ino, rdev, size, blocks, mode, nlink, uid, gid: uid, atime, mtime, ctime }
+        Stat { dev, ino, rdev, size, blocks, mode, nlink, uid, gid, atime, mtime, ctime }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::io::{self, Read, Write};
 
-use wentle_abi::fs::{NAME_MAX, PATH_MAX, Timestamp};
+use wentle_abi::Credentials;
+use wentle_abi::fs::{KEEP_ID, NAME_MAX, PATH_MAX, Timestamp};
 
 use super::Outcome;
 use super::RestoreError::{Corrupt, TooLarge};
@@ -17,6 +18,8 @@ const MAX_EXTENT: usize = 64 * 1024;
 #[derive(Clone, Copy)]
 pub(super) struct Attributes {
     pub(super) mode: u32,
+    /// Version 1 has none.
+    pub(super) owner: Option<Credentials>,
     /// Of access, modification and change.
     pub(super) times: [Timestamp; 3],
 }
@@ -31,6 +34,11 @@ impl<W: Write> FrameWriter<W> {
         self.put(&(mode as u16).to_le_bytes())
     }
 
+    pub(super) fn put_owner(&mut self, Credentials { uid, gid }: Credentials) -> io::Result<()> {
+        self.put(&uid.to_le_bytes())?;
+        self.put(&gid.to_le_bytes())
+    }
+
     pub(super) fn put_time(&mut self, time: Timestamp) -> io::Result<()> {
         self.put(&time.seconds.to_le_bytes())?;
         self.put(&(time.nanos as u32).to_le_bytes())
@@ -38,6 +46,7 @@ impl<W: Write> FrameWriter<W> {
 
     pub(super) fn put_attributes(&mut self, inode: &Inode) -> io::Result<()> {
         self.put_mode(inode.mode)?;
+        self.put_owner(inode.owner)?;
         [inode.atime, inode.mtime, inode.ctime].into_iter().try_for_each(|time| self.put_time(time))
     }
 
@@ -92,13 +101,21 @@ impl<R: Read> FrameReader<R> {
         if mode <= 0o7777 { Ok(mode) } else { Err(Corrupt("a mode is out of range")) }
     }
 
+    pub(super) fn owner(&mut self) -> Outcome<Credentials> {
+        match (self.u32()?, self.u32()?) {
+            (KEEP_ID, _) | (_, KEEP_ID) => Err(Corrupt("an owner is out of range")),
+            (uid, gid) => Ok(Credentials { uid, gid }),
+        }
+    }
+
     pub(super) fn time(&mut self) -> Outcome<Timestamp> {
         let time = Timestamp { seconds: i64::from_le_bytes(self.array()?), nanos: self.u32()?.into() };
         if time.nanos < NANOS_PER_SECOND { Ok(time) } else { Err(Corrupt("a time is out of range")) }
     }
 
     pub(super) fn attributes(&mut self) -> Outcome<Attributes> {
-        Ok(Attributes { mode: self.mode()?, times: [self.time()?, self.time()?, self.time()?] })
+        let (mode, owner) = (self.mode()?, (self.version > 1).then(|| self.owner()).transpose()?);
+        Ok(Attributes { mode, owner, times: [self.time()?, self.time()?, self.time()?] })
     }
 
     pub(super) fn contents(&mut self, account: &mut Account) -> Outcome<Contents> {

@@ -5,12 +5,16 @@
 mod fields;
 mod frames;
 mod ledger;
+mod owners;
 mod restore;
 mod save;
 
 use std::io;
 
+use wentle_abi::Credentials;
+
 use crate::Vfs;
+use crate::host::Owners;
 use crate::memory::Tree;
 
 /// The newest version, which is the one written. Every earlier one must stay readable.
@@ -32,18 +36,33 @@ mod tag {
 pub(crate) struct SavedView {
     guest_path: Vec<u8>,
     has_changes: bool,
+    /// Whom the mount belonged to.
+    owner: Credentials,
     tree: Tree,
 }
 
 impl Vfs {
+    /// What belonged to the mount's owner then belongs to its owner now.
     pub(crate) fn take_saved_view(&mut self, guest_path: &[u8]) -> Option<Tree> {
         let index = self.saved_views.iter().position(|view| view.guest_path == guest_path)?;
-        Some(self.saved_views.remove(index).tree)
+        let SavedView { owner, mut tree, .. } = self.saved_views.remove(index);
+        if owner != self.mount_owner {
+            for (ino, _) in tree.table.inodes.clone().iter().filter(|(_, inode)| inode.owner == owner) {
+                tree.table.inode_mut(*ino).ok()?.owner = self.mount_owner;
+            }
+        }
+        Some(tree)
+    }
+
+    pub(crate) fn take_saved_owners(&mut self, guest_path: &[u8]) -> Option<Owners> {
+        let index = self.saved_owners.iter().position(|(path, _)| path == guest_path)?;
+        Some(self.saved_owners.remove(index).1)
     }
 
     /// Drops the views of a [restored](Self::restore) snapshot that no `cow` mount has taken, and returns the mount
-    /// points of those that had changes.
+    /// points of those that had changes. The owners that no `rw` mount has taken go too.
     pub fn drop_unmounted_views(&mut self) -> Vec<Vec<u8>> {
+        self.saved_owners.drain(..).for_each(|(_, mut owners)| owners.account.set_balance(0));
         let views = self.saved_views.drain(..).map(|mut view| {
             view.tree.account.set_balance(0);
             view.has_changes.then_some(view.guest_path)

@@ -1,10 +1,10 @@
-//! Reading a snapshot, which is untrusted: all that it makes is the user's, and within the disk limit.
+//! Reading a snapshot, which is untrusted: all that it makes is in memory, and within the disk limit.
 
 use std::io::Read;
 use std::sync::Arc;
 
-use wentle_abi::Errno;
-use wentle_abi::fs::{PATH_MAX, Timestamp, USER_ID};
+use wentle_abi::fs::{PATH_MAX, Timestamp};
+use wentle_abi::{Credentials, Errno};
 
 use super::RestoreError::{Corrupt, TooLarge};
 use super::fields::Attributes;
@@ -12,10 +12,10 @@ use super::frames::FrameReader;
 use super::{Outcome, RestoreError, SavedView, tag};
 use crate::memory::{Body, Bytes, COST_OF_EMPTY_FILE, Dir, Inode, Layer, ROOT_INO, Table, Tree};
 use crate::quota::{Account, Quota};
-use crate::{Image, Vfs, access, clock, path};
+use crate::{Image, Vfs, clock, path};
 
-/// A view's top is free, so their number needs a bound.
-const MAX_VIEWS: u32 = 4096;
+/// A mount's top is free, so their number needs a bound.
+const MAX_MOUNTS: u32 = 4096;
 
 /// The caller's state may be this large, or as large as the disk limit.
 const STATE_ALLOWANCE: u64 = 1 << 20;
@@ -32,27 +32,40 @@ impl Vfs {
         let mut frames = FrameReader::start(input)?;
         let len = Some(frames.u64()?).filter(|&len| len <= disk_limit.max(STATE_ALLOWANCE));
         let state = frames.take(len.and_then(|len| len.try_into().ok()).ok_or(TooLarge(disk_limit))?)?;
-        let tree =
+        let mut tree =
             Reader::read_tree(&mut frames, Tree::new(image.table().clone(), Account::new(&quota)), None)?;
-        let count = if frames.version == 1 { 0 } else { frames.u32()? };
-        if count > MAX_VIEWS {
-            return Err(Corrupt("it has too many views"));
+        let (mut saved_views, mut saved_owners) = (Vec::new(), Vec::new());
+        if frames.version > 1 {
+            let root = tree.table.inodes.get_mut(&ROOT_INO).expect("no record removes the root");
+            (root.mode, root.owner) = (frames.mode()?, frames.owner()?);
+            for _ in 0..count_of_mounts(&mut frames)? {
+                saved_views.push(read_view(&mut frames, &quota)?);
+            }
+            for _ in 0..count_of_mounts(&mut frames)? {
+                saved_owners.push((frames.string(PATH_MAX)?, frames.owners(Account::new(&quota))?));
+            }
         }
-        let saved_views = (0..count).map(|_| read_view(&mut frames, &quota)).collect::<Outcome<_>>()?;
         frames.finish()?;
-        Ok((Self { saved_views, ..Self::assemble(image, Layer::in_memory(tree), quota) }, state))
+        Ok((
+            Self { saved_views, saved_owners, ..Self::assemble(image, Layer::in_memory(tree), quota) },
+            state,
+        ))
     }
+}
+
+fn count_of_mounts(frames: &mut FrameReader<impl Read>) -> Outcome<u32> {
+    Some(frames.u32()?).filter(|count| *count <= MAX_MOUNTS).ok_or(Corrupt("it has too many mounts"))
 }
 
 fn read_view(frames: &mut FrameReader<impl Read>, quota: &Arc<Quota>) -> Outcome<SavedView> {
     let guest_path = frames.string(PATH_MAX)?;
     let has_changes = frames.array()? != [0];
-    let attributes = frames.attributes()?;
+    let (owner, attributes) = (frames.owner()?, frames.attributes()?);
     let top = Dir { host_path: Some(Bytes::default()), ..Dir::default() };
-    let table = Table::view(Inode::new(Body::Dir(top), attributes.mode, USER_ID, clock::now()));
+    let table = Table::view(Inode::new(Body::Dir(top), attributes.mode, owner, clock::now()));
     let mut tree = Reader::read_tree(frames, Tree::new(table, Account::new(quota)), Some(attributes))?;
     frames.ledger(&mut tree)?;
-    Ok(SavedView { guest_path, has_changes, tree })
+    Ok(SavedView { guest_path, has_changes, owner, tree })
 }
 
 struct Reader<'a, R> {
@@ -92,10 +105,7 @@ impl<'a, R: Read> Reader<'a, R> {
         let existing = self.tree.table.child(dir, &name);
         existing.map_or(Ok(()), |ino| self.tree.unpack(ino)).map_err(|errno| self.explain(errno))?;
         let merged = existing.filter(|&ino| tag == tag::MERGED_DIR && self.tree.table.dir(ino).is_some());
-        if let Some(ino) = existing.filter(|_| merged.is_none()) {
-            if !self.may_replace(dir, ino, tag) {
-                return Err(Corrupt("it removes something that belongs to root"));
-            }
+        if existing.is_some() && merged.is_none() {
             self.tree.detach(dir, &name, self.now);
         }
         match tag {
@@ -109,8 +119,12 @@ impl<'a, R: Read> Reader<'a, R> {
                 let ino = match merged {
                     Some(ino) => ino,
                     None => {
-                        let inode =
-                            Inode::new(self.body(tag, host_path)?, attributes.mode, USER_ID, self.now);
+                        let inode = Inode::new(
+                            self.body(tag, host_path)?,
+                            attributes.mode,
+                            Credentials::USER,
+                            self.now,
+                        );
                         self.tree.create(dir, &name, inode).map_err(|errno| self.explain(errno))?
                     }
                 };
@@ -135,23 +149,17 @@ impl<'a, R: Read> Reader<'a, R> {
         }
     }
 
-    /// The image that the snapshot came from may have had a file of the user's where this one has root's.
-    fn may_replace(&self, dir: u64, ino: u64, tag: u8) -> bool {
-        let (Ok(dir), Ok(old)) = (self.tree.table.inode(dir), self.tree.table.inode(ino)) else {
-            return false;
-        };
-        let is_file_for_file = matches!(old.body, Body::File(_)) && matches!(tag, tag::FILE | tag::HARD_LINK);
-        access::is_users_to_fill(dir) || old.uid == USER_ID || is_file_for_file
-    }
-
     fn finish(mut self) -> Tree {
         for (ino, attributes) in self.nodes {
-            if let (Ok(inode), Some(Attributes { mode, times })) =
+            if let (Ok(inode), Some(Attributes { mode, owner, times })) =
                 (self.tree.table.inode_mut(ino), attributes)
             {
                 [inode.atime, inode.mtime, inode.ctime] = times;
-                if inode.uid == USER_ID {
-                    inode.mode = mode;
+                match owner {
+                    Some(owner) => (inode.mode, inode.owner) = (mode, owner),
+                    // Nobody could change a directory of root's then.
+                    None if inode.owner.is_root() => {}
+                    None => inode.mode = mode,
                 }
             }
         }

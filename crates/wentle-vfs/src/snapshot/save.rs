@@ -3,21 +3,21 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use wentle_abi::fs::USER_ID;
-
 use super::frames::FrameWriter;
 use super::tag;
+use crate::Vfs;
 use crate::memory::{Body, Dir, Entry, Inode, Layer, ROOT_INO, Table};
-use crate::{Vfs, access};
+
+const OTHERS_WRITE: u32 = 0o002;
 
 impl Vfs {
-    /// Writes the files in memory, the views of `cow` mounts, and `state`, which is the caller's business. The
+    /// Writes the files in memory, the views of `cow` mounts, the owners in `rw` ones, and `state`, which is the caller's business. The
     /// sandbox can carry on meanwhile. Mounts themselves are grants, and are left out.
     pub fn snapshot(&self, state: &[u8], output: impl Write) -> io::Result<()> {
         self.save(true, state, output)
     }
 
-    /// As [`Self::snapshot`], but with the views alone.
+    /// As [`Self::snapshot`], but without the files in memory.
     pub fn snapshot_views(&self, output: impl Write) -> io::Result<()> {
         self.save(false, b"", output)
     }
@@ -28,20 +28,32 @@ impl Vfs {
         let names = self.names.lock();
         let files = if with_files { copy(&self.memory) } else { self.image.table().clone() };
         let mut views = Vec::from_iter(self.views().map(|view| (view, copy(view.layer))));
+        let mounts = self.mounts.iter().filter_map(|mount| Some((&mount.guest_path, mount.as_host()?)));
+        let mut owners =
+            Vec::from_iter(mounts.map(|(path, mount)| (path, mount.owners.lock().by_path.clone())));
         drop(names);
+        owners.retain(|(_, by_path)| !by_path.is_empty());
         views.retain(|(_, table)| table.revision > 0);
 
         let mut frames = FrameWriter::start(output)?;
         frames.put(&(state.len() as u64).to_le_bytes())?;
         frames.put(state)?;
         Writer::write_tree(&mut frames, &files, Some(self.image.table()))?;
+        frames.put_mode(files.inodes[&ROOT_INO].mode)?;
+        frames.put_owner(files.inodes[&ROOT_INO].owner)?;
         frames.put(&(views.len() as u32).to_le_bytes())?;
         for (view, table) in &views {
             frames.put_string(view.guest_path)?;
             frames.put(&[self.has_changes(*view, table).into()])?;
+            frames.put_owner(view.folder.owner())?;
             frames.put_attributes(&table.inodes[&ROOT_INO])?;
             Writer::write_tree(&mut frames, table, None)?;
             frames.put_ledger(&table.ledger)?;
+        }
+        frames.put(&(owners.len() as u32).to_le_bytes())?;
+        for (guest_path, by_path) in &owners {
+            frames.put_string(guest_path)?;
+            frames.put_owners(by_path)?;
         }
         frames.finish()
     }
@@ -84,8 +96,10 @@ impl<'a, W: Write> Writer<'a, W> {
                 self.put_place(tag::REMOVED, dir, name)?;
             }
         }
+        let is_system_dir = image.is_some() && holder.owner.is_root() && holder.mode & OTHERS_WRITE == 0;
         for (name, entry) in entries {
-            let is_in_place = in_image.and_then(|entries| entries.get(name)) == Some(entry);
+            let original = in_image.and_then(|entries| entries.get(name));
+            let is_in_place = original == Some(entry);
             if is_in_place && entry.ino().is_some_and(|ino| !self.has_changed(ino)) {
                 continue;
             }
@@ -95,24 +109,30 @@ impl<'a, W: Write> Writer<'a, W> {
             };
             // A socket is of no use without its process. All that lasts is that it took another file's name.
             if matches!(inode.body, Body::Socket) {
-                if matches!(entry, Entry::Covering(_)) || in_image.is_some_and(|it| it.contains_key(name)) {
+                if matches!(entry, Entry::Covering(_)) || original.is_some() {
                     self.put_place(tag::REMOVED, dir, name)?;
                 }
                 continue;
             }
-            let is_among_roots = !access::is_users_to_fill(holder);
-            // Only mounting makes anything for root, and it will do so again.
-            let is_mount_point = !is_in_place && is_among_roots && inode.uid != USER_ID;
-            if is_mount_point {
+            if is_system_dir && self.leads_only_to_mounts(ino) {
                 continue;
             }
             let shows_host = inode.as_dir().is_some_and(|dir| dir.host_path.is_some());
-            self.write_entry(dir, name, (ino, &inode), is_in_place || is_among_roots || shows_host)?;
+            // A later image may have a directory of that name, whose files must not be lost.
+            let is_added = is_system_dir && original.is_none();
+            self.write_entry(dir, name, (ino, &inode), is_in_place || is_added || shows_host)?;
             if inode.as_dir().is_some() {
                 pending.push((ino, is_in_place));
             }
         }
         Ok(())
+    }
+
+    /// Whether mounting made all of it, and so will again. Recurses no deeper than a mount point's path.
+    fn leads_only_to_mounts(&self, ino: u64) -> bool {
+        self.table.dir(ino).filter(|dir| dir.is_for_mount).is_some_and(|dir| {
+            dir.entries.values().all(|entry| entry.ino().is_some_and(|ino| self.leads_only_to_mounts(ino)))
+        })
     }
 
     /// Whether an inode of the image, or anything below it, has changed. Recurses no deeper than the image.

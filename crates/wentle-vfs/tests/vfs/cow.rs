@@ -40,7 +40,7 @@ fn only_real_changes_are_listed() {
     vfs.write("/work/temporary", "text").unwrap();
     vfs.mv("/work/temporary", "/work/rewritten").unwrap();
     vfs.set_mode("/work/script", 0o755).unwrap();
-    vfs.set_times(&vfs.node("/work/touched").unwrap(), Timestamp::NOW, Timestamp::NOW).unwrap();
+    vfs.user().set_times(&vfs.node("/work/touched").unwrap(), Timestamp::NOW, Timestamp::NOW).unwrap();
     assert_changes(
         &vfs,
         &[
@@ -166,7 +166,7 @@ fn hidden_files_stay_behind_when_their_folder_moves() {
 fn outward_links_and_set_id_bits_do_not_reach_the_host() {
     let host = Host::with(&[]);
     let vfs = host.mounted(CopyOnWrite);
-    vfs.open(&vfs.root(), b"/work/tool", CREATE, 0o6755).unwrap();
+    vfs.user().open(&vfs.root(), b"/work/tool", CREATE, 0o6755).unwrap();
     vfs.ln_s("../outside", "/work/link").unwrap();
     assert!(matches!(refusal(&vfs, &host), ChangeError::OutwardLink(_)));
     vfs.rm("/work/link").unwrap();

@@ -10,6 +10,7 @@ mod memory;
 mod merging;
 mod model;
 mod mounts;
+mod owners;
 mod packs;
 mod patch;
 mod quota;

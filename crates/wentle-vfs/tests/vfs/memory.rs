@@ -4,7 +4,7 @@ use wentle_abi::Errno;
 use wentle_abi::fs::{KEEP_ID, OpenFlags, Timestamp};
 use wentle_vfs::{Device, FdEntry, Lookup, MountMode, Opened};
 
-use crate::support::{CREATE, Host, MIB, Paths, contents, image_builder, sandbox};
+use crate::support::{CREATE, Host, MIB, Paths, ROOT, USER, contents, image_builder, sandbox};
 
 #[test]
 fn roots_files_are_out_of_reach() {
@@ -16,13 +16,13 @@ fn roots_files_are_out_of_reach() {
     assert_eq!(vfs.set_mode("/tmp", 0o700), Err(Errno::EPERM));
     assert_eq!(vfs.ln("/bin/tool", "/tmp/tool"), Err(Errno::EPERM));
 
-    let sticky = wentle_vfs::Vfs::new(&image_builder().file("/tmp/roots", 0o666, 0, "").build(), MIB);
+    let sticky = wentle_vfs::Vfs::new(&image_builder().file("/tmp/roots", 0o666, ROOT, "").build(), MIB);
     assert_eq!(sticky.rm("/tmp/roots"), Err(Errno::EPERM));
 }
 
 #[test]
 fn an_image_follows_links_and_refuses_bad_parents() {
-    let add = |path: &str| image_builder().symlink("/loop", "loop").try_file(path, 0o644, 1000, "added");
+    let add = |path: &str| image_builder().symlink("/loop", "loop").try_file(path, 0o644, USER, "added");
     assert_eq!(add("/bin/tool/file").err(), Some(Errno::ENOTDIR));
     assert_eq!(add("/loop/file").err(), Some(Errno::ELOOP));
     assert_eq!(add("/tmp").err(), Some(Errno::EISDIR));
@@ -34,12 +34,12 @@ fn an_image_follows_links_and_refuses_bad_parents() {
 #[test]
 fn devices_and_descriptors_are_left_to_the_kernel() {
     let vfs = sandbox(MIB);
-    let open = |path: &str, flags| vfs.open(&vfs.root(), path.as_bytes(), flags, 0);
+    let open = |path: &str, flags| vfs.user().open(&vfs.root(), path.as_bytes(), flags, 0);
     assert!(matches!(open("/dev/null", CREATE), Ok(Opened::Device(Device::Null, _))));
     assert!(matches!(open("/dev/stdin", CREATE), Ok(Opened::Descriptor(FdEntry { process: 0, fd: 0 }))));
     assert!(matches!(open("/dev/fd/63", OpenFlags::READ), Ok(Opened::Descriptor(FdEntry { fd: 63, .. }))));
     assert!(matches!(
-        vfs.lookup(&vfs.root(), b"/dev/stdin", true),
+        vfs.user().lookup(&vfs.root(), b"/dev/stdin", true),
         Ok(Lookup::Descriptor(FdEntry { fd: 0, .. }))
     ));
     for path in ["/dev/fd/01", "/dev/fd/+1", "/dev/fd/x", "/tmp/1"] {
@@ -55,7 +55,7 @@ fn bad_paths_and_offsets_are_refused() {
     assert_eq!(vfs.write("/tmp/a\0b", ""), Err(Errno::EINVAL));
     assert_eq!(vfs.write(&format!("/tmp/{}", "n".repeat(256)), ""), Err(Errno::ENAMETOOLONG));
     assert_eq!(vfs.lstat(&"/".repeat(4096)), Err(Errno::ENAMETOOLONG));
-    let file = vfs.tmpfile().unwrap();
+    let file = vfs.user().tmpfile().unwrap();
     assert_eq!(file.write_at(b"xy", i64::MAX as u64 - 1), Err(Errno::EFBIG));
     assert_eq!(file.write_at(b"x", u64::MAX), Err(Errno::EINVAL));
     assert_eq!(file.set_len(u64::MAX), Err(Errno::EINVAL));
@@ -81,17 +81,17 @@ fn times_owners_and_link_counts() {
     assert_eq!(vfs.lstat("/work").unwrap().nlink, 3);
 
     let (node, then) = (vfs.node("/work").unwrap(), Timestamp { seconds: -5, nanos: 7 });
-    vfs.set_times(&node, then, then).unwrap();
-    vfs.set_times(&node, Timestamp::NOW, Timestamp::OMIT).unwrap();
+    vfs.user().set_times(&node, then, then).unwrap();
+    vfs.user().set_times(&node, Timestamp::NOW, Timestamp::OMIT).unwrap();
     assert!(vfs.stat(&node).is_ok_and(|stat| stat.mtime == then && stat.atime > then));
     vfs.rm_dir("/work/sub").unwrap();
     assert!(vfs.stat(&node).is_ok_and(|stat| stat.mtime > then && stat.nlink == 2));
 
-    assert_eq!(vfs.set_times(&node, then, Timestamp { seconds: 0, nanos: -1 }), Err(Errno::EINVAL));
-    assert_eq!(vfs.set_times(&vfs.node("/tmp").unwrap(), then, then), Err(Errno::EPERM));
-    assert_eq!(vfs.set_times(&vfs.node("/tmp").unwrap(), Timestamp::NOW, Timestamp::NOW), Ok(()));
-    assert_eq!(vfs.chown(&node, 1000, KEEP_ID), Ok(()));
-    assert_eq!(vfs.chown(&node, 0, KEEP_ID), Err(Errno::EPERM));
+    assert_eq!(vfs.user().set_times(&node, then, Timestamp { seconds: 0, nanos: -1 }), Err(Errno::EINVAL));
+    assert_eq!(vfs.user().set_times(&vfs.node("/tmp").unwrap(), then, then), Err(Errno::EPERM));
+    assert_eq!(vfs.user().set_times(&vfs.node("/tmp").unwrap(), Timestamp::NOW, Timestamp::NOW), Ok(()));
+    assert_eq!(vfs.user().chown(&node, 1000, KEEP_ID), Ok(()));
+    assert_eq!(vfs.user().chown(&node, 0, KEEP_ID), Err(Errno::EPERM));
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn a_removed_directory_keeps_its_parents_until_it_is_let_go() {
     let dir = vfs.node("/work/a/b").unwrap();
     vfs.rm_dir("/work/a/b").unwrap();
     vfs.rm_dir("/work/a").unwrap();
-    assert_eq!(vfs.lookup_stat(&dir, b"../..", true).unwrap().1, vfs.lstat("/work").ok());
+    assert_eq!(vfs.user().lookup_stat(&dir, b"../..", true).unwrap().1, vfs.lstat("/work").ok());
     assert_eq!(vfs.fork().disk_used(), 0);
     drop(dir);
     assert_eq!(vfs.disk_used(), 0);
@@ -133,7 +133,7 @@ fn a_fork_is_independent() {
     }
     let open = vfs.file("/tmp/file", OpenFlags::READ | OpenFlags::WRITE).unwrap();
     let used = vfs.disk_used();
-    let unnamed = vfs.tmpfile().unwrap();
+    let unnamed = vfs.user().tmpfile().unwrap();
     unnamed.append(b"only the original pays for this").unwrap();
 
     let fork = vfs.fork();

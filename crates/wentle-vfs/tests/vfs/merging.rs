@@ -274,8 +274,8 @@ fn a_file_that_no_patch_can_hold_costs_only_itself() {
     vfs.ln_s("a", "/work/.gitmodules").unwrap();
     let (mut dir, name) = (vfs.node("/work").unwrap(), [b'd'; 255]);
     for _ in 0..20 {
-        vfs.mkdir(&dir, &name, 0o755).unwrap();
-        let Ok(Lookup::Node(inner)) = vfs.lookup(&dir, &name, false) else { panic!() };
+        vfs.user().mkdir(&dir, &name, 0o755).unwrap();
+        let Ok(Lookup::Node(inner)) = vfs.user().lookup(&dir, &name, false) else { panic!() };
         dir = inner;
     }
     let obstacles = Vec::from_iter(left_out(&vfs).into_iter().map(|(_, obstacle)| obstacle));

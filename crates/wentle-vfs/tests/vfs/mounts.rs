@@ -40,13 +40,13 @@ fn a_folder_swapped_on_the_host_leads_nowhere() {
         host.ln_s("../outside", "sub");
         let before = host.tree("../outside");
 
-        assert!(vfs.open(&dir, b"secret", OpenFlags::READ, 0).is_err());
-        assert!(vfs.open(&dir, b"new", CREATE, 0o644).is_err());
+        assert!(vfs.user().open(&dir, b"secret", OpenFlags::READ, 0).is_err());
+        assert!(vfs.user().open(&dir, b"new", CREATE, 0o644).is_err());
         assert!(vfs.read_dir(&dir, None, 10).is_err());
-        assert!(vfs.unlink(&dir, b"secret").is_err());
-        assert!(vfs.reopen(&file, OpenFlags::READ).is_err());
-        assert!(vfs.chmod(&file, 0o777).is_err());
-        assert!(vfs.link(&file, &vfs.root(), b"/work/copy").is_err());
+        assert!(vfs.user().unlink(&dir, b"secret").is_err());
+        assert!(vfs.user().reopen(&file, OpenFlags::READ).is_err());
+        assert!(vfs.user().chmod(&file, 0o777).is_err());
+        assert!(vfs.user().link(&file, &vfs.root(), b"/work/copy").is_err());
         assert_eq!(host.tree("../outside"), before);
     }
 }
@@ -62,10 +62,10 @@ fn read_only_stays_so() {
         vfs.write("/work/locked/file", ""),
         vfs.write("/work/locked/dir/../new", ""),
         vfs.file("/work/locked/file", OpenFlags::READ | OpenFlags::TRUNCATE).map(drop),
-        vfs.reopen(&file.node(), OpenFlags::WRITE).map(drop),
-        vfs.access(&file.node(), Access::WRITE),
-        vfs.chmod(&file.node(), 0o777),
-        vfs.set_times(&file.node(), Timestamp::NOW, Timestamp::NOW),
+        vfs.user().reopen(&file.node(), OpenFlags::WRITE).map(drop),
+        vfs.user().access(&file.node(), Access::WRITE),
+        vfs.user().chmod(&file.node(), 0o777),
+        vfs.user().set_times(&file.node(), Timestamp::NOW, Timestamp::NOW),
         vfs.make_dir("/work/locked/new"),
         vfs.rm("/work/locked/file"),
         vfs.mv("/work/locked/file", "/work/locked/other"),
@@ -114,7 +114,7 @@ fn the_hosts_special_files_are_not_opened() {
     cow.mv("/work/fifo", "/work/adopted").unwrap();
     assert_eq!(cow.read("/work/adopted"), Err(Errno::EACCES));
     let rw = host.mounted(ReadWrite);
-    assert_eq!(rw.mkfifo(&rw.root(), b"/work/new", 0o644), Err(Errno::EPERM));
+    assert_eq!(rw.user().mkfifo(&rw.root(), b"/work/new", 0o644), Err(Errno::EPERM));
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn set_id_bits_are_never_written() {
     let vfs = host.mounted(ReadWrite);
     assert_eq!(vfs.ln("/work/privileged", "/work/kept"), Err(Errno::EPERM));
     vfs.write("/work/privileged", "other code").unwrap();
-    vfs.open(&vfs.root(), b"/work/created", CREATE, 0o6755).unwrap();
+    vfs.user().open(&vfs.root(), b"/work/created", CREATE, 0o6755).unwrap();
     vfs.write("/work/changed", "").unwrap();
     vfs.set_mode("/work/changed", 0o6755).unwrap();
     assert_eq!(["privileged", "created", "changed"].map(|name| host.mode(name)), [0o755; 3]);

@@ -56,7 +56,7 @@ fn packs_lie_over_the_image_and_each_other() {
 
     let deep = vfs.node("/usr/lib/a/b").unwrap();
     assert_eq!(vfs.path_of(&deep).unwrap(), b"/usr/lib/a/b");
-    let Ok(Lookup::Node(top)) = vfs.lookup(&deep, b"../../..", true) else { panic!() };
+    let Ok(Lookup::Node(top)) = vfs.user().lookup(&deep, b"../../..", true) else { panic!() };
     assert_eq!(vfs.stat(&top), vfs.lstat("/usr"));
 }
 
@@ -87,7 +87,7 @@ fn a_folder_is_mounted_among_them() {
 
 #[test]
 fn they_change_like_other_files_where_that_is_allowed() {
-    let image = packed().dir("/usr/lib/a", 0o777, 1000).file("/usr/lib/other/added", 0o644, 1000, "").build();
+    let image = packed().dir("/usr/lib/a", 0o777, USER).file("/usr/lib/other/added", 0o644, USER, "").build();
     let vfs = Vfs::new(&image, MIB);
     let open = vfs.file("/usr/lib/a/x", OpenFlags::READ).unwrap();
     vfs.rm("/usr/lib/a/x").unwrap();

@@ -67,7 +67,7 @@ fn every_kind_of_change() {
         for name in ["emptied", "new-empty", "new empty"] {
             vfs.write(&format!("/work/{name}"), "").unwrap();
         }
-        vfs.open(&vfs.root(), b"/work/\xff", CREATE, 0o755).unwrap();
+        vfs.user().open(&vfs.root(), b"/work/\xff", CREATE, 0o755).unwrap();
         vfs.write("/work/binary", noise(2)).unwrap();
         vfs.write("/work/new-binary", "a\0b").unwrap();
         vfs.ln_s("script", "/work/link").unwrap();

@@ -182,12 +182,12 @@ fn deep_nesting_needs_no_deep_stack() {
         for vfs in [sandbox(64 * MIB), host.mounted(CopyOnWrite)] {
             let mut dir = vfs.node("/work").unwrap();
             for _ in 0..10_000 {
-                vfs.mkdir(&dir, b"d", 0o755).unwrap();
-                let Ok(Lookup::Node(inner)) = vfs.lookup(&dir, b"d", false) else { panic!() };
+                vfs.user().mkdir(&dir, b"d", 0o755).unwrap();
+                let Ok(Lookup::Node(inner)) = vfs.user().lookup(&dir, b"d", false) else { panic!() };
                 dir = inner;
             }
             assert_eq!(vfs.path_of(&dir), Err(Errno::ENAMETOOLONG));
-            assert_eq!(vfs.rename(&vfs.root(), b"/work/d", &dir, b"d"), Err(Errno::EINVAL));
+            assert_eq!(vfs.user().rename(&vfs.root(), b"/work/d", &dir, b"d"), Err(Errno::EINVAL));
             assert_eq!(vfs.changes().is_empty(), vfs.lstat("/work").unwrap().nlink > 1);
             let mut snapshot = Vec::new();
             vfs.fork().snapshot(b"", &mut snapshot).unwrap();

@@ -5,7 +5,7 @@ use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 use wentle_vfs::{MountMode, RestoreError, Vfs};
 
-use crate::support::{CREATE, Host, MIB, Paths, export, image_builder, sandbox};
+use crate::support::{CREATE, Host, MIB, Paths, ROOT, USER, export, image_builder, sandbox};
 
 /// Written from [`sample`] by the first release. It must never be regenerated.
 const VERSION_1: &[u8] = include_bytes!("../fixtures/version-1.snapshot");
@@ -22,25 +22,25 @@ fn sample() -> Vfs {
     vfs.write("/work/dir/file", "text").unwrap();
     vfs.ln("/work/dir/file", "/tmp/alias").unwrap();
     vfs.ln_s("dir/file", "/work/link").unwrap();
-    vfs.mkfifo(&vfs.root(), b"/work/fifo", 0o600).unwrap();
+    vfs.user().mkfifo(&vfs.root(), b"/work/fifo", 0o600).unwrap();
     let sparse = vfs.file("/work/sparse", CREATE).unwrap();
     sparse.write_at(b"far", FAR).unwrap();
     sparse.set_len(2 * FAR).unwrap();
     vfs.rm("/home/user/.profile").unwrap();
     for path in ["/work/dir/file", "/work/dir", "/work"] {
-        vfs.set_times(&vfs.node(path).unwrap(), THEN, THEN).unwrap();
+        vfs.user().set_times(&vfs.node(path).unwrap(), THEN, THEN).unwrap();
         vfs.set_mode(path, 0o510).unwrap();
     }
     vfs
 }
 
-fn save(vfs: &Vfs) -> Vec<u8> {
+pub fn save(vfs: &Vfs) -> Vec<u8> {
     let mut bytes = Vec::new();
     vfs.snapshot(b"state", &mut bytes).unwrap();
     bytes
 }
 
-fn restore(bytes: &[u8]) -> Result<Vfs, RestoreError> {
+pub fn restore(bytes: &[u8]) -> Result<Vfs, RestoreError> {
     Vfs::restore(&image_builder().build(), MIB, bytes).map(|(vfs, _)| vfs)
 }
 
@@ -60,8 +60,8 @@ fn framed_as(example: &[u8], body: &[u8]) -> Vec<u8> {
 #[test]
 fn old_and_new_snapshots_open_on_a_later_image() {
     let later = image_builder()
-        .file("/usr/bin/added", 0o755, 0, "")
-        .file("/usr/bin/tool", 0o755, 0, "version 2")
+        .file("/usr/bin/added", 0o755, ROOT, "")
+        .file("/usr/bin/tool", 0o755, ROOT, "version 2")
         .build();
     for bytes in [VERSION_1, &save(&sample())] {
         let (vfs, state) = Vfs::restore(&later, MIB, bytes).unwrap();
@@ -112,7 +112,7 @@ fn a_socket_is_left_out_and_what_it_replaced_stays_gone() {
     vfs.rm("/home/user/.profile").unwrap();
     let paths = ["/home/user/.profile", "/work/socket"];
     for path in paths {
-        vfs.mksock(&vfs.root(), path.as_bytes(), 0o755).unwrap();
+        vfs.user().mksock(&vfs.root(), path.as_bytes(), 0o755).unwrap();
         assert_eq!(vfs.lstat(path).unwrap().file_type(), FileType::Socket);
     }
     let restored = restore(&save(&vfs)).unwrap();
@@ -122,13 +122,13 @@ fn a_socket_is_left_out_and_what_it_replaced_stays_gone() {
 #[test]
 fn the_users_files_among_roots_survive_images_without_them() {
     let paths = ["/usr/bin/tool", "/usr/bin/own", "/opt/app/config"];
-    let image = paths.iter().fold(image_builder(), |image, path| image.file(path, 0o644, 1000, ""));
+    let image = paths.iter().fold(image_builder(), |image, path| image.file(path, 0o644, USER, ""));
     let vfs = Vfs::new(&image.build(), MIB);
     paths.iter().for_each(|path| vfs.write(path, "changed").unwrap());
     vfs.make_dir("/opt/new").unwrap();
 
     let once = restore(&save(&vfs)).unwrap();
-    let later = image_builder().file("/opt/roots", 0o644, 0, "").build();
+    let later = image_builder().file("/opt/roots", 0o644, ROOT, "").build();
     let (twice, _) = Vfs::restore(&later, MIB, save(&once).as_slice()).unwrap();
     assert_eq!(paths.map(|path| twice.read(path).unwrap()), ["changed"; 3]);
     assert_eq!(twice.ls("/opt"), ["app", "new", "roots"]);
@@ -242,13 +242,6 @@ fn restoring_is_bounded_by_the_new_limit() {
     vfs.write("/tmp/large", vec![1; 2 * MIB as usize]).unwrap();
     assert!(matches!(restore(&save(&vfs)), Err(RestoreError::TooLarge(MIB))));
     assert!(matches!(restore(&framed(&u64::MAX.to_le_bytes())), Err(RestoreError::TooLarge(MIB))));
-}
-
-#[test]
-fn a_forged_snapshot_cannot_remove_roots_files() {
-    let remove_usr = [&[0; 8][..], &[7], &[0; 8], &3_u32.to_le_bytes(), b"usr", &[0]].concat();
-    let error = restore(&framed(&remove_usr)).unwrap_err();
-    assert_eq!(error.to_string(), "the snapshot is corrupt: it removes something that belongs to root");
 }
 
 #[test]

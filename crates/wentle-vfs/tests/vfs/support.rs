@@ -9,22 +9,25 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use tempfile::TempDir;
+use wentle_abi::Credentials;
 use wentle_abi::fs::{OpenFlags, Stat};
 use wentle_vfs::{Device, File, HostDir, Image, ImageBuilder, Lookup, MountMode, Node, Opened};
-use wentle_vfs::{PatchReport, Result, Shown, Vfs};
+use wentle_vfs::{PatchReport, Result, Shown, UserVfs, Vfs};
 
+pub const ROOT: Credentials = Credentials::ROOT;
+pub const USER: Credentials = Credentials::USER;
 pub const MIB: u64 = 1 << 20;
 pub const CREATE: OpenFlags = OpenFlags::WRITE.union(OpenFlags::CREATE).union(OpenFlags::TRUNCATE);
 pub const ALL_MODES: [MountMode; 3] = [MountMode::ReadOnly, MountMode::ReadWrite, MountMode::CopyOnWrite];
 
 pub fn image_builder() -> ImageBuilder {
     Image::builder()
-        .dir("/tmp", 0o1777, 0)
-        .dir("/work", 0o755, 1000)
-        .dir("/home", 0o755, 0)
-        .dir("/home/user", 0o755, 1000)
-        .file("/home/user/.profile", 0o644, 1000, "from the image")
-        .file("/usr/bin/tool", 0o755, 0, "version 1")
+        .dir("/tmp", 0o1777, ROOT)
+        .dir("/work", 0o755, USER)
+        .dir("/home", 0o755, ROOT)
+        .dir("/home/user", 0o755, USER)
+        .file("/home/user/.profile", 0o644, USER, "from the image")
+        .file("/usr/bin/tool", 0o755, ROOT, "version 1")
         .symlink("/bin", "usr/bin")
         .device("/dev/null", Device::Null)
         .descriptors("/dev/fd")
@@ -35,23 +38,23 @@ pub fn sandbox(disk_limit: u64) -> Vfs {
     Vfs::new(&image_builder().build(), disk_limit)
 }
 
-/// Calls by absolute path.
+/// Calls by absolute path, which a [`Vfs`] makes as `user`.
 pub trait Paths {
-    fn vfs(&self) -> &Vfs;
+    fn user(&self) -> UserVfs<'_>;
 
     fn node(&self, path: &str) -> Result<Node> {
-        match self.vfs().lookup(&self.vfs().root(), path.as_bytes(), false)? {
+        match self.user().lookup(&self.user().root(), path.as_bytes(), false)? {
             Lookup::Node(node) => Ok(node),
             Lookup::Descriptor(_) => panic!("{path} is a descriptor"),
         }
     }
 
     fn lstat(&self, path: &str) -> Result<Stat> {
-        self.vfs().stat(&self.node(path)?)
+        self.user().stat(&self.node(path)?)
     }
 
     fn file(&self, path: &str, flags: OpenFlags) -> Result<File> {
-        match self.vfs().open(&self.vfs().root(), path.as_bytes(), flags, 0o644)? {
+        match self.user().open(&self.user().root(), path.as_bytes(), flags, 0o644)? {
             Opened::File(file) => Ok(file),
             other => panic!("{path} opened as {other:?}"),
         }
@@ -71,43 +74,57 @@ pub trait Paths {
     }
 
     fn ls(&self, path: &str) -> Vec<String> {
-        let entries = self.vfs().read_dir(&self.node(path).unwrap(), None, usize::MAX).unwrap();
+        let entries = self.user().read_dir(&self.node(path).unwrap(), None, usize::MAX).unwrap();
         entries.into_iter().map(|entry| String::from_utf8(entry.name).unwrap()).collect()
     }
 
     fn make_dir(&self, path: &str) -> Result<()> {
-        self.vfs().mkdir(&self.vfs().root(), path.as_bytes(), 0o755)
+        self.user().mkdir(&self.user().root(), path.as_bytes(), 0o755)
     }
 
     fn ln_s(&self, target: &str, path: &str) -> Result<()> {
-        self.vfs().symlink(target.as_bytes(), &self.vfs().root(), path.as_bytes())
+        self.user().symlink(target.as_bytes(), &self.user().root(), path.as_bytes())
     }
 
     fn ln(&self, existing: &str, path: &str) -> Result<()> {
-        self.vfs().link(&self.node(existing)?, &self.vfs().root(), path.as_bytes())
+        self.user().link(&self.node(existing)?, &self.user().root(), path.as_bytes())
     }
 
     fn mv(&self, from: &str, to: &str) -> Result<()> {
-        let root = self.vfs().root();
-        self.vfs().rename(&root, from.as_bytes(), &root, to.as_bytes())
+        let root = self.user().root();
+        self.user().rename(&root, from.as_bytes(), &root, to.as_bytes())
     }
 
     fn rm(&self, path: &str) -> Result<()> {
-        self.vfs().unlink(&self.vfs().root(), path.as_bytes())
+        self.user().unlink(&self.user().root(), path.as_bytes())
     }
 
     fn rm_dir(&self, path: &str) -> Result<()> {
-        self.vfs().rmdir(&self.vfs().root(), path.as_bytes())
+        self.user().rmdir(&self.user().root(), path.as_bytes())
+    }
+
+    fn set_owner(&self, path: &str, Credentials { uid, gid }: Credentials) -> Result<()> {
+        self.user().chown(&self.node(path)?, uid, gid)
+    }
+
+    fn owner(&self, path: &str) -> Credentials {
+        self.lstat(path).unwrap().owner()
     }
 
     fn set_mode(&self, path: &str, mode: u32) -> Result<()> {
-        self.vfs().chmod(&self.node(path)?, mode)
+        self.user().chmod(&self.node(path)?, mode)
     }
 }
 
 impl Paths for Vfs {
-    fn vfs(&self) -> &Vfs {
-        self
+    fn user(&self) -> UserVfs<'_> {
+        self.as_user(USER)
+    }
+}
+
+impl Paths for UserVfs<'_> {
+    fn user(&self) -> UserVfs<'_> {
+        *self
     }
 }
 

@@ -10,7 +10,7 @@ use crate::support::{CREATE, Host, MIB, Paths, sandbox};
 const NAME: &[u8] = &[b'd'; 255];
 
 fn child(vfs: &Vfs, dir: &Node, name: &[u8]) -> Result<Node> {
-    match vfs.lookup(dir, name, false)? {
+    match vfs.user().lookup(dir, name, false)? {
         Lookup::Node(node) => Ok(node),
         Lookup::Descriptor(_) => panic!("a descriptor"),
     }
@@ -20,7 +20,7 @@ fn child(vfs: &Vfs, dir: &Node, name: &[u8]) -> Result<Node> {
 fn dig(vfs: &Vfs, top: &str, count: usize) -> Node {
     vfs.make_dir(top).unwrap();
     (0..count).fold(vfs.node(top).unwrap(), |dir, _| {
-        vfs.mkdir(&dir, NAME, 0o755).unwrap();
+        vfs.user().mkdir(&dir, NAME, 0o755).unwrap();
         child(vfs, &dir, NAME).unwrap()
     })
 }
@@ -30,15 +30,15 @@ fn a_tree_deeper_than_a_path_can_be_used_and_removed() {
     let host = Host::with(&[]);
     let vfs = host.mounted(ReadWrite);
     let mut dir = dig(&vfs, "/work/top", 40);
-    vfs.open(&dir, b"file", CREATE, 0o644).unwrap();
+    vfs.user().open(&dir, b"file", CREATE, 0o644).unwrap();
     assert_eq!(vfs.read_dir(&dir, None, 9).unwrap()[0].name, b"file");
-    assert!(vfs.open(&dir, b"file", OpenFlags::READ, 0).is_ok());
+    assert!(vfs.user().open(&dir, b"file", OpenFlags::READ, 0).is_ok());
     assert_eq!(host.as_volume(MIB).disk_used(), vfs.disk_used());
 
-    vfs.unlink(&dir, b"file").unwrap();
+    vfs.user().unlink(&dir, b"file").unwrap();
     for _ in 0..40 {
         dir = child(&vfs, &dir, b"..").unwrap();
-        vfs.rmdir(&dir, NAME).unwrap();
+        vfs.user().rmdir(&dir, NAME).unwrap();
     }
     vfs.rm_dir("/work/top").unwrap();
     assert_eq!(vfs.disk_used(), 0);
@@ -51,11 +51,11 @@ fn what_is_buried_out_of_reach_is_counted_exactly() {
     let root = vfs.root();
     let held = dig(&vfs, "/work/tree", 50);
     let bottom = dig(&vfs, "/work/other", 50);
-    assert_eq!(vfs.rename(&root, b"/work/tree", &bottom, b"tree"), Err(Errno::ENAMETOOLONG));
+    assert_eq!(vfs.user().rename(&root, b"/work/tree", &bottom, b"tree"), Err(Errno::ENAMETOOLONG));
     drop(held);
-    vfs.rename(&root, b"/work/tree", &bottom, b"tree").unwrap();
+    vfs.user().rename(&root, b"/work/tree", &bottom, b"tree").unwrap();
     assert_eq!(host.as_volume(8 * MIB).disk_used(), vfs.disk_used());
-    vfs.rename(&bottom, b"tree", &root, b"/work/tree").unwrap();
+    vfs.user().rename(&bottom, b"tree", &root, b"/work/tree").unwrap();
 }
 
 #[test]

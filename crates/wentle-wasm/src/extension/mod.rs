@@ -48,6 +48,8 @@ imports! {
     process::sys_getpid();
     process::sys_setpgid(pid, group);
     process::sys_setsid();
+    process::sys_credentials(pid, credentials);
+    process::sys_set_credentials(uid, gid);
     process::sys_process_info(pid, info);
     process::sys_next_pid(pid);
     process::sys_process_args(pid, buffer, capacity);

@@ -27,6 +27,7 @@ fn new_child(call: &mut Call, actions: Span) -> Result<NewProcess> {
             abi::Action::CLOSE_RANGE => Action::CloseRange(a..=b),
             abi::Action::UMASK => Action::Umask(a),
             abi::Action::SIGNAL_MASK => Action::SignalMask(SignalSet(u64::from(b) << 32 | u64::from(a))),
+            abi::Action::CREDENTIALS => Action::Credentials(a, b),
             _ => return Err(Errno::EINVAL),
         })?;
     }
@@ -91,6 +92,14 @@ pub fn sys_setpgid(call: &mut Call, pid: Pid, group: Pid) -> Result<()> {
 
 pub fn sys_setsid(call: &mut Call) -> Result<Pid> {
     call.process.setsid()
+}
+
+pub fn sys_credentials(call: &mut Call, pid: Pid, credentials: u32) -> Result<()> {
+    call.memory.write(credentials, call.process.credentials_of(pid)?)
+}
+
+pub fn sys_set_credentials(call: &mut Call, uid: u32, gid: u32) -> Result<()> {
+    call.process.set_credentials(uid, gid)
 }
 
 pub fn sys_process_info(call: &mut Call, pid: Pid, info: u32) -> Result<()> {

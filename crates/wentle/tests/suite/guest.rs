@@ -22,7 +22,7 @@ pub const IMPORTS: &str = "args_get:ii args_sizes_get:ii environ_get:ii environ_
     sys_is_hidden:iii sys_flock:ii sys_lock:iii sys_tcsetsid:i sys_ptsname:i
     sys_socket:iiii sys_socket_pair:iii sys_accept:ii sys_bind:ii sys_listen:ii sys_connect:ii sys_send:ii sys_receive:ii
     sys_socket_option:iiii sys_set_socket_option:iiiI sys_socket_info:ii sys_next_socket:Ii sys_resolve:iii
-    sys_host_name:iii
+    sys_host_name:iii sys_credentials:ii sys_set_credentials:ii
     sys_fd_flags:i sys_read_until:iiii sys_tmpfile:i sys_fork:i sys_spawn:i sys_exec:i sys_wait:iii sys_kill:ii
     sys_signal:ii sys_getpid: sys_setpgid:ii sys_setsid: sys_process_info:ii sys_next_pid:i sys_process_args:iii
     sys_command_name:iii sys_rlimit:iii sys_tcgetattr:ii sys_tcsetattr:iii sys_tcgetwinsize:ii sys_tcsetwinsize:ii

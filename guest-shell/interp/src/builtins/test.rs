@@ -1,9 +1,8 @@
 //! `test` and `[`, and the tests that they share with `[[ ]]`.
 
 use shell_syntax::{BinaryTest, MAX_NESTING, Symbol, unary_test};
-use wentle_sys::abi::fs::USER_ID;
 use wentle_sys::fs::{self, Access, FileType, Stat};
-use wentle_sys::tty;
+use wentle_sys::{process, tty};
 
 use crate::options::SET_OPTIONS;
 use crate::text::parse_integer;
@@ -54,8 +53,8 @@ fn has_property(stat: &Stat, letter: u8) -> bool {
         b'u' => stat.mode & 0o4000 != 0,
         b'g' => stat.mode & 0o2000 != 0,
         b'k' => stat.mode & 0o1000 != 0,
-        b'O' => stat.uid == USER_ID,
-        b'G' => stat.gid == USER_ID,
+        b'O' => stat.uid == process::credentials().uid,
+        b'G' => stat.gid == process::credentials().gid,
         b'N' => stat.mtime > stat.atime,
         _ => true,
     }

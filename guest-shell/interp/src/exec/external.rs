@@ -143,7 +143,7 @@ impl Shell {
                 name.clear();
                 shell_syntax::quote::always(&mut name, &fields[0], self.utf8());
             }
-            self.warn(&[&name, b": command not found"]);
+            self.warn(&[&name, b": command not found", unavailable::explanation(&name).as_bytes()]);
             return Ok(127);
         };
         let mut launch = Launch::foreground();

@@ -108,7 +108,7 @@ impl Context for Shell {
 
     fn directory_of(&mut self, prefix: &[u8]) -> Option<Text> {
         match prefix {
-            b"" => self.get(names::HOME).or_else(|| home_of(b"user")),
+            b"" => self.get(names::HOME).or_else(crate::accounts::own_home),
             b"+" => self.get(names::PWD),
             b"-" => self.get(names::OLDPWD),
             [b'+' | b'-' | b'0'..=b'9', ..] => {
@@ -117,7 +117,7 @@ impl Context for Shell {
                 let directory = if prefix[0] == b'-' { stack.nth_back(count) } else { stack.nth(count) };
                 directory.map(|path| Text::new(path))
             }
-            user => home_of(user),
+            user => crate::accounts::home_of(user),
         }
     }
 
@@ -128,14 +128,6 @@ impl Context for Shell {
     fn raise(&self, unwind: Unwind, message: &[&[u8]]) -> Unwind {
         self.raise(unwind, message)
     }
-}
-
-fn home_of(user: &[u8]) -> Option<Text> {
-    let accounts = crate::script::read_file(b"/etc/passwd", || true).ok()?;
-    accounts.split(|&byte| byte == b'\n').find_map(|line| {
-        let mut fields = line.split(|&byte| byte == b':');
-        (fields.next()? == user).then(|| fields.nth(4).map(Text::new))?
-    })
 }
 
 impl Shell {

@@ -1,7 +1,6 @@
 //! The variables and functions that a shell starts with.
 
 use shell_syntax::{CommandKind, Symbol, parse_script};
-use wentle_sys::abi::fs::USER_ID;
 use wentle_sys::fs::{self, FileType};
 use wentle_sys::process;
 
@@ -57,8 +56,8 @@ impl Shell {
         self.define("IFS", " \t\n".into());
         self.define("OPTERR", "1".into());
         self.vars.define(names::OPTIND, Value::Int(1), Attributes::INTEGER);
-        let parent = process::info(0).map_or(1, |info| info.parent);
-        for (name, id) in [("UID", USER_ID), ("EUID", USER_ID), ("PPID", parent)] {
+        let (uid, parent) = (process::credentials().uid, process::info(0).map_or(1, |info| info.parent));
+        for (name, id) in [("UID", uid), ("EUID", uid), ("PPID", parent)] {
             self.vars.define(
                 names::named(name),
                 Value::Int(id.into()),

@@ -18,8 +18,6 @@ pub const VERSION: &str = "5.2.15(1)-release";
 pub const MACHINE: &str = "wasm32-unknown-linux-gnu";
 /// `HOSTNAME`.
 pub const HOST_NAME: &str = "wentle";
-/// The user who runs every process.
-pub const USER_NAME: &str = "user";
 
 /// Runs the shell as this process's program.
 pub fn main() -> ! {

@@ -3,7 +3,6 @@
 use std::time::{Duration, SystemTime};
 
 use shell_syntax::Symbol;
-use wentle_sys::abi::fs::USER_ID;
 use wentle_sys::process;
 
 use super::{Assoc, Attributes, Target, Value};
@@ -117,7 +116,7 @@ impl Shell {
             names::DIRSTACK => {
                 Value::list([&self.cwd].into_iter().chain(&self.directory_stack).map(|path| Text::new(path)))
             }
-            names::GROUPS => numbers([USER_ID]),
+            names::GROUPS => numbers([process::credentials().gid]),
             names::BASH_ALIASES => Value::Assoc(Box::new(self.aliases.clone())),
             names::BASH_CMDS => {
                 let mut table = Box::<Assoc>::default();

@@ -39,7 +39,7 @@ impl<'a> Store<'a> {
                 return draft::replace(path, |at| symlink(command::path(contents), at));
             }
             let mode = mode.unwrap_or_else(|| 0o666 & !posix_fs::mode::umask());
-            let mut draft = Draft::new(path, mode, Some(contents.len() as u64))?;
+            let mut draft = Draft::editing(path, mode, Some(contents.len() as u64))?;
             draft.write_all(contents)?;
             draft.commit(None)
         };

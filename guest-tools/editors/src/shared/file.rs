@@ -74,7 +74,7 @@ pub fn save(path: &Path, contents: &[u8], insists: bool) -> io::Result<()> {
             if !insists {
                 File::options().write(true).open(path)?;
             }
-            match Draft::new(&behind_links(path), found.mode(), len) {
+            match Draft::editing(&behind_links(path), found.mode(), len) {
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => Draft::over(path)?,
                 draft => draft?,
             }

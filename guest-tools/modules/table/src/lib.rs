@@ -190,6 +190,8 @@ macro_rules! main {
             "rev" => text::rev::main,
             "setsid" => processes::setsid,
             "strings" => binary::strings::main,
+            "su" => system::su,
+            "sudo" => system::sudo,
             "tree" => tree::main,
             "uptime" => ps::uptime,
             "which" => scripting::which::main,

@@ -3,7 +3,6 @@
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use accounts::{GROUPS, USERS};
-use command::sys::abi::fs::USER_ID;
 use command::sys::process::{self, Resource};
 use jiff::Zoned;
 
@@ -34,9 +33,10 @@ impl Column {
             "pgrp" => right("PGRP", 5, |p| number(p.info.group)),
             "sid" => right("SID", 5, |p| number(p.info.session)),
             "sess" => right("SESS", 5, |p| number(p.info.session)),
-            "uid" | "euid" | "ruid" | "gid" => right(&name.to_uppercase(), 5, |_| number(USER_ID)),
-            "user" | "uname" | "euser" | "ruser" => left("USER", 8, |_| text(USERS.label(USER_ID))),
-            "group" => left("GROUP", 8, |_| text(GROUPS.label(USER_ID))),
+            "uid" | "euid" | "ruid" => right(&name.to_uppercase(), 5, |p| number(p.credentials.uid)),
+            "gid" => right("GID", 5, |p| number(p.credentials.gid)),
+            "user" | "uname" | "euser" | "ruser" => left("USER", 8, |p| text(USERS.label(p.credentials.uid))),
+            "group" => left("GROUP", 8, |p| text(GROUPS.label(p.credentials.gid))),
             "comm" | "ucomm" => left("COMMAND", 15, |p| text(&p.name)),
             "ucmd" => left("CMD", 15, |p| text(&p.name)),
             "args" | "command" => left("COMMAND", 27, |p| text(&p.command_line)),

@@ -14,8 +14,7 @@ pub use ps::main as ps;
 pub use uptime::uptime;
 
 use accounts::USERS;
-use command::sys::abi::fs::USER_ID;
-use command::sys::process::{self, ProcessInfo};
+use command::sys::process::{self, Credentials, ProcessInfo};
 use command::{Context, Error, Result};
 
 /// Linux keeps this much of a command's name.
@@ -23,6 +22,7 @@ const NAME_LEN: usize = 15;
 
 struct Process {
     info: ProcessInfo,
+    credentials: Credentials,
     name: String,
     command_line: String,
 }
@@ -45,7 +45,7 @@ impl Process {
             Some(args) => text(args),
             None => format!("[{name}]"),
         };
-        Some(Self { info, name, command_line })
+        Some(Self { info, credentials: process::credentials_of(pid).ok()?, name, command_line })
     }
 
     fn terminal(&self) -> String {
@@ -69,13 +69,9 @@ fn ids(list: &str) -> Result<Vec<u32>> {
         .collect()
 }
 
-/// Whether a list of users has the one who runs every process.
-fn has_the_user(list: &str) -> Result<bool> {
-    let is_the_user = |name: &str| {
-        USERS
-            .id(name.as_ref())
-            .map(|id| id == USER_ID)
-            .ok_or_else(|| Error::usage(format!("invalid user name: {name}")))
+fn user_ids(list: &str) -> Result<Vec<u32>> {
+    let id = |name: &str| {
+        USERS.id(name.as_ref()).ok_or_else(|| Error::usage(format!("invalid user name: {name}")))
     };
-    items(list).try_fold(false, |found, name| Ok(found | is_the_user(name)?))
+    items(list).map(id).collect()
 }

@@ -5,7 +5,7 @@ use command::{Args, Error, OsStrExt, Output, Result};
 use gnu_options::Options;
 use posix_regex::{Regex, Syntax};
 
-use super::{Process, has_the_user, ids};
+use super::{Process, ids, user_ids};
 
 gnu_options::options! {
     enum Opt, "[OPTION]... [PATTERN]",
@@ -87,7 +87,10 @@ impl Search {
                 Opt::Parents => restrict(|p| p.info.parent, 0)?,
                 Opt::Groups => restrict(|p| p.info.group, own.group)?,
                 Opt::Sessions => restrict(|p| p.info.session, own.session)?,
-                Opt::Users if !has_the_user(&list)? => matching.clear(),
+                Opt::Users => {
+                    let users = user_ids(&list)?;
+                    matching.retain(|process| users.contains(&process.credentials.uid));
+                }
                 Opt::Delimiter => search.delimiter = Some(list.into()),
                 Opt::Signal => search.signal = Some(posix_process::signal::parse(&value)?),
                 flag => search.flags.push(flag),

@@ -6,7 +6,7 @@ use command::{Args, Error, Output, Result};
 use gnu_options::Options;
 
 use super::columns::Column;
-use super::{Process, has_the_user, ids, items};
+use super::{Process, ids, items, user_ids};
 
 gnu_options::options! {
     enum Opt, "[OPTION]... [PID]...",
@@ -79,7 +79,8 @@ pub fn main(args: Args) -> Result<u8> {
                 items(&list).any(|name| name.trim_start_matches("/dev/") == p.terminal())
             })),
             Opt::Users => {
-                tests.push(has_the_user(&list).map(|is_listed| Box::new(move |_: &Process| is_listed))?)
+                let users = user_ids(&list)?;
+                tests.push(Box::new(move |process: &Process| users.contains(&process.credentials.uid)));
             }
             Opt::Format => columns.extend(parse_columns(&list)?),
             Opt::Sort => order = list,

@@ -87,7 +87,7 @@ pub fn env(args: Args) -> Result<u8> {
             .enumerate()
             .for_each(|(index, arg)| eprintln!("   arg[{index}]= {}", quote::text(arg)));
     }
-    Err(exec::failure(&quote::text(&command[0]), environment.exec(&command)))
+    Err(exec::failure(&quote::text(&command[0]), &command[0], environment.exec(&command)))
 }
 
 fn set_signals(list: Option<OsString>, disposition: Disposition) -> Result<()> {

@@ -98,7 +98,7 @@ impl<'a> Editor<'a> {
                 )));
             }
             let target = in_place::target(&self.lines.name, self.settings.follow_links);
-            let draft = Draft::new(&target, metadata.mode(), None)
+            let draft = Draft::editing(&target, metadata.mode(), None)
                 .context(|| format!("couldn't open temporary file for {}", target.display()))?;
             self.out = Sink::new(draft.output(), self.settings.terminator);
             quit = self.edit_input()?;

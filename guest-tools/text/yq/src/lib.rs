@@ -68,7 +68,7 @@ fn save(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut draft = if old.nlink() > 1 {
         Draft::over(&path)
     } else {
-        Draft::new(&path, old.mode(), Some(contents.len() as u64))
+        Draft::editing(&path, old.mode(), Some(contents.len() as u64))
     }?;
     draft.write_all(contents)?;
     draft.commit(None)

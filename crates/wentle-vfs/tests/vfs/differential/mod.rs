@@ -59,7 +59,7 @@ impl Game {
         }
         let umask = !host.mode("wentle") & 0o777;
         let mut vfs = sandbox(64 * MIB);
-        vfs.mkdir(&vfs.root(), b"/work/top", 0o777 & !umask).unwrap();
+        vfs.user().mkdir(&vfs.root(), b"/work/top", 0o777 & !umask).unwrap();
         if let Some(mode) = mount {
             for top in ["fence/linux", "wentle"] {
                 for file in ["a/a/a", "a/a/b", "a/b", "a/c/d/a", "b/b/b", "b/c", "c"] {

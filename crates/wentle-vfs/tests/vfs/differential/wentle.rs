@@ -6,6 +6,7 @@ use wentle_vfs::{File, Lookup, Node, Opened, Result, Vfs};
 
 use super::operation::{At, Operation, SLOTS};
 use super::{Reply, describe};
+use crate::support::Paths;
 
 pub struct Wentle {
     pub vfs: Vfs,
@@ -32,15 +33,19 @@ impl Wentle {
     }
 
     fn node(&self, At(dir, path): &At, follow: bool) -> Result<Node> {
-        let Lookup::Node(node) = self.vfs.lookup(&self.dirs[*dir], path.as_bytes(), follow)? else {
+        let Lookup::Node(node) = self.vfs.user().lookup(&self.dirs[*dir], path.as_bytes(), follow)? else {
             unreachable!()
         };
         Ok(node)
     }
 
     fn open_dir(&self, At(dir, path): &At) -> Result<Node> {
-        let opened =
-            self.vfs.open(&self.dirs[*dir], path.as_bytes(), OpenFlags::READ | OpenFlags::DIRECTORY, 0)?;
+        let opened = self.vfs.user().open(
+            &self.dirs[*dir],
+            path.as_bytes(),
+            OpenFlags::READ | OpenFlags::DIRECTORY,
+            0,
+        )?;
         let Opened::Dir(dir) = opened else { unreachable!() };
         Ok(dir)
     }
@@ -61,7 +66,9 @@ impl Wentle {
         let Self { vfs, dirs, umask, .. } = &*self;
         match operation {
             Operation::Open { slot, at: At(dir, path), flags, mode } => {
-                if let Opened::File(file) = vfs.open(&dirs[*dir], path.as_bytes(), *flags, mode & !umask)? {
+                if let Opened::File(file) =
+                    vfs.user().open(&dirs[*dir], path.as_bytes(), *flags, mode & !umask)?
+                {
                     self.files[*slot] = Some(file);
                 }
             }
@@ -81,26 +88,26 @@ impl Wentle {
             Operation::SetLen { slot, len } => self.file(*slot)?.set_len(*len)?,
             Operation::StatOpen { slot } => return self.file(*slot)?.stat().map(reply),
             Operation::Stat { at, follow } => return vfs.stat(&self.node(at, *follow)?).map(reply),
-            Operation::Access(at, access) => vfs.access(&self.node(at, true)?, *access)?,
-            Operation::Chmod(at, mode) => vfs.chmod(&self.node(at, true)?, *mode)?,
+            Operation::Access(at, access) => vfs.user().access(&self.node(at, true)?, *access)?,
+            Operation::Chmod(at, mode) => vfs.user().chmod(&self.node(at, true)?, *mode)?,
             Operation::List(at) => return self.list(&self.open_dir(at)?).map(Reply::Names),
             Operation::ReadLink(at) => return vfs.read_link(&self.node(at, false)?).map(Reply::Bytes),
             Operation::Mkdir(At(dir, path), mode) => {
-                vfs.mkdir(&dirs[*dir], path.as_bytes(), mode & !umask)?
+                vfs.user().mkdir(&dirs[*dir], path.as_bytes(), mode & !umask)?
             }
             Operation::Mkfifo(At(dir, path), mode) => {
-                vfs.mkfifo(&dirs[*dir], path.as_bytes(), mode & !umask)?
+                vfs.user().mkfifo(&dirs[*dir], path.as_bytes(), mode & !umask)?
             }
             Operation::Symlink(target, At(dir, path)) => {
-                vfs.symlink(target.as_bytes(), &dirs[*dir], path.as_bytes())?
+                vfs.user().symlink(target.as_bytes(), &dirs[*dir], path.as_bytes())?
             }
             Operation::Link(at, At(dir, path)) => {
-                vfs.link(&self.node(at, false)?, &dirs[*dir], path.as_bytes())?
+                vfs.user().link(&self.node(at, false)?, &dirs[*dir], path.as_bytes())?
             }
-            Operation::Unlink(At(dir, path)) => vfs.unlink(&dirs[*dir], path.as_bytes())?,
-            Operation::Rmdir(At(dir, path)) => vfs.rmdir(&dirs[*dir], path.as_bytes())?,
+            Operation::Unlink(At(dir, path)) => vfs.user().unlink(&dirs[*dir], path.as_bytes())?,
+            Operation::Rmdir(At(dir, path)) => vfs.user().rmdir(&dirs[*dir], path.as_bytes())?,
             Operation::Rename(At(dir, path), At(new_dir, new_path)) => {
-                vfs.rename(&dirs[*dir], path.as_bytes(), &dirs[*new_dir], new_path.as_bytes())?;
+                vfs.user().rename(&dirs[*dir], path.as_bytes(), &dirs[*new_dir], new_path.as_bytes())?;
             }
         }
         Ok(Reply::Done)

@@ -133,7 +133,7 @@ impl Interpreter<'_> {
 
     fn start_editing(&mut self, name: &Text) -> Run<()> {
         let path = command::path(name);
-        let draft = Draft::new(path, fs::metadata(path).on(path)?.mode(), None).on(path)?;
+        let draft = Draft::editing(path, fs::metadata(path).on(path)?.mode(), None).on(path)?;
         self.streams.output = draft.output();
         self.input.edit = Some((draft, name.clone()));
         Ok(())
