@@ -35,6 +35,18 @@ def start_wentle(wentle_binary):
         yield lambda *flags, **options: stack.enter_context(servers.wentle(wentle_binary, *flags, **options))
 
 
+@pytest.fixture
+def use_for_e2b(monkeypatch):
+    """Points E2B's clients at a server for one test, and returns the server."""
+
+    def use(server):
+        for name, value in server.e2b_variables.items():
+            monkeypatch.setenv(name, value)
+        return server
+
+    return use
+
+
 @pytest.fixture(scope="session")
 def open_terminal_scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("open-terminal")

@@ -28,6 +28,12 @@ class Server:
     def url(self):
         return f"http://127.0.0.1:{self.port}"
 
+    @property
+    def e2b_variables(self):
+        """What points E2B's clients at it. The domain is there so that nothing can ever reach E2B's hosts."""
+        urls = {"E2B_API_URL": self.url, "E2B_SANDBOX_URL": self.url}
+        return urls | {"E2B_API_KEY": self.key, "E2B_DOMAIN": "localhost"}
+
 
 def wentle(binary, *flags, env=None, port=0):
     """A context in which `wentle serve` runs, with further flags and variables."""

@@ -1,4 +1,4 @@
-//! `cargo xtask bench-server`: the server's figures, measured beside open-terminal in one run.
+//! `cargo xtask bench-server`: the server's figures, beside open-terminal's and through E2B's client.
 
 use anyhow::Result;
 
@@ -6,8 +6,9 @@ use crate::project;
 use crate::test_peers::Options;
 
 pub fn run(options: Options) -> Result<()> {
-    // It starts the servers as the tests do.
-    project::succeed(
-        options.python()?.env("PYTHONPATH", "tests/peers").arg("bench/server.py").args(&options.args),
-    )
+    for (script, args) in [("bench/server.py", &options.args[..]), ("bench/e2b_client.py", &[])] {
+        // Each starts the servers as the tests do.
+        project::succeed(options.python()?.env("PYTHONPATH", "tests/peers").arg(script).args(args))?;
+    }
+    Ok(())
 }

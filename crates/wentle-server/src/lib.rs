@@ -1,9 +1,10 @@
 //! Wentle over HTTP, WebSocket and MCP.
 //!
-//! A [`Server`] speaks open-terminal's API, and gives each user a sandbox made from one [`Template`].
+//! A [`Server`] speaks open-terminal's API and E2B's, and gives each user a sandbox made from one [`Template`].
 
-// `service` has the users and their storage, and knows no protocol. The fronts `open_terminal`, `mcp` and `page` are
-// built on it and on `http`, and not on each other.
+// `service` has the users and their storage, and knows no protocol. The fronts `open_terminal`, `e2b`, `mcp` and
+// `page` are built on it and on `http`, and not on each other.
+mod e2b;
 mod http;
 mod mcp;
 mod open_terminal;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{from_fn_with_state, map_request};
 use tower_http::cors::{AllowOrigin, CorsLayer};
@@ -11,12 +11,15 @@ use tower_http::cors::{AllowOrigin, CorsLayer};
 use crate::http::error::ApiError;
 use crate::http::{admission, body};
 use crate::service::{Service, StartError};
-use crate::{mcp, open_terminal, page};
+use crate::{e2b, mcp, open_terminal, page};
 
 pub fn build(service: &Arc<Service>) -> Result<Router, StartError> {
     let router = open_terminal::routes(service)
         .merge(mcp::routes(service))
-        .fallback(async || ApiError::not_found("Not Found"))
+        .merge(e2b::routes(service))
+        .fallback(async |request: Request| {
+            e2b::unknown_route(&request).ok_or(ApiError::not_found("Not Found"))
+        })
         .layer(map_request(open_terminal::refuse_other_sockets))
         .merge(page::routes())
         .method_not_allowed_fallback(async || {
@@ -25,6 +28,7 @@ pub fn build(service: &Arc<Service>) -> Result<Router, StartError> {
         .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(service.clone(), admission::admit))
         .layer(from_fn_with_state(service.clone(), body::bound))
+        .layer(from_fn_with_state(service.clone(), e2b::serve_sandbox))
         .layer(cors(&service.settings.cors_origins)?);
     Ok(router.with_state(service.clone()))
 }

@@ -37,6 +37,7 @@ impl Server {
             () = stop => {}
             () = connection::accept_all(&service, listener, router) => {}
             () = service.sweep_forever() => {}
+            () = service.reap_forever() => {}
         }
         service.shut_down().await;
     }

@@ -1,5 +1,6 @@
 //! What the operator decides: what each user's sandbox is, and how the server behaves.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -38,6 +39,8 @@ pub struct Settings {
     pub cors_origins: Vec<String>,
     /// Where users' files are kept. Without it they are in memory.
     pub data_dir: Option<PathBuf>,
+    /// The snapshots from which E2B's clients may make sandboxes, by name.
+    pub templates: BTreeMap<String, PathBuf>,
     /// Whether a request without `X-User-Id` is refused.
     pub require_user: bool,
     /// How long a request waits for its command, unless it says.
@@ -98,6 +101,7 @@ impl Settings {
             api_key: api_key.into(),
             cors_origins: vec!["*".into()],
             data_dir: None,
+            templates: BTreeMap::new(),
             require_user: false,
             default_wait: Duration::ZERO,
             term: None,

@@ -1,4 +1,4 @@
-//! `wentle serve`: open-terminal's API, with a sandbox for each user.
+//! `wentle serve`: open-terminal's API and E2B's, with a sandbox for each user.
 
 mod variables;
 
@@ -35,6 +35,10 @@ pub struct Serve {
     /// Keep each user's /workspace, /home/user and changes to cow mounts in this folder, instead of in memory
     #[arg(long, value_name = "DIR", help_heading = "Server")]
     data_dir: Option<PathBuf>,
+
+    /// Let E2B's clients make sandboxes from the snapshot in FILE, as the template NAME
+    #[arg(long = "template", value_name = "NAME=FILE", value_parser = template, help_heading = "Server")]
+    templates: Vec<(String, PathBuf)>,
 
     /// Listen on this address [default: 127.0.0.1]
     #[arg(long, help_heading = "Server")]
@@ -153,6 +157,11 @@ async fn listen(host: &str, port: u16) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
+fn template(text: &str) -> Result<(String, PathBuf)> {
+    let (name, file) = text.split_once('=').context("expected NAME=FILE")?;
+    Ok((name.into(), file.into()))
+}
+
 impl Serve {
     fn check_sharing(&self) -> Result<()> {
         let writable = || self.grants.mounts.iter().filter(|mount| mount.mode == MountMode::ReadWrite);
@@ -176,6 +185,7 @@ impl Serve {
 
     fn apply(&self, settings: &mut Settings) {
         settings.data_dir.clone_from(&self.data_dir);
+        settings.templates.extend(self.templates.iter().cloned());
         set(&mut settings.cors_origins, self.cors_allowed_origins.as_deref().map(list));
         let limits = &mut settings.limits;
         set(&mut limits.users, self.max_users.map(NonZero::get));

@@ -26,7 +26,12 @@ pub async fn admit(
     let Ok(owner) = auth::identify(&service, request.headers()) else { return Ok(next.run(request).await) };
     let admission = service.admit(owner.user)?;
     request.extensions_mut().insert(admission.clone());
-    Ok(next.run(request).await.map(|body| Body::new(AdmittedBody { body, _admission: admission })))
+    Ok(hold(next.run(request).await, admission))
+}
+
+/// Keeps the admission until the reply has been sent.
+pub fn hold(response: Response, admission: Admission) -> Response {
+    response.map(|body| Body::new(AdmittedBody { body, _admission: admission }))
 }
 
 impl FromRequestParts<Arc<Service>> for Admission {

@@ -22,30 +22,44 @@ use crate::service::Service;
 /// How long the rest of a refused body is read and thrown away.
 const LINGER: Duration = Duration::from_secs(5);
 
-/// Middleware. A handler whose body breaks a bound gets a read error, and its reply is replaced by the refusal.
+/// Middleware for [`within`].
 pub async fn bound(State(service): State<Arc<Service>>, request: Request, next: Next) -> ApiResult<Response> {
-    if request.body().is_end_stream() {
-        return Ok(next.run(request).await);
-    }
     let limits = &service.settings.limits;
+    let limit = if request.uri().path() == "/files/upload" { limits.upload } else { limits.body };
+    let is_too_large = request.body().size_hint().lower() > limit;
+    let refusal = is_too_large.then(|| auth::check_key(&service, request.headers()).err()).flatten();
+    within(&service, limit, request, |request| next.run(request))
+        .await
+        .map_err(|error| refusal.unwrap_or(error))
+}
+
+/// A handler whose body breaks a bound gets a read error, and its reply is replaced by the refusal.
+pub async fn within<F: Future<Output = Response>>(
+    service: &Service,
+    limit: u64,
+    request: Request,
+    handler: impl FnOnce(Request) -> F,
+) -> ApiResult<Response> {
+    if request.body().is_end_stream() {
+        return Ok(handler(request).await);
+    }
     let (parts, body) = request.into_parts();
     let (declared, refusal) = (body.size_hint().lower(), Arc::default());
     let body = BoundedBody {
         rest: Some(body.into_data_stream()),
         received: 0,
-        limit: if parts.uri.path() == "/files/upload" { limits.upload } else { limits.body },
-        read_timeout: limits.client_patience,
+        limit,
+        read_timeout: service.settings.limits.client_patience,
         is_being_sent: !parts.headers.contains_key(EXPECT),
         refusal: Arc::clone(&refusal),
     };
     if declared > body.limit {
-        auth::check_key(&service, &parts.headers)?;
         return Err(body.too_large());
     }
     let chunks = stream::try_unfold(body, async |mut body| {
         io::Result::Ok(body.next().await?.map(|chunk| (chunk, body)))
     });
-    let response = next.run(Request::from_parts(parts, Body::from_stream(chunks.fuse()))).await;
+    let response = handler(Request::from_parts(parts, Body::from_stream(chunks.fuse()))).await;
     refusal.lock().take().map_or(Ok(response), Err)
 }
 

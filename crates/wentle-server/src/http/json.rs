@@ -71,10 +71,14 @@ impl JsonText {
         self.bytes.len() + self.values.min(MAX_VALUES) * VALUE_SIZE
     }
 
+    pub fn has_too_many_values(&self) -> bool {
+        self.values > MAX_VALUES
+    }
+
     /// If it has too many values, the fields that are not `needed` are left out.
     pub fn parse(&self, needed: impl Fn(&str) -> bool) -> Result<Value, Unparsed> {
         let bytes = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
-        if self.values <= MAX_VALUES {
+        if !self.has_too_many_values() {
             return serde_json::from_slice(bytes).map_err(Unparsed::Malformed);
         }
         let mut parser = serde_json::Deserializer::from_slice(bytes);

@@ -7,6 +7,7 @@ pub mod body;
 pub mod connection;
 pub mod error;
 pub mod extract;
+pub mod form;
 pub mod json;
 pub mod pieces;
 pub mod proxy;

@@ -1,13 +1,15 @@
 //! Passing a request to a server that listens in a user's sandbox.
 //!
-//! That server is untrusted. It gets nothing that identifies the client, and its pages get no origin.
+//! That server is untrusted. Under our own origin, it gets nothing that identifies the client, and its pages get no
+//! origin.
 
 use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::Request;
 use axum::http::header::{
-    CONNECTION, CONTENT_SECURITY_POLICY, HOST, LOCATION, REFERRER_POLICY, UPGRADE, X_CONTENT_TYPE_OPTIONS,
+    CONNECTION, CONTENT_SECURITY_POLICY, HOST, LOCATION, REFERRER_POLICY, SET_COOKIE, UPGRADE,
+    X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Version};
 use axum::response::Response;
@@ -60,12 +62,25 @@ const ORIGIN_WIDE: [&str; 10] = [
     "x-sendfile",
 ];
 
+/// Of those, the ones that instruct a proxy.
+const FOR_PROXIES: [&str; 3] = ["proxy-", "x-accel-", "x-sendfile"];
+
+/// Under which origin the client reaches the server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// Ours, which all users share.
+    Shared,
+    /// A host name that is this port's alone. The client's credentials are then meant for the server.
+    Own,
+}
+
 /// `path` is the rest of the request's path, after the port and its slash.
 pub async fn forward(
     caller: Caller,
     admission: Admission,
     port: u16,
     path: &str,
+    origin: Origin,
     mut request: Request,
 ) -> ApiResult<Response> {
     let connection = caller.sandbox().connect(port).map_err(|error| {
@@ -82,8 +97,13 @@ pub async fn forward(
     let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
     *request.uri_mut() = format!("/{path}{query}").parse().map_err(ApiError::internal)?;
     *request.version_mut() = Version::HTTP_11;
-    strip(request.headers_mut(), &IDENTIFYING, wants_socket);
-    request.headers_mut().insert(HOST, format!("localhost:{port}").try_into().map_err(ApiError::internal)?);
+    let headers = request.headers_mut();
+    if origin == Origin::Shared {
+        strip(headers, &IDENTIFYING, wants_socket);
+        headers.insert(HOST, format!("localhost:{port}").try_into().map_err(ApiError::internal)?);
+    } else {
+        strip(headers, &FOR_PROXIES, wants_socket);
+    }
 
     let handshake = http1::Builder::new().max_buf_size(MAX_HEAD).handshake(TokioIo::new(connection)).await;
     let (mut sender, driver) = handshake.map_err(|error| bad_gateway(port, error))?;
@@ -103,13 +123,9 @@ pub async fn forward(
         });
     }
     *reply.version_mut() = Version::HTTP_11;
-    let headers = reply.headers_mut();
-    strip(headers, &ORIGIN_WIDE, is_socket);
-    headers.append(CONTENT_SECURITY_POLICY, HeaderValue::from_static(NO_ORIGIN));
-    headers.insert(REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
-    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    if let Some(location) = headers.get(LOCATION).and_then(|location| relative(location, port, path)) {
-        headers.insert(LOCATION, location);
+    match origin {
+        Origin::Shared => remove_origin(reply.headers_mut(), port, path, is_socket),
+        Origin::Own => confine_to_host(reply.headers_mut(), is_socket),
     }
     Ok(reply.map(|body| {
         Body::from_stream(Body::new(body).into_data_stream().inspect(move |_| {
@@ -120,6 +136,27 @@ pub async fn forward(
 
 pub fn wants_socket(headers: &HeaderMap) -> bool {
     headers.get(UPGRADE).is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(b"websocket"))
+}
+
+fn remove_origin(headers: &mut HeaderMap, port: u16, path: &str, is_socket: bool) {
+    strip(headers, &ORIGIN_WIDE, is_socket);
+    headers.append(CONTENT_SECURITY_POLICY, HeaderValue::from_static(NO_ORIGIN));
+    headers.insert(REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    if let Some(location) = headers.get(LOCATION).and_then(|location| relative(location, port, path)) {
+        headers.insert(LOCATION, location);
+    }
+}
+
+/// Keeps only the cookies that are for this host alone.
+fn confine_to_host(headers: &mut HeaderMap, is_socket: bool) {
+    let is_domain = |attribute: &[u8]| attribute.trim_ascii().to_ascii_lowercase().starts_with(b"domain");
+    let is_own =
+        |cookie: &&HeaderValue| !cookie.as_bytes().split(|byte| *byte == b';').skip(1).any(is_domain);
+    let cookies = Vec::from_iter(headers.get_all(SET_COOKIE).iter().filter(is_own).cloned());
+    headers.remove(SET_COOKIE);
+    headers.extend(cookies.into_iter().map(|cookie| (SET_COOKIE, cookie)));
+    strip(headers, &FOR_PROXIES, is_socket);
 }
 
 fn strip(headers: &mut HeaderMap, unwanted: &[&str], is_socket: bool) {

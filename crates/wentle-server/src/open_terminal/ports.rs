@@ -30,6 +30,6 @@ async fn forward(caller: Caller, admission: Admission, request: Request) -> ApiR
     let target = request.uri().path().strip_prefix("/proxy/").unwrap_or_default().to_owned();
     let (port, path) = target.split_once('/').unwrap_or((&target, ""));
     let invalid = |_| ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, "Port must be between 1 and 65535");
-    proxy::forward(caller, admission, port.parse::<NonZero<u16>>().map_err(invalid)?.get(), path, request)
-        .await
+    let port = port.parse::<NonZero<u16>>().map_err(invalid)?.get();
+    proxy::forward(caller, admission, port, path, proxy::Origin::Shared, request).await
 }

@@ -57,5 +57,5 @@ async fn follow_link(
     let (user, port) = link.ok_or_else(|| ApiError::not_found("This link has expired"))?;
     let admission = service.admit(user.clone())?;
     let caller = Caller::new(&service, Owner { user, session: Bytes::new() }).await?;
-    proxy::forward(caller, admission, port, path, request).await
+    proxy::forward(caller, admission, port, path, proxy::Origin::Shared, request).await
 }

@@ -11,7 +11,7 @@ use super::owner::Owner;
 use super::path::{check_length, normalise};
 use super::process::Launch;
 use super::state::Service;
-use super::storage::LoadedSandbox;
+use super::storage::{Key, LoadedSandbox};
 use super::terminals::Terminal;
 use super::user_command::UserCommand;
 use super::users::Lease;
@@ -34,9 +34,23 @@ impl Caller {
         if service.settings.require_user && owner.user.is_empty() {
             return Err(Error::new(ErrorKind::UserRequired, "A user id is required in multi-user mode"));
         }
+        if Key::of_user(&owner.user).is_some() {
+            return Err(Error::invalid("A user id cannot start with a NUL"));
+        }
         let lease = service.users.admit(&owner.user)?;
-        let loaded = service.users.sandbox(&lease).await?;
+        let loaded = service.users.sandbox(&lease, Ok).await?;
         Ok(Self { service: service.clone(), owner, loaded, lease })
+    }
+
+    /// The user who has a managed sandbox.
+    pub(super) fn of_key(
+        service: &Arc<Service>,
+        key: &Key,
+        loaded: Arc<LoadedSandbox>,
+        lease: Lease,
+    ) -> Self {
+        let owner = Owner { user: key.user(), session: Default::default() };
+        Self { service: service.clone(), owner, loaded, lease }
     }
 
     pub fn sandbox(&self) -> &Arc<Sandbox> {

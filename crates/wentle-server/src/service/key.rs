@@ -11,6 +11,11 @@ pub fn generate_key() -> std::io::Result<String> {
     hex::random(32)
 }
 
+/// Compares in a time that tells nothing about the secret.
+pub fn is_same_secret(secret: &str, offered: &[u8]) -> bool {
+    secret.as_bytes().ct_eq(offered).into()
+}
+
 /// Keys are compared by their digests, so that not even the length shows in the time taken.
 pub struct ApiKey([u8; 32]);
 

@@ -16,12 +16,12 @@ pub mod files;
 mod hex;
 mod key;
 pub mod lru;
+pub mod managed;
 mod owner;
 pub mod path;
 mod process;
 pub mod running;
 mod state;
-#[allow(dead_code, unused_imports, reason = "no front has managed sandboxes yet")]
 mod storage;
 mod tasks;
 pub mod terminals;
@@ -29,8 +29,9 @@ mod user_command;
 mod users;
 
 pub use self::caller::Caller;
-pub use self::error::{Error, ErrorKind, StartError};
-pub use self::key::generate_key;
+pub use self::error::{Error, ErrorKind, StartError, io_kind};
+pub use self::key::{generate_key, is_same_secret};
 pub use self::owner::Owner;
 pub use self::state::Service;
+pub use self::storage::draft_name::is_draft;
 pub use self::user_command::UserCommand;

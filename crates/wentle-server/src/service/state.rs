@@ -14,6 +14,7 @@ use super::description;
 use super::error::{Error, Result, StartError};
 use super::key::ApiKey;
 use super::lru::LruCache;
+use super::managed::Origins;
 use super::owner::Owner;
 use super::storage::Store;
 use super::tasks::Tasks;
@@ -43,6 +44,7 @@ pub struct Service {
     /// The directory in which every sandbox starts.
     pub(super) home: String,
     pub(super) users: Users,
+    pub(super) origins: Origins,
     pub(super) idempotency_keys: IdempotencyKeys,
     /// Each session's working directory.
     pub(super) directories: Mutex<LruCache<String>>,
@@ -63,6 +65,7 @@ impl Service {
             has_views: template.mounts.iter().any(|mount| mount.mode == MountMode::CopyOnWrite),
             terminals: Terminals::default(),
             tasks: Tasks::default(),
+            origins: Origins::new(&template.builder, &sample, &settings)?,
             users: Users::new(store, settings.limits.clone()),
             idempotency_keys: IdempotencyKeys::default(),
             directories: Mutex::new(LruCache::new(MAX_DIRECTORIES, settings.limits.session_lifetime)),

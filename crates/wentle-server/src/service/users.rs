@@ -16,6 +16,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::commands::Commands;
 use super::error::{Error, ErrorKind, Result};
+use super::managed::Held;
 use super::running::RunningCommands;
 use super::storage::{LoadedSandbox, Store};
 use crate::settings::Limits;
@@ -24,11 +25,12 @@ use crate::settings::Limits;
 const CLIENTS_PER_TERMINAL: usize = 4;
 const MIN_CLIENTS: usize = 64;
 
-const UNSAVED: &str =
-    "The server cannot save the changes in mounted folders: they would be lost at a restart";
+const UNSAVED: &str = "The server cannot save the sandbox's changes: they would be lost at a restart";
+
+type Table = HashMap<Bytes, Arc<User>>;
 
 pub struct Users {
-    table: Mutex<HashMap<Bytes, Arc<User>>>,
+    table: Mutex<Table>,
     pub store: Arc<Store>,
     limits: Limits,
 }
@@ -40,6 +42,8 @@ pub struct User {
     /// A permit for each client that the user's terminals may have.
     clients: Arc<Semaphore>,
     sandbox: Arc<tokio::sync::Mutex<Option<Arc<LoadedSandbox>>>>,
+    /// A managed sandbox's record, once it has been read. Taken before the `sandbox` lock.
+    pub(super) held: Arc<tokio::sync::Mutex<Option<Held>>>,
     usage: Mutex<Usage>,
     /// See [`User::state`].
     state: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -64,28 +68,63 @@ impl Users {
         self.table.lock().get(id).map(Lease::new)
     }
 
+    /// A lease on a user who is to have a sandbox, if there is room for that.
     pub fn admit(&self, id: &Bytes) -> Result<Lease> {
-        let (mut table, limit) = (self.table.lock(), self.limits.users);
-        let is_full = || table.values().filter(|user| user.counts_toward_limit()).count() >= limit;
-        if table.len() >= limit && !table.get(id).is_some_and(|user| user.counts_toward_limit()) && is_full()
-        {
-            return Err(Error::limit(format!("Maximum number of users ({limit}) reached")));
+        let mut table = self.table.lock();
+        if !table.get(id).is_some_and(|user| user.counts_toward_limit()) {
+            self.check_room(&table, id)?;
         }
-        Ok(Lease::new(
-            table.entry(id.clone()).or_insert_with(|| Arc::new(User::new(id.clone(), &self.limits))),
-        ))
+        Ok(self.lease_in(&mut table, id))
     }
 
-    /// The user's sandbox, which is loaded if it is not in memory.
-    pub async fn sandbox(&self, user: &Lease) -> Result<Arc<LoadedSandbox>> {
+    /// A lease on a user who may need no sandbox. Call [`Self::make_room`] before giving it one.
+    pub fn lease(&self, id: &Bytes) -> Lease {
+        self.lease_in(&mut self.table.lock(), id)
+    }
+
+    /// Fails unless the user has a sandbox in memory, or there is room for one.
+    pub async fn make_room(&self, user: &Lease) -> Result<()> {
+        let is_loaded = user.sandbox.lock().await.is_some();
+        if is_loaded { Ok(()) } else { self.check_room(&self.table.lock(), &user.id) }
+    }
+
+    fn check_room(&self, table: &Table, id: &Bytes) -> Result<()> {
+        let limit = self.limits.users;
+        let others = table.values().filter(|user| user.id != id && user.counts_toward_limit());
+        match table.len() >= limit && others.count() >= limit {
+            true => Err(Error::limit(format!("Maximum number of users ({limit}) reached"))),
+            false => Ok(()),
+        }
+    }
+
+    fn lease_in(&self, table: &mut Table, id: &Bytes) -> Lease {
+        Lease::new(table.entry(id.clone()).or_insert_with(|| Arc::new(User::new(id.clone(), &self.limits))))
+    }
+
+    /// The user's sandbox. If it is not in memory, it is loaded and passed through `adapt`.
+    pub async fn sandbox(
+        &self,
+        user: &Lease,
+        adapt: impl FnOnce(LoadedSandbox) -> wentle::Result<LoadedSandbox> + Send + 'static,
+    ) -> Result<Arc<LoadedSandbox>> {
         let mut slot = user.sandbox.clone().lock_owned().await;
         if let Some(sandbox) = &*slot {
             return Ok(sandbox.clone());
         }
         // The lock moves to the thread, so the sandbox is kept even if the client hangs up meanwhile.
         let (store, user) = (self.store.clone(), user.clone());
-        let load = move || store.load(&user.id).map(|sandbox| slot.insert(Arc::new(sandbox)).clone());
+        let load = move || store.load(&user.id).and_then(adapt).map(|it| slot.insert(Arc::new(it)).clone());
         tokio::task::spawn_blocking(load).await.map_err(Error::internal)?.map_err(Error::internal)
+    }
+
+    /// Kills the user's processes and releases the sandbox, even if it is in use. Fails if its files stay in memory.
+    pub async fn release_now(&self, user: &User) -> Result<()> {
+        let mut slot = user.sandbox.lock().await;
+        if let Some(loaded) = slot.take() {
+            loaded.sandbox.shut_down();
+            *slot = self.release(user, loaded).await;
+        }
+        slot.as_ref().map_or(Ok(()), |_| Err(Error::new(ErrorKind::Unsaved, UNSAVED)))
     }
 
     /// Saves the changes that no request has saved, such as those made in terminals and in the background.
@@ -94,7 +133,7 @@ impl Users {
         join_all(sandboxes.map(async |loaded| _ = loaded.save_changes().await.map_err(unsaved))).await;
     }
 
-    /// Releases the sandboxes that are idle, and forgets the users who have no sandbox, lease or command.
+    /// Releases the sandboxes that are idle, and forgets the users who are left with nothing.
     pub async fn sweep(&self) {
         for user in self.all() {
             user.commands.expire();
@@ -106,10 +145,16 @@ impl Users {
             if let Some(sandbox) = slot.take_if(|_| user.take_if_idle(timeout)) {
                 *slot = self.release(&user, sandbox).await;
             }
-            let mut table = self.table.lock();
-            if slot.is_none() && user.usage.lock().leases == 0 && user.commands.is_empty() {
-                table.remove(&user.id);
-            }
+            drop(slot);
+            self.forget_if_unused(&user.id);
+        }
+    }
+
+    /// Forgets a user who has no sandbox, lease, command or deadline.
+    pub fn forget_if_unused(&self, id: &[u8]) {
+        let mut table = self.table.lock();
+        if table.get(id).is_some_and(|user| user.is_unused()) {
+            table.remove(id);
         }
     }
 
@@ -126,7 +171,7 @@ impl Users {
         (!is_saved).then(|| Arc::new(files))
     }
 
-    fn all(&self) -> Vec<Arc<User>> {
+    pub(super) fn all(&self) -> Vec<Arc<User>> {
         self.table.lock().values().cloned().collect()
     }
 }
@@ -138,7 +183,19 @@ impl User {
         let clients =
             limits.terminals.saturating_mul(CLIENTS_PER_TERMINAL).clamp(MIN_CLIENTS, Semaphore::MAX_PERMITS);
         let clients = Arc::new(Semaphore::new(clients));
-        Self { id, commands, clients, sandbox: Arc::default(), usage, state: Mutex::default() }
+        let (sandbox, held, state) = Default::default();
+        Self { id, commands, clients, sandbox, held, usage, state }
+    }
+
+    /// Gives it a sandbox that storage has just made, or none. Returns the one that it had.
+    pub(super) async fn replace_sandbox(&self, loaded: Option<LoadedSandbox>) -> Option<Arc<LoadedSandbox>> {
+        let mut slot = self.sandbox.lock().await;
+        self.state.lock().clear();
+        std::mem::replace(&mut *slot, loaded.map(Arc::new))
+    }
+
+    pub(super) async fn loaded(&self) -> Option<Arc<LoadedSandbox>> {
+        self.sandbox.lock().await.clone()
     }
 
     /// The user's value of type `T`, which is made at its first use and dropped when the sandbox is released.
@@ -158,7 +215,7 @@ impl User {
 
     /// Call this before telling the user that a change has been made, or that a command has ended.
     pub async fn save_changes(&self) -> Result<()> {
-        let Some(loaded) = self.sandbox.lock().await.clone() else { return Ok(()) };
+        let Some(loaded) = self.loaded().await else { return Ok(()) };
         loaded.save_changes().await.map_err(unsaved)
     }
 
@@ -170,6 +227,12 @@ impl User {
     /// Whether it has a sandbox, or may be about to.
     fn counts_toward_limit(&self) -> bool {
         self.usage.lock().leases > 0 || !self.sandbox.try_lock().is_ok_and(|sandbox| sandbox.is_none())
+    }
+
+    fn is_unused(&self) -> bool {
+        let has_no_deadline =
+            || self.held.try_lock().is_ok_and(|held| held.as_ref().is_none_or(Held::is_paused));
+        !self.counts_toward_limit() && self.commands.is_empty() && has_no_deadline()
     }
 
     /// Whether it has had no lease for this long. Returns true once for each idle period.

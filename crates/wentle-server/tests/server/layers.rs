@@ -28,7 +28,7 @@ fn the_service_uses_no_protocol_and_no_front() {
 
 #[test]
 fn no_front_uses_another() {
-    for module in ["http", "mcp", "open_terminal", "page"] {
+    for module in ["e2b", "http", "mcp", "open_terminal", "page"] {
         let others = modules_other_than(&[module, "http", "service", "settings"]);
         let others = Vec::from_iter(others.iter().map(|other| format!("crate::{other}")));
         assert_eq!(uses(module, &others), [""; 0]);

@@ -12,7 +12,6 @@ use super::tool::FileTool;
 use crate::service::error::{Error, Result, io_kind};
 use crate::service::storage::draft_name;
 
-const USER_ID: u32 = 1000;
 const OWNER_MAY_WRITE: u32 = 0o200;
 const MAX_LINKS: usize = 40;
 
@@ -43,7 +42,7 @@ struct TempFile {
 impl Draft {
     /// Prepares to replace or create a file, and makes the folders above it.
     pub async fn begin(handle: &SandboxHandle, path: &str) -> Result<Self> {
-        let files = handle.sandbox.files();
+        let files = handle.files();
         // If a file is in the way, the next step gives the better message.
         if let Some(folder) = Path::new(path).parent().filter(|folder| !folder.as_os_str().is_empty())
             && files.metadata(folder).await.is_err()
@@ -56,7 +55,7 @@ impl Draft {
         let (real, old) = follow_links(&files, path).await?;
         // A new file would break the old one's hard links, and would bypass its permissions.
         let can_swap =
-            |old: &Metadata| old.links == 1 && old.uid == USER_ID && old.mode & OWNER_MAY_WRITE != 0;
+            |old: &Metadata| old.links == 1 && old.uid == handle.user.id() && old.mode & OWNER_MAY_WRITE != 0;
         if old.as_ref().is_none_or(can_swap) {
             let mode = old.as_ref().map(|old| old.mode);
             match TempFile::create(handle, real.parent().unwrap_or(&real), mode).await {
@@ -105,7 +104,7 @@ impl Draft {
         let Self { mut temp, writer, .. } = self;
         drop(writer);
         if let Some(draft) = temp.path.take() {
-            _ = temp.handle.sandbox.files().remove_file(draft).await;
+            _ = temp.handle.files().remove_file(draft).await;
         }
     }
 
@@ -116,7 +115,7 @@ impl Draft {
             let request = json!({ "path": handle.absolute(&self.path), "draft": draft.to_string_lossy() });
             return FileTool::run_to_end(handle, "overwrite", request, Vec::new()).await;
         };
-        let files = handle.sandbox.files();
+        let files = handle.files();
         files.rename(draft, new_name).await.map_err(|error| with_path(&self.path, error))?;
         self.temp.path = None;
         sync_folder(&files, &new_name.with_file_name(".")).await
@@ -145,9 +144,9 @@ impl TempFile {
         mode: Option<u32>,
     ) -> wentle::Result<(Self, FileWriter)> {
         let temp = Self { handle: handle.clone(), path: Some(path.clone()) };
-        let writer = handle.sandbox.files().create(&path).await?;
+        let writer = handle.files().create(&path).await?;
         if let Some(mode) = mode {
-            handle.sandbox.files().set_mode(&path, mode).await?;
+            handle.files().set_mode(&path, mode).await?;
         }
         Ok((temp, writer))
     }
@@ -157,7 +156,7 @@ impl Drop for TempFile {
     fn drop(&mut self) {
         if let Some(path) = self.path.take() {
             let handle = self.handle.clone();
-            self.handle.tasks.spawn(async move { handle.sandbox.files().remove_file(path).await });
+            self.handle.tasks.spawn(async move { handle.files().remove_file(path).await });
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio_util::task::TaskTracker;
-use wentle::Sandbox;
+use wentle::{Files, Sandbox, User};
 
 use crate::service::caller::Caller;
 use crate::service::running::RunningCommands;
@@ -15,6 +15,8 @@ use crate::service::users::Lease;
 pub struct SandboxHandle {
     pub sandbox: Arc<Sandbox>,
     pub running: Arc<RunningCommands>,
+    /// Whose permissions apply.
+    pub(super) user: User,
     /// For work that must be finished even if the client hangs up.
     pub(super) tasks: TaskTracker,
     write_lock: Arc<WriteLock>,
@@ -33,6 +35,7 @@ impl SandboxHandle {
         Self {
             sandbox: caller.sandbox().clone(),
             running: caller.lease().running(),
+            user: caller.sandbox().user(),
             tasks: caller.service.tasks.tracker.clone(),
             write_lock: caller.lease().state(),
             _lease: Some(caller.lease().clone()),
@@ -42,7 +45,15 @@ impl SandboxHandle {
     /// A sandbox that is served on its own.
     pub fn standalone(sandbox: Arc<Sandbox>) -> Self {
         let (running, tasks, write_lock) = Default::default();
-        Self { sandbox, running, tasks, write_lock, _lease: None }
+        Self { user: sandbox.user(), sandbox, running, tasks, write_lock, _lease: None }
+    }
+
+    pub fn with_user(self, user: User) -> Self {
+        Self { user, ..self }
+    }
+
+    pub(super) fn files(&self) -> Files {
+        self.sandbox.files().as_user(self.user)
     }
 
     /// A path for a guest, which starts in another directory.

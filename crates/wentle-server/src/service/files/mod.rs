@@ -14,7 +14,7 @@ mod tool;
 pub use self::draft::{Draft, Saved};
 pub use self::handle::SandboxHandle;
 pub use self::manage::{make_directory, remove, rename};
-pub use self::read::{FILE_NOT_FOUND, download, find, find_kind};
+pub use self::read::{FILE_NOT_FOUND, download, find, find_kind, stream};
 pub use self::replace::{Replacement, replace};
 pub use self::save::save;
 pub use self::tool::FileTool;

@@ -8,6 +8,7 @@ use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
 use wentle::{FileKind, Metadata};
 
+use super::handle::SandboxHandle;
 use crate::service::caller::Caller;
 use crate::service::error::{Error, Result, io_kind};
 
@@ -34,13 +35,22 @@ pub async fn download(
     caller: Caller,
     path: &str,
 ) -> Result<(impl Stream<Item = io::Result<Bytes>> + use<>, Option<u64>)> {
-    let before = find_kind(&caller, path, FileKind::File, FILE_NOT_FOUND).await?;
-    let file = caller.files().open(path).await?;
+    find_kind(&caller, path, FileKind::File, FILE_NOT_FOUND).await?;
+    stream(SandboxHandle::of(&caller), path).await
+}
+
+/// As [`download`], for a path that has been checked.
+pub async fn stream(
+    handle: SandboxHandle,
+    path: &str,
+) -> Result<(impl Stream<Item = io::Result<Bytes>> + use<>, Option<u64>)> {
+    let files = handle.files();
+    let (before, file) = (files.metadata(path).await?, files.open(path).await?);
     // If the file has been replaced meanwhile, that length is not this file's.
-    let length = caller.files().metadata(path).await.is_ok_and(|after| after == before).then_some(before.len);
+    let length = files.metadata(path).await.is_ok_and(|after| after == before).then_some(before.len);
     let chunks = ReaderStream::with_capacity(file.take(length.unwrap_or(u64::MAX)), CHUNK);
     let chunks = chunks.inspect(move |_| {
-        let _keeps_the_sandbox = &caller;
+        let _keeps_the_sandbox = &handle;
     });
     Ok((chunks, length))
 }

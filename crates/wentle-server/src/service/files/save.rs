@@ -38,5 +38,5 @@ pub async fn save(handle: &SandboxHandle, guard: WriteGuard, path: &str, content
 }
 
 pub async fn length(handle: &SandboxHandle, path: &str) -> Result<u64> {
-    Ok(handle.sandbox.files().metadata(path).await?.len)
+    Ok(handle.files().metadata(path).await?.len)
 }

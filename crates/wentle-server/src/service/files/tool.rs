@@ -56,7 +56,7 @@ impl FileTool {
     }
 
     fn spawn(handle: &SandboxHandle, command: Command) -> Result<Self> {
-        Ok(Self { child: command.current_dir("/").spawn()?, _handle: handle.clone() })
+        Ok(Self { child: command.user(handle.user).current_dir("/").spawn()?, _handle: handle.clone() })
     }
 
     /// The next piece of its output. The end comes only if it has succeeded.
