@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use wentle_build::Builder;
+use wentle_build::{Builder, port_names};
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-env-changed=WENTLE_GUEST_DIR");
@@ -27,18 +27,21 @@ fn main() -> ExitCode {
 
 fn generate() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
+    // Each port has a feature with its name.
+    let (features, mut left_out) = (env::var("CARGO_CFG_FEATURE")?, port_names(&root)?);
+    left_out.retain(|port| features.split(',').all(|feature| feature != port));
     let body = match env::var("WENTLE_GUEST_DIR") {
-        Ok(folder) => format!("Bundled::read_all({folder:?}.as_ref())"),
-        Err(_) => embed(&out)?,
+        Ok(folder) => format!("Bundled::read_all({folder:?}.as_ref(), &{left_out:?})"),
+        Err(_) => embed(&root, &out, left_out)?,
     };
     Ok(fs::write(out.join("bundled.rs"), body)?)
 }
 
-fn embed(out: &Path) -> Result<String, Box<dyn Error>> {
+fn embed(root: &Path, out: &Path, left_out: Vec<String>) -> Result<String, Box<dyn Error>> {
     // `OUT_DIR` is TARGET/PROFILE/build/PACKAGE/out. All profiles share the guests, as `cargo xtask` does.
     let target = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target folder")?;
-    let builder = Builder::new(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../.."), target)?;
-    let builder = builder.ports(cfg!(feature = "python"));
+    let builder = Builder::new(root, target)?.without_ports(left_out);
     for source in builder.sources()? {
         println!("cargo::rerun-if-changed={}", source.display());
     }

@@ -8,7 +8,7 @@ use std::{panic, thread};
 
 use crate::error::{At, Error, Result};
 use crate::inputs::{self, Inputs};
-use crate::ports::Ports;
+use crate::ports::{Ports, port_names};
 use crate::toolchain::Toolchain;
 use crate::workspace::{self, Module};
 use crate::{Guest, TARGET, cache, files, make, once, sysroot};
@@ -21,7 +21,7 @@ pub struct Builder {
     pub(crate) development: bool,
     pub(crate) quick: bool,
     pub(crate) keep_names: bool,
-    with_ports: bool,
+    left_out: Vec<String>,
     toolchain: OnceCell<Toolchain>,
 }
 
@@ -40,7 +40,7 @@ impl Builder {
             development: false,
             quick: false,
             keep_names: false,
-            with_ports: true,
+            left_out: Vec::new(),
             toolchain: OnceCell::new(),
         })
     }
@@ -63,10 +63,10 @@ impl Builder {
         Self { keep_names, ..self }
     }
 
-    /// Whether all the modules include the ports, as they do by default.
+    /// The ports that [`Self::build_all`] is to leave out.
     #[must_use]
-    pub fn ports(self, with_ports: bool) -> Self {
-        Self { with_ports, ..self }
+    pub fn without_ports(self, left_out: Vec<String>) -> Self {
+        Self { left_out, ..self }
     }
 
     /// The files and folders that the modules are built from, for `cargo::rerun-if-changed`.
@@ -91,7 +91,7 @@ impl Builder {
 
     /// Builds one module, test-only or not. Only a port can come from the cache. Faults in other workspaces do not matter.
     pub fn build(&self, name: &str) -> Result<Guest> {
-        if Ports::names(&self.root)?.iter().any(|port| port == name) {
+        if port_names(&self.root)?.iter().any(|port| port == name) {
             return self.c()?.build(name, &self.output);
         }
         let _lock = self.lock()?;
@@ -116,7 +116,8 @@ impl Builder {
     }
 
     fn build_all_holding(&self, _lock: File) -> Result<Vec<Guest>> {
-        let names = if self.with_ports { Ports::names(&self.root)? } else { Vec::new() };
+        let mut names = port_names(&self.root)?;
+        names.retain(|name| !self.left_out.contains(name));
         let (c, output) = (self.c()?, &self.output);
         let build_ports = || names.iter().map(|name| c.build(name, output)).collect::<Result<Vec<_>>>();
         let (guests, ports) = side_by_side(|| self.build_rust(), build_ports);

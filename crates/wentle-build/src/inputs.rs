@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{At, Error, Result};
-use crate::{files, toolchain, workspace};
+use crate::ports::PORTS;
+use crate::{PATCHES, files, toolchain, workspace};
 
 /// What the guests use from the host's side of the repository. `wentle-abi` inherits from the top `Cargo.toml`, and
 /// this crate holds every flag.
@@ -33,7 +34,10 @@ impl Inputs {
         let folders = root.ancestors().map(|folder| folder.join(".cargo")).chain(toolchain::cargo_home());
         let settings = folders.flat_map(|folder| ["config", "config.toml"].map(|name| folder.join(name)));
         let settings = settings.filter_map(|path| Some(files::sha256(&fs::read(path).ok()?))).collect();
-        Ok(Self { compiler: compiler.into(), settings, files: files::hashes(root, &sources(root)?)? })
+        let mut files = files::hashes(root, &sources(root)?)?;
+        // What is written in C has keys of its own.
+        files.retain(|name, _| !name.starts_with(PORTS) && !name.starts_with(Path::new(PATCHES).join("c")));
+        Ok(Self { compiler: compiler.into(), settings, files })
     }
 
     /// A name for the modules that these inputs make.
@@ -118,7 +122,14 @@ mod tests {
     #[test]
     fn a_second_checkout_has_the_same_key_whatever_else_it_holds() {
         let other = checkout();
-        for name in ["README.md", "Cargo.lock", "crates/wentle/src/lib.rs", "guest-a/target/CACHEDIR.TAG"] {
+        for name in [
+            "README.md",
+            "Cargo.lock",
+            "crates/wentle/src/lib.rs",
+            "guest-a/target/CACHEDIR.TAG",
+            "guest-ports/a/Makefile",
+            "sysroot-patches/c/cc",
+        ] {
             write(&other, name, "");
         }
         std::os::unix::fs::symlink("nowhere", other.path().join("guest-a/.#help.txt")).unwrap();

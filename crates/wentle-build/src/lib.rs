@@ -37,6 +37,7 @@ pub use builder::Builder;
 pub use cache::cache_folder;
 pub use error::{Error, Result};
 pub use guest::Guest;
+pub use ports::port_names;
 pub use source::Source;
 
 /// The target that guests are compiled for.

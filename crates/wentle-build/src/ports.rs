@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use crate::cache::{self, Modules};
 use crate::error::{At, Result};
 use crate::recipe::Recipe;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Toolchain, target_libraries};
 use crate::{Guest, PATCHES, files, wasm};
 
-const PORTS: &str = "guest-ports";
+pub const PORTS: &str = "guest-ports";
 
 /// The sysroot's table of errors is made from a file here.
 const ABI: &str = "crates/wentle-abi/src";
@@ -18,29 +18,29 @@ const ABI: &str = "crates/wentle-abi/src";
 const FINISHERS: [&str; 3] =
     ["crates/wentle-build/src/ports.rs", "crates/wentle-build/src/wasm.rs", "crates/wentle-pack/src"];
 
+/// The names of the ports in the repository at `root`, in order.
+pub fn port_names(root: &Path) -> Result<Vec<String>> {
+    let folder = root.join(PORTS);
+    let entries = fs::read_dir(&folder).at(&folder)?.flatten();
+    let recipes = entries.filter(|entry| entry.path().join("Makefile").exists());
+    let mut names: Vec<_> = recipes.map(|entry| entry.file_name().display().to_string()).collect();
+    names.sort();
+    Ok(names)
+}
+
 /// Builds C. It shares nothing with the build of the Rust guests, so that the two can run side by side.
 pub struct Ports {
     root: PathBuf,
     work: PathBuf,
     rust_version: String,
-    rust_libraries: PathBuf,
+    rust: PathBuf,
     incremental: bool,
 }
 
 impl Ports {
     pub fn new(root: &Path, work: &Path, toolchain: &Toolchain, incremental: bool) -> Self {
-        let (rust_version, rust_libraries) = (toolchain.version.clone(), toolchain.target_libraries());
-        Self { root: root.into(), work: work.join("c"), rust_version, rust_libraries, incremental }
-    }
-
-    /// The names of the ports, in order.
-    pub fn names(root: &Path) -> Result<Vec<String>> {
-        let folder = root.join(PORTS);
-        let entries = fs::read_dir(&folder).at(&folder)?.flatten();
-        let recipes = entries.filter(|entry| entry.path().join("Makefile").exists());
-        let mut names: Vec<_> = recipes.map(|entry| entry.file_name().display().to_string()).collect();
-        names.sort();
-        Ok(names)
+        let (rust_version, rust) = (toolchain.version.clone(), toolchain.sysroot.clone());
+        Self { root: root.into(), work: work.join("c"), rust_version, rust, incremental }
     }
 
     /// Puts a port in `output`, from the cache if it is there.
@@ -64,7 +64,11 @@ impl Ports {
     /// Runs a port's recipe, and returns the directory with its `sources`, `build` and `out`.
     fn make(&self, name: &str) -> Result<PathBuf> {
         let recipe = Recipe { folder: self.root.join(PORTS).join(name), work: self.work.join(name) };
-        recipe.make(&self.key(name)?, self.incremental, &[("SYSROOT", &self.sysroot()?)])?;
+        recipe.make(
+            &self.key(name)?,
+            self.incremental,
+            &[("SYSROOT", &self.sysroot()?), ("RUST", &self.rust)],
+        )?;
         Ok(recipe.work)
     }
 
@@ -80,7 +84,7 @@ impl Ports {
 
     pub fn sysroot(&self) -> Result<PathBuf> {
         let recipe = Recipe { folder: self.root.join(PATCHES).join("c"), work: self.work.join("sysroot") };
-        let variables = [("ABI", &*self.root.join(ABI)), ("RUST_LIBRARIES", &self.rust_libraries)];
+        let variables = [("ABI", &*self.root.join(ABI)), ("RUST_LIBRARIES", &target_libraries(&self.rust))];
         recipe.make(&self.sysroot_key()?, self.incremental, &variables)
     }
 

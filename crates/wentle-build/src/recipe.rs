@@ -1,12 +1,12 @@
 //! Runs a recipe: a directory with a `Makefile`, the `sources` that it builds, and `patches` for those.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, thread};
 
 use crate::error::{At, Error, Result};
+use crate::toolchain::steers_downloads;
 use crate::{Source, files, make, patch};
 
 /// How much of a failed build's log is shown.
@@ -91,8 +91,8 @@ impl Recipe {
         make.arg(format!("--jobs={}", thread::available_parallelism().map_or(1, usize::from)));
         make.args(["--silent", "--file"]).arg(self.work.join("recipe/Makefile")).current_dir(build);
         // The caller's CFLAGS, PYTHONPATH and the like must not decide what is built.
-        let is_kept = |name: &OsStr| ["PATH", "HOME", "TMPDIR"].iter().any(|kept| name == *kept);
-        make.env_clear().envs(env::vars_os().filter(|(name, _)| is_kept(name)));
+        let is_kept = |name: &str| ["PATH", "HOME", "TMPDIR"].contains(&name) || steers_downloads(name);
+        make.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_kept)));
         for (variable, path) in variables {
             let link = self.work.join("links").join(variable);
             make.env(variable, if make::can_name(path) { path } else { files::link(path, &link)? });

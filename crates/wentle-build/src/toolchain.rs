@@ -14,7 +14,7 @@ pub struct Toolchain {
     /// What `rustc -vV` prints.
     pub version: String,
     /// The stock sysroot.
-    sysroot: PathBuf,
+    pub sysroot: PathBuf,
 }
 
 impl Toolchain {
@@ -108,21 +108,19 @@ fn pinned_channel(path: &Path) -> Result<String> {
 
 /// Whether a variable changes what is built, as opposed to where crates come from or how progress looks.
 fn steers_a_build(name: &str) -> bool {
-    const HARMLESS: [&str; 8] = [
-        "CARGO_BUILD_JOBS",
-        "CARGO_HOME",
-        "CARGO_HTTP_",
-        "CARGO_MAKEFLAGS",
-        "CARGO_NET_",
-        "CARGO_REGISTR",
-        "CARGO_SOURCE_",
-        "CARGO_TERM_",
-    ];
+    const HARMLESS: [&str; 3] = ["CARGO_BUILD_JOBS", "CARGO_MAKEFLAGS", "CARGO_TERM_"];
     const STEERING: [&str; 7] = ["CARGO", "__CARGO", "CLIPPY_", "DEP_", "RUSTC", "RUSTDOC", "RUSTFLAGS"];
     const FOR_BUILD_SCRIPTS: [&str; 7] =
         ["DEBUG", "HOST", "NUM_JOBS", "OPT_LEVEL", "OUT_DIR", "PROFILE", "TARGET"];
     let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    (starts_with_any(&STEERING) && !starts_with_any(&HARMLESS)) || FOR_BUILD_SCRIPTS.contains(&name)
+    (starts_with_any(&STEERING) && !starts_with_any(&HARMLESS) && !steers_downloads(name))
+        || FOR_BUILD_SCRIPTS.contains(&name)
+}
+
+/// Whether a variable says where Cargo gets its crates.
+pub fn steers_downloads(name: &str) -> bool {
+    let prefixes = ["CARGO_HOME", "CARGO_HTTP_", "CARGO_NET_", "CARGO_REGISTR", "CARGO_SOURCE_", "SSL_CERT_"];
+    prefixes.iter().any(|prefix| name.starts_with(prefix)) || name.to_lowercase().ends_with("_proxy")
 }
 
 /// Runs a command that shows its own diagnostics.

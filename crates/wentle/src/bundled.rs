@@ -35,11 +35,11 @@ impl Bundled {
         Self { name: name.into(), wasm: wasm.into(), manifest: manifest.into(), files }
     }
 
-    fn read_all(folder: &Path) -> io::Result<Vec<Self>> {
+    fn read_all(folder: &Path, left_out: &[&str]) -> io::Result<Vec<Self>> {
         let mut paths =
             fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "manifest"));
-        paths.retain(|path| cfg!(feature = "python") || path.file_stem() != Some(OsStr::new(PYTHON)));
+        paths.retain(|path| left_out.iter().all(|name| path.file_stem() != Some(OsStr::new(name))));
         paths.sort();
         let read = |path: &PathBuf| {
             let name = path.file_stem().unwrap_or_default().display().to_string().into();
@@ -52,10 +52,10 @@ impl Bundled {
 }
 
 /// Maps a file until the process ends, as if it had been embedded.
-fn map_for_good(path: &Path) -> io::Result<&'static [u8]> {
+pub(crate) fn map_for_good(path: &Path) -> io::Result<&'static [u8]> {
     let file = fs::File::open(path)?;
     let len = file.metadata()?.len() as usize;
-    // SAFETY: the mapping is new and is never undone. The builder replaces a pack by renaming, so its bytes stay.
+    // SAFETY: the mapping is new and is never undone. Like a shared library, a pack is replaced by renaming, so its bytes stay.
     unsafe {
         let start = mmap(ptr::null_mut(), len, ProtFlags::READ, MapFlags::PRIVATE, &file, 0)?;
         Ok(slice::from_raw_parts(start.cast(), len))
