@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/target/", "**/vendor/"] },
+  { ignores: ["**/target/", "**/vendor/", "tests/node/project/"] },
   js.configs.recommended,
   {
     rules: {
@@ -13,5 +13,9 @@ export default [
     },
   },
   { files: ["crates/wentle-server/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["guest-ports/node/lib/**"],
+    languageOptions: { sourceType: "commonjs", globals: { engine: "readonly" } },
+  },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
 ];

@@ -7,13 +7,18 @@ use wentle_server::{Mount, Template};
 use crate::grants::Grants;
 use crate::units::show_size;
 
+const NODE_FACT: &str = "node is Node.js 22 on an interpreter, with npm and npx. It has no JIT, native addons or worker \
+    threads, so use TypeScript 5 or 6, Jest 29, Mocha or node --test, and not esbuild, Vite or tsx. `node FILE.ts` works. \
+    npm installs from tarballs, or from a registry that the network reaches.";
+
 impl Grants {
     pub fn template(&self, runtime: &Runtime) -> Result<Template> {
         let mounts =
             self.mounts.iter().cloned().map(|it| Mount { host: it.host, guest: it.guest, mode: it.mode });
         let builder = self.sandbox(runtime)?;
         let mut facts = self.history_facts(&builder)?;
-        facts.extend([self.python_fact(), self.network_fact(), self.limits_fact()]);
+        facts.extend([self.python_fact(), NODE_FACT.into()]);
+        facts.extend([self.network_fact(), self.limits_fact()]);
         Ok(Template { builder, mounts: mounts.collect(), facts })
     }
 
