@@ -15,6 +15,8 @@ mod run;
 mod test;
 mod test_cpython;
 mod test_git;
+mod test_node;
+mod test_node_packages;
 mod test_packages;
 mod test_peers;
 mod test_pty;
@@ -57,6 +59,10 @@ enum Task {
     TestCpython(test_cpython::Options),
     /// Run git's own test scripts against the sandbox's git, and compare with the machine's
     TestGit(test_git::Options),
+    /// Run Node's own tests on the bundled node
+    TestNode(test_node::Options),
+    /// Run eight packages' test suites on the bundled node and on the machine's, and compare them
+    TestNodePackages(test_node_packages::Options),
     /// Run ten packages' test suites on the bundled Python and on a native one, and compare them
     TestPackages(test_packages::Options),
     /// Build the wheel, install it in a fresh environment, and run ruff, mypy and pytest
@@ -84,6 +90,8 @@ fn main() -> Result<()> {
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),
         Task::TestCpython(options) => test_cpython::run(options),
+        Task::TestNode(options) => test_node::run(options),
+        Task::TestNodePackages(options) => test_node_packages::run(options),
         Task::TestPackages(options) => test_packages::run(options),
         Task::TestPython(options) => test_python::run(options),
         Task::Wheel => wheel::run(),

@@ -1,9 +1,9 @@
 //! Where the project is, for all tasks.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use wentle_build::Builder;
@@ -44,6 +44,20 @@ pub fn succeed(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(status.success(), "{command:?} failed: {status}");
     Ok(())
+}
+
+/// Copies a folder of the repository into the target folder, installs its locked packages there, and returns the copy.
+pub fn npm_install(folder: &str) -> Result<PathBuf> {
+    let (original, copy) = (root().join(folder), target_dir().join("suites").join(folder.replace('/', "-")));
+    let lock = |folder: &Path| fs::read(folder.join("package-lock.json")).ok();
+    let is_installed =
+        lock(&copy) == lock(&original) && copy.join("node_modules/.package-lock.json").exists();
+    fs::create_dir_all(&copy)?;
+    succeed(Command::new("cp").arg("-R").arg(original.join(".")).arg(&copy))?;
+    if !is_installed {
+        succeed(Command::new("npm").args(["ci", "--silent", "--ignore-scripts"]).current_dir(&copy))?;
+    }
+    Ok(copy)
 }
 
 /// Builds the guests while `command` builds the host. The `wentle` crate's build script would do it too, but it starts

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: every figure of docs/performance.md, measured beside the peers in one run.
 
 mod git;
+mod node;
 mod patch;
 mod peers;
 mod python;
@@ -27,6 +28,9 @@ pub struct Options {
     /// The native Python to compare with
     #[arg(long, default_value = "python3.13")]
     python: PathBuf,
+    /// The native Node to compare with
+    #[arg(long, default_value = "node")]
+    node: PathBuf,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,6 +42,7 @@ enum Part {
     Git,
     Growth,
     Python,
+    Node,
     Library,
 }
 
@@ -55,6 +60,7 @@ pub fn run(options: Options) -> Result<()> {
             Part::Git => git::run(&wentle)?,
             Part::Growth => growth(&wentle)?,
             Part::Python => python::run(&wentle, &options.python)?,
+            Part::Node => node::run(&wentle, &options.node)?,
             Part::Library => {
                 println!(
                     "bashkit: new sandbox, echo hi: {:.0} µs",
