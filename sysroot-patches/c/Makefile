@@ -7,7 +7,8 @@ cc := $(OUT)/bin/cc
 # musl's files that libc/ replaces, or that make sense only with ELF.
 replaced := \
     env/__init_tls env/__reset_tls thread/clone thread/__unmapself thread/__set_thread_area thread/__tls_get_addr \
-    thread/sem_open thread/sem_unlink process/posix_spawn signal/siglongjmp signal/sigsetjmp_tail \
+    thread/sem_open thread/sem_unlink process/fork process/posix_spawn \
+    signal/siglongjmp signal/sigsetjmp_tail \
     malloc/calloc malloc/free malloc/libc_calloc malloc/lite_malloc malloc/realloc \
     string/memcmp string/memcpy string/memmove string/memset ldso/dl_iterate_phdr
 theirs := $(filter-out $(replaced:%=$(musl)/src/%.c),$(wildcard $(musl)/src/*/*.c))

@@ -108,14 +108,15 @@ impl Action {
     pub const CREDENTIALS: u32 = 12;
 }
 
-/// What `fork` copies and does. The child gets the live stack, the writable data and the heap.
+/// What `fork` copies and does. The child gets the live stack, the writable data and the heap. In a
+/// [threaded](SHARED_MEMORY) module it gets all of the memory, and a copy of the calling thread alone.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "zerocopy", derive(FromBytes, IntoBytes, Immutable))]
 #[repr(C)]
 pub struct Fork {
     /// Passed to [`FORK_ENTRY`].
     pub argument: u32,
-    /// The address at which the heap in use ends.
+    /// The address at which the heap in use ends. A threaded module need not say.
     pub heap_end: u32,
     /// An array of [`Action`]s.
     pub actions: Span,
@@ -131,6 +132,10 @@ bitflags! {
         const STOPPED = 2;
         /// Report children that continued.
         const CONTINUED = 8;
+        /// Pass over children that have ended.
+        const NO_EXITS = 16;
+        /// Leave the change to be reported again.
+        const NOWAIT = 32;
     }
 }
 

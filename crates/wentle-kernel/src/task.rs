@@ -95,8 +95,8 @@ impl Task<'_> {
     fn run_next_thread(&mut self) -> Option<WaitStatus> {
         let mut in_turn = (self.next..self.threads.len()).chain(0..self.next.min(self.threads.len()));
         let index = in_turn.find(|index| self.threads[*index].is_woken())?;
-        self.next = index + 1;
         let outcome = self.threads[index].poll();
+        self.next = index + usize::from(!self.threads[index].thread.keeps_turn.swap(false, Relaxed));
         self.threads.append(&mut self.process.threads.lock().starting);
         let Poll::Ready(ending) = outcome else { return None };
         match ending {

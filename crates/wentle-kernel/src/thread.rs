@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU64};
 use std::task::{Context, Poll, Wake};
 use std::time::{Duration, Instant};
 
@@ -28,6 +28,8 @@ pub struct Thread {
     cpu_nanos: AtomicU64,
     /// The [`Sleep`] that it is about to enter.
     next_sleep: AtomicU8,
+    /// Whether the process's next turn is also this thread's.
+    pub(crate) keeps_turn: AtomicBool,
     /// Counts a host program's reads and writes, and wraps.
     pub(crate) host_steps: AtomicU8,
 }
@@ -42,6 +44,7 @@ impl Thread {
             process,
             cpu_nanos: 0.into(),
             next_sleep: 0.into(),
+            keeps_turn: false.into(),
             host_steps: 0.into(),
         })
     }
@@ -63,6 +66,12 @@ impl Thread {
 
     pub(crate) fn wake(&self) {
         self.waker.wake_by_ref();
+    }
+
+    /// Lets other processes run, but no other thread of its own.
+    pub async fn yield_to_other_processes(&self) {
+        self.keeps_turn.store(true, Relaxed);
+        crate::yield_now().await;
     }
 
     /// The process that it belongs to.

@@ -17,7 +17,7 @@ use crate::wasi::preopen;
 use crate::{Module, ModuleError};
 
 /// How much `fork` copies before it lets others run.
-const COPY_STEP: u32 = 4 << 20;
+pub(crate) const COPY_STEP: u32 = 4 << 20;
 
 /// The host's data for one instance.
 pub(crate) struct Guest {
@@ -29,6 +29,8 @@ pub(crate) struct Guest {
     stack_pointer: Option<Global>,
     /// Whether descriptor 3 is still the root directory that it was given.
     pub has_preopen: bool,
+    /// Whether its stock libc has been told the working directory.
+    pub knows_cwd: bool,
     /// Set by the call that unwinds the guest to exit or to `exec`.
     pub ending: Option<Ending>,
     charge: Charge,
@@ -64,6 +66,7 @@ impl Guest {
             shared: None,
             stack_pointer: None,
             has_preopen: false,
+            knows_cwd: false,
             ending: None,
             charge: thread.process().charge(0)?,
             memory_bytes: 0,

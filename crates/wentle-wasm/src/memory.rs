@@ -7,9 +7,10 @@
 
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::slice;
 
-use wasmtime::{AsContextMut, Caller, StoreContextMut};
+use wasmtime::{AsContextMut, Caller, SharedMemory, StoreContextMut};
 use wentle_abi::Errno;
 use wentle_abi::fs::PATH_MAX;
 use wentle_kernel::{Buffer, Result};
@@ -47,6 +48,26 @@ impl<'a> GuestMemory<'a> {
 
     pub fn store(&mut self) -> StoreContextMut<'_, Guest> {
         self.0.as_context_mut()
+    }
+
+    /// The value of a global that the guest exports.
+    pub fn global(&mut self, name: &str) -> Option<u32> {
+        Some(self.0.get_export(name)?.into_global()?.get(&mut self.0).i32()? as u32)
+    }
+
+    /// Copies `range` into the untouched memory of a process that has yet to start. Pages of zeros stay untouched.
+    pub fn copy_to_child(&mut self, child: &SharedMemory, range: Range<usize>) -> Result<()> {
+        const PAGE: usize = 4096;
+        let (source, cells) =
+            self.all().get(range.clone()).zip(child.data().get(range)).ok_or(Errno::EFAULT)?;
+        // SAFETY: the cells allow writes, and no instance has this memory yet.
+        let copy = unsafe { slice::from_raw_parts_mut(UnsafeCell::raw_get(cells.as_ptr()), cells.len()) };
+        for (page, copy) in source.chunks(PAGE).zip(copy.chunks_mut(PAGE)) {
+            if page != [0; PAGE] {
+                copy.copy_from_slice(page);
+            }
+        }
+        Ok(())
     }
 
     /// Unless it is shared, it is empty while a start function runs, before the instance's exports are known.

@@ -1,8 +1,13 @@
-// The built-in module `_wentle`, which has what lib/ needs of the kernel, and the code behind wasm.h.
+// The built-in module `_wentle`, which has what lib/ needs of the kernel; the code behind wasm.h; and `fork`.
 
 #include <Python.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <wentle/kernel.h>
+
+#include "pycore_frame.h"
+#include "pycore_import.h"
 
 _Thread_local uintptr_t wasm_stack_floor = UINTPTR_MAX;
 
@@ -61,7 +66,93 @@ static PyObject *spawn(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return pid;
 }
 
+// A forked child has its parent's memory, but none of the C calls that were in progress. Python's frames are in that
+// memory, and one Python function calls another without a call in C, so the child can carry on with them. Where C code
+// stood between two frames an exception still passes, but a result cannot: it becomes `CannotReturn`. The first such
+// place is `posix.fork` itself, and that is how `os.fork` knows that it is in the child.
+
+void PyOS_AfterFork_Child(void);
+
+// How many values the frame's present exception handler expects on its stack. Those above belonged to the lost call.
+static int handler_depth(_PyInterpreterFrame *frame) {
+    PyObject *table = _PyFrame_GetCode(frame)->co_exceptiontable;
+    unsigned char *next = (unsigned char *)PyBytes_AS_STRING(table), *end = next + PyBytes_GET_SIZE(table);
+    // The interpreter looks up the unit before the call.
+    int place = _PyInterpreterFrame_LASTI(frame) - 1;
+    while (next < end) {
+        struct { int start, len, target, depth_and_flag; } entry;
+        next = parse_varint(parse_varint(next, &entry.start), &entry.len);
+        next = parse_varint(parse_varint(next, &entry.target), &entry.depth_and_flag);
+        if (entry.start <= place && place < entry.start + entry.len) return entry.depth_and_flag >> 1;
+    }
+    return 0;
+}
+
+// Whether it is the top level of the main script, which `python3 -m` and debuggers run through `exec`.
+static bool is_main_script(_PyInterpreterFrame *frame) {
+    if (_PyFrame_IsIncomplete(frame) || frame->f_locals != frame->f_globals) return false;
+    PyObject *name = PyDict_GetItemString(frame->f_globals, "__name__");
+    PyObject *file = PyDict_GetItemString(frame->f_globals, "__file__");
+    return name && PyUnicode_Check(name) && PyUnicode_EqualToUTF8(name, "__main__") && file && PyUnicode_Check(file) &&
+           !PyUnicode_Compare(file, _PyFrame_GetCode(frame)->co_filename);
+}
+
+static void raise_cannot_return(void) {
+    PyObject *type = _PyImport_GetModuleAttrString("_wentle", "CannotReturn");
+    if (!type) return;
+    PyErr_SetString(type, "in this sandbox a forked child cannot return into C code that was running when it was "
+                          "forked; have it call sys.exit or os._exit first");
+    Py_DECREF(type);
+}
+
+// Runs the thread's frames from the innermost out. Returns the last one's result, or null with an exception set.
+static PyObject *finish_frames(PyThreadState *thread) {
+    PyObject *result = Py_None;
+    bool is_from_c = true, is_from_main = false, has_yielded = false;
+    for (_PyInterpreterFrame *frame; (frame = thread->current_frame);) {
+        thread->current_frame = frame->previous;
+        if (frame->owner == FRAME_OWNED_BY_CSTACK) {
+            is_from_c = true;
+            continue;
+        }
+        if (is_from_c) {
+            frame->stacktop = _PyFrame_GetCode(frame)->co_nlocalsplus + handler_depth(frame);
+            if (result) is_from_main ? PyErr_SetNone(PyExc_SystemExit) : raise_cannot_return();
+            result = NULL;
+        } else if (result) {
+            _PyFrame_StackPush(frame, result);
+            frame->instr_ptr += has_yielded ? 1 + INLINE_CACHE_ENTRIES_SEND : frame->return_offset;
+        }
+        PyGenObject *generator = frame->owner == FRAME_OWNED_BY_GENERATOR ? _PyFrame_GetGenerator(frame) : NULL;
+        is_from_c = false;
+        is_from_main = is_main_script(frame);
+        // The frame is about to be counted a second time.
+        thread->py_recursion_remaining++;
+        result = _PyEval_EvalFrameDefault(thread, frame, !result);
+        has_yielded = generator && FRAME_STATE_SUSPENDED(generator->gi_frame_state);
+    }
+    return result;
+}
+
+static int run_child(void *Py_UNUSED(nothing)) {
+    PyOS_AfterFork_Child();
+    if (finish_frames(PyThreadState_Get())) Py_Exit(0);
+    bool is_interrupted = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
+    // This exits for a `SystemExit`.
+    PyErr_Print();
+    if (!is_interrupted) Py_Exit(1);
+    Py_Finalize();
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+    return 128 + SIGINT;
+}
+
+pid_t fork(void) {
+    return wentle_fork(run_child, NULL);
+}
+
 static int add_constants(PyObject *module) {
+    if (PyModule_Add(module, "CannotReturn", PyErr_NewException("_wentle.CannotReturn", PyExc_RuntimeError, NULL))) return -1;
 #define ADD(name) PyModule_AddIntConstant(module, #name, WENTLE_##name)
     return ADD(DUP2) || ADD(CLOSE) || ADD(CLOSE_RANGE) || ADD(SET_GROUP) || ADD(NEW_SESSION) || ADD(UMASK) ||
                    ADD(SIGNAL) || ADD(SIGNAL_DEFAULT)

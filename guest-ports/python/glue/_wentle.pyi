@@ -7,6 +7,8 @@ SIGNAL: int
 SIGNAL_DEFAULT: int
 UMASK: int
 
+class CannotReturn(RuntimeError): ...
+
 def spawn(
     path: bytes, args: tuple[bytes, ...], env: tuple[bytes, ...] | None, directory: bytes, actions: bytes, /
 ) -> int: ...

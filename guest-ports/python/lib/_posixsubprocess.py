@@ -1,10 +1,11 @@
-"""Starts the children of `subprocess` and `multiprocessing`, without fork."""
+"""Starts the children of `subprocess` and `multiprocessing`. It forks only for a `preexec_fn`."""
 
 from __future__ import annotations
 
 import errno
 import os
 import signal
+import sys
 
 import _wentle
 
@@ -50,13 +51,7 @@ def fork_exec(
     if uid not in (None, os.getuid()) or gid not in (None, os.getgid()) or groups is not None:
         raise _error(errno.EPERM)
     if preexec_fn is os.setsid:
-        new_session = True
-    elif preexec_fn is os.setpgrp:
-        process_group = 0
-    elif preexec_fn is not None:
-        raise NotImplementedError(
-            "preexec_fn needs fork, which this sandbox lacks; use start_new_session, umask or cwd"
-        )
+        new_session, preexec_fn = True, None
 
     kept = [fd for fd in pass_fds if fd != error_writer]
     actions = [(_wentle.DUP2, fd, fd) for fd in kept]
@@ -69,8 +64,6 @@ def fork_exec(
                 spare_fds.append(fd := _copy_above_standard(fd))
             if fd != -1:
                 actions.append((_wentle.DUP2, fd, target))
-        if close_fds:
-            actions += _close_all_but(kept)
         if restore_signals:
             actions += [
                 (_wentle.SIGNAL, it, _wentle.SIGNAL_DEFAULT) for it in (signal.SIGPIPE, signal.SIGXFSZ)
@@ -81,10 +74,81 @@ def fork_exec(
             actions.append((_wentle.SET_GROUP, process_group, 0))
         if umask >= 0:
             actions.append((_wentle.UMASK, umask, 0))
-        return _spawn_first(executables, args, env, cwd, actions)
+        if cwd is not None:
+            _check_directory(cwd)
+        if preexec_fn is None:
+            actions += _close_all_but(kept) if close_fds else []
+            return _spawn_first(executables, args, env, cwd, actions)
+        closings = list(_close_all_but(list(pass_fds))) if close_fds else []
+        if pid := _fork():
+            return pid
+        try:
+            os.write(error_writer, _exec_in_child(executables, args, env, cwd, actions, preexec_fn, closings))
+        finally:
+            os._exit(255)
     finally:
         for fd in spare_fds:
             os.close(fd)
+
+
+def _fork() -> int:
+    if sys.is_finalizing():
+        raise PythonFinalizationError("preexec_fn not supported at interpreter shutdown")
+    return os.fork()
+
+
+def _exec_in_child(
+    executables: Sequence[bytes],
+    args: Sequence[Path],
+    env: Sequence[bytes] | None,
+    cwd: Path | None,
+    actions: list[Action],
+    preexec_fn: Callable[[], object],
+    closings: list[Action],
+) -> bytes:
+    """Return only on failure, with the report that `subprocess` reads from the child."""
+    try:
+        _perform(actions)
+        if cwd is not None:
+            os.chdir(cwd)
+    except OSError as error:
+        return b"OSError:%x:noexec" % (error.errno or errno.EIO)
+    try:
+        preexec_fn()
+    except BaseException:
+        return b"SubprocessError:0:Exception occurred in preexec_fn."
+    _perform(closings)
+    failures = []
+    for path in executables:
+        try:
+            if env is None:
+                os.execv(path, list(args))
+            os.execve(path, list(args), dict(it.partition(b"=")[::2] for it in env))
+        except OSError as error:
+            failures.append(error.errno or errno.EIO)
+    return b"OSError:%x:" % _cause(failures)
+
+
+def _perform(actions: list[Action]) -> None:
+    """Do what the kernel does for a child that is spawned."""
+    for kind, a, b in actions:
+        match kind:
+            case _wentle.DUP2:
+                os.set_inheritable(os.dup2(a, b), True)
+            case _wentle.CLOSE:
+                os.closerange(a, a + 1)
+            case _wentle.CLOSE_RANGE:
+                for fd in map(int, os.listdir("/proc/self/fd")):
+                    if a <= fd <= b:
+                        os.closerange(fd, fd + 1)
+            case _wentle.SIGNAL:
+                signal.signal(a, signal.SIG_DFL)
+            case _wentle.NEW_SESSION:
+                os.setsid()
+            case _wentle.SET_GROUP:
+                os.setpgid(0, a)
+            case _wentle.UMASK:
+                os.umask(a)
 
 
 def _copy_above_standard(fd: int) -> int:
@@ -110,8 +174,6 @@ def _spawn_first(
 ) -> int:
     encoded = tuple(map(os.fsencode, args))
     packed = b"".join(int(word).to_bytes(4, "little") for action in actions for word in action)
-    if cwd is not None:
-        _check_directory(cwd)
     directory = b"" if cwd is None else os.fsencode(cwd)
     failures = []
     for path in executables:
@@ -120,14 +182,18 @@ def _spawn_first(
         except OSError as error:
             failures.append(error.errno or errno.EIO)
 
-    # As in a search of PATH, the first failure that is more than an absence is the one to report.
-    code = next((it for it in failures if it not in (errno.ENOENT, errno.ENOTDIR)), failures[-1])
+    code = _cause(failures)
     sought = {executables[0], os.path.basename(executables[0])}
     if encoded and encoded[0] in sought:
         raise _error(code, args[0])
     raise _error(
         code, os.fsdecode(executables[0] if len(executables) == 1 else os.path.basename(executables[0]))
     )
+
+
+def _cause(failures: list[int]) -> int:
+    """As in a search of PATH, the first failure that is more than an absence is the one to report."""
+    return next((it for it in failures if it not in (errno.ENOENT, errno.ENOTDIR)), failures[-1])
 
 
 def _check_directory(cwd: Path) -> None:

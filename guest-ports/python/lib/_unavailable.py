@@ -1,6 +1,6 @@
 """Says why something is missing in the sandbox, when an error about it is displayed.
 
-Programs test for `os.fork` and compiled extensions, and do without. So these stay absent in the usual
+Programs test for compiled extensions and other modules, and do without. So these stay absent in the usual
 way, and only a traceback tells more.
 """
 
@@ -8,7 +8,6 @@ import os
 import sys
 
 _COMPILED = "it is compiled, and this sandbox cannot load native code"
-_NO_FORK = "this sandbox has no fork; use subprocess, or multiprocessing, which spawns"
 _NO_DISPLAY = "this sandbox has no display"
 
 _MODULES = {
@@ -24,13 +23,7 @@ _MODULES = {
 def explain(error: BaseException | None) -> str:
     """Return what to add to the error's message, which is nearly always nothing."""
     reason = None
-    if (
-        isinstance(error, AttributeError)
-        and error.obj is os
-        and error.name in ("fork", "forkpty", "register_at_fork")
-    ):
-        reason = _NO_FORK
-    elif isinstance(error, ImportError) and isinstance(error.name, str):
+    if isinstance(error, ImportError) and isinstance(error.name, str):
         name_from = getattr(error, "name_from", None)
         name = f"{error.name}.{name_from}" if name_from else error.name
         reason = _MODULES.get(name) or (_COMPILED if _is_compiled(name) else None)

@@ -39,13 +39,13 @@ static void *extend_heap(intptr_t increment) {
 #define USE_LOCKS 0
 #include <dlmalloc.c>
 
-static volatile int lock[1];
+volatile int __heap_lock[1];
 
 #define LOCKED(expression)                 \
     ({                                     \
-        LOCK(lock);                        \
+        LOCK(__heap_lock);                 \
         __auto_type result = (expression); \
-        UNLOCK(lock);                      \
+        UNLOCK(__heap_lock);               \
         result;                            \
     })
 
@@ -71,9 +71,9 @@ size_t malloc_usable_size(void *block) {
 }
 
 void *__allocate_zeroed(size_t alignment, size_t size) {
-    LOCK(lock);
+    LOCK(__heap_lock);
     char *unwritten = extend_heap(0), *block = dlmemalign(alignment, size);
-    UNLOCK(lock);
+    UNLOCK(__heap_lock);
     if (block && block < unwritten) {
         size_t written = unwritten - block;
         memset(block, 0, written < size ? written : size);

@@ -1,18 +1,19 @@
 // Named semaphores. musl's are futexes in memory that processes share, which we lack.
 //
-// The count is in a file, and changes under `flock`. Beside it is a named pipe that is readable while the count is
+// The count is in a file, and changes under a lock on that. Beside it is a named pipe that is readable while the count is
 // above zero, for waiters to poll.
 
 #include <limits.h>
-#include <pthread.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "../linux/linux.h"
+#include "fork_impl.h"
+#include "lock.h"
 #include "named_semaphore.h"
 
 enum { OPEN_FLAGS = O_RDWR | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK };
@@ -20,9 +21,12 @@ enum { OPEN_FLAGS = O_RDWR | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK };
 struct named {
     sem_t head;
     int count_fd, ready_fd;
-    // `flock` does not keep out the process's other threads.
-    pthread_mutex_t mutex;
 };
+
+// A record lock belongs to the process, so it keeps out a forked child, as `flock` would not. This keeps out the
+// process's other threads.
+static volatile int thread_lock[1];
+volatile int *const __sem_open_lockptr = thread_lock;
 
 struct paths {
     char count[PATH_MAX], ready[PATH_MAX];
@@ -39,13 +43,17 @@ static bool find_paths(const char *name, struct paths *paths) {
 }
 
 static void lock(struct named *semaphore) {
-    pthread_mutex_lock(&semaphore->mutex);
-    while (flock(semaphore->count_fd, LOCK_EX) && errno == EINTR) {}
+    LOCK(thread_lock);
+    // Its holder never waits, so a deadlock is only apparent.
+    while (fcntl(semaphore->count_fd, F_SETLKW, &(struct flock){.l_type = F_WRLCK})) {
+        if (errno != EINTR && errno != EDEADLK) break;
+        sched_yield();
+    }
 }
 
 static void unlock(struct named *semaphore) {
-    flock(semaphore->count_fd, LOCK_UN);
-    pthread_mutex_unlock(&semaphore->mutex);
+    fcntl(semaphore->count_fd, F_SETLK, &(struct flock){.l_type = F_UNLCK});
+    UNLOCK(thread_lock);
 }
 
 // Adds `step` to the count, and returns the count from before. Changes nothing if that would leave its range.
@@ -65,7 +73,10 @@ static int change(struct named *semaphore, int step) {
 int sem_close(sem_t *handle) {
     struct named *semaphore = (struct named *)handle;
     int error = errno;
+    // This would also undo a lock that another thread has on the file.
+    LOCK(thread_lock);
     close(semaphore->count_fd);
+    UNLOCK(thread_lock);
     close(semaphore->ready_fd);
     free(semaphore);
     errno = error;

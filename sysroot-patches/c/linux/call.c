@@ -109,6 +109,7 @@ static long perform(long number, long a, long b, long c, long d, long e, long f)
     case SYS_execve: return linux_execve(POINTER(a), POINTER(b), POINTER(c));
     case SYS_exit_group: wasi_proc_exit(a);
     case SYS_wait4: return linux_wait4(a, POINTER(b), c, POINTER(d));
+    case SYS_waitid: return linux_waitid(a, b, POINTER(c), d);
     case SYS_getrusage: return linux_getrusage(a, POINTER(b));
     case SYS_times: return linux_times(POINTER(a));
     case SYS_prlimit64: return linux_prlimit(a, b, POINTER(c), POINTER(d));
@@ -168,6 +169,7 @@ static int mappings_ordered_by(long number, long a, long b) {
     case SYS_sync:
     case SYS_execve:
     case SYS_wait4:
+    case SYS_waitid:
     case SYS_exit_group: return ALL_MAPPINGS;
     case SYS_read:
     case SYS_readv:

@@ -91,6 +91,7 @@ enum linux_handled { NO_HANDLER_RAN, HANDLERS_ASK_RESTART, HANDLERS_INTERRUPT } 
 // process.c
 long linux_execve(const char *path, char *const args[], char *const env[]);
 long linux_wait4(int pid, int *status, int flags, long usage[]);
+long linux_waitid(int kind, int id, siginfo_t *, int flags);
 long linux_getrusage(int who, long usage[]);
 long linux_times(struct tms *);
 long linux_getppid(void);
@@ -119,6 +120,9 @@ long linux_munmap(char *address, size_t len);
 enum { SMALL_MAPPINGS = -1, ALL_MAPPINGS = -2 };
 // Brings the small shared mappings, and those of the file that `fd` is open on, in step with their files.
 void linux_sync_mappings(int fd);
+// Makes the shared mappings ready for a child to inherit. The caller holds the lock.
+long linux_share_mappings(void);
+extern volatile int linux_mapping_lock[1];
 
 // socket.c
 long linux_socket(int domain, int type, int protocol);

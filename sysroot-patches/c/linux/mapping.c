@@ -21,6 +21,8 @@ struct mapping {
     struct mapping *next;
     char *bytes;
     size_t len;
+    // It is shared but anonymous, and needs no file until there is a child to share it with.
+    bool awaits_file;
     // The rest is for a shared mapping of a file.
     char *twin;
     bool is_writable;
@@ -32,7 +34,7 @@ struct mapping {
 };
 
 static struct mapping *private_mappings, *shared_mappings;
-static volatile int lock[1];
+volatile int linux_mapping_lock[1];
 
 static bool is_same_file(const struct wentle_stat *a, const struct wentle_stat *b) {
     return a->dev == b->dev && a->ino == b->ino;
@@ -102,12 +104,12 @@ void linux_sync_mappings(int fd) {
     if (!shared_mappings) return;
     struct wentle_stat file;
     bool has_file = !linux_fstat(fd, &file);
-    LOCK(lock);
+    LOCK(linux_mapping_lock);
     for (struct mapping *mapping = shared_mappings; mapping; mapping = mapping->next) {
         bool is_of_file = has_file && is_same_file(&file, &mapping->seen);
         if (fd == ALL_MAPPINGS || mapping->len <= SMALL || is_of_file) sync_mapping(mapping);
     }
-    UNLOCK(lock);
+    UNLOCK(linux_mapping_lock);
 }
 
 static void release(struct mapping *mapping) {
@@ -161,26 +163,57 @@ long linux_mmap(size_t len, int protection, int flags, int fd, uint64_t offset) 
     *mapping = (struct mapping){
         .bytes = __allocate_zeroed(PAGE, len),
         .len = len,
+        .awaits_file = flags & MAP_ANONYMOUS && flags & MAP_SHARED,
         .is_writable = protection & PROT_WRITE,
         .fd = -1,
         .offset = offset,
     };
-    // With no fork, no other process can share an anonymous mapping.
     long error = !mapping->bytes ? -ENOMEM : flags & MAP_ANONYMOUS ? 0 : read_file(mapping, fd, flags & MAP_SHARED);
     if (error) {
         release(mapping);
         return error;
     }
     struct mapping **list = mapping->twin ? &shared_mappings : &private_mappings;
-    LOCK(lock);
+    LOCK(linux_mapping_lock);
     char *bytes = mapping->twin ? repeat(mapping) : NULL;
     if (!bytes) {
         bytes = mapping->bytes;
         mapping->next = *list;
         *list = mapping;
     }
-    UNLOCK(lock);
+    UNLOCK(linux_mapping_lock);
     return (long)bytes;
+}
+
+static long give_file(struct mapping *mapping) {
+    long file = wentle_result(sys_tmpfile(O_CLOEXEC));
+    if (file < 0) return file;
+    long error = linux_ftruncate(file, mapping->len) ?: linux_fstat(file, &mapping->seen);
+    long fd = error ?: wentle_result(sys_dup(file, FIRST_PRIVATE_FD, O_CLOEXEC));
+    wasi_fd_close(file);
+    if (fd < 0) return fd;
+    mapping->twin = calloc(1, mapping->len);
+    if (!mapping->twin) return wasi_fd_close(fd), -ENOMEM;
+    mapping->fd = fd;
+    mapping->seen.ctime = (struct wentle_time){0};
+    return 0;
+}
+
+long linux_share_mappings(void) {
+    for (struct mapping **link = &private_mappings, *mapping; (mapping = *link);) {
+        if (!mapping->awaits_file) {
+            link = &mapping->next;
+            continue;
+        }
+        long error = give_file(mapping);
+        if (error) return error;
+        *link = mapping->next;
+        mapping->next = shared_mappings;
+        shared_mappings = mapping;
+    }
+    // Otherwise both processes would write what has been stored so far, the later over newer bytes.
+    for (struct mapping *mapping = shared_mappings; mapping; mapping = mapping->next) sync_mapping(mapping);
+    return 0;
 }
 
 // A part of a block cannot be freed, so a mapping that is only partly in the range stays.
@@ -200,9 +233,9 @@ static void remove_within(struct mapping **link, char *start, size_t len) {
 long linux_munmap(char *address, size_t len) {
     if (!len || (uintptr_t)address % PAGE) return -EINVAL;
     len = (len + PAGE - 1) & -PAGE;
-    LOCK(lock);
+    LOCK(linux_mapping_lock);
     remove_within(&private_mappings, address, len);
     remove_within(&shared_mappings, address, len);
-    UNLOCK(lock);
+    UNLOCK(linux_mapping_lock);
     return 0;
 }

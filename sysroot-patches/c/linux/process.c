@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "linux.h"
 
@@ -51,12 +52,38 @@ static void store_usage(long usage[USAGE_FIELDS], uint64_t cpu, uint64_t memory)
 }
 
 long linux_wait4(int pid, int *status, int flags, long usage[]) {
+    if (flags & ~(WNOHANG | WUNTRACED | WCONTINUED)) return -EINVAL;
     uint64_t before = usage ? this_process().children_cpu : 0;
     int reported;
     long child = wentle_result(sys_wait(pid, flags, &reported));
     if (child > 0 && status) *status = reported;
     if (child > 0 && usage) store_usage(usage, this_process().children_cpu - before, 0);
     return child;
+}
+
+static siginfo_t describe_change(pid_t child, int status) {
+    siginfo_t info = {.si_signo = SIGCHLD};
+    info.si_pid = child;
+    info.si_uid = getuid();
+    if (WIFCONTINUED(status)) info.si_code = CLD_CONTINUED, info.si_status = SIGCONT;
+    else if (WIFSTOPPED(status)) info.si_code = CLD_STOPPED, info.si_status = WSTOPSIG(status);
+    else if (WIFSIGNALED(status)) info.si_code = CLD_KILLED, info.si_status = WTERMSIG(status);
+    else info.si_code = CLD_EXITED, info.si_status = WEXITSTATUS(status);
+    return info;
+}
+
+long linux_waitid(int kind, int id, siginfo_t *info, int flags) {
+    enum { CHANGES = WEXITED | WSTOPPED | WCONTINUED };
+    bool has_id = kind == P_ALL || (kind == P_PID && id > 0) || (kind == P_PGID && id >= 0);
+    if (!has_id || !(flags & CHANGES) || flags & ~(CHANGES | WNOHANG | WNOWAIT)) return -EINVAL;
+    // No process is in group 1, and to `wait` its negation means any child.
+    if (kind == P_PGID && id == 1) return -ECHILD;
+    int status, wanted = flags & (WNOHANG | WSTOPPED | WCONTINUED);
+    wanted |= (flags & WEXITED ? 0 : WENTLE_NO_EXITS) | (flags & WNOWAIT ? WENTLE_NOWAIT : 0);
+    long child = wentle_result(sys_wait(kind == P_ALL ? -1 : kind == P_PID ? id : -id, wanted, &status));
+    if (child < 0) return child;
+    if (info) *info = child ? describe_change(child, status) : (siginfo_t){0};
+    return 0;
 }
 
 long linux_getrusage(int who, long usage[]) {

@@ -39,6 +39,23 @@ CHECK(a_child_is_set_up_in_order) {
     EXPECT(WTERMSIG(system("kill $$")) == SIGTERM);
 }
 
+CHILD(stops_and_exits) {
+    raise(SIGSTOP);
+    exit(7);
+}
+
+CHECK(waitid_reports_what_is_asked_and_can_leave_it) {
+    siginfo_t info;
+    pid_t child = start_child("stops_and_exits");
+    EXPECT(!waitid(P_PID, child, &info, WSTOPPED) && info.si_code == CLD_STOPPED && info.si_status == SIGSTOP);
+    EXPECT(!waitid(P_ALL, 0, &info, WEXITED | WNOHANG) && !info.si_pid);
+    EXPECT_ERROR(waitid(P_PID, child, &info, WNOHANG), EINVAL);
+    EXPECT(!kill(child, SIGCONT) && !waitid(P_PGID, getpgrp(), &info, WEXITED | WNOWAIT));
+    EXPECT(info.si_pid == child && info.si_code == CLD_EXITED && info.si_status == 7);
+    EXPECT_ERROR(waitid(P_PID, child, &info, WSTOPPED), ECHILD);
+    EXPECT(WEXITSTATUS(finish(child)) == 7);
+}
+
 CHECK(a_blocked_signal_waits) {
     sigset_t set, pending, none;
     EXPECT(!sigemptyset(&none) && !sigemptyset(&set) && !sigaddset(&set, SIGUSR1));

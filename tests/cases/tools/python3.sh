@@ -177,15 +177,11 @@ b5cfdd4f8780e0f97de33829
 1.414213562373095048801688724 {'b': 'é'}
 
 #### what cannot work says why
-for program in 'import os; os.fork()' 'import ctypes; ctypes.CDLL("libc.so.6")' 'import multiprocessing as m; m.get_context("fork")' \
-    'import subprocess; subprocess.run("true", preexec_fn=print)' 'open("fast.abi3.so", "w"); import fast'; do
+for program in 'import ctypes; ctypes.CDLL("libc.so.6")' 'open("fast.abi3.so", "w"); import fast'; do
     python3 -c "$program" 2>&1 | tail -1
 done
-## differs: there is no fork and no native code
+## differs: there is no native code
 ## status: 0
 ## stdout:
-AttributeError: module 'os' has no attribute 'fork' (this sandbox has no fork; use subprocess, or multiprocessing, which spawns)
 OSError: libc.so.6: this sandbox cannot load native code
-ValueError: this sandbox has no fork; use the start method "spawn"
-NotImplementedError: preexec_fn needs fork, which this sandbox lacks; use start_new_session, umask or cwd
 ModuleNotFoundError: No module named 'fast' (it is compiled, and this sandbox cannot load native code)

@@ -63,6 +63,8 @@ pub struct Process {
     cpu_nanos: AtomicU64,
     children_cpu_nanos: AtomicU64,
     program_bytes: AtomicU64,
+    /// The most memory that any of its programs has had, or those of a child that it has waited for.
+    pub(crate) peak_bytes: AtomicU64,
     started: SystemTime,
     /// Until it ends. What is left of a zombie is small, and the limit on processes bounds it.
     charge: Mutex<Option<Charge>>,
@@ -109,6 +111,7 @@ impl Process {
             cpu_nanos: 0.into(),
             children_cpu_nanos: 0.into(),
             program_bytes: 0.into(),
+            peak_bytes: 0.into(),
             started: SystemTime::now(),
             charge: Mutex::new(Some(charge)),
         })
@@ -175,6 +178,7 @@ impl Process {
         }
         self.grow_charge(charge, bytes)?;
         self.program_bytes.store(bytes, Relaxed);
+        self.peak_bytes.fetch_max(bytes, Relaxed);
         Ok(())
     }
 

@@ -203,6 +203,7 @@ impl Table {
             parent.children.retain(|child| *child != pid);
             let nanos = process.cpu_nanos.load(Relaxed) + process.children_cpu_nanos.load(Relaxed);
             parent.process.children_cpu_nanos.fetch_add(nanos, Relaxed);
+            parent.process.peak_bytes.fetch_max(process.peak_bytes.load(Relaxed), Relaxed);
         }
     }
 
@@ -214,6 +215,7 @@ impl Table {
         flags: WaitFlags,
     ) -> Result<Option<(Pid, WaitStatus)>> {
         let is_wanted = |child: &&Entry| match wanted {
+            _ if child.phase == Phase::Zombie && flags.contains(WaitFlags::NO_EXITS) => false,
             -1 => true,
             0 => child.process.group() == parent.group(),
             ..0 => Some(child.process.group()) == wanted.checked_neg(),
@@ -229,7 +231,7 @@ impl Table {
             children.iter().filter_map(|pid| self.entries.get(pid)).filter(is_wanted).peekable();
         children.peek().ok_or(Errno::ECHILD)?;
         let found = children.find_map(|child| Some((child.process.pid, child.unreported.filter(is_asked)?)));
-        match found {
+        match found.filter(|_| !flags.contains(WaitFlags::NOWAIT)) {
             Some((pid, WaitStatus::Exited(_) | WaitStatus::Killed(_))) => self.reap(pid),
             Some((pid, _)) => _ = self.entries.entry(pid).and_modify(|entry| entry.unreported = None),
             None => {}

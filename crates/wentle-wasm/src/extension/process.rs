@@ -6,7 +6,7 @@ use wentle_kernel::{Action, Ending, Fd, NewProcess, Pid, Result, yield_now};
 
 use super::signal::{disposition, signal};
 use crate::call::Call;
-use crate::instance;
+use crate::{instance, threads};
 
 const MAX_ACTIONS: u32 = 2048;
 
@@ -54,7 +54,10 @@ pub async fn sys_fork(call: &mut Call<'_>, request: u32) -> Result<Pid> {
     let_children_run(call).await;
     let request: Fork = call.memory.read(request)?;
     let child = new_child(call, request.actions)?;
-    instance::fork(&mut call.memory, child, request).await
+    match call.memory.guest().shared.clone() {
+        Some(shared) => threads::fork(call, &shared, child, request.argument).await,
+        None => instance::fork(&mut call.memory, child, request).await,
+    }
 }
 
 pub async fn sys_spawn(call: &mut Call<'_>, request: u32) -> Result<Pid> {

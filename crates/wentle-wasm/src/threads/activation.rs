@@ -8,7 +8,7 @@ use std::task::Poll;
 use parking_lot::Mutex;
 use wasmtime::{Global, StoreContextMut, UpdateDeadline, Val, format_err};
 use wentle_abi::Signal;
-use wentle_abi::process::{SIGNAL_ENTRY, STACK_POINTER, THREAD_ENTRY, TLS_BASE, WaitStatus};
+use wentle_abi::process::{FORK_ENTRY, SIGNAL_ENTRY, STACK_POINTER, THREAD_ENTRY, TLS_BASE, WaitStatus};
 use wentle_kernel::{Charge, Ending, Thread};
 
 use super::Shared;
@@ -16,6 +16,7 @@ use super::stack::NativeStack;
 use crate::ModuleError;
 use crate::engine::InstancePermit;
 use crate::instance::{Guest, Instance};
+use crate::memory::GuestMemory;
 
 /// What a store and an instance cost the host beyond their tables and stack, roughly and generously.
 const INSTANCE_BYTES: u64 = 256 << 10;
@@ -29,6 +30,7 @@ pub(super) enum Start {
     Program,
     Thread { stack: u32, argument: u32 },
     Handler(Registers),
+    Fork { at: Registers, argument: u32 },
 }
 
 /// The globals that belong to a thread.
@@ -36,6 +38,18 @@ pub(super) enum Start {
 pub(super) struct Registers {
     stack_pointer: u32,
     tls_base: u32,
+}
+
+impl Registers {
+    /// Those of the thread that is making a call.
+    pub fn of(caller: &mut GuestMemory) -> Option<Self> {
+        Some(Self { stack_pointer: caller.global(STACK_POINTER)?, tls_base: caller.global(TLS_BASE)? })
+    }
+
+    /// The values for code that runs as the same thread, further down its stack.
+    fn below(self) -> [Option<u32>; 2] {
+        [self.stack_pointer.wrapping_sub(RED_ZONE), self.tls_base].map(Some)
+    }
 }
 
 pub(super) enum Event {
@@ -74,9 +88,8 @@ impl Activation {
         let (name, values) = match start {
             Start::Program => ("_start", [None, None]),
             Start::Thread { stack, .. } => (THREAD_ENTRY, [Some(stack), None]),
-            Start::Handler(at) => {
-                (SIGNAL_ENTRY, [at.stack_pointer.wrapping_sub(RED_ZONE), at.tls_base].map(Some))
-            }
+            Start::Handler(at) => (SIGNAL_ENTRY, at.below()),
+            Start::Fork { at, .. } => (FORK_ENTRY, at.below()),
         };
         for (global, value) in globals.iter().zip(values) {
             if let Some(value) = value {
@@ -92,7 +105,9 @@ impl Activation {
         instance.store.set_epoch_deadline(0);
         let call = Box::pin(async move {
             let outcome: wasmtime::Result<()> = match start {
-                Start::Thread { argument, .. } => instance.call(entry, argument).await,
+                Start::Thread { argument, .. } | Start::Fork { argument, .. } => {
+                    instance.call(entry, argument).await
+                }
                 _ => instance.call(entry, ()).await,
             };
             outcome.map_or_else(|error| Event::Ended(instance.ending(Err(error))), |()| Event::Returned)

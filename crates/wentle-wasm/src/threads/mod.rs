@@ -15,14 +15,15 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use wasmtime::{Extern, MemoryType, SharedMemory, Store, format_err};
 use wentle_abi::Errno;
-use wentle_abi::process::{SIGNAL_ENTRY, STACK_POINTER, THREAD_ENTRY, TLS_BASE, WaitStatus};
-use wentle_kernel::{Charge, Ending, Pid, Process, Result, Thread, yield_now};
+use wentle_abi::process::{FORK_ENTRY, SIGNAL_ENTRY, STACK_POINTER, THREAD_ENTRY, TLS_BASE, WaitStatus};
+use wentle_kernel::{Charge, Ending, NewProcess, Pid, Process, Result, Thread, yield_now};
 
-use activation::{Activation, Event, Start};
+use activation::{Activation, Event, Registers, Start};
 pub(crate) use confine::confine;
 
+use crate::call::Call;
 use crate::engine::InstancePermit;
-use crate::instance::Guest;
+use crate::instance::{COPY_STEP, Guest};
 use crate::layout::PAGE;
 use crate::{Module, ModuleError};
 
@@ -41,7 +42,7 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    /// `charge` covers the module's initial memory.
+    /// `charge` covers the module's initial memory, or is to be raised by [`Self::grow`] before that is touched.
     pub fn new(module: Arc<Module>, charge: Charge) -> Result<Arc<Self>, ModuleError> {
         let layout = module.layout()?;
         let pages = [layout.initial_memory / PAGE, layout.shared_pages.unwrap_or_default()];
@@ -96,6 +97,31 @@ pub(crate) async fn spawn(shared: Arc<Shared>, creator: &Thread, stack: u32, arg
     let thread = new_thread.thread().clone();
     let first = activate(&shared, &thread, Start::Thread { stack, argument }).await.ok_or(Errno::EAGAIN)?;
     Ok(new_thread.start(Box::pin(run(shared, thread, first, Ending::ThreadExit))))
+}
+
+/// Starts `child` as a copy of the calling thread and of its memory, as [`instance::fork`](crate::instance::fork) does.
+pub(crate) async fn fork(
+    call: &mut Call<'_>,
+    parent: &Shared,
+    child: NewProcess,
+    argument: u32,
+) -> Result<Pid> {
+    let (module, thread) = (parent.module.clone(), child.thread().clone());
+    let at =
+        Registers::of(&mut call.memory).filter(|_| module.layout().is_ok_and(|it| it.exports(FORK_ENTRY)));
+    let (at, process) = (at.ok_or(Errno::ENOSYS)?, thread.process());
+    let shared = Shared::new(module, process.charge(0)?).map_err(|_| Errno::ENOMEM)?;
+    shared.grow(process, (parent.memory.size() - shared.memory.size()) as u32)?;
+
+    let size = call.memory.size();
+    for start in (0..size).step_by(COPY_STEP as usize) {
+        call.memory.copy_to_child(&shared.memory, start..size.min(start + COPY_STEP as usize))?;
+        call.thread.yield_to_other_processes().await;
+    }
+    // Only now, so that the module's start function finds the data in place and leaves it.
+    let first = activate(&shared, &thread, Start::Fork { at, argument }).await.ok_or(Errno::EAGAIN)?;
+    process.declare_handlers();
+    child.start(Box::pin(run(shared, thread, first, Ending::Exit(WaitStatus::Exited(0)))))
 }
 
 async fn activate(shared: &Arc<Shared>, thread: &Arc<Thread>, start: Start) -> Option<Activation> {

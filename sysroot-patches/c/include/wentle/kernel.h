@@ -62,6 +62,15 @@ struct wentle_exec {
     struct wentle_span path, args, env, actions;
 };
 
+struct wentle_fork {
+    void *argument;
+    uint32_t heap_end;
+    struct wentle_span actions;
+};
+
+// The other flags of `wait` have Linux's values.
+enum { WENTLE_NO_EXITS = 16, WENTLE_NOWAIT = 32 };
+
 struct wentle_process {
     uint32_t pid, parent, group, session;
     int32_t terminal;
@@ -143,6 +152,7 @@ int WENTLE_CALL(sys_socket_info)(int fd, struct wentle_socket *);
 int WENTLE_CALL(sys_resolve)(const char *name, size_t len, unsigned char address[4]);
 int WENTLE_CALL(sys_host_name)(const unsigned char address[4], char *buffer, size_t capacity);
 
+int WENTLE_CALL(sys_fork)(const struct wentle_fork *);
 int WENTLE_CALL(sys_spawn)(const struct wentle_exec *);
 int WENTLE_CALL(sys_exec)(const struct wentle_exec *);
 int WENTLE_CALL(sys_wait)(int pid, uint32_t flags, int *status);
@@ -181,5 +191,8 @@ int WENTLE_CALL(sys_tcflush)(int fd, uint32_t queue);
 // Starts a program in a new process, for callers that need actions which `posix_spawn` lacks.
 // Returns its pid, or one of Linux's error numbers negated.
 long wentle_spawn(const char *path, char *const args[], char *const env[], const struct wentle_action *, size_t count);
+
+// As `fork`, but the child cannot return from the call. It runs `child`, and exits with what that returns.
+int wentle_fork(int child(void *), void *argument);
 
 #endif
