@@ -54,3 +54,8 @@ pub fn set_foreground(fd: Fd, group: Pid) -> Result<()> {
 pub fn set_controlling(fd: Fd) -> Result<()> {
     done(sys_tcsetsid(fd))
 }
+
+/// For a descriptor of `/dev/ptmx`, the `N` of the `/dev/pts/N` at its other end.
+pub fn number(master: Fd) -> Result<u32> {
+    check(sys_ptsname(master))
+}

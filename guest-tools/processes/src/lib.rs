@@ -10,6 +10,7 @@ mod nohup;
 mod setsid;
 mod sleep;
 mod stdbuf;
+mod time;
 mod timeout;
 mod xargs;
 
@@ -27,6 +28,7 @@ pub use nohup::nohup;
 pub use setsid::setsid;
 pub use sleep::sleep;
 pub use stdbuf::stdbuf;
+pub use time::time;
 pub use timeout::timeout;
 pub use xargs::xargs;
 

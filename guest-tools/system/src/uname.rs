@@ -6,7 +6,9 @@ use gnu_options::Options;
 
 const KERNEL: &str = "Linux";
 const SYSTEM: &str = "Wentle";
-const MACHINE: &str = "wasm32";
+/// Scripts such as `config.guess` know no `wasm32`. C programs here have this processor's types, and next to nothing is
+/// published for it, so an installer gives up before it fetches a native program.
+const MACHINE: &str = "riscv32";
 const UNKNOWN: &str = "unknown";
 
 gnu_options::options! {

@@ -1,17 +1,24 @@
-//! The programs that need a terminal: `stty`, `tty`, `tput`, `clear`, `reset`, and `less`, which is also `more`.
+//! The programs that need a terminal: `stty`, `tty`, `tput`, `clear`, `reset`, `script`, `watch`, and `less`,
+//! which is also `more`.
 
 #![cfg(target_arch = "wasm32")]
 
 mod capabilities;
 mod less;
+mod render;
+pub mod screen;
+mod script;
 mod stty;
 mod tput;
 mod tty;
+mod watch;
 
 pub use less::{less, more};
+pub use script::script;
 pub use stty::stty;
 pub use tput::{clear, reset, tput};
 pub use tty::tty;
+pub use watch::watch;
 
 use command::sys::fd::Fd;
 

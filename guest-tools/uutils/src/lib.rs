@@ -10,6 +10,10 @@ use command::sys::{self, Disposition, Signal};
 use command::{Args, Context, OsStrExt, Result};
 
 fn run(main: fn(vec::IntoIter<OsString>) -> i32, options: &[&str], args: Args) -> Result<u8> {
+    // Scripts look for "GNU" in this to choose their options. To `test` it is a string like any other.
+    if args == ["--version"] && command::program_name() != "test" {
+        return Err(gnu_options::print_version());
+    }
     let own = [command::program_name()].into_iter().chain(options.iter().copied()).map(OsString::from);
     let status = main(own.chain(args).collect::<Vec<_>>().into_iter());
     // A command that failed has said why.

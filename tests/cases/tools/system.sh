@@ -103,3 +103,35 @@ abmon="Jan;Feb;Mar;Apr;May;Jun;Jul;Aug;Sep;Oct;Nov;Dec"
 C.utf8
 ## stderr:
 locale: unknown name "nope"
+
+#### top has the layout of procps
+sleep 9 & until [[ $(ps -o comm=,s= -p $!) == sleep*S ]]; do :; done
+top -bn1 -p $! | sed -E '1s/up .*load/up load/; s/ *[0-9][0-9.:]*/ N/g; s/^ +| +$//g; s/ +/ /g'; top -bcn2 -d 0.1 -o PID -w 200 | grep -c ' sleep 9$'; kill $!
+## status: 0
+## stdout:
+top - N up load average: N, N, N
+Tasks: N total, N running, N sleeping, N stopped, N zombie
+%Cpu(s): N us, N sy, N ni, N id, N wa, N hi, N si, N st
+MiB Mem : N total, N free, N used, N buff/cache
+MiB Swap: N total, N free, N used. N avail Mem
+
+PID USER PR NI VIRT RES SHR S %CPU %MEM TIME+ COMMAND
+N user N N N N N S N N N sleep
+2
+
+#### fdinfo has a descriptor's offset and mode
+echo text > file; exec 5<file 6>>file; read -rn2 <&5; head -1 /proc/self/fdinfo/5
+for fd in 5 6; do echo $(($(awk '/flags/ { print $2 }' /proc/self/fdinfo/$fd) & 02003)); done; [[ -e /proc/self/fdinfo/77 ]]
+## status: 1
+## stdout:
+pos:	2
+0
+1025
+
+#### --version passes the probe for GNU's options
+for name in awk base64 cat chmod cmp cp cut date df diff du env find grep head install ln ls make mktemp mv patch readlink realpath rm sed \
+    seq sha256sum sort stat tail tar timeout touch tr uniq wc xargs; do
+    $name --version | head -1 | grep -q GNU || echo $name
+done
+## status: 0
+## stdout:

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Weak};
 
-use wentle_abi::fs::FileType::{self, Directory, Symlink};
+use wentle_abi::fs::FileType::{self, Directory, Regular, Symlink};
 use wentle_abi::{Credentials, Errno};
 use wentle_vfs::{DirEntry, Synthesizer, Synthetic};
 
@@ -60,7 +60,8 @@ impl Synthesizer for ProcFs {
         let (file_type, owner, is_private, descriptors_of) = match self.subject(path)? {
             Subject::System(_, rest) => (type_in(system::FILES, rest)?, Credentials::ROOT, false, None),
             Subject::Process(process, rest) => (
-                type_in(process::FILES, rest)?,
+                type_in(process::FILES, rest)
+                    .or_else(|| process::described_fd(&process, rest).and(Some(Regular)))?,
                 process.credentials(),
                 process::PRIVATE.contains(&rest),
                 (rest == "fd").then_some(process.pid as u32),
@@ -88,6 +89,9 @@ impl Synthesizer for ProcFs {
             Some(Subject::Process(process, "fd")) => {
                 numbered(process.fds.lock().open_fds(), Symlink).collect()
             }
+            Some(Subject::Process(process, "fdinfo")) => {
+                numbered(process.fds.lock().open_fds(), Regular).collect()
+            }
             Some(Subject::Process(_, rest)) => entries_in(process::FILES, rest),
             None => Vec::new(),
         };
@@ -102,6 +106,9 @@ impl Synthesizer for ProcFs {
     fn read(&self, path: &[u8]) -> Result<Vec<u8>> {
         match self.subject(path).ok_or(Errno::ESRCH)? {
             Subject::System(kernel, rest) => row_in(system::FILES, rest).ok_or(Errno::ENOENT)?.2(&kernel),
+            Subject::Process(process, rest) if let Some(fd) = process::described_fd(&process, rest) => {
+                process::fdinfo(&process, fd)
+            }
             Subject::Process(process, rest) => row_in(process::FILES, rest).ok_or(Errno::ENOENT)?.2(&process),
         }
     }

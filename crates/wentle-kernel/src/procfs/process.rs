@@ -1,16 +1,18 @@
 //! The files in `/proc/PID`.
 
+use std::io::SeekFrom;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, UNIX_EPOCH};
 
 use wentle_abi::Errno;
 use wentle_abi::fs::FileType::{Directory, Regular, Symlink};
+use wentle_abi::fs::OpenFlags;
 use wentle_abi::process::ProcessInfo;
 use wentle_vfs::Device;
 
 use super::{NANOS_PER_TICK, Row, line, system};
 use crate::process::Process;
-use crate::{Result, command_path};
+use crate::{Fd, Result, command_path};
 
 pub(super) const FILES: &[Row<Process>] = &[
     ("cmdline", Regular, |process| Ok(process.invocation().args.clone())),
@@ -21,6 +23,7 @@ pub(super) const FILES: &[Row<Process>] = &[
         Ok(command_path(&String::from_utf8_lossy(&process.invocation().command)).into())
     }),
     ("fd", Directory, |_| Err(Errno::EISDIR)),
+    ("fdinfo", Directory, |_| Err(Errno::EISDIR)),
     ("mounts", Regular, |process| system::mounts(&process.kernel)),
     ("root", Symlink, |_| Ok("/".into())),
     ("stat", Regular, stat),
@@ -29,7 +32,7 @@ pub(super) const FILES: &[Row<Process>] = &[
 ];
 
 /// Those that are closed to other users.
-pub(super) const PRIVATE: [&str; 2] = ["environ", "fd"];
+pub(super) const PRIVATE: [&str; 3] = ["environ", "fd", "fdinfo"];
 
 /// Linux keeps this much of a command's name.
 const NAME_LEN: usize = 15;
@@ -63,8 +66,25 @@ fn stat(process: &Process) -> Result<Vec<u8>> {
     ))
 }
 
+/// The descriptor that a path in `fdinfo` is about, if that is open.
+pub(super) fn described_fd(process: &Process, path: &str) -> Option<Fd> {
+    let name = path.strip_prefix("fdinfo/")?;
+    name.parse().ok().filter(|fd: &Fd| fd.to_string() == name && process.fd_flags(*fd).is_ok())
+}
+
+pub(super) fn fdinfo(process: &Process, fd: Fd) -> Result<Vec<u8>> {
+    let (flags, offset) = (process.fd_flags(fd)?, process.file(fd)?.seek(SeekFrom::Current(0)).unwrap_or(0));
+    // Linux numbers the access modes from 0, where we have a bit for each.
+    let access = flags & (OpenFlags::READ | OpenFlags::WRITE);
+    line(format_args!(
+        "pos:\t{offset}\nflags:\t0{:o}",
+        (flags - access).bits() | access.bits().saturating_sub(1)
+    ))
+}
+
 fn status(process: &Process) -> Result<Vec<u8>> {
     let ProcessInfo { pid, parent, state, memory, .. } = process.info(0)?;
+    let peak = if state == u32::from(b'Z') { process.peak_bytes.load(Relaxed) } else { memory };
     let state = match state as u8 {
         b'R' => "R (running)",
         b'T' => "T (stopped)",
@@ -75,8 +95,8 @@ fn status(process: &Process) -> Result<Vec<u8>> {
     let credentials = process.credentials();
     let [uids, gids] = [credentials.uid, credentials.gid].map(|id| format!("\t{id}").repeat(4));
     // Linear memory never shrinks, and all of it is charged.
-    let sizes =
-        ["VmPeak", "VmSize", "VmHWM", "VmRSS"].map(|field| format!("{field}:\t{:8} kB\n", memory / 1024));
+    let sizes = [("VmPeak", peak), ("VmSize", memory), ("VmHWM", peak), ("VmRSS", memory)]
+        .map(|(field, bytes)| format!("{field}:\t{:8} kB\n", bytes / 1024));
     line(format_args!(
         "Name:\t{name}\nUmask:\t{umask:04o}\nState:\t{state}\nTgid:\t{pid}\nPid:\t{pid}\nPPid:\t{parent}\nTracerPid:\t0\n\
          Uid:{uids}\nGid:{gids}\n{}Threads:\t{threads}",

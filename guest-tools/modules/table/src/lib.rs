@@ -183,6 +183,7 @@ macro_rules! main {
             "hexdump" => binary::hexdump::main,
             "iconv" => iconv::main,
             "locale" => system::locale,
+            "lsof" => ps::lsof,
             "pgrep" => ps::pgrep,
             "pkill" => ps::pkill,
             "ps" => ps::ps,
@@ -192,6 +193,8 @@ macro_rules! main {
             "strings" => binary::strings::main,
             "su" => system::su,
             "sudo" => system::sudo,
+            "time" => processes::time,
+            "top" => ps::top,
             "tree" => tree::main,
             "uptime" => ps::uptime,
             "which" => scripting::which::main,
@@ -212,9 +215,11 @@ macro_rules! main {
             "less" => terminal::less,
             "more" => terminal::more,
             "reset" => terminal::reset,
+            "script" => terminal::script,
             "stty" => terminal::stty,
             "tput" => terminal::tput,
             "tty" => terminal::tty,
+            "watch" => terminal::watch,
         }
     };
     (text) => {

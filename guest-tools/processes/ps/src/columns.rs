@@ -22,6 +22,11 @@ pub struct Column {
 }
 
 impl Column {
+    /// What the column `name` shows of `process`.
+    pub fn text(name: &str, process: &Process) -> String {
+        Self::named(name).map(|column| (column.cell)(process).1).unwrap_or_default()
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         let left =
             |heading: &str, width, cell| Self { heading: heading.into(), width, is_left_aligned: true, cell };

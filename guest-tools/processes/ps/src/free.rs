@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use command::{Args, Error, Output, Result, sys};
+use command::{Args, Output, Result, sys};
 use gnu_options::Options;
 use gnu_options::float::parse_duration;
 use gnu_options::number::c_number;
 
-use crate::read_proc;
+use crate::{meminfo_field, read_proc};
 
 gnu_options::options! {
     enum Opt, "[OPTION]...", "Print how much of the sandbox's memory is in use, in KiB.";
@@ -68,13 +68,7 @@ pub fn free(args: Args) -> Result<u8> {
 
 impl Format {
     fn table(&self, meminfo: &str) -> Result<String> {
-        let field = |name: &str| {
-            let value = meminfo.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
-            let kibibytes = value.and_then(|value| value.split_whitespace().next()?.parse::<u64>().ok());
-            kibibytes
-                .map(|count| count * 1024)
-                .ok_or_else(|| Error::new(format!("/proc/meminfo has no {name}")))
-        };
+        let field = |name| meminfo_field(meminfo, name);
         let (total, free, available) = (field("MemTotal")?, field("MemFree")?, field("MemAvailable")?);
         let (buffers, cache, swap, free_swap) =
             (field("Buffers")?, field("Cached")?, field("SwapTotal")?, field("SwapFree")?);

@@ -1,16 +1,20 @@
-//! `ps`, `pgrep`, `pkill`, `free` and `uptime`.
+//! `ps`, `pgrep`, `pkill`, `top`, `lsof`, `free` and `uptime`.
 
 #![cfg(target_arch = "wasm32")]
 
 mod columns;
 mod free;
+mod lsof;
 mod pgrep;
 mod ps;
+mod top;
 mod uptime;
 
 pub use free::free;
+pub use lsof::lsof;
 pub use pgrep::{pgrep, pkill};
 pub use ps::main as ps;
+pub use top::top;
 pub use uptime::uptime;
 
 use accounts::USERS;
@@ -48,6 +52,11 @@ impl Process {
         Some(Self { info, credentials: process::credentials_of(pid).ok()?, name, command_line })
     }
 
+    /// Whether `user` is its user's name or number.
+    fn belongs_to(&self, user: &str) -> bool {
+        ["user", "uid"].iter().any(|column| columns::Column::text(column, self) == user)
+    }
+
     fn terminal(&self) -> String {
         if self.info.terminal < 0 { "?".into() } else { format!("pts/{}", self.info.terminal) }
     }
@@ -56,6 +65,13 @@ impl Process {
 fn read_proc(name: &str) -> Result<String> {
     let path = format!("/proc/{name}");
     std::fs::read_to_string(&path).on(&path)
+}
+
+/// A figure of `/proc/meminfo`, in bytes.
+fn meminfo_field(meminfo: &str, name: &str) -> Result<u64> {
+    let value = meminfo.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+    let kibibytes = value.and_then(|value| value.split_whitespace().next()?.parse::<u64>().ok());
+    kibibytes.map(|count| count * 1024).ok_or_else(|| Error::new(format!("/proc/meminfo has no {name}")))
 }
 
 /// The items of a list that is separated by commas or spaces.

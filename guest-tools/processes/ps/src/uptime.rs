@@ -19,11 +19,20 @@ pub fn uptime(args: Args) -> Result<u8> {
         form = Some(option);
     }
     gnu_options::expect_operands(&parser.operands(), 0, 0)?;
+    writeln!(Output::stdout(), "{}", line(form)?).map(|()| 0)
+}
+
+/// The time, the sandbox's age and its load.
+pub fn summary() -> Result<String> {
+    line(None)
+}
+
+fn line(form: Option<Opt>) -> Result<String> {
     let seconds = read_proc("uptime")?.split('.').next().and_then(|seconds| seconds.parse::<u32>().ok());
     let (seconds, now) = (seconds.ok_or_else(|| Error::new("/proc/uptime has no time"))?, Zoned::now());
     let (days, hours, minutes) = (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60);
     let count = |(count, unit): (u32, &str)| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
-    let line = match form {
+    Ok(match form {
         Some(Opt::Since) => {
             now.saturating_sub(SignedDuration::from_secs(seconds.into())).strftime("%F %T").to_string()
         }
@@ -38,6 +47,5 @@ pub fn uptime(args: Args) -> Result<u8> {
             let load = read_proc("loadavg")?.split(' ').take(3).collect::<Vec<_>>().join(", ");
             format!(" {} up {days}{rest},  0 user,  load average: {load}", now.strftime("%T"))
         }
-    };
-    writeln!(Output::stdout(), "{line}").map(|()| 0)
+    })
 }

@@ -8,10 +8,10 @@ use command::{Error, Output, Result};
 use posix_regex::{Options, Regex, Syntax};
 
 use super::document::Document;
-use super::render::{END_STANDOUT, STANDOUT, Shape, Styled};
-use super::screen::{Event, Screen};
 use super::view::{Page, Place, View, Waited};
 use super::{Case, QuitAtEnd, Settings};
+use crate::render::{END_STANDOUT, STANDOUT, Shape, Styled};
+use crate::screen::{Event, Screen};
 
 /// A file cannot be waited on, so `F` looks at it this often.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);

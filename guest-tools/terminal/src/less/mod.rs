@@ -2,8 +2,6 @@
 
 mod commands;
 mod document;
-mod render;
-mod screen;
 mod view;
 
 use std::ffi::OsString;
@@ -97,7 +95,7 @@ fn run(mut settings: Settings, args: Args) -> Result<u8> {
         return Err(Error::usage("missing file name"));
     }
     let names = command::or_stdin(names);
-    if on_screen && let Some(screen) = screen::Screen::open(!settings.no_init) {
+    if on_screen && let Some(screen) = crate::screen::Screen::open(!settings.no_init) {
         return commands::page(screen, settings, names);
     }
     let failures = names.iter().filter_map(|name| copy(name).err()).inspect(Error::report).count();

@@ -4,8 +4,8 @@ use posix_regex::Regex;
 
 use super::Settings;
 use super::document::Document;
-use super::render::{Shape, Styled};
-use super::screen::{Event, Screen};
+use crate::render::{Shape, Styled};
+use crate::screen::{Event, Screen};
 
 /// The columns that a line's number takes.
 const NUMBER_WIDTH: usize = 8;

@@ -1,4 +1,4 @@
-//! The terminal while the pager has it: its modes, keys and signals.
+//! The terminal while a program fills it: its modes, keys and signals.
 
 use std::time::Duration;
 
@@ -6,33 +6,41 @@ use command::sys::fd::{self, Fd};
 use command::sys::tty::{self, ECHO, ICANON, TCSADRAIN, Termios, VMIN, VTIME};
 use command::sys::{Disposition, Errno, Signal, process, signal};
 
+use crate::render::{Shape, Styled};
+
 const CAUGHT: [Signal; 5] = [Signal::INT, Signal::QUIT, Signal::TERM, Signal::TSTP, Signal::WINCH];
 
-/// What the pager wakes up for.
+/// What the program wakes up for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Event {
+    /// A byte from the keyboard.
     Key(u8),
-    /// The document has more to read.
+    /// The source has more to read.
     Text,
+    /// The time is up.
     Timeout,
     /// The screen has a new size, or someone else has used it.
     Redraw,
+    /// Ctrl-C.
     Interrupt,
-    /// The pager must end.
+    /// The program must end.
     Quit,
 }
 
 /// Dropping it gives the terminal back.
 pub struct Screen {
+    /// Its height.
     pub rows: usize,
+    /// Its width.
     pub columns: usize,
     keyboard: std::fs::File,
     alternate: bool,
-    /// The modes to go back to, while the pager has the terminal.
+    /// The modes to go back to, while the program has the terminal.
     saved: Option<Termios>,
 }
 
 impl Screen {
+    /// The controlling terminal, if there is one. The `alternate` screen leaves what it shows now as it is.
     pub fn open(alternate: bool) -> Option<Self> {
         let keyboard = std::fs::File::open("/dev/tty").ok()?;
         let (rows, columns) = size();
@@ -43,6 +51,7 @@ impl Screen {
         std::os::fd::AsRawFd::as_raw_fd(&self.keyboard)
     }
 
+    /// Takes the terminal over.
     pub fn enter(&mut self) {
         for caught in CAUGHT {
             if signal::get(caught) != Ok(Disposition::Ignore) {
@@ -67,9 +76,20 @@ impl Screen {
         }
     }
 
-    /// Fills the screen from the top. The last of `rows` is the prompt.
+    /// Fills the screen from the top, and leaves the cursor after the last of `rows`.
     pub fn draw(&self, rows: &[String]) {
         self.write(&format!("\x1b[H\x1b[K{}", rows.join("\n\x1b[K")));
+    }
+
+    /// As much of `text` as a row holds, made safe to print.
+    pub fn fit(&self, text: &str) -> String {
+        let shape = Shape { width: self.columns, tab_width: 8, chop_from: Some(0) };
+        Styled::new(text.as_bytes(), false).rows(shape, &[]).concat()
+    }
+
+    /// Replaces the last row.
+    pub fn prompt(&self, text: &str) {
+        self.write(&format!("\x1b[{}H\x1b[K{}", self.rows, self.fit(text)));
     }
 
     fn write(&self, text: &str) {
@@ -96,7 +116,7 @@ impl Screen {
         }
     }
 
-    /// Acts on the signals that have come, and says what they mean for the pager.
+    /// Acts on the signals that have come, and says what they mean for the program.
     pub fn take_signals(&mut self) -> Option<Event> {
         let signals = signal::take();
         if signals.is_empty() {
