@@ -4,9 +4,9 @@ mod bench;
 mod bench_server;
 mod build_guest;
 mod cases;
-mod cc;
 mod check_guests;
 mod check_installs;
+mod compile;
 mod dist;
 mod guest;
 mod patch_crate;
@@ -45,8 +45,12 @@ enum Task {
     CheckInstalls(check_installs::Options),
     /// Build the sysroot and guest modules into target/guests
     BuildGuest(build_guest::Options),
-    /// Compile a C program for the sandbox
-    Cc(cc::Options),
+    /// Compile a C program for the sandbox, as in `cc -O2 hello.c -o hello.wasm`
+    Cc(compile::Options),
+    /// Compile a Rust program for the sandbox, as in `rustc -O hello.rs -o hello.wasm`
+    Rustc(compile::Options),
+    /// Run Cargo on a package for the sandbox, as in `cargo build --release --manifest-path ../tool/Cargo.toml`
+    Cargo(compile::Options),
     /// Run Cargo for one guest module, with the sysroot and the patched crates
     Guest(guest::Options),
     /// Check the guest workspaces' formatting, lints and unit tests
@@ -85,7 +89,9 @@ fn main() -> Result<()> {
         Task::Dist => dist::run(),
         Task::CheckInstalls(options) => check_installs::run(options),
         Task::BuildGuest(options) => build_guest::run(options),
-        Task::Cc(options) => cc::run(options),
+        Task::Cc(options) => compile::cc(options),
+        Task::Rustc(options) => compile::rustc(options),
+        Task::Cargo(options) => compile::cargo(options),
         Task::Guest(options) => guest::run(options),
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),

@@ -36,9 +36,7 @@ impl Builder {
         wanted: impl Fn(&Module) -> bool,
     ) -> Result<Modules> {
         self.discard_stale_output(inputs)?;
-        let mut cargo = self.toolchain()?.cargo("build", &self.root.join(PATCHES).join("libc"));
-        cargo.args(self.locked());
-        let shim = shim::build(cargo, &self.cargo_output().join("shim"))?;
+        let shim = self.shim()?;
 
         let strip = if self.keep_names { "debuginfo" } else { "symbols" };
         let run_of = |module: &Module| Run {
@@ -64,6 +62,13 @@ impl Builder {
         }
         let linked = modules.iter().filter(|module| wanted(module));
         linked.map(|module| Ok((module.name.clone(), self.read_linked(module)?))).collect()
+    }
+
+    /// Builds the libc shim, and returns the arguments that link it.
+    pub(crate) fn shim(&self) -> Result<Vec<String>> {
+        let mut cargo = self.toolchain()?.cargo("build", &self.root.join(PATCHES).join("libc"));
+        cargo.args(self.locked());
+        shim::build(cargo, &self.cargo_output().join("shim"))
     }
 
     /// Holds all that Cargo keeps up to date by the times of the repository's files.

@@ -23,6 +23,7 @@ mod inputs;
 mod make;
 mod patch;
 mod ports;
+mod program;
 mod recipe;
 mod shim;
 mod source;

@@ -78,7 +78,8 @@ impl Toolchain {
         command
     }
 
-    fn command(&self, program: &str) -> Command {
+    /// One of its programs.
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(if self.has_rustup { "rustup" } else { program });
         if self.has_rustup {
             command.args(["run", &self.channel, program]);

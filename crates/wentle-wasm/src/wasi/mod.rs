@@ -65,16 +65,16 @@ imports! {
     preopen::fd_prestat_get(fd, prestat);
     preopen::fd_prestat_dir_name(fd, name, len);
 
-    path::path_create_directory(at, path, len);
-    path::path_filestat_get(at, lookup, path, len, stat);
-    path::path_filestat_set_times(at, lookup, path, len, atime, mtime, flags);
-    path::path_link(old_at, lookup, old, old_len, at, path, len);
+    path::path_create_directory(at, path, len).await;
+    path::path_filestat_get(at, lookup, path, len, stat).await;
+    path::path_filestat_set_times(at, lookup, path, len, atime, mtime, flags).await;
+    path::path_link(old_at, lookup, old, old_len, at, path, len).await;
     path::path_open(at, lookup, path, len, oflags, rights, inheriting, fdflags, opened).await;
-    path::path_readlink(at, path, len, buffer, capacity, used);
-    path::path_remove_directory(at, path, len);
-    path::path_rename(old_at, old, old_len, at, path, len);
-    path::path_symlink(target, target_len, at, path, len);
-    path::path_unlink_file(at, path, len);
+    path::path_readlink(at, path, len, buffer, capacity, used).await;
+    path::path_remove_directory(at, path, len).await;
+    path::path_rename(old_at, old, old_len, at, path, len).await;
+    path::path_symlink(target, target_len, at, path, len).await;
+    path::path_unlink_file(at, path, len).await;
 }
 
 fn define_exit(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {

@@ -5,7 +5,7 @@
 use wentle_abi::fs::{AtFlags, OpenFlags};
 use wentle_kernel::{Fd, Result};
 
-use super::preopen::locate;
+use super::preopen::{Intent, locate};
 use super::structs::{Filestat, open_flags, times};
 use super::types::{Lookupflags, Oflags, Rights, decode};
 use crate::call::Call;
@@ -15,19 +15,26 @@ fn at_flags(lookup: u32) -> Result<AtFlags> {
     Ok(if follow { AtFlags::empty() } else { AtFlags::NOFOLLOW })
 }
 
-pub fn path_create_directory(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
-    let (at, path) = locate(call, at, path, len)?;
+pub async fn path_create_directory(call: &mut Call<'_>, at: Fd, path: u32, len: u32) -> Result<()> {
+    let (at, path) = locate(call, at, path, len, Intent::Change).await?;
     call.process.mkdir(at, &path, 0o777)
 }
 
-pub fn path_filestat_get(call: &mut Call, at: Fd, lookup: u32, path: u32, len: u32, stat: u32) -> Result<()> {
-    let (at, path) = locate(call, at, path, len)?;
+pub async fn path_filestat_get(
+    call: &mut Call<'_>,
+    at: Fd,
+    lookup: u32,
+    path: u32,
+    len: u32,
+    stat: u32,
+) -> Result<()> {
+    let (at, path) = locate(call, at, path, len, Intent::Stat).await?;
     let found = call.process.stat(at, &path, at_flags(lookup)?)?;
     call.memory.write(stat, Filestat::from(found))
 }
 
-pub fn path_filestat_set_times(
-    call: &mut Call,
+pub async fn path_filestat_set_times(
+    call: &mut Call<'_>,
     at: Fd,
     lookup: u32,
     path: u32,
@@ -36,12 +43,12 @@ pub fn path_filestat_set_times(
     mtime: u64,
     flags: u32,
 ) -> Result<()> {
-    let (at, path) = locate(call, at, path, len)?;
+    let (at, path) = locate(call, at, path, len, Intent::Change).await?;
     call.process.set_times(at, &path, at_flags(lookup)?, times(atime, mtime, flags)?)
 }
 
-pub fn path_link(
-    call: &mut Call,
+pub async fn path_link(
+    call: &mut Call<'_>,
     old_at: Fd,
     lookup: u32,
     old: u32,
@@ -50,8 +57,8 @@ pub fn path_link(
     path: u32,
     len: u32,
 ) -> Result<()> {
-    let (old_at, old) = locate(call, old_at, old, old_len)?;
-    let (at, path) = locate(call, at, path, len)?;
+    let (old_at, old) = locate(call, old_at, old, old_len, Intent::Change).await?;
+    let (at, path) = locate(call, at, path, len, Intent::Change).await?;
     call.process.link(old_at, &old, at_flags(lookup)?, at, &path)
 }
 
@@ -67,8 +74,10 @@ pub async fn path_open(
     fdflags: u32,
     opened: u32,
 ) -> Result<()> {
-    let ((at, path), opened) = (locate(call, at, path, len)?, call.memory.out(opened)?);
     let (oflags, rights) = (decode::<Oflags>(oflags)?, Rights::from_bits_truncate(rights));
+    let changes = oflags.intersects(Oflags::CREAT | Oflags::TRUNC) || rights.contains(Rights::FD_WRITE);
+    let (at, path) = locate(call, at, path, len, if changes { Intent::Change } else { Intent::Read }).await?;
+    let opened = call.memory.out(opened)?;
     let mut flags = open_flags(fdflags)?;
     flags.set(OpenFlags::NOFOLLOW, at_flags(lookup)?.contains(AtFlags::NOFOLLOW));
     flags.set(OpenFlags::CREATE, oflags.contains(Oflags::CREAT));
@@ -82,8 +91,8 @@ pub async fn path_open(
     Ok(())
 }
 
-pub fn path_readlink(
-    call: &mut Call,
+pub async fn path_readlink(
+    call: &mut Call<'_>,
     at: Fd,
     path: u32,
     len: u32,
@@ -92,20 +101,20 @@ pub fn path_readlink(
     used: u32,
 ) -> Result<()> {
     let (buffer, used) = (call.memory.span(buffer, capacity)?, call.memory.out(used)?);
-    let (at, path) = locate(call, at, path, len)?;
+    let (at, path) = locate(call, at, path, len, Intent::Read).await?;
     let target = call.process.read_link(at, &path)?;
     let count = call.memory.fill(buffer, &target);
     call.memory.put(used, count as u32);
     Ok(())
 }
 
-pub fn path_remove_directory(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
-    let (at, path) = locate(call, at, path, len)?;
+pub async fn path_remove_directory(call: &mut Call<'_>, at: Fd, path: u32, len: u32) -> Result<()> {
+    let (at, path) = locate(call, at, path, len, Intent::Change).await?;
     call.process.rmdir(at, &path)
 }
 
-pub fn path_rename(
-    call: &mut Call,
+pub async fn path_rename(
+    call: &mut Call<'_>,
     old_at: Fd,
     old: u32,
     old_len: u32,
@@ -113,24 +122,24 @@ pub fn path_rename(
     path: u32,
     len: u32,
 ) -> Result<()> {
-    let (old_at, old) = locate(call, old_at, old, old_len)?;
-    let (at, path) = locate(call, at, path, len)?;
+    let (old_at, old) = locate(call, old_at, old, old_len, Intent::Change).await?;
+    let (at, path) = locate(call, at, path, len, Intent::Change).await?;
     call.process.rename(old_at, &old, at, &path)
 }
 
-pub fn path_symlink(
-    call: &mut Call,
+pub async fn path_symlink(
+    call: &mut Call<'_>,
     target: u32,
     target_len: u32,
     at: Fd,
     path: u32,
     len: u32,
 ) -> Result<()> {
-    let (at, path) = locate(call, at, path, len)?;
+    let (at, path) = locate(call, at, path, len, Intent::Change).await?;
     call.process.symlink(&call.memory.path(target, target_len)?, at, &path)
 }
 
-pub fn path_unlink_file(call: &mut Call, at: Fd, path: u32, len: u32) -> Result<()> {
-    let (at, path) = locate(call, at, path, len)?;
+pub async fn path_unlink_file(call: &mut Call<'_>, at: Fd, path: u32, len: u32) -> Result<()> {
+    let (at, path) = locate(call, at, path, len, Intent::Change).await?;
     call.process.unlink(at, &path)
 }

@@ -28,11 +28,47 @@ const MKDIR: &str = r#"(module
 
 #[tokio::test]
 async fn a_stock_libc_finds_the_working_directory() {
-    let script = "mkdir -p d/tmp/only-here; cd d; program a; program ../b; program tmp/c; program workspace/e
-        program tmp/only-here; echo $?; cd /; find tmp workspace -type d | sort | xargs";
-    let made = "20\ntmp tmp/c workspace workspace/b workspace/d workspace/d/a workspace/d/tmp \
-        workspace/d/tmp/only-here workspace/e\n";
+    let script = "mkdir -p d/tmp; cd d; program a; program ../b; program tmp/c; cd /; program tmp/e
+        find tmp workspace -type d | sort | xargs";
+    let made =
+        "tmp tmp/e workspace workspace/b workspace/d workspace/d/a workspace/d/tmp workspace/d/tmp/c\n";
     assert_eq!(stdout(&with_program(builder(), MKDIR), script).await, made);
+}
+
+/// Makes the directory `path`, which is in its memory behind the byte `before`. It first looks at `visited`.
+fn making(before: char, path: &str, visited: &str) -> String {
+    format!(
+        r#"(module
+        (import "wasi_snapshot_preview1" "fd_prestat_get" (func (param i32 i32) (result i32)))
+        (import "wasi_snapshot_preview1" "path_filestat_get" (func $stat (param i32 i32 i32 i32 i32) (result i32)))
+        (import "wasi_snapshot_preview1" "path_create_directory" (func $mkdir (param i32 i32 i32) (result i32)))
+        (memory (export "memory") 1) (data (i32.const 100) "{before}{path}") (data (i32.const 200) "{visited}")
+        (func (export "_start")
+            (drop (call $stat (i32.const 3) (i32.const 1) (i32.const 200) (i32.const {}) (i32.const 0)))
+            (drop (call $mkdir (i32.const 3) (i32.const 101) (i32.const {})))))"#,
+        visited.len(),
+        path.len(),
+    )
+}
+
+#[tokio::test]
+async fn a_stock_libcs_path_is_settled_by_evidence_or_refused() {
+    let refused = "program: cannot tell /tmp/out from /workspace/tmp/out, since WASI's C library passes both alike; \
+        give the whole path as an argument, or run the program in /\n";
+    for (before, path, visited, arguments, expected) in [
+        (' ', "tmp/out", ".", "", refused),
+        (' ', "tmp/out", ".", "tmp/out /tmp/out", refused),
+        (' ', "tmp/out", ".", "--into=tmp", "/workspace/tmp/out\n"),
+        (' ', "tmp/out", ".", "/tmp/out/file", "/tmp/out\n"),
+        ('/', "tmp/out", ".", "tmp", "/tmp/out\n"),
+        (' ', "tmp/out", "workspace", "", "/tmp/out\n"),
+        (' ', "workspace/out", ".", "", "/workspace/out\n"),
+        (' ', "home/user/out", ".", "", "/home/user/out\n"),
+    ] {
+        let sandbox = with_program(builder(), &making(before, path, visited));
+        let script = format!("mkdir tmp; program {arguments} 2>&1; find /tmp /workspace /home -name out");
+        assert_eq!(stdout(&sandbox, &script).await, expected, "{before}{path} {visited} {arguments}");
+    }
 }
 
 /// Runs `body`, which has `$catch` to throw an exception of 128 bytes and get it back.

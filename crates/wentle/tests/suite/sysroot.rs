@@ -51,6 +51,32 @@ async fn the_checks_in_c_pass_in_a_sandbox_as_on_linux() {
     assert_eq!(stdout(&builder().wasm_command("proof", &proof).build().unwrap(), script).await, on_linux);
 }
 
+#[tokio::test]
+async fn a_users_rust_program_has_a_working_directory_and_children() {
+    let folder = tempfile::tempdir().unwrap();
+    let main = r#"fn main() {
+        std::fs::create_dir("tmp").and_then(|()| std::fs::write("tmp/out", "made\n")).unwrap();
+        std::process::Command::new("cat").arg(std::fs::canonicalize("tmp/out").unwrap()).status().unwrap();
+    }"#;
+    std::fs::write(folder.path().join("main.rs"), main).unwrap();
+    std::fs::write(
+        folder.path().join("Cargo.toml"),
+        "package.name = 'main'\nbin = [{ name = 'main', path = 'main.rs' }]",
+    )
+    .unwrap();
+    let (mut rustc, mut cargo) =
+        (guest_builder().rustc().unwrap(), guest_builder().program_cargo("build").unwrap());
+    rustc.arg("main.rs");
+    cargo.args(["--quiet", "--target-dir=built"]);
+    for (mut compiler, module) in [(rustc, "main.wasm"), (cargo, "built/wasm32-wasip1/debug/main.wasm")] {
+        assert!(compiler.current_dir(&folder).status().unwrap().success());
+        let program =
+            runtime().load_wasm("main", std::fs::read(folder.path().join(module)).unwrap()).unwrap();
+        let sandbox = builder().wasm_command("main", &program).build().unwrap();
+        assert_eq!(stdout(&sandbox, "mkdir d; cd d; main; ls /tmp tmp").await, "made\n/tmp:\n\ntmp:\nout\n");
+    }
+}
+
 #[test]
 fn built_guests_are_kept_where_no_sandbox_can_write() {
     let kept = wentle_build::cache_folder().unwrap();
