@@ -5,7 +5,7 @@ import io
 import json
 import re
 import tarfile
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import agents
@@ -19,7 +19,7 @@ from agents.sandbox.snapshot import LocalSnapshotSpec
 from agents.sandbox.types import Group, User
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 from openai.types.responses import ResponseCustomToolCall
-from wentle.agents import WentleSandboxClient
+from wentle.agents import WentleSandboxClient, WentleSandboxClientOptions
 
 agents.set_tracing_disabled(True)
 
@@ -289,6 +289,30 @@ async def test_what_cannot_work_is_refused(manifest, message):
     with pytest.raises(errors.ConfigurationError, match=message):
         async with started(manifest=manifest):
             pass
+
+
+async def test_an_exposed_port_leads_to_the_sandbox_until_it_shuts_down():
+    async def talk(endpoint, message):
+        reader, writer = await asyncio.open_connection(endpoint.host, endpoint.port)
+        with closing(writer):
+            if message:
+                writer.write(message)
+                writer.write_eof()
+            return await reader.read()
+
+    client = WentleSandboxClient()
+    async with started(client, options=WentleSandboxClientOptions(exposed_ports=(80,))) as session:
+        endpoint = await session.resolve_exposed_port(80)
+        assert endpoint.host == "127.0.0.1" and endpoint == await session.resolve_exposed_port(80)
+        with pytest.raises(ConnectionResetError):
+            await talk(endpoint, b"")
+        server = await client.sandbox(session).spawn("seq 99999 | nc -lN 80 >heard")
+        await client.sandbox(session).wait_for_port(80)
+        assert len((await talk(endpoint, b"ping" * 100_000)).split()) == 99999
+        await server.wait()
+        assert (await session.exec("wc -c <heard")).stdout == b"400000\n"
+    with pytest.raises(ConnectionRefusedError):
+        await talk(endpoint, b"")
 
 
 async def test_a_git_repo_is_cloned_by_the_sandboxs_git():

@@ -18,7 +18,7 @@ impl UserVfs<'_> {
         self.create(at, path, New::Fifo { mode: mode & 0o7777 })
     }
 
-    /// Makes the file that a Unix socket is bound to. Fails with `EPERM` in an `rw` mount.
+    /// Makes the file that a Unix socket is bound to.
     pub fn mksock(&self, at: &Node, path: &[u8], mode: u32) -> Result<()> {
         self.create(at, path, New::Socket { mode: mode & 0o777 })
     }

@@ -124,6 +124,10 @@ impl Table {
                 self.register(id, Name::Unix(name), key);
             }
             UnixName::File(path, node, key) => {
+                // The file is new. If its number is in use, a host folder has taken that from a file that is gone.
+                for stale in Vec::from_iter(self.bound_to(&key)) {
+                    self.bound.remove(&(key.clone(), stale));
+                }
                 self[id].node = Some(node);
                 self.register(id, Name::Unix(path.into()), key);
             }

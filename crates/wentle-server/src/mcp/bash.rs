@@ -10,11 +10,12 @@ use tokio::time::{Instant, timeout_at};
 use wentle::{ExitStatus, Limit};
 
 use super::exec::clamp;
-use super::processes::Processes;
+use super::processes::{Processes, describe_ports};
 use super::shell::{SHELL_ENDED, Shell, Shells, Unfinished};
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::Budget;
 use crate::service::files::SandboxHandle;
+use crate::service::process::listening_ports;
 
 const MAX_TIMEOUT_MS: u64 = 600_000;
 const YIELD_MS: RangeInclusive<u64> = 250..=MAX_TIMEOUT_MS;
@@ -23,6 +24,8 @@ const YIELD_MS: RangeInclusive<u64> = 250..=MAX_TIMEOUT_MS;
 const DEFAULT_YIELD_MS: u64 = 50_000;
 
 const HOW_TO_FOLLOW: &str = "write_stdin waits for it, or interrupts it with U+0003";
+const HOW_TO_SERVE: &str = "this shell is busy meanwhile, so reach it with exec_command, or interrupt it with \
+                            write_stdin and U+0003 and start it again with &";
 
 /// Runs a command in a persistent bash in the sandbox, waits for it, and returns its output and errors together. The
 /// directory, variables, functions and background jobs carry over between calls, and what those jobs print comes with
@@ -54,8 +57,8 @@ impl Arguments for Bash {
 /// How far a call's command got.
 enum Ending {
     Exited(ExitStatus),
-    /// With its session ID.
-    Running(u64),
+    /// With its session ID, and the ports on which it listens.
+    Running(u64, Vec<u16>),
 }
 
 /// One call, in its owner's shell.
@@ -164,7 +167,9 @@ impl Call<'_> {
         let exited = timeout_at(self.deadline, process.handle.wait()).await;
         guard.command = None;
         drop(guard);
-        let Ok(status) = exited else { return Ok(Ending::Running(process.id)) };
+        let Ok(status) = exited else {
+            return Ok(Ending::Running(process.id, listening_ports(&process.handle)));
+        };
         processes.forget(process.id);
         *unfinished = None;
         if status.ended_session() {
@@ -200,7 +205,10 @@ fn report(mut text: String, ending: Option<Ending>, timeout: Duration) -> CallTo
     let status = if let Some(Ending::Exited(status)) = ending { Some(status) } else { None };
     let timed_out = status.is_some_and(|status| status.limit() == Some(Limit::Timeout));
     let mut remarks = Vec::from_iter(match ending {
-        Some(Ending::Running(id)) => Some(format!("still running with session ID {id}; {HOW_TO_FOLLOW}")),
+        Some(Ending::Running(id, ports)) => Some(match describe_ports(&ports) {
+            Some(ports) => format!("still running with session ID {id}, and {ports}; {HOW_TO_SERVE}"),
+            None => format!("still running with session ID {id}; {HOW_TO_FOLLOW}"),
+        }),
         Some(_) if timed_out => Some(format!("timed out after {} ms, and was killed", timeout.as_millis())),
         Some(Ending::Exited(status)) if !status.success() || status.limit().is_some() => {
             Some(status.to_string())

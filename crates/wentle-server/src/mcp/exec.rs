@@ -11,12 +11,13 @@ use tokio::io::AsyncWriteExt;
 use tokio::time::{Instant, timeout};
 use wentle::{Command, Handle, Sandbox, Signal, Size, State, Stdio};
 
-use super::processes::{Process, Processes, random};
+use super::processes::{Process, Processes, describe_ports, random};
 use super::tool::{self, Arguments, Failure, Outcome};
 use super::transcript::Budget;
 use crate::service::directory::{self, Start};
 use crate::service::files::SandboxHandle;
 use crate::service::path::check_length;
+use crate::service::process::listening_ports;
 
 const YIELD_MS: RangeInclusive<u64> = 250..=30_000;
 const POLL_MS: RangeInclusive<u64> = 5_000..=300_000;
@@ -99,6 +100,9 @@ pub struct Chunk {
     session_id: Option<u64>,
     /// Whether the command is blocked reading its terminal.
     waiting_for_input: bool,
+    /// The TCP ports on which it listens, if any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    listening_ports: Vec<u16>,
     /// Present if the output was cut: its size before that.
     #[serde(skip_serializing_if = "Option::is_none")]
     original_token_count: Option<u64>,
@@ -220,6 +224,7 @@ impl Call<'_> {
             exit_code: status.map(|status| status.shell_code()),
             session_id: status.is_none().then_some(process.id),
             waiting_for_input: state == State::WaitingForInput,
+            listening_ports: listening_ports(&process.handle),
             original_token_count: output.cut.map(|cut| cut.original_tokens),
             notes,
             output: output.text,
@@ -237,6 +242,7 @@ impl From<Chunk> for CallToolResult {
         lines.extend(chunk.session_id.map(|id| format!("Process running with session ID {id}")));
         lines.extend(chunk.original_token_count.map(|count| format!("Original token count: {count}")));
         lines.extend(chunk.waiting_for_input.then(|| "Note: the command is waiting for input".into()));
+        lines.extend(describe_ports(&chunk.listening_ports).map(|it| format!("Note: the command is {it}")));
         lines.extend(chunk.notes.iter().map(|note| format!("Note: {note}")));
         let mut result = tool::text(format!("{}\nOutput:\n{}", lines.join("\n"), chunk.output));
         result.structured_content = serde_json::to_value(chunk).ok();

@@ -132,6 +132,12 @@ fn list(entries: &[Entry], owner: &[u8]) -> String {
     owned.map(|process| format!("\nSession {} is {:?}", process.id, process.title)).collect()
 }
 
+/// Says that a command is a server, if it has `ports`.
+pub fn describe_ports(ports: &[u16]) -> Option<String> {
+    let list = Vec::from_iter(ports.iter().map(u16::to_string)).join(", ");
+    (!ports.is_empty()).then(|| format!("listening on port{} {list}", if ports.len() > 1 { "s" } else { "" }))
+}
+
 /// For names that should differ, and need not be secret.
 pub fn random() -> u64 {
     RandomState::new().hash_one(())

@@ -19,7 +19,7 @@ pub mod lru;
 pub mod managed;
 mod owner;
 pub mod path;
-mod process;
+pub mod process;
 pub mod running;
 mod state;
 mod storage;

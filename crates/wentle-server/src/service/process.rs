@@ -70,3 +70,10 @@ pub async fn type_keys(handle: &Handle, keys: &[u8], closed: impl Fn() -> Error)
     }
     Ok(())
 }
+
+/// The TCP ports on which a command listens, each once even if IPv4 and IPv6 both have it.
+pub fn listening_ports(command: &Handle) -> Vec<u16> {
+    let mut ports = Vec::from_iter(command.ports().iter().map(|it| it.address.port()));
+    ports.dedup();
+    ports
+}

@@ -203,6 +203,20 @@ impl HostDir {
         Ok(())
     }
 
+    /// Makes a socket's file. Nothing of the host's listens behind it.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn create_socket(&self, path: &[u8], mode: u32) -> Result<()> {
+        let (parent, name) = self.parent(path)?;
+        fs::mknodat(&parent, name, fs::FileType::Socket, host_mode(mode), 0).or_errno()?;
+        _ = self.set_mode(path, mode);
+        Ok(())
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub(crate) fn create_socket(&self, _: &[u8], _: u32) -> Result<()> {
+        Err(Errno::EPERM)
+    }
+
     pub(crate) fn create_symlink(&self, path: &[u8], target: &[u8]) -> Result<()> {
         let (parent, name) = self.parent(path)?;
         parent.symlink_contents(OsStr::from_bytes(target), name).or_errno()
@@ -226,10 +240,12 @@ impl HostDir {
 
     /// Goes through a descriptor, because `fchmodat` would follow a link that had just been swapped in.
     pub(crate) fn set_mode(&self, path: &[u8], mode: u32) -> Result<()> {
-        if !matches!(self.stat(path)?.file_type(), FileType::Regular | FileType::Directory) {
-            return Err(Errno::EPERM);
-        }
-        match self.open_beneath(path, OFlags::RDONLY | CAUTIOUS) {
+        let opened = match self.stat(path)?.file_type() {
+            FileType::Regular | FileType::Directory => self.open_beneath(path, OFlags::RDONLY | CAUTIOUS),
+            FileType::Socket => Err(Errno::EACCES),
+            _ => return Err(Errno::EPERM),
+        };
+        match opened {
             Err(Errno::EACCES) if path.is_empty() => set_mode_of_handle(self.top(), host_mode(mode)),
             Err(Errno::EACCES) => {
                 let (parent, name) = self.parent(path)?;

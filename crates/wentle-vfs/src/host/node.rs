@@ -112,7 +112,11 @@ impl HostNode {
                 let stored = links::host_target(guest_path, path, direct.as_deref().unwrap_or(target));
                 self.store_link(path, &stored.or_else(|| links::disarm(target)).ok_or(Errno::EPERM)?)
             }
-            New::Fifo { .. } | New::Socket { .. } => Err(Errno::EPERM),
+            New::Socket { mode } => {
+                let cost = NAME_WEIGHT + weight(FileType::Socket, 0);
+                self.mount.grow(path, cost, || self.host().create_socket(path, mode))
+            }
+            New::Fifo { .. } => Err(Errno::EPERM),
         }
     }
 

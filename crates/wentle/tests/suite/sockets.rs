@@ -1,9 +1,10 @@
 //! Servers in a sandbox, and what its sockets may reach. The kernel's own tests compare the calls with Linux's.
 
 use std::io::ErrorKind;
+use std::os::unix::net::{UnixListener, UnixStream};
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use wentle::{Sandbox, State, Stdio};
+use wentle::{MountMode, Sandbox, State, Stdio};
 
 use crate::network::{OK, Server, granting, mock};
 use crate::{audit, builder, sandbox, stdout};
@@ -45,6 +46,39 @@ async fn a_server_is_running_and_the_caller_can_reach_it() {
     assert_eq!((&*heard, &*answer), ("ping", "pong"));
     assert!(server.wait().await.success());
     assert_eq!((sandbox.ports(), sandbox.memory_used()), (vec![], 0));
+}
+
+#[tokio::test]
+async fn two_sandboxes_that_listen_on_one_port_never_meet() {
+    let sandboxes = [("first", sandbox()), ("second", sandbox())];
+    let mut servers = Vec::new();
+    for (name, sandbox) in &sandboxes {
+        servers.push(sandbox.script(format!("while printf {name} | nc -lN 80; do :; done")).spawn().unwrap());
+        sandbox.wait_for_port(80).await;
+    }
+    for (name, sandbox) in &sandboxes {
+        assert_eq!(stdout(sandbox, "ss -Hltn | wc -l; nc localhost 80").await, format!("1\n{name}"));
+    }
+}
+
+#[tokio::test]
+async fn a_socket_in_a_writable_mount_is_its_sandboxs_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let [owner, neighbour] =
+        [(); 2].map(|()| builder().mount(folder.path(), "/workspace", MountMode::ReadWrite).build().unwrap());
+    let _hosts = UnixListener::bind(folder.path().join("hosts")).unwrap();
+    // The host is likely to give the second file the number of the first.
+    let serve = "for word in old new; do
+        rm -f s; echo $word | nc -lNU s &>/dev/null & until (($(ss -Hlx | wc -l) == $(jobs | wc -l))); do :; done
+    done; chmod 600 s; stat -c '%F %a' s";
+    assert_eq!(stdout(&owner, serve).await, "socket 600\n");
+    assert_eq!(
+        UnixStream::connect(folder.path().join("s")).unwrap_err().kind(),
+        ErrorKind::ConnectionRefused
+    );
+    assert!(stderr(&neighbour, "nc -vU s").await.contains("Connection refused"));
+    assert!(stderr(&owner, "nc -vU hosts").await.contains("Connection refused"));
+    assert_eq!(stdout(&owner, "nc -U s").await, "new\n");
 }
 
 #[tokio::test]

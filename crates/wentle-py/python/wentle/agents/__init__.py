@@ -5,7 +5,7 @@ try:
 except ImportError as error:
     raise ImportError("wentle.agents needs the OpenAI Agents SDK: pip install 'wentle[agents]'") from error
 
-from ._client import WentleSandboxClient
+from ._client import WentleSandboxClient, WentleSandboxClientOptions
 from ._session import WentleSandboxSessionState
 
-__all__ = ["WentleSandboxClient", "WentleSandboxSessionState"]
+__all__ = ["WentleSandboxClient", "WentleSandboxClientOptions", "WentleSandboxSessionState"]

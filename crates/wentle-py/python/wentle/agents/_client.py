@@ -5,11 +5,12 @@ from __future__ import annotations
 import logging
 import uuid
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Any
+from typing import Any, Literal
 
 from agents.sandbox.manifest import Manifest
 from agents.sandbox.session import (
     BaseSandboxClient,
+    BaseSandboxClientOptions,
     Dependencies,
     Instrumentation,
     SandboxSession,
@@ -33,7 +34,14 @@ def _own(session: SandboxSession) -> WentleSandboxSession:
     return session._inner
 
 
-class WentleSandboxClient(BaseSandboxClient[None]):
+class WentleSandboxClientOptions(BaseSandboxClientOptions):
+    """`exposed_ports` are those that `resolve_exposed_port` may give an address on the host's loopback."""
+
+    type: Literal["wentle"] = "wentle"
+    exposed_ports: tuple[int, ...] = ()
+
+
+class WentleSandboxClient(BaseSandboxClient[WentleSandboxClientOptions | None]):
     """Runs an agent's commands in a Wentle sandbox, in this process.
 
     `mounts` and the other keywords are those of `wentle.Sandbox`. They apply to all of this client's
@@ -66,17 +74,16 @@ class WentleSandboxClient(BaseSandboxClient[None]):
         *,
         snapshot: SnapshotSpec | SnapshotBase | None = None,
         manifest: Manifest | None = None,
-        options: None = None,
+        options: WentleSandboxClientOptions | None = None,
     ) -> SandboxSession:
-        if options is not None:
-            raise TypeError(
-                "WentleSandboxClient takes no options: give its constructor the sandbox's keywords"
-            )
+        if not isinstance(options, WentleSandboxClientOptions | None):
+            raise TypeError("the options of WentleSandboxClient must be WentleSandboxClientOptions")
         session_id = uuid.uuid4()
         state = WentleSandboxSessionState(
             session_id=session_id,
             manifest=self._validate_manifest_for_create(manifest or Manifest()),
             snapshot=resolve_snapshot(snapshot, str(session_id)),
+            exposed_ports=options.exposed_ports if options else (),
         )
         return await self.resume(state)
 
@@ -113,6 +120,7 @@ class WentleSandboxClient(BaseSandboxClient[None]):
                 logging.getLogger("wentle").warning(DISCARDED, len(changes), str(changes[0].path))
         self._workspaces.pop(inner.state.session_id, None)
         workspace.close()
+        await workspace.ports.close()
         return session
 
     def deserialize_session_state(self, payload: dict[str, object]) -> SandboxSessionState:

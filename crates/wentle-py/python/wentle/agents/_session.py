@@ -16,10 +16,11 @@ from agents.sandbox.manifest import Manifest
 from agents.sandbox.session import BaseSandboxSession, SandboxSessionState
 from agents.sandbox.session.pty_types import PtyExecUpdate
 from agents.sandbox.session.workspace_payloads import coerce_write_payload
-from agents.sandbox.types import ExecResult, User
+from agents.sandbox.types import ExecResult, ExposedPortEndpoint, User
 
 from .. import AsyncFiles, AsyncJob, Error, LimitError, TimeoutExpired
 from ._jobs import LOG_CAPACITY, Jobs
+from ._ports import HOST
 from ._workspace import Workspace
 
 CHUNK = 1 << 20
@@ -112,6 +113,15 @@ class WentleSandboxSession(BaseSandboxSession):
     async def _shutdown_backend(self) -> None:
         self._is_started = False
         self.workspace.kill_processes()
+        await self.workspace.ports.close()
+
+    async def _resolve_exposed_port(self, port: int) -> ExposedPortEndpoint:
+        try:
+            return ExposedPortEndpoint(host=HOST, port=self.workspace.ports.expose(port))
+        except OSError as error:
+            raise errors.ExposedPortUnavailableError(
+                port=port, exposed_ports=self.state.exposed_ports, reason="backend_unavailable", cause=error
+            ) from error
 
     async def running(self) -> bool:
         return self._is_started and not self.workspace.is_closed

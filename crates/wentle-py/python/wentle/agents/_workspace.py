@@ -16,6 +16,7 @@ from agents.sandbox.manifest import Manifest
 from .. import ArchiveError, AsyncSandbox, Change, Mount
 from . import _archive
 from ._archive import Views
+from ._ports import ExposedPorts
 
 
 class Workspace:
@@ -29,6 +30,7 @@ class Workspace:
         self.root, self._mounts = self._layout(manifest)
         self._placeholders = _placeholder(self.root, self._mounts)
         self.sandbox = self._open(self.root, self._mounts, self._placeholders)
+        self.ports = ExposedPorts(lambda: self.sandbox)
         self.is_closed = False
         # The disk limit alone does not bound an archive, since a file may be sparse.
         self._max_archive = (1 << 30) + grants.get("disk", 1 << 30)

@@ -96,6 +96,7 @@ struct KillQuery {
 ///
 /// Runs a bash script in your sandbox and returns its status, exit code and output. Pass `wait` to get the result in
 /// the same call. If the status is still `running`, use the returned `id` to read more output, send input or kill it.
+/// A server stays `running`, with its ports in `listening_ports`, and other commands reach it at localhost.
 ///
 /// Each call starts a new shell on a terminal: files stay, but `cd` and variables do not carry over. Standard error
 /// is part of the output. Only the programs in /usr/bin exist, and no others can be installed.

@@ -25,6 +25,8 @@ struct Status<'a> {
     /// The sandbox's limit that it ran into.
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    listening_ports: Vec<u16>,
     #[serde(flatten)]
     extras: &'a Extras,
 }
@@ -111,6 +113,7 @@ fn open_summary(
         exit_code: exit.map(|exit| exit.exit_code()),
         log_path: format!("/execute/{}/log", record.id),
         limit: exit.and_then(|exit| exit.status.limit()).map(|limit| limit.to_string()),
+        listening_ports: record.ports(),
         extras,
     });
     let head = format!(r#"{{"id":{},"command":"#, encode(&record.id));

@@ -67,6 +67,14 @@ impl Record {
         self.log.lock().read(cursor)
     }
 
+    /// The TCP ports on which its processes listen, those in the background included.
+    pub fn ports(&self) -> Vec<u16> {
+        match &self.progress.borrow().processes {
+            Processes::Live(handle) => process::listening_ports(handle),
+            Processes::GoneSince(_) => Vec::new(),
+        }
+    }
+
     /// Fails once it has exited.
     pub fn check_running(&self) -> Result<()> {
         self.running().map(drop)

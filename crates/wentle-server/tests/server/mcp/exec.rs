@@ -152,3 +152,25 @@ async fn the_sixty_fifth_command_is_refused_until_one_ends() {
     type_into(&server, &first, "\n").await;
     assert_eq!(on_terminal(&server, "true").await["exit_code"], 0);
 }
+
+#[tokio::test]
+async fn a_server_is_running_and_listening_on_every_front() {
+    let server = TestServer::start().await;
+    let serve =
+        |port| format!("nc -l {port} < <(until ss -ltn | grep -q :{port}; do :; done; echo >/tmp/ready)");
+    let started = leave_running(&server, &serve(8000), true).await;
+    server.until_ready().await;
+    let poll = json!({ "session_id": started["session_id"], "chars": " " });
+    let result = server.call("write_stdin", poll).await;
+    assert_eq!(result["structuredContent"]["listening_ports"], json!([8000]));
+    assert!(text_of(&result, false).contains("\nNote: the command is listening on port 8000\n"));
+
+    let id = server.post("/execute", json!({ "command": serve(8001) })).await.1["id"].take();
+    server.until_ready().await;
+    let status = server.get(&format!("/execute/{}/status", id.as_str().unwrap())).await.1;
+    assert_eq!((&status["status"], &status["listening_ports"]), (&json!("running"), &json!([8001])));
+
+    // Its program is compiled by now, so it listens long before the call returns.
+    let text = server.text("bash", json!({ "command": "nc -l 8002", "yield_time_ms": 2000 })).await;
+    assert!(text.starts_with("[still running") && text.contains(", and listening on port 8002;"), "{text}");
+}
