@@ -5,8 +5,8 @@ use wentle_abi::Errno;
 use crate::{Node, Result, Vfs, path};
 
 impl Vfs {
-    /// Whether the rules conceal `path`, or a directory above it. The host is not asked, so the answer tells
-    /// nothing of what is there. Links are not followed, and `..` gives `EINVAL`.
+    /// Whether the rules conceal `path`, or a directory above it. The host is asked only which spellings
+    /// it takes, not whether that is there. Links are not followed, and `..` gives `EINVAL`.
     pub fn is_hidden(&self, at: &Node, path: &[u8]) -> Result<bool> {
         if path::components(path).any(|name| name == b"..") {
             return Err(Errno::EINVAL);

@@ -5,22 +5,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use glob::{MatchOptions, Pattern};
 use wentle_abi::Errno;
 
 use super::HostDir;
 use super::Shown;
 use super::dir::convert;
+use super::folding::{Folding, NameGlob};
 use super::history::{Histories, MountHistories};
 use crate::resolve::MAX_LINKS;
 use crate::{Result, path};
-
-/// Where names are usually compared without case, `.ENV` opens `.env`.
-const MATCHING: MatchOptions = MatchOptions {
-    case_sensitive: !cfg!(target_os = "macos"),
-    require_literal_separator: true,
-    require_literal_leading_dot: false,
-};
 
 /// A glob that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +26,7 @@ pub struct GlobError {
 /// The rules of a sandbox, from which each mount gets its [`Filter`].
 #[derive(Clone, Default)]
 pub(crate) struct Rules {
-    names: Vec<Pattern>,
+    names: Vec<NameGlob>,
     relative: Vec<PathGlob>,
     absolute: Vec<PathGlob>,
     denied: Vec<PathBuf>,
@@ -47,10 +40,12 @@ pub(crate) struct Rules {
 /// The rules as they apply to the paths within one host folder.
 #[derive(Clone, Default)]
 pub(crate) struct Filter {
+    /// To be asked which spellings of a name it takes.
+    dir: Option<HostDir>,
     everything: bool,
     /// If set, all else at the top is concealed.
     shown: Option<Arc<[Vec<u8>]>>,
-    names: Vec<Pattern>,
+    names: Vec<NameGlob>,
     paths: Vec<PathGlob>,
     denied: Vec<Vec<u8>>,
     /// The folders and links through which the host reaches a denied folder.
@@ -62,13 +57,13 @@ pub(crate) struct Filter {
 #[derive(Clone)]
 struct PathGlob {
     /// `None` is `**`.
-    parts: Vec<Option<Pattern>>,
+    parts: Vec<Option<NameGlob>>,
     /// A bit for each live state.
     start: u64,
 }
 
 impl PathGlob {
-    fn new(parts: Vec<Option<Pattern>>) -> Self {
+    fn new(parts: Vec<Option<NameGlob>>) -> Self {
         let mut glob = Self { parts, start: 0 };
         glob.start = glob.skipping_stars(1);
         glob
@@ -86,19 +81,19 @@ impl PathGlob {
     }
 
     /// The states after `path`. A match stays one, as all that is in a hidden folder is hidden.
-    fn run(&self, path: &[u8]) -> u64 {
-        self.run_from(self.start, path)
+    fn run(&self, path: &[u8], dir: Option<&HostDir>) -> u64 {
+        self.run_from(self.start, path, dir)
     }
 
-    fn run_from(&self, mut states: u64, path: &[u8]) -> u64 {
-        for name in path::components(path) {
+    fn run_from(&self, mut states: u64, path: &[u8], dir: Option<&HostDir>) -> u64 {
+        for step in steps(path) {
             if states == 0 || self.is_match(states) {
                 break;
             }
             let live = self.parts.iter().enumerate().filter(|(index, _)| states & 1 << index != 0);
             let next = live.fold(0, |next, (index, part)| match part {
                 None => next | 1 << index,
-                Some(pattern) if matches(pattern, name) => next | 2 << index,
+                Some(glob) if matches(glob, step, dir) => next | 2 << index,
                 Some(_) => next,
             });
             states = self.skipping_stars(next);
@@ -107,8 +102,15 @@ impl PathGlob {
     }
 }
 
-fn matches(pattern: &Pattern, name: &[u8]) -> bool {
-    pattern.matches_with(&String::from_utf8_lossy(name), MATCHING)
+/// `path` up to the end of each of its names in turn.
+fn steps(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let ends_name = |end: &usize| path[end - 1] != b'/' && path.get(*end).is_none_or(|next| *next == b'/');
+    (1..=path.len()).filter(ends_name).map(|end| &path[..end])
+}
+
+/// Whether `glob` matches the last name of a path within `dir`. Without that, spellings must be the same.
+fn matches(glob: &NameGlob, path: &[u8], dir: Option<&HostDir>) -> bool {
+    glob.matches(path::split(path).1, || dir.map_or(Folding::NONE, |dir| Folding::at(dir, path)))
 }
 
 impl Rules {
@@ -122,14 +124,14 @@ impl Rules {
             parts.push(match part {
                 ".." => return Err(error("'..' can never match")),
                 "**" => None,
-                _ => Some(Pattern::new(&part.replace("[^", "[!")).map_err(|cause| error(cause.msg))?),
+                _ => Some(NameGlob::new(&part.replace("[^", "[!")).map_err(|cause| error(cause.msg))?),
             });
         }
         match parts.as_slice() {
             [] => return Err(error("it names nothing")),
             _ if parts.len() >= u64::BITS as usize => return Err(error("it has too many components")),
             [Some(name)] if !glob.trim_end_matches('/').contains('/') => self.names.push(name.clone()),
-            [None] => self.names.push(Pattern::new("*").map_err(|cause| error(cause.msg))?),
+            [None] => self.names.push(NameGlob::new("*").map_err(|cause| error(cause.msg))?),
             _ => {
                 let parsed = PathGlob::new(parts);
                 if glob.starts_with('/') {
@@ -164,6 +166,7 @@ impl Rules {
             filter.names.extend(names);
             filter.paths.extend(paths);
         }
+        filter.dir = Some(dir.clone());
         for denied in &self.denied {
             filter.deny(dir, denied);
         }
@@ -171,11 +174,11 @@ impl Rules {
     }
 
     pub(super) fn globs_for(&self, dir: &HostDir, guest_path: &[u8]) -> Filter {
-        let mut filter =
-            Filter { names: self.names.clone(), paths: self.relative.clone(), ..Filter::default() };
+        let (names, paths) = (self.names.clone(), self.relative.clone());
+        let mut filter = Filter { dir: Some(dir.clone()), names, paths, ..Filter::default() };
         for glob in &self.absolute {
-            for top in [guest_path, dir.path().as_os_str().as_bytes()] {
-                let start = glob.run(top);
+            let (host_root, host_path) = (HostDir::open("/").ok(), &dir.path().as_os_str().as_bytes()[1..]);
+            for start in [glob.run(guest_path, None), glob.run(host_path, host_root.as_ref())] {
                 if start != 0 {
                     filter.paths.push(PathGlob { start, ..glob.clone() });
                 }
@@ -230,7 +233,8 @@ impl Filter {
 
     /// Whether a glob matches `path`, given that none matches the folder that holds it.
     pub(super) fn hides(&self, path: &[u8]) -> bool {
-        self.hides_name(path::split(path).1) || self.paths.iter().any(|glob| glob.is_match(glob.run(path)))
+        self.hides_last_name(path)
+            || self.paths.iter().any(|glob| glob.is_match(glob.run(path, self.dir.as_ref())))
     }
 
     /// Whether a glob matches `path` or a folder above it.
@@ -239,16 +243,17 @@ impl Filter {
     }
 
     pub(super) fn hides_a_name_in(&self, path: &[u8]) -> bool {
-        path::components(path).any(|name| self.hides_name(name))
+        steps(path).any(|step| self.hides_last_name(step))
     }
 
-    fn hides_name(&self, name: &[u8]) -> bool {
-        self.names.iter().any(|pattern| matches(pattern, name))
+    fn hides_last_name(&self, path: &[u8]) -> bool {
+        self.names.iter().any(|glob| matches(glob, path, self.dir.as_ref()))
     }
 
     /// Whether there is a folder from which `path` would be hidden, without that folder being so itself.
     pub(super) fn could_hide(&self, path: &[u8]) -> bool {
-        self.paths.iter().any(|glob| glob.is_match(glob.run_from((1 << glob.parts.len()) - 1, path)))
+        let dir = self.dir.as_ref();
+        self.paths.iter().any(|glob| glob.is_match(glob.run_from((1 << glob.parts.len()) - 1, path, dir)))
     }
 
     /// Whether it matters where a file is, and not only what it is called.
@@ -265,7 +270,8 @@ impl Filter {
 
     /// Whether moving a folder leaves the same things in it hidden.
     pub(crate) fn treats_alike(&self, folder: &[u8], other: &[u8]) -> bool {
-        self.paths.iter().all(|glob| glob.run(folder) == glob.run(other))
+        let dir = self.dir.as_ref();
+        self.paths.iter().all(|glob| glob.run(folder, dir) == glob.run(other, dir))
             && self.histories.as_ref().is_none_or(|histories| histories.treat_alike(folder, other))
     }
 }

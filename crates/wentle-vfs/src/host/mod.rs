@@ -9,6 +9,7 @@ mod errno;
 mod file;
 mod filter;
 mod folder;
+mod folding;
 mod growth;
 mod history;
 mod holes;

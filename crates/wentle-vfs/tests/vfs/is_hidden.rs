@@ -21,3 +21,17 @@ fn the_answer_comes_from_the_globs_alone() {
         assert_eq!(is_hidden("/work/keys/../plain"), Err(Errno::EINVAL));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn another_spelling_is_hidden_only_where_the_directory_takes_it() {
+    // Files under each spelling that is asked for look just like one file on a file system that ignores case.
+    let names = ["exact/.env", "exact/.ENV", "folds/.env", "folds/.ENV", "folds/.ENv"];
+    let host = Host::with(&names.map(|name| (name, "")));
+    for (glob, mode) in [".env", "*/.env", "/work/**/.env"].into_iter().zip(ALL_MODES) {
+        let mut vfs = host.mounted(mode);
+        vfs.hide(glob).unwrap();
+        let is_hidden = |path: &str| vfs.is_hidden(&vfs.root(), path.as_bytes());
+        assert_eq!((is_hidden("/work/exact/.ENV"), is_hidden("/work/folds/.ENV")), (Ok(false), Ok(true)));
+    }
+}
