@@ -9,13 +9,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use futures::future::{Either, join3, select};
 use pyo3::prelude::*;
 use tokio::sync::{Mutex, Semaphore, mpsc, oneshot};
-use wentle::{HostCall, SandboxBuilder};
+use wentle::{HostCall, Relay, SandboxBuilder};
 
 use crate::error::Result;
 use crate::files::Files;
 use crate::operation::Operation;
 use crate::ownership::Local;
-use crate::relay::Relay;
 use crate::stream::{Reader, Writer};
 use crate::values::bytes;
 

@@ -18,7 +18,6 @@ mod job;
 mod operation;
 mod ownership;
 mod ports;
-mod relay;
 mod runtime;
 mod sandbox;
 mod session;

@@ -1,4 +1,4 @@
-//! A Python command's standard streams, carried between its process and the Python thread that uses them.
+//! A host command's standard streams, carried between its process and another thread that uses them.
 //!
 //! The process must do the reading and writing itself: that is how the kernel knows that it waits for input, and how
 //! job control and SIGPIPE reach it. Nothing is read ahead, so a command that reads nothing takes nothing.
@@ -9,7 +9,8 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::sync::{mpsc, oneshot};
-use wentle::HostStream;
+
+use crate::HostStream;
 
 enum Request {
     Read(usize),
@@ -19,7 +20,10 @@ enum Request {
 /// What was read. Nothing, for a write.
 type Reply = io::Result<Vec<u8>>;
 
-/// Python's end of a stream.
+/// A [`HostStream`] for use outside the command's own future, as by another language's thread.
+///
+/// # Cancel safety
+/// A read that is dropped loses nothing. A write goes on in the background: flush to wait for it.
 pub struct Relay {
     requests: mpsc::UnboundedSender<(Request, oneshot::Sender<Reply>)>,
     /// There is at most one request at a time.
@@ -29,7 +33,7 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// The relay, and the future that the process must poll to serve it. Dropping the relay closes the stream.
+    /// The relay, and the future that the command must poll to serve it. Dropping the relay closes the stream.
     pub fn new(mut stream: HostStream) -> (Self, impl Future<Output = ()>) {
         let (requests, mut incoming) = mpsc::unbounded_channel::<(Request, oneshot::Sender<Reply>)>();
         let serve = async move {
