@@ -3,6 +3,8 @@ import globals from "globals";
 
 export default [
   { ignores: ["**/target/", "**/vendor/", "tests/node/project/"] },
+  // The Node package extends these settings for TypeScript, and `cargo xtask test-npm` lints it.
+  { ignores: ["crates/wentle-node/"] },
   js.configs.recommended,
   {
     rules: {
@@ -17,5 +19,5 @@ export default [
     files: ["guest-ports/node/lib/**"],
     languageOptions: { sourceType: "commonjs", globals: { engine: "readonly" } },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["bench/npm.mjs", "tests/**"], languageOptions: { globals: globals.node } },
 ];

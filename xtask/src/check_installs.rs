@@ -45,16 +45,7 @@ impl Way {
     /// Returns the path of the `wentle` that it put in `folder`.
     fn install(self, folder: &Path) -> Result<PathBuf> {
         match self {
-            Self::Archive => {
-                let mut tar = Command::new("tar");
-                project::succeed(
-                    tar.arg("-xf").arg(dist::build()?).arg("--strip-components=1").current_dir(folder),
-                )?;
-                for file in [dist::notices::FILE_NAME, "LICENSE-MIT", "completions/wentle.bash"] {
-                    folder.join(file).metadata().with_context(|| format!("the archive lacks {file}"))?;
-                }
-                Ok(folder.join("wentle"))
-            }
+            Self::Archive => dist::unpack(&dist::build(None)?, folder),
             Self::Wheel => {
                 let venv = Venv::fresh(folder)?;
                 venv.install([wheel::build()?])?;

@@ -1,22 +1,27 @@
 //! `cargo xtask`: the project's chores, one file for each.
 
+mod arm64;
 mod bench;
 mod bench_server;
 mod build_guest;
 mod cases;
 mod check_guests;
 mod check_installs;
+mod check_macos;
 mod compile;
 mod dist;
 mod guest;
+mod npm;
 mod patch_crate;
 mod project;
 mod run;
 mod test;
+mod test_arm64;
 mod test_cpython;
 mod test_git;
 mod test_node;
 mod test_node_packages;
+mod test_npm;
 mod test_packages;
 mod test_peers;
 mod test_pty;
@@ -40,9 +45,13 @@ enum Task {
     /// Measure the server, beside open-terminal
     BenchServer(test_peers::Options),
     /// Pack the binary, shell completions and licence notices into target/dist
-    Dist,
+    Dist(dist::Options),
     /// Install from the archive, from the wheel and with Cargo, and try each
     CheckInstalls(check_installs::Options),
+    /// Check that the host's crates compile for macOS
+    CheckMacos,
+    /// Cross-build the archive for arm64 Linux, and run the interactive suite on it under qemu-user
+    TestArm64(test_arm64::Options),
     /// Build the sysroot and guest modules into target/guests
     BuildGuest(build_guest::Options),
     /// Compile a C program for the sandbox, as in `cc -O2 hello.c -o hello.wasm`
@@ -71,6 +80,10 @@ enum Task {
     TestPackages(test_packages::Options),
     /// Build the wheel, install it in a fresh environment, and run ruff, mypy and pytest
     TestPython(test_python::Options),
+    /// Build the Node package, run tsc, ESLint and its tests, and try its tarball
+    TestNpm(npm::Options),
+    /// Pack the Node package into target/npm
+    Npm(npm::Options),
     /// Build the Python package into target/wheels
     Wheel,
     /// Run the interactive suite, through the library and through the binary under a real PTY
@@ -86,7 +99,9 @@ fn main() -> Result<()> {
         Task::Bench(options) => bench::run(options),
         Task::BenchServer(options) => bench_server::run(options),
         Task::Test => test::run(),
-        Task::Dist => dist::run(),
+        Task::Dist(options) => dist::run(options),
+        Task::CheckMacos => check_macos::run(),
+        Task::TestArm64(options) => test_arm64::run(options),
         Task::CheckInstalls(options) => check_installs::run(options),
         Task::BuildGuest(options) => build_guest::run(options),
         Task::Cc(options) => compile::cc(options),
@@ -100,6 +115,8 @@ fn main() -> Result<()> {
         Task::TestNodePackages(options) => test_node_packages::run(options),
         Task::TestPackages(options) => test_packages::run(options),
         Task::TestPython(options) => test_python::run(options),
+        Task::TestNpm(options) => test_npm::run(options),
+        Task::Npm(options) => npm::run(options),
         Task::Wheel => wheel::run(),
         Task::TestGit(options) => test_git::run(options),
         Task::TestPeers(options) => test_peers::run(options),

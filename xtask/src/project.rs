@@ -39,6 +39,11 @@ pub fn cargo(args: &[&str]) -> Result<()> {
     succeed(&mut cargo_command(args))
 }
 
+/// Installs Rust's library for another platform, unless it is there.
+pub fn add_target(target: &str) -> Result<()> {
+    succeed(Command::new("rustup").args(["--quiet", "target", "add", target]).current_dir(root()))
+}
+
 /// Runs a command, and fails if it does.
 pub fn succeed(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {command:?}"))?;

@@ -1,15 +1,17 @@
 //! The signals that would end this program before it has written its patch.
 
-use libc::{SIGABRT, SIGALRM, SIGHUP, SIGINT, SIGIO, SIGPROF, SIGPWR, SIGQUIT, SIGSTKFLT, SIGSYS, SIGTERM};
-use libc::{SIGTRAP, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU, SIGXFSZ};
+use libc::{SIGABRT, SIGALRM, SIGHUP, SIGINT, SIGIO, SIGPROF, SIGQUIT, SIGSYS, SIGTERM, SIGTRAP};
+use libc::{SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU, SIGXFSZ};
 
 /// The ones that people and supervisors send.
 pub const USUAL: [i32; 7] = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 
 /// The others, but for those of a fault, by which wasmtime catches a guest's traps.
 pub fn unusual() -> impl Iterator<Item = i32> {
-    let named = [SIGABRT, SIGIO, SIGPROF, SIGPWR, SIGSTKFLT, SIGSYS, SIGTRAP, SIGVTALRM, SIGXCPU, SIGXFSZ];
-    named.into_iter().chain(libc::SIGRTMIN()..=libc::SIGRTMAX())
+    let signals = [SIGABRT, SIGIO, SIGPROF, SIGSYS, SIGTRAP, SIGVTALRM, SIGXCPU, SIGXFSZ].into_iter();
+    #[cfg(target_os = "linux")]
+    let signals = signals.chain([libc::SIGPWR, libc::SIGSTKFLT]).chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
+    signals
 }
 
 /// Whether whoever started this program, such as `nohup`, asked for `signal` to have no effect.

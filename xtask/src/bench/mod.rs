@@ -13,7 +13,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::project;
+use crate::{npm, project};
 use peers::{Bashkit, bubblewrap, native};
 use timing::{Timing, compare, geometric_mean, median, time};
 
@@ -44,6 +44,7 @@ enum Part {
     Python,
     Node,
     Library,
+    Npm,
 }
 
 pub fn run(options: Options) -> Result<()> {
@@ -61,6 +62,7 @@ pub fn run(options: Options) -> Result<()> {
             Part::Growth => growth(&wentle)?,
             Part::Python => python::run(&wentle, &options.python)?,
             Part::Node => node::run(&wentle, &options.node)?,
+            Part::Npm => npm_package()?,
             Part::Library => {
                 println!(
                     "bashkit: new sandbox, echo hi: {:.0} µs",
@@ -71,6 +73,16 @@ pub fn run(options: Options) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn npm_package() -> Result<()> {
+    let (tarball, folder) = (npm::pack(&npm::build(npm::Options::default())?)?, tempfile::tempdir()?);
+    npm::install(&tarball, folder.path())?;
+    project::succeed(
+        npm::npm(folder.path(), &["install", "--silent", "--ignore-scripts"]).args(peers::NODE),
+    )?;
+    fs::copy(project::root().join("bench/npm.mjs"), folder.path().join("npm.mjs"))?;
+    project::succeed(Command::new("node").arg("npm.mjs").current_dir(&folder))
 }
 
 /// The scripts in a folder of `bench`, by name.

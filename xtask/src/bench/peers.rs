@@ -1,4 +1,4 @@
-//! What Wentle is compared with. All but bashkit come from Debian: `apt install dash bubblewrap gawk ripgrep`.
+//! What Wentle is compared with. All but bashkit and just-bash come from Debian: `apt install dash bubblewrap gawk ripgrep`.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,6 +9,8 @@ use super::timing::{Timing, time};
 use crate::venv::Venv;
 
 const BASHKIT: &str = "bashkit==0.20.1";
+
+pub const NODE: [&str; 2] = ["@everruns/bashkit@0.18.2", "just-bash@3.6.0"];
 
 /// Prints the median time of a script in a new sandbox, then its output. Python's own start is not counted.
 const BASHKIT_TIMER: &str = "

@@ -6,25 +6,35 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
+use crate::arm64::{self, Arm64};
 use crate::project;
 
 /// Each shell, and the name by which it looks for its completions.
 const COMPLETIONS: [(&str, &str); 3] = [("bash", "wentle.bash"), ("fish", "wentle.fish"), ("zsh", "_wentle")];
 
-pub fn run() -> Result<()> {
-    println!("{}", build()?.display());
+/// Which processor to build for.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Cross-build for arm64 Linux
+    #[arg(long)]
+    arm64: bool,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    println!("{}", build(options.arm64.then(Arm64::default))?.display());
     Ok(())
 }
 
 /// Returns the archive's path.
-pub fn build() -> Result<PathBuf> {
+pub fn build(cross: Option<Arm64>) -> Result<PathBuf> {
     let embeds_guests = std::env::var_os("WENTLE_GUEST_DIR").is_none();
     ensure!(embeds_guests, "WENTLE_GUEST_DIR is set, so the binary would work only on this machine");
-    let binary = project::build_release()?;
-
-    let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
+    let (binary, os, arch) = match cross {
+        Some(arm64) => (arm64.build()?, "linux", "aarch64"),
+        None => (project::build_release()?, std::env::consts::OS, std::env::consts::ARCH),
+    };
     let (name, dist) =
         (format!("wentle-{}-{arch}-{os}", env!("CARGO_PKG_VERSION")), project::target_dir().join("dist"));
     let staging = tempfile::tempdir()?;
@@ -33,7 +43,8 @@ pub fn build() -> Result<PathBuf> {
     fs::copy(&binary, top.join("wentle"))?;
     for (shell, file) in COMPLETIONS {
         let script = fs::File::create(top.join("completions").join(file))?;
-        project::succeed(Command::new(&binary).args(["completions", shell]).stdout(script))?;
+        let mut wentle = if cross.is_some() { arm64::emulate(&binary) } else { Command::new(&binary) };
+        project::succeed(wentle.args(["completions", shell]).stdout(script))?;
     }
     copy_documents(&top)?;
     fs::write(top.join(notices::FILE_NAME), notices::collect()?)?;
@@ -48,6 +59,16 @@ pub fn build() -> Result<PathBuf> {
         .arg(name);
     project::succeed(&mut tar)?;
     Ok(archive)
+}
+
+/// Unpacks an archive into `folder`, and returns the binary's path.
+pub fn unpack(archive: &Path, folder: &Path) -> Result<PathBuf> {
+    let mut tar = Command::new("tar");
+    project::succeed(tar.arg("-xf").arg(archive).arg("--strip-components=1").current_dir(folder))?;
+    for file in [notices::FILE_NAME, "LICENSE-MIT", "completions/wentle.bash"] {
+        folder.join(file).metadata().with_context(|| format!("the archive lacks {file}"))?;
+    }
+    Ok(folder.join("wentle"))
 }
 
 fn copy_documents(top: &Path) -> Result<()> {

@@ -14,7 +14,8 @@ use crate::project;
 pub const FILE_NAME: &str = "THIRD-PARTY-NOTICES.txt";
 
 /// Each workspace that ships, its target, and how the names of its shipped packages start.
-const WORKSPACES: [(&str, &str, &str); 3] = [
+const WORKSPACES: [(&str, &str, &str); 4] = [
+    (".", "host-tuple", "wentle-node"),
     (".", "host-tuple", "wentle-py"),
     ("guest-shell", "wasm32-wasip1", ""),
     ("guest-tools", "wasm32-wasip1", "module-"),

@@ -16,7 +16,7 @@ fn script(text: &str) -> Console {
 
 /// Runs a line in the host's shell, in which `$0` is the binary.
 fn from_host_shell(line: &str) -> Console {
-    Console::new(Link::Binary(Native::start(Command::new("sh").args(["-c", line, WENTLE]), SIZE)))
+    Console::new(Link::Binary(Native::start(Command::new("sh").args(["-c", line, WENTLE.as_str()]), SIZE)))
 }
 
 fn native(console: &mut Console) -> &mut Native {

@@ -86,7 +86,7 @@ fn dev_tty_fails_at_once_without_a_terminal() {
     let script = "cat /dev/tty";
     let Link::Library(link) = Link::start(Route::Library, SIZE, &[], &[]) else { unreachable!() };
     let library = patiently(link.sandbox.run(script)).unwrap().unwrap().stderr;
-    let binary = std::process::Command::new(WENTLE).args(["-c", script]).output().unwrap().stderr;
+    let binary = std::process::Command::new(&*WENTLE).args(["-c", script]).output().unwrap().stderr;
     for stderr in [library, binary] {
         assert_eq!(String::from_utf8_lossy(&stderr), "cat: /dev/tty: No such device or address\n");
     }

@@ -26,7 +26,9 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     runtime
 });
 
-pub const WENTLE: &str = env!("CARGO_BIN_EXE_wentle");
+/// The binary under test: Cargo's, unless `WENTLE_BINARY` names another.
+pub static WENTLE: LazyLock<String> =
+    LazyLock::new(|| std::env::var("WENTLE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_wentle").into()));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
@@ -65,7 +67,7 @@ impl Link {
     /// Starts the shell with `args`, and `variables` in its environment.
     pub fn start(route: Route, size: Size, variables: &[(&str, &str)], args: &[&str]) -> Self {
         if route == Route::Binary {
-            let mut command = Command::new(WENTLE);
+            let mut command = Command::new(&*WENTLE);
             for (name, value) in variables {
                 command.arg("--env").arg(format!("{name}={value}"));
             }

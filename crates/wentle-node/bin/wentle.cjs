@@ -1,0 +1,2 @@
+#!/usr/bin/env node
+require("../wentle.node").main(process.argv.length - 2);
