@@ -27,6 +27,8 @@ class Handler(BaseHTTPRequestHandler):
     def dispatch(self):
         url = urlsplit(self.path)
         self.query = {name: values[0] for name, values in parse_qs(url.query).items()}
+        if url.path == "/early":
+            return self.raw(b"HTTP/1.1 413 Too Large\r\nContent-Length: 3\r\n\r\nno\n")
         self.body = self.read_body()
         self.server.seen.append(self.headers)
         getattr(self, f"serve_{url.path.split('/')[1]}", self.serve_echo)()
@@ -82,6 +84,23 @@ class Handler(BaseHTTPRequestHandler):
 
     def serve_deflate(self):
         self.reply(zlib.compress(b"packed\n"), Content_Encoding="deflate")
+
+    def serve_bare(self):
+        self.reply(zlib.compress(b"packed\n", wbits=-15), Content_Encoding="deflate")
+
+    def serve_spaced(self):
+        self.raw(b"HTTP/1.1 200 OK\r\nX-A : x\r\nContent-Length: 2\r\n\r\nok")
+
+    def serve_nowhere(self):
+        self.reply(b"moved\n", 302, Location="")
+
+    def serve_linger(self):
+        """Redirects with a body that never ends."""
+        self.raw(b"HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: /hello\r\n\r\npart")
+        self.rfile.read()
+
+    def serve_cookie(self):
+        self.reply(status=302, Set_Cookie=self.headers["X-Set"], Location="/x/y")
 
     def serve_corrupt(self):
         self.reply(b"\x1f\x8bnot gzip at all", Content_Encoding="gzip")

@@ -70,6 +70,15 @@ SCRIPTS = [
     "curl -sg $A/{a}?b[c]; curl -s $A/x?a[]=1",
     "curl -s nope://x; echo $?; curl -s http://127.0.0.1:99999; echo $?; curl -s http://",
     "curl --no-such-flag $A; echo $?; curl -m x $A; echo $?; curl -I -d a $A; echo $?; curl -s -T no $A",
+    "curl -s --compressed $A/bare; curl -s $A/spaced; curl -sL $A/nowhere; curl -sL -m 20 $A/linger",
+    "for to in $A/x $B/x; do curl -sL http://u:p@${A#http://}/redirect?to=$to; done",
+    "head -c 9M /dev/zero > f; for i in {1..12}; do curl -s -w %{http_code} -T f $A/early; done",
+    'set_() { curl -sL -b jar -c jar -H "X-Set: $1" $A/cookie | grep ^cookie; }; set_ a=1; '
+    "set_ 'bb=é; Path=/x; HttpOnly; Expires=Wed, 21-Oct-2099 07:28:00 GMT'; set_ 'c=3; path=/z'; "
+    "set_ 'd=4; Domain=a.test'; grep -v '^# ' jar | sort; curl -sj -b jar -b e=5 $A/x; set_ 'a=; Max-Age=0'",
+    "curl -s -D head -H 'X-Set: a=1' $A/cookie; curl -s -b head $A/x",
+    "curl -sL -b '' -H 'X-Set: b=2' $A/cookie",
+    "printf '127.0.0.1\\tFALSE\\t/\\tFALSE\\t0\\ta\\t1\\r\\n' > jar; curl -s -b jar $A/x",
     "curl -s $TLS/hello",
     "curl -s $STRANGER/hello; echo $?; curl -sk $STRANGER/hello; curl -s https://${A#http://}",
     "seq 5 | xargs -P 5 -I @ curl -s $A/x/@ | grep GET | sort; (curl -s $A/hello) | cat",

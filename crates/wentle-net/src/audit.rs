@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use crate::Error;
 use crate::origin::Origin;
 
+const KILLED: &str = "killed";
+
 /// Who makes a request.
 #[derive(Clone, Copy)]
 pub struct Caller {
@@ -39,7 +41,7 @@ impl Audit {
             url: format!("{origin}{target}"),
             start: Instant::now(),
             progress: Progress::default(),
-            error: Some("killed".into()),
+            error: Some(KILLED.into()),
         }
     }
 
@@ -64,6 +66,8 @@ impl Audit {
 impl Drop for Audit {
     fn drop(&mut self) {
         let Some(Caller { sandbox, pid }) = self.caller else { return };
+        // A client that follows a redirect need not wait for its body.
+        self.error.take_if(|error| error == KILLED && matches!(self.progress.status, Some(300..400)));
         tracing::info!(
             target: "wentle::audit",
             sandbox,

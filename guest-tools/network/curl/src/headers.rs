@@ -14,6 +14,8 @@ pub struct Hop<'a> {
     pub body: Option<&'a Body>,
     /// Whether it is at the origin that the user named, so that credentials were meant for it.
     pub is_at_home: bool,
+    /// Those from the jar.
+    pub cookies: Vec<Vec<u8>>,
 }
 
 /// Each header, as `Name: value`.
@@ -47,6 +49,9 @@ pub fn for_hop(config: &Config, hop: &Hop) -> Vec<Vec<u8>> {
     };
     let json = config.is_json.then(|| b"application/json".to_vec());
     let body_type = hop.body.and_then(|body| body.content_type.as_deref());
+    let sends_typed = is_trusted && !config.cookies.is_empty() && given_value("Cookie").is_none();
+    let cookies =
+        Vec::from_iter(hop.cookies.iter().cloned().chain(sends_typed.then(|| config.cookies.join(&b';'))));
     let before = [
         own("Authorization", authorization),
         own("Range", config.range.as_ref().map(|range| [b"bytes=", &range[..]].concat())),
@@ -54,7 +59,7 @@ pub fn for_hop(config: &Config, hop: &Hop) -> Vec<Vec<u8>> {
         own("Accept", json.is_none().then(|| b"*/*".into())),
         own("Accept-Encoding", config.compressed.then(|| b"deflate, gzip".into())),
         own("Referer", config.referer.clone()),
-        own("Cookie", is_trusted.then(|| config.cookies.join(&b';'))),
+        (!cookies.is_empty()).then(|| line(b"Cookie", &cookies.join(&b"; "[..]))),
     ];
     let after = [own("Content-Type", json.clone().or(body_type.map(Vec::from))), own("Accept", json)];
 

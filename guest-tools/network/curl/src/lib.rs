@@ -4,6 +4,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod body;
+mod cookies;
 mod form;
 mod headers;
 mod options;
@@ -20,6 +21,7 @@ use host_http::{Failed, Outcome, url};
 
 use crate::body::Body;
 use crate::options::Config;
+use crate::sink::Sink;
 use crate::transfer::Transfer;
 
 /// The release of curl whose behaviour this follows, which scripts and servers ask about.
@@ -41,9 +43,9 @@ pub fn main(args: Args) -> Result<u8> {
     _ = signal::set(Signal::PIPE, Disposition::Ignore);
     let config = Config::parse(args)?;
     let body = Body::prepare(&config)?;
-    let mut status = 0;
+    let (mut status, mut jar) = (0, config.load_cookies());
     for (index, url) in config.urls.iter().enumerate() {
-        let mut transfer = Transfer::new(&config, body.as_ref(), index);
+        let mut transfer = Transfer::new(&config, body.as_ref(), jar.as_mut(), index);
         let outcome = transfer.run(url);
         if let Err(failed) = &outcome
             && (!config.silent || config.show_error)
@@ -57,6 +59,11 @@ pub fn main(args: Args) -> Result<u8> {
         if status != 0 && config.fail_early {
             break;
         }
+    }
+    if let (Some(name), Some(jar)) = (&config.cookie_jar, jar)
+        && let Err(failed) = Sink::named(name.into()).write(&jar.to_file())
+    {
+        config.warn(format_args!("failed to save cookies: {}", failed.message));
     }
     Ok(status)
 }

@@ -9,6 +9,7 @@ use command::{Args, Context, Error, Input, OsStrExt, OsStringExt, Output, Result
 use gnu_options::Options;
 use host_http::Failure;
 
+use crate::cookies::Jar;
 use crate::form::Field;
 use crate::{VERSION, split_once, url};
 
@@ -32,7 +33,9 @@ gnu_options::options! {
     Bearer "--oauth2-bearer=TOKEN" "log in with a bearer token";
     Agent "-A, --user-agent=NAME" "set User-Agent";
     Referer "-e, --referer=URL" "set Referer";
-    Cookie "-b, --cookie=NAME=VALUE" "send a cookie";
+    Cookie "-b, --cookie=COOKIES" "send NAME=VALUE, or the cookies in a file";
+    CookieJar "-c, --cookie-jar=FILE" "write all cookies to FILE at the end";
+    NewSession "-j, --junk-session-cookies" "of a file's cookies, take only those that expire";
     Range "-r, --range=RANGE" "ask for these bytes";
     Compressed "--compressed" "ask for a compressed response, and decompress it";
     Location "-L, --location" "follow redirects";
@@ -106,6 +109,7 @@ pub struct Config {
     pub agent: Option<Vec<u8>>,
     pub referer: Option<Vec<u8>>,
     pub cookies: Vec<Vec<u8>>,
+    pub cookie_jar: Option<OsString>,
     pub range: Option<Vec<u8>>,
     pub compressed: bool,
     pub follow: bool,
@@ -128,6 +132,8 @@ pub struct Config {
     pub show_error: bool,
     pub verbose: bool,
     pub path_as_is: bool,
+    cookie_files: Vec<Vec<u8>>,
+    is_new_session: bool,
     data_in_query: bool,
     glob_off: bool,
 }
@@ -190,8 +196,10 @@ impl Config {
             Opt::Agent => self.agent = Some(value),
             Opt::Referer if value.ends_with(b";auto") => return Err(unsupported("--referer ';auto'")),
             Opt::Referer => self.referer = Some(value),
-            Opt::Cookie if !value.contains(&b'=') => return Err(unsupported("a cookie file")),
+            Opt::Cookie if !value.contains(&b'=') => self.cookie_files.push(value),
             Opt::Cookie => self.cookies.push(value),
+            Opt::CookieJar => self.cookie_jar = Some(OsString::from_vec(value)),
+            Opt::NewSession => self.is_new_session = true,
             Opt::Range => self.range = Some(value),
             Opt::Compressed => self.compressed = true,
             Opt::Location => self.follow = true,
@@ -252,6 +260,15 @@ impl Config {
             return Err(Error::new(message).with_status(Failure::Url as u8));
         }
         if self.urls.is_empty() { Err(Error::usage("no URL specified")) } else { Ok(()) }
+    }
+
+    /// `None` unless cookies are to be kept. A file may be missing, as it is before the first run.
+    pub fn load_cookies(&self) -> Option<Jar> {
+        let mut jar = Jar::default();
+        for file in self.cookie_files.iter().filter_map(|name| read(name).ok()) {
+            jar.load(&file, !self.is_new_session);
+        }
+        (self.cookie_jar.is_some() || !self.cookie_files.is_empty()).then_some(jar)
     }
 
     pub fn warn(&self, message: impl std::fmt::Display) {

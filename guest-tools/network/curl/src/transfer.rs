@@ -5,10 +5,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use command::OsStrExt;
-use flate2::read::{MultiGzDecoder, ZlibDecoder};
+use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use host_http::{Failure, Response};
 
 use crate::body::Body;
+use crate::cookies::Jar;
 use crate::headers::Hop;
 use crate::options::{Config, Destination, OnHttpError};
 use crate::sink::Sink;
@@ -21,6 +22,7 @@ const MAX_BACKOFF: Duration = Duration::from_secs(600);
 pub struct Transfer<'a> {
     config: &'a Config,
     body: Option<&'a Body>,
+    jar: Option<&'a mut Jar>,
     output: Sink,
     dump: Option<Sink>,
     /// Whether the user named no destination, and is looking at standard output.
@@ -30,13 +32,14 @@ pub struct Transfer<'a> {
 
 impl<'a> Transfer<'a> {
     /// For the URL at `index` on the command line.
-    pub fn new(config: &'a Config, body: Option<&'a Body>, index: usize) -> Self {
+    pub fn new(config: &'a Config, body: Option<&'a Body>, jar: Option<&'a mut Jar>, index: usize) -> Self {
         let mut dump = config.dump_header.as_ref().map(|name| Sink::named(name.into()));
         dump.iter_mut().for_each(|dump| dump.append = index > 0);
         let guards_terminal = config.destinations.len() <= index && io::stdout().is_terminal();
         Self {
             config,
             body,
+            jar,
             output: Sink::default(),
             dump,
             guards_terminal,
@@ -120,11 +123,15 @@ impl<'a> Transfer<'a> {
             Some(_) => b"POST",
             None => b"GET",
         };
-        let mut hop = Hop { method, url: first.clone(), body: self.body, is_at_home: true };
+        let mut hop =
+            Hop { method, url: first.clone(), body: self.body, is_at_home: true, cookies: Vec::new() };
         loop {
-            let mut response = self.send(&hop, start)?;
+            hop.cookies = self.jar.as_ref().map(|jar| jar.for_url(&hop.url)).unwrap_or_default();
+            let response = self.send(&hop, start)?;
+            self.jar.iter_mut().for_each(|jar| jar.receive(&hop.url, &response.head));
             let status = response.head.status();
-            let location = response.head.header(b"location").filter(|_| (300..400).contains(&status));
+            let location =
+                response.head.header(b"location").filter(|it| !it.is_empty() && (300..400).contains(&status));
             let Some(next) = location.map(|location| hop.url.join(location)) else {
                 return self.receive(response);
             };
@@ -136,9 +143,11 @@ impl<'a> Transfer<'a> {
                 let message = format!("Maximum ({}) redirects followed", config.max_redirects);
                 return Err(Failed::new(code::TOO_MANY_REDIRECTS, message));
             }
-            response.finish()?;
             hop.url = next?;
             hop.is_at_home = hop.url.has_origin_of(first);
+            if hop.url.login.is_none() && (hop.is_at_home || config.trust_redirects) {
+                hop.url.login.clone_from(&first.login);
+            }
             if status == 303 && !config.head || matches!(status, 301 | 302) && hop.method == b"POST" {
                 (hop.method, hop.body) = (b"GET", None);
             } else if hop.body.is_some_and(|body| body.len.is_none()) {
@@ -182,7 +191,7 @@ impl<'a> Transfer<'a> {
         let decoded = match encoding.map(<[u8]>::to_ascii_lowercase).as_deref() {
             None | Some(b"identity" | b"none") => self.copy(&mut response),
             Some(b"gzip" | b"x-gzip") => self.copy(MultiGzDecoder::new(&mut response)),
-            Some(b"deflate") => self.copy(ZlibDecoder::new(&mut response)),
+            Some(b"deflate") => self.copy(inflater(&mut response)),
             Some(_) => Err(Failed::new(code::BAD_ENCODING, "Unrecognized content encoding type")),
         };
         self.report.downloaded = response.received;
@@ -215,4 +224,14 @@ impl<'a> Transfer<'a> {
             self.output.write(bytes)?;
         }
     }
+}
+
+/// `deflate` should have zlib's header, and some servers leave that out.
+fn inflater<'a>(mut body: impl Read + 'a) -> Box<dyn Read + 'a> {
+    let mut start = Vec::new();
+    // An error shows again at the next read.
+    _ = body.by_ref().take(2).read_to_end(&mut start);
+    let has_header = matches!(start[..], [method, flags] if method & 0x0f == 8 && u16::from_be_bytes([method, flags]) % 31 == 0);
+    let whole = io::Cursor::new(start).chain(body);
+    if has_header { Box::new(ZlibDecoder::new(whole)) } else { Box::new(DeflateDecoder::new(whole)) }
 }
