@@ -58,7 +58,7 @@ pub use program::{Ending, Invocation, Program, Programs, Run};
 pub use scheduler::{Scheduler, Timer, yield_now};
 pub use session::Session;
 pub use socket::{Egress, Listener, Outbound, Stream};
-pub use start::{Start, StartError};
+pub use start::{Executable, Start, StartError};
 pub use syscall::exec::{command_path, executable};
 pub use syscall::io::Buffer;
 pub use syscall::message::Received;

@@ -10,13 +10,15 @@ use crate::file::endpoint::Endpoint;
 use crate::job::Job;
 use crate::kernel::Kernel;
 use crate::limits::Limit;
+use crate::program::Run;
 use crate::session::Session;
 use crate::syscall::spawn::{Action, NewProcess};
+use crate::thread::Thread;
 
 /// What the host asks for when it starts a job.
 pub struct Start {
-    /// The paths to try for the program, in order, as a search of `PATH` does.
-    pub paths: Vec<Vec<u8>>,
+    /// What to run.
+    pub program: Executable,
     /// The arguments, each ended by a NUL.
     pub args: Vec<u8>,
     /// The `NAME=value` entries, each ended by a NUL.
@@ -35,6 +37,14 @@ pub struct Start {
     pub session: Option<Arc<Session>>,
 }
 
+/// Where a job's first program comes from.
+pub enum Executable {
+    /// The first of these files that can be run, as in a search of `PATH`.
+    Paths(Vec<Vec<u8>>),
+    /// The host's program of this name, whatever has become of its file.
+    Command(Vec<u8>),
+}
+
 /// Why a job did not start.
 #[derive(Clone, Copy, Debug)]
 pub enum StartError {
@@ -51,7 +61,7 @@ pub enum StartError {
 impl Kernel {
     /// Starts a job in a Unix session of its own. It returns once the process exists.
     pub fn start(self: &Arc<Self>, start: Start) -> Result<Arc<Job>, StartError> {
-        let Start { paths, args, env, credentials, cwd, stdio, timeout, cpu_limit, session } = start;
+        let Start { program, args, env, credentials, cwd, stdio, timeout, cpu_limit, session } = start;
         let job = Job::new(self, &stdio, cpu_limit, false);
         let refusal = |errno| job.limit().map_or(StartError::Program(errno), StartError::Limit);
         let mut leader = NewProcess::new(self, None, job.clone(), session.clone()).map_err(refusal)?;
@@ -63,17 +73,10 @@ impl Kernel {
             process.fds.lock().set(fd, file.clone(), false);
         }
 
-        let mut run = Err(Errno::ENOENT);
-        for path in &paths {
-            match leader.thread().exec(path, args.clone(), env.clone()) {
-                Err(Errno::ENOENT | Errno::ENOTDIR) => {}
-                Err(Errno::EACCES) => run = Err(Errno::EACCES),
-                outcome => {
-                    run = outcome;
-                    break;
-                }
-            }
-        }
+        let run = match program {
+            Executable::Paths(paths) => exec_first(leader.thread(), &paths, &args, &env),
+            Executable::Command(command) => leader.thread().exec_command(command, args, env),
+        };
         let run = run.map_err(refusal)?;
 
         job.set_leader(process.pid());
@@ -94,4 +97,16 @@ impl Kernel {
         }
         Ok(job)
     }
+}
+
+fn exec_first(thread: &Arc<Thread>, paths: &[Vec<u8>], args: &[u8], env: &[u8]) -> Result<Run, Errno> {
+    let mut failure = Errno::ENOENT;
+    for path in paths {
+        match thread.exec(path, args.into(), env.into()) {
+            Err(Errno::ENOENT | Errno::ENOTDIR) => {}
+            Err(Errno::EACCES) => failure = Errno::EACCES,
+            outcome => return outcome,
+        }
+    }
+    Err(failure)
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use wentle::{SessionCommand, Stdio};
+use wentle::{SessionCommand, Stdio, User};
 
 use crate::error::{Failure, Result};
 use crate::values::{Text, time_limit};
@@ -18,6 +18,7 @@ pub struct Command {
     input: Option<Vec<u8>>,
     stdin: bool,
     merge_stderr: bool,
+    user: Option<User>,
     cwd: Option<Text>,
     env: Vec<(Text, Text)>,
     /// For both limits, the outer `None` keeps the sandbox's and the inner one lifts it.
@@ -31,7 +32,7 @@ pub struct Command {
 impl Command {
     #[new]
     #[pyo3(signature = (
-        script, args, *, input=None, stdin=false, merge_stderr=false, cwd=None, env=None,
+        script, args, *, input=None, stdin=false, merge_stderr=false, user=None, cwd=None, env=None,
         timeout=None, cpu_time=None, max_output=None, log_capacity=None,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
@@ -41,6 +42,7 @@ impl Command {
         input: Option<Vec<u8>>,
         stdin: bool,
         merge_stderr: bool,
+        user: Option<&str>,
         cwd: Option<Text>,
         env: Option<Vec<(Text, Text)>>,
         timeout: Option<f64>,
@@ -54,6 +56,7 @@ impl Command {
             input,
             stdin,
             merge_stderr,
+            user: user.map(str::parse).transpose()?,
             cwd,
             env: env.unwrap_or_default(),
             timeout: timeout.map(|seconds| time_limit("timeout", seconds)).transpose()?,
@@ -72,6 +75,7 @@ impl Command {
             (None, []) => return Err(Failure::invalid("the list of arguments is empty".into())),
         };
         command = command.envs(self.env.iter().map(|(name, value)| (name, value)));
+        command = self.user.into_iter().fold(command, wentle::Command::user);
         command = self.cwd.iter().fold(command, wentle::Command::current_dir);
         command = self.input.clone().into_iter().fold(command, wentle::Command::input);
         command = self.timeout.into_iter().fold(command, wentle::Command::timeout);

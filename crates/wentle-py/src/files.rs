@@ -26,16 +26,17 @@ struct Stat {
     size: u64,
     mode: u32,
     uid: u32,
+    gid: u32,
     links: u32,
     mtime: f64,
 }
 
 impl From<Metadata> for Stat {
     fn from(metadata: Metadata) -> Self {
-        let Metadata { kind, len, mode, uid, links, modified, .. } = metadata;
+        let Metadata { kind, len, mode, uid, gid, links, modified, .. } = metadata;
         let since = modified.duration_since(UNIX_EPOCH);
         let mtime = since.map_or_else(|before| -before.duration().as_secs_f64(), |after| after.as_secs_f64());
-        Self { kind: kind_name(kind), size: len, mode, uid, links, mtime }
+        Self { kind: kind_name(kind), size: len, mode, uid, gid, links, mtime }
     }
 }
 
@@ -53,6 +54,10 @@ impl Files {
 impl Files {
     fn close(&self) {
         self.0.close();
+    }
+
+    fn as_user(&self, user: &str) -> Result<Self> {
+        Ok(Self::new(self.0.name(), self.0.get()?.as_user(user.parse()?)))
     }
 
     fn read(&self, path: Text) -> Result<Operation> {

@@ -58,6 +58,10 @@ impl<T: Send + Sync + 'static> Closable<T> {
         Self { name, value: Local::new(watch::Sender::new(Some(Arc::new(value)))) }
     }
 
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     pub fn get(&self) -> Result<Arc<T>> {
         self.value.get()?.borrow().clone().ok_or(Failure::Closed(self.name))
     }

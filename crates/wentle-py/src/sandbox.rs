@@ -28,6 +28,8 @@ struct Grants<'py> {
     hide: Vec<String>,
     show_history: bool,
     files: Vec<(Text, Vec<u8>, u32)>,
+    user: String,
+    allow_sudo: bool,
     cwd: Text,
     env: Vec<(Text, Text)>,
     /// Each name, with the queue for its calls and the number by which they are marked.
@@ -65,6 +67,8 @@ impl Grants<'_> {
     fn builder(self, runtime: &wentle::Runtime) -> Result<SandboxBuilder> {
         let mut builder = runtime
             .sandbox()
+            .user(self.user.parse()?)
+            .allow_sudo(self.allow_sudo)
             .current_dir(self.cwd)
             .timeout(time_limit("timeout", self.timeout)?)
             .cpu_time(time_limit("cpu_time", self.cpu_time)?)
@@ -164,6 +168,22 @@ impl Sandbox {
         Ok((sandbox.process_count(), sandbox.memory_used(), sandbox.disk_used()))
     }
 
+    /// The most that each of those can be.
+    fn limits(&self) -> Result<(usize, u64, u64)> {
+        let sandbox = self.0.get()?;
+        Ok((sandbox.process_limit(), sandbox.memory_limit(), sandbox.disk_limit()))
+    }
+
+    fn user(&self) -> Result<&'static str> {
+        Ok(self.0.get()?.user().name())
+    }
+
+    fn set_network(&self, grants: Option<NetworkGrants>) -> Result<()> {
+        let network = grants.map(|grants| grants.network()).transpose()?;
+        self.0.get()?.set_network(network.unwrap_or_default());
+        Ok(())
+    }
+
     fn hidden_histories(&self) -> Result<Vec<HiddenHistory>> {
         Ok(self.0.get()?.hidden_histories().into_iter().map(HiddenHistory::from).collect())
     }
@@ -200,8 +220,9 @@ impl Sandbox {
         self.0.operation(|_| async move { Ok(Job::from(command.spawn_terminal(Size::new(columns, rows))?)) })
     }
 
-    fn session(&self) -> Result<Operation> {
-        self.0.operation(|sandbox| async move { Ok(Session::from(sandbox.session().await?)) })
+    fn session(&self, user: &str) -> Result<Operation> {
+        let user = user.parse()?;
+        self.0.operation(|sandbox| async move { Ok(Session::from(sandbox.session_as(user).await?)) })
     }
 
     fn snapshot(&self, path: PathBuf, session: Option<&Session>) -> Result<Operation> {
@@ -238,7 +259,13 @@ impl Sandbox {
         self.0.operation(|sandbox| async move {
             let (patch, report) = sandbox.write_patch(Vec::new()).await?;
             let left_out = Vec::from_iter(report.left_out.into_iter().map(LeftOut::from));
-            Ok((patch, changes(report.omitted), changes(report.conflicts), left_out))
+            Ok((
+                patch,
+                changes(report.omitted),
+                changes(report.conflicts),
+                left_out,
+                changes(report.generated),
+            ))
         })
     }
 }

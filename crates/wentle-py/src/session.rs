@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::job::{Completed, Job, Process, unless_exited};
 use crate::operation::Operation;
 use crate::ownership::Closable;
-use crate::values::Status;
+use crate::values::{Status, bytes};
 
 #[pyclass(frozen, module = "wentle._wentle")]
 pub struct Session(pub Closable<wentle::Session>);
@@ -30,6 +30,10 @@ impl Session {
 
     fn status(&self) -> Result<Option<Status>> {
         Ok(self.0.get()?.exit_status().map(Status::from))
+    }
+
+    fn current_dir(&self) -> Result<Operation> {
+        self.0.operation(|it| async move { Ok(bytes(it.current_dir().await?)) })
     }
 
     fn run(&self, command: Command) -> Result<Operation> {

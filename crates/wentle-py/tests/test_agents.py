@@ -279,7 +279,7 @@ REMOTE = S3Mount(bucket="b", mount_strategy=InContainerMountStrategy(pattern=Rcl
 @pytest.mark.parametrize(
     ("manifest", "message"),
     [
-        (Manifest(users=[User(name="ann")]), "has one user"),
+        (Manifest(users=[User(name="ann")]), "has fixed users"),
         (Manifest(entries={"f": File(content=b"", group=Group(name="g", users=[]))}), "cannot have a group"),
         (Manifest(entries={"s3": REMOTE}), "remote storage"),
         (Manifest(root="/etc"), "cannot use /etc as its root"),
@@ -323,10 +323,22 @@ async def test_a_git_repo_is_cloned_by_the_sandboxs_git():
     assert "--allow-net https://github.com" in failure.value.context["stderr"]
 
 
+async def test_root_acts_when_asked_and_its_files_stay_its_own():
+    async with started() as session:
+        assert (await session.exec("whoami", user="root")).stdout == b"root\n"
+        assert (await session.exec("sudo", "-u", "root", "--", "true", shell=False)).exit_code == 1
+        await session.write(Path("roots"), io.BytesIO(b"x"), user=User(name="root"))
+        await session.exec("chmod 600 roots", user="root")
+        archive = await session.persist_workspace()
+    async with started() as session:
+        await session.hydrate_workspace(archive)
+        assert (await session.exec("stat -c %U . roots")).stdout == b"user\nroot\n"
+
+
 async def test_other_users_ports_and_keywords_are_refused():
     async with started() as session:
-        with pytest.raises(errors.ConfigurationError, match="cannot act as 'root'"):
-            await session.exec("true", user="root")
+        with pytest.raises(errors.ConfigurationError, match="cannot act as 'ann'"):
+            await session.exec("true", user="ann")
         with pytest.raises(errors.ExposedPortUnavailableError):
             await session.resolve_exposed_port(8080)
     with pytest.raises(TypeError, match="memroy"):

@@ -151,6 +151,11 @@ impl SandboxBuilder {
         self
     }
 
+    /// The [user](Self::user) that has been chosen.
+    pub fn get_user(&self) -> User {
+        self.settings.user
+    }
+
     /// Whether scripts may become root with `sudo`, which asks for no password. By default they may not.
     pub fn allow_sudo(mut self, allow: bool) -> Self {
         self.settings.allows_sudo = allow;

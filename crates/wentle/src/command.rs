@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wentle_abi::Errno;
-use wentle_kernel::{self as kernel, Endpoint, Job, Kernel, Start, StartError};
+use wentle_kernel::{self as kernel, Endpoint, Executable, Job, Kernel, Start, StartError};
 
 use crate::error::io_error;
 use crate::sandbox::Settings;
@@ -43,6 +43,8 @@ pub enum Stdio {
 pub struct Command {
     pub(crate) kernel: Arc<Kernel>,
     program: OsString,
+    /// Whether `program` names one of the host's programs, and no file.
+    is_builtin: bool,
     args: Vec<OsString>,
     user: User,
     /// The sandbox's `HOME`, if it sets one.
@@ -64,6 +66,7 @@ impl Command {
         Self {
             kernel,
             program: program.into(),
+            is_builtin: false,
             args: vec![program.into()],
             user: settings.user,
             home: settings.env.get(OsStr::new("HOME")).cloned(),
@@ -77,6 +80,12 @@ impl Command {
             max_output: 64 << 20,
             log_capacity: 1 << 20,
         }
+    }
+
+    /// Has it run the host's program of its name. Root may have removed that one's file, or put something there that would
+    /// escape the limits which do not bind a session's shell.
+    pub(crate) fn builtin(self) -> Self {
+        Self { is_builtin: true, ..self }
     }
 
     /// Adds an argument.
@@ -209,15 +218,24 @@ impl Command {
 
     pub(crate) fn spawn_as(mut self, session: Option<Arc<kernel::Session>>) -> Result<Child> {
         let variables = self.variables();
-        let (paths, args, env) =
-            (self.paths(&variables), nul_ended(self.args.drain(..))?, environment(&variables)?);
+        let (executable, args, env) =
+            (self.executable(&variables), nul_ended(self.args.drain(..))?, environment(&variables)?);
         let (kernel, cwd, program) =
             (self.kernel.clone(), self.cwd.clone(), self.program.display().to_string());
         let (credentials, timeout, cpu_limit) = (self.user.credentials(), self.timeout, self.cpu_time);
         self.connect(None, |stdio| {
             let cwd_bytes = cwd.as_os_str().as_bytes().into();
-            let start =
-                Start { paths, args, env, credentials, cwd: cwd_bytes, stdio, timeout, cpu_limit, session };
+            let start = Start {
+                program: executable,
+                args,
+                env,
+                credentials,
+                cwd: cwd_bytes,
+                stdio,
+                timeout,
+                cpu_limit,
+                session,
+            };
             kernel.start(start).map_err(|error| match error {
                 StartError::Directory(errno) => Error::Directory { path: cwd, cause: io_error(errno) },
                 StartError::Program(Errno::ENOENT) => Error::ProgramNotFound(program),
@@ -294,13 +312,18 @@ impl Command {
     }
 
     /// Where to look for the program.
-    fn paths(&self, variables: &Variables) -> Vec<Vec<u8>> {
+    fn executable(&self, variables: &Variables) -> Executable {
+        if self.is_builtin {
+            return Executable::Command(self.program.as_bytes().into());
+        }
         if self.program.as_bytes().contains(&b'/') || self.program.is_empty() {
-            return vec![self.program.as_bytes().into()];
+            return Executable::Paths(vec![self.program.as_bytes().into()]);
         }
         let folders =
             std::env::split_paths(variables.get(OsStr::new("PATH")).map_or("/usr/bin".as_ref(), |it| &**it));
-        folders.map(|folder| folder.join(&self.program).into_os_string().into_vec()).collect()
+        Executable::Paths(
+            folders.map(|folder| folder.join(&self.program).into_os_string().into_vec()).collect(),
+        )
     }
 }
 

@@ -69,7 +69,7 @@ impl Sandbox {
 
     /// Prepares `bash -c script`. Further [arguments](Command::arg) become `$0`, `$1` and so on.
     pub fn script(&self, script: impl AsRef<OsStr>) -> Command {
-        self.command("/bin/bash").arg0("bash").arg("-c").arg("--").arg(script)
+        self.command("bash").builtin().arg("-c").arg("--").arg(script)
     }
 
     /// Prepares to run a program, with no shell. A name without a slash is looked for in `PATH`.
@@ -91,13 +91,13 @@ impl Sandbox {
     /// Dropping the future ends the shell.
     pub async fn session_as(&self, user: User) -> Result<Session> {
         self.settings.runtime.prepare_shell().await?;
-        let bash = self.command("/bin/bash").arg0("bash").user(user);
+        let bash = self.command("bash").builtin().user(user);
         Session::start(bash, self.settings.session_state.as_deref().filter(|_| user == self.user())).await
     }
 
     /// Opens a terminal with an interactive bash in it.
     pub fn terminal(&self, size: Size) -> Result<Terminal> {
-        self.command("/bin/bash").arg0("bash").spawn_terminal(size)
+        self.command("bash").builtin().spawn_terminal(size)
     }
 
     /// Its files, with relative paths starting at its working directory.
@@ -111,7 +111,7 @@ impl Sandbox {
     /// # Cancel safety
     /// Dropping the future kills `tar`.
     pub async fn export_tar(&self, directory: impl AsRef<Path>) -> Result<Vec<u8>> {
-        let tar = self.command("/usr/bin/tar").args(["-cf", "-", "."]).current_dir(directory);
+        let tar = self.command("tar").builtin().args(["-cf", "-", "."]).current_dir(directory);
         tar.max_output(self.settings.limits.memory.try_into().unwrap_or(usize::MAX))
             .output()
             .await?
@@ -126,7 +126,7 @@ impl Sandbox {
     /// Dropping the future kills `tar`. What it had unpacked stays.
     pub async fn import_tar(&self, directory: impl AsRef<Path>, archive: impl Into<Vec<u8>>) -> Result<()> {
         self.files().create_dir_all(&directory).await?;
-        let tar = self.command("/usr/bin/tar").args(["-xpof", "-"]).current_dir(directory).input(archive);
+        let tar = self.command("tar").builtin().args(["-xpof", "-"]).current_dir(directory).input(archive);
         tar.output().await?.into_stdout().map(drop)
     }
 

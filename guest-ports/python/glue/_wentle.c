@@ -155,7 +155,7 @@ static int add_constants(PyObject *module) {
     if (PyModule_Add(module, "CannotReturn", PyErr_NewException("_wentle.CannotReturn", PyExc_RuntimeError, NULL))) return -1;
 #define ADD(name) PyModule_AddIntConstant(module, #name, WENTLE_##name)
     return ADD(DUP2) || ADD(CLOSE) || ADD(CLOSE_RANGE) || ADD(SET_GROUP) || ADD(NEW_SESSION) || ADD(UMASK) ||
-                   ADD(SIGNAL) || ADD(SIGNAL_DEFAULT)
+                   ADD(SIGNAL) || ADD(SIGNAL_DEFAULT) || ADD(CREDENTIALS)
                ? -1
                : 0;
 }

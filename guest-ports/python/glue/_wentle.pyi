@@ -6,6 +6,7 @@ SET_GROUP: int
 SIGNAL: int
 SIGNAL_DEFAULT: int
 UMASK: int
+CREDENTIALS: int
 
 class CannotReturn(RuntimeError): ...
 

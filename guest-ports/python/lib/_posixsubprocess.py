@@ -48,7 +48,10 @@ def fork_exec(
     """Return the child's pid. If it cannot start, raise the error that CPython's would have sent back."""
     if any(type(fd) is not int or fd < 0 for fd in pass_fds) or list(pass_fds) != sorted(set(pass_fds)):
         raise ValueError("bad value(s) in fds_to_keep")
-    if uid not in (None, os.getuid()) or gid not in (None, os.getgid()) or groups is not None:
+    credentials = (os.getuid() if uid is None else uid, os.getgid() if gid is None else gid)
+    changes_user = credentials != (os.getuid(), os.getgid())
+    # There are no supplementary groups.
+    if (changes_user or groups is not None) and (os.getuid() != 0 or set(groups or ()) - {credentials[1]}):
         raise _error(errno.EPERM)
     if preexec_fn is os.setsid:
         new_session, preexec_fn = True, None
@@ -74,6 +77,8 @@ def fork_exec(
             actions.append((_wentle.SET_GROUP, process_group, 0))
         if umask >= 0:
             actions.append((_wentle.UMASK, umask, 0))
+        if changes_user:
+            actions.append((_wentle.CREDENTIALS, *credentials))
         if cwd is not None:
             _check_directory(cwd)
         if preexec_fn is None:
@@ -135,6 +140,9 @@ def _perform(actions: list[Action]) -> None:
         match kind:
             case _wentle.DUP2:
                 os.set_inheritable(os.dup2(a, b), True)
+            case _wentle.CREDENTIALS:
+                os.setgid(b)
+                os.setuid(a)
             case _wentle.CLOSE:
                 os.closerange(a, a + 1)
             case _wentle.CLOSE_RANGE:

@@ -158,6 +158,7 @@ impl Compressor {
             let times =
                 FileTimes::new().set_accessed(metadata.accessed()?).set_modified(metadata.modified()?);
             File::open(&target)
+                .inspect(|file| posix_fs::draft::give_like(file, &metadata))
                 .and_then(|file| file.set_times(times).and(file.set_permissions(metadata.permissions())))
                 .on(&target)?;
         }

@@ -309,6 +309,7 @@ impl Gzip {
         let file = File::open(&target).on(&target)?;
         file.set_times(FileTimes::new().set_accessed(metadata.accessed()?).set_modified(modified))
             .on(&target)?;
+        posix_fs::draft::give_like(&file, metadata);
         file.set_permissions(metadata.permissions()).on(&target)?;
         if !self.keep {
             fs::remove_file(path).on(path)?;

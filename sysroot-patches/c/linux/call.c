@@ -134,19 +134,19 @@ static long perform(long number, long a, long b, long c, long d, long e, long f)
     case SYS_msync: return a % MMAP2_UNIT ? -EINVAL : 0;
 
     case SYS_getuid:
-    case SYS_geteuid:
+    case SYS_geteuid: return linux_credentials(0).uid;
     case SYS_getgid:
-    case SYS_getegid: return WENTLE_USER_ID;
-    case SYS_getresuid:
-    case SYS_getresgid: return linux_get_ids(POINTER(a), POINTER(b), POINTER(c));
-    case SYS_setuid:
-    case SYS_setgid: return linux_set_ids(a, a, a);
-    case SYS_setreuid:
-    case SYS_setregid: return linux_set_ids(a, b, -1);
-    case SYS_setresuid:
-    case SYS_setresgid: return linux_set_ids(a, b, c);
+    case SYS_getegid: return linux_credentials(0).gid;
+    case SYS_getresuid: return linux_get_ids(linux_credentials(0).uid, POINTER(a), POINTER(b), POINTER(c));
+    case SYS_getresgid: return linux_get_ids(linux_credentials(0).gid, POINTER(a), POINTER(b), POINTER(c));
+    case SYS_setuid: return linux_set_uids(a, a, a);
+    case SYS_setgid: return linux_set_gids(a, a, a);
+    case SYS_setreuid: return linux_set_uids(a, b, b);
+    case SYS_setregid: return linux_set_gids(a, b, b);
+    case SYS_setresuid: return linux_set_uids(a, b, c);
+    case SYS_setresgid: return linux_set_gids(a, b, c);
     case SYS_getgroups: return linux_getgroups(a, POINTER(b));
-    case SYS_setgroups:
+    case SYS_setgroups: return linux_setgroups(a);
     case SYS_chroot:
     case SYS_sethostname:
     case SYS_clock_settime64: return -EPERM;

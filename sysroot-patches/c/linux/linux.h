@@ -104,9 +104,12 @@ long linux_uname(struct utsname *);
 long linux_sysinfo(struct sysinfo *);
 long linux_sched_getaffinity(size_t len, unsigned char *set);
 long linux_sched_setaffinity(size_t len, const unsigned char *set);
+struct wentle_credentials linux_credentials(pid_t);
 long linux_getgroups(int capacity, gid_t *groups);
-long linux_get_ids(uid_t *real, uid_t *effective, uid_t *saved);
-long linux_set_ids(uid_t real, uid_t effective, uid_t saved);
+long linux_setgroups(size_t count);
+long linux_get_ids(uid_t id, uid_t *real, uid_t *effective, uid_t *saved);
+long linux_set_uids(uid_t real, uid_t effective, uid_t saved);
+long linux_set_gids(gid_t real, gid_t effective, gid_t saved);
 
 // thread.c
 long linux_futex(volatile int *address, int operation, int value, const struct wentle_time *timeout);

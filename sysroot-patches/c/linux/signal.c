@@ -38,7 +38,7 @@ long linux_sigsuspend(const uint64_t *mask) {
 static siginfo_t describe(int signal, uint32_t sender) {
     siginfo_t info = {.si_signo = signal, .si_code = sender ? SI_USER : SI_KERNEL};
     info.si_pid = sender;
-    info.si_uid = sender ? WENTLE_USER_ID : 0;
+    info.si_uid = sender ? linux_credentials(sender).uid : 0;
     return info;
 }
 

@@ -61,7 +61,11 @@ long linux_getsockopt(int fd, int level, int name, void *buffer, socklen_t *len)
     switch (level == SOL_SOCKET ? name : 0) {
     case SO_ERROR: value.number = -wentle_result(-number); break;
     case SO_LINGER: value.linger = (struct linger){number >= 0, number >= 0 ? number : 0}; break;
-    case SO_PEERCRED: value.credentials = (struct ucred){number, WENTLE_USER_ID, WENTLE_USER_ID}; break;
+    case SO_PEERCRED: {
+        struct wentle_credentials peer = linux_credentials(number);
+        value.credentials = (struct ucred){number, peer.uid, peer.gid};
+        break;
+    }
     case SO_RCVTIMEO:
     case SO_SNDTIMEO: value.timeout = (struct timeval){number / MICROS_PER_SECOND, number % MICROS_PER_SECOND};
     }

@@ -35,21 +35,47 @@ long linux_sched_setaffinity(size_t len, const unsigned char *set) {
     return len && *set & 1 ? 0 : -EINVAL;
 }
 
+// A process that has gone is taken to have been like this one.
+struct wentle_credentials linux_credentials(pid_t pid) {
+    struct wentle_credentials credentials;
+    if (sys_credentials(pid, &credentials) < 0) sys_credentials(0, &credentials);
+    return credentials;
+}
+
 long linux_getgroups(int capacity, gid_t *groups) {
     if (capacity < 0) return -EINVAL;
-    if (capacity) *groups = WENTLE_USER_ID;
+    if (capacity) *groups = linux_credentials(0).gid;
     return 1;
 }
 
-long linux_get_ids(uid_t *real, uid_t *effective, uid_t *saved) {
-    *real = *effective = *saved = WENTLE_USER_ID;
+// There are no supplementary groups. A program that gives up root names none, or the one that it takes.
+long linux_setgroups(size_t count) {
+    return linux_credentials(0).uid ? -EPERM : count > 1 ? -EINVAL : 0;
+}
+
+long linux_get_ids(uid_t id, uid_t *real, uid_t *effective, uid_t *saved) {
+    *real = *effective = *saved = id;
     return 0;
 }
 
-static bool keeps_id(uid_t id) {
-    return id == WENTLE_USER_ID || id == (uid_t)-1;
+enum { KEEP_ID = -1 };
+
+// A process has one id for all three, so a change must leave them equal.
+static bool settle(uid_t *id, uid_t real, uid_t effective, uid_t saved) {
+    uid_t ids[] = {real, effective, saved};
+    for (int i = 0; i < 3; i++) {
+        if (ids[i] == (uid_t)KEEP_ID) ids[i] = *id;
+    }
+    *id = ids[0];
+    return ids[1] == *id && ids[2] == *id;
 }
 
-long linux_set_ids(uid_t real, uid_t effective, uid_t saved) {
-    return keeps_id(real) && keeps_id(effective) && keeps_id(saved) ? 0 : -EPERM;
+long linux_set_uids(uid_t real, uid_t effective, uid_t saved) {
+    uid_t uid = linux_credentials(0).uid;
+    return settle(&uid, real, effective, saved) ? wentle_result(sys_set_credentials(uid, KEEP_ID)) : -EPERM;
+}
+
+long linux_set_gids(gid_t real, gid_t effective, gid_t saved) {
+    gid_t gid = linux_credentials(0).gid;
+    return settle(&gid, real, effective, saved) ? wentle_result(sys_set_credentials(KEEP_ID, gid)) : -EPERM;
 }

@@ -32,7 +32,7 @@ pub struct Serve {
     #[arg(long = "share", value_name = "GUEST", help_heading = "Files")]
     shared: Vec<PathBuf>,
 
-    /// Keep each user's /workspace, /home/user and changes to cow mounts in this folder, instead of in memory
+    /// Keep each user's /workspace, home and changes to cow mounts in this folder, instead of in memory
     #[arg(long, value_name = "DIR", help_heading = "Server")]
     data_dir: Option<PathBuf>,
 

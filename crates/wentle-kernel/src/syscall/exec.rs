@@ -38,8 +38,18 @@ impl Thread {
         if [&args, &env].iter().any(|list| list.last().is_some_and(|last| *last != 0)) {
             return Err(Errno::EINVAL);
         }
+        let command = self.process().find_command(path.to_vec(), &mut args)?;
+        self.exec_command(command, args, env)
+    }
+
+    /// As [`Self::exec`], for one of the host's programs by its name.
+    pub(crate) fn exec_command(
+        self: &Arc<Self>,
+        command: Vec<u8>,
+        args: Vec<u8>,
+        env: Vec<u8>,
+    ) -> Result<Run> {
         let process = self.process();
-        let command = process.find_command(path.to_vec(), &mut args)?;
         if args.len() + env.len() > ARG_MAX {
             return Err(Errno::E2BIG);
         }

@@ -44,7 +44,7 @@ impl Guest {
             (Scheduler::new(1, || (), || ()).unwrap(), Limits { memory, processes: 1, descriptors: 64 });
         let kernel = Kernel::new(&scheduler, Vfs::new(&image, 1 << 20), programs.into(), limits);
         let start = Start {
-            paths: vec![b"/lender".into()],
+            program: wentle_kernel::Executable::Paths(vec![b"/lender".into()]),
             args: b"lender\0".into(),
             env: Vec::new(),
             credentials: Credentials::USER,

@@ -64,6 +64,8 @@ class Patch:
     """The changes that cannot be merged with the host's own."""
     left_out: list[LeftOut] = field(default_factory=list)
     """Every change outside `.git` that it lacks, with the reason and the file."""
+    generated: list[Change] = field(default_factory=list)
+    """The new virtual environments and directories with a `CACHEDIR.TAG`, whose files are no changes."""
 
     def __bytes__(self) -> bytes:
         return self.data

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Generic, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar
 
 from . import _wentle
 from ._arguments import StrPath, check_count, decode_name, encode, encode_name
 from ._streams import AsyncReader, AsyncWriter, Reader, Writer, _Reader, _Writer
 from ._waiting import Async, Blocking, Waiter, opens, waits
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 FileKind: TypeAlias = Literal["file", "directory", "symlink", "other"]
 
@@ -26,6 +29,7 @@ class Stat:
     mode: int
     """Its permission bits."""
     uid: int
+    gid: int = 1000
     links: int
     mtime: float
 
@@ -36,6 +40,18 @@ class _Files(Waiter, Generic[ReaderT, WriterT]):
 
     def __init__(self, native: _wentle.Files) -> None:
         self._native = native
+        self._twins: dict[str, Self] = {}
+
+    def as_user(self, user: str) -> Self:
+        """The same files with the permissions of `"user"` or `"root"`, who owns what is created."""
+        if user not in self._twins:
+            self._twins[user] = type(self)(self._native.as_user(user))
+        return self._twins[user]
+
+    def _close(self) -> None:
+        self._native.close()
+        for twin in list(self._twins.values()):
+            twin._close()
 
     @waits
     async def read_bytes(self, path: StrPath) -> bytes:

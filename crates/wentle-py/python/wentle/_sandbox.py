@@ -42,7 +42,7 @@ SessionT = TypeVar("SessionT", bound=_Session[Any, Any])
 
 @dataclass(frozen=True, kw_only=True)
 class Usage:
-    """What counts against a sandbox's limits at the moment. Sizes are in bytes."""
+    """What counts against a sandbox's limits at the moment, or the limits themselves. Sizes are in bytes."""
 
     processes: int
     memory: int
@@ -63,6 +63,12 @@ def _mount(mount: Mount) -> tuple[str, bytes, str]:
     if not isinstance(mount, Mount):
         raise TypeError(f"mounts must hold wentle.Mount objects, not {mount!r}")
     return os.fspath(mount.host), encode_name(mount.guest), mount.mode
+
+
+def _network(network: Network | None) -> dict[str, object] | None:
+    if not isinstance(network, Network | None):
+        raise TypeError(f"network must be a wentle.Network, not {type(network).__name__}")
+    return None if network is None else network._describe()
 
 
 def _file(path: StrPath, contents: Data | tuple[Data, int]) -> tuple[bytes, bytes, int]:
@@ -87,6 +93,8 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         hide: Iterable[str] = (),
         show_history: bool = False,
         files: Mapping[Any, Data | tuple[Data, int]] | None = None,
+        user: str = "user",
+        allow_sudo: bool = False,
         cwd: StrPath = "/workspace",
         env: Mapping[str, StrPath] | None = None,
         commands: Mapping[str, Function | WasmProgram] | None = None,
@@ -111,6 +119,8 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             show_history: Whether to leave such a repository in sight, and so the copies in it.
             files: Contents, or contents and a mode, by absolute path, also where the user cannot write.
                 Like a mount, such a file is no part of a snapshot unless it is changed.
+            user: Whom commands and `files` act as: `"user"`, or `"root"`, who can write anywhere.
+            allow_sudo: Whether scripts may become root with `sudo`.
             cwd: The directory in which commands start.
             env: Variables for every command.
             commands: Python functions and wasip1 programs, by the names that scripts call them.
@@ -134,8 +144,6 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             "max_processes": check_count("max_processes", max_processes, bits=32),
             "max_descriptors": check_count("max_descriptors", max_descriptors, bits=32),
         }
-        if not isinstance(network, Network | None):
-            raise TypeError(f"network must be a wentle.Network, not {type(network).__name__}")
         runtime = runtime or default_runtime()
         self._timeout = check_seconds("timeout", timeout)
         self._functions = Functions(max_processes)
@@ -145,13 +153,15 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             "hide": strings(hide),
             "show_history": show_history,
             "files": [_file(path, contents) for path, contents in (files or {}).items()],
+            "user": user,
+            "allow_sudo": allow_sudo,
             "cwd": encode_name(cwd),
             "env": encode_env(env),
             "functions": [
                 self._functions.add(name, it) for name, it in installed if not isinstance(it, WasmProgram)
             ],
             "programs": [(name, it._load(runtime)) for name, it in installed if isinstance(it, WasmProgram)],
-            "network": None if network is None else network._describe(),
+            "network": _network(network),
             "python": None if python is None else runtime._load_python(python),
             "restore": None if restore is None else os.fspath(restore),
             "drop_unmounted_changes": drop_unmounted_changes,
@@ -171,6 +181,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         command: str | Sequence[StrPath],
         *,
         input: Data | None = None,
+        user: str | None = None,
         cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None,
         timeout: float | None = None,
@@ -184,6 +195,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         Args:
             command: A bash script, or a program and its arguments to run with no shell.
             input: Its standard input, which is otherwise `/dev/null`.
+            user: `"user"` or `"root"`, in place of the sandbox's. It needs no `allow_sudo`.
             cwd: Its directory. A relative one starts at the sandbox's.
             env: Variables to set over the sandbox's.
             timeout: In place of the sandbox's; `math.inf` lifts that. Reaching it raises `TimeoutExpired`.
@@ -195,6 +207,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         described = describe(
             command,
             input=input,
+            user=user,
             cwd=cwd,
             env=env,
             timeout=timeout,
@@ -211,6 +224,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         command: str | Sequence[StrPath],
         *,
         stdin: bool = False,
+        user: str | None = None,
         cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None,
         timeout: float | None = None,
@@ -221,6 +235,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         described = describe(
             command,
             stdin=stdin,
+            user=user,
             cwd=cwd,
             env=env,
             timeout=timeout,
@@ -235,6 +250,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         command: str | Sequence[StrPath],
         *,
         stdin: bool = False,
+        user: str | None = None,
         cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None,
         timeout: float | None = None,
@@ -245,6 +261,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         described = describe(
             command,
             stdin=stdin,
+            user=user,
             cwd=cwd,
             env=env,
             timeout=timeout,
@@ -260,6 +277,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         *,
         columns: int = 80,
         rows: int = 24,
+        user: str | None = None,
         cwd: StrPath | None = None,
         env: Mapping[str, StrPath] | None = None,
         timeout: float | None = None,
@@ -268,16 +286,23 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
     ) -> TerminalT:
         """As `spawn`, on a terminal. The default command is an interactive bash."""
         described = describe(
-            command, cwd=cwd, env=env, timeout=timeout, cpu_time=cpu_time, log_capacity=log_capacity
+            command,
+            user=user,
+            cwd=cwd,
+            env=env,
+            timeout=timeout,
+            cpu_time=cpu_time,
+            log_capacity=log_capacity,
         )
         return self._terminal(
             await self._wait(self._native.terminal(described, *size(columns, rows))), self, True
         )
 
     @opens
-    async def session(self) -> SessionT:
+    async def session(self, *, user: str | None = None) -> SessionT:
         """Starts a shell whose directory, variables, functions and jobs carry over."""
-        session = self._session(await self._wait(self._native.session()), self, self._timeout)
+        native = await self._wait(self._native.session(self.user if user is None else user))
+        session = self._session(native, self, self._timeout)
         self._sessions.add(session)
         return session
 
@@ -315,9 +340,13 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
     @waits
     async def patch(self) -> Patch:
         """Those changes as a patch, which keeps the host's own edits. Its `left_out` has the rest."""
-        data, omitted, conflicts, rest = await self._wait(self._native.patch())
+        data, omitted, conflicts, rest, generated = await self._wait(self._native.patch())
         return Patch(
-            data=data, omitted=changes(omitted), conflicts=changes(conflicts), left_out=[*map(left_out, rest)]
+            data=data,
+            omitted=changes(omitted),
+            conflicts=changes(conflicts),
+            left_out=[*map(left_out, rest)],
+            generated=changes(generated),
         )
 
     @waits
@@ -338,6 +367,10 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         """The repositories that `hide` conceals: at the top of a mount, or further down and come upon."""
         return [hidden_history(native) for native in self._native.hidden_histories()]
 
+    def set_network(self, network: Network | None) -> None:
+        """Replaces what it may reach. Requests and connections that `network` does not allow are cut off."""
+        self._native.set_network(_network(network))
+
     def ports(self) -> list[Port]:
         """The TCP ports on which its processes listen, lowest first."""
         return [Port(**native) for native in self._native.ports()]
@@ -356,9 +389,19 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
         processes, memory, disk = self._native.usage()
         return Usage(processes=processes, memory=memory, disk=disk)
 
+    def limits(self) -> Usage:
+        """The most that `usage` can be."""
+        processes, memory, disk = self._native.limits()
+        return Usage(processes=processes, memory=memory, disk=disk)
+
+    @property
+    def user(self) -> str:
+        """Whom its commands run as, unless they name their own."""
+        return self._native.user()
+
     def close(self) -> None:
         """Kills every process in it, and discards the files that are in memory."""
-        self.files._native.close()
+        self.files._close()
         self._native.close()
         # A shell takes a moment to die, and would accept a command meanwhile.
         with contextlib.suppress(KeyError):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from pathlib import PurePosixPath
 from typing import Any, Generic, TypeVar
 
 from . import _wentle
-from ._arguments import Data
+from ._arguments import Data, decode_name
 from ._jobs import AsyncJob, AsyncProcess, Job, Process, _Job, _Process, describe
 from ._results import CompletedProcess, ExitStatus, checked, exit_status
 from ._waiting import Async, AsyncContext, Blocking, BlockingContext, Closing, Waiter, opens, waits
@@ -58,6 +59,11 @@ class _Session(Waiter, Closing, Generic[ProcessT, JobT]):
         """As `Sandbox.spawn`, once the command before it has finished."""
         command = _describe(script, stdin=stdin, timeout=timeout)
         return self._job(await self._wait(self._native.spawn(command)), self, stdin)
+
+    @waits
+    async def current_dir(self) -> PurePosixPath:
+        """The directory that the shell is in now, even during a command, with no symbolic link in it."""
+        return PurePosixPath(decode_name(await self._wait(self._native.current_dir())))
 
     def interrupt(self) -> None:
         """Sends SIGINT to the command that is running, if there is one, as Ctrl-C would."""

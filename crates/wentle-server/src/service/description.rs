@@ -1,6 +1,6 @@
 //! The description of a sandbox for a model. Every fact in it comes from the template or from a real sandbox.
 
-use wentle::{MountMode, Sandbox};
+use wentle::{MountMode, Sandbox, User};
 
 use crate::settings::{Settings, Template};
 
@@ -23,9 +23,15 @@ impl Template {
         let programs: Vec<_> = programs.iter().map(|entry| entry.name.to_string_lossy()).collect();
         let mut lines = vec![
             "You have a sandbox with bash 5.2 and GNU-style utilities. It imitates Linux, but its programs are \
-             WebAssembly, so native executables do not run. There is no root user, apt or compiler. \
+             WebAssembly, so native executables do not run. There is no apt, conda or compiler. \
              A server that you start can be reached from inside, at localhost."
                 .into(),
+            match (sandbox.user(), sandbox.allows_sudo()) {
+                (User::Root, _) => "You are root.",
+                (_, true) => "You are not root, but sudo works, with no password.",
+                (_, false) => "You are not root, and sudo is not allowed.",
+            }
+            .into(),
             format!("Besides bash's builtins, the programs are: {}.", programs.join(" ")),
             format!("Commands start in {}. Use /tmp for scratch files.", output_of(sandbox, "pwd").await?),
         ];

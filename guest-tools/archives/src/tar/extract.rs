@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_int};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown, symlink};
 use std::path::{Path, PathBuf};
 
+use accounts::{Database, GROUPS, USERS};
 use command::{Error, OsStrExt, Output, Result};
 use posix_fs::mode::umask;
 use tar::EntryType;
 
 use super::listing::{Listing, escape};
-use super::member::Member;
+use super::member::{Account, Member};
 use super::select::{Selection, trim_slashes};
 use super::settings::{Existing, Settings};
 use super::{Run, cannot, read};
@@ -206,6 +207,7 @@ impl Extractor<'_> {
                 if is_new || self.run.settings.existing == Existing::Replace {
                     let modified = (!self.run.settings.touches).then_some(member.modified);
                     self.destination.finish_later(path, Some(member.mode & self.mode_mask), modified);
+                    self.restore_owner(member, path)?;
                 }
                 return Ok(());
             }
@@ -235,7 +237,24 @@ impl Extractor<'_> {
         self.restore(member, path)
     }
 
+    /// A name that is known here counts for more than the number.
+    fn restore_owner(&self, member: &Member, path: &Path) -> Result<()> {
+        let settings = &self.run.settings;
+        if !settings.keeps_owners {
+            return Ok(());
+        }
+        let id = |database: Database, account: &Account| {
+            let known =
+                (!settings.numeric_owner).then(|| database.account(command::path(&account.name).as_os_str()));
+            known.flatten().map_or(account.id as u32, |known| known.id)
+        };
+        let (uid, gid) = (id(USERS, &member.owner), id(GROUPS, &member.group));
+        lchown(path, Some(uid), Some(gid))
+            .map_err(|error| cannot(&format!("change ownership to uid {uid}, gid {gid}"), path, &error))
+    }
+
     fn restore(&self, member: &Member, path: &Path) -> Result<()> {
+        self.restore_owner(member, path)?;
         if self.run.settings.keeps_modes && member.kind != EntryType::Symlink {
             let changed = fs::set_permissions(path, Permissions::from_mode(member.mode));
             changed.map_err(|error| cannot("change mode", path, &error))?;

@@ -70,7 +70,9 @@ gnu_options::options! {
     KeepFolderLink "--keep-directory-symlink" "do not replace a link to a folder with a folder";
     Touch "-m, --touch" "do not restore times";
     SameModes "-p, --preserve-permissions, --same-permissions" "do not apply the umask";
-    MaskedModes "--no-same-permissions" "apply it (the default)";
+    MaskedModes "--no-same-permissions" "apply it (the default, except for root)";
+    SameOwners "--same-owner" "give files their stored owners";
+    OwnOwners "-o, --no-same-owner" "do not (the default, except for root)";
     RemoveFiles "--remove-files" "remove files once they are packed";
     Tolerant "--ignore-failed-read" "succeed although files are unreadable";
     IgnoreZeros "-i, --ignore-zeros" "read past the end of an archive into the next";
@@ -90,7 +92,7 @@ gnu_options::options! {
     Posix "--posix" "the same as --format=pax";
     Sort "--sort=ORDER" "no effect: folders are always packed by name";
     Warning "--warning=KEYWORD" "";
-    NoEffect "-o, -S, --no-same-owner, --sparse, --no-xattrs, --no-acls, --no-selinux, --force-local, --delay-directory-restore" "";
+    NoEffect "-S, --sparse, --no-xattrs, --no-acls, --no-selinux, --force-local, --delay-directory-restore" "";
 }
 
 impl Opt {

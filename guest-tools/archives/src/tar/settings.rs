@@ -113,6 +113,7 @@ pub struct Settings {
     pub keeps_folder_links: bool,
     pub touches: bool,
     pub keeps_modes: bool,
+    pub keeps_owners: bool,
     pub ignores_zeros: bool,
 }
 
@@ -120,7 +121,9 @@ pub fn parse(args: Args) -> Result<(Task, Settings)> {
     let defaults =
         split_words(std::env::var_os("TAR_OPTIONS").unwrap_or_default().as_bytes(), "TAR_OPTIONS")?;
     let mut parser = Opt::parser(defaults.into_iter().chain(with_dashes(args)?).collect());
-    let (mut settings, mut task) = (Settings::default(), None);
+    let is_root = command::sys::process::credentials().is_root();
+    let (mut settings, mut task) =
+        (Settings { keeps_modes: is_root, keeps_owners: is_root, ..Settings::default() }, None);
     let mut guesses_compression = false;
     while let Some(option) = parser.next_option()? {
         settings.add_operands(parser.take_operands());
@@ -318,6 +321,7 @@ impl Settings {
             Opt::Overwrite => self.existing = Existing::Replace,
             Opt::Touch => self.touches = true,
             Opt::SameModes | Opt::MaskedModes => self.keeps_modes = option == Opt::SameModes,
+            Opt::SameOwners | Opt::OwnOwners => self.keeps_owners = option == Opt::SameOwners,
             Opt::RemoveFiles => self.removes_files = true,
             Opt::Tolerant => self.is_tolerant = true,
             Opt::IgnoreZeros => self.ignores_zeros = true,

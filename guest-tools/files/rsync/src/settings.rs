@@ -11,13 +11,17 @@ use crate::rules::Rules;
 gnu_options::options! {
     pub enum Opt, "[OPTION]... SOURCE... TARGET",
         "Copy what is new or changed, within the sandbox.\n\nA SOURCE that ends with a slash stands for what it holds.";
-    Archive "-a, --archive" "the same as -rlpt";
+    Archive "-a, --archive" "the same as -rlptog";
     Recursive "-r, --recursive" "copy folders with all that they hold";
     Folders "-d, --dirs" "copy folders without it";
     Links "-l, --links" "copy symbolic links as links";
     Follow "-L, --copy-links" "copy what they lead to";
     Modes "-p, --perms" "keep modes";
     NoModes "--no-perms, --no-p" "do not";
+    Owners "-o, --owner" "keep owners, if run by root";
+    NoOwners "--no-owner, --no-o" "do not";
+    Groups "-g, --group" "keep groups, if run by root";
+    NoGroups "--no-group, --no-g" "do not";
     Times "-t, --times" "keep times";
     NoTimes "--no-times, --no-t" "do not";
     NoFolderTimes "-O, --omit-dir-times" "do not keep those of folders";
@@ -44,7 +48,7 @@ gnu_options::options! {
     Verbose "-v, --verbose" "name what is copied or removed";
     Itemize "-i, --itemize-changes" "say what changes about each";
     Quiet "-q, --quiet" "report only trouble";
-    NoEffect "-o, -g, -D, -z, -h, -P, -W, --owner, --group, --no-owner, --no-o, --no-group, --no-g, --compress, --human-readable, --progress, --partial, --whole-file" "";
+    NoEffect "-D, -z, -h, -P, -W, --compress, --human-readable, --progress, --partial, --whole-file" "";
 }
 
 pub struct Settings {
@@ -71,7 +75,11 @@ impl Settings {
             (Opt::parser(args).without_abbreviations(), Vec::new(), Rules::default(), None);
         while let Some(option) = parser.next_option()? {
             match option {
-                Opt::Archive => options.extend([Opt::Links, Opt::Modes, Opt::Times]),
+                Opt::Archive => {
+                    options.extend([Opt::Links, Opt::Modes, Opt::Times, Opt::Owners, Opt::Groups])
+                }
+                Opt::NoOwners => options.retain(|earlier| *earlier != Opt::Owners),
+                Opt::NoGroups => options.retain(|earlier| *earlier != Opt::Groups),
                 Opt::NoModes => options.retain(|earlier| *earlier != Opt::Modes),
                 Opt::NoTimes => options.retain(|earlier| *earlier != Opt::Times),
                 Opt::DeleteExcluded => options.push(Opt::Delete),

@@ -259,6 +259,11 @@ impl<'a> Transfer<'a> {
         path: &Path,
         is_new_folder: bool,
     ) -> io::Result<()> {
+        if command::sys::process::credentials().is_root() {
+            let (uid, gid) =
+                (self.has(Opt::Owners).then(|| new.uid()), self.has(Opt::Groups).then(|| new.gid()));
+            std::os::unix::fs::chown(path, uid, gid)?;
+        }
         let old = path.metadata()?;
         if self.keeps_time(new) && old.modified()? != new.modified()? {
             File::open(path)?.set_modified(new.modified()?)?;

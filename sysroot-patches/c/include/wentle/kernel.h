@@ -12,7 +12,7 @@
 // Turns what a call returned into zero or more, or one of Linux's error numbers negated.
 long wentle_result(int returned);
 
-enum { WENTLE_AT_FDCWD = -2, WENTLE_USER_ID = 1000 };
+enum { WENTLE_AT_FDCWD = -2 };
 // The other flags of `open` have Linux's values.
 enum { WENTLE_READ = 1, WENTLE_WRITE = 2 };
 enum { WENTLE_GETLK = 5 };
@@ -54,6 +54,7 @@ struct wentle_action {
         WENTLE_CLOSE_RANGE = 9,
         WENTLE_UMASK,
         WENTLE_SIGNAL_MASK,
+        WENTLE_CREDENTIALS,
     } kind;
     uint32_t a, b;
 };
@@ -70,6 +71,10 @@ struct wentle_fork {
 
 // The other flags of `wait` have Linux's values.
 enum { WENTLE_NO_EXITS = 16, WENTLE_NOWAIT = 32 };
+
+struct wentle_credentials {
+    uint32_t uid, gid;
+};
 
 struct wentle_process {
     uint32_t pid, parent, group, session;
@@ -159,6 +164,8 @@ int WENTLE_CALL(sys_wait)(int pid, uint32_t flags, int *status);
 int WENTLE_CALL(sys_getpid)(void);
 int WENTLE_CALL(sys_setpgid)(int pid, int group);
 int WENTLE_CALL(sys_setsid)(void);
+int WENTLE_CALL(sys_credentials)(int pid, struct wentle_credentials *);
+int WENTLE_CALL(sys_set_credentials)(uint32_t uid, uint32_t gid);
 int WENTLE_CALL(sys_process_info)(int pid, struct wentle_process *);
 int WENTLE_CALL(sys_rlimit)(uint32_t resource, const struct wentle_rlimit *set, struct wentle_rlimit *old);
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, cast
@@ -40,20 +40,29 @@ def _refusal(what: str) -> errors.ConfigurationError:
 
 def check_manifest(manifest: Manifest) -> None:
     if manifest.users or manifest.groups:
-        raise _refusal("has one user, so the manifest cannot have users or groups")
+        raise _refusal("has fixed users, so the manifest cannot have users or groups")
     for path, entry in manifest.iter_entries():
         if entry.group is not None:
-            raise _refusal(f"has one user, so {path} cannot have a group")
+            raise _refusal(f"has fixed users, so {path} cannot have a group")
         if isinstance(entry, Mount):
             raise _refusal(
                 f"cannot mount remote storage at {path}: give the client a wentle.Mount of a folder"
             )
 
 
-def _check_user(user: str | User | None) -> None:
+def _name_of(user: str | User | None) -> str | None:
     name = user.name if isinstance(user, User) else user
-    if name not in (None, "user"):
-        raise _refusal(f"has one user, called 'user', so it cannot act as {name!r}")
+    if name not in (None, "user", "root"):
+        raise _refusal(f"has the users 'user' and 'root', so it cannot act as {name!r}")
+    return name
+
+
+class _RunAs(str):
+    """A user's name before a command, which is all that the SDK passes on. No model's word can be one."""
+
+
+def _split(command: Sequence[str | Path]) -> tuple[str | None, Sequence[str | Path]]:
+    return (str(command[0]), command[1:]) if command and isinstance(command[0], _RunAs) else (None, command)
 
 
 def _failure_to_start(error: OSError | LimitError) -> tuple[bytes, int]:
@@ -95,6 +104,9 @@ class WentleSandboxSession(BaseSandboxSession):
     def _files(self) -> AsyncFiles:
         return self.workspace.sandbox.files
 
+    def _files_of(self, user: str | User | None) -> AsyncFiles:
+        return self._files.as_user(_name_of(user) or self.workspace.sandbox.user)
+
     # Starting and stopping
 
     async def _prepare_backend_workspace(self) -> None:
@@ -131,15 +143,18 @@ class WentleSandboxSession(BaseSandboxSession):
     def _prepare_exec_command(
         self, *command: str | Path, shell: bool | list[str], user: str | User | None
     ) -> list[str]:
-        _check_user(user)
-        return super()._prepare_exec_command(*command, shell=shell, user=None)
+        args = super()._prepare_exec_command(*command, shell=shell, user=None)
+        return [_RunAs(name), *args] if (name := _name_of(user)) else args
 
     async def _exec_internal(self, *command: str | Path, timeout: float | None = None) -> ExecResult:
         env = await self.state.manifest.environment.resolve()
+        user, args = _split(command)
         try:
-            result = await self.workspace.sandbox.run(command, env=env, timeout=timeout)
+            result = await self.workspace.sandbox.run(args, user=user, env=env, timeout=timeout)
         except TimeoutExpired as error:
-            raise errors.ExecTimeoutError(command=command, timeout_s=error.timeout, cause=error) from error
+            raise errors.ExecTimeoutError(
+                command=tuple(args), timeout_s=error.timeout, cause=error
+            ) from error
         except (OSError, LimitError) as error:
             message, code = _failure_to_start(error)
             return ExecResult(stdout=b"", stderr=message, exit_code=code)
@@ -158,16 +173,18 @@ class WentleSandboxSession(BaseSandboxSession):
         yield_time_s: float | None = None,
         max_output_tokens: int | None = None,
     ) -> PtyExecUpdate:
-        args = self._prepare_exec_command(*command, shell=shell, user=user)
+        name, args = _split(self._prepare_exec_command(*command, shell=shell, user=user))
         env = await self.state.manifest.environment.resolve()
         sandbox = self.workspace.sandbox
         try:
             if tty:
                 job: AsyncJob = await sandbox.terminal(
-                    args, env=env, timeout=timeout, log_capacity=LOG_CAPACITY
+                    args, user=name, env=env, timeout=timeout, log_capacity=LOG_CAPACITY
                 )
             else:
-                job = await sandbox.spawn(args, env=env, timeout=timeout, log_capacity=LOG_CAPACITY)
+                job = await sandbox.spawn(
+                    args, user=name, env=env, timeout=timeout, log_capacity=LOG_CAPACITY
+                )
         except (OSError, LimitError) as error:
             return PtyExecUpdate(None, *_failure_to_start(error), None)
         return await self._jobs.add(job, yield_time_s, max_output_tokens)
@@ -188,10 +205,9 @@ class WentleSandboxSession(BaseSandboxSession):
     # Files
 
     async def read(self, path: Path, *, user: str | User | None = None) -> io.IOBase:
-        _check_user(user)
-        source = self.normalize_path(path)
+        files, source = self._files_of(user), self.normalize_path(path)
         with _reading(path):
-            return io.BytesIO(await self._files.read_bytes(source))
+            return io.BytesIO(await files.read_bytes(source))
 
     async def _read_bounded(self, path: Path, *, max_bytes: int) -> bytes:
         source, prefix = self.normalize_path(path), bytearray()
@@ -201,14 +217,13 @@ class WentleSandboxSession(BaseSandboxSession):
         return bytes(prefix)
 
     async def write(self, path: Path, data: io.IOBase, *, user: str | User | None = None) -> None:
-        _check_user(user)
-        target = self.normalize_path(path, for_write=True)
+        files, target = self._files_of(user), self.normalize_path(path, for_write=True)
         stream = cast("BinaryIO", coerce_write_payload(path=path, data=data).stream)
         # Read first, so that a stream of the wrong type leaves the file as it was.
         chunk = stream.read(CHUNK)
         with _writing(target):
-            await self._files.makedirs(target.parent)
-            async with self._files.create(target) as file:
+            await files.makedirs(target.parent)
+            async with files.create(target) as file:
                 while chunk:
                     await file.write(chunk)
                     chunk = stream.read(CHUNK)
@@ -218,12 +233,12 @@ class WentleSandboxSession(BaseSandboxSession):
     ) -> None:
         target = self.normalize_path(path, for_write=True)
         with _writing(target):
-            exists = await self._files.exists(target, follow_symlinks=False)
+            exists = await self._files_of(user).exists(target, follow_symlinks=False)
         if exists:
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
         if owner_only:
             await self.write(target, io.BytesIO(), user=user)
-            await self._files.chmod(target, 0o600)
+            await self._files_of(user).chmod(target, 0o600)
         await self.write(target, data, user=user)
 
     # Snapshots

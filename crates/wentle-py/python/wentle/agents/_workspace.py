@@ -18,6 +18,9 @@ from . import _archive
 from ._archive import Views
 from ._ports import ExposedPorts
 
+# The limits on the agent's commands must not cost it its files, but root can put anything in tar's place.
+TAR_SECONDS = 3600
+
 
 class Workspace:
     """It outlives a session's shutdown, until the client deletes it.
@@ -147,8 +150,13 @@ class Workspace:
         await self.make_root()
 
     async def _unpack(self, archive: bytes, restored: Collection[PurePosixPath]) -> None:
-        if not self._is_left_alone(self.root, restored):
-            await self._tar(*self._excludes([], restored), "-xpf", "-", input=archive)
+        if self._is_left_alone(self.root, restored):
+            return
+        # Another backend's owners mean nothing here, and would lock the sandbox's user out.
+        top = (await self._tar("-tvf", "-", input=archive)).split(maxsplit=2)[1:2]
+        own = self.sandbox.user
+        user, owners = ("root", []) if top == [f"{own}/{own}".encode()] else (own, ["--no-same-owner"])
+        await self._tar(*self._excludes([], restored), *owners, "-xpf", "-", user=user, input=archive)
 
     def _excludes(self, skip: Iterable[PurePath], restored: Collection[PurePosixPath]) -> list[str]:
         inside = [
@@ -160,17 +168,13 @@ class Workspace:
     async def _empty(self, folder: PurePosixPath, restored: Collection[PurePosixPath]) -> None:
         if self._is_left_alone(folder, restored):
             return
-        files = self.sandbox.files
+        files = self.sandbox.files.as_user("root")
         for name in await files.listdir(folder):
             path = folder / name
             if any(point.is_relative_to(path) for point in self._mount_modes):
                 await self._empty(path, restored)
                 continue
-            try:
-                await files.rmtree(path)
-            except PermissionError:
-                await self.sandbox.run(["chmod", "-R", "u+rwx", "--", path], check=True)
-                await files.rmtree(path)
+            await files.rmtree(path)
 
     def _mount_of(self, path: PurePosixPath) -> PurePosixPath | None:
         points = self._mount_modes
@@ -181,11 +185,10 @@ class Workspace:
         point = self._mount_of(path)
         return point is not None and (self._mount_modes[point] != "cow" or point in restored)
 
-    async def _tar(self, *args: str, input: bytes | None = None) -> bytes:
-        # The limits on the agent's commands must not cost it its files.
+    async def _tar(self, *args: str, user: str = "root", input: bytes | None = None) -> bytes:
         tar = ["/usr/bin/tar", *args]
         result = await self.sandbox.run(
-            tar, input=input, timeout=math.inf, cpu_time=math.inf, max_output=self._max_archive
+            tar, user=user, input=input, timeout=TAR_SECONDS, cpu_time=math.inf, max_output=self._max_archive
         )
         if result.returncode:
             raise ArchiveError(result.stderr.strip() or f"tar reached the {result.status.limit} limit")
@@ -201,9 +204,9 @@ def _placeholder(root: PurePosixPath, mounts: list[Mount]) -> set[PurePosixPath]
 async def _undo(sandbox: AsyncSandbox, change: Change) -> None:
     """Takes what the sandbox wrote out of a view, so that an ephemeral file is not saved."""
     if change.kind == "added":
-        await sandbox.files.rmtree(change.path)
+        await sandbox.files.as_user("root").rmtree(change.path)
     elif change.kind == "modified" and change.file_kind == "file":
-        await sandbox.files.remove(change.path)
+        await sandbox.files.as_user("root").remove(change.path)
         if change.host_path.is_file() and not change.host_path.is_symlink():
             await sandbox.files.write_bytes(change.path, change.host_path.read_bytes())
             await sandbox.files.chmod(change.path, change.host_path.stat().st_mode & 0o777)

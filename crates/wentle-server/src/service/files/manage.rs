@@ -56,7 +56,7 @@ async fn is_directory(files: &Files, path: &str) -> bool {
 
 /// An empty path stands for home, so a bug in a client would delete everything.
 fn protect_home(caller: &Caller, path: &str) -> Result<()> {
-    match [caller.home(), "/home/user"].iter().any(|home| Path::new(home).starts_with(path)) {
+    match [caller.home(), "/home/user", "/root"].iter().any(|home| Path::new(home).starts_with(path)) {
         true => Err(Error::invalid(format!("{path} holds all of the home directory, and must stay"))),
         false => Ok(()),
     }

@@ -15,7 +15,9 @@ use crate::service::error::StartError;
 use crate::settings::{Mount, Settings, Template};
 
 /// The places where a user expects files to last: a folder's name on the host, and its path in the sandbox.
-const HOMES: [(&str, &str); 2] = [("workspace", "/workspace"), ("home", "/home/user")];
+fn homes_of(user: wentle::User) -> [(&'static str, &'static str); 2] {
+    [("workspace", "/workspace"), ("home", user.home().to_str().expect("it is ASCII"))]
+}
 
 /// Restoring takes a little more room than it leaves taken.
 const ROOM_TO_RESTORE: u64 = 64 << 10;
@@ -24,7 +26,7 @@ pub struct Store {
     builder: SandboxBuilder,
     mounts: Vec<Mount>,
     data_dir: Option<DataDir>,
-    /// Those of [`HOMES`] that are real folders. One that the operator has mounted over is not.
+    /// Those of [`homes_of`] that are real folders. One that the operator has mounted over is not.
     homes: Vec<(&'static str, &'static str)>,
     pub(super) shelf: Shelf,
 }
@@ -38,7 +40,9 @@ impl Store {
         if let Some(data_dir) = &data_dir {
             check_no_overlap(template, data_dir.path())?;
             let is_covered = |home| template.mounts.iter().any(|it| Path::new(home).starts_with(&it.guest));
-            homes.extend(HOMES.into_iter().filter(|(_, guest)| !is_covered(*guest)));
+            homes.extend(
+                homes_of(template.builder.get_user()).into_iter().filter(|(_, guest)| !is_covered(*guest)),
+            );
         }
         let shelf = match &data_dir {
             Some(data_dir) => Shelf::Folder(data_dir.managed.clone()),

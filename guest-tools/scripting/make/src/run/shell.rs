@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use command::sys::process::{self, Actions, Pid, WaitFlags, WaitStatus};
 use command::sys::{self, Errno};
 use command::{OsStringExt, Result};
-use posix_process::exec::Environment;
+use posix_process::exec::{self, Environment};
 
 use crate::messages::warn_at;
 use crate::variables::{Origin, Variable};
@@ -75,7 +75,10 @@ impl Make {
         actions: &Actions,
     ) -> Option<Pid> {
         let arguments = shell.arguments(command);
-        let report = |errno: &Errno| warn_at(&self.name, format_args!("{}: {errno}", arguments[0].display()));
+        let report = |errno: &Errno| {
+            let reason = exec::reason(&arguments[0], *errno);
+            warn_at(&self.name, format_args!("{}: {reason}", arguments[0].display()));
+        };
         environment.spawn(&arguments, actions).inspect_err(report).ok()
     }
 
