@@ -127,8 +127,8 @@ def test_root_needs_the_operators_leave(sandbox, start_wentle, use_for_e2b):
     use_for_e2b(start_wentle("--allow-sudo"))
     with Sandbox.create() as other:
         assert other.files.write("secret", "42", user="root").path == "/root/secret"
-        assert other.commands.run("whoami; cat secret", user="root").stdout == "root\n42"
-        assert other.files.get_info("secret", user="root").owner == "root"
+        other.commands.run("cat secret > /etc/copy", user="root")
+        assert (other.files.read("/etc/copy"), other.files.get_info("/etc/copy").owner) == ("42", "root")
         with pytest.raises(SandboxException, match="Permission denied"):
             other.files.read("/root/secret")
 
