@@ -8,6 +8,7 @@ use crate::venv::Venv;
 use crate::{project, wheel};
 
 const TESTS: &str = "crates/wentle-py/tests";
+const FRAMEWORK_TESTS: &str = "tests/frameworks";
 
 /// What to test.
 #[derive(clap::Args, Default)]
@@ -21,24 +22,36 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    let mut package =
-        options.wheel.map_or_else(wheel::build, |it| Ok(std::path::absolute(it)?))?.into_os_string();
-    package.push("[agents]");
+    let wheel = options.wheel.map_or_else(wheel::build, |it| Ok(std::path::absolute(it)?))?;
     let venv = Venv::fresh(&project::target_dir().join("venvs/python"))?;
-    // Most of the SDK's modules are never imported, so compiling them all would be wasted.
-    venv.install(["--no-compile".into(), package, format!("-r{TESTS}/requirements.txt").into()])?;
-
+    let install = |extras: &str, tests: &str| {
+        let mut package = wheel.clone().into_os_string();
+        package.push(extras);
+        // Most of the frameworks' modules are never imported, so compiling them all would be wasted.
+        venv.install(["--no-compile".into(), package, format!("-r{tests}/requirements.txt").into()])
+    };
     let run = |program: &str, args: &[&str]| {
         let cache = project::target_dir().join("mypy");
         project::succeed(venv.command(program).args(args).env("MYPY_CACHE_DIR", cache))
     };
+    let pytest = |tests: &str| {
+        let args = ["-q", "-p", "no:cacheprovider", tests];
+        project::succeed(venv.command("pytest").args(args).args(&options.args))
+    };
+
+    install("[agents]", TESTS)?;
     run("ruff", &["check", "--no-cache"])?;
     run("ruff", &["format", "--no-cache", "--check"])?;
-    run("mypy", &["--strict", "crates/wentle-py/python/wentle"])?;
     let port = ["guest-ports/python/lib", "guest-ports/python/install.py", "bench/python"];
     run("mypy", &[&["--config-file", "guest-ports/python/mypy.ini"], &port[..]].concat())?;
     run("wentle", &["precompile"])?;
-    let mut pytest = vec!["-q", "-p", "no:cacheprovider", TESTS];
-    pytest.extend(options.args.iter().map(String::as_str));
-    run("pytest", &pytest)
+    pytest(TESTS)?;
+
+    // Only now, so that the package has been tried without them.
+    install("[agents,deepagents,inspect-ai,mini-swe-agent,pydantic-ai]", FRAMEWORK_TESTS)?;
+    std::thread::scope(|scope| {
+        // Each spends a minute on one core, mostly reading the frameworks.
+        let types = scope.spawn(|| run("mypy", &["--strict", "crates/wentle-py/python/wentle"]));
+        pytest(FRAMEWORK_TESTS).and(types.join().expect("running a program does not panic"))
+    })
 }

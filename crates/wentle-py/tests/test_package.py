@@ -62,6 +62,31 @@ def test_the_command_is_an_interactive_shell():
     os.close(slave)
 
 
+def test_a_python_test_runs_from_an_empty_folder(python):
+    program = """
+        import os, wentle
+        assert "site-packages" in wentle.__file__ and not os.listdir()
+        with wentle.Sandbox() as sandbox:
+            sandbox.files.write_text("test_sum.py", "def test_sum(): assert sum([1, 2]) == 3")
+            print(sandbox.run("pytest -q", check=True).stdout)
+    """
+    assert "1 passed" in python(program)
+
+
+@pytest.mark.parametrize("module", ["deepagents", "inspect_ai", "minisweagent", "pydantic_ai"])
+def test_an_adapter_without_its_framework_names_its_extra(python, module):
+    program = f"""
+        import sys
+        sys.modules["{module}"] = None
+        try:
+            import wentle.{module}
+        except ImportError as error:
+            print(error)
+    """
+    [name] = re.findall(r"pip install 'wentle\[(.*)]'", python(program))
+    assert name in metadata.metadata("wentle").get_all("Provides-Extra")
+
+
 def test_the_stub_matches_the_native_module(tmp_path):
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "wentle._wentle"], cwd=tmp_path, check=True)
 
