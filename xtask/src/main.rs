@@ -15,10 +15,12 @@ mod npm;
 mod patch_crate;
 mod project;
 mod run;
+mod suite;
 mod test;
 mod test_arm64;
 mod test_cpython;
 mod test_git;
+mod test_gnu;
 mod test_node;
 mod test_node_packages;
 mod test_npm;
@@ -72,6 +74,8 @@ enum Task {
     TestCpython(test_cpython::Options),
     /// Run git's own test scripts against the sandbox's git, and compare with the machine's
     TestGit(test_git::Options),
+    /// Run the GNU tools' own test suites against the sandbox's commands, and compare with the machine's
+    TestGnu(test_gnu::Options),
     /// Run Node's own tests on the bundled node
     TestNode(test_node::Options),
     /// Run eight packages' test suites on the bundled node and on the machine's, and compare them
@@ -119,6 +123,7 @@ fn main() -> Result<()> {
         Task::Npm(options) => npm::run(options),
         Task::Wheel => wheel::run(),
         Task::TestGit(options) => test_git::run(options),
+        Task::TestGnu(options) => test_gnu::run(options),
         Task::TestPeers(options) => test_peers::run(options),
         Task::TestPty(options) => test_pty::run(options),
         Task::Cases(action) => cases::run(action),
