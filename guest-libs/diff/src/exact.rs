@@ -55,11 +55,14 @@ struct Search<'a> {
     backward: Vec<isize>,
     /// The index of diagonal 0 in those.
     origin: isize,
+    /// How many changes each search may go through before a guess is made at where they would meet.
+    patience: usize,
     marks: [Vec<bool>; 2],
 }
 
 /// Marks the lines of each side that are not in a longest common subsequence. Lines are numbers below `distinct`.
-pub fn mark(old: &[u32], new: &[u32], distinct: usize) -> [Vec<bool>; 2] {
+/// With more than twice `patience` changes, the subsequence is only a long one.
+pub fn mark(old: &[u32], new: &[u32], distinct: usize, patience: usize) -> [Vec<bool>; 2] {
     let padded = |lines: &[u32]| {
         [0; WORD].into_iter().chain(lines.iter().map(|&line| line as u8)).chain([0; WORD]).collect()
     };
@@ -68,8 +71,14 @@ pub fn mark(old: &[u32], new: &[u32], distinct: usize) -> [Vec<bool>; 2] {
     let texts = Texts { lines: [old, new], bytes: [&bytes[0], &bytes[1]], trusted };
     let (reach, marks) =
         (vec![0; old.len() + new.len() + 3], [old, new].map(|lines| vec![false; lines.len()]));
-    let mut search =
-        Search { texts, forward: reach.clone(), backward: reach, origin: new.len() as isize + 1, marks };
+    let mut search = Search {
+        texts,
+        forward: reach.clone(),
+        backward: reach,
+        origin: new.len() as isize + 1,
+        patience,
+        marks,
+    };
     search.compare(Point { x: 0, y: 0 }, Point { x: old.len() as isize, y: new.len() as isize });
     search.marks
 }
@@ -101,7 +110,7 @@ impl Search<'_> {
         // The diagonals that each has reached, both ends included. Only every second one is current.
         let (mut ahead, mut behind, is_odd) = (first..first, last..last, (first + last) % 2 == 1);
         let point = |x: isize, index: usize| Point { x, y: x - (index as isize - origin) };
-        loop {
+        for _ in 0..self.patience {
             widen(&mut ahead, &allowed, forward, -1);
             sweep(forward, &ahead, |below, above, index| {
                 let at = point((below + 1).max(above), index);
@@ -119,6 +128,19 @@ impl Search<'_> {
                 return point(backward[index], index);
             }
         }
+        // Take the place that is furthest from where its search began. A reach may be past the edge of a text.
+        let inside = |at: Point| {
+            let excess =
+                (at.x - end.x).max(at.y - end.y).max(0) + (at.x - start.x).min(at.y - start.y).min(0);
+            Point { x: at.x - excess, y: at.y - excess }
+        };
+        let from_end =
+            (behind.start..=behind.end).step_by(2).map(|index| inside(point(backward[index], index)));
+        let from_start =
+            (ahead.start..=ahead.end).step_by(2).map(|index| inside(point(forward[index], index)));
+        let from_start = from_start.map(|at| (at.x + at.y - start.x - start.y, at));
+        let places = from_start.chain(from_end.map(|at| (end.x + end.y - at.x - at.y, at)));
+        places.max_by_key(|(distance, _)| *distance).map_or(start, |(_, at)| at)
     }
 }
 

@@ -35,7 +35,7 @@ pub use equivalence::{Blanks, Equivalence};
 pub use header::{Format, Header, Side, quote_name, unquote};
 pub use hunk::{Hunk, Kind, Line, group};
 pub use read::{Malformed, PatchReader};
-pub use write::{Style, Writer, expand_tabs};
+pub use write::{Palette, Style, Writer, expand_tabs};
 
 /// Splits a text into lines. Each keeps its newline, which only the last can lack.
 pub fn lines(text: &[u8]) -> Vec<&[u8]> {

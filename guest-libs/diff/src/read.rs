@@ -8,20 +8,25 @@ use crate::{Format, Header, Hunk, Kind, Line};
 /// Blank context lines are easily lost from the end of a patch; this many are assumed.
 const LOST_BLANKS: usize = 3;
 
-/// A line that cannot be where it is in a hunk.
+/// Why a hunk cannot be read. Lines count from 1.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Malformed {
-    /// Its number, from 1.
-    pub line: usize,
-    /// Its text; `None` if the patch ends before it.
-    pub text: Option<String>,
+pub enum Malformed {
+    /// This line, with this text, cannot be where it is.
+    Line(usize, String),
+    /// The two halves of the context hunk at this line do not agree.
+    Halves(usize),
+    /// The patch ends within it.
+    Unfinished,
 }
 
 impl fmt::Display for Malformed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.text {
-            Some(text) => writeln!(f, "malformed patch at line {}: {text}", self.line),
-            None => f.write_str("unexpected end of file in patch"),
+        match self {
+            Self::Line(line, text) => writeln!(f, "malformed patch at line {line}: {text}"),
+            Self::Halves(line) => {
+                write!(f, "replacement text or line numbers mangled in hunk at line {line}")
+            }
+            Self::Unfinished => f.write_str("unexpected end of file in patch"),
         }
     }
 }
@@ -78,7 +83,10 @@ impl<'a> PatchReader<'a> {
         self.lead = self.at..self.at;
         while let Some(raw) = self.lines.get(self.at) {
             self.indent = raw.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-            self.strips_returns = raw.ends_with(b"\r\n") && !self.keeps_returns;
+            // The heading of a hunk is a line of the file, and may end as that does.
+            if !raw.starts_with(b"@@ -") || header.old.name.is_none() && header.new.name.is_none() {
+                self.strips_returns = raw.ends_with(b"\r\n") && !self.keeps_returns;
+            }
             let line = self.peek(0)?;
             if let Some(format) = self.hunk_format().filter(|_| !header.is_binary) {
                 return Some(Header { format, ..header });
@@ -127,7 +135,9 @@ impl<'a> PatchReader<'a> {
         let (line, next) = (self.peek(0)?, self.peek(1).unwrap_or_default());
         if line.starts_with(b"@@ -") {
             Some(Format::Unified)
-        } else if line.starts_with(b"********") && next.starts_with(b"*** ") {
+        } else if line.starts_with(b"********")
+            && self.lines.get(self.at + 1)?.get(self.indent..)?.starts_with(b"*** ")
+        {
             Some(Format::Context)
         } else {
             (matches!(next, [b'<' | b'>', ..]) && normal_command(line).is_some()).then_some(Format::Normal)
@@ -135,7 +145,8 @@ impl<'a> PatchReader<'a> {
     }
 
     fn malformed(&self) -> Malformed {
-        Malformed { line: self.at + 1, text: self.peek(0).map(|line| String::from_utf8_lossy(line).into()) }
+        let at_line = |line| Malformed::Line(self.at + 1, String::from_utf8_lossy(line).into());
+        self.peek(0).map_or(Malformed::Unfinished, at_line)
     }
 
     /// Takes the current line as `text`, and any note after it that it has no newline.
@@ -179,8 +190,17 @@ impl<'a> PatchReader<'a> {
         let heading = self.peek(0).unwrap_or_default();
         let heading = heading[heading.iter().take_while(|byte| **byte == b'*').count()..].trim_ascii_start();
         self.at += 1;
-        let (old_first, old) = self.context_half(b"*** ", b'-', Kind::Removed)?;
-        let (new_first, new) = self.context_half(b"--- ", b'+', Kind::Added)?;
+        let start = self.at + 1;
+        let (old_first, old_len, old) = self.context_half(b"*** ", b'-', Kind::Removed)?;
+        let (new_first, new_len, new) = self.context_half(b"--- ", b'+', Kind::Added)?;
+        // A range of one number may have a line or none.
+        let context = |len: usize, half: &[Line]| match half {
+            [] => (len > 1).then_some(len),
+            _ => Some(half.iter().filter(|line| line.kind == Kind::Context).count()),
+        };
+        if context(old_len, &old).zip(context(new_len, &new)).is_some_and(|(old, new)| old != new) {
+            return Err(Malformed::Halves(start));
+        }
 
         // A half without changes is left out, so the context comes from whichever has it.
         let (mut old, mut new) = (old.into_iter().peekable(), new.into_iter().peekable());
@@ -195,12 +215,13 @@ impl<'a> PatchReader<'a> {
         Ok(hunk)
     }
 
-    fn context_half(&mut self, title: &[u8], mark: u8, kind: Kind) -> Result<(usize, Vec<Line<'a>>)> {
+    /// The number of its first line, how many it covers, and those that it shows.
+    fn context_half(&mut self, title: &[u8], mark: u8, kind: Kind) -> Result<(usize, usize, Vec<Line<'a>>)> {
         let range = self.peek(0).and_then(|line| numbers(line.strip_prefix(title)?));
         let ((first, last), _) = range.ok_or_else(|| self.malformed())?;
         self.at += 1;
-        let mut lines = Vec::new();
-        for _ in first.max(1)..=last.unwrap_or(first) {
+        let (len, mut lines) = ((last.unwrap_or(first) + 1).saturating_sub(first.max(1)), Vec::new());
+        for _ in 0..len {
             lines.push(match self.peek(0) {
                 Some([b' ', b' ' | b'\t', text @ ..]) => self.take(Kind::Context, text),
                 Some([] | [b' ']) if kind == Kind::Removed || !lines.is_empty() => {
@@ -212,10 +233,11 @@ impl<'a> PatchReader<'a> {
                     self.take(kind, rest.get(1..).unwrap_or_default())
                 }
                 _ if lines.is_empty() => break,
+                Some([b' ', text @ ..]) => self.take(Kind::Context, text),
                 _ => return Err(self.malformed()),
             });
         }
-        Ok((first, lines))
+        Ok((first, len, lines))
     }
 
     fn normal(&mut self) -> Result<Hunk<'a>> {
@@ -223,7 +245,8 @@ impl<'a> PatchReader<'a> {
         self.at += 1;
         let mut hunk = Hunk { old_start: old.start, new_start: new.start, ..Hunk::default() };
         for (mark, kind, range) in [(b'<', Kind::Removed, old), (b'>', Kind::Added, new)] {
-            if !hunk.lines.is_empty() && !range.is_empty() && self.peek(0) == Some(b"---") {
+            if !hunk.lines.is_empty() && !range.is_empty() && matches!(self.peek(0), Some(b"---" | b"---\r"))
+            {
                 self.at += 1;
             }
             for _ in range {
@@ -258,7 +281,7 @@ fn numbers(text: &[u8]) -> Option<(Pair, &[u8])> {
 /// The old and new lines, from 0, of a command such as `2,3c2`.
 fn normal_command(line: &[u8]) -> Option<[Range<usize>; 2]> {
     let (old, [command @ (b'a' | b'c' | b'd'), rest @ ..]) = numbers(line)? else { return None };
-    let (new, []) = numbers(rest)? else { return None };
+    let (new, [] | [b'\r']) = numbers(rest)? else { return None };
     let range = |(first, last): Pair, is_empty| match is_empty {
         true => first..first,
         false => first.saturating_sub(1)..last.unwrap_or(first),

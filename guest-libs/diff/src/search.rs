@@ -10,21 +10,23 @@ use crate::exact;
 /// The quick search takes no shortcut for so few changed lines.
 const QUICK_IS_EXACT: usize = 512;
 
-/// The exact search is quadratic in the number of changed lines. GNU diff's is exact up to half of this; the rest
-/// allows for estimates that are too high.
-const AFFORDABLE: usize = 16384;
+/// The exact search is quadratic in the number of changed lines. Like GNU diff's, it starts to guess at twice this.
+const PATIENCE: usize = 4096;
+
+/// Twice the changes that can be found exactly, which allows for estimates that are too high.
+const AFFORDABLE: usize = 4 * PATIENCE;
 
 /// Marks the lines of each side that are not in a longest common subsequence, or, if not `minimal`, in a long one.
 /// Lines are numbers below `distinct`.
 pub fn mark(old: &[u32], new: &[u32], distinct: usize, minimal: bool) -> [Vec<bool>; 2] {
     if minimal || old.len() + new.len() <= AFFORDABLE {
-        return exact::mark(old, new, distinct);
+        return exact::mark(old, new, distinct, if minimal { usize::MAX } else { PATIENCE });
     }
     let marks = quick(old, new, distinct);
     let changed = marks.iter().flatten().filter(|&&is_changed| is_changed).count();
     let can_improve = changed > QUICK_IS_EXACT
         && (changed <= AFFORDABLE || changed_at_most(old, new, distinct) <= AFFORDABLE);
-    if can_improve { exact::mark(old, new, distinct) } else { marks }
+    if can_improve { exact::mark(old, new, distinct, PATIENCE) } else { marks }
 }
 
 fn quick(old: &[u32], new: &[u32], distinct: usize) -> [Vec<bool>; 2] {

@@ -69,6 +69,17 @@ fn a_minimal_diff_keeps_a_longest_common_subsequence() {
 }
 
 #[test]
+fn a_search_that_gives_up_still_keeps_only_common_lines() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..2000 {
+        let texts = [(); 2].map(|()| (0..random.usize(..40)).map(|_| random.u32(..4)).collect::<Vec<_>>());
+        let marks = crate::exact::mark(&texts[0], &texts[1], 4, random.usize(1..6));
+        let kept = |side: usize| texts[side].iter().zip(&marks[side]).filter(|it| !it.1).map(|it| it.0);
+        assert!(kept(0).eq(kept(1)), "{texts:?}");
+    }
+}
+
+#[test]
 fn a_block_moved_in_a_long_text_is_the_only_change() {
     let text: String = (0..20_000).map(|number| format!("{number}\n")).collect();
     let old = lines(text.as_bytes());

@@ -4,16 +4,44 @@ use std::io::{Result, Write};
 
 use crate::{Hunk, Kind, Line};
 
-const BOLD: u8 = 1;
-const RED: u8 = 31;
-const GREEN: u8 = 32;
-const CYAN: u8 = 36;
+/// The terminal's codes for each part of a diff.
+#[derive(Clone, Copy, Debug)]
+pub struct Palette {
+    /// The names of the files.
+    pub header: &'static str,
+    /// The numbers of a hunk's lines.
+    pub numbers: &'static str,
+    /// Removed lines.
+    pub removed: &'static str,
+    /// Added lines.
+    pub added: &'static str,
+    /// What ends each of those.
+    pub reset: &'static str,
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        Self { header: "1", numbers: "36", removed: "31", added: "32", reset: "0" }
+    }
+}
+
+impl Palette {
+    fn of(self, kind: Kind) -> Option<&'static str> {
+        match kind {
+            Kind::Context => None,
+            Kind::Removed => Some(self.removed),
+            Kind::Added => Some(self.added),
+        }
+    }
+}
 
 /// Variations on any format.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     /// Use a terminal's colours.
     pub color: bool,
+    /// Which ones.
+    pub palette: Palette,
     /// Put a tab after a line's mark, so that the tabs within it line up.
     pub initial_tab: bool,
     /// Write tabs as spaces, with stops this far apart.
@@ -41,7 +69,7 @@ impl<W: Write> Writer<W> {
 
     /// A line that names a file, such as `--- label`.
     pub fn header(&mut self, mark: &str, label: &[u8]) -> Result<()> {
-        self.painted(Some(BOLD), &[mark.as_bytes(), b" ", label])?;
+        self.painted(Some(self.style.palette.header), &[mark.as_bytes(), b" ", label])?;
         self.out.write_all(b"\n")
     }
 
@@ -54,7 +82,7 @@ impl<W: Write> Writer<W> {
         };
         let (old, new) = (hunk.old_lines().count(), hunk.new_lines().count());
         let ranges = format!("@@ -{} +{} @@", range(hunk.old_start, old), range(hunk.new_start, new));
-        self.painted(Some(CYAN), &[ranges.as_bytes()])?;
+        self.painted(Some(self.style.palette.numbers), &[ranges.as_bytes()])?;
         self.heading(hunk)?;
         hunk.lines.iter().try_for_each(|line| {
             let mark = match line.kind {
@@ -63,7 +91,7 @@ impl<W: Write> Writer<W> {
                 Kind::Removed => "-",
                 Kind::Added => "+",
             };
-            self.line(mark, "", line, color_of(line.kind))
+            self.line(mark, "", line, line.kind)
         })
     }
 
@@ -87,7 +115,7 @@ impl<W: Write> Writer<W> {
                     _ => mark,
                 };
                 let mut lines = run.iter().filter(|line| line.kind != other);
-                lines.try_for_each(|line| self.line(mark, " ", line, color_of(own)))?;
+                lines.try_for_each(|line| self.line(mark, " ", line, own))?;
             }
         }
         Ok(())
@@ -97,11 +125,11 @@ impl<W: Write> Writer<W> {
     pub fn normal(&mut self, hunk: &Hunk) -> Result<()> {
         let (old, new) = (hunk.old_lines().count(), hunk.new_lines().count());
         self.title(&format!("{}{}{}", span(hunk.old_start, old), command(hunk), span(hunk.new_start, new)))?;
-        hunk.old_lines().try_for_each(|line| self.line("<", " ", line, Some(RED)))?;
+        hunk.old_lines().try_for_each(|line| self.line("<", " ", line, Kind::Removed))?;
         if old > 0 && new > 0 {
             self.out.write_all(b"---\n")?;
         }
-        hunk.new_lines().try_for_each(|line| self.line(">", " ", line, Some(GREEN)))
+        hunk.new_lines().try_for_each(|line| self.line(">", " ", line, Kind::Added))
     }
 
     /// A hunk without context, as commands for `ed`. A script lists its hunks from last to first.
@@ -134,7 +162,7 @@ impl<W: Write> Writer<W> {
     }
 
     fn title(&mut self, title: &str) -> Result<()> {
-        self.painted(Some(CYAN), &[title.as_bytes()])?;
+        self.painted(Some(self.style.palette.numbers), &[title.as_bytes()])?;
         self.out.write_all(b"\n")
     }
 
@@ -142,32 +170,27 @@ impl<W: Write> Writer<W> {
         self.painted(None, &[if hunk.heading.is_empty() { b"" } else { b" " }, hunk.heading, b"\n"])
     }
 
-    fn line(&mut self, mark: &str, gap: &str, line: &Line, color: Option<u8>) -> Result<()> {
+    fn line(&mut self, mark: &str, gap: &str, line: &Line, kind: Kind) -> Result<()> {
         let (mark, gap) = match self.style {
             Style { bare_empty_lines: true, .. } if line.text.is_empty() => (mark.trim(), ""),
             Style { initial_tab: true, .. } => (mark, "\t"),
             _ => (mark, gap),
         };
         let expanded = self.style.expand_tabs.map(|tab_size| expand_tabs(line.text, tab_size));
-        self.painted(color, &[mark.as_bytes(), gap.as_bytes(), expanded.as_deref().unwrap_or(line.text)])?;
+        self.painted(
+            self.style.palette.of(kind),
+            &[mark.as_bytes(), gap.as_bytes(), expanded.as_deref().unwrap_or(line.text)],
+        )?;
         self.out.write_all(if line.has_newline { b"\n" } else { b"\n\\ No newline at end of file\n" })
     }
 
-    fn painted(&mut self, color: Option<u8>, parts: &[&[u8]]) -> Result<()> {
+    fn painted(&mut self, color: Option<&str>, parts: &[&[u8]]) -> Result<()> {
         let color = color.filter(|_| self.style.color);
         if let Some(color) = color {
             write!(self.out, "\x1b[{color}m")?;
         }
         parts.iter().try_for_each(|part| self.out.write_all(part))?;
-        color.map_or(Ok(()), |_| self.out.write_all(b"\x1b[0m"))
-    }
-}
-
-fn color_of(kind: Kind) -> Option<u8> {
-    match kind {
-        Kind::Context => None,
-        Kind::Removed => Some(RED),
-        Kind::Added => Some(GREEN),
+        color.map_or(Ok(()), |_| write!(self.out, "\x1b[{}m", self.style.palette.reset))
     }
 }
 

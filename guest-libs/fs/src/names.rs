@@ -29,8 +29,8 @@ pub fn ancestors(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     (1..path.len()).filter(|&at| path[at] == b'/' && path[at - 1] != b'/').map(|at| &path[..at])
 }
 
-/// The NUL-terminated names in `list`, for `--files0-from`, which excludes other `operands`.
-pub fn read_list(list: &OsStr, operands: &[OsString]) -> Result<Vec<OsString>> {
+/// The NUL-terminated names in `list`, for `--files0-from`, which excludes other `operands`. Each may be unfit by itself.
+pub fn read_list(list: &OsStr, operands: &[OsString]) -> Result<Vec<Result<OsString>>> {
     if let Some(extra) = operands.first() {
         let why = "file operands cannot be combined with --files0-from";
         return Err(Error::usage(format!("extra operand {}\n{why}", quote::always(extra))));
@@ -38,7 +38,17 @@ pub fn read_list(list: &OsStr, operands: &[OsString]) -> Result<Vec<OsString>> {
     let input = Input::open(list).context(|| format!("cannot open {} for reading", quote::always(list)))?;
     let (mut reader, mut names) = (Reader::new(input), Vec::new());
     while let Some(name) = reader.line(0).on(list)? {
-        names.push(OsStr::from_bytes(name).to_owned());
+        names.push(match name {
+            b"" => Err(Error::new(format!(
+                "{}:{}: invalid zero-length file name",
+                quote::if_needed(list),
+                names.len() + 1
+            ))),
+            b"-" if list == "-" => {
+                Err(Error::new("when reading file names from stdin, no file name of '-' allowed"))
+            }
+            name => Ok(OsStr::from_bytes(name).to_owned()),
+        });
     }
     Ok(names)
 }

@@ -52,7 +52,10 @@ impl Regex {
         let program = Program::compile(&root, summary.groups, options)?;
         let prefilter = Prefilter::new(&root);
         let is_plain = |node: &Node| matches!(node, Node::Char { fold: false, .. });
-        let is_literal = prefilter.is_some() && root.sequence().iter().all(is_plain);
+        // An invalid byte must not match part of a character.
+        let is_whole = |text: &[u8]| !options.utf8 || str::from_utf8(text).is_ok();
+        let is_literal = prefilter.as_ref().is_some_and(|it| it.text().is_none_or(is_whole))
+            && root.sequence().iter().all(is_plain);
         let (credit, starts, cache) = (Cell::new(MAX_CREDIT), OnceCell::new(), RefCell::default());
         Ok(Self { program, summary, prefilter, is_literal, credit, starts, cache })
     }

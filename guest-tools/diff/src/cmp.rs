@@ -125,9 +125,11 @@ fn compare(settings: &Settings, [left_name, right_name]: &[OsString; 2]) -> Resu
                 return Ok(1);
             } else {
                 let line = newlines + count_newlines(&a[..at]) + 1;
+                let is_posix = !settings.print_bytes && crate::is_posix_locale("LC_MESSAGES");
+                let unit = if is_posix { "char" } else { "byte" };
                 write!(
                     out,
-                    "{} {} differ: byte {position}, line {line}",
+                    "{} {} differ: {unit} {position}, line {line}",
                     left_name.display(),
                     right_name.display()
                 )?;

@@ -92,8 +92,22 @@ fn parse_group(name: &OsStr, spec: &OsStr) -> Result<Option<u32>> {
 
 impl Owners {
     fn parse(spec: &OsStr) -> Result<Self> {
-        let mut parts = spec.as_bytes().splitn(2, |&byte| byte == b':').map(OsStr::from_bytes);
+        Self::split_at(b':', spec).or_else(|error| {
+            // A dot is the older separator, but may be part of a name.
+            let owners = Self::split_at(b'.', spec).map_err(|_| error)?;
+            command::warn(format_args!("warning: '.' should be ':': {}", quote::text(spec)));
+            Ok(owners)
+        })
+    }
+
+    fn split_at(separator: u8, spec: &OsStr) -> Result<Self> {
+        let mut parts = spec.as_bytes().splitn(2, |&byte| byte == separator).map(OsStr::from_bytes);
         let (name, group) = (parts.next().unwrap_or_default(), parts.next());
+        // A user's own group is known only by the user's name.
+        if group.is_some_and(OsStr::is_empty) && name.to_str().is_some_and(|name| name.parse::<u32>().is_ok())
+        {
+            return Err(Error::new(format!("invalid spec: {}", quote::text(spec))));
+        }
         let invalid = || Error::new(format!("invalid user: {}", quote::text(spec)));
         let user = (!name.is_empty()).then(|| USERS.id(name).ok_or_else(invalid)).transpose()?;
         let own_group = || USERS.account(name).and_then(|account| account.group);

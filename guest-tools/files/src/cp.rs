@@ -1,15 +1,15 @@
 //! `cp`.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::fs::{self, Metadata};
+use std::fs::{self, DirBuilder, Metadata};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use command::{Args, Error, OsStrExt, Result, quote};
 use gnu_options::{Options, choose};
-use posix_fs::names;
+use posix_fs::{mode, names};
 
-use crate::shared::copy::{Copier, Method, Overwrite, Preserve, Sparse, entry, is_same_entry};
+use crate::shared::copy::{Copier, Method, Overwrite, Preserve, Sparse, is_same_entry};
 use crate::shared::file::{self, Failed};
 use crate::shared::targets::Targets;
 use crate::shared::walk::Follow;
@@ -53,6 +53,7 @@ gnu_options::options! {
 pub fn cp(args: Args) -> Result<u8> {
     let (mut parser, mut copier, mut targets) = (Opt::parser(args), Copier::default(), Targets::default());
     let (settings, policy, mut follow) = (&mut copier.settings, &mut copier.policy, None);
+    let mut must_clone = false;
     while let Some(option) = parser.next_option()? {
         match option {
             Opt::Archive => {
@@ -77,9 +78,7 @@ pub fn cp(args: Args) -> Result<u8> {
             Opt::Recursive => settings.recursive = true,
             Opt::Reflink => {
                 let when = parser.optional_value().unwrap_or_else(|| "always".into());
-                if choose("--reflink", &when, &WHEN)? == Sparse::Always {
-                    return Err(Error::new("failed to clone: Operation not supported"));
-                }
+                must_clone = choose("--reflink", &when, &WHEN)? == Sparse::Always;
             }
             Opt::RemoveDestination => settings.remove_targets = true,
             Opt::Sparse => copier.copy_buffer.sparse = choose("--sparse", &parser.value(), &WHEN)?,
@@ -94,20 +93,15 @@ pub fn cp(args: Args) -> Result<u8> {
         }
     }
     policy.check()?;
+    if must_clone && settings.method == Method::Copy {
+        return Err(Error::new("failed to clone: Operation not supported"));
+    }
     let copies_links = settings.recursive && settings.method != Method::HardLink;
     settings.follow = follow.unwrap_or(if copies_links { Follow::Never } else { Follow::Always });
-    let mut seen = HashSet::new();
     Ok(command::each(targets.pair(&parser.operands())?, |(source, mut target)| {
         // With `--parents`, another spelling is another target.
         let spelling = targets.whole_paths.then(|| source.clone());
-        if !copier.policy.backup.is_enabled()
-            && source.symlink_metadata().is_ok()
-            && !seen.insert((entry(&source), spelling))
-        {
-            command::warn(format_args!(
-                "warning: source file {} specified more than once",
-                quote::always(source)
-            ));
+        if copier.policy.is_repeated(&source, spelling) {
             return Ok(());
         }
         // Forcing a copy onto itself is how one asks for a backup alone.
@@ -118,14 +112,17 @@ pub fn cp(args: Args) -> Result<u8> {
         {
             target = backup;
         }
-        let parents = if targets.whole_paths {
-            create_parents(&source, &target, copier.settings.verbose)?
-        } else {
-            Vec::new()
-        };
-        copier.copy(&source, &target)?;
-        copier.policy.written.insert(target);
-        parents.iter().rev().try_for_each(|(from, path)| copier.preserve(from, path))
+        let parents =
+            if targets.whole_paths { create_parents(&source, &target, &copier)? } else { Vec::new() };
+        let copied = copier.copy(&source, &target);
+        for Parent { model, path, is_new } in parents.iter().rev() {
+            if *is_new {
+                let mode = copier.initial_mode(model) & !mode::umask();
+                file::set_mode(path, mode).failed("setting permissions for", path)?;
+            }
+            copier.preserve(model, path)?;
+        }
+        copied.map(|()| _ = copier.policy.written.insert(target))
     }))
 }
 
@@ -152,22 +149,33 @@ fn set_attributes(preserve: &mut Preserve, list: &OsStr, keep: bool) -> Result<(
     Ok(())
 }
 
-/// Creates the directories of `source` that `target` lacks, and returns each, new or not, with its model.
-fn create_parents(source: &Path, target: &Path, verbose: bool) -> Result<Vec<(Metadata, PathBuf)>> {
+/// A directory on the way to a target of `--parents`.
+struct Parent {
+    model: Metadata,
+    path: PathBuf,
+    is_new: bool,
+}
+
+/// Creates the directories of `source` that `target` lacks, at first for their owner alone, and returns all of them.
+fn create_parents(source: &Path, target: &Path, copier: &Copier) -> Result<Vec<Parent>> {
     let [sources, targets] = [source, target]
         .map(|path| names::ancestors(file::bytes(path)).map(command::path).collect::<Vec<_>>());
     let mut parents = Vec::new();
     for (&source, &target) in sources.iter().zip(&targets[targets.len().saturating_sub(sources.len())..]) {
         let from = fs::metadata(source).failed("failed to get attributes of", source)?;
-        if !target.is_dir() {
-            fs::create_dir(target).failed("cannot make directory", target)?;
-            if verbose {
+        if !from.is_dir() {
+            return Err(Error::new(format!("{} exists but is not a directory", quote::always(source))));
+        }
+        let is_new = !target.is_dir();
+        if is_new {
+            DirBuilder::new().mode(0o700).create(target).failed("cannot make directory", target)?;
+            if copier.settings.verbose {
                 file::announce(format_args!("{} -> {}", source.display(), target.display()))?;
             }
         }
         // A `.` or `..` in the source leads to a directory that is no copy of it.
         if !matches!(names::base(file::bytes(source)), b"." | b"..") {
-            parents.push((from, target.into()));
+            parents.push(Parent { model: from, path: target.into(), is_new });
         }
     }
     Ok(parents)

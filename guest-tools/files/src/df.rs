@@ -61,22 +61,23 @@ struct Row {
 
 /// Reports on file systems.
 pub fn df(args: Args) -> Result<u8> {
-    let (mut parser, mut scale) = (Opt::parser(args), Scale::from_environment("DF_BLOCK_SIZE"));
+    let (mut parser, mut scale) = (Opt::parser(args), None);
     let (mut chosen, mut inodes, mut typed, mut portable, mut with_total) =
         (None, false, false, false, false);
     let (mut included, mut excluded) = (None, false);
     while let Some(option) = parser.next_option()? {
         match option {
-            Opt::BlockSize => scale = Scale::parse(&parser.value())?,
-            Opt::Human => scale = Scale::Human(1024),
-            Opt::Si => scale = Scale::Human(1000),
+            Opt::BlockSize => scale = Some(Scale::parse(&parser.value())?),
+            Opt::Human => scale = Some(Scale::Human(1024)),
+            Opt::Si => scale = Some(Scale::Human(1000)),
             Opt::Inodes => inodes = true,
-            Opt::Kibibytes => scale = Scale::blocks(1 << 10),
-            Opt::Mebibytes => scale = Scale::blocks(1 << 20),
+            Opt::Kibibytes => scale = Some(Scale::blocks(1 << 10)),
+            Opt::Mebibytes => scale = Some(Scale::blocks(1 << 20)),
             Opt::Fields => {
-                chosen = Some(
-                    parser.optional_value().unwrap_or_else(|| FIELDS.map(|field| field.0).join(",").into()),
-                )
+                let more =
+                    parser.optional_value().unwrap_or_else(|| FIELDS.map(|field| field.0).join(",").into());
+                chosen =
+                    Some(chosen.into_iter().chain([more]).collect::<Vec<OsString>>().join(OsStr::new(",")));
             }
             Opt::Portable => portable = true,
             Opt::Total => with_total = true,
@@ -86,6 +87,13 @@ pub fn df(args: Args) -> Result<u8> {
             Opt::Ignored => {}
         }
     }
+    let layouts = [(inodes, "-i"), (portable, "-P"), (typed, "-T")];
+    if let Some((_, option)) = layouts.iter().find(|(is_given, _)| *is_given && chosen.is_some()) {
+        return Err(Error::usage(format!("options {option} and --output are mutually exclusive")));
+    }
+    let scale = scale.unwrap_or_else(|| {
+        if portable { Scale::standard() } else { Scale::from_environment("DF_BLOCK_SIZE") }
+    });
     let usual = if inodes { "itotal,iused,iavail,ipcent" } else { "size,used,avail,pcent" };
     let default = || format!("source,{}{usual},target", if typed { "fstype," } else { "" }).into();
     let fields = parse_fields(&chosen.clone().unwrap_or_else(default))?;
@@ -108,7 +116,11 @@ pub fn df(args: Args) -> Result<u8> {
     if rows.is_empty() {
         return Ok(status);
     } else if with_total {
-        rows.push(total(&rows));
+        let mut total = total(&rows);
+        if fields.iter().all(|field| field.0 != "source") {
+            total.target = "total".into();
+        }
+        rows.push(total);
     }
     let heading = |(name, heading, _): Field| match (name, &scale) {
         ("size", Scale::Blocks(size, _)) if portable => format!("{size}-blocks"),
@@ -132,7 +144,17 @@ fn parse_fields(list: &OsString) -> Result<Vec<Field>> {
         let field = FIELDS.into_iter().find(|field| name == field.0);
         field.ok_or_else(|| Error::usage(format!("option --output: field {} unknown", quote::text(name))))
     };
-    list.as_bytes().split(|&byte| byte == b',').map(OsStr::from_bytes).map(find).collect()
+    let mut fields = Vec::<Field>::new();
+    for name in list.as_bytes().split(|&byte| byte == b',').map(OsStr::from_bytes) {
+        if fields.iter().any(|field| name == field.0) {
+            return Err(Error::usage(format!(
+                "option --output: field {} used more than once",
+                quote::text(name)
+            )));
+        }
+        fields.push(find(name)?);
+    }
+    Ok(fields)
 }
 
 /// The outermost directory that is on the same file system as `path`.

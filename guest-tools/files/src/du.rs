@@ -100,6 +100,7 @@ pub fn du(args: Args) -> Result<u8> {
     let mut printer =
         Printer { scale: Scale::from_environment("DU_BLOCK_SIZE"), time_format: "%F %R".into(), end: b'\n' };
     let (mut list, mut with_total, mut summarize) = (None, false, false);
+    let mut inodes = false;
     while let Some(option) = parser.next_option()? {
         let value = parser.optional_value();
         let text = value.as_deref().unwrap_or_default();
@@ -117,7 +118,7 @@ pub fn du(args: Args) -> Result<u8> {
             }
             Opt::List => list = value,
             Opt::Human => printer.scale = Scale::Human(1024),
-            Opt::Inodes => counter.measure = Measure::Inodes,
+            Opt::Inodes => inodes = true,
             Opt::Kibibytes => printer.scale = Scale::blocks(1 << 10),
             Opt::FollowAll => counter.follow = Follow::Always,
             Opt::CountLinks => counter.count_links = true,
@@ -146,17 +147,26 @@ pub fn du(args: Args) -> Result<u8> {
     } else if summarize && let Some(depth @ 1..) = counter.max_depth.replace(0) {
         return Err(Error::usage(format!("warning: summarizing conflicts with --max-depth={depth}")));
     }
-    if counter.measure == Measure::Inodes && matches!(printer.scale, Scale::Blocks(..)) {
+    if inodes && std::mem::replace(&mut counter.measure, Measure::Inodes) == Measure::Length {
+        command::warn("warning: options --apparent-size and -b are ineffective with --inodes");
+    }
+    if inodes && matches!(printer.scale, Scale::Blocks(..)) {
         printer.scale = Scale::blocks(1);
     }
     let paths = match (list, parser.operands()) {
         (Some(list), paths) => posix_fs::names::read_list(&list, &paths)?,
-        (None, paths) if paths.is_empty() => vec![".".into()],
-        (None, paths) => paths,
+        (None, paths) if paths.is_empty() => vec![Ok(".".into())],
+        (None, paths) => paths.into_iter().map(Ok).collect(),
     };
     let mut total = Usage::default();
-    for path in &paths {
-        total.add(counter.visit(path.as_ref(), &printer)?.0);
+    for path in paths {
+        match path {
+            Ok(path) => total.add(counter.visit(path.as_ref(), &printer)?.0),
+            Err(error) => {
+                error.report();
+                counter.status = 1;
+            }
+        }
     }
     if with_total {
         printer.print(total, counter.time, b"total")?;
@@ -259,6 +269,9 @@ impl Printer {
         let mut out = Output::stdout();
         out.put_record(self.scale.show(usage.amount).as_bytes(), b'\t')?;
         if time.is_some() {
+            if jiff::Timestamp::from_second(usage.latest.0).is_err() {
+                command::warn(format_args!("time '{}' is out of range", usage.latest.0));
+            }
             out.put_record(file::format_time(usage.latest, &self.time_format).as_bytes(), b'\t')?;
         }
         out.put_record(name, self.end)

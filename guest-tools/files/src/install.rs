@@ -7,6 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use accounts::{Database, GROUPS, USERS};
+use command::sys::{self, Errno};
 use command::{Args, Error, OsStrExt, Result, quote};
 use gnu_options::Options;
 use posix_fs::directory;
@@ -29,6 +30,8 @@ gnu_options::options! {
     Mode "-m, --mode=MODE" "set the permissions, written as for chmod, rather than 755";
     Owner "-o, --owner=OWNER" "set the owner";
     Times "-p, --preserve-timestamps" "keep the times of the SOURCE";
+    Strip "-s, --strip" "run strip on each copy";
+    StripProgram "--strip-program=PROGRAM" "run this instead";
     Suffix "-S, --suffix=SUFFIX" "end backups with SUFFIX rather than ~";
     Directory "-t, --target-directory=DIRECTORY" "copy into DIRECTORY";
     NoDirectory "-T, --no-target-directory" "never copy into TARGET";
@@ -41,6 +44,7 @@ pub fn install(args: Args) -> Result<u8> {
     let (mut parser, mut copier, mut targets) = (Opt::parser(args), Copier::default(), Targets::default());
     let (mut owners, mut mode_text) = (Owners::default(), OsString::from("755"));
     let (mut compare, mut directories, mut parents) = (false, false, false);
+    let (mut strips, mut strip_program) = (false, OsString::from("strip"));
     while let Some(option) = parser.next_option()? {
         match option {
             Opt::Backup => copier.policy.backup.enable(parser.optional_value())?,
@@ -51,12 +55,18 @@ pub fn install(args: Args) -> Result<u8> {
             Opt::Mode => mode_text = parser.value(),
             Opt::Owner => owners.user = Some(look_up(USERS, "user", &parser.value())?),
             Opt::Times => copier.settings.preserve = Preserve { times: true, ..Preserve::default() },
+            Opt::Strip => strips = true,
+            Opt::StripProgram => strip_program = parser.value(),
             Opt::Suffix => copier.policy.backup.set_suffix(parser.value())?,
             Opt::Directory => targets.directory = Some(parser.value()),
             Opt::NoDirectory => targets.never_directory = true,
             Opt::Verbose => copier.settings.verbose = true,
             Opt::Ignored => {}
         }
+    }
+    let others = [(copier.settings.preserve.times, "--preserve-timestamps"), (strips, "--strip")];
+    if let Some((_, other)) = others.iter().find(|(is_given, _)| compare && *is_given) {
+        return Err(Error::usage(format!("options --compare (-C) and {other} are mutually exclusive")));
     }
     let change = ModeChange::parse(mode_text.as_bytes());
     let change = change.ok_or_else(|| Error::new(format!("invalid mode {}", quote::text(&mode_text))))?;
@@ -77,12 +87,15 @@ pub fn install(args: Args) -> Result<u8> {
         file::set_mode(path, mode).failed("cannot change permissions of", path)
     };
     // What is created on the way does not depend on the caller's umask.
-    command::sys::fs::umask(0o022);
+    sys::fs::umask(0o022);
     if directories {
         gnu_options::expect_operands(&paths, 1, usize::MAX)?;
         return Ok(command::each(&paths, |path| create(path).and_then(|()| finish(path.as_ref()))));
     }
     match (&targets.directory, &paths[..]) {
+        (Some(directory), _) if fs::metadata(directory).is_ok_and(|found| !found.is_dir()) => {
+            return Err(sys::io_error(Errno::ENOTDIR)).failed("failed to access", directory);
+        }
         (Some(directory), [_, ..]) if parents => create(directory)?,
         (None, [_, target]) if parents => directory::create_parents(target, announce)?,
         _ => {}
@@ -92,14 +105,30 @@ pub fn install(args: Args) -> Result<u8> {
         if source.is_dir() {
             return Err(Error::new(format!("omitting directory {}", quote::always(source))));
         }
-        let has_attributes =
-            |to: Metadata| to.is_file() && to.mode() & PERMISSIONS == mode && owners.own(&to);
+        let has_attributes = |to: Metadata| {
+            to.is_file() && to.mode() & PERMISSIONS == mode && mode <= 0o777 && owners.own(&to)
+        };
         if compare && fs::symlink_metadata(&target).is_ok_and(has_attributes) && are_equal(&source, &target) {
             return Ok(());
         }
+        if verbose
+            && !copier.policy.backup.is_enabled()
+            && source.exists()
+            && target.symlink_metadata().is_ok()
+        {
+            file::announce(format_args!("removed {}", quote::always(&target)))?;
+        }
         copier.copy(&source, &target)?;
+        if strips {
+            strip(&strip_program, &target).inspect_err(|_| _ = fs::remove_file(&target))?;
+        }
         finish(&target)
     }))
+}
+
+fn strip(program: &OsStr, path: &Path) -> Result<()> {
+    let status = std::process::Command::new(program).arg(path).status().failed("cannot run", program)?;
+    if status.success() { Ok(()) } else { Err(Error::new("strip process terminated abnormally")) }
 }
 
 fn look_up(database: Database, what: &str, name: &OsStr) -> Result<u32> {

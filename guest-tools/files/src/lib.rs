@@ -28,7 +28,7 @@ pub use df::df;
 pub use du::du;
 pub use install::install;
 pub use ln::ln;
-pub use mkfifo::mkfifo;
+pub use mkfifo::{mkfifo, mknod};
 pub use mktemp::mktemp;
 pub use mv::mv;
 pub use realpath::{readlink, realpath};

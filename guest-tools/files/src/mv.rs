@@ -4,9 +4,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use command::sys::Errno;
+use command::sys::{self, Errno};
 use command::{Args, Context, Error, Result, quote};
 use gnu_options::Options;
+use posix_fs::names;
 
 use crate::rm::Remover;
 use crate::shared::backup;
@@ -53,9 +54,12 @@ pub fn mv(args: Args) -> Result<u8> {
     // One copier serves all operands, so that hard links between them survive.
     let mut copier = Copier::default();
     (copier.settings.recursive, copier.settings.preserve) = (true, Preserve::ALL);
-    copier.settings.remove_targets = true;
+    (copier.settings.remove_targets, copier.settings.verbose) = (true, verbose);
     Ok(command::each(targets.pair(&parser.operands())?, |(source, target)| {
         let from = fs::symlink_metadata(&source).failed("cannot stat", &source)?;
+        if from.is_dir() && policy.is_repeated(&source, None) {
+            return Ok(());
+        }
         let backup = match fs::symlink_metadata(&target) {
             Ok(to) => {
                 let (source, target) = (Named(&source, &from), Named(&target, &to));
@@ -68,11 +72,9 @@ pub fn mv(args: Args) -> Result<u8> {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error).failed("cannot stat", &target),
         };
-        if let Err(error) = relocate(Named(&source, &from), &target, &mut copier) {
-            backup::undo(&target, backup.as_deref());
-            return Err(error);
-        }
-        if verbose {
+        let was_renamed = relocate(Named(&source, &from), &target, &mut copier)
+            .inspect_err(|_| backup::undo(&target, backup.as_deref()))?;
+        if verbose && was_renamed {
             file::announce(format_args!(
                 "renamed {}",
                 backup::describe(&source, &target, backup.as_deref())
@@ -83,8 +85,9 @@ pub fn mv(args: Args) -> Result<u8> {
     }))
 }
 
-fn relocate(Named(source, from): Named, target: &Path, copier: &mut Copier) -> Result<()> {
-    let Err(error) = fs::rename(source, target) else { return Ok(()) };
+/// Returns whether a rename was enough.
+fn relocate(Named(source, from): Named, target: &Path, copier: &mut Copier) -> Result<bool> {
+    let Err(error) = fs::rename(source, target) else { return Ok(true) };
     let (shown_source, shown_target) = (quote::always(source), quote::always(target));
     if file::is(&error, Errno::EINVAL) {
         return Err(Error::new(format!(
@@ -94,12 +97,21 @@ fn relocate(Named(source, from): Named, target: &Path, copier: &mut Copier) -> R
         return Err(error).context(|| format!("cannot move {shown_source} to {shown_target}"));
     }
     // Only an empty directory is removed ahead. A file stays until its replacement is whole.
-    match if from.is_dir() { fs::remove_dir(target) } else { Ok(()) } {
+    let is_stuck = || {
+        target.symlink_metadata().is_ok()
+            && !file::is_writable(command::path(names::parent(file::bytes(target))))
+    };
+    let cleared = match from.is_dir() {
+        true => fs::remove_dir(target),
+        false if is_stuck() => Err(sys::io_error(Errno::EACCES)),
+        false => Ok(()),
+    };
+    match cleared {
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         removed => removed.context(|| {
             format!("inter-device move failed: {shown_source} to {shown_target}; unable to remove target")
         })?,
     }
     copier.copy(source, target)?;
-    Remover::of_trees().remove(source, None).map(drop)
+    Remover::of_trees().remove(source, None).map(|_| false)
 }

@@ -25,6 +25,7 @@ gnu_options::options! {
     Recursive "-r, -R, --recursive" "remove directories with all that they hold";
     Empty "-d, --dir" "remove empty directories";
     Verbose "-v, --verbose" "name each file that is removed";
+    Terminal "---presume-input-tty" "";
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -59,6 +60,7 @@ pub struct Remover {
 pub fn rm(args: Args) -> Result<u8> {
     let (mut parser, mut remover) =
         (Opt::parser(args), Remover { ask: Ask::IfProtected, ..Remover::default() });
+    let mut presumes_terminal = false;
     while let Some(option) = parser.next_option()? {
         match option {
             Opt::Force => (remover.ask, remover.ignore_missing) = (Ask::Never, true),
@@ -83,6 +85,7 @@ pub fn rm(args: Args) -> Result<u8> {
             Opt::Recursive => remover.recursive = true,
             Opt::Empty => remover.empty_directories = true,
             Opt::Verbose => remover.verbose = true,
+            Opt::Terminal => presumes_terminal = true,
         }
     }
     let paths = parser.operands();
@@ -94,10 +97,15 @@ pub fn rm(args: Args) -> Result<u8> {
             return Ok(0);
         }
     }
-    if matches!(remover.ask, Ask::IfProtected | Ask::Once) && !io::stdin().is_terminal() {
+    if matches!(remover.ask, Ask::IfProtected | Ask::Once) && !presumes_terminal && !io::stdin().is_terminal()
+    {
         remover.ask = Ask::Never;
     }
-    Ok(command::each(&paths, |path| remover.remove(path.as_ref(), None).map(drop)))
+    Ok(command::each(&paths, |path| {
+        let path = file::bytes(path.as_ref());
+        let with_one_slash = &path[..path.len().min(names::trim_slashes(path).len() + 1)];
+        remover.remove(command::path(with_one_slash), None).map(drop)
+    }))
 }
 
 impl Remover {

@@ -20,7 +20,11 @@ gnu_options::options! {
 
 /// Runs a command that outlives its terminal.
 pub fn nohup(args: Args) -> Result<u8> {
-    command::set_failure_status(exec::OWN_FAILURE);
+    command::set_failure_status(if std::env::var_os("POSIXLY_CORRECT").is_some() {
+        127
+    } else {
+        exec::OWN_FAILURE
+    });
     let mut parser = Opt::parser(args).stop_at_operand();
     parser.next_option()?;
     let command = parser.operands();

@@ -122,7 +122,7 @@ impl Supervisor {
             (self.deadline, self.signal) = (Some(deadline), Some(Signal::KILL));
         }
         if self.verbose {
-            let name = sent.map_or_else(|| "0".into(), posix_process::signal::name);
+            let name = sent.map_or_else(|| "EXIT".into(), posix_process::signal::name);
             command::warn(format_args!("sending signal {name} to command {}", self.name));
         }
         let _ = process::kill(self.child, sent);

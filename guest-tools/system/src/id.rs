@@ -23,8 +23,11 @@ gnu_options::options! { enum Whoami, "", "Print the name of this process's user.
 
 /// A user's uid and gid.
 fn look_up(name: &OsStr) -> Result<(u32, u32)> {
-    let account =
-        USERS.account(name).ok_or_else(|| Error::new(format!("{}: no such user", quote::text(name))))?;
+    // A plus marks a number.
+    let number = name.to_str().and_then(|name| name.strip_prefix('+')).map(OsStr::new);
+    let account = USERS
+        .account(number.unwrap_or(name))
+        .ok_or_else(|| Error::new(format!("{}: no such user", quote::text(name))))?;
     Ok((account.id, account.group.unwrap_or(account.id)))
 }
 
@@ -53,17 +56,20 @@ pub fn id(args: Args) -> Result<u8> {
     let both = |database: Database, id: u32| {
         database.name(id).map_or(id.to_string(), |name| format!("{id}({name})"))
     };
+    let names = parser.operands();
     let print = |(user, group)| {
         let line = match only {
             Some(Opt::User) => alone(USERS, user),
             Some(_) => alone(GROUPS, group),
             None => format!("uid={} gid={1} groups={1}", both(USERS, user), both(GROUPS, group)),
         };
-        Output::stdout().put_record(line.as_bytes(), end)
+        // NUL parts the groups of a list, so two end it.
+        let is_list = end == 0 && only == Some(Opt::Groups) && names.len() > 1;
+        Output::stdout().put_record(&[line.as_bytes(), &[0][..usize::from(is_list)]].concat(), end)
     };
-    match parser.operands() {
+    match &names {
         names if names.is_empty() => print((credentials().uid, credentials().gid)).map(|()| 0),
-        names => Ok(command::each(&names, |name| print(look_up(name)?))),
+        names => Ok(command::each(names, |name| print(look_up(name)?))),
     }
 }
 

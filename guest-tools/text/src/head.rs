@@ -52,7 +52,7 @@ pub fn head(mut args: Args) -> Result<u8> {
                 unit.read_first(&mut reader, count, |bytes| out.put(bytes)).inspect(|()| reader.give_back())
             }
         };
-        status |= ends::status_of(outcome, name)?;
+        status |= ends::status_of(outcome, name).map_err(on_stdout)?;
     }
     Ok(status)
 }
@@ -68,6 +68,10 @@ fn print_all_but(input: Input, unit: Unit, count: u64, out: &mut Output) -> Outc
     // Leave them for the next reader, if the input can seek.
     let _ = (&**reader.source()).seek(SeekFrom::Current(-(last.len() as i64)));
     Ok(())
+}
+
+fn on_stdout(error: Error) -> Error {
+    Error::new(error.to_string().replacen("write error", "error writing 'standard output'", 1))
 }
 
 fn invalid_trailing_option(letter: u8) -> Error {

@@ -48,14 +48,20 @@ pub fn wc(args: Args) -> Result<u8> {
     let unnamed = operands.is_empty() && list.is_none();
     let names = match &list {
         Some(list) => posix_fs::names::read_list(list, &operands)?,
-        None => command::or_stdin(operands),
+        None => command::or_stdin(operands).into_iter().map(Ok).collect(),
     };
     let single = names.len() == 1 && shown.iter().filter(|&&shown| shown).count() == 1;
     let streamed_list = list.is_some_and(|list| !metadata(&list).is_ok_and(|list| list.is_file()));
-    let width = if single || streamed_list { 1 } else { column_width(&names) };
+    let width = if single || streamed_list {
+        1
+    } else {
+        column_width(&names.iter().flatten().cloned().collect::<Vec<_>>())
+    };
     let (mut total, mut status) = ([0; 5], 0);
     for name in &names {
-        let Ok(input) = Input::open(name).on(name).inspect_err(|error| error.report()) else {
+        let open = |name| Some((name, Input::open(name).on(name).inspect_err(|error| error.report()).ok()?));
+        let Some((name, input)) = name.as_ref().inspect_err(|error| error.report()).ok().and_then(open)
+        else {
             status = 1;
             continue;
         };

@@ -70,10 +70,6 @@ awk: cmd. line:1: fatal: not enough arguments to satisfy format string
 	`%s %s
 '
 	    ^ ran out for this one
-## wentle-stderr: no pointer into the format
-awk: cmd. line:1: fatal: not enough arguments to satisfy format string
-	`%s %s
-'
 
 #### field separators
 echo ' a  b	c ' | awk '{ print NF, $1 }'
@@ -152,7 +148,6 @@ printf 'a\377\0b c\r\n' | awk '{ print $2, $1, length($1) }'
 c\r a\xff\x00b 4\n
 ## stderr:
 awk: cmd. line:1: (FILENAME=- FNR=1) warning: Invalid multibyte data detected. There may be a mismatch between your data and your locale
-## wentle-stderr: no warning about invalid UTF-8
 
 #### string functions
 awk 'BEGIN { s = "héllo wörld"; print length(s), substr(s, 2, 3), substr(s, 8), substr(s, 0, 2), substr(s, 2.7, 1.9), "<" substr(s, 20) ">"
@@ -471,7 +466,7 @@ awk: cmd. line:1:                 ^ 1 is invalid as number of arguments for subs
 awk: cmd. line:1: error: function `f': parameter #2, `a', duplicates parameter #1
 awk: cmd. line:1: BEGIN blocks must have an action part
 Usage: awk [POSIX or GNU style options] -f progfile [--] file ...
-## wentle-stderr: each error points into the program, and a bad option is named
+## wentle-stderr: errors point into the program, and a bad option is named
 awk: cmd. line:1: {
 awk: cmd. line:1:  ^ unexpected newline or end of string
 awk: cmd. line:1: error: Unmatched ( or \(: /(/
@@ -483,8 +478,7 @@ awk: cmd. line:1: BEGIN { next }
 awk: cmd. line:1:         ^ `next' used in BEGIN action
 awk: cmd. line:1: BEGIN { substr(1) }
 awk: cmd. line:1:                   ^ 1 is invalid as number of arguments for substr
-awk: cmd. line:1: function f(a, a) {}
-awk: cmd. line:1:               ^ function `f': the name `a' is used twice
+awk: cmd. line:1: error: function `f': parameter #2, `a', duplicates parameter #1
 awk: cmd. line:1: BEGIN
 awk: cmd. line:1:      ^ BEGIN blocks must have an action part
 awk: invalid option -- 'Z'
@@ -550,3 +544,34 @@ awk 'BEGIN { sub(/a/, "", z); print (z == 0), (z == ""); z[1]; print "ran" }' 2>
 1
 1 1
 as an array
+
+#### namespaces keep names apart
+awk '@namespace "lib"; function twice(x) { return 2 * x } BEGIN { n = 3; awk::n = 4 } @namespace "awk"; BEGIN { print lib::twice(lib::n), n }'
+## status: 0
+## stdout:
+6 4
+
+#### SYMTAB reads and sets variables by name
+awk 'function f() {} BEGIN { a = 1; SYMTAB["a"] += 4; print a, ("a" in SYMTAB), ("zz" in SYMTAB), FUNCTAB["f"] }'
+## status: 0
+## stdout:
+5 1 0 f
+
+#### -n reads octal and hexadecimal input
+echo 0x10 010 9 | awk -n '{ print $1 + 0, $2 + 0, $3 + 0 }'
+## status: 0
+## stdout:
+16 8 9
+
+#### NONFATAL turns a failed redirection into ERRNO
+awk 'BEGIN { PROCINFO["NONFATAL"] = 1; print "x" > "/no/such/file"; print ERRNO }'
+## status: 0
+## stdout:
+No such file or directory
+
+#### typeof tells fields that were never given a value
+echo a | awk 'BEGIN { print typeof($0) } { $3 = "c"; print typeof($1), typeof($2), typeof($3), typeof($4) }'
+## status: 0
+## stdout:
+unassigned
+string unassigned string unassigned

@@ -31,3 +31,10 @@ chgrp: changing group of 'f': Invalid argument
 ## wentle-stderr: the reference's user namespace has no root, hence its EINVAL
 chown: changing ownership of 'f': Operation not permitted
 chgrp: changing group of 'f': Operation not permitted
+
+#### a dot may part the user from the group
+touch f; chown user.user f 2>/dev/null; echo $?; chown 1000: f 2>/dev/null; echo $?
+## status: 0
+## stdout:
+0
+1

@@ -323,3 +323,47 @@ printf 'k\2471\n' > a; printf 'k\2472\n' > b; LC_ALL=C join -t $'\247' a b | od 
 ## status: 0
 ## stdout:
    k 247   1 247   2  \n
+
+#### mknod makes a FIFO
+mknod -m 600 pipe p; stat -c '%F %a' pipe
+## status: 0
+## stdout:
+fifo 600
+
+#### pr fills and balances columns as GNU's does
+seq 11 | pr -t -3 -w 30 -n:2 | cat -A; seq 5 | pr -t -a -2 -s, ; seq 2 > a; seq 3 > b; pr -m -t -S'|' -w 20 a b
+## status: 0
+## stdout:
+ 1:1^I   5:5^I     9:9$
+ 2:2^I   6:6^I    10:10$
+ 3:3^I   7:7^I    11:11$
+ 4:4^I   8:8$
+1,2
+3,4
+5
+1	 |1
+2	 |2
+	 |3
+
+#### pr starts a page at each form feed
+printf 'a\n\fb\n' | pr -l 12 -h title -D today +2 | cat -A
+## status: 0
+## stdout:
+$
+$
+today                            title                            Page 2$
+$
+$
+b$
+$
+$
+$
+$
+$
+$
+
+#### truncate counts in the file's blocks
+touch f; truncate -o -s 2 f; echo $(($(stat -c '%s / %o' f)))
+## status: 0
+## stdout:
+2

@@ -444,3 +444,22 @@ diff -u -F '^[[:space:]]*\(func\|sub\)' a b | grep '^@@'; diff -I '^8\(+(\)\{0,1
 ## stdout:
 @@ -6,5 +6,5 @@ sub deep
 0
+
+#### --ignore-file-name-case pairs names
+mkdir a b; echo 1 > a/File; echo 2 > b/file; diff -r --ignore-file-name-case a b
+## status: 1
+## stdout:
+diff -r --ignore-file-name-case a/File b/file
+1c1
+< 1
+---
+> 2
+
+#### --palette sets the colours
+echo 1 > a; echo 2 > b; diff --color=always --palette='ad=1;34:de=35' a b | cat -v
+## status: 0
+## stdout:
+^[[36m1c1^[[0m
+^[[35m< 1^[[0m
+---
+^[[1;34m> 2^[[0m

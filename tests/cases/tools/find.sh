@@ -309,3 +309,19 @@ deep=$(printf 'd/%.0s' {1..2045}); mkdir -p "$deep"; echo hit > "${deep}f"; find
 ## status: 0
 ## stdout:
 2046
+
+#### %h and %f split a start point as written
+mkdir -p a/b; find a/b/ a ./a/b -maxdepth 0 -printf '[%h] [%f]\n'
+## status: 0
+## stdout:
+[a] [b/]
+[.] [a]
+[./a] [b]
+
+#### a socket is not taken for a pipe
+mkfifo pipe; python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("socket")'
+find . -mindepth 1 -printf '%y %f\n' | sort
+## status: 0
+## stdout:
+p pipe
+s socket

@@ -31,3 +31,11 @@ echo new > a; echo old > b; chmod 444 b; mkdir d; install a b; cat b; install d 
 new
 ## stderr:
 install: omitting directory 'd'
+
+#### -s runs the program that strips
+printf '#!/bin/sh\necho stripped > "$1"\n' > strip; chmod +x strip; echo full > a
+install -s --strip-program=./strip a b; cat a b
+## status: 0
+## stdout:
+full
+stripped

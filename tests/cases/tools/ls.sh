@@ -272,3 +272,10 @@ sub
 ./view/sub:
 2
 2
+
+#### the built-in colours mark programs and open directories
+touch program; chmod +x program; mkdir -m 777 open; TERM=xterm ls --color=always | cat -v
+## status: 0
+## stdout:
+^[[0m^[[34;42mopen^[[0m
+^[[01;32mprogram^[[0m

@@ -1009,3 +1009,75 @@ mkdir sub; echo 'all: ; @echo all' > sub/Makefile; echo 'all: ; @$(MAKE) -C sub'
 ## status: 0
 ## stdout:
 1
+
+#### a pattern rule's order-only prerequisite gets no directory
+mkdir d; touch d/a.c
+printf '%%.o: %%.c|stamp\n\t@echo $@ from $^ after $|\nstamp:;@:\n' > Makefile; make d/a.o
+## status: 0
+## stdout:
+d/a.o from d/a.c after stamp
+
+#### a makefile that is included twice is made once
+printf 'all:;@echo $(X)\ninclude inc\ninclude inc\ninc:;echo X += x > $@\n' > Makefile; make
+## status: 0
+## stdout:
+echo X += x > inc
+x x
+
+#### -W counts for makefiles and for files that VPATH finds
+mkdir d; touch -d 2001-01-01 d/x; touch y
+echo 'y: x; @echo from $<' > Makefile; make -W d/x VPATH=d
+## status: 0
+## stdout:
+from d/x
+
+#### a dry run looks at what recursive lines really did
+printf 'a: b; echo a\nb: c; +@:\n' > Makefile
+touch -d 2001-01-01 b; touch -d 2002-01-01 a; touch c; make -n
+## status: 0
+## stdout:
+:
+
+#### second expansion sees each static rule's stem, and the list with the recipe
+cat > Makefile <<'END'
+.SECONDEXPANSION:
+a.b.c: %.b.c: $$*-one
+a.b.c: %.c: $$*-two
+a.b.c: first; @echo $^
+a.b.c: $$<-again $$(@\:%=%.x)
+.DEFAULT:;@:
+END
+make | tr ' ' '\n' | sort
+## status: 0
+## stdout:
+a-one
+a.b-two
+a.b.c.x
+first
+first-again
+
+#### a target's variable may be named by another of its own
+printf 't: K = x\nt: V$(K) = set\nt:;@echo $(Vx)\n' > Makefile; make
+## status: 0
+## stdout:
+set
+
+#### extra prerequisites apply to a target of a pattern rule
+printf '.PHONY: all\nall: a.o\na.o: .EXTRA_PREREQS = tool\n%%.o:;@echo $@ [$^]\ntool:;@echo $@\n' > Makefile; make
+## status: 0
+## stdout:
+tool
+a.o []
+
+#### -e shows in the origin only of what it has defended
+printf 'A = 1\nall:;@echo $(A) $(origin A), $(origin B)\n' > Makefile; A=2 B=3 make -e
+## status: 0
+## stdout:
+2 environment override, environment
+
+#### a fault in a variable is reported where that is defined
+printf 'X = $(word x,a)\n\nall:;@echo $(X)\n' > Makefile; make
+## status: 2
+## stdout:
+## stderr:
+Makefile:1: *** non-numeric first argument to 'word' function: 'x'.  Stop.

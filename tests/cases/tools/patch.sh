@@ -415,3 +415,9 @@ patching file a
 2002-02-02 04:05:06.500000000 +0000
 patching file other
 Not setting time of file other (time mismatch)
+
+#### an ed script is applied
+printf '%s\n' a b c d > old; printf '%s\n' a X . d e > new
+diff -e old new > script; patch -e old script; cmp old new
+## status: 0
+## stdout:

@@ -382,3 +382,27 @@ echo x > real; ln -s real alias; sed -n F alias; sed -n --follow-symlinks F alia
 ## stdout:
 alias
 real
+
+#### --posix refuses GNU's flags
+echo a | sed --posix 's/a/b/I'
+## status: 1
+## stdout:
+## stderr:
+sed: -e expression #1, char 7: unknown option to `s'
+
+#### a carriage return is a flag of s only at the end of a line
+printf 's/a/b/\r\n' > crlf; printf 's/a/b/\r' > cr
+echo a | sed -f crlf; echo a | sed -f cr
+## status: 1
+## stdout:
+b
+## stderr:
+sed: file cr line 1: unknown option to `s'
+
+#### COLS sets the width of l
+echo abcdefghij | COLS=6 sed -n l
+## status: 0
+## stdout:
+abcd\
+efgh\
+ij$

@@ -121,3 +121,9 @@ printf '%s\n' b a b a > f; ln f twin; sort -u -o f f; cat twin
 ## stdout:
 a
 b
+
+#### --compress-program is used for temporary files
+seq 20000 | sort -r -S 20k --compress-program=gzip | cksum
+## status: 0
+## stdout:
+2861140514 108894

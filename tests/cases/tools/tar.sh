@@ -418,3 +418,47 @@ echo text > f; tar --zstd -cf x f; { head -c -2 x; printf zz; } | tar --zstd -tf
 ## status: 0
 ## stdout:
 2
+
+#### incremental archives restore changes, renames and removals
+mkdir -p d/old out; echo 1 > d/kept; echo 2 > d/gone; echo 3 > d/old/f
+touch -d 2001-01-01 d/kept d/gone d/old/f; sleep 0.05
+tar -g snap -cf 0.tar d
+rm d/gone; mv d/old d/new; echo 4 > d/added
+tar -g snap -cf 1.tar d; tar -tf 1.tar | sort
+for level in 0 1; do tar -G -xf $level.tar -C out; done; diff -r d out/d
+## status: 0
+## stdout:
+d/
+d/added
+d/new/
+
+#### -A joins archives
+touch a b; tar -cf a.tar a; tar -cf b.tar b; tar -Af a.tar b.tar; tar -tf a.tar
+## status: 0
+## stdout:
+a
+b
+
+#### a label is stored and checked
+touch a; tar -V first -cf t.tar a; tar --test-label -f t.tar
+tar --test-label -f t.tar other; echo $?; tar -tf t.tar
+## status: 0
+## stdout:
+first
+1
+first
+a
+
+#### checkpoints run their actions
+head -c 40000 /dev/zero > a; tar --checkpoint=2 --checkpoint-action=echo -cf t.tar a
+## status: 0
+## stdout:
+## stderr:
+tar: Write checkpoint 2
+tar: Write checkpoint 4
+
+#### --no-overwrite-dir keeps a directory's mode
+mkdir -m 755 d; tar -cf t.tar d; chmod 700 d; tar --no-overwrite-dir -xf t.tar; stat -c %a d
+## status: 0
+## stdout:
+700

@@ -157,3 +157,10 @@ Try 'xargs --help' for more information.
 xargs: Invalid input delimiter specification ab: the delimiter must be either a single character or an escape sequence starting with \.
 xargs: invalid option -- 'Z'
 Try 'xargs --help' for more information.
+
+#### -x refuses a line that does not fit whole
+echo aaaa bbbb cccc | xargs -x -n3 -s 16 echo
+## status: 1
+## stdout:
+## stderr:
+xargs: argument list too long

@@ -16,10 +16,13 @@ use super::listing::{Listing, escape};
 use super::member::{Account, Member};
 use super::select::{Selection, trim_slashes};
 use super::settings::{Existing, Settings};
-use super::{Run, cannot, read};
+use super::{Run, cannot, incremental, read};
 use crate::extraction::{Destination, has_dot_dot, relative};
 use crate::stream::{Copier, Fault};
 use crate::time::set_modified;
+
+/// What filling a folder takes.
+const OWNER: u32 = 0o700;
 
 pub fn extract(run: &Run) -> Result<()> {
     let (settings, source) = (&run.settings, read::open(run, false)?);
@@ -28,7 +31,7 @@ pub fn extract(run: &Run) -> Result<()> {
     let home = if is_scattered { std::env::current_dir()? } else { PathBuf::new() };
     let mut extractor = Extractor {
         run,
-        listing: Listing::new(settings, settings.verbosity, settings.to_stdout),
+        listing: Listing::new(settings, settings.verbosity, settings.to_stdout)?,
         destination: enter(settings, &home.join(folder))?,
         mode_mask: if settings.keeps_modes { 0o7777 } else { 0o777 & !umask() },
         copier: Copier::default(),
@@ -103,7 +106,9 @@ struct Extractor<'a> {
 impl Extractor<'_> {
     fn member(&mut self, member: Member, data: &mut dyn Read) -> Result<()> {
         let (settings, stored_name) = (&self.run.settings, member.name.clone());
-        let Some(member) = renamed(settings, member) else { return Ok(()) };
+        let Some(member) = renamed(settings, member).filter(|member| !member.is_label()) else {
+            return Ok(());
+        };
         if !settings.keeps_absolute {
             if stored_name.starts_with(b"/") && !std::mem::replace(&mut self.has_noted_slash, true) {
                 command::warn("Removing leading `/' from member names");
@@ -129,7 +134,18 @@ impl Extractor<'_> {
         }
 
         // With a trailing slash or dot, the system would follow a link of that name.
-        let path: PathBuf = command::path(&member.name).components().collect();
+        let mut path: PathBuf = command::path(&member.name).components().collect();
+        if settings.overwrites
+            && settings.follows_links
+            && member.kind == EntryType::Regular
+            && path.is_symlink()
+        {
+            // Anything inside the link is confined only if the link itself is.
+            let real = self.destination.confine(&path.join("inside")).and_then(|()| fs::canonicalize(&path));
+            path = real.unwrap_or(path);
+        }
+        let list = member.contents.as_deref().filter(|_| settings.is_incremental);
+        list.inspect(|list| incremental::rename(self.run, &self.destination, list));
         if member.kind != EntryType::Directory && self.leaves_alone(&member, &path) {
             return Ok(());
         }
@@ -140,16 +156,25 @@ impl Extractor<'_> {
         if let Some(backup) = settings.backup.name(&path)
             && self.replaces()
             && path.symlink_metadata().is_ok_and(|found| !found.is_dir())
-            && let Err(error) = self.destination.confine(&path).and_then(|()| fs::rename(&path, backup))
         {
-            self.run.fail(cannot("back up", &path, &error));
-            return Ok(());
+            if let Err(error) = self.destination.confine(&path).and_then(|()| fs::rename(&path, &backup)) {
+                self.run.fail(cannot("back up", &path, &error));
+                return Ok(());
+            }
+            let [old, new] = [&path, &backup].map(command::quote::text);
+            self.listing.note(format_args!("Renaming {old} to {new}"))?;
         }
         let outcome = match member.kind {
             EntryType::Regular => self.file(&member, &path, data)?,
             _ => self.node(&member, &path),
         };
-        outcome.unwrap_or_else(|error| self.run.fail(error));
+        match (outcome, list) {
+            (Err(error), _) => self.run.fail(error),
+            (Ok(()), Some(list)) if is_folder => {
+                incremental::purge(self.run, &mut self.listing, &path, list)?
+            }
+            _ => {}
+        }
         Ok(())
     }
 
@@ -185,13 +210,27 @@ impl Extractor<'_> {
         let mut file =
             match self.destination.create_file(path, self.replaces(), member.mode & 0o777, member.size) {
                 Ok(file) => file,
-                Err(error) => return Ok(Err(cannot("open", path, &error))),
+                Err(error) => return Ok(Err(self.cannot_open(path, error))),
             };
         let written = self
             .copy(member, data, file.writer())?
             .and_then(|()| file.commit())
             .map_err(|error| cannot("write", path, &error));
         Ok(written.and_then(|()| self.restore(member, path)))
+    }
+
+    /// Blames the folder that is missing, if one is.
+    fn cannot_open(&self, path: &Path, error: io::Error) -> Error {
+        let is_missing = |folder: &&Path| {
+            folder.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+        };
+        let folders = path.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
+        let Some(missing) = folders.take_while(is_missing).last().filter(|_| error.raw_os_error().is_some())
+        else {
+            return cannot("open", path, &error);
+        };
+        self.run.fail(cannot("mkdir", missing, &error));
+        cannot("open", path, &io::Error::from_raw_os_error(libc::ENOENT))
     }
 
     /// Makes a member that has no data.
@@ -204,6 +243,12 @@ impl Extractor<'_> {
                 let is_new = destination
                     .create_folder(path, replaces)
                     .map_err(|error| cannot("mkdir", path, &error))?;
+                let old_mode = path.symlink_metadata().map_or(OWNER, |found| found.mode() & 0o7777);
+                if old_mode & OWNER != OWNER
+                    && fs::set_permissions(path, Permissions::from_mode(old_mode | OWNER)).is_ok()
+                {
+                    self.destination.finish_later(path, Some(old_mode), None);
+                }
                 if is_new || self.run.settings.existing == Existing::Replace {
                     let modified = (!self.run.settings.touches).then_some(member.modified);
                     self.destination.finish_later(path, Some(member.mode & self.mode_mask), modified);

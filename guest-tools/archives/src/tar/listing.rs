@@ -1,10 +1,13 @@
 //! Shows members, by name or in detail.
 
+use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Write};
 
 use command::{Output, Result, locale};
 use tar::EntryType;
 
+use super::cannot;
 use super::member::{Account, Member};
 use super::settings::Settings;
 use crate::time;
@@ -19,10 +22,18 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     /// If `stdout_is_taken`, it goes to standard error.
-    pub fn new(settings: &'a Settings, verbosity: u8, stdout_is_taken: bool) -> Self {
-        let out: Box<dyn Write> =
-            if stdout_is_taken { Box::new(io::stderr()) } else { Box::new(Output::stdout()) };
-        Self { settings, verbosity, out, width: 19 }
+    pub fn new(settings: &'a Settings, verbosity: u8, stdout_is_taken: bool) -> Result<Self> {
+        let out: Box<dyn Write> = match &settings.index_file {
+            Some(path) => Box::new(File::create(path).map_err(|error| cannot("open", path, &error))?),
+            None if stdout_is_taken => Box::new(io::stderr()),
+            None => Box::new(Output::stdout()),
+        };
+        Ok(Self { settings, verbosity, out, width: 19 })
+    }
+
+    /// Adds a line, unless members are not being named.
+    pub fn note(&mut self, line: impl Display) -> Result<()> {
+        if self.verbosity > 0 { Ok(self.out.write_all(format!("{line}\n").as_bytes())?) } else { Ok(()) }
     }
 
     pub fn show(&mut self, member: &Member, name: &[u8]) -> Result<()> {
@@ -43,6 +54,7 @@ impl<'a> Listing<'a> {
             EntryType::Fifo => ('p', ""),
             EntryType::Char => ('c', ""),
             EntryType::Block => ('b', ""),
+            _ if member.is_label() => ('V', "--Volume Header--"),
             _ => ('?', ""),
         };
         let label = |account: &Account| match account.name.is_empty() || self.settings.numeric_owner {

@@ -1,10 +1,13 @@
 //! `tar`, with GNU's options and messages.
 
+mod checkpoint;
 mod create;
 mod extract;
 mod filter;
+mod incremental;
 mod listing;
 mod member;
+mod names;
 mod options;
 mod read;
 mod select;
@@ -35,7 +38,10 @@ pub fn main(args: Args) -> Result<u8> {
         Task::Extract => extract::extract(&run),
         Task::Compare => read::compare(&run),
         Task::Delete => read::delete(&run),
+        Task::Concatenate => read::concatenate(&run),
+        Task::TestLabel => read::test_label(&run),
     };
+    run.settings.complaints.iter().for_each(|complaint| run.fail(complaint));
     match finished {
         Err(error) => Err(Error::new(format!("{error}\ntar: Error is not recoverable: exiting now"))),
         Ok(()) if run.status.get() == FAILURE => {
@@ -57,6 +63,21 @@ impl Run {
         self.status.set(FAILURE);
     }
 
+    /// Prints a warning, unless `--warning` has turned its `keyword` off.
+    fn warn(&self, keyword: &str, message: impl Display) {
+        let decides = |(start, _): &&(String, bool)| keyword.starts_with(start.as_str());
+        if self.settings.warnings.iter().rfind(decides).is_none_or(|(_, is_on)| *is_on) {
+            command::warn(message);
+        }
+    }
+
+    /// Likewise, but only with `-v`.
+    fn remark(&self, keyword: &str, message: impl Display) {
+        if self.settings.verbosity > 0 {
+            self.warn(keyword, message);
+        }
+    }
+
     /// Notes that a file is not as the archive has it.
     fn note_difference(&self) {
         self.status.set(self.status.get().max(1));
@@ -67,4 +88,9 @@ impl Run {
 fn cannot(action: &str, name: impl AsRef<OsStr>, error: &io::Error) -> Error {
     let name = listing::escape(name.as_ref().as_bytes());
     Error::new(format!("{name}: Cannot {action}: {}", command::error_text(error)))
+}
+
+/// A mistake on the command line.
+fn misuse(message: impl Display) -> Error {
+    Error::new(format!("{message}\nTry 'tar --help' or 'tar --usage' for more information."))
 }

@@ -4,8 +4,10 @@ use std::ffi::OsString;
 
 use command::{Args, Error, OsStrExt, OsStringExt, Result};
 
+use super::misuse;
+
 gnu_options::options! {
-    pub enum Opt, "{-c|-x|-t|-r|-u|-d} [OPTION]... [FILE]...",
+    pub enum Opt, "{-c|-x|-t|-r|-u|-d|-A} [OPTION]... [FILE]...",
         "Pack files into an archive, or unpack them.\n\n\
          The first argument needs no dash: 'tar czf out.tgz folder'. Compressed archives are recognised when read.";
     Create "-c, --create" "make an archive";
@@ -15,6 +17,8 @@ gnu_options::options! {
     Update "-u, --update" "add those that are newer than its copies";
     Compare "-d, --diff, --compare" "compare an archive with the files";
     Delete "--delete" "remove members from an archive";
+    Concatenate "-A, --concatenate, --catenate" "add the members of other archives";
+    TestLabel "--test-label" "print the archive's label, or check it against the names";
     File "-f, --file=ARCHIVE" "the archive; by default, standard input or output";
     Directory "-C, --directory=DIR" "change to DIR";
     Verbose "-v, --verbose" "name each member; twice, or with -t, show details";
@@ -24,6 +28,10 @@ gnu_options::options! {
     Zstd "--zstd" "compress with zstd";
     Auto "-a, --auto-compress" "compress as the archive's extension implies";
     Program "-I, --use-compress-program=COMMAND" "compress with COMMAND, and decompress with COMMAND -d";
+    Label "-V, --label=TEXT" "give the archive this label, or expect one that matches";
+    Listed "-g, --listed-incremental=FILE" "pack what has changed since FILE was written, and update it";
+    Incremental "-G, --incremental" "pack lists of folders' contents; when unpacking, remove what they lack";
+    Level "--level=0" "start the FILE of -g afresh";
     AddFile "--add-file=FILE" "take FILE as a name, even if it starts with a dash";
     FilesFrom "-T, --files-from=FILE" "take names from FILE";
     Null "--null" "names in FILE end with NUL";
@@ -64,7 +72,9 @@ gnu_options::options! {
     KeepOld "-k, --keep-old-files" "fail rather than replace a file";
     SkipOld "--skip-old-files" "silently do not replace a file";
     KeepNewer "--keep-newer-files" "replace only older files";
-    Overwrite "-U, --overwrite, --unlink-first" "replace files (the default)";
+    Unlink "-U, --unlink-first, --overwrite-dir" "replace files (the default)";
+    Overwrite "--overwrite" "likewise, but with -h write where a symbolic link leads";
+    KeepFolders "--no-overwrite-dir" "leave the modes and times of folders that exist";
     Backup "--backup[=HOW]" "keep what is replaced: simple, numbered, existing or none";
     Suffix "--suffix=SUFFIX" "end backups with SUFFIX rather than ~";
     KeepFolderLink "--keep-directory-symlink" "do not replace a link to a folder with a folder";
@@ -78,6 +88,8 @@ gnu_options::options! {
     IgnoreZeros "-i, --ignore-zeros" "read past the end of an archive into the next";
     Owner "--owner=NAME" "store this owner: a name, a number or NAME:ID";
     Group "--group=NAME" "store this group";
+    OwnerMap "--owner-map=FILE" "store other owners; each line has a name or +ID, and its replacement";
+    GroupMap "--group-map=FILE" "likewise for groups";
     Mode "--mode=CHANGES" "store modes with these changes";
     Time "--mtime=DATE" "store this time: ISO 8601, @SECONDS or ./FILE";
     ClampTime "--clamp-mtime" "store it only for newer files";
@@ -88,18 +100,26 @@ gnu_options::options! {
     NumericOwner "--numeric-owner" "use numbers for owners and groups";
     FullTime "--full-time" "list times with seconds";
     Utc "--utc" "list times in UTC";
-    Format "-H, --format=FORMAT" "write gnu, pax or ustar headers";
+    Format "-H, --format=FORMAT" "write gnu, pax, ustar or v7 headers";
     Posix "--posix" "the same as --format=pax";
     Sort "--sort=ORDER" "no effect: folders are always packed by name";
-    Warning "--warning=KEYWORD" "";
+    IndexFile "--index-file=FILE" "name the members there";
+    Checkpoint "--checkpoint[=NUM]" "report progress after every NUM records (10)";
+    CheckpointAction "--checkpoint-action=ACTION" "do this instead: dot, echo, exec=COMMAND or sleep=SECONDS";
+    Warning "--warning=KEYWORD" "with no-KEYWORD, or none, leave warnings out";
+    Usage "--usage" "";
+    Tuning "--hole-detection=HOW" "";
+    Order "-s, -B, --same-order, --preserve-order, --read-full-records" "";
     NoEffect "-S, --sparse, --no-xattrs, --no-acls, --no-selinux, --force-local, --delay-directory-restore" "";
 }
 
 impl Opt {
     /// Whether it applies to the names after it.
     pub fn is_positional(self) -> bool {
-        const PARTS: [&str; 8] = [
+        const PARTS: [&str; 10] = [
             "--directory",
+            "--files-from",
+            "null",
             "--add-file",
             "--exclude",
             "recursion",
@@ -137,9 +157,8 @@ pub fn with_dashes(args: Args) -> Result<Args> {
     let mut dashed = Vec::new();
     for letter in args.next_if(|first| !first.as_bytes().starts_with(b"-")).unwrap_or_default().into_vec() {
         dashed.push(OsString::from_vec(vec![b'-', letter]));
-        if b"fCTXNHIb".contains(&letter) {
-            let missing =
-                || Error::usage(format!("Old option '{}' requires an argument.", char::from(letter)));
+        if b"fCTXNHIbgV".contains(&letter) {
+            let missing = || misuse(format!("Old option '{}' requires an argument.", char::from(letter)));
             dashed.push(args.next().ok_or_else(missing)?);
         }
     }

@@ -7,17 +7,18 @@ use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use command::{Error, Input, OsStrExt, Output, Reader, Result};
-use tar::{Archive, EntryType};
+use command::{Error, Input, OsStrExt, Output, Reader, Result, quote};
+use tar::{Archive, Entry, EntryType, Header};
 
+use super::checkpoint::Checkpoints;
 use super::listing::{Listing, escape};
-use super::member::Member;
+use super::member::{LABEL, Member};
 use super::select::Selection;
 use super::write::{ArchiveWriter, BLOCK};
 use super::{Run, cannot, filter};
 use crate::compression::{Compression, MAGIC_LEN};
 use crate::extraction::relative;
-use crate::stream::{Counted, peek};
+use crate::stream::peek;
 
 /// A member, its data, and the bytes of the archive that it takes up with its extensions.
 pub type Visitor<'a> = &'a mut dyn FnMut(Member, &mut dyn Read, Range<u64>) -> Result<()>;
@@ -55,9 +56,9 @@ pub fn open(run: &Run, to_be_changed: bool) -> Result<Box<dyn Read>> {
 
 /// Visits every member, and returns where the last one ends.
 pub fn scan(run: &Run, source: Box<dyn Read>, visit: Visitor) -> Result<u64> {
-    let mut archive = Archive::new(source);
+    let mut archive = Archive::new(Checkpoints::new(&run.settings, with_readable_label(source)?));
     archive.set_ignore_zeros(run.settings.ignores_zeros);
-    let mut end = 0;
+    let (mut end, mut expected_label) = (0, run.settings.label.as_deref());
     for entry in archive.entries()? {
         let mut entry = match entry {
             Err(error) if end == 0 && error.kind() == ErrorKind::Other => {
@@ -72,13 +73,68 @@ pub fn scan(run: &Run, source: Box<dyn Read>, visit: Visitor) -> Result<u64> {
             &mut end,
             entry.raw_file_position().saturating_add(stored).div_ceil(BLOCK).saturating_mul(BLOCK),
         );
-        if entry.header().entry_type() != EntryType::XGlobalHeader {
-            visit(Member::read(&mut entry).map_err(damaged)?, &mut entry, start..end)?;
+        let member = match entry.header().entry_type() {
+            EntryType::XGlobalHeader => global_label(&mut entry),
+            _ => Member::read(&mut entry).map(Some),
+        };
+        if let Some(member) = member.map_err(damaged)? {
+            expected_label.take().map_or(Ok(()), |pattern| check_label(pattern, Some(&member)))?;
+            visit(member, &mut entry, start..end)?;
         }
     }
+    expected_label.map_or(Ok(()), |pattern| check_label(pattern, None))?;
     // A checksum comes at the very end, and a writer into our pipe should not see it break.
     io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(damaged)?;
     Ok(end)
+}
+
+/// GNU tar leaves the size of a label empty, which is no number.
+fn with_readable_label(mut source: Box<dyn Read>) -> Result<impl Read> {
+    let mut first = Vec::new();
+    source.by_ref().take(BLOCK).read_to_end(&mut first).map_err(damaged)?;
+    if first.len() == BLOCK as usize {
+        let mut header = Header::from_byte_slice(&first).clone();
+        if header.entry_type().as_byte() == LABEL && header.as_old().size[0] == 0 {
+            header.set_size(0);
+            header.set_cksum();
+            first = header.as_bytes().into();
+        }
+    }
+    Ok(io::Cursor::new(first).chain(source))
+}
+
+fn global_label(entry: &mut Entry<impl Read>) -> io::Result<Option<Member>> {
+    let mut records = entry.pax_extensions()?.into_iter().flatten().flatten();
+    Ok(records
+        .find(|it| it.key_bytes() == b"GNU.volume.label")
+        .map(|it| Member::label(it.value_bytes(), (0, 0))))
+}
+
+fn check_label(pattern: &[u8], first: Option<&Member>) -> Result<()> {
+    let quoted = |text| quote::text(command::path(text));
+    match first.filter(|member| member.is_label()) {
+        Some(label) if posix_glob::matches(pattern, &label.name) => Ok(()),
+        Some(label) => {
+            Err(Error::new(format!("Volume {} does not match {}", quoted(&label.name), quoted(pattern))))
+        }
+        None => Err(Error::new(format!("Archive not labeled to match {}", quoted(pattern)))),
+    }
+}
+
+pub fn test_label(run: &Run) -> Result<()> {
+    let (settings, mut label) = (&run.settings, None);
+    scan(run, open(run, false)?, &mut |member, _, _| {
+        label = label.take().or(member.is_label().then_some(member.name));
+        Ok(())
+    })?;
+    if let Some(label) = label.as_ref().filter(|_| settings.operands.is_empty() || settings.verbosity > 0) {
+        writeln!(Output::stdout(), "{}", escape(label))?;
+    }
+    if !settings.operands.is_empty() && !label.is_some_and(|label| Selection::new(run).includes(&label)) {
+        run.remark("label", "Archive label mismatch");
+        run.note_difference();
+    }
+    Ok(())
 }
 
 /// Visits the members that the command line asks for.
@@ -93,7 +149,7 @@ pub fn scan_selected(run: &Run, source: Box<dyn Read>, visit: Visitor) -> Result
 }
 
 pub fn list(run: &Run) -> Result<()> {
-    let mut listing = Listing::new(&run.settings, run.settings.verbosity.saturating_add(1), false);
+    let mut listing = Listing::new(&run.settings, run.settings.verbosity.saturating_add(1), false)?;
     let mut show = |member: Member, _: &mut dyn Read, _| match run.settings.shows_transformed {
         true => super::extract::renamed(&run.settings, member)
             .map_or(Ok(()), |member| listing.show(&member, &member.name)),
@@ -103,19 +159,30 @@ pub fn list(run: &Run) -> Result<()> {
 }
 
 pub fn compare(run: &Run) -> Result<()> {
-    let mut listing = Listing::new(&run.settings, run.settings.verbosity, false);
+    let mut listing = Listing::new(&run.settings, run.settings.verbosity, false)?;
     let mut compare = |member: Member, data: &mut dyn Read, _| {
         listing.show(&member, &member.name)?;
+        if member.is_label() {
+            return Ok(());
+        }
         report_differences(run, &member, &on_disk(run, &member.name), data)
     };
     scan_selected(run, open(run, false)?, &mut compare).map(drop)
 }
 
-/// Compares the members with the files that they were made from, and returns whether all is well.
-pub fn verify<'a>(run: &Run, mut paths: impl Iterator<Item = &'a Path>) -> Result<bool> {
-    scan(run, open(run, false)?, &mut |member, data, _| match paths.next() {
-        Some(path) if member.kind != EntryType::Link => report_differences(run, &member, path, data),
-        _ => Ok(()),
+/// Compares the members from `start` on with the files that they were made from, and returns whether all is well.
+pub fn verify<'a>(
+    run: &Run,
+    start: u64,
+    listing: &mut Listing,
+    mut paths: impl Iterator<Item = &'a Path>,
+) -> Result<bool> {
+    scan(run, open(run, false)?, &mut |member, data, span| {
+        let Some(path) = (span.start >= start && !member.is_label()).then(|| paths.next()).flatten() else {
+            return Ok(());
+        };
+        listing.note(format_args!("Verify {}", escape(&member.name)))?;
+        if member.kind == EntryType::Link { Ok(()) } else { report_differences(run, &member, path, data) }
     })?;
     Ok(run.status.get() == 0)
 }
@@ -137,14 +204,10 @@ fn report_differences(run: &Run, member: &Member, path: &Path, data: &mut dyn Re
     })
 }
 
-fn differences(
-    run: &Run,
-    member: &Member,
-    path: &Path,
-    data: &mut dyn Read,
-) -> io::Result<Vec<&'static str>> {
+fn differences(run: &Run, member: &Member, path: &Path, data: &mut dyn Read) -> io::Result<Vec<String>> {
     let found = path.symlink_metadata()?;
     let mode = (found.mode() & 0o7777 != member.mode, "Mode differs");
+    let unlinked = format!("Not linked to {}", escape(&member.target));
     let checks = match member.kind {
         EntryType::Regular if found.is_file() => {
             let same_size = found.len() == member.size;
@@ -163,11 +226,11 @@ fn differences(
             vec![(fs::read_link(path)?.as_os_str().as_bytes() != member.target, "Symlink differs")]
         }
         EntryType::Link => {
-            vec![(on_disk(run, &member.target).symlink_metadata()?.ino() != found.ino(), "Not linked")]
+            vec![(on_disk(run, &member.target).symlink_metadata()?.ino() != found.ino(), &*unlinked)]
         }
         _ => vec![(true, "File type differs")],
     };
-    Ok(checks.into_iter().filter(|(differs, _)| *differs).map(|(_, text)| text).collect())
+    Ok(checks.into_iter().filter(|(differs, _)| *differs).map(|(_, text)| text.into()).collect())
 }
 
 fn has_contents(file: File, data: &mut dyn Read) -> io::Result<bool> {
@@ -196,10 +259,26 @@ pub fn open_for_update(run: &Run, may_create: bool) -> Result<File> {
 pub fn resume(run: &Run, mut file: File, end: u64) -> Result<ArchiveWriter> {
     file.set_len(end)?;
     file.seek(SeekFrom::Start(end))?;
-    Ok(ArchiveWriter {
-        out: Counted { inner: Box::new(Output::new(file)), count: end },
-        format: run.settings.format,
-    })
+    Ok(ArchiveWriter::new(&run.settings, Box::new(Output::new(file)), end))
+}
+
+/// Adds the members of other archives.
+pub fn concatenate(run: &Run) -> Result<()> {
+    let file = open_for_update(run, true)?;
+    let end = scan(run, open(run, true)?, &mut |_, _, _| Ok(()))?;
+    let mut sources = Vec::new();
+    for operand in &run.settings.operands {
+        let path = operand.folder.join(command::path(&operand.name));
+        let open = || File::open(&path).map_err(|error| cannot("open", &path, &error));
+        sources.push(open()?.take(scan(run, Box::new(Reader::new(open()?)), &mut |_, _, _| Ok(()))?));
+    }
+    // One of them is not an archive.
+    if run.status.get() != 0 {
+        return Ok(());
+    }
+    let mut writer = resume(run, file, end)?;
+    sources.iter_mut().try_for_each(|source| io::copy(source, &mut writer.out).map(drop))?;
+    Ok(writer.finish()?)
 }
 
 /// Copies standard input to standard output, without some members.
@@ -213,13 +292,12 @@ fn delete_in_stream(run: &Run) -> Result<()> {
         }
         Ok(())
     })?;
-    let mut writer =
-        ArchiveWriter { out: Counted::new(Box::new(Output::stdout())), format: run.settings.format };
+    let mut writer = ArchiveWriter::new(&run.settings, Box::new(Output::stdout()), 0);
     for span in kept.into_iter().chain(std::iter::once(start..end)) {
         let bytes = archive.get(span.start as usize..span.end as usize);
         writer.out.write_all(bytes.ok_or_else(|| damaged(ErrorKind::UnexpectedEof.into()))?)?;
     }
-    Ok(writer.finish(run.settings.blocking)?)
+    Ok(writer.finish()?)
 }
 
 pub fn delete(run: &Run) -> Result<()> {
@@ -240,5 +318,5 @@ pub fn delete(run: &Run) -> Result<()> {
             to += BLOCK;
         }
     }
-    Ok(resume(run, file, to)?.finish(run.settings.blocking)?)
+    Ok(resume(run, file, to)?.finish()?)
 }

@@ -1,8 +1,10 @@
 //! Which members the names and exclusions on a command line mean.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use foldhash::fast::FixedState;
 use posix_glob::Flags;
 
 use super::{Run, listing};
@@ -26,10 +28,6 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn exclusion(text: &[u8], matching: Matching) -> Self {
-        Self::new(text, matching, true)
-    }
-
     fn new(text: &[u8], matching: Matching, is_loose: bool) -> Self {
         let is_special = |byte: &u8| !matching.wildcards.unwrap_or(is_loose) && b"*?[\\".contains(byte);
         let is_wild = |byte: &u8| b"*?[\\".contains(byte) && !is_special(byte);
@@ -60,7 +58,9 @@ impl Pattern {
     }
 
     fn matches(&self, name: &[u8]) -> bool {
-        let inner_starts = (1..name.len()).filter(|at| !self.is_anchored && name[at - 1] == b'/');
+        // A leading star makes up for the later starts.
+        let is_open = self.text.starts_with(b"*") && !self.flags.pathname;
+        let inner_starts = (1..name.len()).filter(|at| !self.is_anchored && !is_open && name[at - 1] == b'/');
         let mut starts = [0].into_iter().chain(inner_starts);
         starts.any(|start| posix_glob::fnmatch(&self.text, &name[start..], self.flags))
     }
@@ -71,38 +71,69 @@ impl Pattern {
 pub struct Patterns {
     all: Vec<Pattern>,
     /// The indexes of the plain ones, by their text.
-    plain: HashMap<Vec<u8>, Vec<usize>>,
+    plain: HashMap<Vec<u8>, Vec<usize>, FixedState>,
     /// Those of the others, by the end of their literal text.
-    wild: HashMap<Vec<u8>, Vec<usize>>,
+    wild: HashMap<Key, Vec<usize>, FixedState>,
+    /// The lengths of those ends, as bits.
+    key_lengths: u8,
+    /// The exclusions that are no more than a name. There may be very many.
+    names: HashSet<Box<[u8]>, FixedState>,
 }
 
 /// How many bytes of its literal text a pattern with wildcards is filed under.
-const KEY_LEN: usize = 6;
+const KEY_LEN: usize = 7;
+
+/// So many bytes or fewer, with their count.
+type Key = u64;
+
+fn key(bytes: &[u8]) -> Key {
+    bytes.iter().fold(bytes.len() as u64, |key, &byte| key << 8 | u64::from(byte))
+}
+
+/// Each run of whole components in a name.
+fn runs(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let starts = (0..name.len()).filter(|&at| at == 0 || name[at - 1] == b'/');
+    let ends =
+        |start: usize| (start..=name.len()).filter(|&end| name.get(end).is_none_or(|&byte| byte == b'/'));
+    starts.flat_map(move |start| ends(start).map(move |end| &name[start..end]))
+}
 
 impl Patterns {
-    pub fn push(&mut self, pattern: Pattern) {
-        let (table, start) = match pattern.is_plain {
-            true => (&mut self.plain, 0),
-            false => (&mut self.wild, pattern.literal.len().saturating_sub(KEY_LEN)),
+    pub fn push_exclusion(&mut self, text: &[u8], matching: Matching) {
+        let has_wildcards =
+            matching.wildcards != Some(false) && text.iter().any(|byte| b"*?[\\".contains(byte));
+        if has_wildcards || matching.ignore_case || matching.anchored == Some(true) {
+            self.push(Pattern::new(text, matching, true));
+        } else {
+            self.names.insert(text.into());
+        }
+    }
+
+    fn push(&mut self, pattern: Pattern) {
+        let end = &pattern.literal[pattern.literal.len().saturating_sub(KEY_LEN)..];
+        let indexes = if pattern.is_plain {
+            self.plain.entry(pattern.literal.clone()).or_default()
+        } else {
+            self.key_lengths |= 1 << end.len();
+            self.wild.entry(key(end)).or_default()
         };
-        table.entry(pattern.literal[start..].into()).or_default().push(self.all.len());
+        indexes.push(self.all.len());
         self.all.push(pattern);
+    }
+
+    fn any_matches(&self, name: &[u8]) -> bool {
+        (!self.names.is_empty() && runs(trim_slashes(name)).any(|run| self.names.contains(run)))
+            || self.matching(name).next().is_some()
     }
 
     /// The indexes of those that match, in no order and perhaps repeated.
     fn matching<'a>(&'a self, name: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
         let name = trim_slashes(name);
-        let starts =
-            (0..name.len()).filter(|&at| !self.plain.is_empty() && (at == 0 || name[at - 1] == b'/'));
-        let ends =
-            |start: usize| (start..=name.len()).filter(|&end| name.get(end).is_none_or(|&byte| byte == b'/'));
-        let plain = starts
-            .flat_map(move |start| ends(start).filter_map(move |end| self.plain.get(&name[start..end])));
-        let keys = (1..=KEY_LEN)
-            .filter(|_| !self.wild.is_empty())
-            .flat_map(|len| name.windows(len))
-            .chain([&b""[..]]);
-        let candidates = plain.chain(keys.filter_map(|key| self.wild.get(key))).flatten();
+        let plain =
+            runs(if self.plain.is_empty() { b"" } else { name }).filter_map(|run| self.plain.get(run));
+        let lengths = (1..=KEY_LEN).filter(|len| self.key_lengths & 1 << len != 0);
+        let keys = lengths.flat_map(|len| name.windows(len)).map(key).chain([key(b"")]);
+        let candidates = plain.chain(keys.filter_map(|key| self.wild.get(&key))).flatten();
         candidates.copied().filter(|&index| self.all[index].matches(name))
     }
 }
@@ -114,7 +145,7 @@ pub fn trim_slashes(name: &[u8]) -> &[u8] {
 
 impl Run {
     pub fn excludes(&self, name: &[u8]) -> bool {
-        self.settings.excluded.matching(name).next().is_some()
+        self.settings.excluded.any_matches(name)
     }
 }
 

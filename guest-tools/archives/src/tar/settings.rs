@@ -1,26 +1,31 @@
 //! What the options of `tar` ask for.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use accounts::{Database, GROUPS, USERS};
-use command::{Args, Error, Input, OsStrExt, OsStringExt, Reader, Result};
+use accounts::{GROUPS, USERS};
+use command::{Args, OsStrExt, OsStringExt, Result, quote};
 use gnu_options::{Options, Parser, number};
 use jiff::{Timestamp, civil};
 use posix_fs::backup::Backup;
 use posix_fs::mode::ModeChange;
 
-use super::cannot;
+use super::checkpoint::Action;
 use super::member::Account;
 use super::options::{Opt, split_words, with_dashes};
-use super::select::{Matching, Pattern, Patterns};
+use super::select::{Matching, Patterns};
 use super::transform::Transform;
-use super::write::Format;
+use super::write::{BLOCK, Format};
+use super::{misuse, names};
 use crate::compression::Compression;
 use crate::time;
 
 const CACHE_SIGNATURE: &[u8] = b"Signature: 8a477f597d28d172789f06886806bc55";
+const MISPLACED: &str = "The following options were used after any non-optional arguments in archive create or update \
+    mode.  These options are positional and affect only arguments that follow them.  Please, rearrange them properly.";
+const USUAL_BLOCKING: u64 = 20;
 const VERSION_CONTROL: &str = ".git .gitignore .gitattributes .gitmodules .hg .hgignore .hgtags .svn .bzr .bzrignore \
     .bzrtags CVS .cvsignore RCS SCCS _darcs";
 
@@ -33,6 +38,8 @@ pub enum Task {
     Extract,
     Compare,
     Delete,
+    Concatenate,
+    TestLabel,
 }
 
 /// What to do about a file that is in a member's way.
@@ -43,6 +50,8 @@ pub enum Existing {
     Refuse,
     Skip,
     SkipIfNewer,
+    /// Replace it, unless it is a folder.
+    KeepFolders,
 }
 
 /// A name from the command line, and the folder that it is relative to.
@@ -69,10 +78,18 @@ pub struct Settings {
     pub compression: Option<Compression>,
     pub program: Option<OsString>,
     pub operands: Vec<Operand>,
-    /// Whether there was a `-T`, and how such lists are read.
-    has_list: bool,
-    has_nul_lists: bool,
-    has_verbatim_lists: bool,
+    /// The file of each `-T` with where it was named, and how such lists are read.
+    pub lists: Vec<(OsString, String)>,
+    pub has_nul_lists: bool,
+    pub has_verbatim_lists: bool,
+    /// Mistakes in the arguments that do not keep the work from being done.
+    pub complaints: Vec<String>,
+    /// The `-C` options after the last name.
+    idle_folders: Vec<OsString>,
+    pub label: Option<Vec<u8>>,
+    pub is_incremental: bool,
+    pub snapshot: Option<PathBuf>,
+    pub starts_afresh: bool,
     /// Where all `-C` options lead.
     pub folder: PathBuf,
     pub excluded: Patterns,
@@ -86,6 +103,11 @@ pub struct Settings {
     pub transforms: Vec<Transform>,
 
     pub verbosity: u8,
+    pub index_file: Option<PathBuf>,
+    /// The starts of keywords, and whether they are turned on. The last that fits decides.
+    pub warnings: Vec<(String, bool)>,
+    pub checkpoint: Option<u64>,
+    pub checkpoint_actions: Vec<Action>,
     pub shows_transformed: bool,
     pub numeric_owner: bool,
     pub full_time: bool,
@@ -98,17 +120,22 @@ pub struct Settings {
     pub is_tolerant: bool,
     pub owner: Option<Account>,
     pub group: Option<Account>,
+    /// For users, and for groups.
+    pub account_maps: [HashMap<u32, Account>; 2],
     pub mode: Option<ModeChange>,
     pub time: Option<i64>,
     pub clamps_time: bool,
     pub verifies: bool,
     pub checks_links: bool,
-    pub blocking: Option<u64>,
+    blocking: Option<u64>,
+    has_pax_options: bool,
+    pub omits_exact_times: bool,
 
     pub strip: usize,
     pub top_level: Option<OsString>,
     pub to_stdout: bool,
     pub existing: Existing,
+    pub overwrites: bool,
     pub backup: Backup,
     pub keeps_folder_links: bool,
     pub touches: bool,
@@ -129,14 +156,14 @@ pub fn parse(args: Args) -> Result<(Task, Settings)> {
         settings.add_operands(parser.take_operands());
         match option {
             _ if let Some(chosen) = task_of(option) => {
-                if task.replace(chosen).is_some_and(|earlier| earlier != chosen) {
-                    return Err(Error::usage(
+                if task.replace((chosen, option)).is_some_and(|(earlier, _)| earlier != chosen) {
+                    return Err(misuse(
                         "You may not specify more than one '-Acdtrux', '--delete' or  '--test-label' option",
                     ));
                 }
             }
             Opt::Auto => guesses_compression = true,
-            Opt::FilesFrom => settings.read_list(&parser.value())?,
+            Opt::FilesFrom => settings.read_list(&parser.value(), names::COMMAND_LINE)?,
             _ => settings.apply(option, &mut parser)?,
         }
     }
@@ -147,40 +174,60 @@ pub fn parse(args: Args) -> Result<(Task, Settings)> {
     }
     let is_compressed = |settings: &Settings| settings.compression.is_some() || settings.program.is_some();
     let missing = "You must specify one of the '-Acdtrux', '--delete' or '--test-label' options";
-    let task = task.ok_or_else(|| Error::usage(missing))?;
+    let (task, task_option) = task.ok_or_else(|| misuse(missing))?;
     let archive = settings.archive.as_deref().unwrap_or(Path::new(""));
     if guesses_compression {
         let guess = archive.extension().and_then(OsStr::to_str).and_then(Compression::for_extension);
         settings.compression = guess.or(settings.compression);
     }
     if let Some(top_level) = settings.top_level.as_mut().filter(|name| name.is_empty()) {
-        let stem = Path::new(
-            archive.file_stem().ok_or_else(|| Error::usage("Cannot deduce top-level directory name"))?,
-        );
+        let stem =
+            Path::new(archive.file_stem().ok_or_else(|| misuse("Cannot deduce top-level directory name"))?);
         *top_level =
             if stem.extension() == Some("tar".as_ref()) { stem.with_extension("") } else { stem.into() }
                 .into();
     }
-    match task {
-        Task::Create if settings.operands.is_empty() && !settings.has_list => {
-            Err(Error::usage("Cowardly refusing to create an empty archive"))
-        }
-        Task::Create if settings.clamps_time && settings.time.is_none() => {
-            Err(Error::usage("--clamp-mtime needs a date specified using --mtime"))
-        }
-        _ if settings.verifies
-            && (task != Task::Create || settings.archive.is_none() || is_compressed(&settings)) =>
-        {
-            Err(Error::usage("Only a new archive in a plain file can be verified"))
-        }
-        Task::Append | Task::Update if settings.archive.is_none() => {
-            Err(Error::usage("Options '-Aru' are incompatible with '-f -'"))
-        }
-        Task::Append | Task::Update | Task::Delete if is_compressed(&settings) => {
-            Err(Error::usage("Cannot update compressed archives"))
-        }
-        _ => Ok((task, settings)),
+    let packs = matches!(task, Task::Create | Task::Append | Task::Update);
+    if packs && !settings.idle_folders.is_empty() && !settings.operands.is_empty() {
+        settings.complaints.push(MISPLACED.into());
+        let idle = settings.idle_folders.iter().map(|name| format!("-C {} has no effect", quote::text(name)));
+        settings.complaints.extend(idle);
     }
+    let conflict = |option: &str| {
+        let spellings = Opt::SPEC.options[task_option as usize].0;
+        Err(misuse(format!(
+            "'{option}' cannot be used with '{}'",
+            spellings.split(',').next().unwrap_or(spellings)
+        )))
+    };
+    let has_names = !settings.operands.is_empty() || !settings.lists.is_empty();
+    let lacks_extensions = matches!(settings.format, Format::Ustar | Format::V7);
+    let fault = match task {
+        Task::Create if !has_names => "Cowardly refusing to create an empty archive",
+        Task::Create if settings.clamps_time && settings.time.is_none() => {
+            "--clamp-mtime needs a date specified using --mtime"
+        }
+        _ if settings.occurrence.is_some() && !has_names => "--occurrence is meaningless without a file list",
+        _ if settings.occurrence.is_some() && packs => return conflict("--occurrence"),
+        _ if settings.verifies && !packs => return conflict("--verify"),
+        _ if settings.verifies && (settings.archive.is_none() || is_compressed(&settings)) => {
+            "Only an archive in a plain file can be verified"
+        }
+        _ if packs && settings.has_pax_options && settings.format != Format::Pax => {
+            "--pax-option can be used only on POSIX archives"
+        }
+        _ if packs && settings.is_incremental && lacks_extensions => {
+            "GNU features wanted on incompatible archive format"
+        }
+        Task::Append | Task::Update | Task::Concatenate if settings.archive.is_none() => {
+            "Options '-Aru' are incompatible with '-f -'"
+        }
+        Task::Append | Task::Update | Task::Delete | Task::Concatenate if is_compressed(&settings) => {
+            "Cannot update compressed archives"
+        }
+        _ => return Ok((task, settings)),
+    };
+    Err(misuse(fault))
 }
 
 fn task_of(option: Opt) -> Option<Task> {
@@ -192,44 +239,27 @@ fn task_of(option: Opt) -> Option<Task> {
         Opt::Update => Task::Update,
         Opt::Compare => Task::Compare,
         Opt::Delete => Task::Delete,
+        Opt::Concatenate => Task::Concatenate,
+        Opt::TestLabel => Task::TestLabel,
         _ => return None,
     })
 }
 
 impl Settings {
-    fn add_operands(&mut self, names: Vec<OsString>) {
+    /// An archive's length is a multiple of this.
+    pub fn record_size(&self) -> u64 {
+        self.blocking.unwrap_or(USUAL_BLOCKING) * BLOCK
+    }
+
+    pub fn add_operands(&mut self, names: Vec<OsString>) {
+        if !names.is_empty() {
+            self.idle_folders.clear();
+        }
         self.operands.extend(names.into_iter().map(|name| Operand {
             folder: self.folder.clone(),
             name: name.into_vec(),
             is_shallow: self.is_shallow,
         }));
-    }
-
-    /// Takes the names in a file, and the options between them.
-    fn read_list(&mut self, file: &OsStr) -> Result<()> {
-        self.has_list = true;
-        for line in lines_of(file, if self.has_nul_lists { 0 } else { b'\n' })? {
-            let text = line.as_bytes().trim_ascii_start();
-            if self.has_nul_lists || self.has_verbatim_lists || !text.starts_with(b"-") {
-                self.add_operands(vec![line]);
-                continue;
-            }
-            let mut parser = Opt::parser(split_words(text, &file.to_string_lossy())?);
-            while let Some(option) = parser.next_option()? {
-                self.add_operands(parser.take_operands());
-                // A list is data, and must not be able to name a program or another archive.
-                if !option.is_positional() {
-                    return Err(Error::new(format!(
-                        "{}: {}: this option cannot be in a list",
-                        file.display(),
-                        line.display()
-                    )));
-                }
-                self.apply(option, &mut parser)?;
-            }
-            self.add_operands(parser.operands());
-        }
-        Ok(())
     }
 
     fn add_tag(&mut self, option: Opt, value: OsString) {
@@ -247,24 +277,49 @@ impl Settings {
     }
 
     fn exclude<'a>(&mut self, patterns: impl IntoIterator<Item = &'a [u8]>) {
-        patterns
-            .into_iter()
-            .for_each(|pattern| self.excluded.push(Pattern::exclusion(pattern, self.matching)));
+        patterns.into_iter().for_each(|pattern| self.excluded.push_exclusion(pattern, self.matching));
     }
 
-    fn apply(&mut self, option: Opt, parser: &mut Parser<Opt>) -> Result<()> {
+    pub fn apply(&mut self, option: Opt, parser: &mut Parser<Opt>) -> Result<()> {
         let value = parser.value();
-        let invalid = |what: &str| Error::usage(format!("{}: Invalid {what}", value.display()));
+        let invalid = |what: &str| misuse(format!("{}: Invalid {what}", value.display()));
         match option {
             Opt::File => self.archive = (value != "-").then(|| value.into()),
-            Opt::Directory => self.folder.push(value),
+            Opt::Directory => {
+                self.folder.push(&value);
+                self.idle_folders.push(value);
+            }
+            Opt::Label => self.label = Some(value.into_vec()),
+            Opt::Listed => (self.is_incremental, self.snapshot) = (true, Some(value.into())),
+            Opt::Incremental => self.is_incremental = true,
+            Opt::Level => self.starts_afresh = gnu_options::choose("--level", &value, &[("0", true)])?,
+            Opt::IndexFile => self.index_file = Some(value.into()),
+            Opt::Checkpoint => {
+                let count = value
+                    .as_bytes()
+                    .strip_prefix(b".")
+                    .inspect(|_| self.checkpoint_actions.push(Action::Dot));
+                let count = match count.unwrap_or(value.as_bytes()) {
+                    [] => Some(10),
+                    digits => number::parse_count(digits).ok().filter(|&count| count > 0),
+                };
+                self.checkpoint = Some(count.ok_or_else(|| invalid("checkpoint interval"))?);
+            }
+            Opt::CheckpointAction => self.checkpoint_actions.push(Action::parse(&value)?),
+            Opt::Warning => self.warnings.push(match &*value.to_string_lossy() {
+                all @ ("all" | "none") => (String::new(), all == "all"),
+                keyword => (keyword.trim_start_matches("no-").into(), !keyword.starts_with("no-")),
+            }),
+            Opt::Usage => return Err(Opt::SPEC.print_help()),
+            Opt::OwnerMap => self.account_maps[0] = names::read_map(&value, USERS)?,
+            Opt::GroupMap => self.account_maps[1] = names::read_map(&value, GROUPS)?,
             Opt::Verbose => self.verbosity = self.verbosity.saturating_add(1),
             Opt::Gzip => self.compression = Some(Compression::Gzip),
             Opt::Bzip2 => self.compression = Some(Compression::Bzip2),
             Opt::Xz => self.compression = Some(Compression::Xz),
             Opt::Zstd => self.compression = Some(Compression::Zstd),
             Opt::Exclude => self.exclude([value.as_bytes()]),
-            Opt::ExcludeFrom => self.exclude(lines_of(&value, b'\n')?.iter().map(|line| line.as_bytes())),
+            Opt::ExcludeFrom => self.exclude(names::lines(&names::contents(&value)?, b'\n')),
             Opt::ExcludeVcs => self.exclude(VERSION_CONTROL.split(' ').map(str::as_bytes)),
             Opt::ExcludeBackups => self.exclude([".#*", "*~", "#*#"].map(str::as_bytes)),
             Opt::Wildcards | Opt::NoWildcards => self.matching.wildcards = Some(option == Opt::Wildcards),
@@ -297,9 +352,12 @@ impl Settings {
                 self.blocking = Some(count.ok_or_else(|| invalid("blocking factor"))?);
             }
             Opt::PaxOption => {
+                self.has_pax_options = true;
+                self.omits_exact_times |=
+                    value.as_bytes().split(|&byte| byte == b',').any(|item| item == b"delete=mtime");
                 let is_moot = |item: &[u8]| item.starts_with(b"delete=") || item.starts_with(b"exthdr.name=");
                 if !value.as_bytes().split(|&byte| byte == b',').all(is_moot) {
-                    return Err(Error::usage(format!("{}: Unsupported pax option", value.display())));
+                    return Err(misuse(format!("{}: Unsupported pax option", value.display())));
                 }
             }
             Opt::Newer => self.newer_than = Some(date(&value).ok_or_else(|| invalid("date"))?),
@@ -318,7 +376,10 @@ impl Settings {
             Opt::KeepOld => self.existing = Existing::Refuse,
             Opt::SkipOld => self.existing = Existing::Skip,
             Opt::KeepNewer => self.existing = Existing::SkipIfNewer,
-            Opt::Overwrite => self.existing = Existing::Replace,
+            Opt::Unlink | Opt::Overwrite => {
+                (self.existing, self.overwrites) = (Existing::Replace, option == Opt::Overwrite)
+            }
+            Opt::KeepFolders => self.existing = Existing::KeepFolders,
             Opt::Touch => self.touches = true,
             Opt::SameModes | Opt::MaskedModes => self.keeps_modes = option == Opt::SameModes,
             Opt::SameOwners | Opt::OwnOwners => self.keeps_owners = option == Opt::SameOwners,
@@ -326,10 +387,10 @@ impl Settings {
             Opt::Tolerant => self.is_tolerant = true,
             Opt::IgnoreZeros => self.ignores_zeros = true,
             Opt::Owner => {
-                self.owner = Some(account(&value, USERS).ok_or_else(|| invalid("owner or group ID"))?)
+                self.owner = Some(names::account(&value, USERS).ok_or_else(|| invalid("owner or group ID"))?)
             }
             Opt::Group => {
-                self.group = Some(account(&value, GROUPS).ok_or_else(|| invalid("owner or group ID"))?)
+                self.group = Some(names::account(&value, GROUPS).ok_or_else(|| invalid("owner or group ID"))?)
             }
             Opt::Mode => {
                 self.mode = Some(ModeChange::parse(value.as_bytes()).ok_or_else(|| invalid("mode"))?)
@@ -345,6 +406,7 @@ impl Settings {
                     ("pax", Format::Pax),
                     ("posix", Format::Pax),
                     ("ustar", Format::Ustar),
+                    ("v7", Format::V7),
                 ];
                 self.format = gnu_options::choose("--format", &value, &formats)?;
             }
@@ -354,25 +416,6 @@ impl Settings {
         }
         Ok(())
     }
-}
-
-fn lines_of(file: &OsStr, delimiter: u8) -> Result<Vec<OsString>> {
-    let mut reader = Reader::new(Input::open(file).map_err(|error| cannot("open", file, &error))?);
-    let mut lines = Vec::new();
-    while let Some(line) = reader.line(delimiter).map_err(|error| cannot("read", file, &error))? {
-        lines.extend((!line.is_empty()).then(|| OsStr::from_bytes(line).into()));
-    }
-    Ok(lines)
-}
-
-fn account(text: &OsStr, database: Database) -> Option<Account> {
-    let text = text.to_str()?;
-    let (name, id) = match (text.split_once(':'), text.parse()) {
-        (Some((name, id)), _) => (name.into(), id.parse().ok()?),
-        (_, Ok(id)) => (database.name(id).unwrap_or_default(), id),
-        _ => (text.into(), database.id(text.as_ref()).unwrap_or(1000)),
-    };
-    Some(Account { name: name.into_bytes(), id: id.into() })
 }
 
 fn date(text: &OsStr) -> Option<i64> {

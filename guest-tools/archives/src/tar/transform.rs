@@ -1,10 +1,11 @@
 //! `--transform`: renaming members with `s/PATTERN/REPLACEMENT/FLAGS`.
 
-use command::{Error, Result};
+use command::Result;
 use posix_regex::{Captures, Regex, Syntax};
 use tar::EntryType;
 
 use super::member::Member;
+use super::misuse;
 
 pub struct Transform {
     regex: Regex,
@@ -19,7 +20,7 @@ pub struct Transform {
 impl Transform {
     /// Reads commands separated by semicolons.
     pub fn parse_all(mut script: &[u8]) -> Result<Vec<Self>> {
-        let invalid = || Error::usage("Invalid transform expression");
+        let invalid = || misuse("Invalid transform expression");
         let mut transforms = Vec::new();
         while !script.is_empty() {
             let [b's', delimiter, rest @ ..] = script else { return Err(invalid()) };
@@ -28,7 +29,7 @@ impl Transform {
             let flags;
             (flags, script) = split_part(rest, b';').unwrap_or((rest.into(), b""));
             if let Some(unknown) = flags.iter().find(|flag| !b"gixrshRSH0123456789".contains(flag)) {
-                return Err(Error::usage(format!(
+                return Err(misuse(format!(
                     "Unknown flag in transform expression: {}",
                     char::from(*unknown)
                 )));
@@ -39,8 +40,8 @@ impl Transform {
                 utf8: command::locale::is_utf8(),
                 ..Default::default()
             };
-            let regex = Regex::new(&pattern, options)
-                .map_err(|error| Error::usage(format!("{}: {error}", invalid())))?;
+            let regex =
+                Regex::new(&pattern, options).map_err(|error| misuse(format!("{}: {error}", invalid())))?;
             let digits: String =
                 flags.iter().filter(|flag| flag.is_ascii_digit()).map(|digit| char::from(*digit)).collect();
             let (first, is_global) = (digits.parse().unwrap_or(1), flags.contains(&b'g'));

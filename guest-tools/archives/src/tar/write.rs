@@ -4,13 +4,16 @@ use std::io::{self, Read, Write};
 
 use tar::{EntryType, Header};
 
-use super::member::Member;
+use super::checkpoint::Checkpoints;
+use super::member::{LABEL, LISTED_FOLDER, Member, spell_time};
+use super::settings::Settings;
 use crate::compression::Finish;
 use crate::stream::Counted;
+use crate::time::Time;
 
 pub const BLOCK: u64 = 512;
-/// An archive's length is a multiple of so many blocks.
-const USUAL_BLOCKING: u64 = 20;
+/// The latest time that fits a header's digits.
+const LATEST: i64 = (1 << 33) - 1;
 const NAME_LEN: usize = 100;
 const PREFIX_LEN: usize = 155;
 
@@ -21,45 +24,80 @@ pub enum Format {
     Gnu,
     Pax,
     Ustar,
+    V7,
 }
 
 pub struct ArchiveWriter {
     pub out: Counted<Box<dyn Finish>>,
-    pub format: Format,
+    format: Format,
+    record_size: u64,
+    omits_exact_times: bool,
 }
 
 impl ArchiveWriter {
-    /// Writes a member's headers. Returns false, having written nothing, if the format cannot hold its names.
-    pub fn begin(&mut self, member: &Member) -> io::Result<bool> {
+    /// Writes to `out`, after the `count` bytes that it has.
+    pub fn new(settings: &Settings, out: Box<dyn Finish>, count: u64) -> Self {
+        let Settings { format, omits_exact_times, .. } = *settings;
+        let out = Counted { inner: Box::new(Checkpoints::new(settings, out)) as _, count };
+        Self { out, format, record_size: settings.record_size(), omits_exact_times }
+    }
+
+    pub fn label(&mut self, text: &[u8], time: Time) -> io::Result<()> {
+        if self.format == Format::Pax {
+            return self.extension(
+                b"././@GlobalHead",
+                EntryType::XGlobalHeader,
+                &pax_record("GNU.volume.label", text),
+            );
+        }
+        let mut header = self.header(text, EntryType::new(LABEL), 0);
+        header.set_mtime(time.0 as u64);
+        self.seal(header)
+    }
+
+    /// Why the format cannot hold a member's names, if it cannot.
+    pub fn objection(&self, member: &Member) -> Option<&'static str> {
+        match self.format {
+            Format::V7 if member.name.len() >= NAME_LEN => Some("file name is too long (max 99)"),
+            Format::Ustar if split(&member.name).is_none() => Some("file name is too long (cannot be split)"),
+            Format::V7 | Format::Ustar if member.target.len() > NAME_LEN => Some("link name is too long"),
+            _ => None,
+        }
+    }
+
+    /// Writes the headers of a member to which there is no objection.
+    pub fn begin(&mut self, member: &Member) -> io::Result<()> {
         let (mut prefix, mut name) = (&b""[..], &member.name[..]);
         let names = [
             (&member.target, "linkpath", EntryType::GNULongLink),
             (&member.name, "path", EntryType::GNULongName),
         ];
-        let mut long_names = names.into_iter().filter(|(name, ..)| name.len() > NAME_LEN).peekable();
+        let mut long_names = names.into_iter().filter(|(name, ..)| name.len() > NAME_LEN);
         match self.format {
-            _ if long_names.peek().is_none() => {}
             Format::Gnu => {
                 long_names.try_for_each(|(name, _, kind)| {
                     self.extension(b"././@LongLink", kind, &[name, &b"\0"[..]].concat())
                 })?;
             }
             Format::Pax => {
-                let records: Vec<_> = long_names.flat_map(|(name, key, _)| pax_record(key, name)).collect();
-                self.extension(b"././@PaxHeader", EntryType::XHeader, &records)?;
-            }
-            Format::Ustar => {
-                let fits = |at: &usize| name[*at] == b'/' && name.len() - at - 1 <= NAME_LEN;
-                match (1..(name.len() - 1).min(PREFIX_LEN + 1)).rfind(fits) {
-                    Some(at) if member.target.len() <= NAME_LEN => {
-                        (prefix, name) = (&name[..at], &name[at + 1..])
-                    }
-                    _ => return Ok(false),
+                let mut records: Vec<_> =
+                    long_names.flat_map(|(name, key, _)| pax_record(key, name)).collect();
+                if !self.omits_exact_times && !matches!(member.modified, (0..=LATEST, 0)) {
+                    records.extend(pax_record("mtime", spell_time(member.modified).as_bytes()));
+                }
+                records.extend(member.contents.iter().flat_map(|list| pax_record("GNU.dumpdir", list)));
+                if !records.is_empty() {
+                    self.extension(b"././@PaxHeader", EntryType::XHeader, &records)?;
                 }
             }
+            Format::Ustar => (prefix, name) = split(name).unwrap_or_default(),
+            Format::V7 => {}
         }
 
-        let mut header = self.header(name, member.kind, member.size);
+        let list = member.contents.as_ref().filter(|_| self.format == Format::Gnu);
+        let (kind, size) = list
+            .map_or((member.kind, member.size), |list| (EntryType::new(LISTED_FOLDER), list.len() as u64));
+        let mut header = self.header(name, kind, size);
         fill(&mut header.as_old_mut().linkname, &member.target);
         header.set_mode(member.mode);
         header.set_uid(member.owner.id);
@@ -73,7 +111,8 @@ impl ArchiveWriter {
             fill(&mut ustar.gname, &member.group.name);
             fill(&mut ustar.prefix, prefix);
         }
-        self.seal(header).map(|()| true)
+        self.seal(header)?;
+        list.map_or(Ok(()), |list| self.out.write_all(list).and_then(|()| self.pad(0)))
     }
 
     /// Writes `missing` zeros, and then more up to the end of a block.
@@ -83,14 +122,17 @@ impl ArchiveWriter {
     }
 
     /// Ends the archive, with at least two empty blocks.
-    pub fn finish(mut self, blocking: Option<u64>) -> io::Result<()> {
-        let record = blocking.unwrap_or(USUAL_BLOCKING) * BLOCK;
-        self.pad((self.out.count + 2 * BLOCK).next_multiple_of(record) - self.out.count)?;
+    pub fn finish(mut self) -> io::Result<()> {
+        self.pad((self.out.count + 2 * BLOCK).next_multiple_of(self.record_size) - self.out.count)?;
         self.out.inner.finish()
     }
 
     fn header(&self, name: &[u8], kind: EntryType, size: u64) -> Header {
-        let mut header = if self.format == Format::Gnu { Header::new_gnu() } else { Header::new_ustar() };
+        let mut header = match self.format {
+            Format::Gnu => Header::new_gnu(),
+            Format::Pax | Format::Ustar => Header::new_ustar(),
+            Format::V7 => Header::new_old(),
+        };
         // Not `set_path`, which would tidy the name.
         fill(&mut header.as_old_mut().name, name);
         header.set_entry_type(kind);
@@ -114,6 +156,15 @@ impl ArchiveWriter {
         self.out.write_all(data)?;
         self.pad(0)
     }
+}
+
+/// A name as the prefix and the rest that a ustar header has room for.
+fn split(name: &[u8]) -> Option<(&[u8], &[u8])> {
+    if name.len() <= NAME_LEN {
+        return Some((b"", name));
+    }
+    let fits = |at: &usize| name[*at] == b'/' && name.len() - at - 1 <= NAME_LEN;
+    (1..(name.len() - 1).min(PREFIX_LEN + 1)).rfind(fits).map(|at| (&name[..at], &name[at + 1..]))
 }
 
 fn fill(field: &mut [u8], text: &[u8]) {

@@ -150,8 +150,10 @@ fn write_hunks(
         _ => &[],
     };
     for (side, mark) in marks.iter().enumerate() {
-        let label =
-            settings.labels.get(side).map_or_else(|| dated(&pair[side]), |label| label.as_bytes().into());
+        let label = settings
+            .labels
+            .get(side)
+            .map_or_else(|| dated(&pair[side], settings.format), |label| label.as_bytes().into());
         writer.header(mark, &label)?;
     }
     if settings.format == Format::Ed {
@@ -180,9 +182,10 @@ fn write_hunks(
 }
 
 /// A file's name and the time of its last change.
-fn dated(operand: &Operand) -> Vec<u8> {
+fn dated(operand: &Operand, format: Format) -> Vec<u8> {
     let modified = operand.metadata.as_ref().and_then(|metadata| metadata.modified().ok());
     let time = Zoned::try_from(modified.unwrap_or(UNIX_EPOCH)).unwrap_or_default();
-    let time = format!("\t{}", time.strftime("%Y-%m-%d %H:%M:%S.%9f %z"));
+    let is_posix = format == Format::Context && crate::is_posix_locale("LC_TIME");
+    let time = format!("\t{}", time.strftime(if is_posix { "%a %b %e %T %Y" } else { "%F %T.%9f %z" }));
     [&quote_name(operand.name()), time.as_bytes()].concat()
 }

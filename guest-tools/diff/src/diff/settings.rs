@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 
 use command::{Args, Context, Error, OsStrExt, Result, quote};
 use gnu_options::{Options, Parser, number};
-use linediff::{Blanks, Style};
+use linediff::{Blanks, Palette, Style};
 use posix_regex::{Regex, Syntax};
 
 use super::merged::Templates;
@@ -35,8 +35,12 @@ gnu_options::options! {
     TabSize "--tabsize=NUM" "the distance between tab stops (8)";
     BareEmpty "--suppress-blank-empty" "write no blank before an empty line";
     Color "--color[=WHEN]" "use colours: never, always or auto";
+    Palette "--palette=LIST" "set them: ad, de, hd, ln and rs, as in ad=1;32:de=31";
+    Terminal "---presume-output-tty" "";
     Recursive "-r, --recursive" "compare subfolders too";
     NoDereference "--no-dereference" "compare symbolic links themselves";
+    IgnoreNameCase "--ignore-file-name-case" "pair files whose names differ only in case";
+    HeedNameCase "--no-ignore-file-name-case" "do not (the default)";
     NewFile "-N, --new-file" "take a missing file as empty";
     NewFirstFile "-P, --unidirectional-new-file" "likewise, on the first side only";
     Exclude "-x, --exclude=PATTERN" "skip names that match PATTERN";
@@ -97,6 +101,7 @@ pub struct Settings {
 
     pub recursive: bool,
     pub keeps_links: bool,
+    pub ignores_name_case: bool,
     /// For each side, whether a missing file counts as empty.
     pub may_be_absent: [bool; 2],
     pub excluded: Vec<Vec<u8>>,
@@ -116,6 +121,8 @@ struct Pending {
     expands_tabs: bool,
     ignores_tabs: bool,
     shows_functions: bool,
+    colors_terminal: bool,
+    presumes_terminal: bool,
     fixed: [Option<OsString>; 2],
 }
 
@@ -145,6 +152,9 @@ pub fn parse(args: Args) -> Result<(Settings, Vec<[OsString; 2]>)> {
         settings.context = pending.context.unwrap_or(3);
     }
     settings.comparison.horizon = settings.comparison.horizon.max(settings.context);
+    settings.style.color |= pending.colors_terminal
+        && (pending.presumes_terminal || std::io::stdout().is_terminal())
+        && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
     settings.style.expand_tabs = pending.expands_tabs.then_some(settings.tab_size);
     settings.comparison.equivalence.tab_size = pending.ignores_tabs.then_some(settings.tab_size);
 
@@ -210,8 +220,13 @@ impl Settings {
                 let choices = [("never", Some(false)), ("always", Some(true)), ("auto", None)];
                 let choice =
                     value.map_or(Ok(None), |when| gnu_options::choose("--color", &when, &choices))?;
-                self.style.color = choice.unwrap_or_else(|| std::io::stdout().is_terminal());
+                (self.style.color, pending.colors_terminal) = (choice == Some(true), choice.is_none());
             }
+            Opt::Palette => {
+                set_palette(&mut self.style.palette, String::from_utf8_lossy(bytes).into_owned().leak())?
+            }
+            Opt::Terminal => pending.presumes_terminal = true,
+            Opt::IgnoreNameCase | Opt::HeedNameCase => self.ignores_name_case = option == Opt::IgnoreNameCase,
             Opt::Recursive => self.recursive = true,
             Opt::NoDereference => self.keeps_links = true,
             Opt::NewFile => self.may_be_absent = [true; 2],
@@ -259,11 +274,27 @@ impl Settings {
     }
 }
 
+fn set_palette(palette: &mut Palette, list: &'static str) -> Result<()> {
+    for setting in list.split(':').filter(|setting| !setting.is_empty()) {
+        let (color, code) = match setting.split_once('=') {
+            Some(("ad", code)) => (&mut palette.added, code),
+            Some(("de", code)) => (&mut palette.removed, code),
+            Some(("hd", code)) => (&mut palette.header, code),
+            Some(("ln", code)) => (&mut palette.numbers, code),
+            Some(("rs", code)) => (&mut palette.reset, code),
+            _ => return Err(Error::new(format!("unparsable value for --palette: {setting}"))),
+        };
+        *color = code;
+    }
+    Ok(())
+}
+
 fn regex(pattern: &[u8]) -> Result<Regex> {
     let options = posix_regex::Options {
         syntax: Syntax::Basic,
         utf8: command::locale::is_utf8(),
         ..Default::default()
     };
-    Regex::new(pattern, options).map_err(|error| Error::new(format!("{}: {error}", pattern.escape_ascii())))
+    Regex::new(pattern, options)
+        .map_err(|error| Error::new(format!("{}: {error}", command::path(pattern).display())))
 }

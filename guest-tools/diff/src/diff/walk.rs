@@ -125,30 +125,49 @@ impl Walk<'_> {
         if repeats(0) && repeats(1) {
             return Err(Error::new(format!("{}: recursive directory loop", pair[0].path.display())));
         }
-        let mut names = BTreeMap::<OsString, [bool; 2]>::new();
+        let ignore_case = self.settings.ignores_name_case;
+        let flags = posix_glob::Flags { ignore_case, ..Default::default() };
+        let is_excluded = |name: &OsStr| {
+            self.settings.excluded.iter().any(|pattern| posix_glob::fnmatch(pattern, name.as_bytes(), flags))
+        };
+        let mut groups = BTreeMap::<OsString, [Vec<OsString>; 2]>::new();
         for (side, folder) in pair.iter().enumerate().filter(|(_, folder)| folder.metadata.is_some()) {
             for entry in fs::read_dir(&folder.path).on(&folder.path)? {
-                names.entry(entry.on(&folder.path)?.file_name()).or_default()[side] = true;
+                let name = entry.on(&folder.path)?.file_name();
+                if !is_excluded(&name) {
+                    let key = if ignore_case { name.to_ascii_lowercase() } else { name.clone() };
+                    groups.entry(key).or_default()[side].push(name);
+                }
             }
         }
-        names.retain(|name, _| {
-            !self.settings.excluded.iter().any(|pattern| posix_glob::matches(pattern, name.as_bytes()))
-        });
 
         self.ancestors.push(identities);
-        let statuses = names.into_iter().map(|(name, present)| status_of(self.entry(pair, &name, present)));
+        let statuses = groups.into_values().flat_map(pair_up).map(|names| status_of(self.entry(pair, names)));
         let status = statuses.max().unwrap_or(0);
         self.ancestors.pop();
         Ok(status)
     }
 
-    fn entry(&mut self, folders: &[Operand; 2], name: &OsStr, present: [bool; 2]) -> Result<u8> {
-        if let Some(lacking) = (0..2).find(|side| !present[*side] && !self.settings.may_be_absent[*side]) {
-            return say(&[b"Only in ", folders[1 - lacking].name(), b": ", name.as_bytes()], 1);
+    fn entry(&mut self, folders: &[Operand; 2], names: [Option<OsString>; 2]) -> Result<u8> {
+        let name = |side: usize| names[side].as_deref().or(names[1 - side].as_deref()).unwrap_or_default();
+        if let Some(lacking) =
+            (0..2).find(|&side| names[side].is_none() && !self.settings.may_be_absent[side])
+        {
+            return say(&[b"Only in ", folders[1 - lacking].name(), b": ", name(lacking).as_bytes()], 1);
         }
-        let pair = self.examine(folders.each_ref().map(|folder| inside(folder, name)))?;
+        let pair = self.examine([0, 1].map(|side| inside(&folders[side], name(side))))?;
         self.compare(&pair)
     }
+}
+
+/// Pairs names that count as the same: those that are equal first, and the rest in order.
+fn pair_up([mut old, mut new]: [Vec<OsString>; 2]) -> Vec<[Option<OsString>; 2]> {
+    old.sort();
+    new.sort();
+    let equal: Vec<_> = old.extract_if(.., |name| new.contains(name)).collect();
+    new.retain(|name| !equal.contains(name));
+    let rest = (0..old.len().max(new.len())).map(|at| [old.get(at).cloned(), new.get(at).cloned()]);
+    equal.into_iter().map(|name| [Some(name.clone()), Some(name)]).chain(rest).collect()
 }
 
 fn inside(folder: &Operand, name: &OsStr) -> PathBuf {

@@ -109,7 +109,12 @@ impl<'a, 'b> Job<'a, 'b> {
 
     /// Checks that a file to create is missing and one to delete is there, or else what the user wants done.
     fn is_as_expected(&mut self, source: &Path) -> bool {
+        let only_removes =
+            matches!(&self.hunks[..], [hunk] if hunk.new_start == 0 && hunk.new_lines().next().is_none());
         let (verb, state) = match source.symlink_metadata() {
+            Ok(found) if only_removes && found.is_file() && found.len() == 0 => {
+                ("empty out", "is already empty")
+            }
             Ok(found) if self.header.old.is_absent && found.len() > 0 => ("create", "already exists"),
             Err(_) if self.header.new.is_absent && !self.starts_empty() => ("delete", "does not exist"),
             _ => return true,
@@ -154,7 +159,14 @@ impl<'a, 'b> Job<'a, 'b> {
         }
         let written = self.settings.output.clone().unwrap_or_else(|| self.destination(source));
         let origin = match &self.header {
-            _ if written == source => String::new(),
+            _ if written == source => {
+                match self.names.old.as_ref().filter(|old| self.moves() && *old != source) {
+                    Some(old) if self.header.is_rename => {
+                        format!(" (already renamed from {})", quote::if_needed(old))
+                    }
+                    _ => String::new(),
+                }
+            }
             Header { is_rename: true, .. } => format!(" (renamed from {})", quote::if_needed(source)),
             Header { is_copy: true, .. } => format!(" (copied from {})", quote::if_needed(source)),
             _ => format!(" (read from {})", quote::if_needed(source)),
@@ -199,7 +211,13 @@ impl<'a, 'b> Job<'a, 'b> {
         if self.settings.output.is_none()
             && (self.settings.backs_up || (self.settings.backs_up_inexact && is_inexact))
         {
-            self.store.back_up(&destination, &original, old_mode)?;
+            if destination == source || self.header.is_rename {
+                self.store.back_up(source, &original, old_mode)?;
+            }
+            if destination != source {
+                let displaced = Original::read(&destination).on(&destination)?;
+                self.store.back_up(&destination, &displaced.text, displaced.mode)?;
+            }
         }
         let is_undeleted = self.header.new.is_absent && !outcome.text.is_empty();
         let removes_absent = self.header.new.is_absent && !self.settings.is_posix;
@@ -300,14 +318,15 @@ impl<'a, 'b> Job<'a, 'b> {
         if let Some(rejects) = rejects.filter(|path| path.as_os_str() != "-" && !self.settings.dry_run) {
             report += &format!(" -- saving rejects to file {}", quote::if_needed(&rejects));
             let text = self.as_patch(hunks)?;
-            self.store.append(&rejects, &text)?;
+            self.store.reject(&rejects, &text)?;
         }
         self.settings.say(&(report + "\n"));
         Ok(())
     }
 
     fn as_patch(&self, hunks: &[Hunk]) -> Result<Vec<u8>> {
-        let mut text = Vec::new();
+        let mut text =
+            self.header.index.as_ref().map_or_else(Vec::new, |name| [b"Index: ", &name[..], b"\n"].concat());
         let mut writer = Writer::new(&mut text);
         let is_unified = self.settings.reject_format.unwrap_or(self.header.format) == Format::Unified;
         let marks = if is_unified { ["---", "+++"] } else { ["***", "---"] };

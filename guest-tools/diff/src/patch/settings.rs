@@ -11,7 +11,7 @@ use posix_fs::backup::Backup;
 
 gnu_options::options! {
     enum Opt, "[OPTION]... [FILE [PATCH]]",
-        "Apply a unified, context, normal or Git diff.\n\n\
+        "Apply a unified, context, normal or Git diff, or an ed script.\n\n\
          The status is 0 if every hunk applied, 1 if not, and 2 on trouble.";
     Strip "-p, --strip=NUM" "drop NUM leading folders from names; by default, all";
     Input "-i, --input=PATCH" "read PATCH rather than standard input";
@@ -42,7 +42,9 @@ gnu_options::options! {
     Posix "--posix" "keep no inexact original, remove no empty file, and prefer the old name";
     Get "-g, --get=NUM" "only 0: files are never fetched from RCS";
     Binary "--binary" "keep the patch's carriage returns";
-    Detected "-u, -c, -n, --unified, --context, --normal" "no effect: the format is detected";
+    Ed "-e, --ed" "read the patch as an ed script";
+    Normal "-n, --normal" "expect a normal diff, which names no file";
+    Detected "-u, -c, --unified, --context" "no effect: the format is detected";
 }
 
 /// What to do about a patch that seems to be the wrong way round.
@@ -64,8 +66,16 @@ pub enum IfReadOnly {
     Fail,
 }
 
+/// The formats that name no file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Nameless {
+    Ed,
+    Normal,
+}
+
 #[derive(Default)]
 pub struct Settings {
+    pub format: Option<Nameless>,
     pub file: Option<PathBuf>,
     pub input: OsString,
     pub folder: Option<PathBuf>,
@@ -140,6 +150,8 @@ pub fn parse(args: Args) -> Result<Settings> {
             Opt::Posix => settings.is_posix = true,
             Opt::Get => gnu_options::choose("--get", &parser.value(), &[("0", ())])?,
             Opt::Binary => settings.binary = true,
+            Opt::Ed => settings.format = Some(Nameless::Ed),
+            Opt::Normal => settings.format = Some(Nameless::Normal),
             Opt::Detected => {}
         }
     }

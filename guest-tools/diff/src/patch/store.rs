@@ -72,6 +72,14 @@ impl<'a> Store<'a> {
         self.replace(&name, contents, mode)
     }
 
+    /// Adds to a file of rejected hunks. One from an earlier run is replaced rather than written into.
+    pub fn reject(&mut self, path: &Path, hunks: &[u8]) -> Result<()> {
+        if self.settings.reject_file.is_none() && self.begun.insert(path.into()) {
+            return self.replace(path, hunks, None);
+        }
+        self.append(path, hunks)
+    }
+
     /// Adds to a file that this run starts afresh; `-` is standard output.
     pub fn append(&mut self, path: &Path, contents: &[u8]) -> Result<()> {
         if self.settings.dry_run {

@@ -9,7 +9,9 @@ use crate::shared::file::Failed;
 
 /// Moves `path` to `backup`.
 pub fn make(path: &Path, backup: &Path) -> Result<()> {
-    fs::rename(path, backup).failed("cannot backup", path)
+    // Renaming one name of a file to another leaves both.
+    let unlink = |()| if path.symlink_metadata().is_ok() { fs::remove_file(path) } else { Ok(()) };
+    fs::rename(path, backup).and_then(unlink).failed("cannot backup", path)
 }
 
 /// Moves the backup of `path` back, if one was made, after a failure to replace it.

@@ -21,8 +21,11 @@ impl Scale {
     /// The default, which the variable `own` or a general one may set.
     pub fn from_environment(own: &str) -> Self {
         let set = [own, "BLOCK_SIZE", "BLOCKSIZE"].into_iter().find_map(std::env::var_os);
-        let default = if std::env::var_os("POSIXLY_CORRECT").is_some() { 512 } else { 1024 };
-        set.and_then(|text| Self::parse(&text).ok()).unwrap_or(Self::blocks(default))
+        set.and_then(|text| Self::parse(&text).ok()).unwrap_or_else(Self::standard)
+    }
+
+    pub fn standard() -> Self {
+        Self::blocks(if std::env::var_os("POSIXLY_CORRECT").is_some() { 512 } else { 1024 })
     }
 
     pub fn parse(text: &OsStr) -> Result<Self> {

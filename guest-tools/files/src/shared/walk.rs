@@ -71,6 +71,12 @@ impl Walk {
     fn enter(&self, path: &Path, open: &mut Vec<Identity>, visit: Visit) -> Result<()> {
         let found = file::metadata(path, self.follow.applies_at(open.len()));
         if found.is_err() && path.is_symlink() {
+            if command::program_name() == "chmod" && !path.try_exists().unwrap_or(true) {
+                return Err(Error::new(format!(
+                    "cannot operate on dangling symlink {}",
+                    quote::always(path)
+                )));
+            }
             return found.map(drop).failed("cannot dereference", path);
         }
         let metadata = found.failed("cannot access", path)?;

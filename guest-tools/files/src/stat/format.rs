@@ -49,7 +49,10 @@ fn take_escape(rest: &mut &[u8]) -> u8 {
             .fold(0, |sum, digit| sum * 16 + digit as u8)
     };
     let (byte, len) = match **rest {
-        [] => (b'\\', 0),
+        [] => {
+            command::warn("warning: backslash at end of format");
+            (b'\\', 0)
+        }
         [b'x', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
             (hex(&[high, low]), 3)
         }
@@ -74,7 +77,7 @@ impl<'a> Layout<'a> {
             number::saturate(number::parse_count(take_while(rest, u8::is_ascii_digit)))
                 .map(|count| count.min(0xffff) as usize)
         };
-        let flags = take_while(rest, |flag| b"-+ #0'".contains(flag));
+        let flags = take_while(rest, |flag| b"-+ #0'I".contains(flag));
         let width = take_number(rest).unwrap_or(0);
         Self { flags, width, precision: take_byte(rest, b'.').then(|| take_number(rest)) }
     }

@@ -85,8 +85,14 @@ pub fn stat(args: Args) -> Result<u8> {
 }
 
 fn name_and_link(path: &Path, metadata: &Metadata, quoted: bool) -> Vec<u8> {
-    let show =
-        |path: &Path| if quoted { quote::always(path).into_bytes() } else { file::bytes(path).to_vec() };
+    let style = std::env::var("QUOTING_STYLE").unwrap_or_default();
+    let show = |path: &Path| match &*style {
+        _ if !quoted => file::bytes(path).to_vec(),
+        "literal" => file::bytes(path).to_vec(),
+        "locale" => quote::text(path).into_bytes(),
+        "shell" | "shell-escape" => quote::if_needed(path).into_bytes(),
+        _ => quote::always(path).into_bytes(),
+    };
     match fs::read_link(path) {
         Ok(target) if metadata.is_symlink() => [show(path), show(&target)].join(&b" -> "[..]),
         _ => show(path),

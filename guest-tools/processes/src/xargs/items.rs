@@ -45,6 +45,9 @@ impl<'a> Items<'a> {
             Some(delimiter) => self.delimited(delimiter)?,
             None => self.word()?.filter(|item| Some(&item.text) != self.splitting.end.as_ref()),
         };
+        if item.is_none() {
+            self.reader.give_back();
+        }
         Ok(item.map(|item| self.cut_at_nul(item)))
     }
 

@@ -143,7 +143,9 @@ fn run_batches(
             (used, lines) = (0, 0);
         }
     };
-    if command.len() > fixed || !(any || settings.skip_if_empty || outcome.is_err()) {
+    let is_short =
+        outcome.is_err() && settings.must_fit && matches!(settings.batch_size, BatchSize::Items(_));
+    if (command.len() > fixed && !is_short) || !(any || settings.skip_if_empty || outcome.is_err()) {
         run(&mut command)?;
     }
     outcome

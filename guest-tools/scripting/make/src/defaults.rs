@@ -73,13 +73,16 @@ impl Make {
             );
         }
 
-        let origin = if self.settings.has('e') { Origin::EnvironmentOverride } else { Origin::Environment };
         for (name, value) in self.inherited.0.iter().filter_map(|entry| entry.split_once_str("=")) {
-            let variable = Variable { export: Some(true), ..Variable::recursive(value, origin) };
+            let variable = Variable { export: Some(true), ..Variable::recursive(value, Origin::Environment) };
             self.variables.global.insert(name.into(), variable);
         }
         // The user's own shell has no say in how recipes run.
         self.set("SHELL", Variable::recursive("/bin/sh", Origin::File));
+        self.set(
+            ".INCLUDE_DIRS",
+            Variable::simple(crate::text::join(self.include_directories()), Origin::Default),
+        );
         self.set("CURDIR", Variable::simple(self.directory.clone(), Origin::File));
         self.set("MAKEFILE_LIST", Variable::simple("", Origin::File));
         self.set("MAKELEVEL", Variable::simple(self.level.to_string(), Origin::Environment));

@@ -57,14 +57,14 @@ impl Make {
         {
             let Some(end) = end else {
                 let (name, missing) = (function.name, char::from(closer(opener)));
-                return Err(
-                    self.stop(format_args!("unterminated call to function '{name}': missing '{missing}'"))
-                );
+                return Err(self.stop_in_text(format_args!(
+                    "unterminated call to function '{name}': missing '{missing}'"
+                )));
             };
             return Ok((self.call_function(function, opener, inside[blank..].trim_ascii_start())?, end));
         }
         let end = end.or(text.find_byte(closer(opener)));
-        let end = end.ok_or_else(|| self.stop("unterminated variable reference"))?;
+        let end = end.ok_or_else(|| self.stop_in_text("unterminated variable reference"))?;
         Ok((self.variable_reference(&text[..end])?, end))
     }
 

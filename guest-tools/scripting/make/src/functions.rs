@@ -85,10 +85,9 @@ impl Function {
     fn apply(self, make: &mut Make, arguments: &[&[u8]]) -> Result<Vec<u8>> {
         let (name, count) = (self.name, arguments.len());
         match self.body {
-            _ if count < self.fewest => {
-                Err(make
-                    .stop(format_args!("insufficient number of arguments ({count}) to function '{name}'")))
-            }
+            _ if count < self.fewest => Err(make.stop_in_text(format_args!(
+                "insufficient number of arguments ({count}) to function '{name}'"
+            ))),
             Body::Text(body) => Ok(body(arguments)),
             Body::Eager(body) | Body::Lazy(body) => body(make, arguments),
         }
@@ -146,7 +145,7 @@ fn pairs(left: &[u8], right: &[u8]) -> Vec<u8> {
 fn number(make: &Make, text: &[u8], position: &str, function: &str) -> Result<usize> {
     let number = gnu_options::number::saturate(gnu_options::number::parse_count(text.trim_ascii()));
     number.map(|number| number.try_into().unwrap_or(usize::MAX)).ok_or_else(|| {
-        make.stop(format_args!(
+        make.stop_in_text(format_args!(
             "non-numeric {position} argument to '{function}' function: '{}'",
             text.as_bstr()
         ))
@@ -155,7 +154,7 @@ fn number(make: &Make, text: &[u8], position: &str, function: &str) -> Result<us
 
 fn word(make: &mut Make, arguments: &[&[u8]]) -> Result<Vec<u8>> {
     match number(make, arguments[0], "first", "word")? {
-        0 => Err(make.stop("first argument to 'word' function must be greater than 0")),
+        0 => Err(make.stop_in_text("first argument to 'word' function must be greater than 0")),
         number => Ok(join(words(arguments[1]).nth(number - 1))),
     }
 }
@@ -163,7 +162,7 @@ fn word(make: &mut Make, arguments: &[&[u8]]) -> Result<Vec<u8>> {
 fn word_list(make: &mut Make, arguments: &[&[u8]]) -> Result<Vec<u8>> {
     let first = number(make, arguments[0], "first", "wordlist")?;
     match number(make, arguments[1], "second", "wordlist")? {
-        _ if first == 0 => Err(make.stop("invalid first argument to 'wordlist' function: '0'")),
+        _ if first == 0 => Err(make.stop_in_text("invalid first argument to 'wordlist' function: '0'")),
         last => Ok(join(words(arguments[2]).take(last).skip(first - 1))),
     }
 }
@@ -223,10 +222,10 @@ fn file(make: &mut Make, arguments: &[&[u8]]) -> Result<Vec<u8>> {
     let request = arguments[0];
     let Some(operator) = [">>", ">", "<"].into_iter().find(|operator| request.starts_with_str(operator))
     else {
-        return Err(make.stop(format_args!("file: invalid file operation: {}", request.as_bstr())));
+        return Err(make.stop_in_text(format_args!("file: invalid file operation: {}", request.as_bstr())));
     };
     let path = match request[operator.len()..].trim_ascii() {
-        [] => return Err(make.stop("file: missing filename")),
+        [] => return Err(make.stop_in_text("file: missing filename")),
         name => command::path(name),
     };
     let result = match (operator, arguments.get(1)) {

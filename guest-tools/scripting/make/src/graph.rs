@@ -73,6 +73,8 @@ pub enum Kind {
 /// A list of prerequisites that awaits its second expansion.
 pub struct Deferred {
     pub text: Vec<u8>,
+    /// That of the static pattern rule which it is from.
+    pub stem: Option<Vec<u8>>,
     pub has_recipe: bool,
 }
 
@@ -122,6 +124,8 @@ pub struct Target {
     /// Whether its prerequisites are being walked, so that meeting it again is a cycle.
     pub is_open: bool,
     pub was_remade: bool,
+    /// Whether all of its recipe runs even in a dry run.
+    pub always_runs: bool,
     pub state: State,
     pub next_rule: usize,
     /// `None` until it is looked up.
@@ -160,6 +164,8 @@ pub struct Graph {
     pub suffixes: Vec<Vec<u8>>,
     /// From `vpath` directives: the directories to search for the names that match.
     pub search_paths: Vec<(Pattern, Vec<Vec<u8>>)>,
+    /// From `GPATH`: what is found in these is remade there.
+    pub in_place: Vec<Vec<u8>>,
 }
 
 impl Graph {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use command::Result;
 use rustc_hash::FxHashSet;
 
@@ -144,7 +145,7 @@ impl Make {
         // A word at a time, since only those with a stem get the directory.
         while !rest.is_empty() {
             let mut len = 0;
-            while rest.get(len).is_some_and(|&byte| byte != b' ') {
+            while rest.get(len).is_some_and(|&byte| byte != b' ') && !rest[..len].ends_with(b"|") {
                 len += match rest[len] {
                     b'$' if candidate.rule.expands_twice => text::reference_len(&rest[len..]),
                     b'\\' if len + 1 < rest.len() => 2,
@@ -153,9 +154,10 @@ impl Make {
             }
             let pattern = Pattern::new(&rest[..len]);
             rest = rest[len..].trim_ascii_start();
-            let mut list = pattern
-                .with_stem(&candidate.stem.iter().flat_map(quote_in_list).flatten().collect::<Vec<_>>());
+            let stem: Vec<_> = candidate.stem.iter().flat_map(quote_in_list).flatten().collect();
+            let mut list = pattern.with_stem(&stem);
             if candidate.rule.expands_twice {
+                list = pattern.with_stem(&stem.replace("$", "$$"));
                 let mut automatic = self.automatic_variables(goal, &[]);
                 automatic.insert("@".into(), Variable::simple(name, Origin::Automatic));
                 automatic.insert("*".into(), Variable::simple(candidate.full_stem(), Origin::Automatic));

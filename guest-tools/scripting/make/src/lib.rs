@@ -33,7 +33,7 @@ use command::{Args, Input, Result, error_text};
 use posix_process::exec::Environment;
 
 use crate::graph::{Graph, Outcome, State, TargetId, Time};
-use crate::messages::{Place, stop_at};
+use crate::messages::{Place, stop_at, warn_at};
 use crate::options::Settings;
 use crate::read::{Makefile, parse_assignment};
 use crate::run::Jobs;
@@ -129,7 +129,15 @@ impl Make {
             let flags = self.inherited.get(name.as_bytes()).unwrap_or_default().replace("$$", "$");
             operands.extend(settings.apply_flags(&flags));
         }
+        let had_jobserver = settings.jobserver.is_some();
         operands.extend(settings.apply(args)?);
+        if let Some(jobs) = settings.jobs.filter(|_| had_jobserver && settings.jobserver.is_none()) {
+            let jobs = if jobs == usize::MAX { 0 } else { jobs };
+            warn_at(
+                &self.name,
+                format_args!("warning: -j{jobs} forced in submake: resetting jobserver mode."),
+            );
+        }
         for directory in &settings.directories {
             std::env::set_current_dir(directory).map_err(|error| {
                 stop_at(&self.name, format_args!("{}: {}", directory.display(), error_text(&error)))
@@ -158,25 +166,33 @@ impl Make {
         self.define_flags(false);
         let has_makefile = self.read_makefiles(&request.input)?;
         self.take_flags_from_makefiles()?;
-        self.finish_reading()?;
+        self.finish_reading(&goals)?;
 
         for name in self.settings.old_files.clone() {
             let id = self.graph.enter(names::without_dot_slash(&name));
             (self.graph[id].time, self.graph[id].state) = (Some(Time::Old), State::Done(Outcome::Current));
         }
+        // A makefile that depends on one of these would be remade at each restart.
+        if self.restarts == 0 {
+            self.mark_new_files();
+        }
         if self.update_makefiles(&goals)? {
             return Ok(None);
         }
-        for name in self.settings.new_files.clone() {
-            let id = self.graph.enter(names::without_dot_slash(&name));
-            self.graph[id].time = Some(Time::New);
-        }
+        self.mark_new_files();
         if goals.is_empty() {
             goals.push(self.default_goal(has_makefile)?);
         }
         goals.iter().for_each(|&goal| self.graph[goal].is_kept = true);
         let outcome = self.update_all(&goals, true)?;
         Ok(Some(if self.lacks_makefile { Outcome::Failed } else { outcome }))
+    }
+
+    fn mark_new_files(&mut self) {
+        for name in &self.settings.new_files {
+            let id = self.graph.enter(names::without_dot_slash(name));
+            self.graph[id].time = Some(Time::New);
+        }
     }
 
     /// Carries out the assignments among the operands, and returns the goals.

@@ -60,6 +60,12 @@ impl Make {
         stop_at(self.origin(), message)
     }
 
+    /// As [`stop_at`], for a fault in the text that is being expanded, which may be a variable's.
+    pub fn stop_in_text(&self, message: impl Display) -> Error {
+        let place = self.expanding.iter().rev().find_map(|name| self.lookup(name)?.place.as_ref());
+        stop_at(place.map_or(self.origin(), |place| place), message)
+    }
+
     fn origin(&self) -> &dyn Display {
         self.place.as_ref().map_or(&self.name, |place| place)
     }

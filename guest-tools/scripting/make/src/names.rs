@@ -12,11 +12,23 @@ use crate::text;
 pub fn parse(list: &[u8]) -> Vec<Vec<u8>> {
     let mut names = Vec::new();
     for word in text::quoted_words(list, b":") {
-        let name = with_home(without_dot_slash(&word));
+        let name = with_home(without_dot_slash(&halved_before_colons(&word)));
         let found = if has_wildcard(&name) { matching(&name) } else { Vec::new() };
         if found.is_empty() { names.push(name) } else { names.extend(found) }
     }
     names
+}
+
+/// Backslashes quote each other only on the way to a colon.
+fn halved_before_colons(word: &[u8]) -> Vec<u8> {
+    let mut name = Vec::with_capacity(word.len());
+    for &byte in word {
+        if byte == b':' {
+            name.truncate(name.len() - text::trailing_backslashes(&name) / 2);
+        }
+        name.push(byte);
+    }
+    name
 }
 
 /// The names after a rule's colon. Those after a `|` are order-only.

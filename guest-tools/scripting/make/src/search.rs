@@ -43,7 +43,10 @@ impl Make {
                     if !target.was_remade
                         && let Some(path) = self.search(&target.name) =>
                 {
-                    time_on_disk(self.graph[id].found_at.insert(path))
+                    let is_new =
+                        self.graph.find(&path).is_some_and(|it| self.graph[it].time == Some(Time::New));
+                    let path = self.graph[id].found_at.insert(path);
+                    if is_new { Time::New } else { time_on_disk(path) }
                 }
                 time => time,
             },
@@ -51,8 +54,17 @@ impl Make {
         *self.graph[id].time.insert(time)
     }
 
-    /// The target that stands for this one: that at which directory search finds it, if only that has a rule.
-    pub fn stand_in(&self, id: TargetId) -> TargetId {
+    /// Whether a target that directory search found at `path` is to be remade there.
+    pub fn stays_at(&self, id: TargetId, path: &[u8]) -> bool {
+        self.graph
+            .in_place
+            .iter()
+            .any(|directory| path == [&directory[..], b"/", &self.graph[id].name].concat())
+    }
+
+    /// The target that stands for this one, if it has no rule: that at which directory search finds it, if that has one
+    /// or is to be remade there.
+    pub fn stand_in(&mut self, id: TargetId) -> TargetId {
         let target = &self.graph[id];
         if self.graph.search_paths.is_empty()
             || target.has_rule
@@ -60,7 +72,10 @@ impl Make {
         {
             return id;
         }
-        let found = self.search(&target.name).and_then(|path| self.graph.find(&path));
-        found.filter(|&found| self.graph[found].has_rule).unwrap_or(id)
+        match self.search(&target.name) {
+            Some(path) if self.stays_at(id, &path) => self.graph.enter(&path),
+            Some(path) => self.graph.find(&path).filter(|&found| self.graph[found].has_rule).unwrap_or(id),
+            None => id,
+        }
     }
 }

@@ -3,7 +3,9 @@
 use command::Result;
 
 use crate::graph::{Kind, PatternRule, Prerequisite, Target, TargetId};
+use crate::messages::warn_at;
 use crate::text::Pattern;
+use crate::variables::{Origin, Variable};
 use crate::{Make, search};
 
 /// A special target, what it does to its prerequisites, and whether it applies to all targets if it has none.
@@ -19,10 +21,14 @@ const MARKS: [Mark; 6] = [
 ];
 
 impl Make {
-    pub fn finish_reading(&mut self) -> Result<()> {
+    pub fn finish_reading(&mut self, goals: &[TargetId]) -> Result<()> {
+        self.is_building = true;
         for id in self.graph.ids() {
             self.expand_again(id)?;
-            self.add_extra_prerequisites(id)?;
+            let target = &self.graph[id];
+            if target.has_rule || !target.variables.is_empty() || goals.contains(&id) {
+                self.add_extra_prerequisites(id)?;
+            }
         }
         for (name, mark, may_apply_to_all) in MARKS {
             let marked = self.graph.special(name).map(|rule| rule.prerequisites.clone()).unwrap_or_default();
@@ -35,7 +41,7 @@ impl Make {
         self.convert_suffix_rules();
         let directories = search::directories(&self.value_of(b"VPATH")?);
         self.graph.search_paths.extend((!directories.is_empty()).then(|| (Pattern::new(b"%"), directories)));
-        self.is_building = true;
+        self.graph.in_place = search::directories(&self.value_of(b"GPATH")?);
         Ok(())
     }
 
@@ -53,10 +59,17 @@ impl Make {
         for index in 0..self.graph[id].rules.len() {
             self.graph[id].next_rule = index;
             let mut lists = std::mem::take(&mut self.graph[id].rule_mut().deferred);
-            lists.sort_by_key(|list| list.has_recipe);
+            // The list with the recipe sees all the others, unless it has nothing to expand: then they see it.
+            lists.sort_by_key(|list| match (list.has_recipe, list.text.contains(&b'$')) {
+                (true, false) => 0,
+                (false, _) => 1,
+                (true, true) => 2,
+            });
             for list in lists {
                 self.apply_pattern_variables(id)?;
-                let automatic = self.automatic_variables(id, &[]);
+                let mut automatic = self.automatic_variables(id, &[]);
+                automatic
+                    .extend(list.stem.map(|stem| ("*".into(), Variable::simple(stem, Origin::Automatic))));
                 let text =
                     self.with_target(id, |make| make.with_local(automatic, |make| make.expand(&list.text)))?;
                 let prerequisites = self.enter_prerequisites(&text, None);
@@ -68,7 +81,7 @@ impl Make {
     }
 
     fn add_extra_prerequisites(&mut self, id: TargetId) -> Result<()> {
-        if !self.graph[id].has_rule || self.graph[id].name.starts_with(b".") {
+        if self.graph[id].name.starts_with(b".") {
             return Ok(());
         }
         let list = self.with_target(id, |make| make.value_of(b".EXTRA_PREREQS"))?;
@@ -92,9 +105,16 @@ impl Make {
             self.graph.add_pattern_rule(rule(from, Vec::new(), None), false);
             for to in [&Vec::new()].into_iter().chain(&suffixes).filter(|to| *to != from) {
                 if let Some(id) = self.graph.find(&[&from[..], to].concat())
-                    && let recipe @ Some(_) = self.graph[id].rules[0].recipe.clone()
+                    && let Some(recipe) = self.graph[id].rules[0].recipe.clone()
                 {
-                    self.graph.add_pattern_rule(rule(to, [b"%", &from[..]].concat(), recipe), false);
+                    let prerequisites = &self.graph[id].rules[0].prerequisites;
+                    if !to.is_empty() && !prerequisites.is_empty() {
+                        if self.graph.special(".POSIX").is_some() {
+                            continue;
+                        }
+                        warn_at(&recipe.place, "warning: ignoring prerequisites on suffix rule definition");
+                    }
+                    self.graph.add_pattern_rule(rule(to, [b"%", &from[..]].concat(), Some(recipe)), false);
                 }
             }
         }

@@ -120,6 +120,12 @@ pub fn join_continued(line: &[u8]) -> Vec<u8> {
     joined
 }
 
+/// Replaces each continuation, and the blanks after it, with a space.
+pub fn join_continued_as_posix(line: &[u8]) -> Vec<u8> {
+    let pieces = line.split_str("\\\n").enumerate();
+    join(pieces.map(|(index, piece)| if index == 0 { piece } else { piece.trim_ascii_start() }))
+}
+
 /// A word in which the first unquoted `%` stands for any text, the stem.
 #[derive(Clone, PartialEq)]
 pub struct Pattern {

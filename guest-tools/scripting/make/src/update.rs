@@ -204,7 +204,7 @@ impl Make {
         }
         target.state = State::Done(outcome);
         if target.was_remade && !target.is_phony {
-            target.time = is_pretended.then_some(Time::New);
+            target.time = (is_pretended && !target.always_runs).then_some(Time::New);
         }
     }
 
@@ -239,7 +239,9 @@ impl Make {
     /// Remakes the makefiles, and returns whether any has changed.
     pub fn update_makefiles(&mut self, goals: &[TargetId]) -> Result<bool> {
         let (letters, mut has_changed) = (self.settings.letters.clone(), false);
-        for makefile in std::mem::take(&mut self.makefiles).into_iter().rev() {
+        // The recipe for one may make others too.
+        let times: Vec<_> = self.makefiles.iter().map(|makefile| time_on_disk(&makefile.name)).collect();
+        for (makefile, before) in std::mem::take(&mut self.makefiles).into_iter().zip(times).rev() {
             let id = self.graph.enter(&makefile.name);
             let target = &self.graph[id];
             let is_always_remade = |rule: &Rule| rule.prerequisites.is_empty() && rule.recipe.is_some();
@@ -252,7 +254,10 @@ impl Make {
             };
             self.settings.letters = letters.iter().copied().filter(|&letter| !is_off(letter)).collect();
             (self.is_optional, self.complaint) = (makefile.is_optional, makefile.complaint);
-            let before = time_on_disk(&makefile.name);
+            if before != Time::Missing && !makefile.is_optional && self.complaint.is_some() {
+                // It cannot be read, which is as good as missing.
+                self.graph[id].time = Some(Time::Missing);
+            }
             match self.update_all(&[id], false)? {
                 Outcome::Failed if makefile.is_optional => self.forget_failures()?,
                 Outcome::Failed if self.settings.has('k') => {

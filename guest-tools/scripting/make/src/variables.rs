@@ -161,10 +161,21 @@ impl Make {
         }
     }
 
+    /// With `-e`, a variable from the environment outranks the makefiles from when one tries to change it.
+    pub fn defend_environment(&mut self, name: &[u8]) {
+        if self.settings.has('e')
+            && let Some(variable) = self.variables.global.get_mut(name)
+            && variable.origin == Origin::Environment
+        {
+            variable.origin = Origin::EnvironmentOverride;
+        }
+    }
+
     /// Carries out an assignment whose name is expanded already.
     pub fn assign(&mut self, scope: Scope, assignment: &Assignment) -> Result<()> {
         let Assignment { name, operator, value, modifiers } = assignment;
         let origin = modifiers.origin;
+        self.defend_environment(name);
         let adds_to_simple = self.table(scope).get(name).is_some_and(|old| !old.is_recursive);
         let forced = self.variables.global.get(name).filter(|global| {
             scope != Scope::Global

@@ -35,8 +35,8 @@ impl Operand {
             return Ok(Self { value, places: 0, is_decimal, whole_width: 0, exact });
         }
         let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-        let exponent =
-            exponent.parse::<i32>().map_err(|_| invalid("floating point"))?.clamp(-MOST_PLACES, MOST_PLACES);
+        let exponent = exponent.parse::<f64>().map_err(|_| invalid("floating point"))? as i32;
+        let exponent = exponent.clamp(-MOST_PLACES, MOST_PLACES);
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let power = exponent - fraction.len() as i32;
         let sign = usize::from(whole.starts_with('-'));

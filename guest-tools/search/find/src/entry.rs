@@ -44,7 +44,8 @@ pub fn stat(name: &[u8], follow: bool) -> Result<Metadata> {
 
 impl Entry {
     pub fn new(path: Vec<u8>, root_len: usize, depth: usize, listed: Option<FileType>, follow: bool) -> Self {
-        let listed = listed.filter(|kind| !(follow && kind.is_symlink()));
+        // A listing does not tell pipes from sockets.
+        let listed = listed.filter(|&kind| !(follow && kind.is_symlink()) && letter(kind) != 'p');
         Self { path, root_len, depth, follow, listed, metadata: OnceCell::new() }
     }
 

@@ -135,6 +135,12 @@ fn parse_directive(rest: &mut &[u8]) -> Result<Piece> {
             return Err(Error::new(format!("the directive %{} is not supported", char::from(letter))));
         }
         _ if b"bdDfgGhHiklmMnpPsSuUyY".contains(&letter) => Value::Letter(letter),
+        b'(' | b'[' | b'{' => {
+            return Err(Error::new(format!(
+                "error: the format directive `%{}' is reserved for future use",
+                char::from(letter)
+            )));
+        }
         _ => {
             command::warn(format_args!("warning: unrecognized format directive `%{}'", char::from(letter)));
             return Ok(Piece::Text(start[..start.len() - rest.len()].to_vec()));
@@ -178,11 +184,16 @@ impl Lookup {
     fn text<'e>(&mut self, value: &Value, entry: &'e Entry) -> Result<Cow<'e, [u8]>> {
         Ok(match value {
             Value::Letter(b'p') => entry.path[..].into(),
-            Value::Letter(b'f') => entry.split().1.into(),
-            Value::Letter(b'h') if entry.path.ends_with(b"/") && entry.split().0.is_none() => {
-                posix_fs::names::trim_slashes(&entry.path).into()
+            Value::Letter(b'f') => {
+                let base = posix_fs::names::base(&entry.path);
+                [base, if base != b"/" && entry.path.ends_with(b"/") { b"/" } else { b"" }].concat().into()
             }
-            Value::Letter(b'h') => entry.split().0.unwrap_or(b".").into(),
+            Value::Letter(b'h') => {
+                // As in GNU find, a name of one character keeps its last slashes.
+                let trimmed = posix_fs::names::trim_slashes(&entry.path);
+                let path = if trimmed.len() > 1 { trimmed } else { &entry.path[..] };
+                path.iter().rposition(|&byte| byte == b'/').map_or(&b"."[..], |slash| &path[..slash]).into()
+            }
             Value::Letter(b'H') => entry.path[..entry.root_len].into(),
             Value::Letter(b'P') => {
                 let below = &entry.path[entry.root_len..];

@@ -81,12 +81,13 @@ pub fn find(args: Args) -> Result<u8> {
     let expression = parse::parse(words, &mut settings)?;
     let roots = match &settings.root_list {
         Some(list) => posix_fs::names::read_list(list, roots)?,
-        None if roots.is_empty() => vec![".".into()],
-        None => roots.to_vec(),
+        None if roots.is_empty() => vec![Ok(".".into())],
+        None => roots.iter().cloned().map(Ok).collect(),
     };
     let mut walk =
         Walk { settings, expression, progress: Progress::default(), ancestors: Vec::new(), root_len: 0 };
     for root in roots {
+        let Some(root) = walk.progress.check(root) else { continue };
         walk.root_len = root.len();
         walk.visit(&mut root.into_encoded_bytes(), 0, None)?;
     }

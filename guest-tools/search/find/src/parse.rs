@@ -202,7 +202,8 @@ impl<'a> Parser<'a> {
 
     fn depth(&mut self) -> Result<usize> {
         let text = self.argument()?;
-        number::parse_count(text).ok().and_then(|depth| depth.try_into().ok()).ok_or_else(|| {
+        let depth = number::parse_count(text).ok().filter(|_| text.iter().all(u8::is_ascii_digit));
+        depth.and_then(|depth| depth.try_into().ok()).ok_or_else(|| {
             Error::new(format!(
                 "Expected a positive decimal integer argument to {}, but got {}",
                 self.name,

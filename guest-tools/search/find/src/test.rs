@@ -118,7 +118,9 @@ impl Test {
                 let metadata = entry.metadata()?;
                 let seconds =
                     Field::Accessed.of(metadata).duration_since(Field::Changed.of(metadata)).as_secs_f64();
-                seconds >= 0.0 && (seconds / DAY).ceil().total_cmp(&days) == order
+                seconds >= 0.0
+                    && (seconds / DAY).ceil().max(1.0).total_cmp(&days) == order
+                    && (order.is_le() || seconds > 0.0)
             }
         })
     }

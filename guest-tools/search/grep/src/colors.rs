@@ -21,6 +21,11 @@ impl Colors {
         let old_style = std::env::var("GREP_COLOR").ok().filter(|color| !color.is_empty());
         let defaults = format!("mt={}:fn=35:ln=32:bn=32:se=36", old_style.as_deref().unwrap_or("01;31"));
         let settings = std::env::var("GREP_COLORS").unwrap_or_default();
+        let names = |name: &str| settings.split(':').any(|setting| setting.starts_with(name));
+        if let Some(color) = old_style.filter(|_| !(names("mt=") || (names("ms=") && names("mc=")))) {
+            let advice = format!("use GREP_COLORS='mt={color}'");
+            command::warn(format_args!("warning: GREP_COLOR='{color}' is deprecated; {advice}"));
+        }
         let (mut colors, mut reversed) = (Self::default(), false);
         for setting in defaults.split(':').chain(settings.split(':')) {
             let (name, value) = setting.split_once('=').unwrap_or((setting, ""));

@@ -147,6 +147,8 @@ pub struct Config {
 struct Pending {
     /// Each pattern is ended by a newline.
     patterns: Option<Vec<u8>>,
+    /// Each file of patterns, and which bytes of them came from it.
+    files: Vec<(OsString, std::ops::Range<usize>)>,
     syntax: Option<Syntax>,
     ignore_case: bool,
     extent: Extent,
@@ -193,6 +195,14 @@ impl Pending {
         self.patterns.get_or_insert_default().extend(lines.iter().chain(b"\n"));
     }
 
+    fn add_file(&mut self, name: OsString) -> Result<()> {
+        let (lines, text) = (read_file(&name)?, self.patterns.get_or_insert_default());
+        let start = text.len();
+        text.extend(lines.iter().chain(lines.last().filter(|&&last| last != b'\n').and(Some(&b'\n'))));
+        self.files.push((name, start..text.len()));
+        Ok(())
+    }
+
     fn choose_syntax(&mut self, syntax: Syntax) -> Result<()> {
         match self.syntax.replace(syntax) {
             Some(earlier) if earlier != syntax => Err(Error::new("conflicting matchers specified")),
@@ -208,7 +218,25 @@ impl Pending {
         let syntax = self.syntax.unwrap_or(Syntax::Basic);
         let options =
             posix_regex::Options { syntax, ignore_case, utf8, extent, tolerant: true, multi_line: None };
-        let regex = Regex::any_of(&patterns, options).map_err(|error| Error::new(error.to_string()))?;
+        let regex = Regex::any_of(&patterns, options).map_err(|error| {
+            let (mut start, mut is_explained) = (0, false);
+            for pattern in &patterns {
+                if let Err(error) = Regex::new(pattern, options) {
+                    let file = self.files.iter().find(|(_, range)| range.contains(&start));
+                    let place = file.map(|(name, range)| {
+                        format!(
+                            "{}:{}: ",
+                            name.display(),
+                            text[range.start..start].split(|&byte| byte == b'\n').count()
+                        )
+                    });
+                    command::warn(format_args!("{}{error}", place.unwrap_or_default()));
+                    is_explained = true;
+                }
+                start += pattern.len() + 1;
+            }
+            Error::new(if is_explained { String::new() } else { error.to_string() })
+        })?;
         for warning in regex.warnings() {
             match warning {
                 Warning::BareClass => return Err(Error::new(warning.to_string())),
@@ -231,10 +259,7 @@ fn apply(
         Opt::Basic => pending.choose_syntax(Syntax::Basic)?,
         Opt::Perl => pending.choose_syntax(Syntax::Perl)?,
         Opt::Pattern => pending.add_patterns(&parser.bytes()),
-        Opt::PatternFile => match &read_file(&parser.value())?[..] {
-            [] => _ = pending.patterns.get_or_insert_default(),
-            [lines @ .., b'\n'] | lines => pending.add_patterns(lines),
-        },
+        Opt::PatternFile => pending.add_file(parser.value())?,
         Opt::IgnoreCase | Opt::HeedCase => pending.ignore_case = option == Opt::IgnoreCase,
         Opt::Words if pending.extent == Extent::Whole => {}
         Opt::Words => pending.extent = Extent::Words,

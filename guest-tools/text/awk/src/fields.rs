@@ -1,5 +1,6 @@
 //! The current record, and the ways of dividing text into fields.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -24,14 +25,28 @@ pub enum Splitter {
 
 impl Splitter {
     /// Reads a list such as `2 1:3 *`.
-    pub fn widths(list: &[u8]) -> Option<Self> {
+    pub fn widths(list: &[u8]) -> Result<Self, String> {
         let width = |item: &str| {
             let (skip, width) = item.split_once(':').unwrap_or(("0", item));
             let width =
                 if width == "*" { usize::MAX } else { width.parse().ok().filter(|&width| width > 0)? };
             Some((skip.parse().ok()?, width))
         };
-        str::from_utf8(list).ok()?.split_whitespace().map(width).collect::<Option<_>>().map(Self::Widths)
+        let list = String::from_utf8_lossy(list);
+        let items: Vec<_> = list.split_whitespace().collect();
+        let checked = |(index, &item): (usize, &&str)| match width(item) {
+            Some((_, usize::MAX)) if index + 1 < items.len() => {
+                Err("`*' must be the last designator in FIELDWIDTHS".into())
+            }
+            Some(width) => Ok(width),
+            None => {
+                let rest = items[index..].join(" ");
+                let after_skip = rest.split_once(':').filter(|(skip, _)| skip.parse::<usize>().is_ok());
+                let near = after_skip.map_or(&rest[..], |(_, after)| after);
+                Err(format!("invalid FIELDWIDTHS value, for field {}, near `{near}'", index + 1))
+            }
+        };
+        items.iter().enumerate().map(checked).collect::<Result<_, _>>().map(Self::Widths)
     }
 
     /// Adds to `fields` until it has at least `wanted`, and says whether that is all of them.
@@ -139,10 +154,13 @@ pub struct Record {
     spans: Vec<Range<usize>>,
     /// The fields, once one of them has been assigned.
     values: Vec<Value>,
+    /// The indexes of those that were added only to reach a later one, in order.
+    fillers: VecDeque<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum State {
+    Untouched,
     PartlySplit,
     Split,
     /// `values` holds the fields.
@@ -154,8 +172,17 @@ enum State {
 impl Record {
     pub fn new(encoding: Encoding) -> Self {
         let (spans, values) = (Vec::new(), Vec::new());
-        let (splitter, state) = (Splitter::Blanks, State::Split);
-        Self { text: Text::EMPTY, is_string: false, splitter, encoding, state, spans, values }
+        let (splitter, state) = (Splitter::Blanks, State::Untouched);
+        Self {
+            text: Text::EMPTY,
+            is_string: false,
+            splitter,
+            encoding,
+            state,
+            spans,
+            values,
+            fillers: VecDeque::new(),
+        }
     }
 
     /// Starts a new record, whose text the caller fills in.
@@ -182,6 +209,11 @@ impl Record {
     pub fn set_splitter(&mut self, splitter: Splitter) {
         self.split(usize::MAX);
         self.splitter = splitter;
+    }
+
+    /// Whether there has been no record yet.
+    pub fn is_untouched(&self) -> bool {
+        self.state == State::Untouched
     }
 
     pub fn is_stale(&self) -> bool {
@@ -240,19 +272,30 @@ impl Record {
         }
     }
 
+    /// Whether neither the input nor the program has given a field its value.
+    pub fn is_unassigned(&mut self, index: usize) -> bool {
+        index > self.field_count() || (self.state >= State::Edited && self.fillers.contains(&index))
+    }
+
     pub fn set_field(&mut self, index: usize, value: Value) {
         let count = self.field_count().max(index);
         self.set_field_count(count);
         self.values[index - 1] = value;
+        if let Ok(at) = self.fillers.binary_search(&index) {
+            self.fillers.remove(at);
+        }
     }
 
     pub fn set_field_count(&mut self, count: usize) {
         if self.state < State::Edited {
             self.split(usize::MAX);
             self.values.clear();
+            self.fillers.clear();
             self.values
                 .extend(self.spans.iter().map(|span| Value::Input(Text::new(&self.text[span.clone()]))));
         }
+        self.fillers.truncate(self.fillers.partition_point(|&index| index <= count));
+        self.fillers.extend(self.values.len() + 1..=count);
         self.values.resize(count, Value::Input(Text::EMPTY));
         self.state = State::Stale;
     }

@@ -32,14 +32,19 @@ pub struct Arguments<'a> {
     pub encoding: Encoding,
 }
 
-/// The format asks for more arguments than there are.
-pub struct TooFewArguments;
+pub enum Fault {
+    /// The format asks for more arguments than there are, when this many of its bytes are unread.
+    TooFewArguments(usize),
+    /// It names some arguments by their positions, and takes others in turn.
+    MixedPositions,
+}
 
 /// The unread part of a format.
 struct Cursor<'a> {
     rest: &'a [u8],
     values: &'a [Value],
     next: usize,
+    has_positions: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -67,14 +72,18 @@ impl<'a> Cursor<'a> {
         position
     }
 
-    fn argument(&mut self, position: Option<usize>) -> Result<&'a Value, TooFewArguments> {
+    fn argument(&mut self, position: Option<usize>) -> Result<&'a Value, Fault> {
         let index = position.unwrap_or(self.next);
         self.next += usize::from(position.is_none());
-        self.values.get(index).ok_or(TooFewArguments)
+        self.has_positions |= position.is_some();
+        if self.has_positions && self.next > 0 {
+            return Err(Fault::MixedPositions);
+        }
+        self.values.get(index).ok_or(Fault::TooFewArguments(self.rest.len()))
     }
 
     /// Reads a width or a precision.
-    fn size(&mut self) -> Result<f64, TooFewArguments> {
+    fn size(&mut self) -> Result<f64, Fault> {
         if self.eat(|byte| byte == b'*').is_none() {
             return Ok(self.digits() as f64);
         }
@@ -82,7 +91,7 @@ impl<'a> Cursor<'a> {
         Ok(self.argument(position)?.number())
     }
 
-    fn spec(&mut self) -> Result<Spec, TooFewArguments> {
+    fn spec(&mut self) -> Result<Spec, Fault> {
         let mut spec = Spec::default();
         while let Some(flag) = self.eat(|byte| b"-+ #0'".contains(&byte)) {
             match flag {
@@ -106,8 +115,8 @@ impl<'a> Cursor<'a> {
 }
 
 /// Appends `format`, with its conversions filled in.
-pub fn write(out: &mut Vec<u8>, format: &[u8], arguments: &Arguments) -> Result<(), TooFewArguments> {
-    let mut cursor = Cursor { rest: format, values: arguments.values, next: 0 };
+pub fn write(out: &mut Vec<u8>, format: &[u8], arguments: &Arguments) -> Result<(), Fault> {
+    let mut cursor = Cursor { rest: format, values: arguments.values, next: 0, has_positions: false };
     while let Some(percent) = cursor.rest.iter().position(|&byte| byte == b'%') {
         let (literal, conversion) = cursor.rest.split_at(percent);
         append(out, literal);
@@ -223,6 +232,7 @@ impl Spec {
 
     fn unsigned(&self, out: &mut Vec<u8>, integer: u64, letter: u8) {
         let (prefix, digits) = match letter {
+            b'o' if integer == 0 && self.alternate => ("", "0".into()),
             _ if integer == 0 && self.precision == Some(0) => ("", String::new()),
             b'o' => ("0", format!("{integer:o}")),
             b'x' => ("0x", format!("{integer:x}")),

@@ -44,7 +44,10 @@ gnu_options::options! {
     Assign "-v, --assign=NAME=VALUE" "set a variable before the program starts";
     Bytes "-b, --characters-as-bytes" "count bytes, whatever the locale";
     Sandbox "-S, --sandbox" "forbid system(), pipes and redirections";
-    Dialect "-c, -P, -r, --traditional, --posix, --re-interval" "accepted; the extensions stay available";
+    Posix "-P, --posix" "follow POSIX in sub, RS and arrays; the other extensions stay available";
+    Traditional "-c, --traditional" "only the first character of RS counts";
+    AnyBase "-n, --non-decimal-data" "read 0x1f and 017 in the input as hexadecimal and octal";
+    Intervals "-r, --re-interval" "";
     Version "-V, --version" "print the version";
 }
 
@@ -57,6 +60,14 @@ struct Settings {
     encoding: Encoding,
     sandbox: bool,
     in_place: bool,
+    dialect: Dialect,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Gnu,
+    Traditional,
+    Posix,
 }
 
 /// The `awk` command.
@@ -68,10 +79,22 @@ pub fn awk(args: Args) -> Result<u8> {
         encoding: if command::locale::is_utf8() { Encoding::Utf8 } else { Encoding::Bytes },
         sandbox: false,
         in_place: false,
+        dialect: Dialect::Gnu,
     };
     let (mut sources, mut libraries) = (Vec::new(), Vec::new());
-    let mut parser = Opt::parser(args).stop_at_operand();
-    while let Some(option) = parser.next_option()? {
+    let mut parser = Opt::parser(args.clone()).stop_at_operand();
+    loop {
+        let option = match parser.next_option() {
+            Ok(Some(option)) => option,
+            Ok(None) => break,
+            // Once there is a program, an option that awk does not know is for that program.
+            Err(error) if !sources.is_empty() && is_unknown_option(&error) => {
+                let unread = std::iter::from_fn(|| parser.next_argument()).count();
+                settings.operands.extend_from_slice(&args[args.len() - unread - 1..]);
+                break;
+            }
+            Err(error) => return Err(error),
+        };
         match option {
             Opt::File => sources.push(program_file(&parser.value())?),
             Opt::Source => sources.push(program_text(parser.value())),
@@ -85,7 +108,10 @@ pub fn awk(args: Args) -> Result<u8> {
             Opt::Assign => settings.assignments.push(parser.bytes()),
             Opt::Bytes => settings.encoding = Encoding::Bytes,
             Opt::Sandbox => settings.sandbox = true,
-            Opt::Dialect => {}
+            Opt::Posix => settings.dialect = Dialect::Posix,
+            Opt::Traditional => settings.dialect = Dialect::Traditional,
+            Opt::AnyBase => number::read_any_base(),
+            Opt::Intervals => {}
             Opt::Version => return Err(gnu_options::print_version()),
         }
     }
@@ -109,12 +135,19 @@ pub fn awk(args: Args) -> Result<u8> {
     for library in libraries.iter().rev() {
         sources.splice(..0, include(library)?);
     }
-    let program = syntax::parse(&sources, &mut include).map_err(|SyntaxError(lines)| {
-        lines.iter().for_each(command::warn);
-        Error::silent(1)
+    let program = syntax::parse(&sources, settings.dialect, &mut include).map_err(|error| match error {
+        SyntaxError::Lines(lines) => {
+            lines.iter().for_each(command::warn);
+            Error::silent(1)
+        }
+        SyntaxError::Fatal(message) => Error::new(message).with_status(FATAL),
     })?;
     command::set_failure_status(FATAL);
     Interpreter::new(&program, settings)?.run()
+}
+
+fn is_unknown_option(error: &Error) -> bool {
+    ["invalid option", "unrecognized option"].iter().any(|start| error.to_string().starts_with(start))
 }
 
 fn program_text(text: OsString) -> Source {
@@ -130,10 +163,10 @@ fn program_file(name: &OsStr) -> Result<Source> {
     let found =
         folders.flat_map(|folder| [folder.join(name), folder.join(&suffixed)]).find(|path| path.is_file());
 
-    let name = found.as_ref().map_or(name, |path| path.as_os_str());
+    let path = found.as_ref().map_or(name, |path| path.as_os_str());
     let read = || -> io::Result<Vec<u8>> {
         let mut text = Vec::new();
-        Input::open(name)?.read_to_end(&mut text)?;
+        Input::open(path)?.read_to_end(&mut text)?;
         Ok(text)
     };
     let name = name.display().to_string();

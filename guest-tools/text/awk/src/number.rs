@@ -1,6 +1,15 @@
 //! Numbers from text and to text.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use command::append;
+
+static ANY_BASE: AtomicBool = AtomicBool::new(false);
+
+/// From now on, data may be hexadecimal or octal too.
+pub fn read_any_base() {
+    ANY_BASE.store(true, Ordering::Relaxed);
+}
 
 fn is_blank(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -24,6 +33,11 @@ pub fn decimal_length(bytes: &[u8]) -> usize {
 /// The number that `bytes` begins with, or zero, and whether the text is nothing but that number.
 #[inline]
 pub fn parse(bytes: &[u8]) -> (f64, bool) {
+    if bytes.first() == Some(&b'0') && ANY_BASE.load(Ordering::Relaxed) {
+        let is_hexadecimal =
+            matches!(bytes, [_, b'x' | b'X', digits @ ..] if digits.iter().all(u8::is_ascii_hexdigit));
+        return (parse_any_base(bytes), is_hexadecimal || parse_general(bytes).1);
+    }
     if (1..=15).contains(&bytes.len()) {
         let digit = |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
         if let Some(whole) = bytes.iter().try_fold(0, digit) {
@@ -62,7 +76,7 @@ pub fn parse_any_base(bytes: &[u8]) -> f64 {
         {
             in_base(digits, 8)
         }
-        _ => parse(bytes).0,
+        _ => parse_general(bytes).0,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead};
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::rc::Rc;
 
 use command::{Input, Reader};
@@ -23,6 +24,17 @@ impl Source {
     pub fn new(input: Input) -> Self {
         Self { reader: Reader::new(input), has_begun: false }
     }
+
+    /// Waits until there is something to read, or the end. Fails if that takes longer than `milliseconds`.
+    pub fn wait(&self, milliseconds: i32) -> io::Result<()> {
+        let mut wanted =
+            libc::pollfd { fd: self.reader.source().as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        // SAFETY: the pointer is to one live `pollfd`.
+        if self.reader.unread().is_empty() && unsafe { libc::poll(&mut wanted, 1, milliseconds) } == 0 {
+            return Err(io::Error::new(io::ErrorKind::TimedOut, "Connection timed out"));
+        }
+        Ok(())
+    }
 }
 
 /// What ends a record.
@@ -30,7 +42,8 @@ pub enum Terminator {
     Byte(u8),
     /// One or more empty lines.
     Paragraph,
-    Regex(Rc<Regex>),
+    /// With the number of bytes after a match that might still lengthen it.
+    Regex(Rc<Regex>, usize),
 }
 
 impl Terminator {
@@ -55,13 +68,15 @@ impl Terminator {
                 while reader.fill_buf()?.starts_with(b"\n") {
                     reader.consume(1);
                 }
-                search(reader, |bytes| {
+                search(reader, 0, |bytes| {
                     let start = memchr::memmem::find(bytes, b"\n\n")
                         .or(bytes.strip_suffix(b"\n").map(<[u8]>::len))?;
                     Some(start..start + bytes[start..].iter().take_while(|&&byte| byte == b'\n').count())
                 })?
             }
-            Self::Regex(regex) => search(reader, |bytes| first_match(regex, bytes, is_first))?,
+            Self::Regex(regex, margin) => {
+                search(reader, *margin, |bytes| first_match(regex, bytes, is_first))?
+            }
         };
         if found.end > 0 {
             record(&reader.unread()[..found.start]);
@@ -88,10 +103,14 @@ fn first_match(regex: &Regex, bytes: &[u8], is_first: bool) -> Option<Range<usiz
 }
 
 /// Reads until `find` gives a terminator that more input could not lengthen.
-fn search(reader: &mut Reader, find: impl Fn(&[u8]) -> Option<Range<usize>>) -> io::Result<Range<usize>> {
+fn search(
+    reader: &mut Reader,
+    margin: usize,
+    find: impl Fn(&[u8]) -> Option<Range<usize>>,
+) -> io::Result<Range<usize>> {
     loop {
         let (found, length) = (find(reader.unread()), reader.unread().len());
-        if found.as_ref().is_some_and(|found| found.end < length) || !reader.read_more()? {
+        if found.as_ref().is_some_and(|found| found.end + margin < length) || !reader.read_more()? {
             return Ok(found.unwrap_or(length..length));
         }
         while length > LARGE_RECORD && reader.unread().len() < 2 * length && reader.read_more()? {}

@@ -21,6 +21,8 @@ pub struct Stream {
     pub reader: Option<Source>,
     pub writer: Option<Output>,
     child: Option<Child>,
+    /// Whether its file was closed to free a descriptor, and is to be opened again when it is next used.
+    is_parked: bool,
 }
 
 pub struct Streams {
@@ -56,13 +58,32 @@ impl Streams {
     pub fn get(&mut self, name: &Text, mode: Mode) -> io::Result<&mut Stream> {
         let key = (name.clone(), if mode == Mode::Append { Mode::Write } else { mode });
         let index = match self.open.get_index_of(&key) {
-            Some(index) => index,
-            None => {
-                let stream = self.start(name, mode)?;
+            Some(index) if !self.open[index].is_parked => index,
+            found => {
+                let stream = self.start_with_room(name, if found.is_some() { Mode::Append } else { mode })?;
                 self.open.insert_full(key, stream).0
             }
         };
         Ok(&mut self.open[index])
+    }
+
+    /// A program may write to more files than can be open at once.
+    fn start_with_room(&mut self, name: &[u8], mode: Mode) -> io::Result<Stream> {
+        loop {
+            let error = match self.start(name, mode) {
+                Err(error) if error.raw_os_error() == Some(libc::EMFILE) => error,
+                started => return started,
+            };
+            let can_park = |((name, mode), stream): &(&(Text, Mode), &mut Stream)| {
+                *mode == Mode::Write
+                    && !stream.is_parked
+                    && command::path(name).is_file()
+                    && !name.starts_with(b"/dev/")
+            };
+            let (_, stream) = self.open.iter_mut().rfind(can_park).ok_or(error)?;
+            stream.close_writer().map_err(io::Error::other)?;
+            stream.is_parked = true;
+        }
     }
 
     fn start(&mut self, name: &[u8], mode: Mode) -> io::Result<Stream> {
@@ -108,11 +129,17 @@ impl Streams {
         self.open.values_mut().filter_map(|stream| stream.writer.as_mut()).try_for_each(Output::flush)
     }
 
+    pub fn has_coprocess(&self, name: &Text) -> bool {
+        self.open.contains_key(&(name.clone(), Mode::Coprocess))
+    }
+
     /// Returns false if no such output is open.
     pub fn flush(&mut self, name: &Text) -> Result<bool> {
         for mode in [Mode::Write, Mode::ToCommand, Mode::Coprocess] {
-            if let Some(Stream { writer: Some(writer), .. }) = self.open.get_mut(&(name.clone(), mode)) {
-                return writer.flush().map(|()| true);
+            match self.open.get_mut(&(name.clone(), mode)) {
+                Some(Stream { writer: Some(writer), .. }) => return writer.flush().map(|()| true),
+                Some(Stream { is_parked: true, .. }) => return Ok(true),
+                _ => {}
             }
         }
         Output::stdout().flush()?;

@@ -13,6 +13,8 @@ pub enum Value {
     /// Never assigned: both zero and the empty string, and may yet become an array.
     #[default]
     Unset,
+    /// Never assigned either, but it has been used as a scalar and so cannot become an array.
+    Null,
     Number(f64),
     String(Text),
     /// Text from outside the program, which is a number too if it looks like one.
@@ -21,7 +23,6 @@ pub enum Value {
     Regex(Text),
     Array(Array),
     /// A parameter whose argument is the unset variable in this slot. Using one as an array makes both one.
-    /// In that slot itself, it is an unset variable that cannot become an array.
     Alias(usize),
 }
 
@@ -41,7 +42,7 @@ impl Value {
         match self {
             Self::Number(number) => Some(*number),
             Self::Input(text) => Some(number::parse(text)).filter(|parsed| parsed.1).map(|parsed| parsed.0),
-            Self::Unset | Self::Alias(_) => Some(0.0),
+            Self::Unset | Self::Null | Self::Alias(_) => Some(0.0),
             _ => None,
         }
     }
@@ -89,6 +90,7 @@ impl Value {
     pub fn type_name(&self) -> &'static str {
         match self {
             Self::Unset | Self::Alias(_) => "untyped",
+            Self::Null => "unassigned",
             Self::Number(_) => "number",
             Self::Input(_) if self.numeric().is_some() => "strnum",
             Self::String(_) | Self::Input(_) => "string",

@@ -302,7 +302,7 @@ impl<'a> Editor<'a> {
     /// Replaces the pattern space with its output as a command.
     fn execute_pattern(&mut self) -> Result<()> {
         self.pattern.text = run_shell(&self.pattern.text)?;
-        self.pattern.text.pop_if(|last| *last == self.settings.terminator);
+        self.pattern.text.pop_if(|last| *last == b'\n');
         Ok(())
     }
 }

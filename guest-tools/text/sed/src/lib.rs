@@ -39,7 +39,7 @@ gnu_options::options! {
     Unbuffered "-u, --unbuffered" "read no more than is needed, and write at once";
     LineLength "-l, --line-length=N" "wrap the output of the l command at column N";
     Sandbox "--sandbox" "refuse the e, r and w commands";
-    Posix "--posix" "print nothing when N finds no next line";
+    Posix "--posix" "turn off GNU's extensions to commands, addresses and flags";
     Binary "-b, --binary" "keep carriage returns, as is always done";
 }
 
@@ -55,7 +55,10 @@ struct Settings {
     unbuffered: bool,
     line_length: usize,
     sandbox: bool,
+    /// Behave as POSIX says where GNU differs.
     posix: bool,
+    /// Also refuse what POSIX lacks.
+    strict: bool,
     utf8: bool,
 }
 
@@ -67,6 +70,9 @@ pub fn sed(args: Args) -> Result<u8> {
     if settings.in_place.is_some() && files.is_empty() {
         return Err(Error::new("no input files"));
     }
+    for name in files.iter().filter(|name| settings.follow_links && *name != "-") {
+        std::fs::symlink_metadata(name).context(|| format!("couldn't readlink {}", name.display()))?;
+    }
     if settings.unbuffered {
         Output::stdout().set_line_buffered();
     }
@@ -75,7 +81,9 @@ pub fn sed(args: Args) -> Result<u8> {
 
 fn read_arguments(args: Args) -> Result<(Settings, Vec<Source>, Vec<OsString>)> {
     let (utf8, posix) = (locale::is_utf8(), std::env::var_os("POSIXLY_CORRECT").is_some());
-    let mut settings = Settings { terminator: b'\n', line_length: 70, utf8, posix, ..Settings::default() };
+    let columns = std::env::var("COLS").ok().and_then(|columns| columns.parse::<usize>().ok());
+    let line_length = columns.filter(|&columns| columns > 1).map_or(70, |columns| columns - 1);
+    let mut settings = Settings { terminator: b'\n', line_length, utf8, posix, ..Settings::default() };
     let (mut parser, mut sources) = (Opt::parser(args), Vec::new());
     while let Some(option) = parser.next_option()? {
         match option {
@@ -100,7 +108,7 @@ fn read_arguments(args: Args) -> Result<(Settings, Vec<Source>, Vec<OsString>)> 
                 settings.line_length = length.ok_or_else(|| Error::usage("invalid line length"))?;
             }
             Opt::Sandbox => settings.sandbox = true,
-            Opt::Posix => settings.posix = true,
+            Opt::Posix => (settings.posix, settings.strict) = (true, true),
             Opt::Binary => {}
         }
     }

@@ -3,6 +3,7 @@
 use command::{append, locale};
 use posix_regex::{Captures, Regex};
 
+use crate::Settings;
 use crate::parse::escape::{self, Written};
 use crate::script::Substitution;
 
@@ -28,17 +29,17 @@ pub struct Replacement {
 }
 
 impl Replacement {
-    pub fn parse(text: &[u8], utf8: bool) -> Self {
+    pub fn parse(text: &[u8], &Settings { utf8, strict, .. }: &Settings) -> Self {
         let mut pieces = Vec::new();
         for written in escape::decode(text) {
             let piece = match (written, pieces.last_mut()) {
                 (Written::Plain(b'&'), _) => Piece::Group(0),
                 (Written::Escaped(digit @ b'0'..=b'9'), _) => Piece::Group((digit - b'0').into()),
-                (Written::Escaped(b'U'), _) => Piece::CaseFromHere(Some(Case::Upper)),
-                (Written::Escaped(b'L'), _) => Piece::CaseFromHere(Some(Case::Lower)),
-                (Written::Escaped(b'E'), _) => Piece::CaseFromHere(None),
-                (Written::Escaped(b'u'), _) => Piece::CaseOfNext(Case::Upper),
-                (Written::Escaped(b'l'), _) => Piece::CaseOfNext(Case::Lower),
+                (Written::Escaped(b'U'), _) if !strict => Piece::CaseFromHere(Some(Case::Upper)),
+                (Written::Escaped(b'L'), _) if !strict => Piece::CaseFromHere(Some(Case::Lower)),
+                (Written::Escaped(b'E'), _) if !strict => Piece::CaseFromHere(None),
+                (Written::Escaped(b'u'), _) if !strict => Piece::CaseOfNext(Case::Upper),
+                (Written::Escaped(b'l'), _) if !strict => Piece::CaseOfNext(Case::Lower),
                 (_, Some(Piece::Text(text))) => {
                     text.push(written.byte());
                     continue;

@@ -205,7 +205,10 @@ impl Key {
         let ordering = match self.style.order {
             Order::Text => left.cmp(right),
             Order::Numeric => Number::parse(left).compare(&Number::parse(right)),
-            Order::General => order::general_rank(left).cmp(&order::general_rank(right)),
+            Order::General => order::general_rank(left).cmp(&order::general_rank(right)).then_with(|| {
+                let size = |text| order::beyond_double(text).unwrap_or(0.0);
+                size(left).total_cmp(&size(right))
+            }),
             Order::Human => order::compare_human(left, right),
             Order::Month => order::month(left).cmp(&order::month(right)),
             Order::Version => order::version_key(left).cmp(&order::version_key(right)),
@@ -224,7 +227,10 @@ impl Key {
                 let (value, exact) = Number::parse(text).rank();
                 (value, if exact { Tie::Equal } else { Tie::Unknown })
             }
-            Order::General => (order::general_rank(text), Tie::Equal),
+            Order::General => {
+                let value = order::general_rank(text);
+                (value, if order::is_extreme(value) { Tie::Unknown } else { Tie::Equal })
+            }
             Order::Month => (order::month(text), Tie::Equal),
             Order::Random => (shuffle(text, seed), Tie::Unknown),
             Order::Version => rank_text(&order::version_key(text)[depth..]),

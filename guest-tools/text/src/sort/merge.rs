@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::Seek;
+use std::io::{self, Seek};
+use std::os::fd::OwnedFd;
+use std::process::{Child, Command};
 
-use command::{Context, Input, Output, Reader, Result};
+use command::{Context, Error, Input, Output, Reader, Result, quote};
 
 use super::options::Settings;
 use crate::shared::scratch;
@@ -45,15 +47,55 @@ impl<'a> Writer<'a> {
 pub struct Run {
     pub name: OsString,
     pub input: Input,
+    pub is_compressed: bool,
 }
 
 impl Run {
     /// A temporary file of what `fill` writes.
     pub fn temporary(settings: &Settings, fill: impl FnOnce(Writer) -> Result<()>) -> Result<Self> {
         let mut file: File = scratch::create(settings.temporary.as_deref())?;
-        fill(Writer::new(settings, Output::new(file.try_clone()?)))?;
+        match &settings.compressor {
+            None => fill(Writer::new(settings, Output::new(file.try_clone()?)))?,
+            Some(program) => {
+                let (theirs, ours) = io::pipe()?;
+                let child = start(Command::new(program).stdin(theirs).stdout(file.try_clone()?))?;
+                fill(Writer::new(settings, Output::to(Box::new(ours))))?;
+                finish(child)?;
+            }
+        }
         file.rewind()?;
-        Ok(Self { name: "temporary file".into(), input: file.into() })
+        Ok(Self {
+            name: "temporary file".into(),
+            input: file.into(),
+            is_compressed: settings.compressor.is_some(),
+        })
+    }
+
+    /// Its lines, and the process that expands them if there is one.
+    fn open(self, settings: &Settings) -> Result<(Reader, Option<Child>)> {
+        let Some(program) = settings.compressor.as_ref().filter(|_| self.is_compressed) else {
+            return Ok((Reader::new(self.input), None));
+        };
+        let (ours, theirs) = io::pipe()?;
+        let child = start(Command::new(program).arg("-d").stdin(self.input.try_clone()?).stdout(theirs))?;
+        Ok((Reader::new(File::from(OwnedFd::from(ours)).into()), Some(child)))
+    }
+}
+
+fn start(command: &mut Command) -> Result<Child> {
+    // If this is ignored, no child leaves a status.
+    #[cfg(target_arch = "wasm32")]
+    let _ = command::sys::signal::set(command::sys::Signal::CHLD, command::sys::Disposition::Default);
+    command
+        .spawn()
+        .context(|| format!("couldn't execute compress program {}", quote::always(command.get_program())))
+}
+
+fn finish(mut child: Child) -> Result<()> {
+    if child.wait()?.success() {
+        Ok(())
+    } else {
+        Err(Error::new("the compress program terminated abnormally"))
     }
 }
 
@@ -90,11 +132,13 @@ impl<'a> Runs<'a> {
         // Kept so that the least line is last, and of equal lines that of the earliest run.
         let mut heads = Vec::<Box<Head>>::new();
         let mut unread = self.runs.into_iter().enumerate().map(|(index, (run, _))| {
-            Box::new(Head { index, name: run.name, reader: Reader::new(run.input), line: Vec::new() })
+            let name = run.name.clone();
+            let (reader, expander) = run.open(self.settings)?;
+            Result::Ok(Box::new(Head { index, name, reader, expander, line: Vec::new() }))
         });
         loop {
             let mut head = match unread.next() {
-                Some(head) => head,
+                Some(head) => head?,
                 None => {
                     let Some(head) = heads.pop() else { return writer.finish() };
                     writer.put(&head.line)?;
@@ -116,6 +160,7 @@ struct Head {
     index: usize,
     name: OsString,
     reader: Reader,
+    expander: Option<Child>,
     line: Vec<u8>,
 }
 
@@ -124,6 +169,7 @@ impl Head {
         let line = self.reader.line(terminator).context(|| super::read_failed(&self.name))?;
         self.line.clear();
         command::append(&mut self.line, line.unwrap_or_default());
+        self.expander.take_if(|_| line.is_none()).map_or(Ok(()), finish)?;
         Ok(line.is_some())
     }
 }

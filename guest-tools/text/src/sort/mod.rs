@@ -24,9 +24,20 @@ pub fn sort(args: Args) -> Result<u8> {
     let settings = Settings::parse(args)?;
     match settings.task {
         Task::Sort => sort_inputs(&settings).map(|()| 0),
+        // Sorting gives the same result, and reads one input at a time.
+        Task::Merge if !can_open(settings.inputs.len().min(settings.batch) + SPARE_FILES) => {
+            sort_inputs(&settings).map(|()| 0)
+        }
         Task::Merge => merge_inputs(&settings).map(|()| 0),
         Task::Check { quietly } => check(&settings, quietly),
     }
+}
+
+/// What a merge opens besides its inputs: the output and a temporary file, twice each.
+const SPARE_FILES: usize = 4;
+
+fn can_open(count: usize) -> bool {
+    (0..count).map(|_| File::open("/")).collect::<std::io::Result<Vec<_>>>().is_ok()
 }
 
 fn open(name: &OsStr) -> Result<Input> {
@@ -120,7 +131,7 @@ fn merge_inputs(settings: &Settings) -> Result<()> {
     let output = settings.output.as_ref().and_then(|name| identity_of(name.as_ref()));
     let mut runs = Runs::new(settings);
     for name in &settings.inputs {
-        let mut run = Run { name: name.clone(), input: open(name)? };
+        let mut run = Run { name: name.clone(), input: open(name)?, is_compressed: false };
         if output.is_some() && output == run.input.metadata().ok().map(identity) {
             let mut alone = Runs::new(settings);
             alone.push(run)?;

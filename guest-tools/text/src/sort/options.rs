@@ -42,6 +42,7 @@ gnu_options::options! {
     Unique "-u, --unique" "print only the first of the lines with equal keys";
     Zero "-z, --zero-terminated" "lines end with NUL";
     Batch "--batch-size=N" "merge at most N files at once";
+    Compress "--compress-program=PROGRAM" "pass temporary files through PROGRAM, and back through PROGRAM -d";
     Parallel "--parallel=N" "use at most N threads; one is used";
 }
 
@@ -64,6 +65,7 @@ pub struct Settings {
     /// How many files are merged at once.
     pub batch: usize,
     pub temporary: Option<PathBuf>,
+    pub compressor: Option<OsString>,
 }
 
 impl Settings {
@@ -80,6 +82,7 @@ impl Settings {
             memory: spare_memory(),
             batch: 32,
             temporary: None,
+            compressor: None,
         };
         while let Some(option) = parser.next_option()? {
             match option {
@@ -104,6 +107,7 @@ impl Settings {
                 Opt::Buffer => settings.memory = settings.memory.min(parse_buffer_size(&parser.value())?),
                 Opt::Separator => separator = Some(parse_separator(&parser.value())?),
                 Opt::Temporary => settings.temporary = Some(parser.value().into()),
+                Opt::Compress => settings.compressor = Some(parser.value()),
                 Opt::Unique => settings.unique = true,
                 Opt::Zero => settings.terminator = 0,
                 Opt::Batch => settings.batch = parse_at_least(2, "--batch-size", &parser.value())?,
@@ -133,7 +137,12 @@ impl Settings {
         }
         settings.comparator.keys = keys;
         settings.inputs = match list {
-            Some(list) => posix_fs::names::read_list(&list, &parser.operands())?,
+            Some(list) => match posix_fs::names::read_list(&list, &parser.operands())? {
+                names if names.is_empty() => {
+                    return Err(Error::new(format!("no input from {}", quote::always(list))));
+                }
+                names => names.into_iter().collect::<Result<_>>()?,
+            },
             None => command::or_stdin(parser.operands()),
         };
         Ok(settings)

@@ -88,6 +88,24 @@ pub fn general_rank(text: &[u8]) -> u64 {
     }
 }
 
+/// Whether a [`general_rank`] is that of zero or of an infinity.
+pub fn is_extreme(rank: u64) -> bool {
+    [1 << 63, f64::INFINITY.to_bits() | 1 << 63, !f64::NEG_INFINITY.to_bits()].contains(&rank)
+}
+
+/// What tells apart numbers that are too large or too small for [`general_rank`]: the logarithm of their size, signed
+/// as they are. It is `None` for all others.
+pub fn beyond_double(text: &[u8]) -> Option<f64> {
+    let (value, rest) =
+        gnu_options::float::parse_prefix(text).filter(|(value, _)| *value == 0.0 || value.is_infinite())?;
+    let number = str::from_utf8(&text[..text.len() - rest.len()]).ok()?.trim_ascii_start();
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let size = mantissa.parse::<f64>().ok()?.abs().log10() + exponent.parse::<f64>().ok()?;
+    // Sizes below a double's all rank as zero, which must stay between the two signs.
+    let size = if value.is_finite() { -1.0 / size } else { size };
+    Some(size * value.signum() + 0.0).filter(|size| !size.is_nan())
+}
+
 /// The month that a text starts with, from 1, or 0.
 pub fn month(text: &[u8]) -> u64 {
     let name = split_while(text, is_blank).1.get(..3).unwrap_or_default();

@@ -3,7 +3,9 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
+use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::Path;
 use std::time::Duration;
 
 use command::{Context, Error, Input, Output, Result, quote, warn};
@@ -34,6 +36,8 @@ pub struct Followed<'a> {
     index: usize,
     name: &'a OsStr,
     file: Option<File>,
+    /// Whether a directory has the name.
+    is_unfit: bool,
 }
 
 impl<'a> Followed<'a> {
@@ -45,7 +49,7 @@ impl<'a> Followed<'a> {
             None if follow.retry => None,
             None => return None,
         };
-        Some(Self { index, name, file })
+        Some(Self { index, name, file, is_unfit: Path::new(name).is_dir() })
     }
 
     /// Opens the file that has the name now, if that is another one.
@@ -60,7 +64,11 @@ impl<'a> Followed<'a> {
             true => Err(io::ErrorKind::IsADirectory.into()),
             false => Ok(file),
         });
+        let is_unfit = opened.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::IsADirectory);
         match (&opened, open) {
+            _ if is_unfit && !self.is_unfit => {
+                warn(format_args!("{name} has been replaced with an untailable file"))
+            }
             (Ok(_), None) => warn(format_args!("{name} has appeared;  following new file")),
             (Ok(_), Some(_)) => warn(format_args!("{name} has been replaced;  following new file")),
             (Err(error), Some(_)) => {
@@ -68,7 +76,7 @@ impl<'a> Followed<'a> {
             }
             (Err(_), None) => {}
         }
-        self.file = opened.ok();
+        (self.file, self.is_unfit) = (opened.ok(), is_unfit);
     }
 
     /// Prints one buffer's worth of what is new. Returns whether there was any.
@@ -89,6 +97,22 @@ impl<'a> Followed<'a> {
 }
 
 impl Follow {
+    /// Warns of options that have less effect than they seem to.
+    pub fn check(&self) -> Result<()> {
+        match self.subject {
+            None if self.retry => warn("warning: --retry ignored; --retry is useful only when following"),
+            Some(Subject::Descriptor) if self.retry => {
+                warn("warning: --retry only effective for the initial open")
+            }
+            _ => {}
+        }
+        // Nothing may be written for a long time, so a closed output would go unnoticed.
+        if self.subject.is_some() {
+            io::stdout().as_fd().try_clone_to_owned().context(|| "standard output")?;
+        }
+        Ok(())
+    }
+
     pub fn run(&self, mut files: Vec<Followed>, headers: &mut Headers, out: &mut Output) -> Result<()> {
         let longest = self.interval.unwrap_or(LONGEST_PAUSE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         let (mut buffer, mut pause) = (vec![0; 64 << 10], SHORTEST_PAUSE);
@@ -104,7 +128,10 @@ impl Follow {
                     active |= followed.print_more(&mut buffer, headers, out)?;
                 }
             }
-            files.retain(|followed| self.retry || followed.file.is_some());
+            files.retain(|followed| !followed.is_unfit || self.subject == Some(Subject::Name));
+            if files.iter().all(|followed| !self.retry && followed.file.is_none()) {
+                break;
+            }
             out.flush()?;
             if active {
                 pause = SHORTEST_PAUSE;

@@ -28,6 +28,7 @@ gnu_options::options! {
     Zero "-z, --zero-terminated" "lines end with NUL";
     // Names are checked on every round anyway.
     Unchanged "--max-unchanged-stats=N" "";
+    NoInotify "---disable-inotify" "";
     Misplaced "-NUM" "";
 }
 
@@ -59,13 +60,14 @@ pub fn tail(mut args: Args) -> Result<u8> {
                 follow.interval = Some(interval.map_err(|_| invalid("number of seconds"))?);
             }
             Opt::Zero => end = 0,
-            Opt::Unchanged => {}
+            Opt::Unchanged | Opt::NoInotify => {}
             Opt::Misplaced => {
                 let digit = char::from(text.as_bytes()[0]);
                 return Err(Error::new(format!("option used in invalid context -- {digit}")));
             }
         }
     }
+    follow.check()?;
     let unit = if in_bytes { Unit::Bytes } else { Unit::Lines(end) };
     let from_start = count.starts_with(b"+");
     let count = unit.parse_count(count.strip_prefix(b"-").unwrap_or(&count))?;
@@ -81,6 +83,11 @@ pub fn tail(mut args: Args) -> Result<u8> {
             headers.turn_to(index, name, &mut out)?;
             let print = if from_start { print_from } else { print_last };
             if ends::status_of(print(open, unit, count, &mut out), name)? != 0 {
+                if follow.subject.is_some() {
+                    let fate = if follow.retry { "" } else { "; giving up on this name" };
+                    let name = quote::if_needed(name);
+                    command::warn(format_args!("{name}: cannot follow end of this type of file{fate}"));
+                }
                 reader = None;
             }
         }

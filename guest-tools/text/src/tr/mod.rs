@@ -123,6 +123,12 @@ impl Tables {
             return Err("misaligned [:upper:] and/or [:lower:] construct".into());
         } else if to.is_empty() && !from.is_empty() && !flags.truncate {
             return Err("when not truncating set1, string2 must be non-empty".into());
+        } else if from.len() > to.len() && !flags.truncate && second.ends_with_class() {
+            let rule = "the latter string must not end with a character class";
+            return Err(format!("when translating with string1 longer than string2,\n{rule}"));
+        } else if flags.complement && first.has_class() && to.iter().any(|byte| *byte != to[0]) {
+            let rule = "string2 must map all characters in the domain to one";
+            return Err(format!("when translating with complemented character classes,\n{rule}"));
         }
         let padding = to.last().filter(|_| !flags.truncate).into_iter().cycle();
         from.iter().zip(to.iter().chain(padding)).for_each(|(&from, &to)| tables.map[usize::from(from)] = to);

@@ -91,6 +91,14 @@ impl Set {
         self.0.iter().any(|piece| matches!(piece, Piece::Class(CASES..)))
     }
 
+    pub fn has_class(&self) -> bool {
+        self.0.iter().any(|piece| matches!(piece, Piece::Class(_)))
+    }
+
+    pub fn ends_with_class(&self) -> bool {
+        matches!(self.0.last(), Some(Piece::Class(_)))
+    }
+
     /// The offsets at which `[:lower:]` or `[:upper:]` start, up to any open-ended repeat.
     pub fn case_offsets(&self) -> Vec<usize> {
         let fixed = self.0.iter().take_while(|piece| !matches!(piece, Piece::Repeat(_, None)));

@@ -18,7 +18,7 @@ use crate::shared::backup;
 use crate::shared::file::{self, Failed, Identity, identity};
 use crate::shared::walk::Follow;
 pub use contents::{CopyBuffer, Sparse};
-pub use replace::{Named, Overwrite, Policy, entry, is_same_entry};
+pub use replace::{Named, Overwrite, Policy, is_same_entry};
 
 /// What a copy keeps of its source.
 #[derive(Clone, Copy, Default)]
@@ -110,18 +110,42 @@ impl Copier {
             && earlier.is_none()
             && matches!(settings.method, Method::Copy | Method::AttributesOnly);
         let writes_into = writes_into && !settings.remove_targets;
+        if writes_into && self.policy.written.contains(target) && target.is_symlink() {
+            let (source, target) = (quote::always(source), quote::always(target));
+            return Err(Error::new(format!("will not copy {source} through just-created symlink {target}")));
+        }
         let existing = match file::metadata(target, writes_into && !self.policy.backup.is_enabled()) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) if file::is(&error, Errno::ELOOP) && settings.force => {
+                fs::symlink_metadata(target).ok()
+            }
             found => Some(found.failed("cannot stat", target)?),
         };
         let (mut backup, mut at_target) = (None, AtTarget::None);
         if let Some(to) = &existing {
             let (source, target) = (Named(source, from), Named(target, to));
-            if settings.method == Method::HardLink && identity(from) == identity(to) && !from.is_dir() {
+            let leads_to_target = || fs::metadata(source.0).is_ok_and(|real| identity(&real) == identity(to));
+            let is_linked = || identity(from) == identity(to) || (!settings.force && leads_to_target());
+            if settings.method == Method::HardLink && !from.is_dir() && is_linked() {
                 return Ok(());
             }
-            self.policy.refuse_same(source, target, !writes_into && !from.is_dir())?;
-            if !from.is_dir() && !self.policy.wants(from, target) {
+            let unlinks = !writes_into
+                && !from.is_dir()
+                && (settings.method != Method::SymbolicLink || to.is_symlink());
+            self.policy.refuse_same(source, target, unlinks)?;
+            // A newer target stays, but the names of one file must end as names of one copy.
+            let joins_earlier = earlier.is_some() && self.policy.overwrite == Overwrite::Always;
+            if !from.is_dir() && !joins_earlier && !self.policy.wants(from, target) {
+                if self.policy.only_older && settings.preserve.links && from.nlink() > 1 {
+                    self.copies.entry(identity(from)).or_insert_with(|| target.0.into());
+                }
+                return Ok(());
+            }
+            if earlier
+                .as_ref()
+                .and_then(|path| path.symlink_metadata().ok())
+                .is_some_and(|copy| identity(&copy) == identity(to))
+            {
                 return Ok(());
             }
             if !(from.is_dir() && to.is_dir()) {
@@ -172,7 +196,7 @@ impl Copier {
     }
 
     /// The permissions to create a copy with, before the umask.
-    fn initial_mode(&self, from: &Metadata) -> u32 {
+    pub fn initial_mode(&self, from: &Metadata) -> u32 {
         match self.settings.preserve.mode {
             Some(false) if from.is_dir() => 0o777,
             Some(false) => 0o666,
@@ -196,7 +220,17 @@ impl Copier {
         }
         let output = match at_target {
             AtTarget::None if file::bytes(target).ends_with(b"/") => Some(Err(sys::io_error(Errno::ENOTDIR))),
-            AtTarget::None => Some(File::options().write(true).create_new(true).mode(mode).open(target)),
+            AtTarget::None => {
+                let follows_link = target.is_symlink() && std::env::var_os("POSIXLY_CORRECT").is_some();
+                Some(
+                    File::options()
+                        .write(true)
+                        .create(true)
+                        .create_new(!follows_link)
+                        .mode(mode)
+                        .open(target),
+                )
+            }
             AtTarget::Kept => Some(File::options().write(true).truncate(has_data).open(target))
                 .filter(|opened| opened.is_ok() || !self.settings.force),
             AtTarget::Replaced => None,

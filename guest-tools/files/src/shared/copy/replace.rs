@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs::{self, Metadata};
-use std::hash::Hash;
 use std::io::{self, IsTerminal};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use posix_fs::backup::Backup;
 use posix_fs::{mode, names};
 
 use crate::shared::backup;
-use crate::shared::file::{self, identity};
+use crate::shared::file::{self, Identity, identity};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Overwrite {
@@ -31,6 +30,8 @@ pub struct Policy {
     pub backup: Backup,
     /// The targets of earlier operands, which a later one must not destroy.
     pub written: HashSet<PathBuf>,
+    /// The operands so far.
+    pub sources: HashSet<(Entry, Option<PathBuf>)>,
 }
 
 /// A path and what it names.
@@ -43,7 +44,9 @@ pub fn is_same_entry(left: &Path, right: &Path) -> bool {
 }
 
 /// What names a directory entry, however its path is spelled.
-pub fn entry(path: &Path) -> impl Eq + Hash + use<> {
+type Entry = (Option<Identity>, Vec<u8>);
+
+fn entry(path: &Path) -> Entry {
     let directory = fs::metadata(command::path(names::parent(file::bytes(path)))).ok();
     (directory.as_ref().map(identity), names::base(file::bytes(path)).to_vec())
 }
@@ -57,6 +60,20 @@ impl Policy {
         Ok(())
     }
 
+    /// Whether an operand has come before, which gets a warning. A `spelling` must be the same too.
+    pub fn is_repeated(&mut self, source: &Path, spelling: Option<PathBuf>) -> bool {
+        let Ok(found) = source.symlink_metadata() else { return false };
+        let is_repeated = !self.backup.is_enabled() && !self.sources.insert((entry(source), spelling));
+        if is_repeated {
+            let kind = if found.is_dir() { "directory" } else { "file" };
+            command::warn(format_args!(
+                "warning: source {kind} {} specified more than once",
+                quote::always(source)
+            ));
+        }
+        is_repeated
+    }
+
     /// Refuses to put a file in its own place. `unlinks` says that the target's name goes, not its contents.
     pub fn refuse_same(
         &self,
@@ -65,7 +82,8 @@ impl Policy {
         unlinks: bool,
     ) -> Result<()> {
         let leads_to_target = || fs::metadata(source).is_ok_and(|real| identity(&real) == identity(to));
-        let same = identity(from) == identity(to) || (from.is_symlink() && leads_to_target());
+        let same = identity(from) == identity(to)
+            || (from.is_symlink() && !self.backup.is_enabled() && leads_to_target());
         let source_survives = || {
             let real = fs::canonicalize(source).unwrap_or_else(|_| source.into());
             (unlinks || self.backup.is_enabled())
@@ -105,16 +123,21 @@ impl Policy {
     pub fn prepare(&self, Named(source, from): Named, Named(target, to): Named) -> Result<Option<PathBuf>> {
         let backup = self.backup.name(target);
         let names = || (quote::always(source), quote::always(target));
+        // A numbered backup loses nothing, whereas a simple one takes the place of the one before.
+        let is_numbered = backup
+            .as_ref()
+            .is_some_and(|name| name.extension().is_some_and(|end| end.as_encoded_bytes().starts_with(b"~")));
         let fault = match (from.is_dir(), to.is_dir(), &backup) {
             (true, false, _) => {
                 format!("cannot overwrite non-directory {1} with directory {0}", names().0, names().1)
             }
             (false, true, _) => format!("cannot overwrite directory {} with non-directory", names().1),
-            (false, false, None) if self.written.contains(target) => {
+            (false, false, _) if self.written.contains(target) && !is_numbered => {
                 format!("will not overwrite just-created {1} with {0}", names().0, names().1)
             }
             (_, _, Some(backup)) if is_same_entry(source, backup) => {
-                format!("backing up {1} might destroy source;  {0} not copied", names().0, names().1)
+                let done = if command::program_name() == "mv" { "moved" } else { "copied" };
+                format!("backing up {1} might destroy source;  {0} not {done}", names().0, names().1)
             }
             (_, _, Some(path)) => return backup::make(target, path).map(|()| backup),
             (_, _, None) => return Ok(None),

@@ -91,6 +91,7 @@ impl Reader<'_> {
             }
             Definition::Removal(name, origin) => {
                 let name = self.make.variable_name(&name)?;
+                self.make.defend_environment(&name);
                 let global = &mut self.make.variables.global;
                 if global.get(&name).is_some_and(|variable| variable.origin <= origin) {
                     global.remove(&name);
@@ -114,6 +115,9 @@ impl Reader<'_> {
                 _ => {}
             }
             if depth == 0 {
+                if !first_word(&text::split_line(&line, b"#").0).1.is_empty() {
+                    self.make.warn("extraneous text after 'endef' directive");
+                }
                 self.make.place = Some(start);
                 return Ok(lines.join(&b'\n'));
             }

@@ -40,13 +40,17 @@ struct Reader<'a> {
 }
 
 impl Make {
+    pub fn include_directories(&self) -> impl Iterator<Item = &[u8]> {
+        let usual: [&[u8]; 2] = [b"/usr/local/include", b"/usr/include"];
+        self.settings.include_directories.iter().map(Vec::as_slice).chain(usual)
+    }
+
     /// Reads a makefile, or notes that it is missing. One that is included is also sought in the `-I` directories.
     pub fn read_makefile(&mut self, name: &[u8], is_included: bool, is_optional: bool) -> Result<()> {
-        let directories =
-            self.settings.include_directories.iter().filter(|_| is_included && !name.starts_with(b"/"));
+        let directories = self.include_directories().filter(|_| is_included && !name.starts_with(b"/"));
         let elsewhere = directories.map(|directory| [directory, &b"/"[..], name].concat());
-        let mut paths = [name.to_vec()].into_iter().chain(elsewhere);
-        let path = paths.find(|path| command::path(path).exists()).unwrap_or_else(|| name.into());
+        let found = [name.to_vec()].into_iter().chain(elsewhere).find(|path| command::path(path).exists());
+        let path = found.unwrap_or_else(|| name.into());
         let text = fs::read(command::path(&path));
         let origin = self.place.as_ref().map_or_else(|| self.name.clone(), Place::to_string);
         let describe = |error: &io::Error| format!("{}: {}", name.as_bstr(), error_text(error));
@@ -125,7 +129,9 @@ impl<'a> Reader<'a> {
             }
             return Ok(());
         }
-        let (line, _) = text::split_line(&text::join_continued(raw), b"#");
+        let is_posix = raw.contains(&b'\n') && self.make.graph.special(".POSIX").is_some();
+        let joined = if is_posix { text::join_continued_as_posix(raw) } else { text::join_continued(raw) };
+        let (line, _) = text::split_line(&joined, b"#");
         if let Some(definition) = parse_definition(&line) {
             return match definition {
                 Definition::Block(..) if is_skipped => self.block().map(drop),

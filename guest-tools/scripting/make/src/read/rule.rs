@@ -64,7 +64,7 @@ impl Reader<'_> {
             assignment.value.extend(
                 recipe.map(|recipe| [b";", &text::join_continued(&recipe)[..]].concat()).iter().flatten(),
             );
-            return self.make.assign_to_targets(targets, assignment);
+            return self.make.assign_to_targets(targets, &assignment);
         }
         let mut prerequisites = [after, &self.make.expand(rest)?].concat();
         if recipe.is_none()
@@ -117,15 +117,18 @@ impl Reader<'_> {
 }
 
 impl Make {
-    fn assign_to_targets(&mut self, targets: Vec<Pattern>, mut assignment: Assignment) -> Result<()> {
-        assignment.name = self.variable_name(&assignment.name)?;
+    fn assign_to_targets(&mut self, targets: Vec<Pattern>, assignment: &Assignment) -> Result<()> {
+        let named = |make: &mut Self| {
+            make.variable_name(&assignment.name).map(|name| Assignment { name, ..assignment.clone() })
+        };
         for target in targets {
             if !target.has_stem() {
                 let id = self.graph.enter(&target.prefix);
+                let assignment = self.with_target(id, named)?;
                 self.with_target(id, |make| make.assign(Scope::Target(id), &assignment))?;
                 continue;
             }
-            let mut assignment = assignment.clone();
+            let mut assignment = named(self)?;
             if assignment.operator == Operator::Simple {
                 assignment.value = self.expand(&assignment.value)?.replace("$", "$$");
             }
@@ -200,7 +203,11 @@ impl Make {
             } else {
                 line.prerequisites.clone()
             };
-            rule.deferred.push(Deferred { text, has_recipe: false });
+            rule.deferred.push(Deferred {
+                text: text.replace("\\:", ":"),
+                stem: rule.stem.clone(),
+                has_recipe: false,
+            });
         } else {
             rule.prerequisites = self.enter_prerequisites(&line.prerequisites, stem.flatten());
         }
@@ -210,9 +217,9 @@ impl Make {
     pub fn enter_prerequisites(&mut self, list: &[u8], stem: Option<&[u8]>) -> Vec<Prerequisite> {
         let enter = |(name, kind): (Vec<u8>, Kind)| {
             let name = stem.map(|stem| Pattern::new(&name).with_stem(stem)).unwrap_or(name);
-            Prerequisite { target: self.graph.enter(&name), kind }
+            (!name.is_empty()).then(|| Prerequisite { target: self.graph.enter(&name), kind })
         };
-        names::prerequisites(list).map(enter).collect()
+        names::prerequisites(list).filter_map(enter).collect()
     }
 
     fn add_to_target(&mut self, name: &[u8], mut new: Rule, has_double_colon: bool) -> Result<()> {

@@ -52,11 +52,7 @@ impl Make {
         let Some(recipe) = self.graph[id].rule().recipe.clone() else { return Ok(()) };
         // A target that is out of date where directory search found it is made here, unless `GPATH` says otherwise.
         if let Some(path) = self.graph[id].found_at.take() {
-            let in_place = search::directories(&self.value_of(b"GPATH")?);
-            let stays = in_place
-                .iter()
-                .any(|directory| path == [&directory[..], b"/", &self.graph[id].name].concat());
-            self.graph[id].found_at = stays.then_some(path);
+            self.graph[id].found_at = self.stays_at(id, &path).then_some(path);
         }
         let mut newer = Vec::new();
         for prerequisite in self.graph[id].rule().prerequisites.clone() {
@@ -144,7 +140,7 @@ impl Make {
         };
         let has_one_shell = self.graph.special(".ONESHELL").is_some();
         let whole = has_one_shell.then(|| recipe.lines.join(&b'\n'));
-        let mut commands = VecDeque::new();
+        let (mut commands, mut all_run) = (VecDeque::new(), true);
         for (index, line) in whole.as_ref().map_or(&recipe.lines[..], std::slice::from_ref).iter().enumerate()
         {
             let place = recipe.place.lines_later(index);
@@ -153,6 +149,7 @@ impl Make {
             let mut for_line = Prefixes { always_runs, ..for_target };
             let expanded = self.expand(&with_references_joined(for_line.take(line)))?;
             let mut rest = &expanded[..];
+            all_run &= for_line.always_runs || !rest.is_empty();
             while !rest.is_empty() {
                 let mut prefixes = for_line;
                 let mut text = prefixes.take(text::take_line(&mut rest)).to_vec();
@@ -163,11 +160,13 @@ impl Make {
                     text.push(b'\n');
                     text.extend(if strips { Prefixes::default().take(line) } else { line });
                 }
-                if !text.trim_ascii().is_empty() {
+                all_run &= prefixes.always_runs;
+                if !text::join_continued(&text).trim_ascii().is_empty() {
                     commands.push_back(Command { text, prefixes, place: place.clone() });
                 }
             }
         }
+        self.graph[id].always_runs = all_run;
         Ok(commands)
     }
 }

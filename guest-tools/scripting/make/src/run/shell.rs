@@ -61,8 +61,12 @@ impl Make {
     pub(super) fn shell(&mut self) -> Result<Shell> {
         let is_strict = self.graph.special(".POSIX").is_some()
             && self.lookup(b".SHELLFLAGS").is_some_and(|flags| flags.origin == Origin::Default);
-        let flags = if is_strict { b"-ec".into() } else { self.value_of(b".SHELLFLAGS")? };
+        let flags: Vec<u8> = if is_strict { b"-ec".into() } else { self.value_of(b".SHELLFLAGS")? };
         let program = Some(self.value_of(b"SHELL")?).filter(|program| !program.trim_ascii().is_empty());
+        // What is between single quotes stays one word.
+        let pieces = flags.split_str("'").enumerate();
+        let flags =
+            pieces.flat_map(|(index, piece)| piece.replace(" ", [" ", "\\ "][index % 2])).collect::<Vec<_>>();
         Ok(Shell(text::quoted_words(&text::join([program.unwrap_or(b"/bin/sh".into()), flags]), b"")))
     }
 

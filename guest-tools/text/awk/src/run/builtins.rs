@@ -3,7 +3,7 @@
 use super::{Interpreter, Run, time};
 use crate::array::Array;
 use crate::number;
-use crate::syntax::tree::{Builtin, Expr, Special};
+use crate::syntax::tree::{Builtin, Expr, Place, Special};
 use crate::text::Text;
 use crate::value::Value;
 
@@ -30,7 +30,21 @@ impl Interpreter<'_> {
             }
             Builtin::Asort | Builtin::Asorti => self.sort_array(builtin, arguments)?.into(),
             Builtin::Isarray => matches!(self.any_value(&arguments[0])?, Value::Array(_)).into(),
+            Builtin::Typeof if let Expr::Place(Place::Field(index)) = &arguments[0] => {
+                let index = self.field_index(index)?;
+                let is_unassigned = match index {
+                    0 => self.record.is_untouched(),
+                    _ => self.record.is_unassigned(index),
+                };
+                if is_unassigned { Value::Null } else { self.field(index) }.type_name().into()
+            }
             Builtin::Typeof => self.any_value(&arguments[0])?.type_name().into(),
+            // No message has a translation.
+            Builtin::Bindtextdomain | Builtin::Dcgettext => Value::String(self.text(&arguments[0])?),
+            Builtin::Dcngettext => {
+                let is_plural = self.number(&arguments[2])? != 1.0;
+                Value::String(self.text(&arguments[usize::from(is_plural)])?)
+            }
             Builtin::Strftime => Value::String(self.strftime(arguments)?),
             _ => Value::Number(self.numeric_builtin(builtin, arguments)?),
         })
@@ -110,6 +124,7 @@ impl Interpreter<'_> {
             (self.text(&arguments[0])?, self.optional_text(arguments.get(1))?.unwrap_or_default());
         let status = self.streams.close(&name, &end.to_ascii_lowercase())?;
         if status.is_none() {
+            self.set_error(None);
             *self.special(Special::LastError) = "close of redirection that was never opened".into();
         }
         Ok(status.unwrap_or(-1))
@@ -120,7 +135,10 @@ impl Interpreter<'_> {
         if name.is_empty() {
             self.streams.flush_all()?;
         } else if !self.streams.flush(&name)? {
-            self.warn(format_args!("fflush: `{name}' is not an open file, pipe or co-process"));
+            self.warn(match self.streams.has_coprocess(&name) {
+                true => format!("fflush: cannot flush: two-way pipe `{name}' has closed write end"),
+                false => format!("fflush: `{name}' is not an open file, pipe or co-process"),
+            });
             return Ok(-1);
         }
         Ok(0)

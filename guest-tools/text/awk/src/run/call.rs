@@ -2,8 +2,9 @@
 
 use super::statement::Flow;
 use super::variables::Location;
-use super::{Interpreter, Run};
-use crate::syntax::tree::{Builtin, Expr, Place, Variable};
+use super::{Interpreter, Run, Stop};
+use crate::syntax::tree::{Builtin, Expr, Function, Place, Variable};
+use crate::text::Text;
 use crate::value::Value;
 
 /// How deep calls may nest. Each one takes native stack, of which a guest has a fixed amount.
@@ -23,10 +24,22 @@ impl Interpreter<'_> {
     pub(super) fn call(&mut self, function: usize, arguments: &[Expr]) -> Run<Value> {
         let base = self.slots.len();
         let mut unset_elements = Vec::new();
-        let outcome = arguments
+        if arguments.len() > self.program.functions[function].parameters.len() {
+            self.warn_of_extra_arguments(function);
+        }
+        let mut outcome = arguments
             .iter()
             .try_for_each(|argument| self.push_argument(argument, &mut unset_elements))
-            .and_then(|()| self.enter(function, base));
+            .map(|()| Value::Null);
+        if outcome.is_ok() {
+            outcome = self.enter(function, base);
+            if let Err(Stop::Misuse(misuse)) = &mut outcome
+                && let Some(Expr::Place(place)) =
+                    misuse.parameter.take().and_then(|index| arguments.get(index))
+            {
+                self.add_name(misuse, place);
+            }
+        }
         // An element that the function has made into an array becomes a subarray.
         for (slot, location) in unset_elements {
             if let (Some(value @ Value::Array(_)), Location::Element(array, key)) =
@@ -37,6 +50,13 @@ impl Interpreter<'_> {
         }
         self.slots.truncate(base);
         outcome
+    }
+
+    #[cold]
+    fn warn_of_extra_arguments(&self, function: usize) {
+        if let Function { name, body: Some(_), .. } = &self.program.functions[function] {
+            self.warn(format_args!("function `{name}' called with more arguments than declared"));
+        }
     }
 
     #[inline(never)]
@@ -54,7 +74,7 @@ impl Interpreter<'_> {
                 }
                 value
             }
-            _ => self.value(argument)?,
+            _ => self.any_value(argument)?,
         };
         self.slots.push(value);
         Ok(())
@@ -74,7 +94,7 @@ impl Interpreter<'_> {
         self.frame = Frame { function, base, depth: caller.depth + 1 };
         let flow = self.execute(body);
         (self.frame, self.position) = (caller, position);
-        Ok(if flow? == Flow::Return { std::mem::take(&mut self.returned) } else { Value::Unset })
+        Ok(if flow? == Flow::Return { std::mem::take(&mut self.returned) } else { Value::Null })
     }
 
     pub(super) fn function_named(&self, name: &[u8]) -> Option<usize> {
@@ -84,7 +104,13 @@ impl Interpreter<'_> {
     #[inline(never)]
     pub(super) fn call_indirectly(&mut self, variable: Variable, arguments: &[Expr]) -> Run<Value> {
         let name = self.scalar(&Place::Variable(variable))?.into_text(&self.conversion_format);
+        let name = name.strip_prefix(b"awk::").map_or_else(|| name.clone(), Text::new);
         if let Some(builtin) = Builtin::named(&name) {
+            if matches!(builtin, Builtin::Sub | Builtin::Gsub) && arguments.len() != 2 {
+                return Err(
+                    self.fatal(format_args!("{name}: can be called indirectly only with two arguments"))
+                );
+            }
             builtin.check_count(arguments.len()).map_err(|message| self.fatal(message))?;
             return self.builtin(builtin, arguments);
         }

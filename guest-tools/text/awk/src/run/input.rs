@@ -9,6 +9,7 @@ use command::{Context, Input, OsStrExt, Output};
 use posix_fs::draft::Draft;
 
 use super::{Interpreter, Run, Stop};
+use crate::number;
 use crate::records::Source;
 use crate::streams::{self, Stream};
 use crate::syntax::tree::{Mode, Place, Redirect, Special};
@@ -25,6 +26,8 @@ pub struct MainInput {
     /// When editing in place: the new contents, and the file that they replace.
     edit: Option<(Draft, Text)>,
     pub backup_suffix: Text,
+    /// How many elements `PROCINFO` starts with.
+    pub plain_settings: usize,
 }
 
 #[derive(Default)]
@@ -102,7 +105,7 @@ impl Interpreter<'_> {
             self.start_editing(&name)?;
         }
         let position = self.position;
-        match self.execute(&self.program.begin_file) {
+        match self.execute_rules("BEGINFILE", &self.program.begin_file) {
             Err(Stop::NextFile) => {
                 self.abandon_editing();
                 return Ok(());
@@ -127,7 +130,7 @@ impl Interpreter<'_> {
     #[inline(never)]
     pub(super) fn end_file(&mut self) -> Run<()> {
         self.input.current = Current::BetweenFiles;
-        self.execute(&self.program.end_file)?;
+        self.execute_rules("ENDFILE", &self.program.end_file)?;
         self.finish_editing()
     }
 
@@ -157,6 +160,9 @@ impl Interpreter<'_> {
     pub(super) fn set_error(&mut self, error: Option<&io::Error>) {
         *self.special(Special::LastError) =
             error.map(command::error_text).unwrap_or_default().as_str().into();
+        if let Value::Array(process) = self.special(Special::ProcessInfo) {
+            process.set("errno", error.map_or(0, linux_number).into());
+        }
     }
 
     #[inline(never)]
@@ -167,7 +173,21 @@ impl Interpreter<'_> {
         let location = place.map(|place| self.locate(place)).transpose()?;
         let outcome = match source.zip(name) {
             None => Ok(self.next_record(Some(&mut text))?),
-            Some((source, name)) => self.read_stream(&name, source.mode, &mut text),
+            Some((source, name)) => match self.read_stream(&name, source.mode, &mut text) {
+                Err(error)
+                    if error.kind() == io::ErrorKind::TimedOut
+                        && self.stream_setting(&name, "RETRY").is_some() =>
+                {
+                    return Ok(-2.0);
+                }
+                Err(error)
+                    if error.kind() == io::ErrorKind::NotConnected
+                        && self.stream_setting(&name, "NONFATAL").is_none() =>
+                {
+                    return Err(self.fatal("getline: attempt to read from closed read end of two-way pipe"));
+                }
+                outcome => outcome,
+            },
         };
         match (&outcome, place.zip(location)) {
             (Ok(true), Some((place, location))) => self.store(place, location, Value::Input(text))?,
@@ -178,14 +198,27 @@ impl Interpreter<'_> {
         Ok(outcome.map_or(-1.0, f64::from))
     }
 
+    /// How many milliseconds a read from a stream may wait.
+    fn patience(&self, name: &Text) -> Option<i32> {
+        // Most programs add nothing to `PROCINFO`, and this is asked for each record.
+        let Value::Array(process) = &self.slots[Special::ProcessInfo as usize] else { return None };
+        let setting = (process.len() != self.input.plain_settings)
+            .then(|| self.stream_setting(name, "READ_TIMEOUT"))??;
+        Some(number::parse(&setting).0 as i32).filter(|&milliseconds| milliseconds > 0)
+    }
+
     fn read_stream(&mut self, name: &Text, mode: Mode, text: &mut Text) -> io::Result<bool> {
+        let patience = self.patience(name);
         let reader = if mode == Mode::Read && streams::is_stdin(name) {
             &mut self.streams.stdin
         } else {
             let Stream { reader, writer, .. } = self.streams.get(name, mode)?;
             writer.as_mut().map_or(Ok(()), io::Write::flush)?;
-            reader.as_mut().ok_or_else(|| io::Error::other("its output has been closed"))?
+            reader
+                .as_mut()
+                .ok_or_else(|| io::Error::new(io::ErrorKind::NotConnected, "Bad file descriptor"))?
         };
+        patience.map_or(Ok(()), |milliseconds| reader.wait(milliseconds))?;
         let mut ending = Text::EMPTY;
         let found = self.terminator.read(reader, &mut ending, |bytes| text.set(bytes))?;
         if found {
@@ -204,4 +237,19 @@ fn open(name: &[u8]) -> io::Result<Current> {
         return Err(io::Error::new(io::ErrorKind::IsADirectory, "Is a directory"));
     }
     Ok(Current::File(Source::new(input)))
+}
+
+/// The `errno` that Linux has for an error.
+fn linux_number(error: &io::Error) -> usize {
+    match error.kind() {
+        io::ErrorKind::NotFound => 2,
+        io::ErrorKind::NotConnected => 9,
+        io::ErrorKind::PermissionDenied => 13,
+        io::ErrorKind::NotADirectory => 20,
+        io::ErrorKind::IsADirectory => 21,
+        io::ErrorKind::StorageFull => 28,
+        io::ErrorKind::BrokenPipe => 32,
+        io::ErrorKind::TimedOut => 110,
+        _ => 5,
+    }
 }

@@ -4,13 +4,16 @@ mod builtins;
 mod call;
 mod expression;
 mod input;
+mod misuse;
 mod sort;
 mod special;
 mod statement;
 mod strings;
+mod tables;
 mod time;
 mod variables;
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::Range;
 use std::rc::Rc;
@@ -24,7 +27,7 @@ use crate::array::Array;
 use crate::fields::Record;
 use crate::records::Terminator;
 use crate::streams::Streams;
-use crate::syntax::tree::{Position, Program, Special};
+use crate::syntax::tree::{Block, Position, Program, Special};
 use crate::text::{Encoding, Text};
 use crate::value::Value;
 
@@ -34,6 +37,7 @@ enum Stop {
     NextFile,
     Exit,
     Fatal(Error),
+    Misuse(Box<misuse::Misuse>),
 }
 
 impl From<Error> for Stop {
@@ -76,6 +80,8 @@ pub struct Interpreter<'p> {
     regexes: Vec<Rc<Regex>>,
     /// Regular expressions that were made from strings.
     regex_cache: FxHashMap<Text, Rc<Regex>>,
+    /// The warnings that are given only once, and have been.
+    warned: RefCell<Vec<String>>,
     seed: f64,
     random: fastrand::Rng,
 
@@ -110,6 +116,7 @@ impl<'p> Interpreter<'p> {
             ignore_case: false,
             regexes: Vec::new(),
             regex_cache: FxHashMap::default(),
+            warned: RefCell::default(),
             seed: 1.0,
             random: fastrand::Rng::with_seed(1),
             scratch: Vec::new(),
@@ -117,10 +124,8 @@ impl<'p> Interpreter<'p> {
             spans: Vec::new(),
             settings,
         };
-        match interpreter.initialize(environment) {
-            Err(Stop::Fatal(error)) => Err(error),
-            _ => Ok(interpreter),
-        }
+        let outcome = interpreter.initialize(environment);
+        settle(outcome).map(|()| interpreter)
     }
 
     /// Runs the program, and returns its exit status.
@@ -136,13 +141,13 @@ impl<'p> Interpreter<'p> {
 
     fn run_parts(&mut self) -> command::Result<()> {
         let program = self.program;
-        let mut outcome = self.execute(&program.begin).map(drop);
+        let mut outcome = self.execute_rules("BEGIN", &program.begin);
         if outcome.is_ok() && program.reads_input {
             outcome = self.run_rules();
         }
-        self.settle(outcome)?;
-        let outcome = self.finish_editing().and_then(|()| self.execute(&program.end)).map(drop);
-        self.settle(outcome)
+        settle(outcome)?;
+        let outcome = self.finish_editing().and_then(|()| self.execute_rules("END", &program.end));
+        settle(outcome)
     }
 
     fn run_rules(&mut self) -> Run<()> {
@@ -159,12 +164,14 @@ impl<'p> Interpreter<'p> {
         Ok(())
     }
 
-    fn settle(&self, outcome: Run<()>) -> command::Result<()> {
-        match outcome {
-            Ok(()) | Err(Stop::Exit) => Ok(()),
-            Err(Stop::Fatal(error)) => Err(error),
-            Err(_) => Err(self.error("`next' and `nextfile' cannot be used outside the main rules")),
-        }
+    /// Runs the rules of a `kind` such as `BEGIN`, which have no record to leave.
+    fn execute_rules(&mut self, kind: &str, rules: &Block) -> Run<()> {
+        let keyword = match self.execute(rules) {
+            Err(Stop::Next) => "next",
+            Err(Stop::NextFile) if kind != "BEGINFILE" => "nextfile",
+            outcome => return outcome.map(drop),
+        };
+        Err(self.fatal(format_args!("`{keyword}' cannot be called from a `{kind}' rule")))
     }
 
     fn encoding(&self) -> Encoding {
@@ -180,17 +187,29 @@ impl<'p> Interpreter<'p> {
         if record > 0.0 { format!("{place} (FILENAME={file} FNR={record}) ") } else { place + " " }
     }
 
-    fn error(&self, message: impl Display) -> Error {
-        Error::new(format!("{}fatal: {message}", self.context()))
-    }
-
     #[cold]
     fn fatal(&self, message: impl Display) -> Stop {
-        self.error(message).into()
+        Error::new(format!("{}fatal: {message}", self.context())).into()
     }
 
     #[cold]
     fn warn(&self, message: impl Display) {
         command::warn(format_args!("{}warning: {message}", self.context()));
+    }
+
+    #[cold]
+    fn warn_once(&self, message: String) {
+        if !self.warned.borrow().contains(&message) {
+            self.warn(&message);
+            self.warned.borrow_mut().push(message);
+        }
+    }
+}
+
+fn settle(outcome: Run<()>) -> command::Result<()> {
+    match outcome {
+        Err(Stop::Fatal(error)) => Err(error),
+        Err(Stop::Misuse(misuse)) => Err((*misuse).into()),
+        _ => Ok(()),
     }
 }

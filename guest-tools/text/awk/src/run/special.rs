@@ -6,6 +6,7 @@ use command::{Error, OsStrExt};
 use posix_regex::{Options, Regex, Syntax};
 
 use super::{Interpreter, Run};
+use crate::Dialect;
 use crate::array::Array;
 use crate::fields::Splitter;
 use crate::format::DEFAULT_NUMBER_FORMAT;
@@ -17,6 +18,9 @@ use crate::value::Value;
 
 /// A program that makes a new regular expression for each record must not keep them all.
 const REGEX_CACHE_SIZE: usize = 500;
+
+/// What has a meaning after a backslash in a regular expression.
+const ESCAPES: &[u8] = b"01234567abfnrtvx<>`'BywWsS{}()|*+?.^$\\[]/-";
 
 const DEFAULTS: [(Special, &str); 12] = [
     (Special::ConversionFormat, DEFAULT_NUMBER_FORMAT),
@@ -32,6 +36,14 @@ const DEFAULTS: [(Special, &str); 12] = [
     (Special::FileName, ""),
     (Special::LastError, ""),
 ];
+
+/// The name and the value in `NAME=VALUE`.
+fn split_assignment(argument: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name @ [_, ..], [b'=', value @ ..]) = argument.split_at(lexer::qualified_length(argument)) else {
+        return None;
+    };
+    Some((name, value))
+}
 
 impl Interpreter<'_> {
     pub(super) fn initialize(&mut self, environment: Array) -> Run<()> {
@@ -51,9 +63,11 @@ impl Interpreter<'_> {
         let process = Array::default();
         process.set("pid", Value::Number(std::process::id().into()));
         process.set("FS", "FS".into());
+        process.set("errno", Value::Number(0.0));
         process.set("strftime", "%a %b %e %H:%M:%S %Z %Y".into());
         // Scripts look here to learn whether gawk's extensions exist.
         process.set("version", "5.2.1".into());
+        self.input.plain_settings = process.len();
         *self.special(Special::ArgumentCount) = arguments.len().into();
         *self.special(Special::Arguments) = Value::Array(arguments);
         *self.special(Special::Environment) = Value::Array(environment);
@@ -78,20 +92,40 @@ impl Interpreter<'_> {
             Some(rest) => &[b"INPLACE_SUFFIX", rest].concat(),
             None => argument,
         };
-        let (name @ [_, ..], [b'=', value @ ..]) = argument.split_at(lexer::name_length(argument)) else {
-            return Ok(false);
-        };
+        let Some((name, value)) = split_assignment(argument) else { return Ok(false) };
         let Token::Name(name) = lexer::word(name, false) else {
             return Err(self.fatal(format_args!("cannot use builtin `{}' as variable name", Text::new(name))));
         };
-        let value = lexer::unescape(value);
+        let value = match value {
+            [b'@', b'/', pattern @ .., b'/'] => Value::Regex(Text::new(pattern)),
+            _ => Value::Input(lexer::unescape(value)),
+        };
         if name == "INPLACE_SUFFIX" {
-            self.input.backup_suffix = value.clone();
+            self.input.backup_suffix = value.text(&self.conversion_format);
         }
-        if let Some(slot) = self.program.globals.iter().position(|global| *global == name) {
-            self.assign(&Place::global(slot), Value::Input(value))?;
+        if let Some(slot) = self.global_named(&name[..].into()) {
+            self.assign(&Place::global(slot), value)?;
         }
         Ok(true)
+    }
+
+    /// Whether giving `value` to an element of `array` would have awk read a file that no operand named.
+    pub(super) fn adds_file(&self, array: &Array, value: &Value) -> bool {
+        let name = value.text(&self.conversion_format);
+        matches!(&self.slots[Special::Arguments as usize], Value::Array(arguments) if arguments.is(array))
+            && !name.is_empty()
+            && split_assignment(&name).is_none()
+            && self.settings.operands.iter().all(|operand| operand.as_bytes() != &name[..])
+    }
+
+    /// `PROCINFO[stream, setting]`, or else `PROCINFO[setting]`.
+    pub(super) fn stream_setting(&self, stream: &Text, setting: &str) -> Option<Text> {
+        let own = Text::from([&stream[..], &self.subscript_separator, setting.as_bytes()].concat());
+        self.element_of(Special::ProcessInfo, own).or_else(|| self.element_of(Special::ProcessInfo, setting))
+    }
+
+    fn is_regex(&self, special: Special) -> bool {
+        matches!(self.slots[special as usize], Value::Regex(_))
     }
 
     /// Changing it through this has no side effects.
@@ -149,14 +183,22 @@ impl Interpreter<'_> {
         let terminator = self.text_of(Special::RecordSeparator);
         self.terminator = match terminator[..] {
             [] => Terminator::Paragraph,
-            [byte] => Terminator::Byte(byte),
-            _ => Terminator::Regex(self.cached_regex(terminator.clone())?),
+            [byte] if !self.is_regex(Special::RecordSeparator) => Terminator::Byte(byte),
+            [byte, ..] if self.settings.dialect != Dialect::Gnu => Terminator::Byte(byte),
+            _ => {
+                let can_grow = terminator.iter().any(|byte| b"*+?|{".contains(byte));
+                Terminator::Regex(
+                    self.cached_regex(terminator.clone())?,
+                    if can_grow { terminator.len() } else { 0 },
+                )
+            }
         };
         let text = self.text_of(self.split_by);
         let splitter = match self.split_by {
             Special::FieldPattern => Splitter::Pattern(self.cached_regex(text)?),
-            Special::FieldWidths => {
-                Splitter::widths(&text).ok_or_else(|| self.fatal("invalid FIELDWIDTHS value"))?
+            Special::FieldWidths => Splitter::widths(&text).map_err(|why| self.fatal(why))?,
+            _ if self.is_regex(self.split_by) && !text.is_empty() => {
+                Splitter::Regex(self.cached_regex(text)?)
             }
             _ => match self.splitter(text)? {
                 // Within a paragraph, line ends separate fields too.
@@ -183,6 +225,15 @@ impl Interpreter<'_> {
     }
 
     fn compile(&self, pattern: &Text) -> Result<Rc<Regex>, String> {
+        let mut bytes = pattern.iter().copied();
+        while let Some(escaped) = bytes.find(|&byte| byte == b'\\').and_then(|_| bytes.next()) {
+            let fault = match escaped {
+                b'8' | b'9' => format!("treated as plain `{}'", char::from(escaped)),
+                b' '..=b'~' if !ESCAPES.contains(&escaped) => "is not a known regexp operator".into(),
+                _ => continue,
+            };
+            self.warn_once(format!("regexp escape sequence `\\{}' {fault}", char::from(escaped)));
+        }
         let utf8 = self.encoding() == Encoding::Utf8;
         let options =
             Options { syntax: Syntax::Awk, ignore_case: self.ignore_case, utf8, ..Options::default() };
@@ -191,10 +242,13 @@ impl Interpreter<'_> {
 
     fn compile_constants(&mut self) -> Run<()> {
         self.regexes.clear();
+        let running = self.position;
         for (pattern, position) in &self.program.regexes {
+            self.position = Some(*position);
             let invalid = |why| Error::new(format!("{} error: {why}", self.program.locate(*position)));
             self.regexes.push(self.compile(pattern).map_err(|why| invalid(why).with_status(1))?);
         }
+        self.position = running;
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use command::append;
 
 use super::{Interpreter, Run, Stop};
 use crate::streams;
-use crate::syntax::tree::{Block, Expr, Loop, Place, Redirect, Statement};
+use crate::syntax::tree::{Block, Expr, Loop, Mode, Place, Redirect, Statement};
 use crate::text::Text;
 use crate::value::Value;
 
@@ -34,7 +34,7 @@ impl Interpreter<'_> {
                 Statement::Switch(subject, cases) => self.switch(subject, cases)?,
                 Statement::Delete(place) => self.delete(place)?,
                 Statement::Return(value) => {
-                    self.returned = value.as_ref().map_or(Ok(Value::Unset), |value| self.value(value))?;
+                    self.returned = value.as_ref().map_or(Ok(Value::Null), |value| self.value(value))?;
                     Flow::Return
                 }
                 Statement::Exit(status) => {
@@ -127,6 +127,7 @@ impl Interpreter<'_> {
     fn delete(&mut self, place: &Place) -> Run<Flow> {
         match place {
             Place::Element(array, subscripts) => self.array(array)?.remove(&self.key(subscripts)?),
+            Place::Table(table) | Place::Entry(table, _) => return Err(self.refuse_delete(*table)),
             _ => self.array(place)?.clear(),
         }
         Ok(Flow::Normal)
@@ -146,44 +147,54 @@ impl Interpreter<'_> {
             self.push_formatted(value, |this| &this.output_format)?;
         }
         append(&mut self.scratch, &self.record_separator);
-        self.emit(start, target)
+        self.emit("print", start, target)
     }
 
     #[inline(never)]
     fn printf(&mut self, values: &[Expr], target: Option<&Redirect>) -> Run<Flow> {
         let start = self.scratch.len();
         self.push_printf(values)?;
-        self.emit(start, target)
+        self.emit("printf", start, target)
     }
 
     /// Writes out the scratch buffer from `start` on.
     #[inline]
-    fn emit(&mut self, start: usize, target: Option<&Redirect>) -> Run<Flow> {
+    fn emit(&mut self, keyword: &str, start: usize, target: Option<&Redirect>) -> Run<Flow> {
         match target {
             None => self.streams.output.put(&self.scratch[start..])?,
-            Some(target) => self.emit_redirected(start, target)?,
+            Some(target) => self.emit_redirected(keyword, start, target)?,
         }
         self.scratch.truncate(start);
         Ok(Flow::Normal)
     }
 
-    fn emit_redirected(&mut self, start: usize, target: &Redirect) -> Run<()> {
+    fn emit_redirected(&mut self, keyword: &str, start: usize, target: &Redirect) -> Run<()> {
         let name = self.stream_name(target)?;
-        let why = match self.streams.get(&name, target.mode).map(|stream| &mut stream.writer) {
+        let (error, message) = match self.streams.get(&name, target.mode).map(|stream| &mut stream.writer) {
             Ok(Some(writer)) => {
                 writer.put(&self.scratch[start..])?;
                 return Ok(if streams::is_unbuffered(&name) { writer.flush() } else { Ok(()) }?);
             }
-            Ok(None) => "its input has been closed".into(),
-            Err(error) => command::error_text(&error),
+            Ok(None) => {
+                let message = format!("{keyword}: attempt to write to closed write end of two-way pipe");
+                (std::io::Error::from_raw_os_error(libc::EBADF), message)
+            }
+            Err(error) => {
+                let message = format!("cannot redirect to `{name}': {}", command::error_text(&error));
+                (error, message)
+            }
         };
-        Err(self.fatal(format_args!("cannot redirect to `{name}': {why}")))
+        self.set_error(Some(&error));
+        self.stream_setting(&name, "NONFATAL").map(drop).ok_or_else(|| self.fatal(message))
     }
 
     pub(super) fn stream_name(&mut self, redirect: &Redirect) -> Run<Text> {
         match self.text(&redirect.target)? {
             _ if self.settings.sandbox => Err(self.fatal("redirection not allowed in sandbox mode")),
             name if name.is_empty() => Err(self.fatal("expression for redirection has null string value")),
+            name if redirect.mode == Mode::Coprocess && self.stream_setting(&name, "pty").is_some() => {
+                Err(self.fatal("a coprocess cannot have a pty"))
+            }
             name => Ok(name),
         }
     }

@@ -5,12 +5,14 @@ use std::ops::Range;
 use command::append;
 use posix_regex::Captures;
 
+use super::variables::Location;
 use super::{Interpreter, Run};
+use crate::Dialect;
 use crate::array::Key;
 use crate::fields::{self, Splitter};
-use crate::format::{self, Arguments, TooFewArguments};
+use crate::format::{self, Arguments, Fault};
 use crate::syntax::tree::{Builtin, Expr, Special};
-use crate::text::Text;
+use crate::text::{Encoding, Text};
 use crate::value::Value;
 
 impl Interpreter<'_> {
@@ -28,7 +30,18 @@ impl Interpreter<'_> {
             Some(value) => value.into_text(&self.conversion_format),
             None => self.record_text().clone(),
         };
-        Ok(self.encoding().of(&text).count(&text))
+        Ok(self.checked_encoding(&text).count(&text))
+    }
+
+    /// How to count the characters of `text`. If they are not valid, that gets a warning.
+    #[inline]
+    fn checked_encoding(&self, text: &Text) -> Encoding {
+        let encoding = self.encoding().of(text);
+        if encoding == Encoding::Utf8 && str::from_utf8(text).is_err() {
+            let advice = "There may be a mismatch between your data and your locale";
+            self.warn_once(format!("Invalid multibyte data detected. {advice}"));
+        }
+        encoding
     }
 
     pub(super) fn substr(&mut self, arguments: &[Expr]) -> Run<Text> {
@@ -61,8 +74,14 @@ impl Interpreter<'_> {
         let arguments = Arguments { values, number_format, encoding: self.encoding() };
         let written = format::write(&mut self.scratch, &format, &arguments);
         self.operands.truncate(base);
-        written.map_err(|TooFewArguments| {
-            self.fatal(format_args!("not enough arguments to satisfy format string\n\t`{format}'"))
+        written.map_err(|fault| {
+            let Fault::TooFewArguments(unread) = fault else {
+                return self.fatal("fatal: must use `count$' on all formats or none");
+            };
+            let pointer = " ".repeat(format.len() - unread - 1) + "^ ran out for this one";
+            self.fatal(format_args!(
+                "not enough arguments to satisfy format string\n\t`{format}'\n\t{pointer}"
+            ))
         })
     }
 
@@ -120,25 +139,28 @@ impl Interpreter<'_> {
             Some(Expr::Place(place)) => Some((place, self.locate(place)?)),
             _ => None,
         };
-        let text = match &target {
-            Some((_, location)) => {
-                self.keep_scalar(location);
-                self.load(location).into_text(&self.conversion_format)
-            }
-            None => self.text_or_record(arguments.get(2))?,
+        if let Some((_, Location::Slot(slot))) = target {
+            self.keep_scalar(slot);
+        }
+        let old = match &target {
+            Some((_, location)) => self.load(location),
+            None => Value::String(self.text_or_record(arguments.get(2))?),
         };
+        let typed = if matches!(old, Value::Regex(_)) { Value::Regex } else { Value::String };
+        let (text, is_posix) =
+            (old.into_text(&self.conversion_format), self.settings.dialect == Dialect::Posix);
 
         let (start, mut copied, mut count) = (self.scratch.len(), 0, 0);
         for found in fields::matches(&regex, &text, self.encoding()).take(most) {
             append(&mut self.scratch, &text[copied..found.start]);
             (copied, count) = (found.end, count + 1);
-            expand_ampersands(&mut self.scratch, &replacement, &text[found]);
+            expand_ampersands(&mut self.scratch, &replacement, &text[found], is_posix);
         }
         if count > 0 {
             append(&mut self.scratch, &text[copied..]);
             let result = self.pop_text(start);
             match target {
-                Some((place, location)) => self.store(place, location, Value::String(result))?,
+                Some((place, location)) => self.store(place, location, typed(result))?,
                 None if arguments.len() == 2 => self.record.set_string(result),
                 None => {}
             }
@@ -192,7 +214,7 @@ impl Interpreter<'_> {
     /// `match`.
     pub(super) fn find_match(&mut self, arguments: &[Expr]) -> Run<usize> {
         let (text, regex) = (self.text(&arguments[0])?, self.regex(&arguments[1])?);
-        let encoding = self.encoding().of(&text);
+        let encoding = self.checked_encoding(&text);
         let measure =
             |span: Range<usize>| (encoding.count(&text[..span.start]) + 1, encoding.count(&text[span]));
         let found = if arguments.len() > 2 {
@@ -222,11 +244,13 @@ impl Interpreter<'_> {
     }
 }
 
-/// Appends the replacement text of `sub`, in which a backslash is special only on the way to an `&`.
-fn expand_ampersands(out: &mut Vec<u8>, mut rest: &[u8], matched: &[u8]) {
+/// Appends the replacement text of `sub`, in which a backslash is special only on the way to an `&`, or in POSIX
+/// before another.
+fn expand_ampersands(out: &mut Vec<u8>, mut rest: &[u8], matched: &[u8], is_posix: bool) {
     loop {
         let (piece, after): (&[u8], _) = match rest {
             [] => return,
+            [b'\\', b'\\', after @ ..] if is_posix => (br"\", after),
             [b'\\', b'\\', b'\\', b'&', after @ ..] => (br"\&", after),
             [b'\\', b'\\', b'\\', b'\\', after @ ..] => (br"\\", after),
             [b'\\', b'\\', b'&', ..] => (br"\", &rest[2..]),

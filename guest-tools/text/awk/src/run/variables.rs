@@ -2,7 +2,7 @@
 
 use command::append;
 
-use super::{Interpreter, Run, Stop};
+use super::{Interpreter, Run};
 use crate::array::{Array, Key};
 use crate::syntax::tree::{Expr, Place, Special, Variable};
 use crate::text::Text;
@@ -84,11 +84,14 @@ impl Interpreter<'_> {
                 as_array(&mut self.slots[slot])
             }
             Place::Element(array, subscripts) => self.array(array)?.with(self.key(subscripts)?, as_array),
+            Place::Table(table) => Some(self.table(*table)),
+            Place::Entry(table, subscripts) => match self.locate_entry(*table, subscripts)? {
+                Location::Slot(slot) => as_array(&mut self.slots[slot]),
+                _ => None,
+            },
             Place::Special(_) | Place::Field(_) => None,
         };
-        array.ok_or_else(|| {
-            self.fatal(format_args!("attempt to use scalar `{}' as an array", self.name(place)))
-        })
+        array.ok_or_else(|| self.not_an_array(place))
     }
 
     /// The value at `place`, be it a scalar or an array.
@@ -104,6 +107,8 @@ impl Interpreter<'_> {
             Place::Element(array, subscripts) => {
                 self.array(array)?.with(self.key(subscripts)?, |element| element.clone())
             }
+            Place::Table(table) => Value::Array(self.table(*table)),
+            Place::Entry(table, subscripts) => self.read_entry(*table, subscripts)?,
         })
     }
 
@@ -112,7 +117,8 @@ impl Interpreter<'_> {
         match &self.slots[slot] {
             Value::Alias(origin) => match &self.slots[*origin] {
                 Value::Array(array) => Value::Array(array.clone()),
-                _ => Value::Unset,
+                Value::Unset => Value::Unset,
+                _ => Value::Null,
             },
             value => value.clone(),
         }
@@ -123,16 +129,19 @@ impl Interpreter<'_> {
     fn slot_to_change(&mut self, slot: usize) -> &mut Value {
         match self.slots[slot] {
             Value::Alias(origin) if matches!(self.slots[origin], Value::Array(_)) => &mut self.slots[origin],
+            Value::Alias(_) => {
+                self.keep_scalar(slot);
+                &mut self.slots[slot]
+            }
             _ => &mut self.slots[slot],
         }
     }
 
     /// Notes that a variable has been used as a scalar, so that it cannot become an array.
-    pub(super) fn keep_scalar(&mut self, location: &Location) {
-        if let Location::Slot(slot) = *location
-            && let Value::Unset = self.slots[slot]
-        {
-            self.slots[slot] = Value::Alias(slot);
+    pub(super) fn keep_scalar(&mut self, slot: usize) {
+        let slot = if let Value::Alias(origin) = self.slots[slot] { origin } else { slot };
+        if let Value::Unset = self.slots[slot] {
+            self.slots[slot] = Value::Null;
         }
     }
 
@@ -140,6 +149,12 @@ impl Interpreter<'_> {
     pub(super) fn scalar(&mut self, place: &Place) -> Run<Value> {
         match self.read(place)? {
             Value::Array(_) => Err(self.not_a_scalar(place)),
+            Value::Unset => {
+                if let Place::Variable(variable) = place {
+                    self.keep_scalar(self.slot(*variable));
+                }
+                Ok(Value::Null)
+            }
             value => Ok(value),
         }
     }
@@ -151,6 +166,8 @@ impl Interpreter<'_> {
             Place::Special(special) => Location::Special(*special),
             Place::Field(index) => Location::Field(self.field_index(index)?),
             Place::Element(array, subscripts) => Location::Element(self.array(array)?, self.key(subscripts)?),
+            Place::Table(_) => return Err(self.not_a_scalar(place)),
+            Place::Entry(table, subscripts) => self.locate_entry(*table, subscripts)?,
         })
     }
 
@@ -169,6 +186,12 @@ impl Interpreter<'_> {
         let replace = |old: &mut Value, value| (!matches!(old, Value::Array(_))).then(|| *old = value);
         let stored = match location {
             Location::Slot(slot) => replace(self.slot_to_change(slot), value),
+            Location::Element(array, _) if self.settings.sandbox && self.adds_file(&array, &value) => {
+                let name = value.into_text(&self.conversion_format);
+                return Err(
+                    self.fatal(format_args!("cannot add a new file ({name}) to ARGV in sandbox mode"))
+                );
+            }
             Location::Element(array, key) => array.with(key, |element| replace(element, value)),
             Location::Special(special) => return self.set_special(special, value),
             Location::Field(0) => {
@@ -206,7 +229,7 @@ impl Interpreter<'_> {
                 apply(self.slot_to_change(slot))
             }
             Place::Element(array, subscripts) => self.array(array)?.with(self.key(subscripts)?, apply),
-            Place::Special(_) | Place::Field(_) => {
+            _ => {
                 let location = self.locate(place)?;
                 let old = self.load(&location).number();
                 self.store(place, location, Value::Number(change(old)))?;
@@ -214,22 +237,5 @@ impl Interpreter<'_> {
             }
         };
         old.ok_or_else(|| self.not_a_scalar(place))
-    }
-
-    #[cold]
-    fn not_a_scalar(&self, place: &Place) -> Stop {
-        self.fatal(format_args!("attempt to use array `{}' in a scalar context", self.name(place)))
-    }
-
-    fn name(&self, place: &Place) -> String {
-        match place {
-            Place::Variable(Variable::Global(slot)) => self.program.globals[*slot].clone(),
-            Place::Variable(Variable::Local(index)) => {
-                self.program.functions[self.frame.function].parameters[*index].clone()
-            }
-            Place::Special(special) => self.program.globals[*special as usize].clone(),
-            Place::Field(_) => "$...".into(),
-            Place::Element(array, _) => self.name(array) + "[...]",
-        }
     }
 }

@@ -5,6 +5,7 @@ use std::mem::replace;
 use super::lexer::Token;
 use super::tree::{Arithmetic, Builtin, Comparison, Expr, Mode, Place, Redirect};
 use super::{Parsed, Parser};
+use crate::Dialect;
 use crate::value::Value;
 
 fn number(number: f64) -> Expr {
@@ -121,18 +122,14 @@ impl Parser<'_> {
             let mode = if pipe == "|" { Mode::FromCommand } else { Mode::Coprocess };
             let getline =
                 Expr::Getline(self.optional_place()?, Some(Box::new(Redirect { mode, target: left })));
-            left = self.concatenate_with(getline)?;
+            self.context.operand = Some(getline);
+            left = self.concatenation()?;
         }
         Ok(left)
     }
 
     pub(super) fn concatenation(&mut self) -> Parsed<Expr> {
-        let first = self.sum()?;
-        self.concatenate_with(first)
-    }
-
-    fn concatenate_with(&mut self, first: Expr) -> Parsed<Expr> {
-        let mut parts = vec![first];
+        let mut parts = vec![self.sum()?];
         while match self.peek() {
             Token::Fixed(fixed) => matches!(*fixed, "$" | "(" | "!" | "++" | "--" | "@"),
             Token::Newline | Token::End | Token::Invalid(_) => false,
@@ -153,14 +150,23 @@ impl Parser<'_> {
         while let Some(operation) = arithmetic(self.fixed()).filter(|_| operators.contains(&self.fixed())) {
             self.advance();
             self.descend()?;
-            left = Expr::Arithmetic(operation, Box::new([left, operand(self)?]));
+            let (position, right) = (self.position(), operand(self)?);
+            if let (
+                Expr::Constant(Value::Number(_)),
+                Arithmetic::Divide,
+                Expr::Constant(Value::Number(0.0)),
+            ) = (&left, operation, &right)
+            {
+                self.complain(position, "division by zero attempted");
+            }
+            left = Expr::Arithmetic(operation, Box::new([left, right]));
         }
         self.context.nesting = nesting;
         Ok(left)
     }
 
     pub(super) fn unary(&mut self) -> Parsed<Expr> {
-        self.prefixed(Self::power)
+        self.context.operand.take().map_or_else(|| self.prefixed(Self::power), Ok)
     }
 
     fn prefixed(&mut self, operand: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
@@ -187,10 +193,14 @@ impl Parser<'_> {
 
     /// An assignment binds tightly to its left, so that `a && b = c` assigns to `b`.
     fn after_place(&mut self, place: Place) -> Parsed<Expr> {
-        if self.eat("++") {
-            Ok(Expr::Step(place, 1.0))
-        } else if self.eat("--") {
-            Ok(Expr::Step(place, -1.0))
+        if let Some(step) = self.step() {
+            if matches!(place, Place::Field(_)) && self.eat("=") {
+                self.expression()?;
+                return Err(
+                    self.error("cannot assign a value to the result of a field post-increment expression")
+                );
+            }
+            Ok(Expr::Step(place, step))
         } else if self.eat("=") {
             Ok(assignment(place, self.expression()?))
         } else if let Some(operation) = self.fixed().strip_suffix('=').and_then(arithmetic) {
@@ -201,11 +211,20 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads `++` or `--`.
+    fn step(&mut self) -> Option<f64> {
+        [("++", 1.0), ("--", -1.0)].into_iter().find(|(operator, _)| self.eat(operator)).map(|(_, step)| step)
+    }
+
     fn optional_place(&mut self) -> Parsed<Option<Place>> {
         if self.eat("$") {
-            let index = self.nested(|parser| parser.prefixed(Self::operand))?;
+            // `$i++` changes the field, but `$-i++` and `$$i++` change what names it.
+            let operand =
+                if matches!(self.fixed(), "$" | "+" | "-" | "!") { Self::stepped } else { Self::operand };
+            let index = self.nested(|parser| parser.prefixed(operand))?;
             return Ok(Some(Place::Field(Box::new(index))));
         }
+        self.release_builtin(false);
         if matches!(self.peek(), Token::Name(_)) { self.subscripted_name().map(Some) } else { Ok(None) }
     }
 
@@ -214,14 +233,31 @@ impl Parser<'_> {
         self.optional_place()?.map_or_else(|| self.primary(), |place| Ok(Expr::Place(place)))
     }
 
+    /// Likewise, with any `++` or `--` after it.
+    fn stepped(&mut self) -> Parsed<Expr> {
+        Ok(match self.operand()? {
+            Expr::Place(place) => match self.step() {
+                Some(step) => Expr::Step(place, step),
+                None => Expr::Place(place),
+            },
+            other => other,
+        })
+    }
+
     pub(super) fn subscripted_name(&mut self) -> Parsed<Place> {
+        self.release_builtin(false);
         let Token::Name(name) = self.peek().clone() else { return Err(self.unexpected()) };
+        let (nesting, mut place) = (self.context.nesting, self.named_place(&name));
         self.advance();
-        let nesting = self.context.nesting;
-        let mut place = self.named_place(&name);
         while self.eat("[") {
             self.descend()?;
-            place = Place::Element(Box::new(place), self.list("]")?);
+            place = match place {
+                Place::Table(table) => Place::Entry(table, self.list("]")?),
+                Place::Element(..) if self.dialect == Dialect::Posix => {
+                    return Err(self.fatal("multidimensional arrays are a gawk extension"));
+                }
+                array => Place::Element(Box::new(array), self.list("]")?),
+            };
         }
         self.context.nesting = nesting;
         Ok(place)
@@ -235,7 +271,7 @@ impl Parser<'_> {
             Token::String(text) => Expr::Constant(Value::String(text)),
             Token::Regex(text) => self.regex(text),
             Token::Builtin(builtin) => self.builtin(builtin)?,
-            Token::FunctionName(name) => Expr::Call(self.names.function(&name, position), self.arguments()?),
+            Token::FunctionName(name) => Expr::Call(self.callee(&name, position), self.arguments()?),
             Token::Fixed("(") => self.parenthesized()?,
             Token::Fixed("@") => self.after_at()?,
             Token::Fixed("getline") => self.nested(Self::getline)?,

@@ -51,6 +51,20 @@ pub fn name_length(bytes: &[u8]) -> usize {
     if bytes.first().is_some_and(u8::is_ascii_digit) { 0 } else { length }
 }
 
+/// Likewise, for a name that may have a namespace, as `space::name` does.
+pub fn qualified_length(bytes: &[u8]) -> usize {
+    let first = name_length(bytes);
+    match bytes[first..].strip_prefix(b"::").map(name_length) {
+        Some(second @ 1..) if first > 0 => first + 2 + second,
+        _ => first,
+    }
+}
+
+/// Whether a namespace, or a name within one, cannot be called so.
+pub fn is_reserved(name: &str) -> bool {
+    KEYWORDS.contains(&name) || Builtin::named(name.as_bytes()).is_some_and(|builtin| !builtin.is_extension())
+}
+
 pub fn tokenize(source: &[u8]) -> Vec<Lexeme> {
     let mut lexemes: Vec<Lexeme> = Vec::new();
     let (mut offset, mut line) = (0, 1);
@@ -99,7 +113,7 @@ fn scan(rest: &[u8], after_operand: bool) -> (Token, usize) {
             None => invalid("unterminated string"),
         },
         [b'/', body @ ..] if !after_operand => match regex_length(body) {
-            Some(length) => (Token::Regex(Text::new(&body[..length])), length + 2),
+            Some(length) => (Token::Regex(join_lines(&body[..length])), length + 2),
             None => invalid("unterminated regexp"),
         },
         [b'0', b'x' | b'X', first, ..] if first.is_ascii_hexdigit() => {
@@ -111,7 +125,7 @@ fn scan(rest: &[u8], after_operand: bool) -> (Token, usize) {
             (Token::Number(number::parse_any_base(&rest[..length])), length)
         }
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
-            let (name, after) = rest.split_at(name_length(rest));
+            let (name, after) = rest.split_at(qualified_length(rest));
             (word(name, after.starts_with(b"(")), name.len())
         }
         _ => match OPERATORS.iter().find(|operator| rest.starts_with(operator.as_bytes())) {
@@ -153,6 +167,7 @@ fn regex_length(body: &[u8]) -> Option<usize> {
         length += match *body.get(length..)? {
             [] | [b'\n', ..] => return None,
             [b'/', ..] if brackets == 0 => return Some(length),
+            [b'\\', b'\r', b'\n', ..] => 3,
             [b'\\', ..] => 2,
             [b'[', ref after @ ..] if brackets == 0 || after.starts_with(b":") => {
                 brackets += 1;
@@ -168,6 +183,22 @@ fn regex_length(body: &[u8]) -> Option<usize> {
             }
             _ => 1,
         };
+    }
+}
+
+/// Drops each line end that has a backslash before it.
+fn join_lines(mut rest: &[u8]) -> Text {
+    let mut bytes = Vec::with_capacity(rest.len());
+    loop {
+        let (kept, skipped) = match rest {
+            [] => return bytes.into(),
+            [b'\\', b'\n', ..] => (0, 2),
+            [b'\\', b'\r', b'\n', ..] => (0, 3),
+            [b'\\', _, ..] => (2, 0),
+            _ => (1, 0),
+        };
+        bytes.extend(&rest[..kept]);
+        rest = &rest[kept + skipped..];
     }
 }
 

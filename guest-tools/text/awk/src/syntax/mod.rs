@@ -2,14 +2,15 @@
 
 mod expression;
 pub mod lexer;
+mod names;
 mod statement;
 pub mod tree;
 
-use rustc_hash::FxHashMap;
-
 use lexer::{Lexeme, Token};
-use tree::{Block, Expr, Function, Place, Position, Program, Special, Statement, Variable};
+use names::Names;
+use tree::{Block, Expr, Function, Position, Program, Special, Statement};
 
+use crate::Dialect;
 use crate::text::Text;
 
 /// How deep a program's tree may be. Parsing and running it both recurse.
@@ -25,28 +26,29 @@ pub struct Source {
 /// Finds the text for an `@include`; gives nothing if that was included before.
 pub type Includer<'a> = dyn FnMut(&[u8]) -> command::Result<Option<Source>> + 'a;
 
-/// The lines of a message, each with its position.
-pub struct SyntaxError(pub Vec<String>);
+pub enum SyntaxError {
+    /// The lines of a message, each with its position.
+    Lines(Vec<String>),
+    /// One that ends the reading, with the status of an error at run time.
+    Fatal(String),
+}
 
 type Parsed<T> = Result<T, SyntaxError>;
 
-pub fn parse(sources: &[Source], include: &mut Includer) -> Parsed<Program> {
+pub fn parse(sources: &[Source], dialect: Dialect, include: &mut Includer) -> Parsed<Program> {
     let mut names = Names::default();
     for (_, name) in Special::ALL {
-        names.global(name);
+        names.global(name, Position::default());
     }
-    sources.iter().try_for_each(|source| parse_source(source, &mut names, include))?;
-    let Names { program, globals, .. } = names;
-    match program.functions.iter().find(|function| globals.contains_key(&function.name)) {
-        None => Ok(program),
-        Some(Function { name, position, .. }) => Err(SyntaxError(vec![format!(
-            "{} error: function `{name}' called with space between name and `(', or used as a variable",
-            program.locate(*position)
-        )])),
+    match sources.iter().try_for_each(|source| parse_source(source, dialect, &mut names, include)) {
+        Ok(()) => names.check(dialect == Dialect::Posix),
+        Err(SyntaxError::Lines(lines)) => names.errors.extend(lines),
+        Err(fatal) => return Err(fatal),
     }
+    if names.errors.is_empty() { Ok(names.program) } else { Err(SyntaxError::Lines(names.errors)) }
 }
 
-fn parse_source(source: &Source, names: &mut Names, include: &mut Includer) -> Parsed<()> {
+fn parse_source(source: &Source, dialect: Dialect, names: &mut Names, include: &mut Includer) -> Parsed<()> {
     names.program.source_names.push(source.name.clone());
     let mut parser = Parser {
         source: names.program.source_names.len() as u32 - 1,
@@ -54,6 +56,8 @@ fn parse_source(source: &Source, names: &mut Names, include: &mut Includer) -> P
         lexemes: lexer::tokenize(&source.text),
         next: 0,
         names,
+        dialect,
+        namespace: "awk".into(),
         context: Context::default(),
     };
     loop {
@@ -72,31 +76,6 @@ impl Program {
     }
 }
 
-/// The program so far, and the slots given out.
-#[derive(Default)]
-struct Names {
-    program: Program,
-    globals: FxHashMap<String, usize>,
-    functions: FxHashMap<String, usize>,
-}
-
-impl Names {
-    fn global(&mut self, name: &str) -> usize {
-        *self.globals.entry(name.into()).or_insert_with(|| {
-            self.program.globals.push(name.into());
-            self.program.globals.len() - 1
-        })
-    }
-
-    fn function(&mut self, name: &str, position: Position) -> usize {
-        *self.functions.entry(name.into()).or_insert_with(|| {
-            let function = Function { name: name.into(), parameters: Vec::new(), body: None, position };
-            self.program.functions.push(function);
-            self.program.functions.len() - 1
-        })
-    }
-}
-
 /// What surrounds the text being parsed.
 #[derive(Default)]
 struct Context {
@@ -108,6 +87,8 @@ struct Context {
     /// Here `>` and `|` redirect.
     in_print: bool,
     nesting: usize,
+    /// The next operand, if it has been read already.
+    operand: Option<Expr>,
 }
 
 struct Parser<'a> {
@@ -116,6 +97,8 @@ struct Parser<'a> {
     lexemes: Vec<Lexeme>,
     next: usize,
     names: &'a mut Names,
+    dialect: Dialect,
+    namespace: String,
     context: Context,
 }
 
@@ -155,12 +138,16 @@ impl Parser<'_> {
         let (Token::Name(name), Token::String(path)) = (self.peek_at(1), self.peek_at(2)) else {
             return Err(self.unexpected());
         };
-        if name != "include" {
+        if name == "namespace" {
+            self.enter_namespace(path.to_string());
+            self.next += 3;
+            return Ok(());
+        } else if name != "include" {
             return Err(self.error(&format!("@{name} is not supported")));
         }
         let included = include(path).map_err(|error| self.error(&error.to_string()))?;
         self.next += 3;
-        included.map_or(Ok(()), |source| parse_source(&source, self.names, include))
+        included.map_or(Ok(()), |source| parse_source(&source, self.dialect, self.names, include))
     }
 
     fn rule(&mut self) -> Parsed<Block> {
@@ -184,16 +171,16 @@ impl Parser<'_> {
     }
 
     fn function(&mut self) -> Parsed<()> {
-        let position = self.position();
+        self.release_builtin(self.namespace != "awk");
         let name = match self.peek().clone() {
-            Token::Name(name) | Token::FunctionName(name) => name,
+            Token::Name(name) | Token::FunctionName(name) => self.qualified(&name),
             Token::Builtin(builtin) => {
                 let name = builtin.name();
                 return Err(self.error(&format!("`{name}' is a built-in function, it cannot be redefined")));
             }
             _ => return Err(self.unexpected()),
         };
-        let slot = self.names.function(&name, position);
+        let slot = self.names.function(&name);
         if self.names.program.functions[slot].body.is_some() {
             return Err(self.error(&format!("function name `{name}' previously defined")));
         }
@@ -204,32 +191,16 @@ impl Parser<'_> {
             if !self.context.parameters.is_empty() {
                 self.expect(",")?;
             }
+            self.release_builtin(true);
             let Token::Name(parameter) = self.peek().clone() else { return Err(self.unexpected()) };
-            if parameter == name || self.context.parameters.contains(&parameter) {
-                return Err(self.error(&format!("function `{name}': the name `{parameter}' is used twice")));
-            }
-            self.context.parameters.push(parameter);
+            self.add_parameter(&name, self.position(), parameter);
             self.advance();
         }
         self.skip_newlines();
         let body = Some(self.braces()?);
         let parameters = std::mem::take(&mut self.context.parameters);
-        self.names.program.functions[slot] = Function { name, parameters, body, position };
+        self.names.program.functions[slot] = Function { name, parameters, body };
         Ok(())
-    }
-
-    fn variable(&mut self, name: &str) -> Variable {
-        match self.context.parameters.iter().position(|parameter| parameter == name) {
-            Some(index) => Variable::Local(index),
-            None => Variable::Global(self.names.global(name)),
-        }
-    }
-
-    fn named_place(&mut self, name: &str) -> Place {
-        match self.variable(name) {
-            Variable::Global(slot) => Place::global(slot),
-            local => Place::Variable(local),
-        }
     }
 
     fn regex(&mut self, text: Text) -> Expr {
@@ -306,7 +277,15 @@ impl Parser<'_> {
         }
     }
 
+    fn fatal(&self, message: &str) -> SyntaxError {
+        SyntaxError::Fatal(format!("{} fatal: {message}", self.names.program.locate(self.position())))
+    }
+
     fn unexpected(&self) -> SyntaxError {
+        let mut line = self.text[self.lexeme(0).offset..].iter().take_while(|&&byte| byte != b'\n');
+        if matches!(self.peek(), Token::Invalid(_)) && line.any(|&byte| byte == 0) {
+            return self.fatal("error: invalid character '\\000' in source code");
+        }
         self.error(match self.peek() {
             Token::Invalid(why) => why,
             Token::Newline | Token::End => "unexpected newline or end of string",
@@ -316,20 +295,15 @@ impl Parser<'_> {
 
     /// Quotes the line, and points at the next token.
     fn error(&self, message: &str) -> SyntaxError {
-        let (before, after) = self.text.split_at(self.lexeme(0).offset);
+        // After the last line there is nothing to quote, so that points at the last token.
+        let is_past_lines = *self.peek() == Token::End && self.text.ends_with(b"\n");
+        let last = self.lexemes.iter().rfind(|lexeme| !matches!(lexeme.token, Token::End | Token::Newline));
+        let &Lexeme { offset, line, .. } = last.filter(|_| is_past_lines).unwrap_or(self.lexeme(0));
+        let (before, after) = self.text.split_at(offset);
         let before = String::from_utf8_lossy(before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default());
         let after = String::from_utf8_lossy(after.split(|&byte| byte == b'\n').next().unwrap_or_default());
         let indent: String = before.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
-        let place = self.names.program.locate(self.position());
-        SyntaxError(vec![format!("{place} {before}{after}"), format!("{place} {indent}^ {message}")])
-    }
-}
-
-impl Place {
-    pub fn global(slot: usize) -> Self {
-        match Special::ALL.get(slot) {
-            Some(&(special, _)) if special.is_watched() => Self::Special(special),
-            _ => Self::Variable(Variable::Global(slot)),
-        }
+        let place = self.names.program.locate(Position { line, ..self.position() });
+        SyntaxError::Lines(vec![format!("{place} {before}{after}"), format!("{place} {indent}^ {message}")])
     }
 }

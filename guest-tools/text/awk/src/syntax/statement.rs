@@ -5,6 +5,7 @@ use std::mem::replace;
 use super::lexer::Token;
 use super::tree::{Block, Expr, Loop, Mode, Redirect, Statement};
 use super::{Parsed, Parser};
+use crate::Dialect;
 
 impl Parser<'_> {
     pub(super) fn braces(&mut self) -> Parsed<Block> {
@@ -186,6 +187,7 @@ impl Parser<'_> {
                 Statement::Delete(target)
             }
             "print" => Statement::Print(self.print_arguments()?, self.redirect()?),
+            _ if self.at_end() && self.dialect != Dialect::Gnu => Statement::If(Vec::new(), Block::new()),
             _ if self.at_end_of_print() => return Err(self.error("printf: no arguments")),
             _ => Statement::Printf(self.print_arguments()?, self.redirect()?),
         })

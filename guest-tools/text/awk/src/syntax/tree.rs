@@ -34,7 +34,6 @@ pub struct Function {
     pub parameters: Vec<String>,
     /// Absent if the function is called but never defined.
     pub body: Option<Block>,
-    pub position: Position,
 }
 
 pub type Block = Vec<(Position, Statement)>;
@@ -96,6 +95,22 @@ pub enum Place {
     Field(Box<Expr>),
     /// An array, and the parts of a subscript.
     Element(Box<Place>, Vec<Expr>),
+    Table(Table),
+    /// An element of one.
+    Entry(Table, Vec<Expr>),
+}
+
+/// The arrays that show the program its own names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Table {
+    Variables,
+    Functions,
+}
+
+impl Table {
+    pub fn name(self) -> &'static str {
+        if self == Self::Variables { "SYMTAB" } else { "FUNCTAB" }
+    }
 }
 
 pub enum Expr {
@@ -206,9 +221,12 @@ named! {
         Asort = ("asort", 1, 3),
         Asorti = ("asorti", 1, 3),
         Atan2 = ("atan2", 2, 2),
+        Bindtextdomain = ("bindtextdomain", 1, 2),
         Close = ("close", 1, 2),
         Compl = ("compl", 1, 1),
         Cos = ("cos", 1, 1),
+        Dcgettext = ("dcgettext", 1, 3),
+        Dcngettext = ("dcngettext", 3, 5),
         Exp = ("exp", 1, 1),
         Fflush = ("fflush", 0, 1),
         Gensub = ("gensub", 3, 4),
@@ -250,6 +268,13 @@ impl Builtin {
 
     pub fn name(self) -> &'static str {
         Self::ALL[self as usize].1.0
+    }
+
+    /// Whether POSIX lacks it, so that a program may use its name for something else.
+    pub fn is_extension(self) -> bool {
+        const STANDARD: &str = "atan2 close cos exp fflush gsub index int length log match rand sin split sprintf sqrt \
+            srand sub substr system tolower toupper";
+        STANDARD.split(' ').all(|name| name != self.name())
     }
 
     /// Fails with a message unless the function takes `count` arguments.

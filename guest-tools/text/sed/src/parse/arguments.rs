@@ -24,11 +24,14 @@ impl Parser<'_> {
     /// The text of `a`, `i` or `c`.
     pub(super) fn text_argument(&mut self) -> Result<Vec<u8>> {
         self.skip_blanks();
-        if self.peek().is_none_or(|byte| byte == b'\n') {
+        if self.peek().is_none_or(|byte| byte == b'\n' || (self.settings.strict && byte != b'\\')) {
+            self.at += usize::from(self.peek().is_some_and(|byte| byte != b'\n'));
             return Err(self.error("expected \\ after `a', `c' or `i'"));
         }
         if self.eat(b'\\') {
-            if self.peek().is_none() {
+            if self.settings.strict && self.at_source_end() {
+                return Err(self.error("incomplete command"));
+            } else if self.peek().is_none() {
                 return Ok(Vec::new());
             }
             self.eat(b'\n');
@@ -45,7 +48,7 @@ impl Parser<'_> {
     fn delimiter(&mut self, unterminated: &str) -> Result<u8> {
         match self.next() {
             None | Some(b'\n') => Err(self.error(unterminated)),
-            Some(0x80..) if self.settings.utf8 => {
+            Some(0xc2..) if self.settings.utf8 => {
                 Err(self.error("delimiter character is not a single-byte character"))
             }
             Some(byte) => Ok(byte),
@@ -66,7 +69,11 @@ impl Parser<'_> {
                 b'[' if is_regex => {
                     let start = self.at - 1;
                     self.skip_bracket();
-                    text.extend_from_slice(&self.text[start..self.at]);
+                    for &byte in &self.text[start..self.at] {
+                        // In POSIX, a backslash in brackets starts no escape.
+                        text.extend((self.settings.posix && byte == b'\\').then_some(byte));
+                        text.push(byte);
+                    }
                 }
                 _ => text.push(byte),
             }
@@ -81,7 +88,10 @@ impl Parser<'_> {
         while self.peek().is_some_and(|byte| byte != b'\n') && !self.eat(b']') {
             self.at += match self.text[self.at..] {
                 [b'[', kind @ (b':' | b'.' | b'='), ref rest @ ..] => {
-                    rest.windows(2).position(|pair| pair == [kind, b']']).map_or(1, |len| len + 4)
+                    let line = rest.split(|&byte| byte == b'\n').next().unwrap_or_default();
+                    line.windows(2)
+                        .position(|pair| pair == [kind, b']'])
+                        .map_or(line.len() + 2, |len| len + 4)
                 }
                 _ => 1,
             };
@@ -96,8 +106,8 @@ impl Parser<'_> {
         loop {
             self.skip_blanks();
             match self.peek() {
-                Some(b'I') => modifiers.ignore_case = true,
-                Some(b'M') => modifiers.multi_line = true,
+                Some(b'I') if !self.settings.strict => modifiers.ignore_case = true,
+                Some(b'M') if !self.settings.strict => modifiers.multi_line = true,
                 _ => return self.compile(&text, &modifiers),
             }
             self.next();
@@ -139,13 +149,17 @@ impl Parser<'_> {
         const UNTERMINATED: &str = "unterminated `s' command";
         let delimiter = self.delimiter(UNTERMINATED)?;
         let pattern = self.delimited(delimiter, true, UNTERMINATED)?;
-        let replacement =
-            Replacement::parse(&self.delimited(delimiter, false, UNTERMINATED)?, self.settings.utf8);
+        let replacement = self.delimited(delimiter, false, UNTERMINATED)?;
+        if escape::has_escaped_control(&replacement) {
+            return Err(self.error("recursive escaping after \\c not allowed"));
+        }
+        let replacement = Replacement::parse(&replacement, self.settings);
         let mut substitution = Substitution { replacement, ..Substitution::default() };
         let modifiers = self.substitution_flags(&mut substitution)?;
         substitution.pattern = self.compile(&pattern, &modifiers)?;
         let highest = substitution.replacement.highest_group();
-        if substitution.pattern.is_some_and(|index| highest > self.script.regexes[index].group_count()) {
+        let is_missing = |index: usize| highest > self.script.regexes[index].group_count();
+        if !self.settings.strict && substitution.pattern.is_some_and(is_missing) {
             return Err(self.error(format_args!("invalid reference \\{highest} on `s' command's RHS")));
         }
         Ok(substitution)
@@ -153,7 +167,9 @@ impl Parser<'_> {
 
     fn substitution_flags(&mut self, substitution: &mut Substitution) -> Result<Modifiers> {
         let (mut modifiers, mut numbered) = (Modifiers::default(), false);
-        while !self.at_command_end() {
+        // A carriage return is no flag, but may be part of a line's end.
+        let is_lone_return = |rest: &[u8]| rest.starts_with(b"\r") && !rest.starts_with(b"\r\n");
+        while is_lone_return(&self.text[self.at..]) || !self.at_command_end() {
             if let Some(number) = self.number() {
                 if std::mem::replace(&mut numbered, true) {
                     return Err(self.error("multiple number options to `s' command"));
@@ -162,7 +178,7 @@ impl Parser<'_> {
                 substitution.skipped = number.checked_sub(1).ok_or_else(zero)?;
                 continue;
             }
-            match self.next() {
+            match self.next().filter(|flag| !self.settings.strict || b"gpw".contains(flag)) {
                 Some(b'i' | b'I') => modifiers.ignore_case = true,
                 Some(b'm' | b'M') => modifiers.multi_line = true,
                 Some(b'g') if !substitution.global => substitution.global = true,
@@ -190,7 +206,11 @@ impl Parser<'_> {
         const UNTERMINATED: &str = "unterminated `y' command";
         let delimiter = self.delimiter(UNTERMINATED)?;
         let mut characters = || -> Result<Vec<Vec<u8>>> {
-            let text = unescape(&self.delimited(delimiter, false, UNTERMINATED)?);
+            let text = self.delimited(delimiter, false, UNTERMINATED)?;
+            let mut decoded: Vec<_> = escape::decode(&text).collect();
+            // A last `\c` has no character to apply to.
+            decoded.pop_if(|last| *last == Written::Coded(b'\\') && text.ends_with(b"\\c"));
+            let text: Vec<_> = decoded.into_iter().map(Written::byte).collect();
             Ok(locale::characters(&text, self.settings.utf8).map(<[u8]>::to_vec).collect())
         };
         let (from, to) = (characters()?, characters()?);

@@ -23,8 +23,23 @@ pub fn decode(mut text: &[u8]) -> impl Iterator<Item = Written> {
         let Some(&letter) = (byte == b'\\').then(|| text.split_off_first()).flatten() else {
             return Some(Written::Plain(byte));
         };
+        if letter == b'c' && text.is_empty() {
+            return Some(Written::Coded(b'\\'));
+        }
         Some(code(letter, &mut text).map_or(Written::Escaped(letter), Written::Coded))
     })
+}
+
+/// Whether `text` has a `\c` before a backslash that is not doubled.
+pub fn has_escaped_control(mut text: &[u8]) -> bool {
+    loop {
+        text = match text {
+            [b'\\', b'c', b'\\', b'\\', rest @ ..] => rest,
+            [b'\\', b'c', b'\\', ..] => return true,
+            [b'\\', _, rest @ ..] | [_, rest @ ..] => rest,
+            [] => return false,
+        }
+    }
 }
 
 fn code(letter: u8, rest: &mut &[u8]) -> Option<u8> {

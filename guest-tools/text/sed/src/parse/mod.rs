@@ -32,7 +32,7 @@ struct Parser<'a> {
 
 pub fn parse(sources: &[Source], settings: &Settings) -> Result<Script> {
     let text = sources.iter().map(|source| &source.text[..]).collect::<Vec<_>>().join(&b'\n');
-    let script = Script { quiet: text == b"#n" || text.starts_with(b"#n\n"), ..Script::default() };
+    let script = Script { quiet: text.starts_with(b"#n"), ..Script::default() };
     let (blocks, labels, jumps) = Default::default();
     let mut parser = Parser { sources, settings, text: &text, at: 0, script, blocks, labels, jumps };
     loop {
@@ -86,6 +86,15 @@ impl<'a> Parser<'a> {
         ))
     }
 
+    /// Whether all of one `-e` or `-f` has been read.
+    fn at_source_end(&self) -> bool {
+        let mut next_start = 0;
+        self.sources.iter().any(|source| {
+            next_start += source.text.len() + 1;
+            self.at + 1 == next_start
+        })
+    }
+
     /// An error at the last byte read.
     fn error(&self, message: impl std::fmt::Display) -> Error {
         let (mut offset, mut expressions, mut place) = (self.at, 0, String::new());
@@ -124,15 +133,16 @@ impl<'a> Parser<'a> {
     }
 
     fn address(&mut self) -> Result<Option<Address>> {
+        let extended = !self.settings.strict;
         if let Some(first) = self.number() {
             self.skip_blanks();
-            let step = self.eat(b'~').then(|| self.number()).flatten().filter(|step| *step > 0);
+            let step = (extended && self.eat(b'~')).then(|| self.number()).flatten().filter(|step| *step > 0);
             return Ok(Some(step.map_or(Address::Line(first), |step| Address::Every { first, step })));
         }
         Ok(Some(match self.peek() {
             _ if self.eat(b'$') => Address::Last,
-            _ if self.eat(b'+') => Address::Following(self.number().unwrap_or(0)),
-            _ if self.eat(b'~') => Address::Multiple(self.number().unwrap_or(0)),
+            _ if extended && self.eat(b'+') => Address::Following(self.number().unwrap_or(0)),
+            _ if extended && self.eat(b'~') => Address::Multiple(self.number().unwrap_or(0)),
             Some(b'/' | b'\\') => Address::Matching(self.address_pattern()?),
             _ => return Ok(None),
         }))
@@ -157,9 +167,13 @@ impl<'a> Parser<'a> {
         let letter = self.next().ok_or_else(|| self.error("missing command"))?;
         let before_input = first == Some(Address::Line(0));
         let reads_first = before_input && letter == b'r' && last.is_none();
+        let (strict, ends_at_match) = (self.settings.strict, matches!(last, Some(Address::Matching(_))));
         let fault = match letter {
-            _ if before_input && !reads_first && !matches!(last, Some(Address::Matching(_))) => {
+            _ if before_input && (strict || !(reads_first || ends_at_match)) => {
                 Some("invalid usage of line address 0")
+            }
+            b'a' | b'i' | b'l' | b'=' | b'r' if strict && last.is_some() => {
+                Some("command only uses one address")
             }
             b'!' => Some("multiple `!'s"),
             b'\n' => Some("missing command"),
@@ -182,6 +196,7 @@ impl<'a> Parser<'a> {
     fn action(&mut self, letter: u8, reads_first: bool) -> Result<Option<Action>> {
         let (index, capital) = (self.script.commands.len(), letter.is_ascii_uppercase());
         Ok(Some(match letter {
+            _ if self.settings.strict && b"eFvzQTRW".contains(&letter) => return Err(self.unknown(letter)),
             b'#' | b':' | b'v' | b'}' => return self.directive(letter).map(|()| None),
             b'{' => {
                 self.blocks.push(index);
@@ -220,6 +235,7 @@ impl<'a> Parser<'a> {
             b'F' => Action::FileName,
             b'g' | b'G' => Action::Get { append: capital },
             b'h' | b'H' => Action::Hold { append: capital },
+            b'l' if self.settings.strict => Action::List(self.settings.line_length),
             b'l' => Action::List(self.number().map_or(self.settings.line_length, |width| width as usize)),
             b'n' | b'N' => Action::Next { append: capital },
             b'p' | b'P' => Action::Print { file: None, first_line: capital },
@@ -227,8 +243,12 @@ impl<'a> Parser<'a> {
             b'x' => Action::Exchange,
             b'y' => self.translation()?,
             b'z' => Action::Zap,
-            _ => return Err(self.error(format_args!("unknown command: `{}'", char::from(letter)))),
+            _ => return Err(self.unknown(letter)),
         })
+    }
+
+    fn unknown(&self, letter: u8) -> Error {
+        self.error(format_args!("unknown command: `{}'", char::from(letter)))
     }
 
     fn directive(&mut self, letter: u8) -> Result<()> {
