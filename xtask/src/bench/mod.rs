@@ -6,6 +6,7 @@ mod patch;
 mod peers;
 mod python;
 mod timing;
+mod tools;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,7 @@ enum Part {
     Workloads,
     Start,
     Search,
+    Tools,
     Patch,
     Git,
     Growth,
@@ -57,6 +59,7 @@ pub fn run(options: Options) -> Result<()> {
             Part::Workloads => workloads(&wentle, &Bashkit::install()?)?,
             Part::Start => start(&wentle)?,
             Part::Search => search(&wentle)?,
+            Part::Tools => tools::run(&wentle)?,
             Part::Patch => patch::run(&wentle)?,
             Part::Git => git::run(&wentle)?,
             Part::Growth => growth(&wentle)?,
