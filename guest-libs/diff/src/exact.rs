@@ -7,6 +7,9 @@ use std::ops::Range;
 
 const WORD: usize = 8;
 
+/// So many distinct lines can be told apart by a byte each.
+pub const FEW_LINES: usize = 256;
+
 /// A place in both texts. Its diagonal is `x - y`.
 #[derive(Clone, Copy)]
 struct Point {
@@ -67,7 +70,7 @@ pub fn mark(old: &[u32], new: &[u32], distinct: usize, patience: usize) -> [Vec<
         [0; WORD].into_iter().chain(lines.iter().map(|&line| line as u8)).chain([0; WORD]).collect()
     };
     let bytes: [Vec<u8>; 2] = [old, new].map(padded);
-    let trusted = if distinct <= 256 { WORD as isize } else { 1 };
+    let trusted = if distinct <= FEW_LINES { WORD as isize } else { 1 };
     let texts = Texts { lines: [old, new], bytes: [&bytes[0], &bytes[1]], trusted };
     let (reach, marks) =
         (vec![0; old.len() + new.len() + 3], [old, new].map(|lines| vec![false; lines.len()]));

@@ -19,7 +19,8 @@ const AFFORDABLE: usize = 4 * PATIENCE;
 /// Marks the lines of each side that are not in a longest common subsequence, or, if not `minimal`, in a long one.
 /// Lines are numbers below `distinct`.
 pub fn mark(old: &[u32], new: &[u32], distinct: usize, minimal: bool) -> [Vec<bool>; 2] {
-    if minimal || old.len() + new.len() <= AFFORDABLE {
+    // With few distinct lines the exact search is at its fastest, and the estimates cost more than they save.
+    if minimal || old.len() + new.len() <= AFFORDABLE || distinct <= exact::FEW_LINES {
         return exact::mark(old, new, distinct, if minimal { usize::MAX } else { PATIENCE });
     }
     let marks = quick(old, new, distinct);

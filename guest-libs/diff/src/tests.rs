@@ -73,7 +73,7 @@ fn a_search_that_gives_up_still_keeps_only_common_lines() {
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..2000 {
         let texts = [(); 2].map(|()| (0..random.usize(..40)).map(|_| random.u32(..4)).collect::<Vec<_>>());
-        let marks = crate::exact::mark(&texts[0], &texts[1], 4, random.usize(1..6));
+        let marks = exact::mark(&texts[0], &texts[1], 4, random.usize(1..6));
         let kept = |side: usize| texts[side].iter().zip(&marks[side]).filter(|it| !it.1).map(|it| it.0);
         assert!(kept(0).eq(kept(1)), "{texts:?}");
     }
@@ -116,6 +116,6 @@ fn a_damaged_patch_never_panics() {
 
 #[test]
 fn lines_whose_numbers_share_a_low_byte_are_told_apart() {
-    let marks = exact::mark(&[1, 2, 3, 4], &[257, 2, 259, 4], 260);
+    let marks = exact::mark(&[1, 2, 3, 4], &[257, 2, 259, 4], 260, usize::MAX);
     assert_eq!(marks, [[true, false, true, false]; 2]);
 }
