@@ -315,7 +315,23 @@ async def test_an_exposed_port_leads_to_the_sandbox_until_it_shuts_down():
         await talk(endpoint, b"")
 
 
-async def test_a_git_repo_is_cloned_by_the_sandboxs_git():
+@pytest.mark.parametrize("ref", ["main", "v1", "commit"])
+async def test_a_git_repo_is_cloned_by_the_sandboxs_git(ref):
+    # The settings make a repository in the sandbox stand for the one on the web.
+    upstream = """
+        git config --global url.file:///tmp/.insteadOf https://github.com/
+        git config --global user.name Ann; git config --global user.email ann@example.com
+        git init -qb main /tmp/a/b.git; cd /tmp/a/b.git
+        echo text > file; git add file; git commit -qm one; git tag v1; git rev-parse HEAD
+    """
+    async with started() as session:
+        commit = (await session.exec(upstream)).stdout.decode().strip()
+        entry = GitRepo(repo="a/b", ref=commit if ref == "commit" else ref)
+        await entry.apply(session, Path("/workspace/r"), Path("/"))
+        assert (await session.exec("cat r/file; git -C r log --format=%s")).stdout == b"text\none\n"
+
+
+async def test_a_git_repo_needs_the_network():
     manifest = Manifest(entries={"d": Dir(children={"r": GitRepo(repo="a/b", ref="main")})})
     with pytest.raises(errors.GitCloneError) as failure:
         async with started(manifest=manifest):

@@ -100,3 +100,22 @@ c one; sed -i 's/^\t/    /' m.c; c indent; t blame -sw -L:main m.c; tail -n 7 m.
 82cd00e1 6)     return b; /* hello */\n
 82cd00e1 7) }\n
 00000000 8) new\n
+
+#### a commit that only reformats is passed over
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+printf 'first(alpha, beta)\n' > a; git add a; git commit -qm one; save a 'second(gamma, delta)'
+sed -i 's/, /,\n    /' a; git commit -qam format; git rev-parse HEAD > list; t blame -s --ignore-rev HEAD a; t -c blame.ignoreRevsFile=list blame -s a
+## status: 0
+## stdout:
+> blame -s --ignore-rev HEAD a
+^07e5f7d 1) first(alpha,
+^07e5f7d 2)     beta)
+84d65ff2 3) second(gamma,
+84d65ff2 4)     delta)
+> -c blame.ignoreRevsFile=list blame -s a
+^07e5f7d 1) first(alpha,
+^07e5f7d 2)     beta)
+84d65ff2 3) second(gamma,
+84d65ff2 4)     delta)

@@ -518,3 +518,146 @@ index b19a1e9,950b81b..0000000
  f | Unmerged
  f | 4 ++++
  1 file changed, 4 insertions(+)
+
+#### external programs make diffs
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; echo two >> a; echo 'a diff=own' > .gitattributes; echo 'echo "$1 $GIT_DIFF_PATH_COUNTER/$GIT_DIFF_PATH_TOTAL $4"; cat "$2" "$5"' > /tmp/show
+t -c diff.external='sh /tmp/show' diff; t -c diff.external=false diff --no-ext-diff --stat -p; t -c diff.own.command='sh /tmp/show' show --ext-diff --format=%s
+t -c diff.external=false diff; t -c diff.external=true -c diff.trustExitCode=true diff --quiet
+## status: 0
+## stdout:
+> -c diff.external=sh /tmp/show diff
+a 1/1 100644
+one
+one
+two
+> -c diff.external=false diff --no-ext-diff --stat -p
+ a | 1 +
+ 1 file changed, 1 insertion(+)
+
+diff --git a/a b/a
+index 5626abf..814f4a4 100644
+--- a/a
++++ b/a
+@@ -1 +1,2 @@
+ one
++two
+> -c diff.own.command=sh /tmp/show show --ext-diff --format=%s
+one
+
+a 1/1 .
+one
+> -c diff.external=false diff
+fatal: external diff died, stopping at a
+[128]
+> -c diff.external=true -c diff.trustExitCode=true diff --quiet
+
+#### moved lines and white space errors have the colours that are set
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+seq -f 'a line that is long enough, number %g' 8 > a; echo 'end ' >> a; git add a
+{ sed -n '5,6p' a; sed -n '3,4p' a; sed -n '1,2p;7,8p' a; } > b; mv b a
+for how in plain zebra dimmed-zebra; do git -c diff.colorMoved=$how -c diff.wsErrorHighlight=all diff --color | cat -v; done
+## status: 0
+## stdout:
+^[[1mdiff --git a/a b/a^[[m
+^[[1mindex da2c442..45dfc55 100644^[[m
+^[[1m--- a/a^[[m
+^[[1m+++ b/a^[[m
+^[[36m@@ -1,9 +1,8 @@^[[m
+^[[1;35m-^[[m^[[1;35ma line that is long enough, number 1^[[m
+^[[1;35m-^[[m^[[1;35ma line that is long enough, number 2^[[m
+^[[1;35m-^[[m^[[1;35ma line that is long enough, number 3^[[m
+^[[1;35m-^[[m^[[1;35ma line that is long enough, number 4^[[m
+ ^[[ma line that is long enough, number 5^[[m
+ ^[[ma line that is long enough, number 6^[[m
+^[[1;36m+^[[m^[[1;36ma line that is long enough, number 3^[[m
+^[[1;36m+^[[m^[[1;36ma line that is long enough, number 4^[[m
+^[[1;36m+^[[m^[[1;36ma line that is long enough, number 1^[[m
+^[[1;36m+^[[m^[[1;36ma line that is long enough, number 2^[[m
+ ^[[ma line that is long enough, number 7^[[m
+ ^[[ma line that is long enough, number 8^[[m
+^[[31m-^[[m^[[31mend^[[m^[[41m ^[[m
+^[[1mdiff --git a/a b/a^[[m
+^[[1mindex da2c442..45dfc55 100644^[[m
+^[[1m--- a/a^[[m
+^[[1m+++ b/a^[[m
+^[[36m@@ -1,9 +1,8 @@^[[m
+^[[1;35m-^[[m^[[1;35ma line that is long enough, number 1^[[m
+^[[1;35m-^[[m^[[1;35ma line that is long enough, number 2^[[m
+^[[1;34m-^[[m^[[1;34ma line that is long enough, number 3^[[m
+^[[1;34m-^[[m^[[1;34ma line that is long enough, number 4^[[m
+ ^[[ma line that is long enough, number 5^[[m
+ ^[[ma line that is long enough, number 6^[[m
+^[[1;36m+^[[m^[[1;36ma line that is long enough, number 3^[[m
+^[[1;36m+^[[m^[[1;36ma line that is long enough, number 4^[[m
+^[[1;33m+^[[m^[[1;33ma line that is long enough, number 1^[[m
+^[[1;33m+^[[m^[[1;33ma line that is long enough, number 2^[[m
+ ^[[ma line that is long enough, number 7^[[m
+ ^[[ma line that is long enough, number 8^[[m
+^[[31m-^[[m^[[31mend^[[m^[[41m ^[[m
+^[[1mdiff --git a/a b/a^[[m
+^[[1mindex da2c442..45dfc55 100644^[[m
+^[[1m--- a/a^[[m
+^[[1m+++ b/a^[[m
+^[[36m@@ -1,9 +1,8 @@^[[m
+^[[2m-^[[m^[[2ma line that is long enough, number 1^[[m
+^[[1;35m-^[[m^[[1;35ma line that is long enough, number 2^[[m
+^[[1;34m-^[[m^[[1;34ma line that is long enough, number 3^[[m
+^[[2;3m-^[[m^[[2;3ma line that is long enough, number 4^[[m
+ ^[[ma line that is long enough, number 5^[[m
+ ^[[ma line that is long enough, number 6^[[m
+^[[2m+^[[m^[[2ma line that is long enough, number 3^[[m
+^[[1;36m+^[[m^[[1;36ma line that is long enough, number 4^[[m
+^[[1;33m+^[[m^[[1;33ma line that is long enough, number 1^[[m
+^[[2;3m+^[[m^[[2;3ma line that is long enough, number 2^[[m
+ ^[[ma line that is long enough, number 7^[[m
+ ^[[ma line that is long enough, number 8^[[m
+^[[31m-^[[m^[[31mend^[[m^[[41m ^[[m
+
+#### a driver says what a word is
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+echo 'x = f(a,b);' | tee a.c > b.own; git add .; echo 'x = f(a,c);' | tee a.c > b.own; printf '*.c diff=cpp\n*.own diff=own\n' > .gitattributes
+t -c diff.own.wordRegex='[a-z,]+' diff --word-diff
+## status: 0
+## stdout:
+> -c diff.own.wordRegex=[a-z,]+ diff --word-diff
+diff --git a/a.c b/a.c
+index 9a1152e..299d8c7 100644
+--- a/a.c
++++ b/a.c
+@@ -1 +1 @@
+x = f(a,[-b-]{+c+});
+diff --git a/b.own b/b.own
+index 9a1152e..299d8c7 100644
+--- a/b.own
++++ b/b.own
+@@ -1 +1 @@
+x = f([-a,b-]{+a,c+});
+
+#### diffs start at a path, go to a file, and count folders by file
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+mkdir d; echo 1 | tee a b > d/c; git add .; t diff --cached --name-only --rotate-to=b; t diff --cached --name-only --skip-to=b
+(cd d; t diff --cached --dirstat-by-file --output=out; cat out); t -c core.bigFileThreshold=1 diff --cached a
+echo 'x ' > a; t -c core.whitespace=-trail diff --check
+## status: 0
+## stdout:
+> diff --cached --name-only --rotate-to=b
+b
+d/c
+a
+> diff --cached --name-only --skip-to=b
+b
+d/c
+> diff --cached --dirstat-by-file --output=out
+  33.3% d/
+> -c core.bigFileThreshold=1 diff --cached a
+diff --git a/a b/a
+new file mode 100644
+index 0000000..d00491f
+Binary files /dev/null and b/a differ
+> -c core.whitespace=-trail diff --check

@@ -464,3 +464,27 @@ a/f.h
 > checkout main
 Already on 'main'
 b/f.c
+
+#### mv crosses the edge of a sparse checkout only when asked
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+mkdir in out; echo 1 | tee in/a > out/b; git add .; git commit -qm one; git sparse-checkout set in
+t mv in/a out; t mv --sparse in/a out; t mv --sparse out/b .; t ls-files -t; cat b
+## status: 0
+## stdout:
+> mv in/a out
+The following paths and/or pathspecs matched paths that exist
+outside of your sparse-checkout definition, so will not be
+updated in the index:
+out/a
+hint: If you intend to update such entries, try one of the following:
+hint: * Use the --sparse option.
+hint: * Disable or modify the sparsity rules.
+hint: Disable this message with "git config advice.updateSparsePath false"
+[1]
+> mv --sparse in/a out
+> mv --sparse out/b .
+> ls-files -t
+H b
+S out/a
+1

@@ -218,3 +218,48 @@ index 317d72b..0ff3bbb 100644\n
 (1/1) Apply this hunk to index and worktree [y,n,q,a,d,e,p,?]? \n
 > status -s\n
 M  f\n
+
+#### clean -i removes what is left after filtering and choosing
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+touch a.o b.o c.txt d.txt; printf '%s\n' f '*.txt' '' s 2 '' c | git clean -i > /dev/null; ls
+## status: 0
+## stdout:
+a.o
+c.txt
+d.txt
+
+#### add -i stages and unstages the chosen paths
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; save b one; echo two | tee -a a >> b; touch c; printf '%s\n' u 1-2 '' r b '' a c '' q | git add -i > /dev/null; t status -s
+## status: 0
+## stdout:
+> status -s
+M  a
+ M b
+A  c
+
+#### stash -p puts aside the chosen hunks
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+seq 20 > a; git add a; git commit -qm one; sed -i '1s/$/x/; 20s/$/y/' a; printf 'y\nn\n' | git stash -qp > /dev/null; t diff -U0; t stash show -p -U0
+## status: 0
+## stdout:
+> diff -U0
+diff --git a/a b/a
+index 0ff3bbb..1dfff85 100644
+--- a/a
++++ b/a
+@@ -20 +20 @@
+-20
++20y
+> stash show -p -U0
+diff --git a/a b/a
+index 0ff3bbb..465e379 100644
+--- a/a
++++ b/a
+@@ -1 +1 @@
+-1
++1x

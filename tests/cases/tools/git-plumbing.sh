@@ -459,3 +459,178 @@ junk
 web.proxy near
 > config --get-urlmatch web.proxy https://example.com/ab
 far
+
+#### rev-list filters, bisects and passes over what is missing
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+mkdir d; for it in 1 2 3 4 5; do save d/f $it; done; t rev-list --bisect-vars HEAD; t rev-list --objects --filter=blob:none -1 HEAD
+t rev-list --objects --filter=tree:1 -1 HEAD; git update-ref refs/hidden/x HEAD; git reset -q --hard HEAD~4
+t -c transfer.hideRefs=refs/hidden rev-list --count --exclude-hidden=fetch --all; t rev-list --count --reflog
+rm -f .git/objects/$(git rev-parse HEAD:d/f | sed 's|..|&/|'); t rev-list --objects --missing=print HEAD
+## status: 0
+## stdout-escaped:
+> rev-list --bisect-vars HEAD\n
+bisect_rev='e6b329c2aff27b7e2bc0a1f06b8c80dbb9438858'\n
+bisect_nr=2\n
+bisect_good=2\n
+bisect_bad=1\n
+bisect_all=5\n
+bisect_steps=1\n
+> rev-list --objects --filter=blob:none -1 HEAD\n
+7cf6127ad9f5bf01c05f679abd73daf6a027a6a0\n
+1eed3811453431f74d404124fbce6440d2f1dca8 \n
+69353032b3c685a7ef5b922175b838a21c695ef3 d\n
+> rev-list --objects --filter=tree:1 -1 HEAD\n
+7cf6127ad9f5bf01c05f679abd73daf6a027a6a0\n
+1eed3811453431f74d404124fbce6440d2f1dca8 \n
+> -c transfer.hideRefs=refs/hidden rev-list --count --exclude-hidden=fetch --all\n
+1\n
+> rev-list --count --reflog\n
+5\n
+> rev-list --objects --missing=print HEAD\n
+622f1803a9c9282d086fc59ecc2a2ce627440c40\n
+19ac66f1698b05c8b3b951fec8356fc0ca93946d \n
+fd43cc879db368e808a98b81005d6f21a8852a15 d\n
+?d00491fd7e5bb6fa28c517a0bb32b8b506539d4d\n
+
+#### merge-base finds the fork point of a rewritten branch
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; save a two; git branch topic; git reset -q --hard HEAD~; save a three; git log -1 --format=%s $(git merge-base --fork-point main topic)
+## status: 0
+## stdout:
+two
+
+#### cat-file follows links and maps people
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+mkdir d; save d/f one; ln -s d/f in; ln -s ../out out; ln -s none broken; git add .; git commit -qm links
+printf 'HEAD:%s\n' in out broken in/x | t cat-file --batch-check --follow-symlinks; echo 'Anne <ann@example.com>' > .mailmap; t cat-file --use-mailmap -p HEAD
+## status: 0
+## stdout:
+> cat-file --batch-check --follow-symlinks
+5626abf0f72e58d7a153368ba57db4c673c0e171 blob 4
+symlink 6
+../out
+dangling 11
+HEAD:broken
+notdir 9
+HEAD:in/x
+> cat-file --use-mailmap -p HEAD
+tree 5222e403db3ab75147ea4ab49ee408d5f7e7d120
+parent 892d7579e53104c994e4f45dd2967d75ebd3b3c4
+author Anne <ann@example.com> 1700000000 +0100
+committer Anne <ann@example.com> 1700000000 +0100
+
+links
+
+#### hash-object names the fault of a malformed object
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+echo 'tree 12' | t hash-object -t commit --stdin; id=$(echo x | git hash-object -w --literally -t odd --stdin); t cat-file -t --allow-unknown-type $id
+## status: 0
+## stdout:
+> hash-object -t commit --stdin
+error: object fails fsck: badTreeSha1: invalid 'tree' line format - bad sha1
+fatal: refusing to create malformed object
+[128]
+> cat-file -t --allow-unknown-type 797acf1a89e8e6475951aa84f42720497606f0f4
+odd
+
+#### pathspecs select by attributes
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+touch a b c; printf 'a kind=x\nb kind\n' > .gitattributes; t add ':(attr:kind=x)' ':(attr:kind)'; t ls-files; t ls-files -o ':(attr:!kind)'
+## status: 0
+## stdout:
+> add :(attr:kind=x) :(attr:kind)
+> ls-files
+a
+b
+> ls-files -o :(attr:!kind)
+.gitattributes
+c
+
+#### credential fills, stores and erases logins
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+git config credential.https://*.example.com.helper store; ask() { printf 'url=https://git.example.com/a\n%b' "$2" | t credential $1; }
+ask approve 'username=ann\npassword=p@ss\n'; cat ~/.git-credentials; ask fill; ask reject 'username=ann\n'; cat ~/.git-credentials
+## status: 0
+## stdout:
+> credential approve
+https://ann:p%40ss@git.example.com
+> credential fill
+protocol=https
+host=git.example.com
+username=ann
+password=p@ss
+> credential reject
+
+#### mailsplit and mailinfo take a mailbox apart
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; save a two; git format-patch --stdout --no-signature --root | t mailsplit -o.; t mailinfo message patch < 0002; cat message patch
+## status: 0
+## stdout:
+> mailsplit -o.
+2
+> mailinfo message patch
+Author: Ann
+Email: ann@example.com
+Subject: two
+Date: Tue, 14 Nov 2023 23:13:20 +0100
+
+---
+ a | 1 +
+ 1 file changed, 1 insertion(+)
+
+diff --git a/a b/a
+index 5626abf..814f4a4 100644
+--- a/a
++++ b/a
+@@ -1 +1,2 @@
+ one
++two
+
+#### merge-tree describes a merge of three trees
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; git branch side; save a ours; git switch -q side; save a theirs; save b new; t merge-tree main~ main side
+## status: 0
+## stdout:
+> merge-tree main~ main side
+changed in both
+  base   100644 5626abf0f72e58d7a153368ba57db4c673c0e171 a
+  our    100644 7c735d66fc0462f14ad56c5f790b78bf2730f524 a
+  their  100644 fce3a52b69199203f7e40ebbbdaf5eb6843a9e63 a
+@@ -1,2 +1,6 @@
+ one
++<<<<<<< .our
+ ours
++=======
++theirs
++>>>>>>> .their
+added in remote
+  their  100644 3e757656cf36eca53338e520d134963a44f793f8 b
+@@ -0,0 +1 @@
++new
+
+#### shortlog groups by trailers and formats
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+git commit -q --allow-empty -m one -m 'Helped-by: Bob <bob@example.com>'; t shortlog -s --group=trailer:helped-by --group=author HEAD; t shortlog --group=%as HEAD
+## status: 0
+## stdout-escaped:
+> shortlog -s --group=trailer:helped-by --group=author HEAD\n
+     1\tAnn\n
+     1\tBob\n
+> shortlog --group=%as HEAD\n
+2023-11-14 (1):\n
+      one\n
+\n

@@ -1,7 +1,7 @@
 #### what is missing says that it is unsupported
 git init -qb main
 git send-email; echo $?
-git add -i; echo $?
+git add -e; echo $?
 git --html-path; echo $?
 git rerere gc; echo $?
 git -c commit.gpgSign=true commit -m x; echo $?
@@ -15,8 +15,8 @@ git -c commit.gpgSign=true commit -m x; echo $?
 128
 ## stderr:
 git: 'send-email' is unsupported, or is not a git command. See 'git --help'.
-error: unsupported option '-i'; 'git add -h' lists the supported ones
-error: unsupported option '--html-path'; 'git -h' lists the supported ones
+error: unknown switch `e', or an unsupported one; 'git add -h' shows the usage
+error: unknown option `html-path', or an unsupported one; 'git -h' shows the usage
 fatal: git rerere gc is unsupported in this sandbox's git
 fatal: signing, which commit.gpgSign asks for and --no-gpg-sign turns off, is unsupported in this sandbox's git
 
@@ -32,9 +32,9 @@ fatal: a repository with extensions.objectformat=sha256 is unsupported in this s
 
 #### a setting or variable that a command would have to ignore is refused by name
 git init -qb main
-git -c i18n.commitEncoding=EUC-JP commit --allow-empty -m x; echo $?
-git -c i18n.commitEncoding=EUC-JP status -s; echo $?
-git -c core.sharedRepository=group -c core.sharedRepository=no add -A; echo $?
+git -c log.showSignature=true log; echo $?
+git -c log.showSignature=true status -s; echo $?
+git -c log.showSignature=true -c log.showSignature=no log --all; echo $?
 GIT_DEFAULT_HASH=sha256 git init other; echo $?
 ## differs: git has these
 ## status: 0
@@ -44,9 +44,9 @@ GIT_DEFAULT_HASH=sha256 git init other; echo $?
 0
 128
 ## stderr:
-fatal: the setting i18n.commitEncoding=EUC-JP is unsupported in this sandbox's git commit
-To go on without it, run git with -c i18n.commitEncoding=UTF-8
-fatal: the variable GIT_DEFAULT_HASH is unsupported in this sandbox's git init
+fatal: the setting log.showSignature=true is unsupported in this sandbox's git log
+To go on without it, run git with -c log.showSignature=false
+fatal: the variable GIT_DEFAULT_HASH=sha256 is unsupported in this sandbox's git
 
 #### a staged file is not lost when its directory becomes a file
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com}; git init -qb main

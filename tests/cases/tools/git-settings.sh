@@ -119,3 +119,120 @@ for path in a/s/t/f s/t/f a/f f a/u/f; do echo 1 > f; printf '%s\n' "--- $path" 
 error: s/t/u/f: No such file or directory
 [1]
 1
+
+#### status has the colours, columns and comment marks that are set
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; echo two >> a; touch b c d
+git -c color.status=always -c color.status.changed=blue -c color.status.untracked=yellow status -s | cat -v
+t -c column.ui=always status; t -c status.displayCommentPrefix=true status -uno | head -7
+## status: 0
+## stdout:
+ ^[[34mM^[[m a
+^[[33m??^[[m b
+^[[33m??^[[m c
+^[[33m??^[[m d
+> -c column.ui=always status
+On branch main
+Changes not staged for commit:
+  (use "git add <file>..." to update what will be committed)
+  (use "git restore <file>..." to discard changes in working directory)
+	modified:   a
+
+Untracked files:
+  (use "git add <file>..." to include in what will be committed)
+	b c d
+
+no changes added to commit (use "git add" and/or "git commit -a")
+> -c status.displayCommentPrefix=true status -uno
+# On branch main
+# Changes not staged for commit:
+#   (use "git add <file>..." to update what will be committed)
+#   (use "git restore <file>..." to discard changes in working directory)
+#	modified:   a
+#
+
+#### core.commentChar=auto keeps a message that starts with a hash
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+GIT_EDITOR=true t -c core.commentChar=auto commit -q --allow-empty -e -m '#1 is mended'; t log --format=%B; grep -c '^;' .git/COMMIT_EDITMSG
+## status: 0
+## stdout:
+> -c core.commentChar=auto commit -q --allow-empty -e -m #1 is mended
+> log --format=%B
+#1 is mended
+
+7
+
+#### log.graphColors and safe.bareRepository apply
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+mkdir -p a/b/c; save a/b/c/f one; save g two; git -c log.graphColors=blue log --graph --color --format=%s%n | cat -v
+git init -q --bare b.git; t -C b.git -c safe.bareRepository=explicit rev-parse
+## status: 0
+## stdout-escaped:
+* two\n
+^[[34m|^[[m \n
+* one\n
+  \n
+> -C b.git -c safe.bareRepository=explicit rev-parse\n
+fatal: cannot use bare repository '/workspace/b.git' (safe.bareRepository is 'explicit')\n
+[128]\n
+
+#### a shared repository is open to the group
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+umask 077; git init -q --shared=group shared; cd shared; echo x > f; git add f; git commit -qm one; rm f; git checkout -q f
+stat -c '%a %n' .git/{objects/58,objects/58/*,refs/heads/m*,logs/HEAD,index} f; t config core.sharedRepository
+## status: 0
+## stdout:
+2770 .git/objects/58
+440 .git/objects/58/7be6b4c3f93f93c489c0111bba5596147a26cb
+660 .git/refs/heads/master
+660 .git/logs/HEAD
+660 .git/index
+600 f
+> config core.sharedRepository
+1
+
+#### files and messages are converted from other encodings
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+echo '*.txt working-tree-encoding=UTF-16LE' > .gitattributes; printf 'h\0\351\0\n\0' > a.txt; git add a.txt; t cat-file -p :a.txt
+rm a.txt; git checkout -q a.txt; od -An -tx1 a.txt; printf '\377\376h\0' > b.txt; git add b.txt 2>&1 | head -2
+git -c i18n.commitEncoding=EUC-JP commit -qm "$(printf '\244\242')"; t log --format='%e %s'
+## status: 0
+## stdout:
+> cat-file -p :a.txt
+hé
+ 68 00 e9 00 0a 00
+hint: The file 'b.txt' contains a byte order mark (BOM). Please use UTF-16 as working-tree-encoding.
+fatal: BOM is prohibited in 'b.txt' if encoded as UTF-16LE
+> log --format=%e %s
+EUC-JP あ
+
+#### long options may be shortened
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+echo 1 > a; git add a; t commit --qui -m one; t branch --show-c; t status --porc --untracked=no
+## status: 0
+## stdout:
+> commit --qui -m one
+> branch --show-c
+main
+> status --porc --untracked=no
+
+#### a remote may be described by a file in .git/remotes
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; git init -qb x /tmp/other; cd /tmp/other; mkdir .git/remotes
+printf 'URL: /workspace\nPull: main:refs/remotes/old/main\n' > .git/remotes/old; t fetch -q old; t branch -r
+## status: 0
+## stdout:
+> fetch -q old
+> branch -r
+  old/main

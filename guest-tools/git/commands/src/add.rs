@@ -20,6 +20,7 @@ usage: git add [<options>] [--] <pathspec>...
     -f, --force                              also files that are ignored
     -N, --intent-to-add                      only note that the files will be added
     -p, --patch                              choose hunks
+    -i, --interactive                        choose from a menu
     --sparse                                 also what is outside a sparse checkout
     --refresh, -n, --dry-run, -v, --verbose, --chmod=(+|-)x, --renormalize, --ignore-errors, --ignore-missing
     --no-warn-embedded-repo, --pathspec-from-file=<file>, --pathspec-file-nul
@@ -42,6 +43,7 @@ pub struct Staging {
 pub fn run(mut args: Args) -> Result<u8> {
     let (mut staging, mut list) = (Staging::default(), PathList::default());
     let (mut all, mut update, mut force, mut ignore_missing, mut chmod) = (false, false, false, false, None);
+    let mut has_menu = false;
     let (mut is_patch, mut only_refreshes, mut is_unbounded, mut ignore_errors) = (false, false, false, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
@@ -55,6 +57,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--renormalize" => staging.renormalize = true,
             "--ignore-errors" | "--no-ignore-errors" => ignore_errors = Some(flag == "--ignore-errors"),
             "-p" | "--patch" => is_patch = true,
+            "-i" | "--interactive" => has_menu = true,
             "--refresh" => only_refreshes = true,
             "--sparse" => is_unbounded = true,
             "--ignore-missing" => ignore_missing = true,
@@ -70,12 +73,15 @@ pub fn run(mut args: Args) -> Result<u8> {
         return Err(fatal!("the option '--ignore-missing' requires '--dry-run'"));
     }
     let repo = &Repo::open_work_tree()?;
-    if is_patch {
+    if is_patch || has_menu {
         if staging.dry_run || list.is_given() {
             return Err(incompatible(
                 if staging.dry_run { "--dry-run" } else { "--pathspec-from-file" },
                 "--interactive/--patch",
             ));
+        }
+        if !is_patch {
+            return git_interactive::add::run(repo, args.operands()).map(|()| 0);
         }
         return git_interactive::choose(repo, "add", git_interactive::Purpose::Stage, args.operands())
             .map(|()| 0);

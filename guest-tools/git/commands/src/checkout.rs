@@ -19,7 +19,7 @@ usage: git checkout [<options>] [--detach] <branch-or-commit>
     --ours, --theirs             which version of a file in conflict
     -m, --merge, --conflict=<style>    merge local changes into the new files, or bring a conflict back
     -p, --patch                  choose hunks
-    -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees
+    -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees, --recurse-submodules
     -l, --no-overwrite-ignore, --ignore-skip-worktree-bits, --no-overlay, --pathspec-from-file=<file>, --pathspec-file-nul
 ";
 

@@ -18,16 +18,18 @@ usage: git clean [<options>] [--] [<pathspec>...]
     -f, --force    do it; twice, remove other repositories too
     -d             also directories
     -x, -X         also ignored files, or only those
+    -i, --interactive    choose among them
     -n, --dry-run, -q, --quiet, -e <pattern>, --exclude=<pattern>
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {
     let [mut dry_run, mut quiet, mut directories, mut also_ignored, mut only_ignored] = [false; 5];
-    let (mut force, mut patterns) = (0, Vec::new());
+    let (mut force, mut patterns, mut asks) = (0, Vec::new(), false);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-f" | "--force" => force += 1,
             "-d" => directories = true,
+            "-i" | "--interactive" => asks = true,
             "-x" => also_ignored = true,
             "-X" => only_ignored = true,
             "-n" | "--dry-run" => dry_run = true,
@@ -37,7 +39,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
     }
     let repo = &Repo::open_work_tree()?;
-    if force == 0 && !dry_run && repo.config.flag("clean.requireForce", true)? {
+    if force == 0 && !dry_run && !asks && repo.config.flag("clean.requireForce", true)? {
         return Err(fatal!("clean.requireForce is true and -f not given: refusing to clean"));
     }
     if also_ignored && only_ignored {
@@ -58,6 +60,9 @@ pub fn run(mut args: Args) -> Result<u8> {
     let mut to_remove = removals.find(&pathspec);
     if repo.config.flag("core.ignoreCase", false)? {
         keep_other_spellings(&index, &mut to_remove);
+    }
+    if asks {
+        to_remove = git_interactive::clean::choose(repo, to_remove)?;
     }
     for path in to_remove {
         let shown = repo.display_path(&path);

@@ -59,7 +59,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--no-exact-match" => options.candidates = 10,
             "--no-match" => options.matching.clear(),
             "--no-exclude" => options.excluded.clear(),
-            "--long" => options.long = true,
+            "--long" | "--no-long" => options.long = flag == "--long",
             "--abbrev" => options.abbreviation = args.optional_number()?.unwrap_or(options.abbreviation),
             "--exact-match" => options.candidates = 0,
             "--candidates" => options.candidates = args.number::<usize>()?.min(27),
@@ -100,7 +100,15 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     for name in operands {
         let id = resolve(&repo, name)?.ok_or_else(|| fatal!("Not a valid object name {name}"))?;
-        let id = repo.objects.peel(id, Kind::Commit)?.ok_or_else(|| fatal!("{name} is not a commit"))?;
+        let Some(id) = repo.objects.peel(id, Kind::Commit)? else {
+            if repo.objects.read(id)?.kind != Kind::Blob {
+                return Err(fatal!("{name} is neither a commit nor blob"));
+            }
+            let (commit, path) =
+                first_holder(&repo, id)?.ok_or_else(|| fatal!("blob '{name}' is not reachable from HEAD"))?;
+            writeln!(Output::stdout(), "{}:{path}", describe(&repo, commit, &names, &options)?)?;
+            continue;
+        };
         writeln!(
             Output::stdout(),
             "{}{}",
@@ -232,4 +240,21 @@ fn nearest<'a>(
         }
     }
     Ok((chosen.or(best(&candidates)).map(|index| candidates[index]), saw_lesser))
+}
+
+/// The oldest commit on the way to `HEAD` that has `blob`, and its path there.
+fn first_holder(repo: &Repo, blob: git_repo::ObjectId) -> Result<Option<(git_repo::ObjectId, BString)>> {
+    let (head, mailmap) = (git_history::Selection::default().or_head(repo)?, git_history::Mailmap::default());
+    let mut order = git_history::WalkOptions::default();
+    order.reverse = true;
+    let mut walk = git_history::Walk::new(repo, &head.tips, Pathspec::default(), order, &mailmap)?;
+    while let Some(visit) = walk.next_commit()? {
+        let tree = |id| repo.objects.node(id).map(|node| node.tree);
+        let before = visit.parents.first().map_or(Ok(git_repo::EMPTY_TREE), |&parent| tree(parent))?;
+        let changes = git_diff::compare::trees(repo, before, tree(visit.id)?, &Pathspec::default())?;
+        if let Some(change) = changes.into_iter().find(|change| change.new.id == blob) {
+            return Ok(Some((visit.id, change.new.path)));
+        }
+    }
+    Ok(None)
 }

@@ -9,9 +9,9 @@ use git_repo::{
     ATTRIBUTE_SOURCE, Args, BString, ByteSlice, Config, Context, Error, Kind, Repo, Result, config, fatal,
 };
 
-use crate::help;
-use crate::shared::{pager, refused, revision, say};
+use crate::shared::{pager, recursion, refused, revision, say};
 use crate::table::find;
+use crate::{abbreviations, help};
 
 /// Where `git-NAME` is looked for before `PATH`.
 const EXEC_PATH: &str = "/usr/lib/git-core";
@@ -68,9 +68,11 @@ impl Dispatcher {
             set_variable("GIT_PAGER", b"cat");
         }
         let Some(command) = command else { return self.run_other(&config, name, rest) };
-        refused::check(command.name, rest, &config)?;
+        refused::check(command.name, &config)?;
+        recursion::configure(command.name, &config)?;
+        colour_hints(&config)?;
         resolve_attribute_source()?;
-        (command.run)(Args::new(command.name, rest.to_vec()))
+        abbreviations::run(command, rest.to_vec())
     }
 
     /// Runs the program `git-NAME`, or else the alias `name`.
@@ -151,6 +153,7 @@ fn take_option(flag: &str, args: &mut Args) -> Result<()> {
         "--namespace" => set_variable("GIT_NAMESPACE", &args.value()?),
         "--attr-source" => set_variable(ATTRIBUTE_SOURCE, &args.value()?),
         "--bare" => {
+            set_variable("GIT_IMPLICIT_WORK_TREE", b"0");
             set_variable("GIT_DIR", &variable("GIT_DIR").unwrap_or_else(|| ".".into()));
             config::push_parameter(b"core.bare=true");
         }
@@ -164,6 +167,15 @@ fn take_option(flag: &str, args: &mut Args) -> Result<()> {
         // There is never an optional lock or a lazy fetch.
         "--no-optional-locks" | "--no-lazy-fetch" => {}
         _ => return Err(args.unsupported()),
+    }
+    Ok(())
+}
+
+fn colour_hints(config: &Config) -> Result<()> {
+    let when = config.string("color.advice").unwrap_or("never".into());
+    let is_automatic = when == "auto" || config::parse_bool(when) == Some(true);
+    if when == "always" || is_automatic && io::stderr().is_terminal() {
+        git_repo::report::colour_hints(git_diff::colour::configured(config, "color.advice.hint", "yellow")?);
     }
     Ok(())
 }
@@ -198,7 +210,8 @@ fn run_program(name: &BString, rest: &[BString]) -> Result<Option<u8>> {
 /// Checks `--attr-source`, and spells it as an object's name, which is what the attributes are read from.
 fn resolve_attribute_source() -> Result<()> {
     let Some(name) = variable(ATTRIBUTE_SOURCE) else { return Ok(()) };
-    let Some(repo) = Repo::find()? else { return Ok(()) };
+    let repo =
+        Repo::find()?.ok_or_else(|| fatal!("cannot use --attr-source or GIT_ATTR_SOURCE without repo"))?;
     let tree = revision::resolve_as(&repo, &name, Kind::Tree)?
         .ok_or_else(|| fatal!("bad --attr-source or GIT_ATTR_SOURCE"))?;
     set_variable(ATTRIBUTE_SOURCE, tree.to_string().as_bytes());

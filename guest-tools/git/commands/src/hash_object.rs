@@ -13,7 +13,7 @@ usage: git hash-object [-w] [-t <type>] [--literally] [--path=<path> | --no-filt
 
 pub fn run(mut args: Args) -> Result<u8> {
     let [mut write, mut from_stdin, mut paths_from_stdin, mut raw, mut is_literal] = [false; 5];
-    let (mut kind, mut as_path) = (Kind::Blob, None);
+    let (mut kind, mut as_path) = (BString::from("blob"), None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-w" => write = true,
@@ -25,10 +25,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--stdin-paths" => paths_from_stdin = true,
             "--no-filters" => raw = true,
             "--path" => as_path = Some(args.value()?),
-            "-t" => {
-                let name = args.value()?;
-                kind = Kind::from_bytes(&name).map_err(|_| fatal!("invalid object type \"{name}\""))?;
-            }
+            "-t" => kind = args.value()?,
             _ => return Err(args.unsupported()),
         }
     }
@@ -39,10 +36,28 @@ pub fn run(mut args: Args) -> Result<u8> {
         return Err(Error::usage("Can't use --path with --no-filters"));
     }
     let repo = if write { Some(Repo::open()?) } else { Repo::find()? };
-    let converts = kind == Kind::Blob && !raw && !is_literal;
+    let (type_name, known) = (kind.clone(), Kind::from_bytes(&kind).ok());
+    if known.is_none() && !is_literal {
+        return Err(fatal!("invalid object type \"{kind}\""));
+    }
+    let converts = known == Some(Kind::Blob) && !raw && !is_literal;
     let hash = |mut data: Vec<u8>, name: Option<&BString>| {
-        if !is_literal && !git_repo::is_well_formed(kind, &data) {
-            return Err(fatal!("refusing to create malformed object"));
+        let kind = match (known, &repo) {
+            (Some(kind), _) => kind,
+            (None, Some(repo)) if write => {
+                return say!(repo.objects.write_literally(&type_name, &data)?, "\n");
+            }
+            (None, _) => return say!(git_repo::hash_literally(&type_name, &data)?, "\n"),
+        };
+        if !is_literal && kind != Kind::Blob {
+            let object = git_repo::Object { kind, data: data.clone().into() };
+            let findings = git_pack::Checks::for_new_object().examine(git_repo::NULL_ID, &object);
+            findings
+                .iter()
+                .for_each(|it| git_repo::report::error(format_args!("object fails fsck: {}", it.message)));
+            if !findings.is_empty() {
+                return Err(fatal!("refusing to create malformed object"));
+            }
         }
         let Some(repo) = &repo else { return say!(git_repo::hash(kind, &data)?, "\n") };
         if let Some(path) =

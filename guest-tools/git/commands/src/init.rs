@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use git_repo::config::{Editor, Scope};
 use git_repo::process::variable;
 use git_repo::refs::{self, HEADS};
+use git_repo::sharing::{self, Sharing};
 use git_repo::{Args, BString, Config, Context, Layout, Result, fatal, files, paths, report};
 
 use crate::shared::{incompatible, misuse, say};
@@ -13,7 +14,8 @@ use crate::shared::{incompatible, misuse, say};
 pub const USAGE: &str = "\
 Create an empty repository
 
-usage: git init [-q] [--bare] [-b <branch>] [--template=<directory>] [--separate-git-dir=<directory>] [<directory>]
+usage: git init [-q] [--bare] [-b <branch>] [--template=<directory>] [--separate-git-dir=<directory>]
+                [--shared[=<permissions>]] [<directory>]
 ";
 
 const DEFAULT_BRANCH_HINT: &str = "\
@@ -36,24 +38,56 @@ struct Options {
     /// An empty path means no template at all.
     template: Option<PathBuf>,
     separate: Option<PathBuf>,
+    sharing: Option<Sharing>,
+    /// How objects and references are to be stored.
+    formats: [Option<BString>; 2],
 }
 
+/// For objects and for references: what the format is called, its variable and its setting, the one that this git has,
+/// and the one that it lacks.
+const FORMATS: [[&str; 5]; 2] = [
+    ["hash algorithm", "GIT_DEFAULT_HASH", "init.defaultObjectFormat", "sha1", "sha256"],
+    ["ref storage format", "GIT_DEFAULT_REF_FORMAT", "init.defaultRefFormat", "files", "reftable"],
+];
+
 impl Options {
+    fn check_formats(&self, config: &Config) -> Result<()> {
+        for (given, [what, name, key, known, lacking]) in self.formats.iter().zip(FORMATS) {
+            let configured = config.string(key).map(BString::from);
+            let (origin, value) = match (given.clone(), variable(name), configured) {
+                (Some(value), ..) => (format!("the {what} "), value),
+                (_, Some(value), _) => (format!("the variable {name}="), value),
+                (.., Some(value)) if value != known && value != lacking => {
+                    report::warning(format_args!("unknown {what} '{value}'"));
+                    continue;
+                }
+                (.., value) => (format!("the setting {key}="), value.unwrap_or_else(|| known.into())),
+            };
+            if value == lacking {
+                return Err(git_repo::Error::unsupported(format_args!("{origin}{value}")));
+            } else if value != known {
+                return Err(fatal!("unknown {what} '{value}'"));
+            }
+        }
+        Ok(())
+    }
     fn parse(args: &mut Args, config: &Config) -> Result<Self> {
         let (mut options, here) = (Self::default(), std::env::current_dir()?);
         let named =
             |path: BString| if path.is_empty() { PathBuf::new() } else { here.join(command::path(&path)) };
         options.template =
             variable("GIT_TEMPLATE_DIR").map(named).or_else(|| config.path("init.templateDir"));
+        options.sharing = Sharing::configured(config)?;
         while let Some(flag) = args.next_flag()? {
             match flag.as_str() {
                 "-q" | "--quiet" => options.quiet = true,
                 "--bare" => options.bare = true,
                 "-b" | "--initial-branch" => options.branch = Some(args.value()?),
-                "--object-format" if args.value()? == "sha1" => {}
-                "--ref-format" if args.value()? == "files" => {}
-                "--shared"
-                    if args.optional_value().is_some_and(|mode| mode == "false" || mode == "umask") => {}
+                "--object-format" => options.formats[0] = Some(args.value()?),
+                "--ref-format" => options.formats[1] = Some(args.value()?),
+                "--shared" => {
+                    options.sharing = Sharing::parse(args.optional_value().as_ref().map(|it| it.as_slice()))?
+                }
                 "--template" => options.template = Some(named(args.value()?)),
                 "--separate-git-dir" => options.separate = Some(named(args.value()?)),
                 _ => return Err(args.unsupported()),
@@ -80,6 +114,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     let (here, named_tree) = (std::env::current_dir()?, variable("GIT_WORK_TREE"));
     let named = variable("GIT_DIR").filter(|_| !options.bare || args.operands().is_empty());
+    options.check_formats(&config)?;
     if named_tree.is_some() && (named.is_none() || options.bare) {
         return Err(fatal!(
             "GIT_WORK_TREE (or --work-tree=<directory>) not allowed without specifying GIT_DIR (or --git-dir=<directory>)"
@@ -88,7 +123,13 @@ pub fn run(mut args: Args) -> Result<u8> {
     let place =
         named.as_ref().map_or(Path::new(if options.bare { "." } else { ".git" }), |path| command::path(path));
     let is_forced_bare = options.bare || named.is_some() && config.flag("core.bare", false)?;
+    if is_forced_bare && named_tree.is_some() {
+        return Err(incompatible("--bare", "--work-tree"));
+    }
     let is_bare = is_forced_bare || named_tree.is_none() && !place.ends_with(".git");
+    if is_bare && options.separate.is_some() {
+        return Err(fatal!("--separate-git-dir incompatible with bare repository"));
+    }
     let place: PathBuf = here.join(place).components().collect();
     let work_tree =
         named_tree.map_or_else(|| place.with_file_name(""), |path| here.join(command::path(&path)));
@@ -128,11 +169,37 @@ pub fn run(mut args: Args) -> Result<u8> {
         // `HEAD` comes last, because it is what makes the directory a repository.
         files::Lock::take(&git_dir.join("HEAD"))?.commit(&[b"ref: ", head.as_slice(), b"\n"].concat())?;
     }
+    let own = Config::from_file(&git_dir.join("config"), Scope::Local)?;
+    let sharing = options.sharing.or(Sharing::configured(&own)?);
+    sharing.map(|sharing| share_all(git_dir, sharing)).transpose()?;
     if !options.quiet {
         let what = if existing.is_some() { "Reinitialized existing" } else { "Initialized empty" };
-        say!(what, " Git repository in ", paths::bytes(&git_dir.canonicalize()?), "/\n")?;
+        say!(
+            what,
+            if sharing.is_some() { " shared" } else { "" },
+            " Git repository in ",
+            paths::bytes(&git_dir.canonicalize()?),
+            "/\n"
+        )?;
     }
     Ok(0)
+}
+
+/// Opens the repository to other users, from now on too.
+fn share_all(git_dir: &Path, sharing: Sharing) -> Result<()> {
+    let mut config = Editor::open(&git_dir.join("config"))?;
+    config.set("core.sharedrepository", sharing.setting())?;
+    config.set("receive.denyNonFastforwards", "true")?;
+    config.save()?;
+    sharing.apply_within(git_dir);
+    let mut pending = vec![git_dir.to_owned()];
+    while let Some(path) = pending.pop() {
+        sharing::share(&path);
+        if path.is_dir() && !path.is_symlink() {
+            pending.extend(command::list_directory(&path)?.into_iter().map(|(name, _)| path.join(name)));
+        }
+    }
+    Ok(())
 }
 
 fn first_branch(options: &Options, config: &Config) -> Result<BString> {

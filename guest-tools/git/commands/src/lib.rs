@@ -1,5 +1,6 @@
 //! `git`. Each subcommand is a module, here or in the crate of its subject, and a row of [`table::COMMANDS`].
 
+mod abbreviations;
 mod add;
 mod apply;
 mod blame;

@@ -14,7 +14,7 @@ List the files in the index and the work tree
 usage: git ls-files [<options>] [--] [<pathspec>...]
 
     -c, --cached, -d, --deleted, -m, --modified, -o, --others, -i, --ignored, -u, --unmerged    which files
-    -k, --killed, --resolve-undo, --with-tree=<tree-ish>
+    -k, --killed, --resolve-undo, --with-tree=<tree-ish>, --recurse-submodules
     --exclude-standard, -x <pattern>, -X <file>, --exclude-per-directory=<name>                                                what is ignored
     --directory, --no-empty-directory, --deduplicate, --error-unmatch
     -s, --stage, --abbrev[=<n>], -t, -v, --eol, --format=<format>, --full-name, --debug, -z
@@ -22,6 +22,7 @@ usage: git ls-files [<options>] [--] [<pathspec>...]
 
 #[derive(Default)]
 struct Options {
+    recurses: bool,
     cached: bool,
     deleted: bool,
     modified: bool,
@@ -58,6 +59,9 @@ pub fn run(mut args: Args) -> Result<u8> {
         repo.require_work_tree()?;
     }
     let (mut index, ignore) = (repo.index()?, options.rules(repo)?);
+    if options.recurses {
+        index = Index::in_memory(with_submodules(repo, &index)?)?;
+    }
     if let Some(name) = &options.with_tree {
         let tree = crate::shared::revision::resolve_as(repo, name, git_repo::Kind::Tree)?;
         for file in crate::shared::transition::files_of(
@@ -129,6 +133,7 @@ impl Options {
                 "--exclude-per-directory" => options.directory_file = Some(args.value()?),
                 // No entry stands for a directory, and no monitor vouches for one.
                 "--sparse" => {}
+                "--recurse-submodules" => options.recurses = true,
                 "-f" => options.tags = true,
                 "--no-empty-directory" => options.no_empty_directories = true,
                 "--deduplicate" => options.deduplicate = true,
@@ -164,6 +169,11 @@ impl Options {
             )
             .with_status(129));
         }
+        let is_comparing =
+            options.deleted || options.modified || options.unmerged || options.with_tree.is_some();
+        if options.recurses && (is_comparing || lists_more) {
+            return Err(fatal!("ls-files --recurse-submodules unsupported mode"));
+        }
         if options.with_tree.is_some() && options.stage {
             return Err(crate::shared::incompatible("ls-files --with-tree", "-s/-u"));
         }
@@ -183,6 +193,22 @@ impl Options {
         self.patterns.iter().for_each(|pattern| ignore.add_override(pattern));
         Ok(ignore)
     }
+}
+
+/// The entries of `index`, with those of each active submodule in the place of its own.
+fn with_submodules(repo: &Repo, index: &Index) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for entry in index.entries() {
+        if entry.mode != Mode::SUBMODULE || repo.active_submodule(&entry.path)?.is_none() {
+            entries.push(entry.clone());
+        } else if let Some(inner) = repo.open_submodule(&entry.path)? {
+            for own in with_submodules(&inner, &inner.own_index()?)? {
+                let path = paths::join(&entry.path, &own.path);
+                entries.push(own.renamed(path));
+            }
+        }
+    }
+    Ok(entries)
 }
 
 struct Lister<'a> {

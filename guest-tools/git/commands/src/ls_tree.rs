@@ -33,7 +33,14 @@ pub fn run(mut args: Args) -> Result<u8> {
         abbreviation: 40,
         ..Options::default()
     };
+    let mut chosen: Option<String> = None;
     while let Some(flag) = args.next_flag()? {
+        if let "-l" | "--long" | "--name-only" | "--name-status" | "--object-only" | "--format" =
+            flag.as_str()
+            && let Some(other) = chosen.replace(flag.clone()).filter(|other| *other != flag)
+        {
+            return Err(crate::shared::incompatible(&flag, &other).with_status(129));
+        }
         match flag.as_str() {
             "-r" => options.recurses = true,
             "-d" => options.only_trees = true,
@@ -49,7 +56,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--abbrev" => {
                 options.abbreviation = args.optional_number()?.unwrap_or(repo.abbreviation()?).clamp(4, 40)
             }
-            "--full-name" => options.full_name = true,
+            "--full-name" | "--no-full-name" => options.full_name = flag == "--full-name",
             "--full-tree" => (options.full_name, options.full_tree) = (true, true),
             _ => return Err(args.unsupported()),
         }

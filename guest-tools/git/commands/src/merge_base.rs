@@ -10,16 +10,28 @@ pub const USAGE: &str = "Find the common ancestors of commits
 
 usage: git merge-base [-a | --all] [--octopus] <commit> <commit>...
    or: git merge-base --is-ancestor <commit> <commit>
-   or: git merge-base --independent <commit>...";
+   or: git merge-base --independent <commit>...
+   or: git merge-base --fork-point <ref> [<commit>]";
 
 pub fn run(mut args: Args) -> Result<u8> {
     let (repo, mut shows_all, mut mode) = (Repo::open()?, false, String::new());
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-a" | "--all" => shows_all = true,
-            "--octopus" | "--is-ancestor" | "--independent" => mode = flag,
+            "--octopus" | "--is-ancestor" | "--independent" | "--fork-point" => mode = flag,
             _ => return Err(args.unsupported()),
         }
+    }
+    if let ("--fork-point", [name, rest @ ..]) = (mode.as_str(), args.operands())
+        && rest.len() < 2
+    {
+        let point = git_history::range::fork_point(
+            &repo,
+            name,
+            commit(&repo, rest.first().unwrap_or(&"HEAD".into()))?,
+        )?;
+        point.map(|id| writeln!(Output::stdout(), "{id}")).transpose()?;
+        return Ok(point.is_none().into());
     }
     let commits = args.operands().iter().map(|name| commit(&repo, name)).collect::<Result<Vec<_>>>()?;
     let ancestry = Ancestry::new(&repo);

@@ -19,7 +19,7 @@ Move the current branch, or unstage files
 usage: git reset [--soft | --mixed [-N] | --hard | --merge | --keep] [-q] [<commit>]
    or: git reset [-q | -p] [<tree-ish>] [--] <pathspec>...
 
-    --pathspec-from-file=<file>, --pathspec-file-nul, --no-refresh
+    --pathspec-from-file=<file>, --pathspec-file-nul, --no-refresh, --recurse-submodules
 ";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             (_, Some(depth)) => chosen = Some(*depth),
             ("-q" | "--quiet", _) => quiet = true,
             ("-p" | "--patch", _) => is_patch = true,
-            ("--no-recurse-submodules", _) => {}
+            _ if crate::shared::recursion::take_flag(&flag, &mut args)? => {}
             ("--refresh" | "--no-refresh", _) => refresh = flag == "--refresh",
             ("-N" | "--intent-to-add", _) => intend = true,
             _ => list.take(&flag, &mut args)?,

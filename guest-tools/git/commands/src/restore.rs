@@ -14,7 +14,7 @@ usage: git restore [<options>] [--] <pathspec>...
     -s, --source=<tree-ish>          where from: the index, or HEAD with --staged
     -S, --staged, -W, --worktree     where to: the work tree, unless told
     --ours, --theirs, -m, --merge, --ignore-unmerged    what to do with a file in conflict
-    -p, --patch, --conflict=<style>, --ignore-skip-worktree-bits
+    -p, --patch, --conflict=<style>, --ignore-skip-worktree-bits, --recurse-submodules
     --overlay, -q, --quiet, --pathspec-from-file=<file>, --pathspec-file-nul
 ";
 
@@ -32,7 +32,8 @@ pub fn run(mut args: Args) -> Result<u8> {
                 restore.conflicts = Conflicts::Merge;
             }
             "--ignore-unmerged" => restore.conflicts = Conflicts::Skip,
-            "-q" | "--quiet" | "--progress" | "--no-progress" | "--no-recurse-submodules" => {}
+            "-q" | "--quiet" | "--progress" | "--no-progress" => {}
+            _ if crate::shared::recursion::take_flag(&flag, &mut args)? => {}
             _ if restore.take(&flag) => {}
             _ => list.take(&flag, &mut args)?,
         }

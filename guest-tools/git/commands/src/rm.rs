@@ -110,8 +110,13 @@ fn forget_submodules(repo: &Repo, worktree: &Worktree, index: &mut Index, to_rem
         return Ok(());
     }
     let path = &repo.require_work_tree()?.join(".gitmodules");
-    let mut editor = Editor::open(path)?;
-    for setting in Config::from_file(path, Scope::Local)?.settings {
+    let (mut editor, settings) = (Editor::open(path)?, Config::from_file(path, Scope::Local)?.settings);
+    for submodule in &submodules {
+        if !settings.iter().any(|setting| setting.key.ends_with(b".path") && *submodule == setting.text()) {
+            report::warning(format_args!("Could not find section in .gitmodules where path={submodule}"));
+        }
+    }
+    for setting in settings {
         if let Some(section) = setting.key.strip_suffix(b".path")
             && submodules.iter().any(|submodule| *submodule == setting.text())
         {
@@ -126,7 +131,9 @@ fn forget_submodules(repo: &Repo, worktree: &Worktree, index: &mut Index, to_rem
 fn is_safe(repo: &Repo, worktree: &Worktree, to_remove: &[Entry], cached: bool) -> Result<bool> {
     let head = Index::in_memory(crate::shared::transition::files_of(repo, repo.head_tree()?)?)?;
     let [mut both, mut staged, mut unstaged] = [const { Vec::new() }; 3];
-    for entry in to_remove.iter().filter(|entry| entry.stage == 0) {
+    // In a conflict, only a submodule can hold work that is nowhere else.
+    let is_our_submodule = |entry: &Entry| entry.stage == 2 && entry.mode == Mode::SUBMODULE;
+    for entry in to_remove.iter().filter(|entry| entry.stage == 0 || is_our_submodule(entry)) {
         if worktree.metadata(&entry.path)?.is_none_or(|found| found.is_dir() && entry.mode != Mode::SUBMODULE)
         {
             continue;

@@ -15,7 +15,7 @@ usage: git switch [<options>] <branch>
 
     -f, --force, --discard-changes    throw local changes away
     -m, --merge, --conflict=<style>   merge local changes into the new files
-    -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees
+    -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees, --recurse-submodules
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {

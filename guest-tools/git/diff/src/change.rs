@@ -14,7 +14,7 @@ pub enum Origin {
     /// In the work tree, for which the index has this entry.
     WorkTree(Rc<Entry>),
     /// In a submodule that has uncommitted changes.
-    DirtySubmodule,
+    DirtySubmodule(git_repo::Submodule),
     /// Here.
     Memory(Rc<Vec<u8>>),
 }
@@ -56,7 +56,8 @@ impl Version {
 
     /// Whether the two have the same content.
     pub fn has_content_of(&self, other: &Self) -> bool {
-        self.id == other.id && ![self, other].iter().any(|side| matches!(side.origin, Origin::DirtySubmodule))
+        self.id == other.id
+            && ![self, other].iter().any(|side| matches!(side.origin, Origin::DirtySubmodule(_)))
     }
 
     /// Its content. A submodule's is a line that names its commit.
@@ -64,7 +65,7 @@ impl Version {
         let submodule = |suffix| format!("Subproject commit {}{suffix}\n", self.id).into_bytes().into();
         Ok(match (&self.origin, repo) {
             _ if !self.exists() => Rc::default(),
-            (Origin::DirtySubmodule, _) => submodule("-dirty"),
+            (Origin::DirtySubmodule(_), _) => submodule("-dirty"),
             _ if self.mode == Mode::SUBMODULE => submodule(""),
             (Origin::Memory(content), _) => content.clone(),
             (Origin::Objects, Some(repo)) => repo.objects.read(self.id)?.data,

@@ -10,9 +10,6 @@ use git_repo::{
 
 use crate::{Change, MergedFile, Origin, Status, Version};
 
-/// Longer paths than this can only come from trees that are nested without end.
-const LONGEST_PATH: usize = 1 << 16;
-
 /// Pairs the items of two sorted lists.
 fn align<A, B>(
     old: Vec<A>,
@@ -52,7 +49,7 @@ fn walk_trees(
             if change.is_some_and(|change| visit(change).is_break()) {
                 break;
             }
-        } else if path.len() > LONGEST_PATH {
+        } else if !path.is_empty() && paths::parents(&path).count() >= repo.objects.max_depth {
             return Err(fatal!("exceeded maximum allowed tree depth"));
         } else if old != new && pathspec.may_match_within(&path) {
             let ids = [old, new].map(|tree| tree.map_or(EMPTY_TREE, |tree| tree.id));
@@ -97,18 +94,25 @@ fn matching<'a>(index: &'a Index, pathspec: &Pathspec) -> Vec<&'a [Entry]> {
     index.by_path().filter(|stages| pathspec.matches_entry(&stages[0].path, stages[0].mode)).collect()
 }
 
-/// Compares each file of `tree` with what `change` makes of its entries in the index.
-fn against_index(
+/// Compares each file of `tree` with what `change` makes of its entries in the index. An entry that matches the tree is
+/// passed over if it `is_unchanged`.
+fn against_index<'i>(
     repo: &Repo,
     tree: ObjectId,
-    index: &Index,
+    index: &'i Index,
     pathspec: &Pathspec,
+    mut is_unchanged: impl FnMut(&'i Entry) -> bool,
     change: impl Fn(Version, &[Entry]) -> Result<Option<Change>>,
 ) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     let files = repo.objects.flatten(tree, pathspec)?;
     for pair in align(files, matching(index, pathspec), |file, stages| file.path.cmp(&stages[0].path)) {
         changes.extend(match pair {
+            (Some(file), Some([entry]))
+                if entry.stage == 0 && entry.version() == (file.mode, file.id) && is_unchanged(entry) =>
+            {
+                None
+            }
             (file, Some(stages)) => change(version(&stages[0].path, file), stages)?,
             (file, None) => file.and_then(|file| {
                 Change::between(
@@ -123,13 +127,20 @@ fn against_index(
 
 /// What is staged, compared with `tree`. A path that is only intended to be added is not there yet.
 pub fn tree_to_index(repo: &Repo, tree: ObjectId, index: &Index, pathspec: &Pathspec) -> Result<Vec<Change>> {
-    against_index(repo, tree, index, pathspec, |old, stages| {
-        let entry = &stages[0];
-        Ok(match entry.stage {
-            0 => Change::between(old, staged(entry)),
-            _ => Some(Change { status: Status::Unmerged, old, new: Version::absent(&entry.path) }),
-        })
-    })
+    against_index(
+        repo,
+        tree,
+        index,
+        pathspec,
+        |entry| !entry.intent_to_add,
+        |old, stages| {
+            let entry = &stages[0];
+            Ok(match entry.stage {
+                0 => Change::between(old, staged(entry)),
+                _ => Some(Change { status: Status::Unmerged, old, new: Version::absent(&entry.path) }),
+            })
+        },
+    )
 }
 
 fn staged(entry: &Entry) -> Version {
@@ -169,18 +180,23 @@ impl<'a> WorkFiles<'a> {
                 Version { path: path.clone(), mode, id, origin: Origin::WorkTree(entry.clone().into()) }
             }
         };
-        if version.mode == Mode::SUBMODULE
-            && IgnoreSubmodules::at(self.repo, path, self.overlooked)? < IgnoreSubmodules::Dirty
-            && self.worktree.submodule(path)?.modified
-        {
-            version.origin = Origin::DirtySubmodule;
+        if version.mode == Mode::SUBMODULE {
+            let overlooked = IgnoreSubmodules::given(self.repo, path, self.overlooked)?
+                .unwrap_or(IgnoreSubmodules::Untracked);
+            if overlooked < IgnoreSubmodules::Dirty {
+                let mut state = self.worktree.submodule(path)?;
+                state.untracked &= overlooked == IgnoreSubmodules::Nothing;
+                if state.modified || state.untracked {
+                    version.origin = Origin::DirtySubmodule(state);
+                }
+            }
         }
         Ok(version)
     }
 
     /// The changes since `tree`, staged or not.
     pub fn since_tree(&self, tree: ObjectId, pathspec: &Pathspec) -> Result<Vec<Change>> {
-        against_index(self.repo, tree, self.index, pathspec, |old, stages| {
+        against_index(self.repo, tree, self.index, pathspec, self.worktree.skim(), |old, stages| {
             Ok(Change::between(old, self.version(&stages[0])?))
         })
     }
@@ -188,9 +204,12 @@ impl<'a> WorkFiles<'a> {
     /// The changes that are not staged. A conflict is listed as such, and then compared with its version in
     /// `stage`.
     pub fn since_index(&self, pathspec: &Pathspec, stage: u8) -> Result<Vec<Change>> {
-        let mut changes = Vec::new();
+        let (mut changes, mut is_unchanged) = (Vec::new(), self.worktree.skim());
         for stages in matching(self.index, pathspec) {
             let first = &stages[0];
+            if first.stage == 0 && is_unchanged(first) {
+                continue;
+            }
             if first.stage != 0 {
                 let new = Version { mode: self.version(first)?.mode, ..Version::absent(&first.path) };
                 changes.push(Change { status: Status::Unmerged, old: Version::absent(&first.path), new });

@@ -13,10 +13,11 @@ use git_repo::{
     Repo, Result,
 };
 use git_repo::{fatal, paths, process};
-use posix_regex::Syntax;
+use posix_regex::{Regex, Syntax};
 
 use crate::pickaxe::Pickaxe;
-use crate::text::{Functions, WhitespaceRule, looks_binary};
+use crate::render::{External, Moves};
+use crate::text::{Algorithm, Comparison, Functions, WhitespaceRule, looks_binary, words_of_language};
 use crate::{Change, Options, Palette, Version, compare};
 
 /// How to treat a kind of file, from its `diff` attribute.
@@ -28,10 +29,14 @@ pub struct Driver {
     is_binary: Option<bool>,
     /// A command that turns it into text.
     textconv: Option<BString>,
+    /// What a word is in it. This is only known if the diff is by words.
+    pub(crate) words: Option<Regex>,
+    pub(crate) external: Option<External>,
+    algorithm: Option<Algorithm>,
 }
 
 impl Driver {
-    fn new(attribute: &Attribute, config: &Config) -> Result<Self> {
+    fn new(attribute: &Attribute, config: &Config, wants_words: bool) -> Result<Self> {
         let Some(name) = attribute.value() else {
             let is_binary = (*attribute != Attribute::Unspecified).then_some(*attribute == Attribute::Unset);
             return Ok(Self { is_binary, ..Self::default() });
@@ -44,8 +49,23 @@ impl Driver {
                     .map_err(|_| fatal!("Invalid regexp to look for hunk header: {patterns}"))?,
                 None => Functions::of_language(name).unwrap_or_default(),
             };
-        let is_binary = setting("binary").map(|setting| setting.boolean()).transpose()?;
-        Ok(Self { functions, is_binary, textconv: setting("textconv").map(|setting| setting.text().into()) })
+        let words = setting("wordRegex")
+            .map(|it| it.text().to_vec())
+            .or_else(|| words_of_language(name).map(Into::into));
+        Ok(Self {
+            functions,
+            is_binary: setting("binary")
+                .filter(|it| it.text() != "auto")
+                .map(|it| it.boolean())
+                .transpose()?,
+            textconv: setting("textconv").map(|setting| setting.text().into()),
+            words: words
+                .filter(|_| wants_words)
+                .map(|pattern| crate::options::regex(&pattern))
+                .transpose()?,
+            external: External::configured(config, &format!("diff.{name}"), "command")?,
+            algorithm: setting("algorithm").and_then(|setting| Algorithm::parse(setting.text())),
+        })
     }
 
     /// Whether a file of this kind with `content` is binary.
@@ -69,7 +89,14 @@ pub struct Differ<'a> {
     /// The colours, all empty if there are to be none.
     pub palette: Palette,
     pub(crate) repo: Option<&'a Repo>,
-    config: &'a Config,
+    /// The repository whose attributes apply, where files are compared that it need not track.
+    pub surrounding: Option<&'a Repo>,
+    pub(crate) config: &'a Config,
+    /// What a word is where neither the options nor a driver say.
+    pub(crate) usual_words: Option<Regex>,
+    pub(crate) moves: RefCell<Moves>,
+    /// A file that is larger counts as binary, unless its driver says otherwise.
+    largest_text: i64,
     quotes_non_ascii: bool,
     /// Only paths that start with this are shown, and without it.
     base: BString,
@@ -85,13 +112,7 @@ impl<'a> Differ<'a> {
         if let Some(only) = options.formats.only {
             options.formats = crate::Formats { only: Some(only), ..Default::default() };
         }
-        if options.marks_moves && options.is_coloured {
-            return Err(git_repo::Error::unsupported("--color-moved"));
-        }
-        if options.words.is_some() && options.word_pattern.is_none() {
-            let configured = config.string("diff.wordRegex");
-            options.word_pattern = configured.map(|pattern| crate::options::regex(pattern)).transpose()?;
-        }
+        let usual_words = config.string("diff.wordRegex").filter(|_| options.words.is_some());
         let mut order = Vec::new();
         if let Some(path) = &options.order_file {
             let text = fs::read(path).context(|| format!("failed to read orderfile '{}'", path.display()))?;
@@ -105,6 +126,10 @@ impl<'a> Differ<'a> {
             palette: if options.is_coloured { Palette::new(config)? } else { Palette::default() },
             repo,
             config,
+            usual_words: usual_words.map(|pattern| crate::options::regex(pattern)).transpose()?,
+            surrounding: None,
+            moves: RefCell::default(),
+            largest_text: config.integer("core.bigFileThreshold")?.unwrap_or(512 << 20),
             quotes_non_ascii: config.flag("core.quotePath", true)?,
             base,
             pickaxe: Pickaxe::new(&options.wanted)?,
@@ -170,12 +195,15 @@ impl<'a> Differ<'a> {
                 .map(|pair| pair.0)
                 .collect();
         }
+        let (ids, is_found) =
+            (&self.options.objects, |side: &Version| self.options.objects.contains(&side.id));
+        changes.retain(|change| ids.is_empty() || is_found(&change.old) || is_found(&change.new));
         changes.retain(|change| self.options.admits(change.status));
         Ok(changes)
     }
 
     /// `changes` in the order of the first pattern that matches each, or one of its folders.
-    pub(crate) fn ordered<'c>(&self, changes: &'c [Change]) -> Cow<'c, [Change]> {
+    pub(crate) fn ordered<'c>(&self, changes: &'c [Change]) -> Result<Cow<'c, [Change]>> {
         let mut changes = Cow::Borrowed(changes);
         if !self.order.is_empty() {
             changes.to_mut().sort_by_cached_key(|change| {
@@ -189,11 +217,32 @@ impl<'a> Differ<'a> {
                 self.order.iter().position(matches).unwrap_or(usize::MAX)
             });
         }
-        changes
+        if let Some((first, keeps_earlier)) = &self.options.start {
+            // Among the commits of a log, some lack the path.
+            let at = changes.iter().position(|change| change.path() >= first);
+            let is_there = at.is_some_and(|at| changes[at].path() == first);
+            if self.options.requires_start && !is_there {
+                return Err(fatal!("No such path '{first}' in the diff"));
+            }
+            let (changes, at) = (changes.to_mut(), at.unwrap_or(0));
+            if *keeps_earlier { changes.rotate_left(at) } else { drop(changes.drain(..at)) }
+        }
+        Ok(changes)
     }
 
-    fn attributes(&self, path: &[u8]) -> Attributes {
-        self.repo.map(|repo| repo.attributes(path)).unwrap_or_default()
+    /// How the lines of a file that has `driver` are compared.
+    pub(crate) fn comparison(&self, driver: &Driver) -> Comparison {
+        let (usual, own) =
+            (self.options.comparison, driver.algorithm.filter(|_| !self.options.names_algorithm));
+        Comparison { algorithm: own.unwrap_or(usual.algorithm), ..usual }
+    }
+
+    pub(crate) fn attributes(&self, path: &[u8]) -> Attributes {
+        match self.surrounding {
+            Some(repo) => repo.tracked_path(path).map(|path| repo.attributes(&path)),
+            None => self.repo.map(|repo| repo.attributes(path)),
+        }
+        .unwrap_or_default()
     }
 
     /// The driver for the file `path`.
@@ -201,12 +250,12 @@ impl<'a> Differ<'a> {
         let attributes = self.attributes(path);
         let attribute = attributes.get("diff");
         let Some(name) = attribute.value().map(ToString::to_string) else {
-            return Ok(Driver::new(attribute, self.config)?.into());
+            return Ok(Driver::new(attribute, self.config, false)?.into());
         };
         if let Some(driver) = self.drivers.borrow().get(&name) {
             return Ok(driver.clone());
         }
-        let driver = Rc::new(Driver::new(attribute, self.config)?);
+        let driver = Rc::new(Driver::new(attribute, self.config, self.options.words.is_some())?);
         self.drivers.borrow_mut().insert(name, driver.clone());
         Ok(driver)
     }
@@ -232,6 +281,9 @@ impl<'a> Differ<'a> {
                 _ if !side.mode.is_file() => Ok((looks_binary(&content), content)),
                 Some(command) if as_shown && !self.options.forbids_textconv => {
                     Ok((false, convert(command, side, &content)?.into()))
+                }
+                _ if driver.is_binary.is_none() && content.len() as i64 > self.largest_text => {
+                    Ok((true, content))
                 }
                 _ => Ok((driver.is_binary(&content), content)),
             }

@@ -4,7 +4,7 @@ use git_repo::{Args, BString, ByteSlice, Config, Error, IgnoreSubmodules, Result
 use posix_regex::{Regex, Syntax};
 
 use crate::pickaxe::Wanted;
-use crate::render::{Shares, StatLayout, WordStyle};
+use crate::render::{Highlighted, Leeway, MoveStyle, Shares, StatLayout, SubmoduleFormat, WordStyle};
 use crate::text::{Algorithm, Blanks, Comparison, Layout, Score, regex_options};
 use crate::{Detection, Renames, Status, colour};
 
@@ -19,6 +19,8 @@ What to show of the changes:
     -U<n>, -W, --inter-hunk-context=<n>, -a, --binary, --full-index, --abbrev[=<n>], -D
     --word-diff[=plain|color|porcelain], --word-diff-regex=<regex>, --color-words, --color[=<when>]
     --no-prefix, --src-prefix=<text>, --dst-prefix=<text>, --relative[=<dir>], -R
+    --color-moved[=<how>], --color-moved-ws=<how>, --ws-error-highlight=<kinds>, --submodule[=short|log|diff]
+    --[no-]ext-diff, --output=<file>, -O<file>, --skip-to=<path>, --rotate-to=<path>
 How to compare:
     -w, -b, --ignore-space-at-eol, --ignore-cr-at-eol, --ignore-blank-lines, -I<regex>
     --minimal, --patience, --histogram, --diff-algorithm=<name>, --no-indent-heuristic
@@ -105,8 +107,18 @@ pub struct Options {
     pub exit_code: bool,
     /// The changes in submodules that the command line says do not count.
     pub overlooked: Option<IgnoreSubmodules>,
-    /// The user allows no external program to make the diff.
-    pub forbids_external: bool,
+    /// An external program may make the diff.
+    pub allows_external: bool,
+    /// The path with which the output starts, and whether those before it follow at the end.
+    pub(crate) start: Option<(BString, bool)>,
+    /// It is an error if that path has not changed.
+    pub requires_start: bool,
+    /// `--find-object`: only the changes to or from these count.
+    pub objects: Vec<git_repo::ObjectId>,
+    pub(crate) submodules: SubmoduleFormat,
+    pub(crate) highlighted: Highlighted,
+    /// The command line has chosen the algorithm, so a driver cannot.
+    pub(crate) names_algorithm: bool,
     pub(crate) layout: Layout,
     /// The widths of `--stat`.
     pub stat: StatLayout,
@@ -117,7 +129,8 @@ pub struct Options {
     /// Write the contents of binary files.
     pub binary: bool,
     /// `--color-moved`, which means nothing without colour.
-    pub(crate) marks_moves: bool,
+    pub(crate) move_style: MoveStyle,
+    pub(crate) move_leeway: Leeway,
     pub(crate) full_index: bool,
     pub(crate) omits_deleted: bool,
     /// Compare files as they are, even if a command would turn them into text.
@@ -129,15 +142,20 @@ pub struct Options {
     pub(crate) wanted: Wanted,
     /// A file of patterns, in whose order the changes are written.
     pub(crate) order_file: Option<std::path::PathBuf>,
-    /// What `diff.dirstat` says.
-    usual_shares: BString,
+    /// What `diff.dirstat` and the flags so far say.
+    shares: BString,
     filter: Vec<u8>,
 }
 
 impl Options {
     /// The defaults that `config` sets.
     pub fn new(config: &Config) -> Result<Self> {
-        let count = |key| Ok::<_, Error>(config.integer(key)?.map(|count| count.max(0) as usize));
+        let count = |key| {
+            let unsigned = |count: i64| {
+                usize::try_from(count.min(1 << 30)).map_err(|_| fatal!("bad config variable '{key}'"))
+            };
+            config.integer(key)?.map(unsigned).transpose()
+        };
         let mut options = Self {
             renames: Renames::default().configured(config, "diff")?,
             is_coloured: colour::is_configured(config, "diff"),
@@ -145,7 +163,7 @@ impl Options {
             prefixes: ["diff.srcPrefix", "diff.dstPrefix"].map(|key| config.string(key).map(BString::from)),
             trims_empty_context: config.flag("diff.suppressBlankEmpty", false)?,
             order_file: config.path("diff.orderFile"),
-            usual_shares: config.string("diff.dirstat").unwrap_or_default().into(),
+            shares: config.string("diff.dirstat").unwrap_or_default().into(),
             ..Self::default()
         };
         options.layout.context = count("diff.context")?.unwrap_or(3);
@@ -155,15 +173,35 @@ impl Options {
         options.comparison.ignore_indentation = !config.flag("diff.indentHeuristic", true)?;
         options.comparison.algorithm =
             config.string("diff.algorithm").map_or(Ok(Algorithm::Myers), |name| algorithm(name))?;
+        let fatally = |error: Error| error.with_status(128);
+        if let Some(setting) = config.all("diff.colorMoved").next_back() {
+            options.move_style =
+                MoveStyle::parse(setting.value.as_ref().map_or(b"true", |it| it)).map_err(fatally)?;
+        }
+        if let Some(list) = config.string("diff.colorMovedWS") {
+            options.move_leeway = Leeway::parse(list).map_err(fatally)?;
+        }
+        if let Some(list) = config.string("diff.wsErrorHighlight") {
+            options.highlighted = Highlighted::parse(list)
+                .ok_or_else(|| fatal!("unknown value for config 'diff.wserrorhighlight': {list}"))?;
+        }
+        options.submodules =
+            config.string("diff.submodule").and_then(|name| SubmoduleFormat::parse(name)).unwrap_or_default();
         if config.flag("diff.noPrefix", false)? {
             options.set_prefixes("", "");
         }
         Ok(options)
     }
 
+    /// Drops the settings that would make a patch unfit to be applied.
+    #[must_use]
+    pub fn applicable(self) -> Self {
+        Self { submodules: SubmoduleFormat::Short, ..self }
+    }
+
     /// Whether some changes are left out for their content or kind, which can leave a commit with none.
     pub fn is_selective(&self) -> bool {
-        self.wanted.text.is_some() || !self.filter.is_empty()
+        self.wanted.text.is_some() || !self.filter.is_empty() || !self.objects.is_empty()
     }
 
     /// Makes `-S` and `-G` ignore case.
@@ -200,10 +238,14 @@ impl Options {
             "--raw" => formats.choose().raw = true,
             "--numstat" => formats.choose().numstat = true,
             "--shortstat" => formats.choose().shortstat = true,
-            "-X" | "--dirstat" => {
-                let given = args.optional_value().unwrap_or_default();
-                formats.choose().dirstat =
-                    Some(Shares::parse(&[&self.usual_shares[..], b",", &given].concat())?)
+            "-X" | "--dirstat" | "--dirstat-by-file" | "--cumulative" => {
+                let implied = match flag {
+                    "--dirstat-by-file" => ",files,",
+                    "--cumulative" => ",cumulative,",
+                    _ => ",",
+                };
+                crate::put!(&mut self.shares, implied, args.optional_value().unwrap_or_default());
+                formats.choose().dirstat = Some(Shares::parse(&self.shares)?)
             }
             "--summary" => formats.choose().summary = true,
             "--patch-with-stat" => (formats.choose().patch, formats.stat) = (true, true),
@@ -280,10 +322,28 @@ impl Options {
             "--relative" => self.relative = Some(args.optional_value().unwrap_or_default()),
             "--no-relative" => self.relative = None,
             "--textconv" | "--no-textconv" => self.forbids_textconv = flag == "--no-textconv",
-            "--no-ext-diff" => self.forbids_external = true,
-            "--no-color-moved" => self.marks_moves = false,
-            "--color-moved" => self.marks_moves = args.optional_value().is_none_or(|mode| mode != "no"),
-            "--submodule" if args.optional_value().is_some_and(|format| format == "short") => {}
+            "--ext-diff" | "--no-ext-diff" => self.allows_external = flag == "--ext-diff",
+            "--output" => git_repo::process::write_output_to(&args.value()?)?,
+            "--skip-to" | "--rotate-to" => self.start = Some((args.value()?, flag == "--rotate-to")),
+            "--no-color-moved" => self.move_style = MoveStyle::Off,
+            "--color-moved" => {
+                let usual =
+                    if self.move_style == MoveStyle::Off { MoveStyle::Zebra } else { self.move_style };
+                self.move_style = args.optional_value().map_or(Ok(usual), |name| MoveStyle::parse(&name))?;
+            }
+            "--no-color-moved-ws" => self.move_leeway = Leeway::Nothing,
+            "--color-moved-ws" => self.move_leeway = Leeway::parse(&args.value()?)?,
+            "--ws-error-highlight" => {
+                let list = args.value()?;
+                let unknown = || Error::usage(format_args!("unknown value after ws-error-highlight={list}"));
+                self.highlighted = Highlighted::parse(&list).ok_or_else(unknown)?;
+            }
+            "--submodule" => {
+                let name = args.optional_value().unwrap_or_else(|| "log".into());
+                let unknown =
+                    || Error::usage(format_args!("failed to parse --submodule option parameter: '{name}'"));
+                self.submodules = SubmoduleFormat::parse(&name).ok_or_else(unknown)?;
+            }
             "--word-diff" => {
                 self.words = match args.optional_value().as_ref().map_or(&b"plain"[..], |mode| mode) {
                     b"plain" => Some(WordStyle::Plain),
@@ -313,6 +373,8 @@ impl Options {
     }
 
     fn take_comparison(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
+        self.names_algorithm |=
+            matches!(flag, "--minimal" | "--patience" | "--histogram" | "--diff-algorithm");
         let Comparison { algorithm: chosen, blanks, ignore_indentation } = &mut self.comparison;
         match flag {
             "-w" | "--ignore-all-space" => *blanks = Blanks::IgnoreAll,
@@ -320,7 +382,11 @@ impl Options {
             "--ignore-space-at-eol" => *blanks = Blanks::IgnoreTrailing.max(*blanks),
             "--ignore-cr-at-eol" => *blanks = Blanks::IgnoreReturn.max(*blanks),
             "--ignore-blank-lines" => self.layout.ignore_blank_lines = true,
-            "-I" | "--ignore-matching-lines" => self.layout.ignore_matching.push(regex(&args.value()?)?),
+            "-I" | "--ignore-matching-lines" => {
+                let pattern = args.value()?;
+                let invalid = |_| Error::usage(format_args!("invalid regex given to -I: '{pattern}'"));
+                self.layout.ignore_matching.push(regex(&pattern).map_err(invalid)?);
+            }
             "--minimal" | "--patience" | "--histogram" => *chosen = algorithm(&flag.as_bytes()[2..])?,
             "--diff-algorithm" => *chosen = algorithm(&args.value()?)?,
             "--indent-heuristic" | "--no-indent-heuristic" => *ignore_indentation = flag.starts_with("--no"),

@@ -5,19 +5,8 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
-use git_repo::{ObjectId, Repo, Result};
-
-/// What a walk needs of a commit.
-pub struct Node {
-    /// Its files.
-    pub tree: ObjectId,
-    /// Its parents.
-    pub parents: Vec<ObjectId>,
-    /// When it was committed.
-    pub time: i64,
-    /// When it was written.
-    pub author_time: i64,
-}
+pub use git_repo::Node;
+use git_repo::{IdMap, ObjectId, Repo, Result};
 
 /// Commits, newest first, and otherwise in the order of their arrival.
 #[derive(Default)]
@@ -53,7 +42,7 @@ impl Queue {
 pub struct Ancestry<'a> {
     /// The repository.
     pub repo: &'a Repo,
-    nodes: RefCell<HashMap<ObjectId, Rc<Node>>>,
+    nodes: RefCell<IdMap<Rc<Node>>>,
 }
 
 const FROM_ONE: u8 = 1;
@@ -72,9 +61,7 @@ impl<'a> Ancestry<'a> {
         if let Some(node) = self.nodes.borrow().get(&id) {
             return Ok(node.clone());
         }
-        let commit = self.repo.objects.commit(id)?;
-        let (time, author_time) = (commit.committer.time.seconds, commit.author.time.seconds);
-        let node = Rc::new(Node { tree: commit.tree, parents: commit.parents, time, author_time });
+        let node = self.repo.objects.node(id)?;
         self.nodes.borrow_mut().insert(id, node.clone());
         Ok(node)
     }
@@ -139,7 +126,7 @@ impl<'a> Ancestry<'a> {
 
     /// For each of `commits`, whether it is one of `ancestors` or comes from one. No commit is visited twice.
     pub fn which_contain(&self, commits: &[ObjectId], ancestors: &[ObjectId]) -> Result<Vec<bool>> {
-        let mut known: HashMap<_, _> = ancestors.iter().map(|&id| (id, true)).collect();
+        let mut known: IdMap<_> = ancestors.iter().map(|&id| (id, true)).collect();
         let mut pending = commits.to_vec();
         while let Some(&id) = pending.last() {
             if known.contains_key(&id) {

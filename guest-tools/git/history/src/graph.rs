@@ -11,6 +11,9 @@
 //! | | | |     Straight
 //! ```
 
+use std::rc::Rc;
+
+use git_diff::colour;
 use git_repo::ObjectId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +45,8 @@ struct Node {
 
 /// The state of the drawing.
 pub struct Graph {
-    is_coloured: bool,
+    /// The escape sequences that the lanes take in turn. There are none if it is plain.
+    colours: Rc<[String]>,
     colour: usize,
     commit: Option<ObjectId>,
     mark: u8,
@@ -64,7 +68,7 @@ pub struct Graph {
 struct Row {
     text: Vec<u8>,
     width: usize,
-    is_coloured: bool,
+    colours: Rc<[String]>,
 }
 
 impl Row {
@@ -74,10 +78,8 @@ impl Row {
     }
 
     fn edge(&mut self, lane: Lane, symbol: u8) {
-        if self.is_coloured {
-            let weight = if lane.colour < 6 { "" } else { "1;" };
-            self.text
-                .extend(format!("\x1b[{weight}3{}m{}\x1b[m", lane.colour % 6 + 1, symbol as char).bytes());
+        if let Some(colour) = self.colours.get(lane.colour) {
+            git_diff::put!(&mut self.text, colour, symbol, colour::RESET);
             self.width += 1;
         } else {
             self.plain(symbol, 1);
@@ -85,14 +87,30 @@ impl Row {
     }
 }
 
-const COLOURS: usize = 12;
+/// The colours of the lanes, from `log.graphColors` if that is set.
+pub fn lane_colours(config: &git_repo::Config) -> Vec<String> {
+    let usual = ["", "bold "].into_iter().flat_map(|weight| {
+        ["red", "green", "yellow", "blue", "magenta", "cyan"].map(|name| format!("{weight}{name}"))
+    });
+    let chosen = config
+        .string("log.graphColors")
+        .map(|list| list.to_string().split_terminator(',').map(String::from).collect());
+    let parse = |name: String| {
+        let code = colour::parse(&name);
+        if code.is_none() {
+            git_repo::report::warning(format_args!("ignored invalid color '{name}' in log.graphColors"));
+        }
+        code
+    };
+    Vec::into_iter(chosen.unwrap_or_else(|| usual.collect())).filter_map(parse).collect()
+}
 
 impl Graph {
     /// An empty drawing.
-    pub fn new(is_coloured: bool) -> Self {
+    pub fn new(colours: Vec<String>) -> Self {
         Self {
-            is_coloured,
-            colour: COLOURS - 1,
+            colour: colours.len().saturating_sub(1),
+            colours: colours.into(),
             commit: None,
             mark: b'*',
             parents: Vec::new(),
@@ -148,7 +166,7 @@ impl Graph {
         let count = self.parents.len();
         for index in 0..count {
             if count > 1 || is_tip {
-                self.colour = (self.colour + 1) % COLOURS;
+                self.colour = (self.colour + 1) % self.colours.len().max(1);
             }
             let lane = self.lane_below(self.parents[index]);
             if count == 1 || index > 0 {
@@ -200,7 +218,7 @@ impl Graph {
 
     /// Appends the next row, and returns whether it has the commit's mark.
     pub fn row(&mut self, out: &mut Vec<u8>) -> bool {
-        let mut row = Row { text: std::mem::take(out), width: 0, is_coloured: self.is_coloured };
+        let mut row = Row { text: std::mem::take(out), width: 0, colours: Rc::clone(&self.colours) };
         let phase = self.phase;
         self.phase = match phase {
             Phase::Gap => {
@@ -233,7 +251,7 @@ impl Graph {
             self.row(out);
             return;
         }
-        let mut row = Row { text: std::mem::take(out), width: 0, is_coloured: self.is_coloured };
+        let mut row = Row { text: std::mem::take(out), width: 0, colours: Rc::clone(&self.colours) };
         for &lane in &self.above {
             row.edge(lane, b'|');
             let is_octopus = Some(lane.to) == self.commit && self.parents.len() > 2;

@@ -8,7 +8,7 @@ mod ancestry;
 pub mod blame;
 pub mod date;
 mod decoration;
-mod encoding;
+
 mod graph;
 mod line_range;
 mod log;
@@ -22,11 +22,12 @@ mod walk;
 
 pub use ancestry::{Ancestry, Node, Queue};
 pub use decoration::{DecorationOptions, Decorations};
-pub use encoding::{Encoding, read_commit};
+pub use git_repo::{Encoding, read_commit};
 use graph::Graph;
 pub use line_range::LineRanges;
 pub use log::{Log, LogOptions, MergeDiff};
 pub use mailmap::Mailmap;
+pub use pretty::template::describe;
 pub use pretty::trailers::expand as expand_trailers;
 pub use pretty::{Format, Pretty, PrettyOptions, date_format, email};
 pub use range::{Part, RangeFlags, Selection, Tip};

@@ -1,6 +1,6 @@
 //! `.mailmap`: the proper names and addresses of people who committed under others.
 
-use git_repo::{Kind, Repo, Result, Signature, files};
+use git_repo::{ByteSlice, Kind, Repo, Result, Signature, files};
 
 use crate::resolve_as;
 
@@ -35,6 +35,38 @@ impl Mailmap {
             texts.extend(files::read(&file)?);
         }
         Ok(Self::parse(&texts.join(&b'\n')))
+    }
+
+    /// Reads `.mailmap` in the working directory, and the file that `mailmap.file` names.
+    pub fn outside_repository(config: &git_repo::Config) -> Result<Self> {
+        let places = [Some(".mailmap".into()), config.path("mailmap.file")];
+        let texts = places
+            .into_iter()
+            .flatten()
+            .filter_map(|file: std::path::PathBuf| files::read(&file).transpose());
+        Ok(Self::parse(&texts.collect::<Result<Vec<_>>>()?.join(&b'\n')))
+    }
+
+    /// The commit or tag `data`, with its people under their proper names.
+    pub fn apply_to_object(&self, data: &[u8]) -> Vec<u8> {
+        let (headers, message) = data.split_at(data.find("\n\n").map_or(data.len(), |end| end + 1));
+        let mapped = |line: &[u8]| {
+            let (role, rest) = line
+                .split_once_str(" ")
+                .filter(|(role, _)| matches!(*role, b"author" | b"committer" | b"tagger"))?;
+            Some(
+                [
+                    role,
+                    b" ",
+                    &self.apply(&Signature::parse(rest)).identity()[..],
+                    rest.split_once_str(">")?.1,
+                ]
+                .concat(),
+            )
+        };
+        let lines =
+            headers.lines_with_terminator().flat_map(|line| mapped(line).unwrap_or_else(|| line.into()));
+        lines.chain(message.iter().copied()).collect()
     }
 
     fn parse(text: &[u8]) -> Self {

@@ -128,17 +128,44 @@ pub fn check_is_file(repo: &Repo, word: &[u8], may_be_revision: bool) -> Result<
     Err(explain_path(repo, word)?.unwrap_or_else(unknown))
 }
 
+/// What the next [`RefSet`] leaves out.
+#[derive(Default)]
+pub struct Exclusions {
+    patterns: Vec<BString>,
+    /// The section whose `hideRefs` settings apply.
+    hidden_by: Option<String>,
+}
+
+impl Exclusions {
+    /// Acts on `flag` if it is one of those that exclude, and returns whether it is.
+    pub fn take_flag(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
+        match flag {
+            "--exclude" => self.patterns.push(args.value()?),
+            "--exclude-hidden" => {
+                let section = args.value()?.to_string();
+                if !matches!(section.as_str(), "fetch" | "receive" | "uploadpack") {
+                    return Err(fatal!("unsupported section for hidden refs: {section}"));
+                } else if self.hidden_by.replace(section).is_some() {
+                    return Err(fatal!("--exclude-hidden= passed more than once"));
+                }
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
 /// The references that a flag such as `--all` or `--tags=v1*` stands for.
 pub struct RefSet {
     prefix: &'static str,
     pattern: Option<BString>,
-    excluded: Vec<BString>,
+    excluded: Exclusions,
     has_head: bool,
 }
 
 impl RefSet {
     /// The set for `flag`, if it is one of those. It takes over the patterns of any `--exclude` before it.
-    pub fn from_flag(flag: &str, args: &mut Args, excluded: &mut Vec<BString>) -> Result<Option<Self>> {
+    pub fn from_flag(flag: &str, args: &mut Args, excluded: &mut Exclusions) -> Result<Option<Self>> {
         let (prefix, pattern) = match flag {
             "--all" => ("", None),
             "--branches" => (HEADS, args.optional_value()),
@@ -150,6 +177,11 @@ impl RefSet {
             }
             _ => return Ok(None),
         };
+        if excluded.hidden_by.is_some() && !prefix.is_empty() {
+            return Err(Error::usage(format_args!(
+                "options '--exclude-hidden' and '{flag}' cannot be used together"
+            )));
+        }
         let pattern = pattern.map(|pattern| match pattern.find_byteset(b"*?[") {
             Some(_) => pattern,
             None => git_repo::paths::join(&pattern, b"*"),
@@ -163,10 +195,48 @@ impl RefSet {
         let tips = all.iter().map(|(name, id)| Tip::new(*id, &name[self.prefix.len()..]));
         let is_wanted = |tip: &Tip| {
             let matches = |pattern: &BString| glob_matches(pattern, &tip.name);
-            self.pattern.as_ref().is_none_or(matches) && !self.excluded.iter().any(matches)
+            self.pattern.as_ref().is_none_or(matches) && !self.excludes(repo, &tip.name)
         };
         Ok(tips.filter(is_wanted).collect())
     }
+
+    fn excludes(&self, repo: &Repo, name: &[u8]) -> bool {
+        let Exclusions { patterns, hidden_by } = &self.excluded;
+        patterns.iter().any(|pattern| glob_matches(pattern, name))
+            || hidden_by.as_ref().is_some_and(|section| repo.config.hides_ref(section, name))
+    }
+
+    /// The references, and for `--all` `HEAD` too.
+    fn tips_with_heads(&self, repo: &Repo) -> Result<Vec<Tip>> {
+        let mut tips = self.tips(repo)?;
+        if self.has_head && !self.excludes(repo, b"HEAD") {
+            tips.extend(repo.refs.head()?.id.map(|id| Tip::new(id, b"HEAD")));
+        }
+        Ok(tips)
+    }
+}
+
+/// The commits that are in the logs of references, as far as they are still there.
+fn logged_tips(repo: &Repo) -> Result<Vec<Tip>> {
+    let mut tips = Vec::new();
+    for name in repo.refs.logged_names()? {
+        for id in repo.refs.log(&name)?.iter().flat_map(|entry| [entry.old, entry.new]) {
+            tips.extend(repo.objects.contains(id)?.then(|| Tip::new(id, &name)));
+        }
+    }
+    Ok(tips)
+}
+
+/// The commit that a bisection knows to be bad, and excluded, those that it knows to be good.
+pub fn bisection_tips(repo: &Repo) -> Result<Vec<Tip>> {
+    let terms =
+        git_repo::files::read(&repo.git_dir.join("BISECT_TERMS"))?.unwrap_or_else(|| b"bad\ngood".into());
+    let (known, mut tips) = (repo.refs.list("refs/bisect/")?, Vec::new());
+    for (term, is_excluded) in terms.lines().zip([false, true]) {
+        let marked = known.iter().filter(|(name, _)| name["refs/bisect/".len()..].starts_with(term));
+        tips.extend(marked.map(|(name, id)| Tip { is_excluded, ..Tip::new(*id, name) }));
+    }
+    Ok(tips)
 }
 
 /// Whether a pattern for the names of references matches. Its `*` matches slashes too.
@@ -177,6 +247,8 @@ pub fn glob_matches(pattern: &[u8], name: &[u8]) -> bool {
 enum Word {
     Not,
     Refs(RefSet),
+    Reflogs,
+    Bisection,
     Stdin,
 }
 
@@ -184,7 +256,9 @@ enum Word {
 #[derive(Default)]
 pub struct RangeFlags {
     words: Vec<(usize, Word)>,
-    excluded: Vec<BString>,
+    excluded: Exclusions,
+    /// A name that leads to no object is passed over.
+    pub ignores_missing: bool,
 }
 
 /// What the operands select.
@@ -196,6 +270,8 @@ pub struct Selection {
     pub paths: Vec<BString>,
     /// Revisions were given, even if they came to nothing.
     pub is_explicit: bool,
+    /// The objects that were named and are not there, if those are to be passed over.
+    pub missing: Option<Vec<ObjectId>>,
 }
 
 impl RangeFlags {
@@ -205,11 +281,13 @@ impl RangeFlags {
             (_, Some(set)) => Word::Refs(set),
             ("--not", _) => Word::Not,
             ("--stdin", _) => Word::Stdin,
-            ("--exclude", _) => {
-                self.excluded.push(args.value()?);
+            ("--reflog", _) => Word::Reflogs,
+            ("--bisect", _) => Word::Bisection,
+            ("--ignore-missing", _) => {
+                self.ignores_missing = true;
                 return Ok(true);
             }
-            _ => return Ok(false),
+            _ => return self.excluded.take_flag(flag, args),
         };
         self.words.push((args.operands().len(), word));
         Ok(true)
@@ -219,17 +297,16 @@ impl RangeFlags {
     pub fn select(&self, repo: &Repo, args: &Args) -> Result<Selection> {
         let (words, paths) = args.split_operands();
         let (mut selection, mut is_negated) = (Selection::default(), false);
+        selection.missing = self.ignores_missing.then(Vec::new);
         // How many of the paths came from standard input.
         let mut listed = 0;
         for at in 0..=words.len() {
             for (_, flag) in self.words.iter().filter(|(position, _)| *position == at) {
                 match flag {
                     Word::Not => is_negated = !is_negated,
-                    Word::Refs(set) => {
-                        let head =
-                            repo.refs.head()?.id.filter(|_| set.has_head).map(|id| Tip::new(id, b"HEAD"));
-                        selection.add(repo, set.tips(repo)?.into_iter().chain(head), is_negated)?;
-                    }
+                    Word::Refs(set) => selection.add(repo, set.tips_with_heads(repo)?, is_negated)?,
+                    Word::Reflogs => selection.add(repo, logged_tips(repo)?, is_negated)?,
+                    Word::Bisection => selection.add(repo, bisection_tips(repo)?, is_negated)?,
                     Word::Stdin => {
                         selection.read(repo, &std::io::read_to_string(std::io::stdin())?)?;
                         listed = selection.paths.len();
@@ -242,6 +319,7 @@ impl RangeFlags {
                     paths.map_or_else(|| check_is_no_file(repo, word), |_| Ok(()))?;
                     selection.add(repo, tips, is_negated)?;
                 }
+                None if self.ignores_missing && !is_file(repo, word) => selection.is_explicit = true,
                 None if paths.is_some() || word.starts_with(b"^") => {
                     return Err(fatal!("bad revision '{word}'"));
                 }
@@ -260,8 +338,11 @@ impl Selection {
     fn add(&mut self, repo: &Repo, tips: impl IntoIterator<Item = Tip>, is_negated: bool) -> Result<()> {
         self.is_explicit = true;
         for tip in tips {
-            repo.objects.find(tip.id)?.ok_or_else(|| fatal!("bad object {}", tip.name))?;
-            self.tips.push(Tip { is_excluded: tip.is_excluded != is_negated, ..tip });
+            match (repo.objects.find(tip.id)?, &mut self.missing) {
+                (Some(_), _) => self.tips.push(Tip { is_excluded: tip.is_excluded != is_negated, ..tip }),
+                (None, Some(missing)) => missing.push(tip.id),
+                (None, None) => return Err(fatal!("bad object {}", tip.name)),
+            }
         }
         Ok(())
     }
@@ -269,7 +350,7 @@ impl Selection {
     /// Takes the lines of `--stdin`: revisions and the flags among them, and after a line of `--`, paths.
     fn read(&mut self, repo: &Repo, text: &str) -> Result<()> {
         let mut lines = text.lines().take_while(|line| !line.is_empty());
-        let (mut is_negated, mut takes_flags, mut excluded) = (false, true, Vec::new());
+        let (mut is_negated, mut takes_flags, mut excluded) = (false, true, Exclusions::default());
         self.is_explicit = true;
         for line in lines.by_ref().take_while(|line| *line != "--") {
             let mut args = Args::new("", vec![line.into()]);
@@ -278,20 +359,18 @@ impl Selection {
                     takes_flags = false;
                     continue;
                 }
-                None => expand(repo, line.as_bytes())?.ok_or_else(|| fatal!("bad revision '{line}'"))?,
+                None => expand(repo, line.as_bytes())?
+                    .or(self.missing.as_ref().map(|_| Vec::new()))
+                    .ok_or_else(|| fatal!("bad revision '{line}'"))?,
                 Some("--not") => {
                     is_negated = !is_negated;
                     continue;
                 }
-                Some("--exclude") => {
-                    excluded.push(args.value()?);
-                    continue;
-                }
+                Some(flag) if excluded.take_flag(flag, &mut args)? => continue,
                 Some(flag) => {
                     let set = RefSet::from_flag(flag, &mut args, &mut excluded)?;
                     let set = set.ok_or_else(|| fatal!("invalid option '{line}' in --stdin mode"))?;
-                    let head = repo.refs.head()?.id.filter(|_| set.has_head).map(|id| Tip::new(id, b"HEAD"));
-                    set.tips(repo)?.into_iter().chain(head).collect()
+                    set.tips_with_heads(repo)?
                 }
             };
             self.add(repo, tips, is_negated)?;
@@ -314,4 +393,23 @@ impl Selection {
         }
         Ok(self)
     }
+}
+
+/// The commit that the reference `name` once held and that `commit` forked from.
+pub fn fork_point(repo: &Repo, name: &[u8], commit: ObjectId) -> Result<Option<ObjectId>> {
+    let (full, now) = match &crate::revision::references(repo, name)?[..] {
+        [] => return Err(fatal!("No such ref: '{}'", name.as_bstr())),
+        [only] => only.clone(),
+        _ => return Err(fatal!("Ambiguous refname: '{}'", name.as_bstr())),
+    };
+    let mut held = vec![repo.objects.peel_tags(now)?.0];
+    for id in repo.refs.log(&full)?.iter().flat_map(|entry| [entry.old, entry.new]) {
+        if !held.contains(&id) && repo.objects.header(id)?.is_some_and(|(kind, _)| kind == Kind::Commit) {
+            held.push(id);
+        }
+    }
+    Ok(match Ancestry::new(repo).merge_bases(commit, &held)?[..] {
+        [base] if held.contains(&base) => Some(base),
+        _ => None,
+    })
 }

@@ -122,7 +122,7 @@ fn convert(repo: &Repo, id: ObjectId, kind: Kind, name: &[u8]) -> Result<Option<
 
 fn ancestor(repo: &Repo, mut commit: ObjectId, generations: usize) -> Result<Option<ObjectId>> {
     for _ in 0..generations {
-        let Some(&parent) = repo.objects.commit(commit)?.parents.first() else { return Ok(None) };
+        let Some(&parent) = repo.objects.node(commit)?.parents.first() else { return Ok(None) };
         commit = parent;
     }
     Ok(Some(commit))

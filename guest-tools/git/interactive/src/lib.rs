@@ -2,7 +2,10 @@
 //!
 //! One git makes a patch, the user chooses among its hunks, and another git applies those.
 
+pub mod add;
+pub mod clean;
 mod dialogue;
+mod menu;
 mod patch;
 
 use std::ffi::OsStr;
@@ -120,10 +123,10 @@ impl Plan {
 
 /// Offers the user each hunk of what `paths` match, and acts on those that are chosen.
 pub fn choose(repo: &Repo, command: &str, purpose: Purpose, paths: &[BString]) -> Result<()> {
-    git_shared::refused::check(&format!("{command} -p"), &[], &repo.config)?;
+    git_shared::refused::check(&format!("{command} -p"), &repo.config)?;
     let plan = Plan::new(repo, purpose)?;
     let mut diff = Command::new("git");
-    diff.args(&plan.diff).args(["-p", "--ignore-submodules=dirty"]);
+    diff.args(&plan.diff).args(["-p", "--ignore-submodules=dirty", "--submodule=short"]);
     diff.args(repo.config.string("diff.algorithm").map(|name| format!("--diff-algorithm={name}")));
     diff.arg("--").args(paths.iter().map(|path| OsStr::from_bytes(path))).current_dir(&repo.start_dir);
     let output = diff.stderr(Stdio::inherit()).output()?;

@@ -2,6 +2,8 @@
 
 pub mod format_patch;
 mod mailbox;
+pub mod mailinfo;
+pub mod mailsplit;
 mod mime;
 mod parts;
 

@@ -122,11 +122,13 @@ fn from_quoted(text: &[u8]) -> Vec<u8> {
 pub fn to_utf8(text: &[u8], charset: &[u8]) -> Result<Vec<u8>> {
     match &charset.to_ascii_lowercase()[..] {
         b"" | b"utf-8" | b"utf8" | b"us-ascii" => Ok(text.into()),
-        b"iso-8859-1" | b"iso8859-1" | b"latin1" | b"latin-1" => {
-            Ok(text.iter().copied().map(char::from).collect::<String>().into())
-        }
         _ if text.is_ascii() && !text.contains(&0x1b) => Ok(text.into()),
-        _ => Err(Error::failure(format_args!("cannot convert from {} to UTF-8", charset.as_bstr()))),
+        name => {
+            let decoded = git_repo::Encoding::named(name).and_then(|encoding| encoding.decode(text));
+            decoded.map(Into::into).ok_or_else(|| {
+                Error::failure(format_args!("cannot convert from {} to UTF-8", charset.as_bstr()))
+            })
+        }
     }
 }
 

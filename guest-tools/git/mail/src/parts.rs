@@ -28,6 +28,8 @@ pub struct Reading {
     pub cuts: bool,
     /// The message ends with the mail's `Message-ID`.
     pub adds_id: bool,
+    /// Lines such as `From:` at the start of the body are part of the message.
+    pub ignores_body_fields: bool,
 }
 
 /// What a mail has of a commit.
@@ -119,6 +121,15 @@ fn person(from: &[u8]) -> (BString, BString) {
 }
 
 impl Parts {
+    /// The same, with the author's name and the message in `encoding`.
+    #[must_use]
+    pub fn encoded(mut self, encoding: git_repo::Encoding) -> Self {
+        for text in [&mut self.name, &mut self.subject, &mut self.body] {
+            *text = encoding.encode(std::mem::take(text).into()).into();
+        }
+        self
+    }
+
     /// Takes `mail` apart.
     pub fn of(mail: &[u8], reading: Reading) -> Result<Self> {
         let (entity, mut texts, mut parts) =
@@ -142,7 +153,7 @@ impl Parts {
             });
             let field = field
                 .or(line.starts_with(b"[PATCH] ").then_some((1, &line[..])))
-                .filter(|(at, _)| fields[*at].is_none());
+                .filter(|(at, _)| fields[*at].is_none() && !reading.ignores_body_fields);
             match (last.take(), field) {
                 _ if reading.cuts && is_scissors(&line) => {
                     (fields, parts.body, is_at_start) = (Default::default(), BString::default(), true)

@@ -1,5 +1,6 @@
 //! Whether an object is well formed, as `fsck` and `transfer.fsckObjects` ask.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use git_repo::{
@@ -21,10 +22,18 @@ const WARNINGS: [&str; 8] = [
     "zeroPaddedFilemode",
 ];
 /// The faults that are only ever warnings.
-const HARMLESS: [&str; 3] = ["badFilemode", "badTagName", "missingTaggerEntry"];
+const HARMLESS: [&str; 7] = [
+    "badFilemode",
+    "badTagName",
+    "gitattributesSymlink",
+    "gitignoreSymlink",
+    "gitmodulesParse",
+    "mailmapSymlink",
+    "missingTaggerEntry",
+];
 
 /// The name of a fault in settings, and its description.
-type Fault = (&'static str, &'static str);
+pub(crate) type Fault = (&'static str, &'static str);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Severity {
@@ -47,12 +56,19 @@ pub struct Checks {
     /// By the fault's name in lower case.
     severities: HashMap<Vec<u8>, Severity>,
     skipped: IdSet,
+    /// The objects that the trees so far have under the name `.gitmodules`.
+    module_lists: RefCell<IdSet>,
 }
 
 impl Checks {
     /// As the settings under `prefix`, such as `fetch.fsck.`, say.
     pub fn configured(config: &Config, prefix: &str, is_strict: bool) -> Result<Self> {
-        let mut checks = Self { is_strict, severities: HashMap::new(), skipped: IdSet::default() };
+        let mut checks = Self {
+            is_strict,
+            severities: HashMap::new(),
+            skipped: IdSet::default(),
+            module_lists: RefCell::default(),
+        };
         for setting in &config.settings {
             let severity = match (setting.key.strip_prefix(prefix.as_bytes()), setting.text().as_bytes()) {
                 (None, _) => continue,
@@ -77,6 +93,13 @@ impl Checks {
         is_on.then(|| Self::configured(config, &format!("{section}.fsck."), true)).transpose()
     }
 
+    /// Those for an object that is being made, in which every fault is an error.
+    pub fn for_new_object() -> Self {
+        let severities =
+            HARMLESS.iter().map(|name| (name.to_ascii_lowercase().into_bytes(), Severity::Error)).collect();
+        Self { is_strict: true, severities, skipped: IdSet::default(), module_lists: RefCell::default() }
+    }
+
     fn skip_listed(&mut self, path: &[u8]) -> Result<()> {
         let list = files::read(&git_repo::config::expand_home(path))?;
         for line in list.ok_or_else(|| fatal!("could not open object name list: {}", path.as_bstr()))?.lines()
@@ -99,20 +122,42 @@ impl Checks {
 
     /// What is wrong with `object`. In a commit or a tag, the first error hides the rest.
     pub fn examine(&self, id: ObjectId, object: &Object) -> Vec<Finding> {
-        let (mut faults, mut findings) = (Vec::new(), Vec::new());
+        let mut faults = Vec::new();
         match object.kind {
             _ if self.skipped.contains(&id) => {}
             Kind::Blob => {}
-            Kind::Tree => tree(&object.data, self.is_strict, &mut faults),
+            Kind::Tree => {
+                tree(&object.data, self.is_strict, &mut faults, &mut self.module_lists.borrow_mut())
+            }
             Kind::Commit => commit(&object.data, &mut faults),
             Kind::Tag => tag(&object.data, &mut faults),
         }
+        self.judge(faults, object.kind)
+    }
+
+    /// The objects that the trees so far have under the name `.gitmodules`. Each is for [`Self::examine_module_list`].
+    pub fn module_lists(&self) -> IdSet {
+        self.module_lists.borrow().difference(&self.skipped).copied().collect()
+    }
+
+    /// What is wrong with `object` as a `.gitmodules` file.
+    pub fn examine_module_list(&self, object: &Object) -> Vec<Finding> {
+        let mut faults = Vec::new();
+        match object.kind {
+            Kind::Blob => crate::module_list::check(&object.data, &mut faults),
+            _ => faults.push(("gitmodulesBlob", "non-blob found at .gitmodules")),
+        }
+        self.judge(faults, object.kind)
+    }
+
+    fn judge(&self, faults: Vec<Fault>, kind: Kind) -> Vec<Finding> {
+        let mut findings = Vec::new();
         for (name, text) in faults {
             let severity = self.severity(name);
             let finding =
                 Finding { is_error: severity == Severity::Error, message: format!("{name}: {text}") };
             findings.extend((severity != Severity::Ignored).then_some(finding));
-            if severity == Severity::Error && object.kind != Kind::Tree {
+            if severity == Severity::Error && kind != Kind::Tree {
                 break;
             }
         }
@@ -121,7 +166,11 @@ impl Checks {
 
     /// Reports what is wrong with `object`, and fails if that includes an error.
     pub fn require(&self, id: ObjectId, object: &Object) -> Result<()> {
-        let findings = self.examine(id, object);
+        Self::report(id, self.examine(id, object))
+    }
+
+    /// Reports the `findings` about `id`, and fails if one is an error.
+    pub fn report(id: ObjectId, findings: Vec<Finding>) -> Result<()> {
         for Finding { is_error, message } in &findings {
             report::note(format_args!(
                 "{}: object {id}: {message}",
@@ -136,7 +185,7 @@ impl Checks {
     }
 }
 
-fn tree(mut data: &[u8], is_strict: bool, faults: &mut Vec<Fault>) {
+fn tree(mut data: &[u8], is_strict: bool, faults: &mut Vec<Fault>, module_lists: &mut IdSet) {
     let (mut entries, mut is_padded) = (Vec::new(), false);
     while !data.is_empty() {
         is_padded |= data[0] == b'0';
@@ -155,11 +204,19 @@ fn tree(mut data: &[u8], is_strict: bool, faults: &mut Vec<Fault>) {
     let key =
         |entry: &RawEntry| [entry.name, if entry.kind() == Some(Kind::Tree) { b"/" } else { b"" }].concat();
     let names: HashSet<_> = entries.iter().map(|entry| entry.name).collect();
+    let is_list =
+        |entry: &&RawEntry| is_refused(entry, true) && !is_refused(entry, false) && entry.mode != Mode::LINK;
+    module_lists.extend(entries.iter().filter(is_list).map(|entry| entry.id));
+    let links = |name: &str| any(&|entry| entry.mode == Mode::LINK && may_stand_for(entry.name, name));
     let tests = [
+        (links(".gitattributes"), ("gitattributesSymlink", ".gitattributes is a symlink")),
+        (links(".gitignore"), ("gitignoreSymlink", ".gitignore is a symlink")),
+        (links(".mailmap"), ("mailmapSymlink", ".mailmap is a symlink")),
         (
             any(&|entry| entry.mode == Mode::LINK && is_refused(entry, true) && !is_refused(entry, false)),
             ("gitmodulesSymlink", ".gitmodules is a symbolic link"),
         ),
+        (any(&|entry| entry.name.is_empty()), ("emptyName", "contains empty pathname")),
         (any(&|entry| entry.id == NULL_ID), ("nullSha1", "contains entries pointing to null sha1")),
         (any(&|entry| entry.name.contains(&b'/')), ("fullPathname", "contains full pathnames")),
         (any(&|entry| entry.name == b"."), ("hasDot", "contains '.'")),
@@ -172,6 +229,14 @@ fn tree(mut data: &[u8], is_strict: bool, faults: &mut Vec<Fault>) {
         (any(&|entry| entry.name.len() > 4096), ("largePathname", "contains excessively large pathname")),
     ];
     faults.extend(tests.into_iter().filter_map(|(is_found, fault)| is_found.then_some(fault)));
+}
+
+/// Whether some file system would take `name` for `special`. They variously ignore case, invisible characters, and
+/// dots and spaces at the end.
+fn may_stand_for(name: &[u8], special: &str) -> bool {
+    let is_invisible = |it: &char| matches!(it, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    let visible: String = name.chars().filter(|it| !is_invisible(it)).collect();
+    visible.trim_end_matches([' ', '.']).eq_ignore_ascii_case(special)
 }
 
 /// The lines before a commit's or a tag's message.

@@ -7,13 +7,16 @@
 pub mod bundle;
 mod check;
 mod draft;
+mod filter;
 pub mod links;
+mod module_list;
 mod reach;
 mod read;
 mod write;
 
 pub use check::{Checks, Finding};
 pub use draft::{Contents, Draft};
+pub use filter::Filter;
 use git_repo::{ObjectId, Result, fatal};
 use gix_hash::Hasher;
 pub use reach::{Item, Reach};

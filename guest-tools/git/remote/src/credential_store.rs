@@ -22,23 +22,31 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
     }
     let ([action], mut asked) = (args.operands(), Credential::default()) else { return Err(misuse(USAGE)) };
-    asked.read(&paths::read_stdin()?);
+    asked.read(&paths::read_stdin()?)?;
     let matching = |line: &[u8]| {
         Credential::from_url(line).filter(|kept| {
             (&kept.protocol, &kept.host) == (&asked.protocol, &asked.host)
                 && (asked.path.is_none() || asked.path == kept.path)
                 && (asked.username.is_none() || asked.username == kept.username)
+                && (action != "erase" || asked.password.is_none() || asked.password == kept.password)
+                && kept.username.is_some()
                 && kept.password.is_some()
         })
     };
     let home = places.iter().find(|path| path.exists()).unwrap_or(&places[0]);
     for path in &places {
-        let text = files::read(path)?.unwrap_or_default();
-        let added = match (action.as_slice(), text.lines().find_map(matching)) {
+        let text = match files::read(path) {
+            // The next file may have the login.
+            Err(_) if action == "get" => continue,
+            text => text?.unwrap_or_default(),
+        };
+        let added = match (action.as_slice(), text.split_str("\n").find_map(matching)) {
             (b"get", Some(Credential { username: Some(username), password: Some(password), .. })) => {
                 return say!("username=", username, "\npassword=", password, "\n").map(|()| 0);
             }
-            (b"store", _) if path == home && asked.password.is_some() => Some(asked.to_url()),
+            (b"store", _) if path == home && asked.username.is_some() && asked.password.is_some() => {
+                Some(asked.to_url())
+            }
             (b"erase", Some(_)) => None,
             _ => continue,
         };

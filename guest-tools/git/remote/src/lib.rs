@@ -1,6 +1,7 @@
 //! The commands for other repositories. They decide which references move, and `git-transport` moves the objects.
 
 pub mod clone;
+pub mod credential;
 pub mod credential_store;
 pub mod fetch;
 pub mod ls_remote;
@@ -49,7 +50,7 @@ fn warn_of_filter() {
 
 /// The submodules that are checked out, each with its repository.
 fn populated_submodules(repo: &Repo) -> Result<Vec<(BString, Layout)>> {
-    if repo.work_tree.is_none() || !std::path::Path::new(".gitmodules").exists() {
+    if repo.work_tree.is_none() {
         return Ok(Vec::new());
     }
     let index = repo.index()?;

@@ -50,6 +50,38 @@ pub fn rewrite(config: &Config, url: &[u8], rule: &str) -> Option<BString> {
     rewritten.min_by_key(|(_, rest)| rest.len()).map(|(base, rest)| [base, rest].concat().into())
 }
 
+/// What the file for the remote `name` says in `.git/remotes` or `.git/branches`, where git once kept such settings.
+fn old_settings(config: &Config, name: &[u8]) -> Vec<(&'static str, BString)> {
+    let own_file = config
+        .settings
+        .iter()
+        .find(|it| it.scope == git_repo::config::Scope::Local)
+        .and_then(|it| it.origin.as_ref());
+    let read = |folder: &str| {
+        let is_plain = !name.contains(&b'/') && !name.starts_with(b".");
+        std::fs::read(own_file.filter(|_| is_plain)?.with_file_name(folder).join(command::path(name))).ok()
+    };
+    if let Some(text) = read("remotes") {
+        let setting = |line: &[u8]| {
+            let (label, value) = line.split_once_str(":")?;
+            let known = [("URL", "url"), ("Pull", "fetch"), ("Push", "push")]
+                .into_iter()
+                .find(|it| it.0.as_bytes() == label)?;
+            Some((known.1, value.trim_ascii().into()))
+        };
+        return text.lines().filter_map(setting).collect();
+    }
+    let Some(text) = read("branches").filter(|text| !text.trim_ascii().is_empty()) else { return Vec::new() };
+    let (line, usual) = (text.trim_ascii(), config.default_branch().unwrap_or_else(|| "master".into()));
+    let (url, branch) = line.split_once_str("#").unwrap_or((line, &usual));
+    let [theirs, ours] = [branch, name].map(|short| refs::qualify(refs::HEADS, short));
+    vec![
+        ("url", url.into()),
+        ("fetch", format!("{theirs}:{ours}").into()),
+        ("push", format!("HEAD:{theirs}").into()),
+    ]
+}
+
 /// A configured remote, or an address that stands in for one.
 #[derive(Clone)]
 pub struct Remote {
@@ -64,7 +96,15 @@ pub struct Remote {
 
 impl Remote {
     pub fn named(config: &Config, name: &[u8]) -> Result<Self> {
-        let all = |what| Vec::from_iter(config.all(key("remote", name, what)).map(|it| it.text().as_bytes()));
+        let old = if config.string(key("remote", name, "url")).is_none() {
+            old_settings(config, name)
+        } else {
+            Vec::new()
+        };
+        let all = |what| {
+            let old = old.iter().filter(move |(setting, _)| *setting == what).map(|(_, value)| &value[..]);
+            Vec::from_iter(config.all(key("remote", name, what)).map(|it| it.text().as_bytes()).chain(old))
+        };
         // An empty address cancels those before it.
         let addresses = |what| all(what).rsplit(|url| url.is_empty()).next().unwrap_or_default().to_vec();
         let specs = |what, direction| {

@@ -141,7 +141,11 @@ impl Args {
     pub fn unsupported(&self) -> Error {
         let command = format!("git {}", self.command);
         let (command, flag) = (command.trim_end(), &self.flag);
-        Error::usage(format_args!("unsupported option '{flag}'; '{command} -h' lists the supported ones"))
+        let what = self.describe();
+        Error::for_flag(
+            flag,
+            format_args!("unknown {what}, or an unsupported one; '{command} -h' shows the usage"),
+        )
     }
 
     /// The operands so far, on both sides of `--`.

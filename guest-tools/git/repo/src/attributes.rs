@@ -73,10 +73,20 @@ struct Rules {
     macros: Vec<(String, Assignments)>,
 }
 
+/// git ignores a line of this length, or longer.
+const MAX_LINE: usize = 2048;
+
 impl Rules {
     fn parse(text: &[u8]) -> Rc<Self> {
         let mut rules = Self::default();
-        for (kind, assignments, _) in gix_attributes::parse(text).flatten() {
+        let is_too_long = |line: &[u8]| line.len() >= MAX_LINE;
+        let overlong: Vec<usize> =
+            (1..).zip(text.lines()).filter(|it| is_too_long(it.1)).map(|it| it.0).collect();
+        for number in &overlong {
+            crate::report::warning(format_args!("ignoring overly long attributes line {number}"));
+        }
+        let lines = gix_attributes::parse(text).flatten();
+        for (kind, assignments, _) in lines.filter(|(.., number)| !overlong.contains(number)) {
             let assignments = assignments.flatten().map(|assignment| {
                 let state = match assignment.state {
                     StateRef::Set => Attribute::Set,

@@ -1,7 +1,7 @@
 //! How a file's contents differ between the work tree and the repository: filters, line ends and `$Id$`.
 
 use crate::filter::Filter;
-use crate::{Attribute, Attributes, ByteSlice, Error, ObjectId, Repo, Result, fatal, report};
+use crate::{Attribute, Attributes, BStr, ByteSlice, Encoding, ObjectId, Repo, Result, fatal, report};
 
 /// What decides whether contents are text, and how their lines end.
 #[derive(Default)]
@@ -53,13 +53,20 @@ impl Repo {
         staged: Option<ObjectId>,
         stored: bool,
     ) -> Result<Vec<u8>> {
-        let attributes = self.convertible(path)?;
+        let attributes = self.attributes(path);
         let mut data = match attributes.get("filter").value() {
             Some(name) => {
                 Filter { repo: self, name, direction: "clean", path }.clean(data, staged, stored)?
             }
             None => data,
         };
+        if let Some(name) = work_tree_encoding(&attributes)?.filter(|_| !data.is_empty()) {
+            match self.decode(path, &data, name) {
+                Ok(text) => data = text.into(),
+                Err(problem) if stored => return Err(fatal!("{problem}")),
+                Err(problem) => report::error(problem),
+            }
+        }
         if let Some(ends) = self.line_ends(&attributes)? {
             let stats = TextStats::of(&data);
             if !(ends.guess && stats.is_binary) {
@@ -92,28 +99,54 @@ impl Repo {
 
     /// Like [`Self::smudge`], but without the file's filter.
     pub(crate) fn expand(&self, path: &[u8], id: ObjectId, mut data: Vec<u8>) -> Result<Vec<u8>> {
-        let attributes = self.convertible(path)?;
+        let attributes = self.attributes(path);
         if *attributes.get("ident") == Attribute::Set {
             data = replace_ident(&data, format!("$Id: {id} $").as_bytes());
         }
         if self.line_ends(&attributes)?.is_some_and(|ends| ends.crlf && ends.adds_cr(&TextStats::of(&data))) {
             data = data.replace("\r\n", "\n").replace("\n", "\r\n");
         }
+        if let Some(name) = work_tree_encoding(&attributes)?.filter(|_| !data.is_empty()) {
+            match Encoding::named(name).and_then(|encoding| encoding.try_encode(&data)) {
+                Some(encoded) => data = encoded,
+                None => {
+                    report::error(format_args!("failed to encode '{}' from UTF-8 to {name}", path.as_bstr()))
+                }
+            }
+        }
         Ok(data)
     }
 
-    fn convertible(&self, path: &[u8]) -> Result<Attributes> {
-        let attributes = self.attributes(path);
-        match attributes
-            .get("working-tree-encoding")
-            .value()
-            .filter(|name| !name.eq_ignore_ascii_case(b"utf-8"))
+    /// The text of the file `path`, which is in the encoding `name`; or else why it is not.
+    fn decode(&self, path: &[u8], data: &[u8], name: &BStr) -> std::result::Result<String, String> {
+        let (path, encoding) = (path.as_bstr(), Encoding::named(name));
+        if let Some(Encoding::Wide(form)) = encoding
+            && form.announced_by(data).is_some() != form.is_marked
+            && !name.to_ascii_lowercase().ends_with(b"bom")
         {
-            Some(name) => {
-                Err(Error::unsupported(format_args!("working-tree-encoding={name}, of {},", path.as_bstr())))
-            }
-            None => Ok(attributes),
+            let utf = format!("UTF-{}", form.bits);
+            let (rule, fact, fitting) = match form.is_marked {
+                true => {
+                    ("required", "is missing", format!("{utf}BE or {utf}LE (depending on the byte order)"))
+                }
+                false => ("prohibited", "contains", utf),
+            };
+            report::hint(format_args!(
+                "The file '{path}' {fact} a byte order mark (BOM). Please use {fitting} as working-tree-encoding."
+            ));
+            return Err(format!("BOM is {rule} in '{path}' if encoded as {name}"));
         }
+        let failed = || format!("failed to encode '{path}' from {name} to UTF-8");
+        let encoding = encoding.ok_or_else(failed)?;
+        let text = encoding.decode(data).ok_or_else(failed)?;
+        let is_named =
+            |list: &BStr| list.split(|byte| b", ".contains(byte)).any(|it| it.eq_ignore_ascii_case(name));
+        let is_checked =
+            is_named(self.config.string("core.checkRoundtripEncoding").unwrap_or("SHIFT-JIS".into()));
+        if is_checked && encoding.try_encode(text.as_bytes()).as_deref() != Some(data) {
+            return Err(format!("encoding '{path}' from {name} to UTF-8 and back is not the same"));
+        }
+        Ok(text)
     }
 
     fn line_ends(&self, attributes: &Attributes) -> Result<Option<LineEnds>> {
@@ -159,6 +192,16 @@ impl Repo {
             return Err(fatal!("{from} would be replaced by {to} in {path}"));
         }
         Ok(())
+    }
+}
+
+/// The name of the encoding that a file with `attributes` has in the work tree, unless that is UTF-8.
+fn work_tree_encoding(attributes: &Attributes) -> Result<Option<&BStr>> {
+    match attributes.get("working-tree-encoding") {
+        Attribute::Set | Attribute::Unset => Err(fatal!("true/false are no valid working-tree-encodings")),
+        other => {
+            Ok(other.value().filter(|name| !name.is_empty() && Encoding::named(name) != Some(Encoding::Utf8)))
+        }
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Error {
 enum Cause {
     Text(String),
     Command(command::Error),
+    UnknownFlag { flag: String, text: String },
 }
 
 /// Makes an [`Error::fatal`] from the arguments of `format!`.
@@ -47,6 +48,22 @@ impl Error {
     /// `error: message`, with status 129: a mistake on the command line.
     pub fn usage(message: impl Display) -> Self {
         Self::failure(message).with_status(129)
+    }
+
+    /// Like [`Self::usage`], for a `flag` that the command does not have.
+    pub(crate) fn for_flag(flag: &str, message: impl Display) -> Self {
+        Self {
+            cause: Cause::UnknownFlag { flag: flag.into(), text: format!("error: {message}") },
+            status: 129,
+        }
+    }
+
+    /// The flag that the command did not know, if that is what went wrong.
+    pub fn unknown_flag(&self) -> Option<&str> {
+        match &self.cause {
+            Cause::UnknownFlag { flag, .. } => Some(flag),
+            _ => None,
+        }
     }
 
     /// Something that git has and this one lacks.
@@ -79,7 +96,7 @@ impl Error {
     /// What [`Self::report`] would print, for a server to send instead.
     pub fn text(&self) -> &str {
         match &self.cause {
-            Cause::Text(text) => text,
+            Cause::Text(text) | Cause::UnknownFlag { text, .. } => text,
             Cause::Command(_) => "fatal: write error",
         }
     }
@@ -88,7 +105,7 @@ impl Error {
     pub fn report(&self) -> u8 {
         match &self.cause {
             Cause::Text(text) if text.is_empty() => {}
-            Cause::Text(text) => report::note(text),
+            Cause::Text(text) | Cause::UnknownFlag { text, .. } => report::note(text),
             Cause::Command(error) => error.report(),
         }
         self.status

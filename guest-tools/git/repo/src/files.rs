@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use crate::sharing::share;
 use crate::signals::{self, SignalGuard};
 use crate::{Context, Result, fatal, sandbox};
 
@@ -30,7 +31,13 @@ pub fn remove(path: &Path) -> Result<()> {
 /// Makes the directories that lead to `path`.
 pub fn create_parents(path: &Path) -> Result<()> {
     let Some(parent) = path.parent() else { return Ok(()) };
-    fs::create_dir_all(parent).context(|| format!("unable to create directory for '{}'", path.display()))
+    let missing: Vec<_> = parent.ancestors().take_while(|directory| !directory.exists()).collect();
+    if !missing.is_empty() || !parent.is_dir() {
+        fs::create_dir_all(parent)
+            .context(|| format!("unable to create directory for '{}'", path.display()))?;
+    }
+    missing.into_iter().for_each(share);
+    Ok(())
 }
 
 /// `path`, with `suffix` added to its last name.
@@ -58,7 +65,12 @@ pub struct Temporary {
 impl Temporary {
     /// Makes `path`, which must not exist, with `permissions` less the umask.
     pub fn create(path: PathBuf, permissions: u32) -> io::Result<Self> {
-        Ok(Self { file: sandbox::create_temporary(&path, permissions)?, path })
+        let file = sandbox::create_temporary(&path, permissions)?;
+        // Only objects and packs are read-only. A draft of a file for the work tree must not be shared.
+        if permissions & 0o200 == 0 {
+            share(&path);
+        }
+        Ok(Self { file, path })
     }
 
     /// Where it is until it is renamed.
@@ -134,6 +146,7 @@ impl Lock {
             Ok(old) => self.draft.file.set_permissions(old.permissions()),
             Err(_) => Ok(()),
         });
+        share(&self.draft.path);
         written.context(|| unwritable(&self.target))
     }
 

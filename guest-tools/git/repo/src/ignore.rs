@@ -152,7 +152,14 @@ fn left_out_rules(repo: &Repo) -> Result<HashMap<BString, Rules>> {
 /// The rules in a file of the work tree. As in git, a symbolic link there has none.
 pub(crate) fn read_in_tree(path: &[u8]) -> Option<Vec<u8>> {
     let path = command::path(path);
-    fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
+    let found = fs::symlink_metadata(path).ok()?;
+    if found.is_symlink() {
+        crate::report::warning(format_args!(
+            "unable to access '{}': Too many levels of symbolic links",
+            path.display()
+        ));
+    }
+    found.is_file().then(|| fs::read(path).ok())?
 }
 
 /// Whether `pattern`, from a file in the directory `base`, matches `path`.

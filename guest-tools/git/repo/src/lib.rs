@@ -12,6 +12,7 @@ pub mod config;
 mod convert;
 pub mod date;
 mod drafts;
+mod encoding;
 mod error;
 pub mod files;
 mod filter;
@@ -31,10 +32,12 @@ mod repo;
 pub mod report;
 mod resolve_undo;
 mod sandbox;
+pub mod sharing;
 pub mod signals;
 mod signature;
 mod sparse;
-mod submodule;
+pub mod submodule;
+mod trace;
 mod untracked;
 mod worktree;
 
@@ -45,6 +48,7 @@ pub use config::Config;
 pub use convert::TextStats;
 pub use date::now;
 pub use drafts::{Draft, Drafts};
+pub use encoding::{Encoding, read_commit};
 pub use error::{Context, Error, Result};
 pub use gix_date::Time;
 pub use gix_glob;
@@ -56,9 +60,9 @@ pub use index_extensions::named_by_extensions;
 pub use linked::WorkTree;
 pub use objects::{
     Commit, EMPTY_BLOB, EMPTY_TREE, Mode, NULL_ID, Object, Objects, Substitutes, Tag, TreeEntry, apply_delta,
-    hash, is_well_formed,
+    hash, hash_literally, is_well_formed,
 };
-pub use objects::{IdMap, IdSet, Pack, Paged, Row};
+pub use objects::{IdMap, IdSet, Node, Pack, Paged, Row};
 pub use pathspec::Pathspec;
 pub use refs::{Head, Refs};
 pub use repo::{Layout, Repo};

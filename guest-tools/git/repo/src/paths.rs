@@ -83,12 +83,31 @@ pub fn unquote(text: &[u8]) -> BString {
     gix_quote::ansi_c::undo(text.as_bstr()).map_or_else(|_| text.into(), |(path, _)| path.into_owned())
 }
 
+/// `text`, with each `%` and two hexadecimal digits made a byte.
+pub fn percent_decoded(text: &[u8]) -> BString {
+    let mut pieces = text.split_str("%");
+    let mut decoded = BString::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let digits = piece.get(..2).filter(|hex| hex.iter().all(u8::is_ascii_hexdigit));
+        match digits.and_then(|hex| u8::from_str_radix(hex.to_str().ok()?, 16).ok()) {
+            Some(byte) => decoded.extend([byte].iter().chain(&piece[2..])),
+            None => decoded.extend(b"%".iter().chain(piece)),
+        }
+    }
+    decoded
+}
+
 /// Whether `path` may be tracked: it stays in the work tree, and no file system takes a part of it for `.git`.
 pub fn is_trackable(path: &[u8], is_link: bool) -> bool {
     use gix_validate::path::component;
     let options = component::Options { protect_windows: false, protect_hfs: true, protect_ntfs: true };
     let valid =
         |name: &[u8], mode| !matches!(name, b"." | b"..") && component(name.as_bstr(), mode, options).is_ok();
+    // Windows takes a backslash for a separator too.
+    let is_git = |part: &[u8]| !part.is_empty() && part[0] == b'.' && part.len() > 3 && !valid(part, None);
+    if path.contains(&b'\\') && path.split(|byte| b"/\\".contains(byte)).any(is_git) {
+        return false;
+    }
     let mut names = path.rsplit_str("/");
     names.next().is_some_and(|name| valid(name, is_link.then_some(component::Mode::Symlink)))
         && names.all(|name| valid(name, None))

@@ -1,17 +1,21 @@
 //! Pathspecs: the patterns that limit a command to some paths.
 
+use std::rc::Rc;
+
 use gix_glob::wildmatch;
 
-use crate::{BStr, BString, ByteSlice, Error, Mode, Repo, Result, fatal, paths, process};
+use crate::{Attribute, BStr, BString, ByteSlice, Mode, Repo, Result, fatal, paths, process};
 
 /// A list of patterns. The default, with none, matches everything.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Pathspec {
     patterns: Vec<Pattern>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 struct Pattern {
+    /// Knows the attributes, if the magic asks for any. A pathspec borrows nothing, so this is opened afresh.
+    repo: Option<Rc<Repo>>,
     original: BString,
     /// From the top of the work tree, with no slash at its end.
     path: BString,
@@ -23,8 +27,9 @@ struct Pattern {
     magic: Magic,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Default)]
 struct Magic {
+    attributes: Vec<(String, Attribute)>,
     top: bool,
     exclude: bool,
     literal: bool,
@@ -106,6 +111,13 @@ impl Pathspec {
         }
     }
 
+    /// Whether any pattern has magic that makes it more than a path.
+    pub fn has_magic(&self) -> bool {
+        let has =
+            |magic: &Magic| magic.exclude || magic.glob || magic.ignore_case || !magic.attributes.is_empty();
+        self.patterns.iter().any(|pattern| has(&pattern.magic))
+    }
+
     /// Whether any pattern has a wildcard.
     pub fn has_wildcards(&self) -> bool {
         self.patterns.iter().any(Pattern::has_wildcards)
@@ -147,7 +159,12 @@ impl Pattern {
         let literal_length = wildcard.map_or(path.len(), |at| given + at);
         let is_shared = |parent: &&[u8]| !magic.top && paths::below(&path, parent).is_some();
         let prefix_length = paths::parents(&repo.prefix).rfind(is_shared).map_or(0, <[u8]>::len);
+        let reopen = || {
+            let again = Repo::at(repo.layout(), repo.work_tree.clone())?;
+            again.index().map(|_| Rc::new(again))
+        };
         Ok(Self {
+            repo: (!magic.attributes.is_empty()).then(reopen).transpose()?,
             original: argument.clone(),
             prefix_length,
             path,
@@ -167,6 +184,14 @@ impl Pattern {
     }
 
     fn matches(&self, path: &[u8], is_directory: bool) -> bool {
+        self.matches_name(path, is_directory)
+            && self.repo.as_ref().is_none_or(|repo| {
+                let found = repo.attributes(path);
+                self.magic.attributes.iter().all(|(name, state)| found.get(name) == state)
+            })
+    }
+
+    fn matches_name(&self, path: &[u8], is_directory: bool) -> bool {
         if self.path.is_empty() {
             return true;
         }
@@ -200,7 +225,7 @@ impl Pattern {
             || if self.has_wildcards() {
                 self.starts(directory, literal)
             } else {
-                self.matches(directory, true)
+                self.matches_name(directory, true)
             }
     }
 }
@@ -240,10 +265,23 @@ impl Magic {
             magic.exclude = symbols.find_byteset("!^").is_some();
             return Ok((magic, text.strip_prefix(b":").unwrap_or(text)));
         };
-        let (words, text) = long
-            .split_once_str(")")
-            .ok_or_else(|| fatal!("Missing ')' at the end of pathspec magic in '{argument}'"))?;
-        for word in words.split_str(",") {
+        let (mut words, mut start, mut at) = (Vec::new(), 0, 0);
+        let text = loop {
+            match long.get(at) {
+                None => return Err(fatal!("Missing ')' at the end of pathspec magic in '{argument}'")),
+                Some(b'\\') if at + 2 < long.len() => at += 1,
+                Some(&end @ (b',' | b')')) => {
+                    words.push(&long[start..at]);
+                    start = at + 1;
+                    if end == b')' {
+                        break &long[start..];
+                    }
+                }
+                Some(_) => {}
+            }
+            at += 1;
+        };
+        for word in words {
             match word {
                 b"" => {}
                 b"top" => magic.top = true,
@@ -252,11 +290,45 @@ impl Magic {
                 b"glob" => magic.glob = true,
                 b"icase" => magic.ignore_case = true,
                 _ if word.starts_with(b"attr:") => {
-                    return Err(Error::unsupported("the pathspec magic 'attr'"));
+                    if !magic.attributes.is_empty() {
+                        return Err(fatal!("Only one 'attr:' specification is allowed."));
+                    }
+                    let wanted = word["attr:".len()..].split_str(" ").filter(|word| !word.is_empty());
+                    magic.attributes = wanted.map(wanted_attribute).collect::<Result<_>>()?;
+                    if magic.attributes.is_empty() {
+                        return Err(fatal!("attr spec must not be empty"));
+                    }
                 }
                 _ => return Err(fatal!("Invalid pathspec magic '{}' in '{argument}'", word.as_bstr())),
             }
         }
         Ok((magic, text))
     }
+}
+
+/// Reads `name`, `-name`, `!name` or `name=value`.
+fn wanted_attribute(word: &[u8]) -> Result<(String, Attribute)> {
+    let (name, state) = match (word, word.split_once_str("=")) {
+        ([b'-', name @ ..], _) => (name, Attribute::Unset),
+        ([b'!', name @ ..], _) => (name, Attribute::Unspecified),
+        (_, None) => (word, Attribute::Set),
+        (_, Some((name, escaped))) => {
+            let (mut value, mut bytes) = (BString::default(), escaped.iter());
+            while let Some(byte) = bytes.next() {
+                let byte = if *byte == b'\\' { bytes.next() } else { Some(byte) };
+                let &byte = byte.ok_or_else(|| {
+                    fatal!("Escape character '\\' not allowed as last character in attr value")
+                })?;
+                if !byte.is_ascii_alphanumeric() && !b",-_".contains(&byte) {
+                    return Err(fatal!("cannot use '{}' for value matching", char::from(byte)));
+                }
+                value.push(byte);
+            }
+            (name, Attribute::Value(value))
+        }
+    };
+    if name.is_empty() || !name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(byte)) {
+        return Err(fatal!("invalid attribute name {}", name.as_bstr()));
+    }
+    Ok((name.to_str_lossy().into(), state))
 }

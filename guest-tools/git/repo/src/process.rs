@@ -44,6 +44,18 @@ pub fn leave_repository(command: &mut Command) -> &mut Command {
     dropped.fold(command, |command, name| command.env_remove(name))
 }
 
+thread_local! {
+    /// The directory in which the command was started, once it has left that.
+    pub(crate) static START: std::cell::RefCell<std::path::PathBuf> = Default::default();
+}
+
+/// Sends standard output from now on to the file that the user calls `path`.
+pub fn write_output_to(path: &[u8]) -> crate::Result<()> {
+    let file = START.with_borrow(|start| start.join(command::path(path)));
+    let redirected = std::fs::File::create(file).and_then(|file| sandbox::redirect_output(&file));
+    crate::Context::context(redirected, || format!("could not open '{}' for writing", crate::BStr::new(path)))
+}
+
 /// The value of an environment variable.
 pub fn variable(name: &str) -> Option<BString> {
     std::env::var_os(name).map(|value| value.into_vec().into())

@@ -9,8 +9,9 @@ use crate::attributes::AttributeFiles;
 use crate::config::{self, Scope};
 use crate::filter::FiltersInUse;
 use crate::process::variable;
+use crate::sharing::Sharing;
 use crate::{BString, ByteSlice, Config, Context, EMPTY_TREE, Error, ObjectId, Objects, Refs, Result};
-use crate::{Entry, Substitutes, fatal, files, paths, sandbox};
+use crate::{Entry, Substitutes, fatal, files, paths, report, sandbox};
 
 /// Where a repository's own files are.
 #[derive(Clone)]
@@ -78,8 +79,18 @@ impl Layout {
             return Ok(Some((layout, Some(start.to_owned()))));
         }
         let ceilings = variable("GIT_CEILING_DIRECTORIES").unwrap_or_default();
-        let is_ceiling =
-            |directory| ceilings.split_str(":").any(|ceiling| command::path(ceiling) == directory);
+        // Links in the entries are followed, up to an empty one.
+        let (plain, verbatim) = match ceilings.strip_prefix(b":") {
+            Some(all) => (&b""[..], all),
+            None => ceilings.split_once_str("::").unwrap_or((&ceilings, b"")),
+        };
+        let absolute =
+            |list| <[u8]>::split_str(list, ":").map(command::path).filter(|path| path.is_absolute());
+        let ceilings: Vec<_> = absolute(plain)
+            .filter_map(|path| path.canonicalize().ok())
+            .chain(absolute(verbatim).map(Path::to_owned))
+            .collect();
+        let is_ceiling = |directory: &Path| ceilings.iter().any(|ceiling| ceiling == directory);
         for directory in
             start.ancestors().take_while(|&directory| directory == start || !is_ceiling(directory))
         {
@@ -147,18 +158,26 @@ impl Repo {
     pub fn find() -> Result<Option<Self>> {
         let start_dir = env::current_dir().context(|| "Unable to read current working directory")?;
         let Some((layout, implied_tree)) = Layout::discover(&start_dir)? else { return Ok(None) };
-        let config = Config::load(Some(&layout))?;
-        check_format(&config)?;
-        let is_main = layout.git_dir == layout.common_dir;
-        let work_tree = match (variable("GIT_WORK_TREE"), config.path("core.worktree")) {
+        let (config, named) = (Config::load(Some(&layout))?, variable("GIT_DIR"));
+        if implied_tree.is_none() {
+            check_found_bare(&layout, &config)?;
+        }
+        // Without this extension, the settings that place the work tree are the main one's alone.
+        let is_placed =
+            layout.git_dir == layout.common_dir || config.flag("extensions.worktreeConfig", false)?;
+        let configured = config.path("core.worktree").filter(|_| is_placed);
+        let work_tree = match (variable("GIT_WORK_TREE"), configured) {
             (Some(path), _) => Some(real_path(command::path(&path))?),
-            _ if is_main && config.flag("core.bare", false)? => None,
-            (None, Some(path)) if is_main => Some(real_path(&layout.git_dir.join(path))?),
+            (None, configured) if is_placed && config.flag("core.bare", false)? => {
+                configured.inspect(|_| report::warning("core.bare and core.worktree do not make sense"));
+                None
+            }
+            (None, Some(path)) => Some(real_path(&layout.git_dir.join(path))?),
+            _ if named.is_some() && variable("GIT_IMPLICIT_WORK_TREE").is_some_and(|it| it == "0") => None,
             _ => implied_tree,
         };
-        let (mut objects, refs) = (Objects::open(&layout.common_dir)?, Refs::new(&layout));
-        objects.substitutes = Substitutes::read(&layout.common_dir, &refs, &config)?;
-        objects.commit_encoding = config.commit_encoding().map(BString::from);
+        Sharing::configured(&config)?.inspect(|sharing| sharing.apply_within(&layout.common_dir));
+        crate::process::START.set(start_dir.clone());
         let mut prefix = BString::default();
         if let Some(top) = &work_tree {
             env::set_current_dir(top).context(|| format!("cannot change to '{}'", top.display()))?;
@@ -173,7 +192,32 @@ impl Repo {
                 }
             }
         }
-        Ok(Some(Self {
+        let repo = Self { prefix, ..Self::with(layout, config, work_tree, start_dir)? };
+        crate::trace::setup(&repo, named.as_ref().map(|named| named.as_slice()));
+        Ok(Some(repo))
+    }
+
+    /// Opens the repository at `layout` without moving to its `work_tree`, whose files are so out of reach.
+    pub fn at(layout: Layout, work_tree: Option<PathBuf>) -> Result<Self> {
+        let (config, start_dir) =
+            (Config::load(Some(&layout))?, work_tree.as_ref().unwrap_or(&layout.git_dir).clone());
+        Self::with(layout, config, work_tree, start_dir)
+    }
+
+    /// Where its own files are.
+    pub fn layout(&self) -> Layout {
+        Layout { git_dir: self.git_dir.clone(), common_dir: self.common_dir.clone() }
+    }
+
+    fn with(layout: Layout, config: Config, work_tree: Option<PathBuf>, start_dir: PathBuf) -> Result<Self> {
+        check_format(&config)?;
+        let (mut objects, refs) = (Objects::open(&layout.common_dir)?, Refs::new(&layout));
+        objects.substitutes = Substitutes::read(&layout.common_dir, &refs, &config)?;
+        objects.commit_encoding = config.commit_encoding().map(BString::from);
+        if let Some(depth) = config.integer("core.maxTreeDepth")? {
+            objects.max_depth = objects.max_depth.min(depth.max(0) as usize);
+        }
+        Ok(Self {
             refs,
             git_dir: layout.git_dir,
             common_dir: layout.common_dir,
@@ -185,10 +229,10 @@ impl Repo {
             mentioned_hooks: RefCell::default(),
             work_tree,
             start_dir,
-            prefix,
+            prefix: BString::default(),
             config,
             objects,
-        }))
+        })
     }
 
     /// The work tree, or the error for a command that needs one.
@@ -268,6 +312,21 @@ impl Repo {
     }
 }
 
+/// Refuses a bare repository that was not named, if `safe.bareRepository` says so. It may have come with a clone, and
+/// its settings can run commands.
+fn check_found_bare(layout: &Layout, config: &Config) -> Result<()> {
+    let is_trusted = |setting: &&config::Setting| !matches!(setting.scope, Scope::Local | Scope::Worktree);
+    let is_strict =
+        config.all("safe.bareRepository").rfind(is_trusted).is_some_and(|it| it.text() == "explicit");
+    let path = paths::bytes(&layout.git_dir);
+    let is_own = path.ends_with(b"/.git")
+        || ["/.git/worktrees/", "/.git/modules/"].iter().any(|it| path.contains_str(it));
+    if is_strict && !is_own {
+        return Err(fatal!("cannot use bare repository '{path}' (safe.bareRepository is 'explicit')"));
+    }
+    Ok(())
+}
+
 /// Refuses a repository that is stored in a way that this git would misread or damage.
 fn check_format(config: &Config) -> Result<()> {
     let version = config.integer("core.repositoryFormatVersion")?.unwrap_or(0);
@@ -279,7 +338,8 @@ fn check_format(config: &Config) -> Result<()> {
         match (extension, setting.text().as_bytes()) {
             (b"objectformat", b"sha1") | (b"refstorage", b"files") => {}
             (
-                b"noop" | b"partialclone" | b"preciousobjects" | b"relativeworktrees" | b"worktreeconfig",
+                b"noop" | b"noop-v1" | b"partialclone" | b"preciousobjects" | b"relativeworktrees"
+                | b"worktreeconfig",
                 _,
             ) => {}
             _ => {

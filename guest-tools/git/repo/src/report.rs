@@ -4,6 +4,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::OnceLock;
 
 /// Prints `message` and a newline.
 pub fn note(message: impl Display) {
@@ -26,6 +27,14 @@ pub fn warning(message: impl Display) {
 /// Prints each line of `message` after `hint:`.
 pub fn hint(message: impl Display) {
     for line in message.to_string().lines() {
-        note(format_args!("hint:{}{line}", if line.is_empty() { "" } else { " " }));
+        let (start, end) = HINT_COLOUR.get().map_or(("", ""), |colour| (colour, "\x1b[m"));
+        note(format_args!("{start}hint:{}{line}{end}", if line.is_empty() { "" } else { " " }));
     }
+}
+
+static HINT_COLOUR: OnceLock<String> = OnceLock::new();
+
+/// Has each line of a hint start with the escape sequence `colour`.
+pub fn colour_hints(colour: String) {
+    HINT_COLOUR.get_or_init(|| colour);
 }

@@ -33,11 +33,13 @@ impl Place {
 mod calls {
     use std::fs::File;
     use std::io;
-    use std::os::fd::FromRawFd;
+    use std::os::fd::{AsRawFd, FromRawFd};
     use std::path::Path;
 
     use command::sys::fs::{self, OpenFlags};
     use command::sys::{Disposition, Signal, io_error, process, signal};
+    use gix_index::entry::{Stat, stat::Time};
+    use wentle_abi::fs::AtFlags;
 
     /// The signals that a user, a timeout or a closed pipe sends.
     const ENDING: [Signal; 6] =
@@ -49,6 +51,18 @@ mod calls {
         let fd = fs::open(crate::paths::bytes(path), flags | OpenFlags::REMOVE_ON_CLOSE, mode);
         // SAFETY: the descriptor is new, so nothing else owns it.
         fd.map(|fd| unsafe { File::from_raw_fd(fd) }).map_err(io_error)
+    }
+
+    /// The mode and the state of the entry `name` of `directory`.
+    pub fn stat_entry(directory: &File, name: &[u8]) -> Option<(u32, Stat)> {
+        let found = fs::stat_at(directory.as_raw_fd(), name, AtFlags::NOFOLLOW).ok()?;
+        let [mtime, ctime] =
+            [found.mtime, found.ctime].map(|it| Time { secs: it.seconds as u32, nsecs: it.nanos as _ });
+        Some((found.mode, Stat { mtime, ctime, size: found.size as u32, ..Stat::default() }))
+    }
+
+    pub fn redirect_output(file: &File) -> io::Result<()> {
+        command::sys::fd::dup2(file.as_raw_fd(), 1, OpenFlags::empty()).map_err(io_error)
     }
 
     pub fn is_hidden(path: &[u8]) -> bool {
@@ -98,6 +112,14 @@ mod calls {
 
     pub fn create_temporary(path: &Path, mode: u32) -> io::Result<File> {
         File::options().write(true).create_new(true).mode(mode).open(path)
+    }
+
+    pub fn stat_entry(_: &File, _: &[u8]) -> Option<(u32, gix_index::entry::Stat)> {
+        None
+    }
+
+    pub fn redirect_output(_: &File) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     pub fn is_hidden(_: &[u8]) -> bool {

@@ -70,14 +70,16 @@ impl<'a> Scan<'a> {
             report::warning(format_args!("could not open directory '{directory}/': {why}"));
             Vec::new()
         });
+        let (tracked, start) = (self.index.within(directory), paths::join(directory, b"").len());
         for (name, kind) in names.iter().filter(|(name, _)| name != ".git") {
-            let path = paths::join(directory, name.as_bytes());
+            let name = name.as_bytes();
+            if !kind.is_dir() && tracked.binary_search_by(|entry| entry.path[start..].cmp(name)).is_ok() {
+                continue;
+            }
+            let path = paths::join(directory, name);
             if kind.is_dir() {
                 self.visit(&path, within_ignored, found);
-            } else if (kind.is_file() || kind.is_symlink())
-                && self.index.stages(&path).is_empty()
-                && self.pathspec.matches(&path)
-            {
+            } else if (kind.is_file() || kind.is_symlink()) && self.pathspec.matches(&path) {
                 let is_ignored = within_ignored || self.ignore.ignores_itself(&path, false);
                 if !is_ignored || self.ignored != Ignored::No {
                     found.add(path, is_ignored);

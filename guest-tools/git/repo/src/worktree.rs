@@ -7,6 +7,8 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
 
+use gix_index::entry::Stat;
+
 use crate::index::stat_of;
 use crate::replace::replace;
 use crate::{
@@ -161,8 +163,34 @@ impl<'a> Worktree<'a> {
         !entry.is_racy && self.looks_the_same(entry, metadata)
     }
 
+    /// A quick way to learn that most entries, taken in order, are unchanged: it opens each directory once.
+    /// Those for which it says false need a look by [`Self::state`].
+    pub fn skim<'e>(&self) -> impl FnMut(&'e Entry) -> bool {
+        let mut open: Option<(&[u8], Option<fs::File>)> = None;
+        move |entry| {
+            let (directory, name) = paths::split(&entry.path);
+            if open.as_ref().is_none_or(|(known, _)| *known != directory) {
+                let place = command::path(if directory.is_empty() { b"." } else { directory });
+                let file = self.broken_parent(&entry.path).is_none().then(|| fs::File::open(place).ok());
+                open = Some((directory, file.flatten()));
+            }
+            let found = open.as_ref().and_then(|(_, file)| sandbox::stat_entry(file.as_ref()?, name));
+            found.is_some_and(|(mode, now)| {
+                Mode::canonical(mode) == entry.mode
+                    && entry.mode != Mode::SUBMODULE
+                    && !entry.is_racy
+                    && !entry.intent_to_add
+                    && self.has_stat(entry, now)
+            })
+        }
+    }
+
     pub(crate) fn looks_the_same(&self, entry: &Entry, metadata: &Metadata) -> bool {
-        let (then, now) = (entry.stat, stat_of(metadata));
+        self.has_stat(entry, stat_of(metadata))
+    }
+
+    fn has_stat(&self, entry: &Entry, now: Stat) -> bool {
+        let then = entry.stat;
         (then.mtime, then.size) == (now.mtime, now.size)
             && (then.ctime == now.ctime || !self.trusts_ctime)
             && (then.size != 0 || entry.id == EMPTY_BLOB)
@@ -291,8 +319,12 @@ impl<'a> Worktree<'a> {
         let output = command.output().ok().filter(|output| output.status.success());
         let output = output
             .ok_or_else(|| fatal!("'git status --porcelain=2' failed in submodule {}", path.as_bstr()))?;
-        let any = |untracked| output.stdout.lines().any(|line| line.starts_with(b"?") == untracked);
-        Ok(Submodule { modified: any(false), untracked: any(true) })
+        // A submodule within it that only has untracked files counts as one of those.
+        let is_untracked = |line: &[u8]| line.starts_with(b"?") || line.starts_with(b"1 .M S..U");
+        let has_untracked =
+            |line: &[u8]| line.starts_with(b"?") || line.get(5) == Some(&b'S') && line.get(8) == Some(&b'U');
+        let lines = || output.stdout.lines();
+        Ok(Submodule { modified: !lines().all(is_untracked), untracked: lines().any(has_untracked) })
     }
 }
 

@@ -94,7 +94,7 @@ pub struct Source {
 impl Source {
     /// `mainline` counts the parents of a merge from one.
     pub fn new(repo: &Repo, id: ObjectId, mainline: Option<usize>) -> Result<Self> {
-        let mut commit = git_history::read_commit(repo, id)?;
+        let mut commit = git_history::Encoding::of_commits(&repo.config).read_commit(repo, id)?;
         commit.message = skip_blank_lines(&commit.message).into();
         let parent =
             match (&commit.parents[..], mainline) {

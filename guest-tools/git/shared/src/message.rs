@@ -126,7 +126,31 @@ pub fn comment_start_in(config: &git_repo::Config) -> &[u8] {
     let is_meant = |key: &BString| key == "core.commentstring" || key == "core.commentchar";
     let configured =
         config.settings.iter().rfind(|setting| is_meant(&setting.key)).map(|setting| setting.text());
-    configured.filter(|start| *start != "auto" && !start.is_empty()).map_or(b"#", |start| start)
+    match configured {
+        Some(start) if start == "auto" => UNUSED_MARK.get(),
+        Some(start) if !start.is_empty() => start,
+        _ => b"#",
+    }
+}
+
+thread_local! {
+    /// What `core.commentChar=auto` stands for.
+    static UNUSED_MARK: std::cell::Cell<&'static [u8]> = const { std::cell::Cell::new(b"#") };
+}
+
+/// With `core.commentChar=auto`, makes comments start with a character that starts no line of `draft`.
+pub fn choose_comment_start(repo: &Repo, draft: &[u8]) -> Result<()> {
+    let unused = b"#;@!$%^&|:".chunks(1).find(|mark| !draft.lines().any(|line| line.starts_with(mark)));
+    match unused {
+        Some(mark) => UNUSED_MARK.set(mark),
+        None if repo.config.string("core.commentChar").is_some_and(|it| it == "auto") => {
+            return Err(git_repo::fatal!(
+                "unable to select a comment character that is not used\nin the current commit message"
+            ));
+        }
+        None => {}
+    }
+    Ok(())
 }
 
 /// `text`, up to the line with the [`SCISSORS`].

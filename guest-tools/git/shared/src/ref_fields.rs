@@ -1,7 +1,5 @@
 //! The `%(field)`s of a reference.
 
-use std::process::{Command, Stdio};
-
 use git_history::date::DateFormat;
 use git_history::message::{skip_blank_lines, slug, subject_and_body};
 use git_history::revision::{push_branch, push_remote};
@@ -12,7 +10,7 @@ use git_repo::{BString, ByteSlice, Error, Kind, ObjectId, Repo, Result, Signatur
 use super::branches::{self, Divergence};
 
 /// The fields that git has and this one lacks.
-const UNSUPPORTED: [&str; 4] = ["objectsize:disk", "deltabase", "signature", "is-base"];
+const UNSUPPORTED: [&str; 2] = ["signature", "is-base"];
 
 /// A reference that is to be shown.
 pub struct Reference {
@@ -158,6 +156,14 @@ fn object_field(repo: &Repo, id: ObjectId, name: &str, argument: &str) -> Result
         return describe(id, argument);
     }
     let object = repo.objects.find(id)?.ok_or_else(|| fatal!("missing object {id}"))?;
+    match (name, argument) {
+        ("objectsize", "disk") => {
+            let (size, _) = repo.objects.storage(id)?;
+            return Ok(Some(Value { text: size.to_string().into(), number: Some(size as _) }));
+        }
+        ("deltabase", "") => return Ok(Some(repo.objects.storage(id)?.1.to_string().into())),
+        _ => {}
+    }
     let commit = (object.kind == Kind::Commit).then(|| repo.objects.commit(id)).transpose()?;
     let tag = (object.kind == Kind::Tag).then(|| repo.objects.tag(id)).transpose()?;
     let (commit, tag) = (commit.as_ref(), tag.as_ref());
@@ -175,8 +181,13 @@ fn object_field(repo: &Repo, id: ObjectId, name: &str, argument: &str) -> Result
         people.iter().find_map(|(role, person)| Some((name.strip_prefix(role)?, person)))
     {
         let mut options: Vec<_> = argument.split(',').collect();
+        if let Some(rest) = unknown_email_option(argument).filter(|_| part == "email") {
+            return Err(fatal!("unrecognized %({name}) argument: {rest}"));
+        }
         let is_mapped = part != "date" && options.contains(&"mailmap");
         options.retain(|option| !is_mapped || *option != "mailmap");
+        let mut seen = std::collections::HashSet::new();
+        options.retain(|option| part == "date" || seen.insert(*option));
         let known = person.cloned().unwrap_or_default();
         let value = signature_field(
             &if is_mapped { Mailmap::load(repo)?.apply(&known) } else { known },
@@ -236,17 +247,28 @@ fn object_field(repo: &Repo, id: ObjectId, name: &str, argument: &str) -> Result
 
 /// What `git describe` says of `id`, given options such as `tags,abbrev=4`.
 fn describe(id: ObjectId, options: &str) -> Result<Option<Value>> {
-    let mut command = Command::new("git");
-    command.arg("describe");
-    for option in options.split(',').filter(|option| !option.is_empty()) {
-        match option.split_once('=').unwrap_or((option, "true")) {
-            ("tags", value) => command
-                .args((git_repo::config::parse_bool(value.as_bytes()) == Some(true)).then_some("--tags")),
-            ("abbrev" | "match" | "exclude", _) => command.arg(format!("--{option}")),
-            _ => return Ok(None),
+    let options = options.split(',').filter(|option| !option.is_empty()).map(str::as_bytes);
+    let options: Vec<_> = options
+        .map(|option| option.split_once_str("=").map_or((option, None), |(name, value)| (name, Some(value))))
+        .collect();
+    Ok(git_history::describe(id, &options)?.map(Value::from))
+}
+
+/// What is left of the `options` of an address from the first mistake on, if there is one.
+fn unknown_email_option(mut options: &str) -> Option<&str> {
+    while !options.is_empty() {
+        let Some(rest) =
+            ["trim", "localpart", "mailmap"].iter().find_map(|known| options.strip_prefix(known))
+        else {
+            return Some(options);
         };
+        match rest.strip_prefix(',') {
+            Some("") => return Some(""),
+            Some(more) => options = more,
+            None => return Some(rest).filter(|rest| !rest.is_empty()),
+        }
     }
-    Ok(Some(command.arg(id.to_string()).stderr(Stdio::null()).output()?.stdout.trim_ascii_end().into()))
+    None
 }
 
 fn signature_field(person: &Signature, part: &str, argument: &str) -> Result<Option<Value>> {

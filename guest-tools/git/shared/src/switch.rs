@@ -116,8 +116,8 @@ impl Switch {
             "--guess" | "--no-guess" => self.guesses = Some(flag == "--guess"),
             "--overwrite-ignore" | "--no-overwrite-ignore" => self.keeps_ignored = flag.starts_with("--no"),
             "--ignore-other-worktrees" => self.ignore_other_worktrees = true,
-            "--progress" | "--no-progress" | "--no-recurse-submodules" => {}
-            _ => return Ok(false),
+            "--progress" | "--no-progress" => {}
+            _ => return crate::recursion::take_flag(flag, args),
         }
         Ok(true)
     }

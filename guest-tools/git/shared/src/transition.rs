@@ -35,6 +35,8 @@ pub struct Transition {
     pub removals: Vec<BString>,
     /// Whether even the files that a sparse checkout leaves out are written, and lose skip-worktree.
     pub writes_skipped: bool,
+    /// Whether it discards local changes, so that submodules that follow it do too.
+    pub is_forced: bool,
 }
 
 /// All the files of `tree`.
@@ -98,14 +100,15 @@ impl Transition {
         for file in new {
             match index.get(&file.path) {
                 Some(entry) if entry.version() == (file.mode, file.id) && !entry.intent_to_add => {
-                    let is_changed =
-                        !entry.skip_worktree && worktree.actual_state(entry)? != FileState::Unchanged;
+                    let is_followed = entry.mode == Mode::SUBMODULE && crate::recursion::is_on();
+                    let is_changed = !entry.skip_worktree
+                        && (is_followed || worktree.actual_state(entry)? != FileState::Unchanged);
                     writes.extend(is_changed.then(|| entry.clone()));
                 }
                 _ => writes.push(file.into()),
             }
         }
-        Ok(Self { writes, removals, ..Self::default() })
+        Ok(Self { writes, removals, is_forced: true, ..Self::default() })
     }
 
     /// Fails if this would replace or remove the edited file of an entry that `is_marked`. No command shows the edits
@@ -164,7 +167,13 @@ impl<'a> Check<'a> {
             None if new.is_some() => self.parents_of(&entry.path)?,
             None => {}
             Some(found) if found.is_dir() && entry.mode == Mode::SUBMODULE => {
-                let is_empty = command::list_directory(command::path(&entry.path))?.is_empty();
+                let is_emptied = crate::recursion::is_on()
+                    && Layout::nested(&entry.path).is_some()
+                    && self.repo.active_submodule(&entry.path)?.is_some();
+                let is_empty = match is_emptied {
+                    true => !self.worktree.submodule(&entry.path)?.untracked,
+                    false => command::list_directory(command::path(&entry.path))?.is_empty(),
+                };
                 if !is_empty && new.is_some_and(|(mode, _)| mode != Mode::SUBMODULE) {
                     self.lose(Loss::Directory, &entry.path);
                 }

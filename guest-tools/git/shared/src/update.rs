@@ -6,6 +6,7 @@ use git_repo::files::Temporary;
 use git_repo::{BString, Draft, Drafts, Entry, Error, Index, Mode, Repo, Result, Sparse, Worktree};
 use git_repo::{fatal, paths, report, signals};
 
+use super::recursion::Moves;
 use super::transition::Transition;
 
 /// What a directory, a link or a small file takes of the disk, generously.
@@ -22,6 +23,7 @@ pub struct Update {
     /// A path that is left out of the work tree has no draft.
     writes: Vec<(Entry, Option<Draft>)>,
     removals: Vec<BString>,
+    submodules: Moves,
     reservation: Option<Reservation>,
     drafts: Drafts,
 }
@@ -52,6 +54,7 @@ impl Transition {
     /// Locks `index`, and writes out the new files beside it.
     pub fn prepare(mut self, repo: &Repo, index: &mut Index) -> Result<Update> {
         self.validate(repo)?;
+        let submodules = Moves::plan(repo, index, &self)?;
         index.lock()?;
         let (worktree, sparse, mut drafts) = (Worktree::new(repo)?, Sparse::of(repo)?, Drafts::begin(repo)?);
         self.removals.iter().try_for_each(|path| repo.anticipate(path, None))?;
@@ -65,7 +68,7 @@ impl Transition {
             let draft = if is_left_out { None } else { Some(drafts.add(repo, &entry)?) };
             writes.push((entry, draft));
         }
-        let mut update = Update { writes, removals: self.removals, reservation: None, drafts };
+        let mut update = Update { writes, removals: self.removals, submodules, reservation: None, drafts };
         update.reserve_room(&worktree, index)?;
         signals::check().map(|()| update)
     }
@@ -140,7 +143,8 @@ impl Update {
 
     /// Changes the work tree and `index`. As git does, it goes on past a file that cannot be changed.
     pub fn apply(self, repo: &Repo, index: &mut Index) -> Result<Updated> {
-        let Self { mut writes, removals, mut reservation, mut drafts } = self;
+        let Self { mut writes, removals, submodules, mut reservation, mut drafts } = self;
+        submodules.leave(repo)?;
         let worktree = Worktree::new(repo)?;
         let mut is_complete = true;
         let mut go_on = |step: Result<()>| is_complete &= step.map_err(|error| error.report()).is_ok();
@@ -157,6 +161,7 @@ impl Update {
             }
         }
         drop(reservation);
+        go_on(submodules.arrive(repo));
         drafts.note_installed();
         index.occasion = git_repo::Occasion::Checkout;
         index.remove_all(removals);

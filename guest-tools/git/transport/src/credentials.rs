@@ -5,6 +5,7 @@ use std::io::Write;
 use std::process::Stdio;
 
 use command::OsStrExt;
+use git_repo::paths::{self, percent_decoded};
 use git_repo::process::{self, variable};
 use git_repo::{BStr, BString, ByteSlice, Config, Context, Result, fatal, signals};
 use host_http::Url;
@@ -18,6 +19,15 @@ pub(crate) fn settings_for<'a>(config: &'a Config, section: &str, name: &str, ur
             scope.has_origin_of(url) && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         })
     };
+    scoped_settings(config, section, name, covers)
+}
+
+fn scoped_settings<'a>(
+    config: &'a Config,
+    section: &str,
+    name: &str,
+    covers: impl Fn(&[u8]) -> bool,
+) -> Vec<&'a BStr> {
     let (start, end, mut values) = (format!("{section}."), name.to_ascii_lowercase(), Vec::new());
     for setting in &config.settings {
         match setting.key.strip_prefix(start.as_bytes()).and_then(|key| key.strip_suffix(end.as_bytes())) {
@@ -46,6 +56,14 @@ pub struct Credential {
     pub username: Option<BString>,
     /// Their password or token.
     pub password: Option<BString>,
+    /// What gets a new token.
+    refresh_token: Option<BString>,
+    /// When the password stops working.
+    expiry: Option<i64>,
+    /// What the server said of how to log in.
+    challenges: Vec<BString>,
+    /// A helper wants no one else to be asked.
+    gives_up: bool,
 }
 
 impl Credential {
@@ -58,19 +76,81 @@ impl Credential {
             path: Some(url.path.trim_matches('/')).filter(|path| !path.is_empty()).map(BString::from),
             username: username.map(BString::from),
             password: password.filter(|password| !password.is_empty()).map(BString::from),
+            ..Self::default()
         }
     }
 
     /// What the address `url` says, if it is one.
     pub fn from_url(url: &[u8]) -> Option<Self> {
-        Url::parse(url, true).ok().map(|url| Self::of(&url))
+        url.split_once_str("://")
+            .filter(|(protocol, _)| !protocol.is_empty())
+            .map(|_| Self::from_partial_url(url))
+    }
+
+    /// Like [`Self::from_url`], but any part may be missing.
+    fn from_partial_url(url: &[u8]) -> Self {
+        let (protocol, rest) = url.split_once_str("://").unwrap_or((b"", url));
+        let (authority, path) = rest.split_at(rest.find_byteset("/?#").unwrap_or(rest.len()));
+        let (login, host) =
+            authority.split_once_str("@").map_or((None, authority), |(login, host)| (Some(login), host));
+        let (username, password) = login
+            .map(|login| login.split_once_str(":").map_or((login, None), |(name, word)| (name, Some(word))))
+            .unzip();
+        Self {
+            protocol: protocol.into(),
+            host: percent_decoded(host),
+            path: Some(path.trim_with(|it| it == '/')).filter(|path| !path.is_empty()).map(percent_decoded),
+            username: username.map(percent_decoded),
+            password: password.flatten().map(percent_decoded),
+            ..Self::default()
+        }
+    }
+
+    /// Whether the settings under `credential.SCOPE` are for this login. A `*` in the host stands for one label.
+    fn is_within(&self, scope: &[u8]) -> bool {
+        let scope = Self::from_partial_url(scope);
+        let labels = |host: &BString| {
+            let usual: &[u8] = if self.protocol == "https" { b":443" } else { b":80" };
+            let host = host.strip_suffix(usual).unwrap_or(host).to_ascii_lowercase();
+            host.split_str(".").map(<[u8]>::to_vec).collect::<Vec<_>>()
+        };
+        let (wanted, own) = (labels(&scope.host), labels(&self.host));
+        let is_same_host = wanted.len() == own.len()
+            && wanted.iter().zip(&own).all(|(wanted, own)| wanted == b"*" || wanted == own);
+        let is_below = |top: &BString| {
+            self.path.as_ref().is_some_and(|path| path == top || paths::below(path, top).is_some())
+        };
+        (scope.protocol.is_empty() || scope.protocol.eq_ignore_ascii_case(&self.protocol))
+            && (scope.host.is_empty() || is_same_host)
+            && scope.path.as_ref().is_none_or(is_below)
+            && (scope.username.is_none() || scope.username == self.username)
+    }
+
+    /// Whether it is complete, and has not expired.
+    pub fn is_usable(&self) -> bool {
+        self.login().is_some() && !self.has_expired()
+    }
+
+    fn has_expired(&self) -> bool {
+        self.expiry.is_some_and(|expiry| expiry < git_repo::now().seconds)
     }
 
     /// Takes in lines of `KEY=VALUE`.
-    pub fn read(&mut self, text: &[u8]) {
+    pub fn read(&mut self, text: &[u8]) -> Result<()> {
         for (key, value) in text.lines().map_while(|line| line.split_once_str("=")) {
             match key {
-                b"url" => *self = Self::from_url(value).unwrap_or_default(),
+                b"url" => {
+                    let unusable = || fatal!("credential url cannot be parsed: {}", value.as_bstr());
+                    *self = Self::from_url(value)
+                        .filter(|login| login.to_lines().is_ok())
+                        .ok_or_else(unusable)?;
+                }
+                b"oauth_refresh_token" => self.refresh_token = Some(value.into()),
+                b"password_expiry_utc" => {
+                    self.expiry = value.to_str_lossy().parse().ok().filter(|&time| time != 0)
+                }
+                b"wwwauth[]" => self.challenges.push(value.into()),
+                b"quit" => self.gives_up = git_repo::config::parse_bool(value) == Some(true),
                 b"protocol" => self.protocol = value.into(),
                 b"host" => self.host = value.into(),
                 b"path" => self.path = Some(value.into()),
@@ -79,19 +159,25 @@ impl Credential {
                 _ => {}
             }
         }
+        Ok(())
     }
 
     /// The form that [`Self::read`] takes.
     pub fn to_lines(&self) -> Result<Vec<u8>> {
-        let values = [
-            Some(&self.protocol),
-            Some(&self.host),
-            self.path.as_ref(),
-            self.username.as_ref(),
-            self.password.as_ref(),
+        let expiry = self.expiry.map(|time| BString::from(time.to_string()));
+        let fields = [
+            ("protocol", Some(&self.protocol)),
+            ("host", Some(&self.host)),
+            ("path", self.path.as_ref()),
+            ("username", self.username.as_ref()),
+            ("password", self.password.as_ref()),
+            ("oauth_refresh_token", self.refresh_token.as_ref()),
+            ("password_expiry_utc", expiry.as_ref()),
         ];
         let mut text = Vec::new();
-        for (key, value) in ["protocol", "host", "path", "username", "password"].into_iter().zip(values) {
+        for (key, value) in
+            fields.into_iter().chain(self.challenges.iter().map(|text| ("wwwauth[]", Some(text))))
+        {
             match value {
                 Some(value) if value.find_byteset("\n\r\0").is_some() => {
                     return Err(fatal!("credential value for {key} contains newline"));
@@ -125,7 +211,7 @@ impl Credential {
 }
 
 /// Those who know the logins for one address.
-pub(crate) struct Helpers {
+pub struct Helpers {
     commands: Vec<BString>,
     asker: Option<BString>,
     username: Option<BString>,
@@ -133,8 +219,25 @@ pub(crate) struct Helpers {
 }
 
 impl Helpers {
-    pub fn for_url(config: &Config, url: &Url) -> Self {
-        let all = |name| settings_for(config, "credential", name, url);
+    pub(crate) fn for_url(config: &Config, url: &Url) -> Self {
+        Self::configured(config, &Credential::of(url))
+    }
+
+    /// Those for what `credential` says so far, which must include a protocol.
+    pub fn for_login(config: &Config, credential: &Credential) -> Result<Self> {
+        let is_web = credential.protocol.starts_with(b"http");
+        match (
+            credential.protocol.is_empty(),
+            is_web && credential.host.is_empty() && credential.path.is_none(),
+        ) {
+            (true, _) => Err(fatal!("refusing to work with credential missing protocol field")),
+            (_, true) => Err(fatal!("refusing to work with credential missing host field")),
+            _ => Ok(Self::configured(config, credential)),
+        }
+    }
+
+    fn configured(config: &Config, credential: &Credential) -> Self {
+        let all = |name| scoped_settings(config, "credential", name, |scope| credential.is_within(scope));
         let command = |helper: &BStr| match helper.as_bytes() {
             [b'!', script @ ..] => script.into(),
             [b'/', ..] => helper.into(),
@@ -152,7 +255,8 @@ impl Helpers {
 
     /// Tells each helper to `get`, `store` or `erase`. The first that completes the login ends a `get`.
     pub fn run(&self, action: &str, credential: &mut Credential) -> Result<()> {
-        credential.path.take_if(|_| !self.uses_path);
+        let is_web = matches!(&credential.protocol[..], b"http" | b"https");
+        credential.path.take_if(|_| is_web && !self.uses_path);
         for script in &self.commands {
             let (input, mut command) = (credential.to_lines()?, process::shell(script));
             let helper = command.arg(action).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
@@ -161,9 +265,17 @@ impl Helpers {
             let _ = helper.stdin.take().map(|mut pipe| signals::without_sigpipe(|| pipe.write_all(&input)));
             let answer = helper.wait_with_output()?.stdout;
             if action == "get" {
-                credential.read(&answer);
+                credential.read(&answer)?;
+                if credential.has_expired() {
+                    (credential.password, credential.expiry) = (None, None);
+                }
                 if credential.login().is_some() {
                     break;
+                } else if credential.gives_up {
+                    return Err(fatal!(
+                        "credential helper '{}' told us to quit",
+                        script.strip_prefix(b"git credential-").unwrap_or(script).as_bstr()
+                    ));
                 }
             }
         }
@@ -172,15 +284,27 @@ impl Helpers {
 
     /// Completes the login, or fails.
     pub fn fill(&self, credential: &mut Credential) -> Result<()> {
+        if credential.login().is_some() {
+            return Ok(());
+        }
         credential.username = credential.username.take().or(self.username.clone());
         self.run("get", credential)?;
-        let (protocol, host) = (&credential.protocol, &credential.host);
+        if credential.is_usable() {
+            credential.challenges.clear();
+        }
+        let path = credential.path.as_ref().map(|path| format!("/{path}")).unwrap_or_default();
+        let (protocol, host) = (&credential.protocol, format!("{}{path}", credential.host));
         let username = match credential.username.take() {
             Some(username) => username,
             None => self.ask(format!("Username for '{protocol}://{host}'"))?,
         };
         if credential.password.is_none() {
-            credential.password = Some(self.ask(format!("Password for '{protocol}://{username}@{host}'"))?);
+            let user = if username.is_empty() {
+                String::new()
+            } else {
+                host_http::url::encode_component(&username) + "@"
+            };
+            credential.password = Some(self.ask(format!("Password for '{protocol}://{user}{host}'"))?);
         }
         credential.username = Some(username);
         Ok(())

@@ -69,7 +69,8 @@ pub fn run(mut args: Args) -> Result<u8> {
         .map(|()| 0)
 }
 
-fn with_unit(bytes: u64) -> String {
+/// `bytes` in the largest unit that suits them.
+pub fn with_unit(bytes: u64) -> String {
     match [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| bytes > 1 << shift) {
         Some((shift, unit)) => format!("{:.2} {unit}", bytes as f64 / f64::from(1 << shift)),
         None => format!("{bytes} {}", if bytes == 1 { "byte" } else { "bytes" }),

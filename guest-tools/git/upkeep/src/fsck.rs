@@ -77,6 +77,11 @@ pub fn run(mut args: Args) -> Result<u8> {
     let mut check =
         Check { repo, options, checks, sound: BTreeMap::new(), used: IdSet::default(), status: 0 };
     check.read_all()?;
+    for id in check.checks.module_lists() {
+        if let Ok(Some(object)) = repo.objects.stored(id) {
+            check.report(id, object.kind, check.checks.examine_module_list(&object));
+        }
+    }
     let starts = check.starts(&args)?;
     let reached = check.follow(starts)?;
     check.list_unreached(&reached).map(|()| check.status)
@@ -86,6 +91,16 @@ impl Check<'_> {
     fn fail(&mut self, bit: u8, message: impl std::fmt::Display) {
         report::error(message);
         self.status |= bit;
+    }
+
+    fn report(&mut self, id: ObjectId, kind: Kind, findings: Vec<Finding>) {
+        for Finding { is_error, message } in findings {
+            report::note(format_args!(
+                "{} in {kind} {id}: {message}",
+                if is_error { "error" } else { "warning" }
+            ));
+            self.status |= if is_error { BAD_OBJECT } else { 0 };
+        }
     }
 
     fn read_all(&mut self) -> Result<()> {
@@ -136,14 +151,7 @@ impl Check<'_> {
             return Ok(());
         }
         let findings = if self.options.only_connects { Vec::new() } else { self.checks.examine(id, object) };
-        for Finding { is_error, message } in findings {
-            report::note(format_args!(
-                "{} in {} {id}: {message}",
-                if is_error { "error" } else { "warning" },
-                object.kind
-            ));
-            self.status |= if is_error { BAD_OBJECT } else { 0 };
-        }
+        self.report(id, object.kind, findings);
         let named = self.links(id, object);
         self.used.extend(named.iter().map(|(id, _)| *id));
         match (object.kind, &named[..]) {
@@ -205,6 +213,9 @@ impl Check<'_> {
         }
         for (name, id) in &roots.refs {
             match self.kind(*id)? {
+                None if id.is_null() && name.ends_with(b"HEAD") => {
+                    self.fail(BAD_REF, format_args!("{name}: detached HEAD points at nothing"))
+                }
                 None => self.fail(UNREACHED, format_args!("{name}: invalid sha1 pointer {id}")),
                 Some(kind) => {
                     if kind != Kind::Commit && (name == "HEAD" || name.starts_with_str(HEADS)) {

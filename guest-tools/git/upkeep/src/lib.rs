@@ -17,6 +17,7 @@ mod roots;
 pub mod show_index;
 pub mod unpack_objects;
 mod unreachable;
+pub mod update_server_info;
 pub mod verify_pack;
 
 use std::os::unix::fs::MetadataExt;
@@ -64,6 +65,8 @@ fn take_packing_flag(packing: &mut Packing, flag: &str, args: &mut Args) -> Resu
             config::parse_integer(&value)
                 .ok_or_else(|| Error::usage(format_args!("invalid number '{}'", value.as_bstr())))?;
         }
+        // Bitmaps would only make some commands of another git faster.
+        "-b" | "--write-bitmap-index" => {}
         "-q" | "--quiet" | "--progress" | "--no-progress" | "--no-write-bitmap-index" => {}
         _ => return Ok(false),
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use command::Output;
 use git_history::range;
-use git_pack::{Item, Packing, Reach};
+use git_pack::{Filter, Item, Packing, Reach};
 use git_repo::refs::TAGS;
-use git_repo::{Args, ByteSlice, ObjectId, Repo, Result, fatal};
+use git_repo::{Args, ByteSlice, Error, ObjectId, Repo, Result, fatal};
 use git_shared::{misuse, paths, say};
 
 use crate::roots::Roots;
@@ -19,6 +19,7 @@ usage: git pack-objects [<options>] (--stdout | <base-name>)
 
     --revs; --all; --reflog; --indexed-objects; --include-tag
     --incremental, --unpacked; --local; --honor-pack-keep; --non-empty
+    --stdin-packs; --filter=<filter>; --missing=error|allow-any
     --window=<n>; --depth=<n>; --delta-base-offset; --no-reuse-delta; --no-reuse-object; --compression=<n>
 ";
 
@@ -26,9 +27,18 @@ usage: git pack-objects [<options>] (--stdout | <base-name>)
 pub fn run(mut args: Args) -> Result<u8> {
     let repo = &crate::open()?;
     let (mut packing, mut flags) = (Packing::configured(&repo.config)?, BTreeSet::new());
+    let (mut filter, mut allows_missing) = (Filter::default(), false);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "--stdout"
+            "--filter" => filter.add(&args.value()?)?,
+            "--no-filter" => filter = Filter::default(),
+            "--missing" => match &args.value()?[..] {
+                action @ (b"error" | b"allow-any") => allows_missing = action != b"error",
+                _ => return Err(args.unsupported()),
+            },
+            "--index-version" if args.value()? == "2" => {}
+            "--stdin-packs"
+            | "--stdout"
             | "--revs"
             | "--all"
             | "--reflog"
@@ -59,7 +69,18 @@ pub fn run(mut args: Args) -> Result<u8> {
     };
     packing.uses_offsets = has("--delta-base-offset");
     let (mut reach, input) = (Reach::new(&repo.objects), paths::read_stdin()?);
-    if ["--revs", "--all", "--reflog", "--indexed-objects", "--unpacked", "--thin"].into_iter().any(has) {
+    let mut named = git_repo::IdSet::default();
+    if filter.depth_limit > Some(0) {
+        return Err(Error::unsupported("a filter for a depth other than 0"));
+    } else if has("--stdin-packs") {
+        if has("--revs") || has("--all") {
+            return Err(fatal!("cannot use internal rev list with --stdin-packs"));
+        }
+        read_packs(repo, &input, has("--unpacked"), &mut reach)?;
+    } else if ["--revs", "--all", "--reflog", "--indexed-objects", "--unpacked", "--thin"]
+        .into_iter()
+        .any(has)
+    {
         let (mut wanted, known) = read_revisions(repo, &input, &mut reach)?;
         let roots = Roots::of(repo)?;
         wanted.extend(roots.refs.iter().filter(|_| has("--all")).map(|(_, id)| *id));
@@ -67,6 +88,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         let others = logged.chain(roots.staged.iter().copied().filter(|_| has("--indexed-objects")));
         wanted.extend(others.filter(|&id| repo.objects.contains(id).unwrap_or(true)));
         reach.add(&wanted, &known)?;
+        named.extend(wanted);
     } else {
         for line in input.lines().filter(|line| !line.starts_with(b"-")) {
             let (hex, path) = line.split_once_str(" ").unwrap_or((line, b""));
@@ -82,7 +104,9 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (own, mut items) = (repo.objects.directory(), Vec::new());
     for &item in &reach.items {
         let is_left_out = match repo.objects.locate(item.id)? {
-            Some(_) if has("--incremental") || has("--unpacked") => true,
+            _ if !named.contains(&item.id) && !filter.admits(&repo.objects, item.id, item.kind, 0)? => true,
+            None if allows_missing && !repo.objects.contains(item.id)? => true,
+            Some(_) if has("--incremental") || has("--unpacked") && !has("--stdin-packs") => true,
             Some((pack, _)) => {
                 has("--local") && !pack.path().starts_with(own)
                     || has("--honor-pack-keep") && pack.has_companion("keep")
@@ -104,6 +128,31 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
     }
     Ok(0)
+}
+
+/// Lists the objects of the packs that `input` names, and the loose ones if it `adds_loose`, but for those in the packs
+/// that it names after a `^`.
+fn read_packs(repo: &Repo, input: &[u8], adds_loose: bool, reach: &mut Reach) -> Result<()> {
+    let (packs, mut included, mut excluded) = (repo.objects.packs()?, Vec::new(), git_repo::IdSet::default());
+    for line in input.lines().filter(|line| !line.is_empty()) {
+        let name = line.strip_prefix(b"^").unwrap_or(line);
+        let pack = packs.iter().find(|pack| pack.path().file_name() == Some(command::path(name).as_os_str()));
+        let objects = pack.ok_or_else(|| fatal!("could not find pack '{}'", name.as_bstr()))?.inventory()?;
+        if name == line {
+            included.extend(objects)
+        } else {
+            excluded.extend(objects.into_iter().map(|(id, _)| id))
+        }
+    }
+    for (_, file) in git_repo::Objects::loose_in(repo.objects.directory()).into_iter().filter(|_| adds_loose)
+    {
+        included.extend(repo.objects.stored_in(&file)?);
+    }
+    included
+        .into_iter()
+        .filter(|(id, _)| !excluded.contains(id))
+        .for_each(|(id, kind)| reach.push(Item::new(id, kind, b"")));
+    Ok(())
 }
 
 /// The tips to include, and those to leave out.

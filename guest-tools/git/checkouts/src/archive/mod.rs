@@ -24,7 +24,7 @@ Make a tar or zip archive of a tree
 
 usage: git archive [--format=(tar | tgz | tar.gz | zip)] [--prefix=<prefix>] [-o <file>] [-<level>] [-v]
                    [--add-file=<file>] [--add-virtual-file=<path>:<text>] [--mtime=<date>]
-                   [--worktree-attributes] <tree> [<path>...]
+                   [--worktree-attributes] [--remote=<directory>] <tree> [<path>...]
    or: git archive --list
 ";
 
@@ -119,14 +119,37 @@ impl Options {
     }
 }
 
+/// Moves to the repository that `--remote` names, which must be one in the sandbox.
+fn enter(remote: &BString) -> Result<()> {
+    let configured = git_repo::Config::here()?.string(format!("remote.{remote}.url")).map(BString::from);
+    let address = configured.as_ref().unwrap_or(remote);
+    process::forget_repository();
+    std::env::set_current_dir(command::path(address.strip_prefix(b"file://").unwrap_or(address))).map_err(
+        |_| Error::unsupported(format_args!("archive --remote with '{address}', which is no directory,")),
+    )
+}
+
 /// The command.
 pub fn run(mut args: Args) -> Result<u8> {
-    let mut options = Options::default();
+    let (mut options, mut lists, mut remote) = (Options::default(), false, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
-            "-l" | "--list" => return say!(FORMATS.join("\n"), "\n").map(|()| 0),
+            "-l" | "--list" => lists = true,
+            "--remote" => remote = Some(args.value()?),
             _ => options.take(&flag, &mut args)?,
         }
+    }
+    if let Some(remote) = &remote {
+        options.output = options
+            .output
+            .map(|name| Result::Ok(paths::bytes(&std::path::absolute(command::path(&name))?).into()))
+            .transpose()?;
+        enter(remote)?;
+    }
+    match (lists, args.operands()) {
+        (true, []) => return say!(FORMATS.join("\n"), "\n").map(|()| 0),
+        (true, [extra, ..]) => return Err(fatal!("extra command line parameter '{extra}'")),
+        _ => {}
     }
     let (name, patterns) = args.operands().split_first().ok_or_else(|| misuse(USAGE))?;
     let (repo, suffix) = (Repo::open()?, |it: &&str| {

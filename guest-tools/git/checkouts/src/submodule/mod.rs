@@ -5,8 +5,10 @@ mod update;
 
 use std::process::Stdio;
 
+use git_diff::compare::{self, WorkFiles};
 use git_repo::config::{Editor, Key};
 use git_repo::{Args, BString, ByteSlice, Error, NULL_ID, ObjectId, Result, fatal, process};
+use git_repo::{IgnoreSubmodules, Kind, Pathspec, Repo};
 use git_shared::{child, misuse, say};
 
 use self::module::{FILE, Module, Project, key};
@@ -23,6 +25,7 @@ usage: git submodule [-q] [status] [--cached] [--recursive] [<path>...]
                             [--[no-]single-branch] [--reference <repository>] [--recursive] [<path>...]
    or: git submodule set-branch (--default | --branch <branch>) <path>
    or: git submodule set-url <path> <url>
+   or: git submodule summary [--cached | --files] [-n <count>] [<commit>] [<path>...]
    or: git submodule foreach [--recursive] <command>
    or: git submodule sync [--recursive] [<path>...]
    or: git submodule absorbgitdirs [<path>...]
@@ -45,14 +48,18 @@ impl Flags {
             b"set-branch" => "--branch= --default",
             b"foreach" | b"sync" => "--recursive",
             b"init" | b"set-url" | b"absorbgitdirs" => "",
-            b"summary" => return Err(Error::unsupported("git submodule summary")),
+            b"summary" => "--cached --files --for-status --summary-limit=",
             _ => return Err(misuse(USAGE).with_status(1)),
         };
         let mut flags = Vec::new();
         while let Some(flag) =
             if action == b"foreach" { args.next_leading_flag()? } else { args.next_flag()? }
         {
-            let letter = if flag == "-N" { "-n" } else { &flag };
+            let letter = match flag.as_str() {
+                "-N" => "-n",
+                "-n" if action == b"summary" => "-s",
+                other => other,
+            };
             let is_meant = |known: &&str| {
                 known.trim_end_matches('=') == flag || letter.len() == 2 && known[1..].starts_with(letter)
             };
@@ -117,6 +124,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     match (action, rest.operands()) {
         (b"add", [url]) => update::add(project, flags, url, None)?,
         (b"add", [url, path]) => update::add(project, flags, url, Some(path))?,
+        (b"summary", operands) => summary(&project.repo, flags, operands)?,
         (b"init", paths) => update::init(project, paths)?,
         (b"update", paths) if flags.has("--init") || flags.has("--require-init") => {
             update::init(project, paths)?;
@@ -164,6 +172,32 @@ pub fn run(mut args: Args) -> Result<u8> {
         _ => return Err(misuse(USAGE).with_status(1)),
     }
     Ok(0)
+}
+
+/// Lists the commits by which the submodules differ from those of a commit, or with `--files` of the index.
+fn summary(repo: &Repo, flags: &Flags, mut operands: &[BString]) -> Result<()> {
+    if flags.has("--cached") && flags.has("--files") {
+        return Err(git_shared::incompatible("--cached", "--files"));
+    }
+    let named =
+        operands.first().map(|name| git_history::resolve_as(repo, name, Kind::Tree)).transpose()?.flatten();
+    if named.is_some() || operands.first().is_some_and(|name| name == "HEAD") {
+        operands = &operands[1..];
+    }
+    let (tree, index) = (named.map_or_else(|| repo.head_tree(), Ok)?, repo.index()?);
+    let (pathspec, mut files) = (Pathspec::new(repo, operands)?, WorkFiles::new(repo, &index)?);
+    files.overlooked = Some(IgnoreSubmodules::Dirty);
+    let changes = match (flags.has("--cached"), flags.has("--files")) {
+        (true, _) => compare::tree_to_index(repo, tree, &index, &pathspec)?,
+        (_, true) => files.since_index(&pathspec, 0)?,
+        _ => files.since_tree(tree, &pathspec)?,
+    };
+    let limit = flags.value("--summary-limit").map(|text| {
+        git_repo::config::parse_integer(text)
+            .ok_or_else(|| Error::usage("option `summary-limit' expects a numerical value"))
+    });
+    let limit = limit.transpose()?.unwrap_or(-1);
+    say!(git_shared::submodule_summary::write(repo, &changes, limit, flags.has("--for-status"))?)
 }
 
 /// Sets or removes a setting in `.gitmodules`.

@@ -1,17 +1,12 @@
 //! One submodule: what the index, `.gitmodules` and the settings say of it, and where its repository is.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use git_repo::config::{Editor, Scope};
-use git_repo::{
-    BStr, BString, ByteSlice, Config, Context, Layout, Mode, ObjectId, Pathspec, Refs, Repo, Result,
-};
-use git_repo::{fatal, files, paths, process, report};
+pub use git_repo::submodule::{FILE, is_valid_name, key};
+use git_repo::{BStr, BString, ByteSlice, Config, Layout, Mode, ObjectId, Pathspec, Refs, Repo, Result};
+use git_repo::{fatal, paths, report, submodule};
 use git_shared::child;
-
-pub const FILE: &str = ".gitmodules";
 
 /// A repository that has submodules.
 pub struct Project {
@@ -31,22 +26,6 @@ pub struct Module {
     pub name: Option<BString>,
     /// Its path as the user sees it.
     pub shown: BString,
-}
-
-pub fn key(name: &[u8], setting: &str) -> Vec<u8> {
-    [b"submodule.", name, b".", setting.as_bytes()].concat()
-}
-
-/// Whether a directory of this `name` stays within `.git/modules`.
-pub fn is_valid_name(name: &[u8]) -> bool {
-    !name.is_empty()
-        && !name.starts_with(b"/")
-        && !name.split(|byte| b"/\\".contains(byte)).any(|part| part == b"..")
-}
-
-/// The path from the directory `from` to `to`, both absolute.
-fn relative(to: &Path, from: &Path) -> BString {
-    paths::relative(&paths::bytes(to)[1..], &paths::join(&paths::bytes(from)[1..], b""))
 }
 
 /// `url`, which starts with `./` or `../`, from the repository at `base`.
@@ -79,11 +58,7 @@ pub fn default_remote(layout: &Layout) -> Result<BString> {
 impl Project {
     pub fn open(prefix: BString, is_quiet: bool) -> Result<Self> {
         let repo = Repo::open_work_tree()?;
-        let mut text = files::read(FILE.as_ref())?.filter(|_| !Path::new(FILE).is_symlink());
-        if text.is_none() {
-            text = repo.index()?.get(FILE.as_bytes()).map(|entry| repo.objects.blob(entry.id)).transpose()?;
-        }
-        let mut listed = Config::from_text(&text.unwrap_or_default(), FILE.as_ref(), Scope::Local)?;
+        let mut listed = repo.listed_submodules()?;
         listed.settings.retain(|setting| {
             let is_option = setting.text().starts_with(b"-")
                 && (setting.key.ends_with(b".url") || setting.key.ends_with(b".path"));
@@ -101,16 +76,12 @@ impl Project {
 
     /// The submodule at `path`.
     pub fn module(&self, path: &BString, id: Option<ObjectId>) -> Module {
-        let at_path =
-            self.listed.settings.iter().rev().filter(|it| paths::normalize(it.text()).as_ref() == Some(path));
-        let name = at_path.filter_map(|it| it.key.strip_prefix(b"submodule.")?.strip_suffix(b".path")).find(
-            |name| {
-                if !is_valid_name(name) {
-                    report::warning(format_args!("ignoring suspicious submodule name: {}", name.as_bstr()));
-                }
-                is_valid_name(name)
-            },
-        );
+        let name = submodule::names_at(&self.listed, path).find(|name| {
+            if !is_valid_name(name) {
+                report::warning(format_args!("ignoring suspicious submodule name: {}", name.as_bstr()));
+            }
+            is_valid_name(name)
+        });
         let shown = [&self.prefix[..], &paths::relative(path, &self.repo.prefix)].concat().into();
         Module { path: path.clone(), id, name: name.map(BString::from), shown }
     }
@@ -135,23 +106,7 @@ impl Project {
 
     /// Whether the user wants `module` checked out.
     pub fn is_active(&self, module: &Module) -> Result<bool> {
-        let (Some(name), config) = (&module.name, &self.repo.config) else { return Ok(false) };
-        let top = |pattern: &BStr| {
-            BString::from(if pattern.starts_with(b":") {
-                pattern.to_vec()
-            } else {
-                [b":/", pattern.as_bytes()].concat()
-            })
-        };
-        let patterns: Vec<_> = config
-            .all("submodule.active")
-            .map(|it| if it.text() == "." { ":/".into() } else { top(it.text()) })
-            .collect();
-        let usual = match patterns.is_empty() {
-            true => config.string(key(name, "url")).is_some(),
-            false => Pathspec::new(&self.repo, &patterns)?.matches_entry(&module.path, Mode::SUBMODULE),
-        };
-        config.flag(key(name, "active"), usual)
+        module.name.as_ref().map_or(Ok(false), |name| self.repo.is_submodule_active(name, &module.path))
     }
 
     /// `url` as an address of its own. A relative one starts from this repository's remote.
@@ -159,60 +114,27 @@ impl Project {
         if !url.starts_with(b"./") && !url.starts_with(b"../") {
             return Ok(url.into());
         }
-        let layout = Layout { git_dir: self.repo.git_dir.clone(), common_dir: self.repo.common_dir.clone() };
+        let layout = self.repo.layout();
         let base = self.repo.config.string([b"remote.", &default_remote(&layout)?[..], b".url"].concat());
         Ok(join_url(base.unwrap_or(paths::bytes(self.repo.require_work_tree()?)), url))
     }
 
-    /// Where the repository of `module` is kept. That must not be inside another submodule's.
+    /// Where the repository of `module` is kept.
     pub fn git_dir(&self, module: &Module) -> Result<PathBuf> {
-        let (modules, name) = (self.repo.git_dir.join("modules"), module.require_name()?);
-        let git_dir = modules.join(command::path(name));
-        match paths::parents(name)
-            .map(|outer| modules.join(command::path(outer)))
-            .find(|outer| outer.join("HEAD").is_file())
-        {
-            Some(outer) => Err(fatal!(
-                "submodule git dir '{}' is inside git dir '{}'",
-                git_dir.display(),
-                outer.display()
-            )),
-            None => Ok(git_dir),
-        }
+        self.repo.submodule_home(module.require_name()?)
     }
 
-    /// Makes the directory of `module` and its `git_dir` name each other, by relative paths.
+    /// Makes the directory of `module` and its `git_dir` name each other.
     pub fn connect(&self, module: &Module, git_dir: &Path) -> Result<()> {
-        let top = self.repo.require_work_tree()?.join(command::path(&module.path));
-        fs::create_dir_all(&top).context(|| format!("could not create directories for {}", top.display()))?;
-        crate::write_line(&top.join(".git"), &[b"gitdir: ", &relative(git_dir, &top)[..]].concat())?;
-        let mut config = Editor::open(&git_dir.join("config"))?;
-        config.set("core.worktree", relative(&top, git_dir))?;
-        config.save()
+        self.repo.connect_submodule(&module.path, git_dir)
     }
 
     /// Moves a repository that is inside the directory of `module` to where it is kept.
     pub fn absorb(&self, module: &Module) -> Result<()> {
-        let inside = self.repo.require_work_tree()?.join(command::path(&module.path)).join(".git");
-        if !inside.is_dir() {
-            return Ok(());
-        } else if !crate::is_vacant(&inside.join("worktrees")) {
-            return Err(fatal!(
-                "relocate_gitdir for submodule '{}' with more than one worktree not supported",
-                module.path
-            ));
+        match command::path(&module.path).join(".git").is_dir() {
+            true => self.repo.absorb_submodule(module.require_name()?, &module.path, &module.shown),
+            false => Ok(()),
         }
-        let git_dir = self.git_dir(module)?;
-        report::note(format_args!(
-            "Migrating git directory of '{}' from\n'{}' to\n'{}'",
-            module.shown,
-            inside.display(),
-            git_dir.display()
-        ));
-        files::create_parents(&git_dir)?;
-        fs::rename(&inside, &git_dir)
-            .context(|| format!("could not migrate git directory to '{}'", git_dir.display()))?;
-        self.connect(module, &git_dir)
     }
 
     /// Runs `git submodule` with `words` in `module`, for its own submodules.
@@ -253,11 +175,8 @@ impl Module {
         Refs::new(&self.layout()?).resolve(b"HEAD").ok()?
     }
 
-    /// A git command that runs in it. What that fetches was not named by the user.
+    /// A git command that runs in it.
     pub fn git(&self, words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Command {
-        let mut git = child::git(words);
-        process::leave_repository(&mut git).env("GIT_DIR", ".git").env("GIT_PROTOCOL_FROM_USER", "0");
-        git.current_dir(command::path(&self.path));
-        git
+        submodule::git(&self.path, words)
     }
 }

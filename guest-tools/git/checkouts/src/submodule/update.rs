@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use git_repo::config::{Editor, Key};
+use git_repo::config::Editor;
 use git_repo::{
     BString, ByteSlice, Context, Error, Layout, ObjectId, Objects, Refs, Result, fatal, files, process,
     report,
@@ -97,7 +97,7 @@ pub fn add(project: &Project, flags: &Flags, given: &BString, path: Option<&BStr
             false => {}
         }
         clone(project, flags, &module, &url)?;
-        let mut checkout = module.git(["checkout", "-f", "-q"]);
+        let mut checkout = module.git(["checkout", "--no-recurse-submodules", "-f", "-q"]);
         checkout.args(
             branch.iter().flat_map(|branch| ["-B".into(), branch.to_string(), format!("origin/{branch}")]),
         );
@@ -335,10 +335,8 @@ pub fn deinit(project: &Project, module: &Module, is_forced: bool) -> Result<()>
         (!project.is_quiet).then(|| say!("Cleared directory '", shown, "'\n")).transpose()?;
     }
     fs::create_dir_all(path)?;
-    if let Some(kept) = Some(project.git_dir(module)?.join("config")).filter(|path| path.exists()) {
-        let mut config = Editor::open(&kept)?;
-        config.unset(&Key::parse(b"core.worktree")?, &|_| true)?;
-        config.save()?;
+    if let Some(kept) = Some(project.git_dir(module)?).filter(|path| path.join("config").exists()) {
+        git_repo::submodule::disconnect(&kept)?;
     }
     let mut config = project.repo.edit_config()?;
     if config.rename_section(&[b"submodule.", &name[..]].concat(), None)? && !project.is_quiet {

@@ -21,7 +21,7 @@ usage: git blame [<options>] [<revision-range>] [--] <file>
 
     -L <start>,<end>, -L :<function>, -w, -M[<n>], -C[<n>], --first-parent, --since=<date>, --root
     -s, -e, -l, -t, -b, -f, -n, -c, --date=<format>, --abbrev=<n>, -p, --line-porcelain, --contents <file>
-    --no-textconv";
+    --no-textconv, --ignore-rev=<revision>, --ignore-revs-file=<file>";
 
 /// `git annotate`.
 pub mod annotate {
@@ -46,12 +46,14 @@ struct Options {
 fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
     let mut options = Options::default();
     let (Options { search, report, ranges, contents }, config) = (&mut options, &repo.config);
-    let mut ignores_revisions = config.string("blame.ignoreRevsFile").is_some_and(|file| !file.is_empty());
+    let mut lists: Vec<BString> =
+        config.all("blame.ignoreRevsFile").map(|setting| setting.text().into()).collect();
     report.date =
         config.string("blame.date").map_or(Ok(DateFormat::from(Style::Iso)), |name| date_format(name))?;
     report.shows_email = config.flag("blame.showEmail", false)?;
     report.hides_boundary = config.flag("blame.blankBoundary", false)?;
     search.includes_roots = config.flag("blame.showRoot", false)?;
+    search.comparison.ignore_indentation = !config.flag("diff.indentHeuristic", true)?;
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-L" => ranges.push(args.value()?),
@@ -64,10 +66,19 @@ fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
                 search.copy_effort += 1;
             }
             "--textconv" | "--no-textconv" => search.is_raw = flag == "--no-textconv",
+            "--indent-heuristic" | "--no-indent-heuristic" => {
+                search.comparison.ignore_indentation = flag != "--indent-heuristic"
+            }
             "--first-parent" => search.first_parent = true,
             "--since" | "--after" => search.since = date::parse_loose(&args.value()?.to_str_lossy(), now()),
             "--root" => search.includes_roots = true,
-            "--no-ignore-revs-file" => ignores_revisions = false,
+            "--no-ignore-revs-file" => lists.clear(),
+            "--ignore-revs-file" => lists.push(args.value()?),
+            "--ignore-rev" => {
+                let name = args.value()?;
+                let id = git_history::resolve_as(repo, &name, Kind::Commit)?;
+                search.ignored.insert(id.ok_or_else(|| fatal!("cannot find revision {name} to ignore"))?);
+            }
             "-s" => report.hides_author = true,
             "-e" | "--show-email" => report.shows_email = true,
             "-l" => report.abbreviation = Some(40),
@@ -88,8 +99,21 @@ fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
             _ => return Err(args.unsupported()),
         }
     }
-    if ignores_revisions {
-        return Err(Error::unsupported("blame.ignoreRevsFile, which --no-ignore-revs-file turns off,"));
+    // An empty name cancels those before it.
+    for name in lists.rsplit(|name| name.is_empty()).next().unwrap_or_default() {
+        let text = git_repo::files::read(&git_repo::config::expand_home(name))?;
+        let text = text.ok_or_else(|| fatal!("could not open object name list: {name}"))?;
+        for hex in text
+            .lines()
+            .filter_map(|line| line.split_str("#").next())
+            .map(<[u8]>::trim_ascii)
+            .filter(|hex| !hex.is_empty())
+        {
+            let id = git_repo::ObjectId::from_hex(hex)
+                .map_err(|_| fatal!("invalid object name: {}", hex.as_bstr()))?;
+            // The list may name commits that a shallow clone lacks.
+            search.ignored.extend(repo.objects.peel(id, Kind::Commit).ok().flatten());
+        }
     }
     Ok(options)
 }

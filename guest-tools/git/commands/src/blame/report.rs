@@ -8,7 +8,7 @@ use git_diff::put;
 use git_diff::text::{chomp, digits, width};
 use git_history::blame::{BlamedCommit, Run};
 use git_history::date::{DateFormat, Style, zone};
-use git_history::{Mailmap, message, read_commit};
+use git_history::{Encoding, Mailmap, message};
 use git_repo::{BString, ByteSlice, NULL_ID, ObjectId, Repo, Result, Signature, Time, now};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -63,7 +63,7 @@ impl Details {
                 summary: format!("Version of {path} from {source}").into(),
             });
         }
-        let commit = read_commit(repo, id)?;
+        let commit = Encoding::of_output(&repo.config).read_commit(repo, id)?;
         let summary =
             message::skip_blank_lines(&commit.message).split_str("\n").next().filter(|line| !line.is_empty());
         let summary = summary.map_or_else(|| format!("({id})").into(), BString::from);

@@ -59,6 +59,10 @@ struct Options {
 pub fn run(mut args: Args) -> Result<u8> {
     let repo = &Repo::open()?;
     let options = Options::parse(repo, &mut args)?;
+    let mut policies = repo.config.all("branch.autoSetupRebase").map(|setting| setting.text().as_bytes());
+    if policies.any(|policy| !matches!(policy, b"never" | b"local" | b"remote" | b"always")) {
+        return Err(fatal!("malformed value for branch.autosetuprebase"));
+    }
     let head = repo.refs.head()?;
     let current = |problem: &str| head.short_name().map(BString::from).ok_or_else(|| fatal!("{problem}"));
     let named = |name: &BString| revision::branch_name(repo, name);

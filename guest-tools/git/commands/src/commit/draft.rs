@@ -95,6 +95,7 @@ impl Draft {
         if draft.cleanup != Cleanup::Verbatim && draft.template.is_none() {
             draft.text = Cleanup::Whitespace.apply(repo, &draft.text);
         }
+        message::choose_comment_start(repo, &draft.text)?;
         Ok(draft)
     }
 

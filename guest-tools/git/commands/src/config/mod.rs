@@ -164,9 +164,10 @@ impl Options {
         };
         let layout =
             repo.map(|repo| Layout { git_dir: repo.git_dir.clone(), common_dir: repo.common_dir.clone() });
-        match self.includes {
-            Some(true) => config.with_includes(file.as_ref().and_then(|file| file.parent()), layout.as_ref()),
-            _ => Ok(config),
+        let is_file = file.is_some();
+        match self.includes.unwrap_or(!is_file) {
+            true => config.with_includes(file.as_ref().and_then(|file| file.parent()), layout.as_ref()),
+            false => Ok(config),
         }
     }
 

@@ -8,7 +8,7 @@ use git_diff::{Change, Differ, Formats, Listing, MergedFile, Options, Version};
 use git_history::revision::{from_top, split_path};
 use git_history::{Ancestry, Part, RangeFlags, Tip, resolve_as};
 use git_repo::{
-    Args, BString, Config, Error, Kind, Mode, ObjectId, Pathspec, Repo, Result, Worktree, fatal, process,
+    Args, BString, ByteSlice, Config, Error, Kind, Mode, ObjectId, Pathspec, Repo, Result, Worktree, fatal,
     report,
 };
 
@@ -32,6 +32,8 @@ struct Flags {
     cached: bool,
     merge_base: bool,
     no_index: bool,
+    /// `-c`: for a merge, even the hunks that come from one parent alone.
+    shows_all_hunks: bool,
     /// The version that a conflicted file is compared with, if not both sides.
     stage: Option<u8>,
 }
@@ -43,12 +45,14 @@ pub fn run(mut args: Args) -> Result<u8> {
         None => &Config::load(None)?,
     };
     let (mut options, mut flags, mut is_quiet) = (Options::new(config)?, Flags::default(), false);
+    (options.allows_external, options.requires_start) = (true, true);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "--cached" | "--staged" => flags.cached = true,
             "--merge-base" => flags.merge_base = true,
             "--no-index" => flags.no_index = true,
             "--quiet" => is_quiet = true,
+            "-c" | "--cc" => flags.shows_all_hunks = flag == "-c",
             "-1" | "--base" => flags.stage = Some(1),
             "-2" | "--ours" => flags.stage = Some(2),
             "-3" | "--theirs" => flags.stage = Some(3),
@@ -61,11 +65,6 @@ pub fn run(mut args: Args) -> Result<u8> {
             (Formats { only: Some(Listing::Nothing), ..Formats::default() }, true);
     }
     options.formats.patch |= options.formats.is_unset();
-    let has_external =
-        config.string("diff.external").is_some() || process::variable("GIT_EXTERNAL_DIFF").is_some();
-    if has_external && options.formats.patch && !options.forbids_external {
-        return Err(Error::unsupported("an external diff program, which --no-ext-diff turns off,"));
-    }
     let is_outside = |repo: &Repo| matches!(args.operands(), [a, b] if repo.tracked_path(a).and(repo.tracked_path(b)).is_none());
     match &repo {
         Some(repo) if !flags.no_index && (repo.work_tree.is_none() || !is_outside(repo)) => {
@@ -79,7 +78,9 @@ pub fn run(mut args: Args) -> Result<u8> {
                 );
             }
             options.exit_code = true;
-            no_index::run(&Differ::new(None, config, options)?, args.operands())
+            let mut differ = Differ::new(None, config, options)?;
+            differ.surrounding = repo.as_ref();
+            no_index::run(&differ, args.operands())
         }
     }
 }
@@ -91,6 +92,13 @@ fn usage() -> Error {
 fn in_repository(repo: &Repo, mut options: Options, flags: &Flags, args: &Args) -> Result<u8> {
     let selection = RangeFlags::default().select(repo, args)?;
     let pathspec = Pathspec::new(repo, &selection.paths)?;
+    let revisions = &args.operands()[..args.operands().len().saturating_sub(selection.paths.len())];
+    let is_range = |word: &BString| word.contains_str("..") && split_path(word).is_none();
+    match (revisions.iter().any(is_range), flags.merge_base, revisions.len()) {
+        (true, _, 2..) | (_, true, 0 | 3..) => return Err(usage()),
+        (true, true, _) => return Err(fatal!("--merge-base does not work with ranges")),
+        _ => {}
+    }
     let is_blob = |tip: &Tip| repo.objects.peel_tags(tip.id).is_ok_and(|(_, kind)| kind == Kind::Blob);
     if selection.tips.iter().any(is_blob) {
         let change = match (&selection.tips[..], &selection.paths[..]) {
@@ -134,7 +142,12 @@ fn in_repository(repo: &Repo, mut options: Options, flags: &Flags, args: &Args) 
             let changes =
                 parents.iter().map(|&parent| differ.refine(compare::trees(repo, parent, merged, &pathspec)?));
             let changes = changes.collect::<Result<Vec<_>>>()?;
-            differ.write_merge(&mut Output::stdout(), &changes[0], &MergedFile::common_to(&changes), true)?;
+            differ.write_merge(
+                &mut Output::stdout(),
+                &changes[0],
+                &MergedFile::common_to(&changes),
+                !flags.shows_all_hunks,
+            )?;
             return Ok(0);
         }
     };

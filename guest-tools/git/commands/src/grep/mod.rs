@@ -11,8 +11,8 @@ use git_diff::Differ;
 use git_history::range::{check_is_file, check_is_no_file};
 use git_history::resolve;
 use git_repo::{
-    Args, BString, ByteSlice, Config, Ignore, Index, Kind, ObjectId, Pathspec, Repo, Result, Scan, fatal,
-    paths,
+    Args, BString, ByteSlice, Config, Ignore, Index, Kind, Mode, ObjectId, Pathspec, Repo, Result, Scan,
+    fatal, paths,
 };
 use options::{Binary, Options};
 use query::Query;
@@ -24,6 +24,7 @@ usage: git grep [<options>] [-e] <pattern> [<revision>...] [[--] <path>...]
 
 Where:
     --cached, --untracked, --no-index, --[no-]exclude-standard, --max-depth <n>, -a, -I
+    --recurse-submodules, --textconv
 What:
     -e <pattern>, -f <file>, --and, --or, --not, ( ), --all-match, -i, -w, -v, -G, -E, -F, -P, -m <n>
 Output:
@@ -116,20 +117,34 @@ impl Search<'_> {
             };
             return self.folders(&ignore);
         }
-        for entry in repo.index()?.by_path().map(|stages| &stages[0]) {
-            if !entry.mode.is_file() || !self.wants(&entry.path) {
+        self.tracked(repo, &repo.index()?, b"")
+    }
+
+    /// Searches the files in the `index` of `repo`, which is a submodule at `top` unless that is empty.
+    fn tracked(&mut self, repo: &Repo, index: &Index, top: &[u8]) -> Result<()> {
+        let cached = self.options.cached;
+        for entry in index.by_path().map(|stages| &stages[0]).filter(|entry| cached || !entry.skip_worktree) {
+            let path = paths::join(top, &entry.path);
+            if let Some(inner) = self.submodule(repo, entry.mode, &entry.path, &path)? {
+                self.tracked(&inner, &inner.own_index()?, &path)?;
+            } else if !entry.mode.is_file() || !self.wants(&path) {
                 continue;
-            }
-            if !cached && entry.skip_worktree {
-                continue;
-            }
-            if !cached && !entry.assume_unchanged {
-                self.work_file(&entry.path)?;
+            } else if !cached && !entry.assume_unchanged {
+                self.work_file(&path)?;
             } else if entry.stage == 0 && !entry.intent_to_add {
-                self.file(b"", &entry.path, &repo.objects.read(entry.id)?.data)?;
+                self.file(b"", &path, &repo.objects.read(entry.id)?.data)?;
             }
         }
         Ok(())
+    }
+
+    /// The submodule of `repo` at `own_path`, which the user knows as `path`, if it is one that is to be searched.
+    fn submodule(&self, repo: &Repo, mode: Mode, own_path: &[u8], path: &[u8]) -> Result<Option<Repo>> {
+        let is_searched = mode == Mode::SUBMODULE
+            && self.options.recurses
+            && self.pathspec.may_match_within(path)
+            && repo.active_submodule(own_path)?.is_some();
+        if is_searched { repo.open_submodule(own_path) } else { Ok(None) }
     }
 
     fn wants(&self, path: &[u8]) -> bool {
@@ -178,9 +193,19 @@ impl Search<'_> {
         let Some(tree) = repo.objects.peel(id, Kind::Tree)? else {
             return self.file(name, b"", &repo.objects.read(repo.objects.peel_tags(id)?.0)?.data);
         };
-        for entry in repo.objects.flatten(tree, &self.pathspec)? {
-            if entry.mode.is_file() && self.wants(&entry.path) {
-                self.file(&[name, b":"].concat(), &entry.path, &repo.objects.read(entry.id)?.data)?;
+        self.tree(repo, &[name, b":"].concat(), tree, b"")
+    }
+
+    /// Like [`Self::tracked`], for a `tree` that is known by `label`.
+    fn tree(&mut self, repo: &Repo, label: &[u8], tree: ObjectId, top: &[u8]) -> Result<()> {
+        // A pattern may reach into a submodule without matching that itself.
+        let limit = if self.options.recurses { Pathspec::default() } else { self.pathspec.clone() };
+        for entry in repo.objects.flatten(tree, &limit)? {
+            let path = paths::join(top, &entry.path);
+            if let Some(inner) = self.submodule(repo, entry.mode, &entry.path, &path)? {
+                self.tree(&inner, label, inner.objects.node(entry.id)?.tree, &path)?;
+            } else if entry.mode.is_file() && self.wants(&path) {
+                self.file(label, &path, &repo.objects.read(entry.id)?.data)?;
             }
         }
         Ok(())
@@ -188,6 +213,9 @@ impl Search<'_> {
 
     /// Searches `content`, whose name is `path` after a `label`.
     fn file(&mut self, label: &[u8], path: &[u8], content: &[u8]) -> Result<()> {
+        let version = || git_diff::Version::in_memory(path, Mode::FILE, content.into());
+        let converted = self.options.converts.then(|| self.differ.read_as_text(&version()?)).transpose()?;
+        let content = converted.as_ref().map_or(content, |text| text);
         let (report, binary) = (&mut self.options.report, self.options.binary);
         if report.can_skip(&self.query, content) {
             return Ok(());

@@ -24,6 +24,8 @@ pub struct Options {
     pub report: Report,
     pub binary: Binary,
     pub cached: bool,
+    pub recurses: bool,
+    pub converts: bool,
     pub untracked: bool,
     pub no_index: bool,
     pub uses_ignore_rules: Option<bool>,
@@ -43,6 +45,7 @@ impl Options {
             report: Report { numbers, columns, ..Report::default() },
             full_name: config.flag("grep.fullName", false)?,
             pattern: regex_options(syntax),
+            recurses: config.flag("submodule.recurse", false)?,
             is_coloured: colour::is_configured(config, "grep"),
             ..Self::default()
         })
@@ -109,6 +112,15 @@ impl Options {
                 )?,
             };
         }
+        let has_nul = |term: &Term| matches!(term, Term::Pattern(text) if text.contains(&0));
+        if terms.iter().any(has_nul) && options.pattern.syntax != Syntax::Perl {
+            return Err(fatal!(
+                "given pattern contains NULL byte (via -f <file>). This is only supported with -P under PCRE v2"
+            ));
+        }
+        if options.recurses && options.untracked && !options.no_index {
+            return Err(fatal!("--untracked not supported with --recurse-submodules"));
+        }
         let query = Query::new(&terms, options.pattern, origin).map_err(|why| fatal!("{why}"))?;
         Ok((options, query))
     }
@@ -131,7 +143,10 @@ impl Options {
             "--color" => self.is_coloured = colour::from_flag(args)?,
             "--no-color" => self.is_coloured = false,
             "--threads" => _ = args.number::<usize>()?,
-            "--no-textconv" | "--no-recurse-submodules" => {}
+            "--textconv" | "--no-textconv" => self.converts = flag == "--textconv",
+            "--recurse-submodules" | "--no-recurse-submodules" => {
+                self.recurses = flag == "--recurse-submodules"
+            }
             "-i" | "--ignore-case" => pattern.ignore_case = true,
             "-w" | "--word-regexp" => pattern.extent = Extent::Words,
             "-G" | "--basic-regexp" => pattern.syntax = Syntax::Basic,

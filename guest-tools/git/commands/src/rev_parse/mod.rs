@@ -60,7 +60,7 @@ struct Settings {
     /// The directory that paths are taken to start from.
     prefix: Option<BString>,
     absolute_paths: Option<bool>,
-    excluded: Vec<BString>,
+    excluded: git_history::range::Exclusions,
 }
 
 struct Parser {
@@ -176,7 +176,7 @@ impl Parser {
                 repo.prefix = paths::join(settings.prefix.insert(args.value()?), b"");
                 repo.start_dir = repo.require_work_tree()?.join(command::path(&repo.prefix));
             }
-            "--exclude" => settings.excluded.push(args.value()?),
+            _ if settings.excluded.take_flag(flag, args)? => {}
             "--path-format" => match args.value()?.as_slice() {
                 format @ (b"absolute" | b"relative") => settings.absolute_paths = Some(format == b"absolute"),
                 other => return Err(fatal!("unknown argument to --path-format: {}", other.as_bstr())),
@@ -191,7 +191,12 @@ impl Parser {
                 let bound = if matches!(flag, "--since" | "--after") { "--max-age" } else { "--min-age" };
                 self.pass_on(bound, Some(moment.to_string().into()))?;
             }
-            "--bisect" | "--exclude-hidden" | "--output-object-format" => return Err(args.unsupported()),
+            "--bisect" => {
+                let tips = git_history::range::bisection_tips(repo)?;
+                self.revisions(tips)?;
+            }
+            "--output-object-format" if matches!(&args.value()?[..], b"sha1" | b"storage") => {}
+            "--output-object-format" => return Err(args.unsupported()),
             _ => match RefSet::from_flag(flag, args, &mut settings.excluded)? {
                 Some(set) => {
                     let tips = set.tips(repo)?;

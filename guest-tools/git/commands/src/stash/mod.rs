@@ -17,7 +17,7 @@ use crate::shared::{revision, say};
 pub const USAGE: &str = "\
 Put changes aside, and bring them back
 
-usage: git stash [push] [-u | -a] [-k] [-S] [-q] [-m <message>] [--] [<pathspec>...]
+usage: git stash [push] [-u | -a | -p] [-k] [-S] [-q] [-m <message>] [--] [<pathspec>...]
    or: git stash save [-u | -a] [-k] [-S] [-q] [<message>]
    or: git stash (pop | apply) [--index] [-q] [<stash>]
    or: git stash show [-u | --only-untracked] [<diff-options>] [<stash>]

@@ -4,7 +4,7 @@ use git_repo::refs::Expect;
 use git_repo::{
     Args, BString, ByteSlice, Entry, Error, Ignore, Index, Mode, ObjectId, Pathspec, Repo, Result, Role, Scan,
 };
-use git_repo::{Context, Signature, Worktree, bstr, replace, report, signals};
+use git_repo::{Context, Signature, Worktree, bstr, files, paths, process, replace, report, signals};
 
 use super::STASH;
 use crate::add::Staging;
@@ -12,7 +12,7 @@ use crate::shared::paths::PathList;
 use crate::shared::restore::reset_index;
 use crate::shared::switch::require_merged;
 use crate::shared::transition::{Purpose, Transition, files_of};
-use crate::shared::{operation, revision, say};
+use crate::shared::{child, operation, revision, say};
 
 #[derive(Default)]
 struct Options {
@@ -20,19 +20,25 @@ struct Options {
     untracked: bool,
     ignored: bool,
     keep_index: bool,
+    /// The user has said not to keep the index, which `--patch` otherwise does.
+    resets_index: bool,
     only_staged: bool,
     quiet: bool,
 }
 
 /// For `save`, the operands are the message.
 pub fn run(repo: &Repo, mut args: Args, is_save: bool) -> Result<()> {
-    let (mut options, mut list) = (Options::default(), PathList::default());
+    let (mut options, mut list, mut is_patch) = (Options::default(), PathList::default(), false);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
             "-m" | "--message" => options.message = Some(args.value()?),
             "-u" | "--include-untracked" => options.untracked = true,
             "-a" | "--all" => (options.untracked, options.ignored) = (true, true),
-            "-k" | "--keep-index" | "--no-keep-index" => options.keep_index = flag != "--no-keep-index",
+            "-k" | "--keep-index" | "--no-keep-index" => {
+                (options.keep_index, options.resets_index) =
+                    (flag != "--no-keep-index", flag == "--no-keep-index");
+            }
+            "-p" | "--patch" => is_patch = true,
             "-S" | "--staged" => options.only_staged = true,
             "-q" | "--quiet" => options.quiet = true,
             _ => list.take(&flag, &mut args)?,
@@ -42,6 +48,15 @@ pub fn run(repo: &Repo, mut args: Args, is_save: bool) -> Result<()> {
         options.message = Some(bstr::join(" ", args.operands()).into());
     }
     let pathspec = Pathspec::new(repo, &list.or(repo, if is_save { &[] } else { args.operands() })?)?;
+    if is_patch {
+        return match (options.untracked, list.is_given()) {
+            (true, _) => {
+                Err(Error::plain("Can't use --patch and --include-untracked or --all at the same time", 1))
+            }
+            (_, true) => Err(crate::shared::incompatible("--pathspec-from-file", "--patch")),
+            _ => options.push_hunks(repo, if is_save { &[] } else { args.operands() }, &pathspec),
+        };
+    }
     if options.only_staged && (options.untracked || !pathspec.is_empty()) {
         return Err(Error::unsupported("--staged with paths or untracked files"));
     }
@@ -137,6 +152,39 @@ impl Options {
             say!("Saved working directory and index state ", message, "\n")?;
         }
         completed
+    }
+
+    /// Stashes the hunks that the user chooses, and takes them out of the work tree.
+    fn push_hunks(&self, repo: &Repo, patterns: &[BString], pathspec: &Pathspec) -> Result<()> {
+        let Some(all) = self.save(repo, &repo.edit_index()?, pathspec)? else {
+            return if self.quiet { Ok(()) } else { say!("No local changes to save\n") };
+        };
+        // The hunks are staged in an index of their own, which starts as `HEAD`.
+        let scratch = repo.git_dir.join(files::unique_name("index.stash."));
+        let chosen = process::with_variable("GIT_INDEX_FILE", paths::bytes(&scratch), || {
+            child::run(&mut child::git(["read-tree", "--no-recurse-submodules", "HEAD"]))?;
+            git_interactive::choose(repo, "stash", git_interactive::Purpose::Stash, patterns)?;
+            repo.objects.write_tree(&Index::read(&scratch)?.files())
+        });
+        files::remove(&scratch)?;
+        let work_tree = chosen?;
+        if work_tree == repo.head_tree()? {
+            return Err(Error::plain("No changes selected", 1));
+        }
+        let (id, message) = self.record(repo, &Saved { work_tree, ..all })?;
+        repo.update_ref(STASH, id, Expect::Any, &message)?;
+        if !self.quiet {
+            say!("Saved working directory and index state ", message, "\n")?;
+        }
+        let undo = "git diff-tree -p -U1 --binary --submodule=short HEAD \"$1\" -- | git apply -R && :";
+        child::run(process::shell(undo.as_bytes()).arg(work_tree.to_string()))
+            .map_err(|_| Error::plain("Cannot remove worktree changes", 1))?;
+        if self.resets_index {
+            let mut index = repo.edit_index()?;
+            reset_index(repo, &mut index, repo.objects.flatten(repo.head_tree()?, pathspec)?, pathspec)?;
+            index.save(repo)?;
+        }
+        Ok(())
     }
 
     /// Stores the untracked files that are to be stashed. Other repositories are left alone, and so are links that

@@ -1,14 +1,18 @@
 //! The format for people.
 
 use git_diff::{Change, Differ, Formats, Status, put};
-use git_repo::{BString, Result, Submodule};
+use git_repo::{BString, ByteSlice, IgnoreSubmodules, Result, Submodule, config};
 
-use super::report::{GREEN, RED, Report, Unstaged};
-use crate::shared::{operation, plural, say};
+use super::report::{
+    BRANCH, CHANGED, HEADER, NO_BRANCH, Report, STAGED, Slot, UNMERGED, UNTRACKED, Unstaged,
+};
+use crate::shared::columns::Columns;
+use crate::shared::{message, operation, plural, say, submodule_summary};
 
 impl Report<'_> {
     pub(super) fn print_long(&self) -> Result<()> {
-        say!(self.long()?)?;
+        let long = self.long()?;
+        say!(if self.is_commented()? { message::commented(self.repo, &long) } else { long })?;
         say!(self.patches(<[u8]>::to_vec)?)?;
         if !self.is_committable() {
             let (fact, hint) = self.why_not_committable();
@@ -20,6 +24,44 @@ impl Report<'_> {
         }
     }
 
+    fn is_commented(&self) -> Result<bool> {
+        self.repo.config.flag("status.displayCommentPrefix", false)
+    }
+
+    /// The lines for untracked or ignored `paths`, which may be in columns.
+    fn path_lines(&self, paths: &[BString]) -> Result<Vec<Vec<u8>>> {
+        let mut columns = Columns::configured(&self.repo.config, "status")?;
+        self.options.columns.iter().try_for_each(|style| columns.set(style))?;
+        // Only `status` itself has columns. They start after a tab, which git counts as one.
+        columns.is_on &= !self.is_for_commit;
+        let margin = 2 + usize::from(self.is_commented()?);
+        columns.width = Some(git_repo::process::columns().saturating_sub(margin));
+        let names: Vec<_> = paths.iter().map(|path| self.show(path).into()).collect();
+        Ok(columns.arrange(&names, 1).lines().map(|line| self.paint(UNTRACKED, line)).collect())
+    }
+
+    fn put_submodule_summaries(&self, out: &mut Vec<u8>) -> Result<()> {
+        let Some(setting) = self.repo.config.all("status.submoduleSummary").next_back() else {
+            return Ok(());
+        };
+        let limit = config::parse_integer(setting.text())
+            .map_or_else(|| setting.boolean().map(|on| -i64::from(on)), Ok)?;
+        let unstaged = self.unstaged.iter().map(|item| &item.change).filter(|it| it.old.id != it.new.id);
+        let lists = [
+            ("Submodule changes to be committed:", self.staged.iter().collect::<Vec<_>>()),
+            ("Submodules changed but not updated:", unstaged.collect()),
+        ];
+        for (heading, changes) in
+            lists.into_iter().filter(|_| self.options.overlooked != Some(IgnoreSubmodules::All))
+        {
+            let summary = submodule_summary::write(self.repo, changes, limit, true)?;
+            if !summary.is_empty() {
+                put!(out, heading, "\n\n", summary);
+            }
+        }
+        Ok(())
+    }
+
     /// The branch, the operation that is under way, and the lists of paths.
     pub fn long(&self) -> Result<Vec<u8>> {
         let mut out = Vec::new();
@@ -28,18 +70,27 @@ impl Report<'_> {
         if self.is_initial {
             put!(&mut out, if self.is_for_commit { "\nInitial commit\n\n" } else { "\nNo commits yet\n\n" });
         }
-        let lines = self.staged.iter().map(|change| self.change_line(GREEN, change)).collect();
+        let lines = self.staged.iter().map(|change| self.change_line(STAGED, change)).collect();
         self.put_section(&mut out, "Changes to be committed:", self.unstage_hint().as_slice(), lines);
         self.put_conflicts(&mut out);
         self.put_unstaged(&mut out);
+        self.put_submodule_summaries(&mut out)?;
         match &self.found {
             Some(found) => {
-                let lines =
-                    |paths: &[BString]| paths.iter().map(|path| self.paint(RED, self.show(path))).collect();
                 let hint =
                     |add| [format!("use \"git {add} <file>...\" to include in what will be committed")];
-                self.put_section(&mut out, "Untracked files:", &hint("add"), lines(&found.untracked));
-                self.put_section(&mut out, "Ignored files:", &hint("add -f"), lines(&found.ignored));
+                self.put_section(
+                    &mut out,
+                    "Untracked files:",
+                    &hint("add"),
+                    self.path_lines(&found.untracked)?,
+                );
+                self.put_section(
+                    &mut out,
+                    "Ignored files:",
+                    &hint("add -f"),
+                    self.path_lines(&found.ignored)?,
+                );
             }
             None if self.is_committable() => {
                 let hint = if self.has_hints { " (use -u option to show untracked files)" } else { "" };
@@ -52,32 +103,48 @@ impl Report<'_> {
 
     fn put_branch(&self, out: &mut Vec<u8>) -> Result<()> {
         match (self.head.short_name(), &self.operations.rebase) {
-            (Some(name), _) => put!(out, "On branch ", name, "\n"),
+            (Some(name), _) => put!(out, self.paint(HEADER, "On branch "), self.paint(BRANCH, name), "\n"),
             (None, Some(rebase)) => {
                 let kind = if rebase.is_interactive { "interactive rebase" } else { "rebase" };
-                put!(out, self.paint(RED, format!("{kind} in progress; onto ")), rebase.onto, "\n");
+                put!(out, self.paint(NO_BRANCH, format!("{kind} in progress; onto ")), rebase.onto, "\n");
             }
             (None, None) => {
                 let described = operation::describe_detached(self.repo, self.head.id)?;
                 let (words, name) = described.unwrap_or(("Not currently on any branch.", BString::default()));
-                put!(out, self.paint(RED, words), name, "\n");
+                put!(out, self.paint(NO_BRANCH, words), name, "\n");
             }
         }
         if let Some(divergence) = self.divergence.as_ref().filter(|_| !self.is_initial) {
-            put!(out, divergence.describe(self.repo), "\n");
+            // One who is committing has no use for the advice to pull.
+            let is_shown =
+                |line: &&str| !(self.is_for_commit && line.contains("integrate the remote branch"));
+            let hint =
+                if self.has_hints { "\n  (use \"git status --ahead-behind\" for details)" } else { "" };
+            let text = match self.hides_distance() {
+                true => {
+                    format!("Your branch and '{}' refer to different commits.{hint}", divergence.upstream)
+                }
+                false => divergence.describe(self.repo),
+            };
+            for line in text.lines().filter(is_shown) {
+                put!(out, self.paint(HEADER, line), "\n");
+            }
+            out.push(b'\n');
         }
         Ok(())
     }
 
     pub(super) fn put_hints(&self, out: &mut Vec<u8>, hints: &[impl AsRef<str>]) {
-        hints.iter().filter(|_| self.has_hints).for_each(|hint| put!(out, "  (", hint.as_ref(), ")\n"));
+        for hint in hints.iter().filter(|_| self.has_hints) {
+            put!(out, self.paint(HEADER, format!("  ({})", hint.as_ref())), "\n");
+        }
     }
 
     fn put_section(&self, out: &mut Vec<u8>, heading: &str, hints: &[impl AsRef<str>], lines: Vec<Vec<u8>>) {
         if !lines.is_empty() {
-            put!(out, heading, "\n");
+            put!(out, self.paint(HEADER, heading), "\n");
             self.put_hints(out, hints);
-            lines.iter().for_each(|line| put!(out, "\t", line, "\n"));
+            lines.iter().for_each(|line| put!(out, self.paint(HEADER, "\t"), line, "\n"));
             out.push(b'\n');
         }
     }
@@ -92,7 +159,7 @@ impl Report<'_> {
         })
     }
 
-    fn change_line(&self, colour: &str, change: &Change) -> Vec<u8> {
+    fn change_line(&self, colour: Slot, change: &Change) -> Vec<u8> {
         let label = match change.status {
             Status::Added => "new file:",
             Status::Deleted => "deleted:",
@@ -119,7 +186,7 @@ impl Report<'_> {
         let hints: Vec<_> = self.unstage_hint().into_iter().chain([resolve]).collect();
         let lines = self.conflicts.iter().map(|conflict| {
             self.paint(
-                RED,
+                UNMERGED,
                 [format!("{:<17}", conflict.kind().1).as_bytes(), &self.show(conflict.path())].concat(),
             )
         });
@@ -142,7 +209,7 @@ impl Report<'_> {
                 (item.submodule.untracked, "untracked content"),
             ];
             let facts: Vec<_> = facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)).collect();
-            let mut line = self.change_line(RED, &item.change);
+            let mut line = self.change_line(CHANGED, &item.change);
             if !facts.is_empty() {
                 put!(&mut line, " (", facts.join(", "), ")");
             }

@@ -18,8 +18,9 @@ usage: git status [<options>] [--] [<pathspec>...]
 
     -s, --short, --porcelain[=v1|v2], --long, -z    the format
     -b, --branch, --show-stash, -v, --verbose       what else to show
+    --no-ahead-behind                               only whether the branch differs from its upstream
     -u[<mode>], --untracked-files[=no|normal|all], --ignored[=no|traditional|matching]
-    --no-renames, -M[<n>], --find-renames[=<n>], --ignore-submodules[=<when>]
+    --no-renames, -M[<n>], --find-renames[=<n>], --ignore-submodules[=<when>], --[no-]column[=<style>]
 ";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,11 +46,14 @@ pub struct Options {
     nul: bool,
     branch: Option<bool>,
     show_stash: Option<bool>,
+    counts_divergence: Option<bool>,
     untracked: Option<Untracked>,
     ignored: Option<Ignored>,
     overlooked: Option<IgnoreSubmodules>,
     finds_renames: Option<bool>,
     similarity: Option<Score>,
+    /// The values of `--column`, in order.
+    columns: Vec<BString>,
 }
 
 pub fn run(mut args: Args) -> Result<u8> {
@@ -71,7 +75,12 @@ pub fn run(mut args: Args) -> Result<u8> {
                 });
                 (options.finds_renames, options.similarity) = (Some(true), score.transpose()?);
             }
-            "--ahead-behind" | "--no-column" => {}
+            "--column" => {
+                options.columns.extend(["always".into(), args.optional_value().unwrap_or_default()])
+            }
+            "--no-column" => options.columns.push("never".into()),
+            "--no-short" => options.format = Some(Format::Long),
+
             _ if options.take(&flag, &mut args)? => {}
             _ => return Err(args.unsupported()),
         }
@@ -118,6 +127,7 @@ impl Options {
                 });
             }
             "-z" | "--null" => (self.nul, self.format) = (true, self.format.or(Some(Format::Porcelain))),
+            "--ahead-behind" | "--no-ahead-behind" => self.counts_divergence = Some(flag == "--ahead-behind"),
             "--branch" | "--no-branch" => self.branch = Some(flag == "--branch"),
             "-v" | "--verbose" => self.verbosity = self.verbosity.saturating_add(1),
             "-u" | "--untracked-files" => {

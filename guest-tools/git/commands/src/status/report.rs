@@ -1,7 +1,7 @@
 //! What `status` finds, before it is put in a format.
 
 use git_diff::compare::{self, WorkFiles};
-use git_diff::{Change, Status};
+use git_diff::{Change, Status, colour};
 use git_repo::{BString, EMPTY_TREE, Entry, Found, Head, Ignore, Ignored, Index, Mode, ObjectId, Pathspec};
 use git_repo::{IgnoreSubmodules, Repo, Result, Scan, Submodule, Worktree};
 
@@ -9,8 +9,18 @@ use super::{Format, Options, Untracked};
 use crate::shared::branches::Divergence;
 use crate::shared::operation::Operations;
 
-pub const RED: &str = "\x1b[31m";
-pub const GREEN: &str = "\x1b[32m";
+/// What a colour is for: the names of its settings under `color.status`, and its default.
+pub type Slot = (&'static [&'static str], &'static str);
+
+pub const HEADER: Slot = (&["header"], "");
+pub const STAGED: Slot = (&["added", "updated"], "green");
+pub const CHANGED: Slot = (&["changed"], "red");
+pub const UNTRACKED: Slot = (&["untracked"], "red");
+pub const UNMERGED: Slot = (&["unmerged"], "red");
+pub const BRANCH: Slot = (&["branch"], "");
+pub const NO_BRANCH: Slot = (&["nobranch"], "red");
+pub const LOCAL_BRANCH: Slot = (&["localBranch"], "green");
+pub const REMOTE_BRANCH: Slot = (&["remoteBranch"], "red");
 
 /// A difference between the index and the work tree.
 pub struct Unstaged {
@@ -137,6 +147,14 @@ impl<'a> Report<'a> {
         Ok(command::Output::stdout().put(&text)?)
     }
 
+    /// Whether the branch differs from its upstream, and the user does not want to know by how much.
+    pub(super) fn hides_distance(&self) -> bool {
+        let is_for_people = matches!(self.options.format, None | Some(Format::Long | Format::Short));
+        let usual = || !is_for_people || self.repo.config.flag("status.aheadBehind", true).unwrap_or(true);
+        !self.options.counts_divergence.unwrap_or_else(usual)
+            && self.divergence.as_ref().and_then(|it| it.distance).is_some_and(|distance| distance != (0, 0))
+    }
+
     /// `path` as the format shows it.
     pub(super) fn show(&self, path: &[u8]) -> BString {
         let format = self.options.format.unwrap_or(Format::Long);
@@ -153,8 +171,14 @@ impl<'a> Report<'a> {
         shown
     }
 
-    pub(super) fn paint(&self, colour: &str, text: impl AsRef<[u8]>) -> Vec<u8> {
-        let (start, end) = if self.is_coloured { (colour, "\x1b[m") } else { ("", "") };
+    pub(super) fn paint(&self, (names, default): Slot, text: impl AsRef<[u8]>) -> Vec<u8> {
+        let chosen = || {
+            let configured =
+                names.iter().find_map(|name| self.repo.config.string(format!("color.status.{name}")));
+            colour::parse(&configured.map_or(default.into(), ToString::to_string))
+        };
+        let start = self.is_coloured.then(chosen).flatten().unwrap_or_default();
+        let end = if start.is_empty() { "" } else { colour::RESET };
         [start.as_bytes(), text.as_ref(), end.as_bytes()].concat()
     }
 

@@ -6,7 +6,9 @@ use git_diff::{Change, put};
 use git_repo::{BString, Mode, NULL_ID, Result};
 
 use super::Format;
-use super::report::{Conflict, GREEN, RED, Report, Unstaged};
+use super::report::{
+    CHANGED, Conflict, LOCAL_BRANCH, NO_BRANCH, REMOTE_BRANCH, Report, STAGED, UNMERGED, UNTRACKED, Unstaged,
+};
 
 /// The status of one tracked path.
 #[derive(Default)]
@@ -47,7 +49,9 @@ impl Report<'_> {
     fn put_untracked(&self, out: &mut Vec<u8>, signs: [&str; 2]) {
         let Some(found) = &self.found else { return };
         for (sign, paths) in signs.into_iter().zip([&found.untracked, &found.ignored]) {
-            paths.iter().for_each(|path| put!(out, self.paint(RED, sign), " ", self.show(path), self.end()));
+            paths
+                .iter()
+                .for_each(|path| put!(out, self.paint(UNTRACKED, sign), " ", self.show(path), self.end()));
         }
     }
 
@@ -69,11 +73,11 @@ impl Report<'_> {
                 letter.map_or(b" ".into(), |letter| self.paint(colour, [letter]))
             };
             match row.conflict {
-                Some(conflict) => put!(&mut out, self.paint(RED, conflict.kind().0)),
+                Some(conflict) => put!(&mut out, self.paint(UNMERGED, conflict.kind().0)),
                 None => put!(
                     &mut out,
-                    letter(GREEN, row.staged.map(|change| change.status.letter())),
-                    letter(RED, unstaged)
+                    letter(STAGED, row.staged.map(|change| change.status.letter())),
+                    letter(CHANGED, unstaged)
                 ),
             }
             match row.origin().map(|change| self.show(&change.old.path)) {
@@ -90,14 +94,20 @@ impl Report<'_> {
         put!(out, "## ", if self.is_initial { "No commits yet on " } else { "" });
         put!(
             out,
-            self.head
-                .short_name()
-                .map_or_else(|| self.paint(RED, "HEAD (no branch)"), |name| self.paint(GREEN, name))
+            self.head.short_name().map_or_else(
+                || self.paint(NO_BRANCH, "HEAD (no branch)"),
+                |name| self.paint(LOCAL_BRANCH, name)
+            )
         );
         if let Some(divergence) = &self.divergence {
-            put!(out, "...", self.paint(RED, &divergence.upstream));
+            put!(out, "...", self.paint(REMOTE_BRANCH, &divergence.upstream));
             if divergence.distance != Some((0, 0)) {
-                put!(out, " [", divergence.brief(), "]");
+                put!(
+                    out,
+                    " [",
+                    if self.hides_distance() { "different".into() } else { divergence.brief() },
+                    "]"
+                );
             }
         }
         out.push(self.end());
@@ -115,7 +125,9 @@ impl Report<'_> {
             put!(&mut out, "# branch.head ", self.head.short_name().unwrap_or("(detached)".into()), end);
             if let Some(divergence) = &self.divergence {
                 put!(&mut out, "# branch.upstream ", divergence.upstream, end);
-                if let Some((ahead, behind)) = divergence.distance {
+                if self.hides_distance() {
+                    put!(&mut out, "# branch.ab +? -?", end);
+                } else if let Some((ahead, behind)) = divergence.distance {
                     put!(&mut out, "# branch.ab +", ahead, " -", behind, end);
                 }
             }

@@ -2,13 +2,13 @@
 
 use git_repo::Result;
 
-use super::lines::LineWriter;
 use crate::text::{Comparison, blank_lines_added_at_end, is_space, lines};
 use crate::{Change, Differ, Status, put};
 
-fn is_conflict_marker(line: &[u8]) -> bool {
-    line.split_at_checked(7).is_some_and(|(marker, rest)| {
-        b"<=>|".iter().any(|&symbol| marker == [symbol; 7]) && rest.first().is_none_or(is_space)
+fn is_conflict_marker(line: &[u8], size: usize) -> bool {
+    line.split_at_checked(size).is_some_and(|(marker, rest)| {
+        b"<=>|".iter().any(|symbol| marker.iter().all(|byte| byte == symbol))
+            && rest.first().is_none_or(is_space)
     })
 }
 
@@ -25,17 +25,19 @@ impl Differ<'_> {
         let (path, rule, start) =
             (self.relative(change.path()), self.whitespace_rule(change.path()), out.len());
         let new = lines(&pair.new);
+        let attributes = self.attributes(change.path());
+        let size =
+            attributes.get("conflict-marker-size").value().and_then(|size| size.to_string().parse().ok());
         let edits =
             Comparison { ignore_indentation: true, ..Comparison::default() }.edits(&lines(&pair.old), &new);
         for at in edits.into_iter().flat_map(|edit| edit.new) {
-            if is_conflict_marker(new[at]) {
+            if is_conflict_marker(new[at], size.filter(|&size| size > 0).unwrap_or(7)) {
                 put!(out, path, ":", (at + 1), ": leftover conflict marker\n");
             }
             let faults = rule.check(new[at]);
             if faults.any() {
                 put!(out, path, format_args!(":{}: {faults}.\n", at + 1));
-                LineWriter { palette: &self.palette, rule, blank_end: None, trims_empty_context: false }
-                    .added(out, new[at]);
+                self.line_writer(rule, None).checked(out, &self.palette.new, "+", new[at]);
             }
         }
         if let Some((_, at)) = blank_lines_added_at_end(&pair.old, &pair.new).filter(|_| rule.blank_at_end) {

@@ -65,7 +65,8 @@ impl Differ<'_> {
                 Amount::Bytes(pair.old.len(), pair.new.len())
             }));
         }
-        let compare = || Texts::compare(&pair.old, &pair.new, &self.options.comparison, &self.options.layout);
+        let compare =
+            || Texts::compare(&pair.old, &pair.new, &self.comparison(&pair.driver), &self.options.layout);
         let (added, removed) = if is_same { (0, 0) } else { compare().count() };
         let is_overlooked =
             added + removed == 0 && change.status == Status::Modified && change.old.mode == change.new.mode;

@@ -2,20 +2,27 @@
 
 mod check;
 mod combined;
+mod external;
 mod folders;
 mod lines;
 mod lists;
 mod merges;
+mod moved;
 mod patch;
 mod ranges;
 mod stat;
+mod submodule;
 mod words;
 
 use command::Output;
+pub(crate) use external::External;
 pub use folders::Shares;
 use git_repo::{Config, Result};
+pub(crate) use lines::Highlighted;
 pub use merges::MergedFile;
+pub(crate) use moved::{Leeway, MoveStyle, Moves};
 pub use stat::{Amount, FileStat, StatLayout, abbreviate_rename, write_totals};
+pub(crate) use submodule::SubmoduleFormat;
 pub use words::WordStyle;
 
 use crate::{Change, Differ, Listing, colour};
@@ -35,11 +42,34 @@ pub struct Palette {
     old: String,
     new: String,
     whitespace: String,
+    /// By [`moved::Shade`].
+    old_moved: [String; 4],
+    new_moved: [String; 4],
 }
 
 impl Palette {
     pub(crate) fn new(config: &Config) -> Result<Self> {
-        let colour = |slot, default| colour::configured(config, &format!("color.diff.{slot}"), default);
+        let colour = |slot: &str, default: &str| {
+            // Old files have other names for the section, and for the context.
+            let slots = [slot, if slot == "context" { "plain" } else { slot }];
+            let mut keys = ["color.diff", "diff.color"]
+                .into_iter()
+                .flat_map(|it| slots.map(|slot| format!("{it}.{slot}")));
+            colour::configured(
+                config,
+                &keys.find(|key| config.string(key).is_some()).unwrap_or_default(),
+                default,
+            )
+        };
+        let moved = |side: &str, usual: &str, alternate: &str| {
+            let slot = |shade: &str, default: &str| colour(&format!("{side}Moved{shade}"), default);
+            Result::Ok([
+                slot("", usual)?,
+                slot("Alternative", alternate)?,
+                slot("Dimmed", "dim")?,
+                slot("AlternativeDimmed", "dim italic")?,
+            ])
+        };
         Ok(Self {
             commit: colour("commit", "yellow")?,
             meta: colour("meta", "bold")?,
@@ -50,6 +80,8 @@ impl Palette {
             old: colour("old", "red")?,
             new: colour("new", "green")?,
             whitespace: colour("whitespace", "normal red")?,
+            old_moved: moved("old", "bold magenta", "bold blue")?,
+            new_moved: moved("new", "bold cyan", "bold yellow")?,
         })
     }
 
@@ -106,9 +138,9 @@ impl Differ<'_> {
 
     /// Writes `changes` in all the formats that were asked for.
     pub fn write(&self, sink: &mut dyn Sink, changes: &[Change]) -> Result<Outcome> {
-        let changes = &*self.ordered(changes);
+        let changes = &*self.ordered(changes)?;
         let (formats, mut outcome, mut out) = (self.options.formats, Outcome::default(), Vec::new());
-        for change in changes {
+        for (place, change) in changes.iter().enumerate() {
             match formats.only {
                 Some(Listing::Check) => outcome.has_errors |= self.check(&mut out, change)?,
                 Some(Listing::Names | Listing::Statuses) => self.list(&mut out, change)?,
@@ -118,8 +150,15 @@ impl Differ<'_> {
             if self.options.exit_code && !outcome.has_changes {
                 let is_listed =
                     formats.raw || matches!(formats.only, Some(Listing::Names | Listing::Statuses));
-                outcome.has_changes =
-                    is_listed || !self.options.overlooks_changes() || self.amount(change)?.is_some();
+                outcome.has_changes = match self.external_for(change)?.filter(|program| program.is_trusted) {
+                    _ if is_listed => true,
+                    // The program will be asked below.
+                    Some(_) if formats.patch => false,
+                    Some(program) if !formats.any() => {
+                        self.run_external(&program, change, (place, changes.len()))?
+                    }
+                    _ => !self.options.overlooks_changes() || self.amount(change)?.is_some(),
+                };
             }
         }
         self.statistics(&mut out, changes, sink.margin())?;
@@ -127,7 +166,17 @@ impl Differ<'_> {
             out.push(self.terminator());
         }
         sink.emit(&out)?;
-        for change in changes.iter().filter(|_| formats.patch) {
+        if formats.patch && self.options.is_coloured && self.options.move_style != MoveStyle::Off {
+            self.moves.replace(Moves::gathering(self.options.move_leeway));
+            changes.iter().try_for_each(|change| self.patch(&mut Vec::new(), change))?;
+            self.moves.borrow_mut().settle(self.options.move_style);
+        }
+        for (place, change) in changes.iter().enumerate().filter(|_| formats.patch) {
+            if let Some(program) = self.external_for(change)? {
+                outcome.has_changes |=
+                    self.run_external(&program, change, (place, changes.len()))? && self.options.exit_code;
+                continue;
+            }
             out.clear();
             self.patch(&mut out, change)?;
             sink.emit(&out)?;

@@ -5,7 +5,7 @@ use git_repo::{BString, Result};
 use super::lines::LineWriter;
 use super::words::WordWriter;
 use crate::patch::write_literal;
-use crate::text::{Texts, blank_lines_added_at_end};
+use crate::text::{Texts, WhitespaceRule, blank_lines_added_at_end};
 use crate::{Change, Differ, Status, Version, put};
 
 impl Differ<'_> {
@@ -49,6 +49,9 @@ impl Differ<'_> {
     fn file_patch(&self, out: &mut Vec<u8>, change: &Change) -> Result<()> {
         let (options, palette, start) = (&self.options, &self.palette, out.len());
         let (old, new) = (&change.old, &change.new);
+        if let Some(repo) = self.repo.filter(|_| options.submodules.is_for(change)) {
+            return self.submodule_patch(out, repo, change);
+        }
         if old.has_content_of(new) {
             return self.header(out, change, false);
         }
@@ -70,7 +73,7 @@ impl Differ<'_> {
             return Ok(());
         }
 
-        let texts = Texts::compare(&pair.old, &pair.new, &options.comparison, &options.layout);
+        let texts = Texts::compare(&pair.old, &pair.new, &self.comparison(&pair.driver), &options.layout);
         let hunks = texts.hunks(&pair.driver.functions);
         if hunks.is_empty() {
             if change.status == Status::Modified && old.mode == new.mode {
@@ -89,21 +92,38 @@ impl Differ<'_> {
             );
         }
         if let Some(style) = options.words {
-            let writer = WordWriter { style, pattern: options.word_pattern.as_ref(), palette };
+            let old_driver = self.driver(&old.path)?;
+            let patterns = [&options.word_pattern, &old_driver.words, &pair.driver.words, &self.usual_words];
+            let writer = WordWriter { style, pattern: patterns.into_iter().flatten().next(), palette };
             hunks.iter().for_each(|hunk| writer.hunk(out, &texts, hunk));
         } else {
             let rule = self.whitespace_rule(change.path());
             let marks_end = options.is_coloured && rule.blank_at_end;
             let blank_end = marks_end.then(|| blank_lines_added_at_end(&pair.old, &pair.new)).flatten();
-            let writer =
-                LineWriter { palette, rule, blank_end, trims_empty_context: options.trims_empty_context };
+            let writer = self.line_writer(rule, blank_end);
             hunks.iter().for_each(|hunk| writer.hunk(out, &texts, hunk));
         }
         Ok(())
     }
 
+    pub(super) fn line_writer(
+        &self,
+        rule: WhitespaceRule,
+        blank_end: Option<(usize, usize)>,
+    ) -> LineWriter<'_> {
+        let crate::Options { trims_empty_context, highlighted, .. } = self.options;
+        LineWriter {
+            palette: &self.palette,
+            rule,
+            blank_end,
+            trims_empty_context,
+            highlighted,
+            moves: &self.moves,
+        }
+    }
+
     fn header(&self, out: &mut Vec<u8>, change: &Change, full_ids: bool) -> Result<()> {
-        let (Change { status, old, new }, meta, reset) = (change, &self.palette.meta, &self.palette.reset);
+        let (Change { old, new, .. }, meta, reset) = (change, &self.palette.meta, &self.palette.reset);
         let old_path = if old.exists() { &old.path } else { &new.path };
         put!(
             out,
@@ -122,6 +142,12 @@ impl Differ<'_> {
         } else if old.mode != new.mode {
             put!(out, meta, "old mode ", old.mode, reset, "\n", meta, "new mode ", new.mode, reset, "\n");
         }
+        self.relation_lines(out, change, full_ids)
+    }
+
+    /// The lines of the header that say how the two versions are related, and name them.
+    pub(super) fn relation_lines(&self, out: &mut Vec<u8>, change: &Change, full_ids: bool) -> Result<()> {
+        let (Change { status, old, new }, meta, reset) = (change, &self.palette.meta, &self.palette.reset);
         if let Some((word, percent)) = status.relation() {
             put!(out, meta, format_args!("similarity index {percent}%"), reset, "\n");
             for (direction, side) in [(" from ", old), (" to ", new)] {

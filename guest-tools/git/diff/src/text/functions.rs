@@ -35,6 +35,30 @@ const LANGUAGES: &[(&str, &str)] = &[
     ("tex", r"^(\\(part|chapter|(sub)*section)\*?\{.*)"),
 ];
 
+/// What a word is in most programming languages: a name, a number or an operator.
+const CODE_WORDS: &str = r"[[:alpha:]_][[:alnum:]_]*|\.?[0-9]([[:alnum:]_.']|[eEpP][-+])*|[-+*/%&|^<>=!]=|\+\+|--|&&|\|\||<<=?|>>>?=?|<=>|->\*?|\.\*|::|\*\*=?|//=?";
+
+/// The languages that a `diff` attribute can name, by what a word is in them.
+const WORDS: &[(&str, &str)] = &[
+    (
+        "ada bash cpp csharp elixir fortran golang java kotlin matlab objc pascal perl php python ruby rust",
+        CODE_WORDS,
+    ),
+    ("bibtex", r#"[^{}="[:space:]]+"#),
+    ("css", r"-?[[:alpha:]_][-[:alnum:]_]*|-?[0-9]+|#[[:xdigit:]]+"),
+    ("dts", r"[-[:alnum:],._+?#]+"),
+    ("html", r"[^<>=[:space:]]+"),
+    ("scheme", r"\|[^|]*\||[^][(){}[:space:]]+"),
+    ("tex", r"\\[[:alpha:]@]+|\\.|[[:alnum:]]+"),
+];
+
+/// The pattern of a word in the language `name`. Any other character that is not white space is a word by itself.
+pub fn words_of_language(name: &[u8]) -> Option<String> {
+    let (_, pattern) =
+        WORDS.iter().find(|(names, _)| names.split(' ').any(|known| known.as_bytes() == name))?;
+    Some(format!("{pattern}|[^[:space:]]"))
+}
+
 /// The rule for one kind of file. By default, a function's line starts with a letter, `_` or `$`.
 #[derive(Default)]
 pub struct Functions {

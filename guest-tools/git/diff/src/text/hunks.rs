@@ -32,6 +32,18 @@ pub struct Hunk<'a> {
     edits: Range<usize>,
 }
 
+impl Hunk<'_> {
+    /// Its lines in both texts, as its header gives them.
+    pub fn ranges(&self) -> String {
+        let range = |lines: &Range<usize>| match lines.len() {
+            0 => format!("{},0", lines.start),
+            1 => lines.end.to_string(),
+            count => format!("{},{count}", lines.start + 1),
+        };
+        format!("-{} +{}", range(&self.old), range(&self.new))
+    }
+}
+
 /// Two texts and the edits between them.
 pub struct Texts<'a> {
     /// The old text's lines.

@@ -10,7 +10,7 @@ mod similarity;
 mod whitespace;
 
 pub use edits::{Algorithm, Blanks, Comparison, Edit, without_common_tail};
-pub use functions::Functions;
+pub use functions::{Functions, words_of_language};
 pub use hunks::{Hunk, Layout, Texts};
 pub use linediff::{Kind, lines};
 pub use merge::{Favour, MergeRules, Merged, Style, merge};

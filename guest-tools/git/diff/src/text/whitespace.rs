@@ -5,6 +5,10 @@ use std::ops::Range;
 
 use super::{chomp, is_blank, trim_end};
 
+/// The words of a rule. One that is shortened stands for the first that begins so.
+const NAMES: &str =
+    "trailing-space space-before-tab indent-with-non-tab cr-at-eol blank-at-eol blank-at-eof tab-in-indent";
+
 /// Kinds of error, as a set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Faults {
@@ -41,7 +45,8 @@ pub struct WhitespaceRule {
     /// Blank lines added at the end of a file are an error.
     pub blank_at_end: bool,
     allows_return: bool,
-    tab_width: usize,
+    /// How many columns a tab is.
+    pub tab_width: usize,
 }
 
 impl WhitespaceRule {
@@ -56,7 +61,8 @@ impl WhitespaceRule {
         let mut rule = Self { checked, blank_at_end: true, allows_return: false, tab_width: 8 };
         for word in String::from_utf8_lossy(list).split([',', ' ', '\t', '\n']) {
             let is_on = !word.starts_with('-');
-            match word.trim_start_matches('-') {
+            let word = word.trim_start_matches('-');
+            match NAMES.split(' ').find(|name| !word.is_empty() && name.starts_with(word)).unwrap_or(word) {
                 "trailing-space" => (rule.checked.trailing, rule.blank_at_end) = (is_on, is_on),
                 "blank-at-eol" => rule.checked.trailing = is_on,
                 "blank-at-eof" => rule.blank_at_end = is_on,

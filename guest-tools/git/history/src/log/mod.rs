@@ -22,7 +22,8 @@ pub struct Log<'a> {
     pub differ: Differ<'a>,
     /// Something has been shown, so the next thing needs a separator.
     pub has_output: bool,
-    repo: &'a Repo,
+    /// The repository.
+    pub repo: &'a Repo,
     mailmap: &'a Mailmap,
     walk: WalkOptions,
     page: Page,
@@ -56,14 +57,28 @@ impl<'a> Log<'a> {
     ) -> Result<Self> {
         options.settle()?;
         let pathspec = Pathspec::new(repo, paths)?;
-        let follows = options.follows.unwrap_or(paths.len() == 1 && repo.config.flag("log.follow", false)?);
+        let follows = options
+            .follows
+            .unwrap_or(paths.len() == 1 && !pathspec.has_magic() && repo.config.flag("log.follow", false)?);
+        if follows && pathspec.has_magic() {
+            return Err(fatal!(
+                "pathspec magic not supported by --follow: 'glob', 'icase', 'attr' or 'exclude'"
+            ));
+        }
         if follows && pathspec.single_path().is_none() {
             return Err(fatal!("--follow requires exactly one pathspec"));
         }
         if !options.line_ranges.is_empty() && !paths.is_empty() {
             return Err(fatal!("-L<range>:<file> cannot be used with pathspec"));
         }
-        let graph = options.draws.then(|| Graph::new(options.diff.is_coloured));
+        let colours = options.diff.is_coloured.then(|| crate::graph::lane_colours(&repo.config));
+        let graph = options.draws.then(|| Graph::new(colours.unwrap_or_default()));
+        for name in &options.sought {
+            options
+                .diff
+                .objects
+                .push(crate::resolve(repo, name)?.ok_or_else(|| fatal!("unable to resolve '{name}'"))?);
+        }
         let differ = Differ::new(Some(repo), &repo.config, options.diff)?;
         let mut pretty = Pretty::new(repo, options.pretty, mailmap)?;
         (pretty.palette, pretty.abbreviation) = (differ.palette.clone(), differ.options.abbreviation);

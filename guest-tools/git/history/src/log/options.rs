@@ -61,6 +61,8 @@ pub struct LogOptions {
     pub(super) shows_boundary: bool,
     pub(super) full_diff: bool,
     pub(super) line_ranges: Vec<BString>,
+    /// The values of `--find-object`.
+    pub(super) sought: Vec<BString>,
     /// A flag about merges asked for patches: of all commits, or if this holds `false`, of merges only.
     pub(super) implies_patches: Option<bool>,
 }
@@ -84,6 +86,7 @@ impl LogOptions {
             shows_boundary: false,
             full_diff: false,
             line_ranges: Vec::new(),
+            sought: Vec::new(),
             implies_patches: None,
         };
         options.pretty.abbreviates = config.flag("log.abbrevCommit", false)?;
@@ -108,6 +111,7 @@ impl LogOptions {
             "--graph" | "--no-graph" => self.draws = flag == "--graph",
             "--follow" | "--no-follow" => self.follows = Some(flag == "--follow"),
             "-L" => self.line_ranges.push(args.value()?),
+            "--find-object" => self.sought.push(args.value()?),
             "--boundary" => self.shows_boundary = true,
             "--source" => self.shows_source = true,
             "--full-diff" => self.full_diff = true,

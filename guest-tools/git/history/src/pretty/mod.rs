@@ -1,7 +1,7 @@
 //! Describes a commit in one of git's formats.
 
 pub mod email;
-mod template;
+pub mod template;
 pub mod trailers;
 
 use std::cell::OnceCell;

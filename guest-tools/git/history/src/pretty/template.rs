@@ -293,7 +293,7 @@ impl Expansion<'_> {
                 }
                 self.names(&punctuation.each_ref().map(Vec::as_slice)).map(Some)
             }
-            b"describe" => Err(Error::unsupported("%(describe)")),
+            b"describe" => describe(self.commit.id, &options),
             _ => Ok(None),
         }
     }
@@ -314,4 +314,21 @@ impl Column {
             bounds().rev().take_while(|&start| width(&text[start..]) <= tail).last().unwrap_or(text.len());
         [&text[..head_end], b"..", &text[tail_start..]].concat()
     }
+}
+
+/// What `git describe` calls `id`, for the placeholder `%(describe)`; or nothing if one of the `options` is invalid.
+pub fn describe(id: git_repo::ObjectId, options: &[(&[u8], Option<&[u8]>)]) -> Result<Option<Vec<u8>>> {
+    let mut command = std::process::Command::new("git");
+    command.arg("describe");
+    for &(name, value) in options {
+        match (name, value.map_or(Some(true), git_repo::config::parse_bool), value) {
+            (b"tags", Some(is_on), _) => command.args(is_on.then_some("--tags")),
+            (b"abbrev" | b"match" | b"exclude", _, Some(value)) => {
+                command.arg(command::path(&[b"--", name, b"=", value].concat()))
+            }
+            _ => return Ok(None),
+        };
+    }
+    let output = command.arg(id.to_string()).stderr(std::process::Stdio::null()).output()?;
+    Ok(Some(output.stdout.trim_ascii_end().into()))
 }

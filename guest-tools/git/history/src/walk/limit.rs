@@ -80,14 +80,26 @@ impl Walk<'_> {
         }
     }
 
-    /// Excludes the commits that do not come from one that the user excluded.
+    /// Excludes the commits that neither come from a waypoint nor lead to one.
     fn keep_descendants(&mut self, list: &[ObjectId]) -> Result<()> {
-        let mut kept: HashSet<_> =
-            self.states.iter().filter(|(_, state)| state.is_bottom).map(|(id, _)| *id).collect();
+        let (mut kept, mut named) = (HashSet::new(), Vec::new());
+        for name in &self.options.waypoints {
+            if name.is_empty() {
+                kept.extend(self.states.iter().filter(|(_, state)| state.is_bottom).map(|(id, _)| *id));
+            } else {
+                let id = crate::resolve_as(self.ancestry.repo, name, Kind::Commit)?;
+                named.push(id.ok_or_else(|| {
+                    git_repo::fatal!("could not get commit for --ancestry-path argument {name}")
+                })?);
+            }
+        }
+        kept.extend(&named);
+        let leading = list.iter().zip(self.ancestry.which_are_merged(list, &named)?).filter(|pair| pair.1);
+        let leading: HashSet<_> = leading.map(|pair| *pair.0).collect();
         for id in self.sort(list, Order::Topological)?.into_iter().rev() {
             if !self.state(id).is_excluded && self.parents(id)?.iter().any(|parent| kept.contains(parent)) {
                 kept.insert(id);
-            } else {
+            } else if !leading.contains(&id) {
                 self.state(id).is_excluded = true;
             }
         }

@@ -33,6 +33,8 @@ struct State {
     is_bottom: bool,
     /// It changes none of the paths.
     is_same: bool,
+    /// It is a merge that brings a change of the paths to its first parent, and such are to be shown.
+    is_pull: bool,
     is_left: bool,
     is_cherry: bool,
 }
@@ -104,7 +106,7 @@ impl<'a> Walk<'a> {
     ) -> Result<Self> {
         let has_exclusions = tips.iter().any(|tip| tip.is_excluded);
         options.no_walk.take_if(|_| has_exclusions);
-        if options.ancestry_path && !has_exclusions {
+        if options.waypoints.iter().any(|name| name.is_empty()) && !has_exclusions {
             return Err(fatal!("--ancestry-path given but there are no bottom commits"));
         }
         let mut walk = Self {
@@ -130,6 +132,7 @@ impl<'a> Walk<'a> {
         } else {
             let starts = walk.start(tips)?;
             let is_limited = has_exclusions
+                || walk.options.ancestry_path
                 || walk.options.order.is_some()
                 || walk.options.only_left.is_some()
                 || walk.options.cherries.is_some();
@@ -168,7 +171,14 @@ impl<'a> Walk<'a> {
     }
 
     fn parents(&mut self, id: ObjectId) -> Result<Vec<ObjectId>> {
-        self.state(id).parents.clone().map_or_else(|| Ok(self.ancestry.node(id)?.parents.clone()), Ok)
+        let mut parents = match self.state(id).parents.clone() {
+            Some(simplified) => simplified,
+            None => self.ancestry.node(id)?.parents.clone(),
+        };
+        if self.options.skips_missing {
+            parents.retain(|&parent| self.ancestry.repo.objects.contains(parent).unwrap_or(true));
+        }
+        Ok(parents)
     }
 
     fn followed_parents(&mut self, id: ObjectId) -> Result<Vec<ObjectId>> {
@@ -191,11 +201,16 @@ impl<'a> Walk<'a> {
         let mut pending = vec![id];
         while let Some(next) = pending.pop() {
             if !std::mem::replace(&mut self.state(next).is_excluded, true) || next == id {
-                pending.extend(
-                    self.state(next).parents.clone().unwrap_or_else(|| self.ancestry.known_parents(next)),
-                );
+                let parents =
+                    self.state(next).parents.clone().unwrap_or_else(|| self.ancestry.known_parents(next));
+                pending.extend(parents.into_iter().take(self.excluded_parents()));
             }
         }
+    }
+
+    /// How many of its parents an excluded commit excludes.
+    fn excluded_parents(&self) -> usize {
+        if self.options.excludes_first_parent_only { 1 } else { usize::MAX }
     }
 
     /// Brings the parents of a commit into the walk.
@@ -207,7 +222,9 @@ impl<'a> Walk<'a> {
         if !is_excluded {
             self.simplify(id)?;
         }
-        for parent in if is_excluded { self.parents(id)? } else { self.followed_parents(id)? } {
+        let parents = if is_excluded { self.parents(id)? } else { self.followed_parents(id)? };
+        for parent in parents.into_iter().take(if is_excluded { self.excluded_parents() } else { usize::MAX })
+        {
             self.enqueue(parent)?;
             let state = self.state(parent);
             state.is_left |= is_left && !is_excluded;
@@ -255,6 +272,7 @@ impl<'a> Walk<'a> {
         let options = &self.options;
         if state.is_excluded
             || !options.reflog && self.is_too_new(id)?
+            || options.shown_since > Some(self.ancestry.node(id)?.time)
             || !(options.min_parents..=options.max_parents.unwrap_or(usize::MAX)).contains(&parents.len())
             || options.only_left.is_some_and(|is_left| is_left != state.is_left)
             || state.is_cherry && options.cherries == Some(Cherries::Drop)
@@ -262,7 +280,11 @@ impl<'a> Walk<'a> {
             return Ok(false);
         }
         // A merge that changes nothing may still be needed to tie two lines together.
-        if state.is_same && (!options.rewrites_parents || self.relevant(&parents).len() < 2) {
+        if state.is_same
+            && !state.is_pull
+            && !options.is_sparse
+            && (!options.rewrites_parents || self.relevant(&parents).len() < 2)
+        {
             return Ok(false);
         }
         let Some(filter) = &self.filter else { return Ok(true) };
@@ -289,7 +311,7 @@ impl<'a> Walk<'a> {
             if !test(&self.ancestry, id, &followed)? || !self.shows(id)? {
                 continue;
             }
-            if self.options.rewrites_parents && self.is_pruning() {
+            if self.options.rewrites_parents && self.is_pruning() && !self.options.is_sparse {
                 self.rewrite_parents(id)?;
             }
             if self.options.skip > 0 {

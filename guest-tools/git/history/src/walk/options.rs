@@ -15,9 +15,10 @@ Which commits:
     --all, --branches[=<glob>], --tags[=<glob>], --remotes[=<glob>], --glob=<glob>, --exclude=<glob>
     --not, --stdin, -<n>, -n <n>, --skip=<n>, --since=<date>, --until=<date>
     --author=<regex>, --committer=<regex>, --grep=<regex>, --all-match, --invert-grep, -i, -E, -F, -P
-    --merges, --no-merges, --min-parents=<n>, --max-parents=<n>, --first-parent, --ancestry-path
+    --merges, --no-merges, --min-parents=<n>, --max-parents=<n>, --first-parent, --ancestry-path[=<commit>]
+    --exclude-first-parent-only, --exclude-hidden=<section>, --reflog, --bisect, --ignore-missing
     --left-only, --right-only, --cherry-pick, --cherry-mark, --cherry
-    --full-history, --simplify-merges, --simplify-by-decoration
+    --full-history, --simplify-merges, --simplify-by-decoration, --show-pulls, --sparse
 In which order:
     --reverse, --topo-order, --date-order, --author-date-order, --no-walk[=unsorted], -g"
     };
@@ -70,6 +71,18 @@ pub struct WalkOptions {
     pub only_left: Option<bool>,
     /// Commits after `--until` are candidates all the same, though they are not shown.
     pub(crate) lists_too_new: bool,
+    /// Parents that are not there are passed over.
+    pub skips_missing: bool,
+    /// An excluded merge excludes only its first parent.
+    pub(super) excludes_first_parent_only: bool,
+    /// A merge that brings a change to its first parent is shown.
+    pub(super) shows_pulls: bool,
+    /// Commits that change none of the paths are shown all the same.
+    pub(super) is_sparse: bool,
+    /// Like `since`, but older commits do not end the walk.
+    pub(super) shown_since: Option<i64>,
+    /// The values of `--ancestry-path`. An empty one stands for the excluded commits.
+    pub(super) waypoints: Vec<BString>,
     pub(super) min_parents: usize,
     pub(super) skip: usize,
     pub(super) since: Option<i64>,
@@ -115,7 +128,18 @@ impl WalkOptions {
             "--min-parents" => self.min_parents = count(&args.value()?)?.unwrap_or(0),
             "--max-parents" => self.max_parents = count(&args.value()?)?,
             "--first-parent" => self.first_parent = true,
-            "--ancestry-path" => (self.ancestry_path, self.full_history) = (true, true),
+            "--no-min-parents" => self.min_parents = 0,
+            "--no-max-parents" => self.max_parents = None,
+            "--max-age" => self.since = Some(args.number()?),
+            "--min-age" => self.until = Some(args.number()?),
+            "--since-as-filter" => self.shown_since = moment(args.value()?),
+            "--exclude-first-parent-only" => self.excludes_first_parent_only = true,
+            "--show-pulls" => self.shows_pulls = true,
+            "--sparse" | "--dense" => self.is_sparse = flag == "--sparse",
+            "--ancestry-path" => {
+                (self.ancestry_path, self.full_history) = (true, true);
+                self.waypoints.push(args.optional_value().unwrap_or_default());
+            }
             "--full-history" => self.full_history = true,
             "--simplify-merges" | "--simplify-by-decoration" => {
                 (self.simplify_merges, self.full_history, self.rewrites_parents) = (true, true, true);

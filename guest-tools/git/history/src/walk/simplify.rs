@@ -39,6 +39,9 @@ impl Walk<'_> {
         }
         let parents = self.followed_parents(id)?;
         let relevant = self.relevant(&parents);
+        if self.options.shows_pulls && parents.len() > 1 {
+            self.state(id).is_pull = self.differs(id, Some(parents[0]))?;
+        }
         let mut is_changed = parents.is_empty() && self.differs(id, None)?;
         for &parent in if relevant.is_empty() { &parents } else { &relevant } {
             if self.differs(id, Some(parent))? {
@@ -105,7 +108,9 @@ impl Walk<'_> {
             if original.len() > parents.len() {
                 self.simplify(id)?;
             }
-            if let Some(parent) = self.sole(&parents).filter(|_| self.states[&id].is_same) {
+            if let Some(parent) =
+                self.sole(&parents).filter(|_| self.states[&id].is_same && !self.states[&id].is_pull)
+            {
                 stand_ins.insert(id, parent);
             }
         }

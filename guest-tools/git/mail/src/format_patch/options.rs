@@ -3,7 +3,9 @@
 use git_diff::Formats;
 use git_history::notes::Shown;
 use git_history::{RangeFlags, WalkOptions};
-use git_repo::{Args, BString, ByteSlice, Context, Error, Repo, Result, Role, Signature, config, fatal};
+use git_repo::{
+    Args, BString, ByteSlice, Context, Encoding, Error, Repo, Result, Role, Signature, config, fatal,
+};
 use git_shared::incompatible;
 
 /// What ends a mail, unless something else is chosen: the version of git.
@@ -82,7 +84,7 @@ impl Options {
         }
         let mut options = Self {
             walk: WalkOptions::new(config)?,
-            diff: git_diff::Options::new(config)?,
+            diff: git_diff::Options::new(config)?.applicable(),
             suffix: text("suffix").unwrap_or(".patch".into()),
             longest_name: config
                 .integer("format.filenameMaxLength")?
@@ -231,6 +233,7 @@ impl Options {
                     self.reply_to = Some(args.value()?.trim_with(|c| " <>".contains(c)).into())
                 }
                 "--encode-email-headers" | "--no-encode-email-headers" => self.encodes = is_on,
+                "--encoding" if Encoding::named(&args.value()?) == Some(Encoding::Utf8) => {}
                 "--pretty" | "--format" => match &args.value()?[..] {
                     name @ (b"email" | b"mboxrd") => self.escapes = name == b"mboxrd",
                     _ => return Err(args.unsupported()),

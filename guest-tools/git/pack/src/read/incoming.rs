@@ -40,7 +40,16 @@ impl Incoming {
 
     /// Fails if an object does not pass `checks`.
     pub fn check(&mut self, objects: &Objects, checks: &Checks) -> Result<()> {
-        self.visit(objects, &mut |id, object| checks.require(id, object))
+        self.visit(objects, &mut |id, object| checks.require(id, object))?;
+        // Only now is it known which blobs are `.gitmodules` files.
+        let mut lists = checks.module_lists();
+        let require = |id, object: &_| Checks::report(id, checks.examine_module_list(object));
+        if !lists.is_empty() {
+            self.visit(objects, &mut |id, object| {
+                if lists.remove(&id) { require(id, object) } else { Ok(()) }
+            })?;
+        }
+        lists.into_iter().try_for_each(|id| objects.stored(id)?.map_or(Ok(()), |object| require(id, &object)))
     }
 
     /// Whether it is small enough to be unpacked, by the setting `SECTION.unpackLimit`.

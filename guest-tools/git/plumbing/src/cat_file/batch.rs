@@ -1,12 +1,17 @@
 //! The modes of `git cat-file` that answer for many objects.
 
+use std::rc::Rc;
+
 use command::Output;
 use git_diff::Version;
-use git_history::resolve;
-use git_repo::{BString, ByteSlice, Error, Kind, Mode, ObjectId, Repo, Result, fatal};
+use git_history::revision::split_path;
+use git_history::{Mailmap, resolve, resolve_as};
+use git_repo::{BString, ByteSlice, Kind, Mode, ObjectId, Repo, Result, fatal};
 use git_shared::listing::expand;
 use git_shared::paths::stdin_records;
 use git_shared::say;
+
+use super::links::{self, Destination};
 
 #[derive(Default)]
 pub struct Batch {
@@ -16,9 +21,27 @@ pub struct Batch {
     pub is_buffered: bool,
     pub reads_nul: bool,
     pub writes_nul: bool,
+    pub follows_links: bool,
+    /// What gives the people in commits and tags their proper names.
+    pub mailmap: Option<Mailmap>,
 }
 
 impl Batch {
+    /// The object `id` as it is shown.
+    pub fn content(&self, repo: &Repo, id: ObjectId) -> Result<Rc<Vec<u8>>> {
+        let object = repo.objects.read(id)?;
+        let mailmap = self.mailmap.as_ref().filter(|_| matches!(object.kind, Kind::Commit | Kind::Tag));
+        Ok(mailmap.map(|mailmap| mailmap.apply_to_object(&object.data).into()).unwrap_or(object.data))
+    }
+
+    /// Its type and its size as it is shown, if there is such an object.
+    pub fn header(&self, repo: &Repo, id: ObjectId) -> Result<Option<(Kind, u64)>> {
+        let shown = match (repo.objects.substitutes.object(id)?, &self.mailmap) {
+            (stored, None) => return repo.objects.header(stored),
+            (stored, Some(_)) => repo.objects.header(stored)?,
+        };
+        shown.map(|(kind, _)| Ok((kind, self.content(repo, id)?.len() as u64))).transpose()
+    }
     fn end(&self) -> u8 {
         if self.writes_nul { 0 } else { b'\n' }
     }
@@ -70,7 +93,21 @@ impl Batch {
     fn answer(&self, repo: &Repo, line: &[u8], has_content: bool, conversion: Option<&str>) -> Result<()> {
         let splits = conversion.is_some() || self.format().contains_str("%(rest)");
         let (name, rest) = line.split_at(line.find_byteset(" \t").filter(|_| splits).unwrap_or(line.len()));
-        let problem = match resolve(repo, name)? {
+        let found = match split_path(name).filter(|(revision, _)| self.follows_links && !revision.is_empty())
+        {
+            None => resolve(repo, name)?,
+            Some((revision, path)) => {
+                let tree = resolve_as(repo, revision, Kind::Tree)?;
+                let say = |word: &str, text: &[u8]| say!(word, " ", text.len(), self.end(), text, self.end());
+                match tree.map_or(Ok(Destination::Missing), |tree| links::follow(repo, tree, path))? {
+                    Destination::Object(id) => Some(id),
+                    Destination::Missing => None,
+                    Destination::Outside(target) => return say("symlink", &target),
+                    Destination::Broken(why) => return say(why, name),
+                }
+            }
+        };
+        let problem = match found {
             Some(id) if self.show(repo, id, rest.trim_ascii_start(), has_content, conversion)? => {
                 return Ok(());
             }
@@ -89,16 +126,15 @@ impl Batch {
         has_content: bool,
         conversion: Option<&str>,
     ) -> Result<bool> {
-        let Some((kind, size)) = repo.objects.header(id)? else { return Ok(false) };
+        let Some((kind, size)) = self.header(repo, id)? else { return Ok(false) };
         let (mut text, mut out) = (Vec::new(), Output::stdout());
         expand(&mut text, self.format(), "%x", &mut |field| match field {
             b"objectname" => Ok(id.to_string().into()),
             b"objecttype" => Ok(kind.as_bytes().into()),
             b"objectsize" => Ok(size.to_string().into()),
             b"rest" => Ok(rest.into()),
-            b"objectsize:disk" | b"deltabase" => {
-                Err(Error::unsupported(format_args!("%({})", field.as_bstr())))
-            }
+            b"objectsize:disk" => Ok(repo.objects.storage(id)?.0.to_string().into()),
+            b"deltabase" => Ok(repo.objects.storage(id)?.1.to_string().into()),
             _ => Err(fatal!("bad cat-file format: %({})", field.as_bstr())),
         })?;
         out.put_record(&text, self.end())?;
@@ -109,7 +145,7 @@ impl Batch {
                 &super::convert(repo, flag, &Version::stored(rest, (Mode::FILE, id)))?,
                 self.end(),
             )?,
-            None => out.put_record(&repo.objects.read(id)?.data, self.end())?,
+            None => out.put_record(&self.content(repo, id)?, self.end())?,
         }
         Ok(true)
     }

@@ -1,11 +1,12 @@
 //! `git cat-file`.
 
 mod batch;
+mod links;
 
 use command::Output;
 use git_diff::{Differ, Version};
 use git_history::revision::{explain_path, from_top, split_path};
-use git_history::{resolve, resolve_as};
+use git_history::{Mailmap, resolve, resolve_as};
 use git_repo::{Args, BString, ByteSlice, Error, Kind, Mode, ObjectId, Repo, Result, fatal};
 use git_shared::{negatable, say};
 
@@ -18,7 +19,8 @@ usage: git cat-file (-p | -t | -s | -e | <type>) <object>
    or: git cat-file (--textconv | --filters) (<revision>:<path> | --path=<path> <object>)
    or: git cat-file (--batch | --batch-check | --batch-command)[=<format>] [<options>]
 
-    --batch-all-objects, --unordered, --buffer, --textconv, --filters, -z, -Z";
+    --batch-all-objects, --unordered, --buffer, --textconv, --filters, --follow-symlinks, -z, -Z
+    --[no-]mailmap, --allow-unknown-type";
 
 fn misuse(problem: impl std::fmt::Display) -> Error {
     Error::plain(format!("fatal: {problem}\n\n{}", USAGE.split("\n\n").nth(1).unwrap_or(USAGE)), 129)
@@ -28,16 +30,20 @@ fn misuse(problem: impl std::fmt::Display) -> Error {
 pub fn run(mut args: Args) -> Result<u8> {
     let (mut repo, mut batch, mut question, mut path) =
         (Repo::open()?, Batch::default(), None::<String>, None);
-    let mut for_batch = None;
+    let (mut for_batch, mut allows_unknown) = (None, false);
     while let Some(given) = args.next_flag()? {
         let (flag, is_on) = negatable(&given);
-        if matches!(given.as_str(), "--buffer" | "--batch-all-objects" | "-z" | "-Z") {
+        if matches!(given.as_str(), "--buffer" | "--batch-all-objects" | "--follow-symlinks" | "-z" | "-Z") {
             for_batch = Some(given.clone());
         }
         match flag.as_str() {
             "--buffer" => batch.is_buffered = is_on,
             "--unordered" => {}
-            "--mailmap" | "--use-mailmap" if !is_on => {}
+            "--mailmap" | "--use-mailmap" => {
+                batch.mailmap = is_on.then(|| Mailmap::load(&repo)).transpose()?
+            }
+            "--follow-symlinks" => batch.follows_links = is_on,
+            "--allow-unknown-type" => allows_unknown = is_on,
             _ if !is_on => return Err(args.unsupported()),
             "-p" | "-t" | "-s" | "-e" | "--textconv" | "--filters" | "--batch-all-objects" => {
                 if let Some(other) = question.replace(flag.clone()).filter(|other| *other != flag) {
@@ -78,9 +84,20 @@ pub fn run(mut args: Args) -> Result<u8> {
             Err(misuse(format_args!("<{}> required with '{flag}'", if converts { "rev" } else { "object" })))
         }
         (Some(flag), [name], _) if converts => convert_named(&repo, flag, name, path).map(|()| 0),
-        (Some(flag), [name], _) => answer(&repo, flag.as_bytes(), name),
+        (Some(flag @ ("-t" | "-s")), [name], _) if allows_unknown => {
+            match repo.objects.literal_header(find(&repo, name)?) {
+                Some((kind, size)) => {
+                    say!(if flag == "-t" { kind } else { size.to_string().into() }, "\n").map(|()| 0)
+                }
+                None => answer(&repo, &batch, flag.as_bytes(), name),
+            }
+        }
+        (Some(_), [_], _) if allows_unknown => {
+            Err(fatal!("git cat-file --allow-unknown-type: use with -s or -t"))
+        }
+        (Some(flag), [name], _) => answer(&repo, &batch, flag.as_bytes(), name),
         (Some(_), ..) => Err(misuse("too many arguments")),
-        (None, [kind, name], _) => answer(&repo, kind, name),
+        (None, [kind, name], _) => answer(&repo, &batch, kind, name),
         (None, [], _) => Err(git_shared::misuse(USAGE)),
         (None, names, _) => Err(misuse(format_args!(
             "only two arguments allowed in <type> <object> mode, not {}",
@@ -97,9 +114,14 @@ fn find(repo: &Repo, name: &BString) -> Result<ObjectId> {
     resolve(repo, name)?.map_or_else(|| Err(explain_path(repo, name)?.unwrap_or_else(|| invalid(name))), Ok)
 }
 
-fn answer(repo: &Repo, question: &[u8], name: &BString) -> Result<u8> {
+fn answer(repo: &Repo, batch: &Batch, question: &[u8], name: &BString) -> Result<u8> {
     let id = find(repo, name)?;
-    match (question, repo.objects.header(id)?) {
+    let header = match batch.header(repo, id) {
+        Err(_) if question == b"-e" && repo.objects.contains(id)? => return Ok(0),
+        Err(_) if repo.objects.literal_header(id).is_some() => return Err(fatal!("invalid object type")),
+        header => header?,
+    };
+    match (question, header) {
         (b"-e", header) => return Ok(header.is_none().into()),
         (b"-t" | b"-s", None) => return Err(fatal!("git cat-file: could not get object info")),
         (b"-p", None) => return Err(invalid(name)),
@@ -119,13 +141,13 @@ fn answer(repo: &Repo, question: &[u8], name: &BString) -> Result<u8> {
                 )?;
             }
         }
-        (b"-p", _) => Output::stdout().put(&repo.objects.read(id)?.data)?,
+        (b"-p", _) => Output::stdout().put(&batch.content(repo, id)?)?,
         (kind, header) => {
             let kind =
                 Kind::from_bytes(kind).map_err(|_| fatal!("invalid object type \"{}\"", kind.as_bstr()))?;
             let id = header.map_or(Ok(None), |_| repo.objects.peel(id, kind))?;
             Output::stdout()
-                .put(&repo.objects.read(id.ok_or_else(|| fatal!("git cat-file {name}: bad file"))?)?.data)?;
+                .put(&batch.content(repo, id.ok_or_else(|| fatal!("git cat-file {name}: bad file"))?)?)?;
         }
     }
     Ok(0)

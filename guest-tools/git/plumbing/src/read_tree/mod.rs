@@ -57,7 +57,7 @@ impl Options {
                 "--index-output" => options.output = Some(args.value()?),
                 "--exclude-per-directory" if args.value()? == ".gitignore" => {}
                 "-v" | "--verbose" | "-q" | "--quiet" => {}
-                "--recurse-submodules" if !is_on => {}
+                _ if git_shared::recursion::take_flag(&flag, args)? => {}
                 _ => return Err(args.unsupported()),
             }
         }

@@ -1,7 +1,7 @@
 //! Fetching in submodules.
 
 use git_pack::links;
-use git_repo::{ObjectId, Objects, Repo, Result, process, report};
+use git_repo::{ObjectId, Objects, Repo, Result, process, report, submodule};
 use git_shared::child;
 
 use super::options::{Options, Recursion};
@@ -10,9 +10,26 @@ use super::options::{Options, Recursion};
 pub fn fetch(repo: &Repo, options: &Options, moves: &[(Option<ObjectId>, ObjectId)]) -> Result<u8> {
     let (recursion, mut failed) =
         (options.recursion.map_or_else(|| Recursion::configured(&repo.config), Ok)?, Vec::new());
-    let submodules =
-        if recursion == Recursion::Never { Vec::new() } else { crate::populated_submodules(repo)? };
+    let has_any =
+        options.recursion != Some(Recursion::Never) && std::path::Path::new(submodule::FILE).exists();
+    let submodules = if has_any { crate::populated_submodules(repo)? } else { Vec::new() };
     for (path, layout) in submodules {
+        let listed = repo.listed_submodules()?;
+        let key = submodule::names_at(&listed, &path)
+            .next()
+            .map(|name| submodule::key(name, "fetchRecurseSubmodules"));
+        let own = key
+            .and_then(|key| repo.config.string(&key).or(listed.string(&key)))
+            .filter(|_| options.recursion.is_none());
+        let recursion = match own.map(|value| git_repo::config::parse_bool(value)) {
+            None => recursion,
+            Some(Some(true)) => Recursion::Always,
+            Some(Some(false)) => Recursion::Never,
+            Some(None) => Recursion::OnDemand,
+        };
+        if recursion == Recursion::Never {
+            continue;
+        }
         let (objects, mut lacking) = (Objects::open(&layout.common_dir)?, Vec::new());
         let named_by = |id: ObjectId| -> Result<Option<ObjectId>> {
             let Some(commit) = links::commit_of(&repo.objects, id)? else { return Ok(None) };

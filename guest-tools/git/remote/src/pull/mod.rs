@@ -136,21 +136,12 @@ fn fork_point(repo: &Repo, operands: &[BString]) -> Result<Option<ObjectId>> {
         [remote] if settings::of_branch(repo, "remote")? != Some(remote.as_bstr()) => None,
         _ => head.short_name().and_then(|short| repo.upstream(short)),
     };
-    let Some((tracking, ours)) = tracking.zip(head.id) else { return Ok(None) };
-    let mut past = Vec::new();
-    for id in repo
-        .refs
-        .log(&tracking)?
-        .iter()
-        .flat_map(|entry| [entry.old, entry.new])
-        .chain(repo.refs.resolve(&tracking)?)
-    {
-        past.extend(repo.objects.contains(id)?.then_some(id));
+    match tracking.zip(head.id) {
+        Some((tracking, ours)) if repo.refs.resolve(&tracking)?.is_some() => {
+            git_history::range::fork_point(repo, &tracking, ours)
+        }
+        _ => Ok(None),
     }
-    Ok(match Ancestry::new(repo).merge_bases(ours, &past)?[..] {
-        [base] if past.contains(&base) => Some(base),
-        _ => None,
-    })
 }
 
 fn heads_to_merge(repo: &Repo) -> Result<Vec<ObjectId>> {

@@ -21,7 +21,12 @@ impl Editor {
     /// Locks and reads `path`, which need not exist. A symbolic link stays one.
     pub fn open(path: &Path) -> Result<Self> {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let lock = Lock::take(&path).map_err(|error| error.with_status(255))?;
+        let lock = Lock::take(&path).map_err(|error| {
+            let name = super::shown(&path).display();
+            error
+                .reworded(|why| Error::failure(format_args!("could not lock config file {name}: {why}")))
+                .with_status(255)
+        })?;
         let text = files::read(&path)?.unwrap_or_default();
         Ok(Self { items: syntax::parse(&text, &path)?, path, lock, text, comment: Vec::new() })
     }
@@ -100,7 +105,16 @@ impl Editor {
         let sections = self.sections(&Section::from_dotted(old));
         for (header, end) in sections.iter().rev() {
             match new {
-                Some(new) => drop(self.text.splice(header.clone(), Section::from_dotted(new).header())),
+                Some(new) => {
+                    // What shares the header's line gets one of its own.
+                    let blanks =
+                        self.text[header.end..].iter().take_while(|byte| b" \t".contains(byte)).count();
+                    let is_shared = !matches!(self.text.get(header.end + blanks), None | Some(b'\r' | b'\n'));
+                    let (end, gap) =
+                        if is_shared { (header.end + blanks, &b"\n\t"[..]) } else { (header.end, &b""[..]) };
+                    self.text
+                        .splice(header.start..end, [&Section::from_dotted(new).header()[..], gap].concat());
+                }
                 None => drop(self.text.drain(header.start..*end)),
             }
         }

@@ -241,6 +241,19 @@ impl Config {
         self.string("i18n.commitEncoding").filter(|name| !is_utf8(name))
     }
 
+    /// Whether `transfer.hideRefs`, or the same setting in `section`, hides the reference `name`.
+    pub fn hides_ref(&self, section: &str, name: &[u8]) -> bool {
+        let own = format!("{section}.hiderefs");
+        let rules =
+            self.settings.iter().filter(|setting| setting.key == "transfer.hiderefs" || setting.key == own);
+        let verdict = rules.rev().find_map(|rule| {
+            let prefix =
+                rule.text().trim_start_with(|it| matches!(it, '!' | '^')).trim_end_with(|it| it == '/');
+            matches!(name.strip_prefix(prefix), Some([] | [b'/', ..])).then(|| !rule.text().starts_with(b"!"))
+        });
+        verdict.unwrap_or(false)
+    }
+
     /// Whether the user wants the advice `name`.
     pub fn wants_advice(&self, name: &str) -> bool {
         variable("GIT_ADVICE").and_then(|value| parse_bool(&value)) != Some(false)

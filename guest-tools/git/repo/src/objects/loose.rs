@@ -11,7 +11,7 @@ use gix_zlib::{Compression, Decompress};
 
 use super::{Object, buffer};
 use crate::files::{self, Temporary};
-use crate::{Context, Kind, ObjectId, Result};
+use crate::{BString, ByteSlice, Context, Kind, ObjectId, Result};
 
 /// Room for a type, a 64-bit size and their separators.
 const MAX_HEADER: usize = 32;
@@ -45,14 +45,15 @@ fn decode(file: File) -> io::Result<Object> {
         data.resize(size as usize, 0);
         length += inflate::read(&mut input, &mut state, &mut data[length..])?;
     }
-    if length as u64 != size {
+    // Reading on reaches the stream's checksum.
+    if length as u64 != size || inflate::read(&mut input, &mut state, &mut [0])? != 0 {
         return Err(io::Error::other("wrong size"));
     }
     Ok(Object { kind, data: Rc::new(data) })
 }
 
 /// Writes under a temporary name first, so that no reader sees a partial object.
-pub fn write(directory: &Path, id: ObjectId, kind: Kind, data: &[u8]) -> Result<()> {
+pub fn write(directory: &Path, id: ObjectId, kind: &[u8], data: &[u8]) -> Result<()> {
     let path = path(directory, id);
     files::create_parents(&path)?;
     let written = Temporary::create(path.with_file_name(files::unique_name(files::TEMPORARY_OBJECT)), 0o444)
@@ -60,9 +61,13 @@ pub fn write(directory: &Path, id: ObjectId, kind: Kind, data: &[u8]) -> Result<
     written.context(|| "unable to write loose object file")
 }
 
-fn encode(file: &mut Temporary, kind: Kind, data: &[u8]) -> io::Result<()> {
+pub fn encode_header(kind: &[u8], data: &[u8]) -> Vec<u8> {
+    [kind, format!(" {}\0", data.len()).as_bytes()].concat()
+}
+
+fn encode(file: &mut Temporary, kind: &[u8], data: &[u8]) -> io::Result<()> {
     let mut output = deflate::Write::new(BufWriter::new(file), Compression::BEST_SPEED);
-    output.write_all(&gix_object::encode::loose_header(kind, data.len() as u64))?;
+    output.write_all(&encode_header(kind, data))?;
     output.write_all(data)?;
     output.flush()?;
     output.into_inner().flush()
@@ -74,6 +79,16 @@ pub fn header(path: &Path) -> io::Result<(Kind, u64)> {
     let filled = inflate::read(&mut input, &mut Decompress::new(), &mut start)?;
     let header = gix_object::decode::loose_header(&start[..filled]);
     header.map(|(kind, size, _)| (kind, size)).map_err(|_| io::Error::other("bad header"))
+}
+
+/// Like [`header`], for a type that git need not know.
+pub fn literal_header(path: &Path) -> Option<(BString, u64)> {
+    let mut start = [0; 32 * MAX_HEADER];
+    let filled =
+        inflate::read(&mut BufReader::new(File::open(path).ok()?), &mut Decompress::new(), &mut start)
+            .ok()?;
+    let (kind, size) = start[..filled].split_once_str("\0")?.0.split_once_str(" ")?;
+    Some((kind.into(), size.to_str().ok()?.parse().ok()?))
 }
 
 /// The objects whose names start with the byte `first`.

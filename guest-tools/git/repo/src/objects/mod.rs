@@ -21,7 +21,7 @@ pub use delta::apply as apply_delta;
 pub use pack::Pack;
 pub use pack_index::Row;
 pub use paged::Paged;
-pub use parsed::{Commit, Tag};
+pub use parsed::{Commit, Node, Tag};
 pub use substitutes::Substitutes;
 pub use tree::{Mode, TreeEntry};
 
@@ -62,6 +62,14 @@ pub fn hash(kind: Kind, data: &[u8]) -> Result<ObjectId> {
     gix_object::compute_hash(HASH, kind, data).map_err(|error| fatal!("{error}"))
 }
 
+/// Like [`hash`], for a type that git need not know.
+pub fn hash_literally(kind: &[u8], data: &[u8]) -> Result<ObjectId> {
+    let mut hasher = gix_hash::hasher(HASH);
+    hasher.update(&loose::encode_header(kind, data));
+    hasher.update(data);
+    hasher.try_finalize().map_err(|error| fatal!("{error}"))
+}
+
 /// Whether `data` can be read as an object of `kind`.
 pub fn is_well_formed(kind: Kind, data: &[u8]) -> bool {
     // gitoxide knows only the first four headers of a tag, and any may follow.
@@ -76,11 +84,14 @@ pub struct Objects {
     directories: Vec<PathBuf>,
     packs: RefCell<Option<Packs>>,
     caches: pack::Caches,
+    nodes: RefCell<IdMap<Rc<Node>>>,
     /// The loose objects, by the first byte of their names, as far as they have been listed.
     listed: RefCell<HashMap<u8, Vec<ObjectId>>>,
     shallow: HashSet<ObjectId>,
     /// A command that copies objects as they are stored must empty this.
     pub substitutes: Substitutes,
+    /// How deeply trees may be nested.
+    pub max_depth: usize,
     /// What new commits say that their encoding is, if anything.
     pub(crate) commit_encoding: Option<crate::BString>,
 }
@@ -101,10 +112,12 @@ impl Objects {
             directories,
             packs: RefCell::default(),
             caches: pack::Caches::default(),
+            nodes: RefCell::default(),
             listed: RefCell::default(),
             shallow: read_shallow(common_dir)?,
             substitutes: Substitutes::default(),
             commit_encoding: None,
+            max_depth: tree::MAX_DEPTH,
         })
     }
 
@@ -195,6 +208,26 @@ impl Objects {
         Ok(found.or((id == EMPTY_TREE).then_some((Kind::Tree, 0))))
     }
 
+    /// How many bytes the object `id` takes on the disk, and what it is a delta against, if anything.
+    pub fn storage(&self, id: ObjectId) -> Result<(u64, ObjectId)> {
+        match (self.locate(id)?, self.loose_file(id)) {
+            (Some((pack, offset)), _) => pack.storage(offset),
+            (None, Some(path)) => Ok((path.metadata()?.len(), NULL_ID)),
+            (None, None) => Ok((0, NULL_ID)),
+        }
+    }
+
+    /// Stores a loose object that claims the type `kind`, which need not be one that git knows.
+    pub fn write_literally(&self, kind: &[u8], data: &[u8]) -> Result<ObjectId> {
+        let id = hash_literally(kind, data)?;
+        loose::write(self.directory(), id, kind, data).map(|()| id)
+    }
+
+    /// The type and size that the loose object `id` claims, which need not be ones that git knows.
+    pub fn literal_header(&self, id: ObjectId) -> Option<(crate::BString, u64)> {
+        loose::literal_header(&self.loose_file(id)?)
+    }
+
     /// Reads the first sound copy of `id`. Another process may be moving it to a new pack meanwhile.
     fn search<T>(
         &self,
@@ -266,7 +299,7 @@ impl Objects {
 
     /// Gives the object `id` a file of its own, even if it is packed, and returns that file.
     pub fn write_loose(&self, id: ObjectId, kind: Kind, data: &[u8]) -> Result<PathBuf> {
-        loose::write(self.directory(), id, kind, data)?;
+        loose::write(self.directory(), id, kind.as_bytes(), data)?;
         self.listed.borrow_mut().remove(&id.first_byte());
         Ok(loose::path(self.directory(), id))
     }

@@ -1,6 +1,6 @@
 //! Packs, read by offset.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
@@ -29,6 +29,8 @@ pub struct Pack {
     pub(super) index: PackIndex,
     data: Paged,
     size: u64,
+    /// Its rows in its own order, once something has needed them.
+    by_offset: OnceCell<Vec<Row>>,
 }
 
 thread_local! {
@@ -71,7 +73,13 @@ impl Pack {
     fn open(index: PathBuf, size: u64, budget: u64) -> Result<Self> {
         let data = Paged::new(index.with_extension("pack"), budget);
         let number = OPENED.replace(OPENED.get() + 1);
-        Ok(Self { number, index: PackIndex::open(Paged::new(index, budget))?, data, size })
+        Ok(Self {
+            number,
+            index: PackIndex::open(Paged::new(index, budget))?,
+            data,
+            size,
+            by_offset: OnceCell::new(),
+        })
     }
 
     /// The rows of the index file `path`, in order of name.
@@ -223,6 +231,21 @@ impl Pack {
         let mut rows = self.index.by_name()?;
         rows.sort_unstable_by_key(|row| row.offset);
         Ok(rows)
+    }
+
+    /// How many bytes the entry at `offset` takes, and what it is a delta against, if anything.
+    pub(super) fn storage(&self, offset: u64) -> Result<(u64, ObjectId)> {
+        let rows = match self.by_offset.get() {
+            Some(rows) => rows,
+            None => self.rows().map(|rows| self.by_offset.get_or_init(|| rows))?,
+        };
+        let after = |offset| rows.partition_point(|row| row.offset <= offset);
+        let trailer = self.size.saturating_sub(HASH.len_in_bytes() as u64);
+        let (end, header) =
+            (rows.get(after(offset)).map_or(trailer, |row| row.offset), self.entry(offset)?.header);
+        let base = header.is_delta().then(|| self.base_of(offset, header, 0)).transpose()?;
+        let base = base.and_then(|base| rows[..after(base)].last()).map_or(super::NULL_ID, |row| row.id);
+        Ok((end.saturating_sub(offset), base))
     }
 
     /// Its objects and their types, in its own order. A delta has its base's type, so few need to be read.

@@ -1,8 +1,8 @@
 //! Commits and annotated tags.
 
-use gix_object::CommitRef;
+use std::rc::Rc;
 
-use super::{HASH, Objects};
+use super::Objects;
 use crate::{BString, ByteSlice, Kind, ObjectId, Result, Signature, fatal};
 
 /// A commit.
@@ -24,6 +24,38 @@ pub struct Commit {
     pub message: BString,
 }
 
+/// What a walk needs of a commit.
+#[derive(Clone)]
+pub struct Node {
+    /// Its files.
+    pub tree: ObjectId,
+    /// Its parents.
+    pub parents: Vec<ObjectId>,
+    /// When it was committed.
+    pub time: i64,
+    /// When it was written.
+    pub author_time: i64,
+}
+
+impl Node {
+    fn parse(data: &[u8]) -> Option<Self> {
+        let mut headers = data.split_str("\n").take_while(|line| !line.is_empty()).peekable();
+        let tree = ObjectId::from_hex(headers.next()?.strip_prefix(b"tree ")?).ok()?;
+        let mut node = Self { tree, parents: Vec::new(), time: 0, author_time: 0 };
+        while let Some(line) = headers.next_if(|line| line.starts_with(b"parent ")) {
+            node.parents.push(ObjectId::from_hex(&line["parent ".len()..]).ok()?);
+        }
+        let seconds = |line: &[u8]| {
+            let date = line.rsplit_once_str(">")?.1.trim_ascii_start();
+            date.split(u8::is_ascii_whitespace).next()?.to_str().ok()?.parse().ok()
+        };
+        for (name, time) in [("author ", &mut node.author_time), ("committer ", &mut node.time)] {
+            *time = headers.next_if(|line| line.starts_with_str(name)).and_then(seconds).unwrap_or(0);
+        }
+        Some(node)
+    }
+}
+
 /// An annotated tag.
 #[derive(Clone, Debug)]
 pub struct Tag {
@@ -41,20 +73,43 @@ impl Objects {
     /// The commit `id`.
     pub fn commit(&self, id: ObjectId) -> Result<Commit> {
         let data = self.read_as(id, Kind::Commit)?;
-        let commit = CommitRef::from_bytes(&data, HASH).map_err(|_| fatal!("commit {id} is corrupt"))?;
+        let Node { tree, parents, .. } =
+            Node::parse(&data).ok_or_else(|| fatal!("commit {id} is corrupt"))?;
+        // Old histories have commits that gitoxide's parser refuses, and git shows.
+        let (headers, message) = data.split_once_str("\n\n").unwrap_or((&data, b""));
+        let header = |name: &str| headers.split_str("\n").find_map(|line| line.strip_prefix(name.as_bytes()));
         Ok(Commit {
             id,
-            tree: commit.tree(),
-            parents: match self.substitutes.parents.get(&id) {
-                _ if self.shallow.contains(&id) => Vec::new(),
-                Some(grafted) => grafted.clone(),
-                None => commit.parents().collect(),
-            },
-            author: Signature::parse(commit.author),
-            committer: Signature::parse(commit.committer),
-            encoding: commit.encoding.map(BString::from),
-            message: commit.message.into(),
+            tree,
+            parents: self.grafted_parents(id).unwrap_or(parents),
+            author: header("author ").map(Signature::parse).unwrap_or_default(),
+            committer: header("committer ").map(Signature::parse).unwrap_or_default(),
+            encoding: header("encoding ").map(BString::from),
+            message: message.into(),
         })
+    }
+
+    /// What a walk needs of the commit `id`. Each is read once, however many walks a command makes.
+    pub fn node(&self, id: ObjectId) -> Result<Rc<Node>> {
+        let stored = self.substitutes.object(id)?;
+        let known = self.nodes.borrow().get(&stored).cloned();
+        let node = match known {
+            Some(node) => node,
+            None => {
+                let node = Node::parse(&self.read_as(id, Kind::Commit)?);
+                let node = Rc::new(node.ok_or_else(|| fatal!("commit {id} is corrupt"))?);
+                self.nodes.borrow_mut().insert(stored, Rc::clone(&node));
+                node
+            }
+        };
+        Ok(match self.grafted_parents(id) {
+            Some(parents) => Rc::new(Node { parents, ..*node }),
+            None => node,
+        })
+    }
+
+    fn grafted_parents(&self, id: ObjectId) -> Option<Vec<ObjectId>> {
+        if self.shallow.contains(&id) { Some(Vec::new()) } else { self.substitutes.parents.get(&id).cloned() }
     }
 
     /// Stores a commit, given its author and its committer, and returns its name.
@@ -115,7 +170,7 @@ impl Objects {
             match self.read(id)?.kind {
                 found if found == kind => return Ok(Some(id)),
                 Kind::Tag => id = self.tag(id)?.target,
-                Kind::Commit => id = self.commit(id)?.tree,
+                Kind::Commit => id = self.node(id)?.tree,
                 Kind::Tree | Kind::Blob => return Ok(None),
             }
         }

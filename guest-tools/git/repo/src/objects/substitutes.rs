@@ -49,7 +49,7 @@ impl Substitutes {
     }
 
     /// The object to read for `id`.
-    pub(super) fn object(&self, id: ObjectId) -> Result<ObjectId> {
+    pub fn object(&self, id: ObjectId) -> Result<ObjectId> {
         let chain = std::iter::successors(Some(id), |id| self.objects.get(id).copied());
         let last = chain.take(MAX_DEPTH).find(|id| !self.objects.contains_key(id));
         last.ok_or_else(|| fatal!("replace depth too high for object {id}"))

@@ -9,7 +9,7 @@ use super::{HASH, Objects};
 use crate::{BString, ByteSlice, Kind, ObjectId, Pathspec, Result, fatal, paths};
 
 /// The deepest nesting that is followed, as in git. It bounds the recursion here.
-const MAX_DEPTH: usize = 2048;
+pub(super) const MAX_DEPTH: usize = 2048;
 
 /// What an entry is, as the number that git prints in octal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -164,7 +164,7 @@ impl Objects {
                 if pathspec.matches_entry(&entry.path, entry.mode) {
                     files.push(entry);
                 }
-            } else if depth > MAX_DEPTH {
+            } else if depth > self.max_depth {
                 return Err(fatal!("exceeded maximum allowed tree depth"));
             } else if pathspec.may_match_within(&entry.path) {
                 for child in self.tree(entry.id)?.into_iter().rev() {
@@ -180,7 +180,7 @@ impl Objects {
 
     /// Stores the trees that hold `files`, which are in the index's order, and returns the top one.
     pub fn write_tree(&self, files: &[TreeEntry]) -> Result<ObjectId> {
-        if files.iter().any(|file| paths::parents(&file.path).count() > MAX_DEPTH) {
+        if files.iter().any(|file| paths::parents(&file.path).count() > self.max_depth) {
             return Err(fatal!("exceeded maximum allowed tree depth"));
         }
         self.write_subtree(files, 0)

@@ -201,6 +201,7 @@ impl Repo {
         files::create_parents(&path)?;
         remove_empty_tree(&path);
         let file = File::options().append(true).create(true).open(&path);
+        crate::sharing::share(&path);
         // Half a line would spoil the next one too.
         let append = |mut file: File| {
             let length = file.metadata()?.len();

@@ -193,6 +193,7 @@ impl Session<'_> {
         let (repo, state) = (self.repo, &self.state);
         let Some(mail) = state.read(&format!("{number:04}"))? else { return Ok(false) };
         let parts = Parts::of(&mail, self.options.reading)
+            .map(|parts| parts.encoded(git_repo::Encoding::of_commits(&repo.config)))
             .map_err(|error| work::because(&error, fatal!("could not parse patch")))?;
         let mut text = Cleanup::Whitespace.apply(repo, &[&parts.subject[..], b"\n\n", &parts.body].concat());
         let (mut author, mut date) =

@@ -133,7 +133,12 @@ impl Options {
             b"b" => Brackets::KeepOthers,
             _ => Brackets::Drop,
         };
-        self.reading = Reading { brackets, cuts: is_on("scissors")?, adds_id: is_on("messageid")? };
+        self.reading = Reading {
+            ignores_body_fields: false,
+            brackets,
+            cuts: is_on("scissors")?,
+            adds_id: is_on("messageid")?,
+        };
         self.stages_resolutions =
             state.has("rerere-autoupdate").then(|| is_on("rerere-autoupdate")).transpose()?;
         self.patch_flags =

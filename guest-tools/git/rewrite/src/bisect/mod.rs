@@ -2,7 +2,7 @@
 //!
 //! The verdicts are references under `refs/bisect`, and the rest is in the files `BISECT_*`.
 
-mod choose;
+pub mod choose;
 mod next;
 
 use git_history::message::subject;

@@ -58,9 +58,6 @@ pub fn start(repo: &Repo, options: &Options, mut ours: Notes, other: &BString) -
     if base == Some(our_commit) {
         return tell("Fast-forward".into()).and_then(|()| conclude(ours.commit, their_commit));
     }
-    if State::top(repo).has("NOTES_MERGE_PARTIAL") {
-        return Err(fatal!("You have not concluded your previous notes merge (.git/NOTES_MERGE_* exists)."));
-    }
 
     let (base, mut conflicts) = (Notes::at(repo, b"", base)?, String::new());
     for &object in std::collections::BTreeSet::from_iter(base.notes.keys().chain(theirs.notes.keys())) {
@@ -70,6 +67,11 @@ pub fn start(repo: &Repo, options: &Options, mut ours: Notes, other: &BString) -
             (Some(Combine::Keep), _) => {}
             (Some(how), Some(note)) => ours.add(object, note, how)?,
             (Some(how), None) => ours.notes.retain(|other, _| *other != object || how != Combine::Replace),
+            (None, _) if State::top(repo).has("NOTES_MERGE_PARTIAL") => {
+                return Err(fatal!(
+                    "You have not concluded your previous notes merge (.git/NOTES_MERGE_* exists)."
+                ));
+            }
             (None, _) => {
                 let [old, our, their] =
                     versions.map(|note| note.map_or(Ok(Vec::new()), |note| repo.objects.blob(note)));

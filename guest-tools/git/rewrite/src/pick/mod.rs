@@ -257,7 +257,8 @@ fn finished(mut args: Args) -> Result<Args> {
 }
 
 fn reset(to: Option<ObjectId>) -> Result<()> {
-    let words =
-        ["reset".into(), "--merge".into()].into_iter().chain(to.map(|id| BString::from(id.to_string())));
+    let words = ["reset".into(), "--no-recurse-submodules".into(), "--merge".into()]
+        .into_iter()
+        .chain(to.map(|id| BString::from(id.to_string())));
     child::run(&mut child::git(words))
 }

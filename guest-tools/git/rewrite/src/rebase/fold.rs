@@ -48,7 +48,8 @@ impl Runner<'_> {
 
         let mut text = BString::from(comment(format!("This is a combination of {number} commits.")));
         if folded.is_empty() {
-            let first = git_history::read_commit(repo, self.head()?)?.message;
+            let first =
+                git_history::Encoding::of_commits(&repo.config).read_commit(repo, self.head()?)?.message;
             let first = skip_blank_lines(&first);
             state.write("message-fixup", first)?;
             let shown = if replaces { commented(repo, first) } else { first.into() };

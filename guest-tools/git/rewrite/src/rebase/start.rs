@@ -1,7 +1,7 @@
 //! Working out what is to be rebased onto what, and setting out.
 
 use git_history::Ancestry;
-use git_history::revision::references;
+use git_history::range::fork_point;
 use git_repo::refs::{self, HEADS, Target};
 use git_repo::{BString, ByteSlice, EMPTY_TREE, Error, ObjectId, Repo, Result, Role, Signature, fatal};
 use git_shared::transition::Purpose;
@@ -135,24 +135,6 @@ fn find_onto(repo: &Repo, name: &BString, kept_upstream: Option<&BString>) -> Re
         (_, Some(upstream)) => Err(fatal!("'{upstream}': need exactly one merge base with branch")),
         (_, None) => Err(fatal!("'{name}': need exactly one merge base")),
     }
-}
-
-/// The commit that the reference `name` once held and that `commit` forked from.
-fn fork_point(repo: &Repo, name: &[u8], commit: ObjectId) -> Result<Option<ObjectId>> {
-    let found = references(repo, name)?;
-    let (full, now) = found.first().ok_or_else(|| fatal!("No such ref: '{}'", name.as_bstr()))?;
-    let mut held = vec![repo.objects.peel_tags(*now)?.0];
-    for id in repo.refs.log(full)?.iter().flat_map(|entry| [entry.old, entry.new]) {
-        if !held.contains(&id)
-            && repo.objects.find(id)?.is_some_and(|object| object.kind == git_repo::Kind::Commit)
-        {
-            held.push(id);
-        }
-    }
-    Ok(match Ancestry::new(repo).merge_bases(commit, &held)?[..] {
-        [base] if held.contains(&base) => Some(base),
-        _ => None,
-    })
 }
 
 impl Rebase<'_> {

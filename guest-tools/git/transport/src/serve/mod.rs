@@ -4,7 +4,7 @@ pub mod receive;
 mod shallow;
 pub mod upload;
 
-use git_repo::{Args, BString, ByteSlice, Config, Context, ObjectId, Repo, Result, config, fatal, process};
+use git_repo::{Args, BString, Context, ObjectId, Repo, Result, config, fatal, process};
 
 use crate::address;
 
@@ -23,21 +23,9 @@ fn enter(mut args: Args, usage: &str) -> Result<Repo> {
     Ok(repo)
 }
 
-/// Whether `transfer.hideRefs`, or the same setting in `section`, hides the reference `name`.
-fn is_hidden(config: &Config, section: &str, name: &[u8]) -> bool {
-    let own = format!("{section}.hiderefs");
-    let rules =
-        config.settings.iter().filter(|setting| setting.key == "transfer.hiderefs" || setting.key == own);
-    let verdict = rules.rev().find_map(|rule| {
-        let prefix = rule.text().trim_start_with(|it| matches!(it, '!' | '^')).trim_end_with(|it| it == '/');
-        matches!(name.strip_prefix(prefix), Some([] | [b'/', ..])).then(|| !rule.text().starts_with(b"!"))
-    });
-    verdict.unwrap_or(false)
-}
-
 /// The references that the service with the settings in `section` shows.
 fn visible_refs(repo: &Repo, section: &str) -> Result<Vec<(BString, ObjectId)>> {
     let mut refs = repo.refs.list("refs/")?;
-    refs.retain(|(name, _)| !is_hidden(&repo.config, section, name));
+    refs.retain(|(name, _)| !repo.config.hides_ref(section, name));
     Ok(refs)
 }

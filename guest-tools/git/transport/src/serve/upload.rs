@@ -54,7 +54,7 @@ fn reply(packets: &[u8]) -> Result<()> {
 fn list_refs(repo: &Repo, arguments: &[BString]) -> Result<Vec<u8>> {
     let has = |word: &str| arguments.iter().any(|argument| argument == word);
     let prefixes: Vec<_> = arguments.iter().filter_map(|line| line.strip_prefix(b"ref-prefix ")).collect();
-    let head = (!super::is_hidden(&repo.config, "uploadpack", b"HEAD")).then(|| BString::from("HEAD"));
+    let head = (!repo.config.hides_ref("uploadpack", b"HEAD")).then(|| BString::from("HEAD"));
     let names =
         head.into_iter().chain(super::visible_refs(repo, "uploadpack")?.into_iter().map(|(name, _)| name));
     let mut packets = Vec::new();

@@ -221,7 +221,7 @@ impl Session {
         let wanted: Vec<_> = self.accepted().map(|command| command.new).filter(|&id| id != NULL_ID).collect();
         let are_all_whole = connect(repo, &wanted, &tips, &own).is_ok();
         for (Command { name, new, .. }, refusal) in &mut self.commands {
-            *refusal = if super::is_hidden(&repo.config, "receive", name) {
+            *refusal = if repo.config.hides_ref("receive", name) {
                 Some(if *new == NULL_ID {
                     "deny deleting a hidden ref"
                 } else {

@@ -3,6 +3,8 @@
 //! The newest commit that is still suspected of some lines hands those that a parent has too on to that
 //! parent, and keeps the rest.
 
+mod likeness;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -58,6 +60,8 @@ pub struct BlamedCommit {
 /// How to search.
 #[derive(Default)]
 pub struct BlameOptions {
+    /// The commits whose changes are blamed on the lines that they seem to have rewritten.
+    pub ignored: git_repo::IdSet,
     /// Which lines count as the same.
     pub comparison: Comparison,
     /// Look only at the first parent of a merge.
@@ -206,6 +210,10 @@ impl<'a> Blame<'a> {
             let passed = divide(runs, &edits);
             self.suspect(found, passed)?;
         }
+        for found in earlier.iter().flatten().filter(|_| self.options.ignored.contains(&suspect.commit)) {
+            let passed = self.pass_over(&self.read(&found.file)?, &content, runs);
+            self.suspect(found, passed)?;
+        }
         if let Some(minimum) = self.options.moves {
             earlier
                 .iter()
@@ -227,6 +235,26 @@ impl<'a> Blame<'a> {
     fn edits(&self, old: &[u8], new: &[u8]) -> Vec<Edit> {
         let (old, new) = without_common_tail(old, new);
         self.options.comparison.edits(&lines(old), &lines(new))
+    }
+
+    /// Takes out of `runs`, which are changed lines of `new`, those that are like a line of `old`.
+    fn pass_over(&self, old: &[u8], new: &[u8], runs: &mut Vec<Run>) -> Vec<Run> {
+        let (mut versions, mut origins) =
+            (likeness::Versions::new(&lines(old), &lines(new)), vec![None; lines(new).len()]);
+        for edit in self.edits(old, new).into_iter().filter(|edit| !edit.new.is_empty()) {
+            origins.splice(edit.new.clone(), versions.origins(edit.old, edit.new));
+        }
+        let single_lines = std::mem::take(runs)
+            .into_iter()
+            .flat_map(|run| (0..run.length).filter_map(move |at| run.part(at..at + 1)));
+        let mut passed = Vec::new();
+        for run in single_lines {
+            match origins[run.source] {
+                Some(source) => passed.push(Run { source, ..run }),
+                None => runs.push(run),
+            }
+        }
+        passed
     }
 
     fn same_path(&self, suspect: &Suspect, parent: ObjectId) -> Result<Option<Version>> {

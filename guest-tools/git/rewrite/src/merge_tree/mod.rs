@@ -1,5 +1,7 @@
 //! `git merge-tree`.
 
+mod trivial;
+
 use std::io::BufRead;
 
 use command::Output;
@@ -16,6 +18,7 @@ pub const USAGE: &str = "\
 Merge two commits without the index or the work tree
 
 usage: git merge-tree [--write-tree] [<options>] (<ours> <theirs> | --stdin)
+   or: git merge-tree [--trivial-merge] <base> <ours> <theirs>
 
     --merge-base=<tree-ish>, --allow-unrelated-histories, -X <option>, --name-only, --[no-]messages, -z
 ";
@@ -35,9 +38,11 @@ pub fn run(mut args: Args) -> Result<u8> {
     let options = Options::new(&repo.config)?;
     let mut request =
         Request { repo, options, allows_unrelated: false, names_only: false, shows_notes: None, nul: false };
-    let (mut base, mut reads_input) = (None, false);
+    let (mut base, mut reads_input, mut has_options, mut is_trivial) = (None, false, false, false);
     while let Some(flag) = args.next_flag()? {
+        has_options |= flag != "--trivial-merge";
         match flag.as_str() {
+            "--trivial-merge" => is_trivial = true,
             "--write-tree" => {}
             "--merge-base" => base = Some(args.value()?),
             "--allow-unrelated-histories" => request.allows_unrelated = true,
@@ -50,6 +55,9 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
     }
     match args.operands() {
+        _ if is_trivial && has_options => {
+            Err(git_repo::fatal!("--trivial-merge is incompatible with all other options"))
+        }
         _ if reads_input && base.is_some() => Err(incompatible("--merge-base", "--stdin")),
         [] if reads_input => request.serve_lines().map(|()| 0),
         [ours, theirs] => {
@@ -57,7 +65,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             Output::stdout().put(&request.describe(&merged))?;
             Ok((!merged.is_clean).into())
         }
-        [_, _, _] => Err(Error::unsupported("the form of merge-tree with three trees").with_status(129)),
+        [base, ours, theirs] if !has_options => trivial::print(repo, [base, ours, theirs]).map(|()| 0),
         _ => Err(misuse(USAGE)),
     }
 }
