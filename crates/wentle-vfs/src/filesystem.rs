@@ -123,6 +123,11 @@ pub(crate) trait NodeOps: Any + Send + Sync {
         None
     }
 
+    /// As [`crate::UserVfs::stat_entry`].
+    fn stat_entry(&self, _name: &[u8]) -> Option<Stat> {
+        None
+    }
+
     /// If the host has just listed `name` as a regular file, a node that takes it for one without asking.
     fn listed_file(&self, _name: &[u8]) -> Option<Node> {
         None

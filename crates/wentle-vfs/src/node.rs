@@ -60,6 +60,11 @@ impl Node {
         if self.0.is_writable() { self.0.host_locks() } else { Ok(None) }
     }
 
+    /// Whether this is the caller's folder of descriptors, `/dev/fd`.
+    pub fn holds_own_descriptors(&self) -> bool {
+        self.ops().descriptors_of() == Some(0)
+    }
+
     pub(crate) fn ops(&self) -> &dyn NodeOps {
         &*self.0
     }

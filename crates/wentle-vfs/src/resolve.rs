@@ -299,6 +299,16 @@ impl UserVfs<'_> {
         })
     }
 
+    /// A shortcut for `lstat` of the entry `name` of the open `directory`, which takes the host one call rather than
+    /// three. As on Linux, it follows the directory if the host moves that. It leaves subdirectories, which may be mount
+    /// points, and all errors to the resolver.
+    pub fn stat_entry(&self, directory: &Node, name: &[u8]) -> Option<Stat> {
+        if !self.first_walk().hopeful || name.contains(&b'/') || matches!(name, b"" | b"." | b"..") {
+            return None;
+        }
+        directory.ops().stat_entry(name).filter(|stat| stat.file_type() != FileType::Directory)
+    }
+
     /// The host checks an owner's permissions, so it is hopeful only for a user who has those.
     fn first_walk(&self) -> Walk<'_> {
         let hopeful = self.user.is_root() || self.user.uid == self.mount_owner.uid;

@@ -11,7 +11,7 @@ use std::task::Poll;
 use parking_lot::Mutex;
 use wentle_abi::Errno;
 use wentle_abi::fs::{FileType, NAME_MAX, Stat};
-use wentle_vfs::{FdEntry, Lookup, Node, Vfs};
+use wentle_vfs::{Node, Vfs};
 
 use super::{FileKind, Read, Write};
 use crate::wait::Waiter;
@@ -80,16 +80,14 @@ impl Directory {
         let node = &self.node;
         if cursor.position == 0 {
             let own = vfs.stat(node)?.ino;
-            let parent = match vfs.as_root().lookup(node, b"..", false) {
-                Ok(Lookup::Node(parent)) => vfs.stat(&parent)?.ino,
+            let parent = match vfs.as_root().lookup_stat(node, b"..", false) {
+                Ok((_, Some(parent))) => parent.ino,
                 _ => own,
             };
             let item =
                 |name: &[u8], ino| DirItem { name: name.to_vec(), ino, file_type: FileType::Directory };
             cursor.ahead.extend([item(b".", own), item(b"..", parent)]);
-            if let Ok(Lookup::Descriptor(FdEntry { process: 0, .. })) =
-                vfs.as_root().lookup(node, b"0", false)
-            {
+            if node.holds_own_descriptors() {
                 let item =
                     |fd: Fd| DirItem { name: fd.to_string().into(), ino: 1, file_type: FileType::Symlink };
                 cursor.ahead.extend(open_fds().into_iter().take(BATCH).map(item));

@@ -93,6 +93,13 @@ impl Process {
 
     /// Reads a file's metadata.
     pub fn stat(&self, at: Fd, path: &[u8], flags: AtFlags) -> Result<Stat> {
+        if at != AT_FDCWD
+            && flags.contains(AtFlags::NOFOLLOW)
+            && let Some(stat) =
+                self.base(at, path).ok().and_then(|directory| self.vfs().stat_entry(&directory, path))
+        {
+            return Ok(stat);
+        }
         // On a host mount, finding a file yields its metadata for nothing.
         if !path.is_empty()
             && let (_, Some(stat)) =

@@ -150,6 +150,11 @@ impl HostDir {
         open_entry(&dir, name, flags)
     }
 
+    /// A handle on the folder `path` that serves only to examine its entries.
+    pub(super) fn open_to_search(&self, path: &[u8]) -> Result<OwnedFd> {
+        self.open_beneath(path, SEARCH_ONLY)
+    }
+
     /// The folder that holds `path`, and the name in it.
     pub(crate) fn parent<'p>(&self, path: &'p [u8]) -> Result<(Parent<'_>, &'p OsStr)> {
         match path::split(path) {

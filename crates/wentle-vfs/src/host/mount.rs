@@ -1,6 +1,7 @@
 //! An `ro` or `rw` mount: where its nodes are, and what it has grown by.
 
 use std::collections::BTreeMap;
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -26,6 +27,8 @@ pub(crate) struct HostMount {
     pub(super) growth: Mutex<Growth>,
     pub(super) locations: Mutex<Locations>,
     pub(crate) owners: Mutex<Owners>,
+    /// The open directory whose entries were last examined: its node's id, and the host's handle on it.
+    pub(super) examined: Mutex<Option<(u64, OwnedFd)>>,
 }
 
 /// Where each live node is, so that a rename can move them all.
@@ -65,7 +68,15 @@ impl HostMount {
     fn with(folder: &Arc<Folder>, guest_path: &[u8], writable: bool, growth: Growth) -> Arc<Self> {
         let (folder, guest_path, growth) = (folder.clone(), guest_path.to_vec(), Mutex::new(growth));
         let owners = Mutex::new(Owners::new(Account::new(folder.quota())));
-        Arc::new(Self { folder, guest_path, writable, growth, locations: Mutex::default(), owners })
+        Arc::new(Self {
+            folder,
+            guest_path,
+            writable,
+            growth,
+            locations: Mutex::default(),
+            owners,
+            examined: Mutex::default(),
+        })
     }
 
     pub(super) fn owner_of(&self, path: &[u8]) -> Credentials {

@@ -8,7 +8,7 @@ use rustix::fs::{self, OFlags};
 use wentle_abi::fs::{FileType, OpenFlags, Stat, Timestamp};
 use wentle_abi::{Credentials, Errno};
 
-use super::dir::{host_mode, host_times, stat_of};
+use super::dir::{convert, host_mode, host_times, stat_of};
 use super::errno::HostResult;
 use super::growth::{Identity, NAME_WEIGHT, weight};
 use super::mount::Location;
@@ -37,6 +37,9 @@ pub(super) struct Open {
 impl Drop for HostNode {
     fn drop(&mut self) {
         let location = self.mount.locations.lock().by_id.remove(&self.id);
+        if self.file_type == FileType::Directory {
+            self.mount.examined.lock().take_if(|(id, _)| *id == self.id);
+        }
         if let (Some(open), Some(Location { path, .. }), true) =
             (&mut self.open, location, self.mount.writable)
         {
@@ -341,6 +344,17 @@ impl NodeOps for HostNode {
 
     fn presumed_child(&self, name: &[u8]) -> Option<Node> {
         Some(self.mount.node_at(self.visible_child_path(name)?, FileType::Directory).into())
+    }
+
+    fn stat_entry(&self, name: &[u8]) -> Option<Stat> {
+        let path = self.visible_child_path(name).filter(|_| self.is_checked_by_host())?;
+        // Taken out meanwhile, so that a slow host holds up no other process.
+        let known = self.mount.examined.lock().take().filter(|(id, _)| *id == self.id);
+        let folder =
+            known.map(|(_, fd)| fd).or_else(|| self.host().open_to_search(path::split(&path).0).ok())?;
+        let stat = fs::statat(&folder, name, fs::AtFlags::SYMLINK_NOFOLLOW).ok().map(convert);
+        *self.mount.examined.lock() = Some((self.id, folder));
+        stat.map(|stat| stat.owned_by(self.mount.owner_of(&path)))
     }
 
     fn listed_file(&self, name: &[u8]) -> Option<Node> {

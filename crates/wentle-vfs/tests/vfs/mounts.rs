@@ -307,3 +307,21 @@ fn later_batches_reuse_the_first_ones_listing() {
     assert_eq!(vfs.read_dir(&dir, Some(b"a"), 1).unwrap()[0].name, b"c");
     assert_eq!(vfs.ls("/work"), ["a", "b", "c", "sub"]);
 }
+
+#[test]
+fn the_short_way_to_an_entry_agrees_with_the_long_way_or_declines() {
+    let host = Host::with(&[("a/file", "1"), ("a/.env", "secret"), ("a/sub/file", ""), ("b/file", "22")]);
+    host.ln_s("/etc/passwd", "a/link");
+    let mut vfs = host.mounted(ReadWrite);
+    vfs.hide(".env").unwrap();
+    let [a, b] = ["/work/a", "/work/b"].map(|path| vfs.node(path).unwrap());
+    for (directory, path) in [(&a, "a/file"), (&b, "b/file"), (&a, "a/link")] {
+        assert_eq!(
+            vfs.user().stat_entry(directory, &path.as_bytes()[2..]),
+            vfs.lstat(&format!("/work/{path}")).ok()
+        );
+    }
+    for name in [".env", "absent", "sub", "sub/file", "../b/file", ".."] {
+        assert_eq!(vfs.user().stat_entry(&a, name.as_bytes()), None, "{name}");
+    }
+}
