@@ -2,7 +2,7 @@
 
 import pytest
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from inspect_ai.util import OutputLimitExceededError, SandboxEnvironmentSpec, SandboxUserUnsupportedError
+from inspect_ai.util import OutputLimitExceededError, SandboxEnvironmentSpec
 from inspect_ai.util._sandbox.limits import override_max_exec_output_size
 from inspect_ai.util._sandbox.self_check import *  # noqa: F403
 from wentle import Mount
@@ -23,7 +23,7 @@ async def start(config=None):
 @pytest.fixture
 async def sandbox_env(request):
     if reason := EXCEPTIONS.get(request.node.originalname):
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=SandboxUserUnsupportedError))
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
     environment = await start()
     yield environment
     await WentleSandboxEnvironment.sample_cleanup("task", None, {"default": environment}, False)
@@ -40,6 +40,14 @@ def test_the_manuals_example(check_example):
         return output
 
     check_example("inspect-ai.md", get_model("mockllm/model", custom_outputs=answer))
+
+
+async def test_each_user_has_their_own_permissions(sandbox_env):
+    await sandbox_env.write_file("/root/answer", "42", user="root")
+    assert (await sandbox_env.exec(["cat", "/root/answer"], user="0")).stdout == "42"
+    assert "Permission denied" in (await sandbox_env.exec(["cat", "/root/answer"])).stderr
+    with pytest.raises(PermissionError):
+        await sandbox_env.read_file("/root/answer")
 
 
 async def test_a_missing_program_is_a_result_and_too_much_output_is_an_error(sandbox_env):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, PositiveFloat, PositiveInt
 
@@ -18,6 +18,8 @@ class WentleConfig(BaseModel, frozen=True, extra="forbid"):
     allow_net: tuple[str, ...] = ()
     cwd: str = "/workspace"
     env: dict[str, str] = {}
+    user: Literal["user", "root"] = "user"
+    allow_sudo: bool = False
     restore: Path | None = None
     timeout: PositiveFloat | None = None
     cpu_time: PositiveFloat | None = None

@@ -25,6 +25,10 @@ with extra("inspect-ai"):
 
 __all__ = ["WentleConfig", "WentleSandboxEnvironment"]
 
+User = Literal["user", "root"]
+
+USERS: dict[str, User] = {"user": "user", "1000": "user", "root": "root", "0": "root"}
+
 
 @sandboxenv(name="wentle")
 class WentleSandboxEnvironment(SandboxEnvironment):
@@ -72,11 +76,10 @@ class WentleSandboxEnvironment(SandboxEnvironment):
         timeout_retry: bool = True,
         concurrency: bool = True,
     ) -> ExecResult[str]:
-        _check_user(user)
         limit = SandboxEnvironmentLimits.MAX_EXEC_OUTPUT_SIZE
         try:
             result = await self.sandbox.run(
-                cmd, input=input, cwd=cwd, env=env, timeout=timeout, max_output=limit
+                cmd, input=input, cwd=cwd, env=env, user=_user(user), timeout=timeout, max_output=limit
             )
         except TimeoutExpired as expired:
             output = expired.result.stdout + expired.result.stderr
@@ -113,8 +116,8 @@ class WentleSandboxEnvironment(SandboxEnvironment):
         return 0.2
 
     def _files(self, name: str | None) -> AsyncFiles:
-        _check_user(name)
-        return self.sandbox.files
+        user = _user(name)
+        return self.sandbox.files if user is None else self.sandbox.files.as_user(user)
 
 
 def _make_sandbox(config: SandboxEnvironmentConfigType | None) -> AsyncSandbox:
@@ -125,6 +128,7 @@ def _make_sandbox(config: SandboxEnvironmentConfigType | None) -> AsyncSandbox:
     return AsyncSandbox(**(config or WentleConfig()).keywords())
 
 
-def _check_user(name: str | None) -> None:
-    if name not in (None, "user", "1000"):
-        raise SandboxUserUnsupportedError(f"the sandbox type wentle acts only as `user`, not as {name!r}")
+def _user(name: str | None) -> User | None:
+    if name is not None and name not in USERS:
+        raise SandboxUserUnsupportedError(f"there is no user {name!r}: a sandbox has `user` and `root`")
+    return None if name is None else USERS[name]
