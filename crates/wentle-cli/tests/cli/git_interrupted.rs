@@ -188,3 +188,29 @@ fn on_a_full_disk_apply_rewrites_what_does_not_grow_and_takes_back_the_rest() {
     assert_eq!(on_full_disk("git apply .git/same").0, 0);
     assert_eq!(native(project.path(), "git diff | cmp - .git/same"), ok(""));
 }
+
+#[test]
+fn a_kill_at_any_point_of_a_merge_or_rebase_leaves_a_sound_repository() {
+    let setup = "git init -qb main start; cd start
+        save() { mkdir -p $1; seq 50 >> $1/$2; git add .; git commit -qm $2; }
+        save d base; git branch side; for it in a b c; do save d $it; done; git mv d/base moved; save d m
+        git switch -q side; for it in base x y z; do save d $it; done; git tag before";
+    for command in ["merge -q --no-edit main", "rebase -q main"] {
+        let project = prepared(setup);
+        // Each round starts afresh and is given a quarter longer, until one is not killed.
+        let script = format!(
+            "for ((time = 500; ; time += time / 4)); do
+                cp -a start $time; timeout -s KILL ${{time}}e-6 git -C $time {command} && break; [[ $? == 137 ]]
+                while pgrep -x git > /dev/null; do :; done
+            done 2> /dev/null; mv $time done"
+        );
+        assert_eq!(in_workspace(project.path(), "rw", &[], &script).0, 0, "{command}");
+        // The branch is where it was or where it was going, and the real git can get back to work.
+        let verdict = "for it in [0-9]*; do (
+            cd $it; git fsck --strict --no-dangling; test -z \"$(find . -name '*.lock')\"
+            git rev-parse side | grep -qx -e $(git rev-parse before) -e $(git -C ../done rev-parse side)
+            git reset -q --hard
+        ); done";
+        expected(project.path(), verdict);
+    }
+}
