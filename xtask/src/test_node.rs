@@ -40,7 +40,7 @@ const MODULES: [(&str, &[&str]); 20] = [
 ];
 
 /// Runs the test `$0`, and then prints its status.
-const RUN: &str = r#"NODE_TEST_DIR=/tmp timeout -k 1 "$1" node "test/parallel/$0"; echo "status $?""#;
+const RUN: &str = r#"NODE_TEST_DIR=/tmp node "test/parallel/$0"; echo "status $?""#;
 
 /// Which modules to test, and how.
 #[derive(clap::Args)]
@@ -163,7 +163,7 @@ impl<'a> Suite<'a> {
             let log = File::create(&draft)?;
             let mut wentle = Command::new(&self.wentle);
             wentle.arg("--mount").arg(format!("{}:/workspace/test", self.tests.display()));
-            wentle.args(["-c", RUN, name, &self.options.timeout.to_string()]);
+            wentle.args(["--timeout", &format!("{}s", self.options.timeout), "-c", RUN, name]);
             wentle.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).status()?;
             fs::rename(draft, &path)?;
         }

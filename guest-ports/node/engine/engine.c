@@ -14,6 +14,9 @@ static int fill_import_meta(JSContext *, JSModuleDef *);
 static JSValue call_reaction(JSContext *, JSValueConst handler, JSValueConst value, JSValueConst resolve);
 static int await_with_promise(JSContext *, JSValueConst promise, JSValueConst *handlers);
 static void keep_during_job(JSContext *, JSValueConst);
+static size_t ascii_prefix(const uint8_t *bytes, size_t size);
+struct ValueSlot;
+static void sort_slots(struct ValueSlot *, size_t count, void *sort);
 static struct JSFunctionBytecode *replace_stub(JSObject *function);
 
 // The `stack_size` that marks a stub. No real function has one so large.
@@ -68,6 +71,7 @@ static int32_t int_of(JSContext *ctx, JSValueConst value) {
 #include "modules.c"
 #include "promises.c"
 #include "reflection.c"
+#include "sorting.c"
 #include "stubs.c"
 #include "text.c"
 

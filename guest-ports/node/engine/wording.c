@@ -12,7 +12,6 @@ static const char *const wordings[][2] = {
     {"cannot set property '%s' of null", "Cannot set properties of null (setting '%s')"},
     {"%s is not initialized", "Cannot access '%s' before initialization"},
     {"'%s' is read-only", "Cannot assign to read only property '%s' of object '#<Object>'"},
-    {"no setter for property", "Cannot set property of #<Object> which has only a getter"},
     {"object is not extensible", "Cannot add property, object is not extensible"},
     {"could not delete property", "Cannot delete property of #<Object>"},
     {"property is not configurable", "Cannot redefine property"},

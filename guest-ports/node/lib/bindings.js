@@ -154,7 +154,7 @@ const small = {
   // npm's packages read the report to learn which C library their addons should be built for.
   report() {
     const binding = {
-      getReport: () => JSON.stringify({ header: { arch: realm.process.arch, platform: "linux" }, sharedObjects: [] }),
+      getReport: () => JSON.stringify({ header: { arch: realm.process.arch, platform: "linux" }, libuv: [], sharedObjects: [] }),
     };
     const settings = {
       Directory: "",

@@ -159,6 +159,7 @@ if (!["", "throw", "strict", "warn", "warn-with-error-code", "none"].includes(op
 }
 options["--enable-source-maps"] ||= options["--experimental-transform-types"];
 options["--pending-deprecation"] ||= environment.env.NODE_PENDING_DEPRECATION === "1";
+options["--redirect-warnings"] ||= environment.env.NODE_REDIRECT_WARNINGS ?? "";
 options["--preserve-symlinks"] ||= environment.env.NODE_PRESERVE_SYMLINKS === "1";
 for (const name in options) {
   if (typeof options[name] === "boolean") options[`--no-${name.slice(2)}`] = !options[name];

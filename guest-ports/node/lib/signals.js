@@ -11,6 +11,8 @@ const { Watcher, POLLIN } = require("loop");
 
 // The functions to call, by signal.
 const listeners = new Map();
+// Signals in the pipe that have been acted on already.
+const spent = new Set();
 const numbers = new Uint8Array(64);
 let watcher;
 let guardsTerminal = false;
@@ -18,6 +20,7 @@ let guardsTerminal = false;
 function deliver() {
   const count = calls.read(watcher.fd, numbers, 0, numbers.length);
   for (const number of numbers.slice(0, Math.max(count, 0))) {
+    if (spent.delete(number)) continue;
     for (const listener of [...(listeners.get(number) ?? [])]) listener(number);
   }
 }
@@ -52,4 +55,4 @@ function guardTerminal() {
   [SIGINT, SIGTERM].filter((number) => !listeners.has(number)).forEach(setDefault);
 }
 
-module.exports = { listen, forget, guardTerminal };
+module.exports = { spent, listen, forget, guardTerminal };

@@ -7,6 +7,9 @@ const { toBytes, toText } = require("text");
 // The items that engine/stack.c lists for each frame.
 const FRAME_ITEMS = 4;
 
+// QuickJS's name for the function that is a whole script.
+const SCRIPT = "<eval>";
+
 const EVAL_PREFIX = /^(eval at )+/;
 
 // The scripts that have been compiled, by name. Each has its `text` and the number of its `firstLine`.
@@ -23,7 +26,7 @@ function peek(object, key) {
 
 function nameOf(callable) {
   const name = typeof callable === "function" ? peek(callable, "name") : undefined;
-  return typeof name === "string" && name !== "<eval>" ? name : "";
+  return typeof name === "string" && name !== SCRIPT ? name : "";
 }
 
 function constructorName(object) {
@@ -95,6 +98,7 @@ class CallSite {
     return this.#file?.startsWith("eval at ") ?? false;
   }
   isToplevel() {
+    if (peek(this.#callee, "name") === SCRIPT) return true;
     return !this.#constructs && (this.#receiver ?? globalThis) === globalThis;
   }
   isConstructor() {

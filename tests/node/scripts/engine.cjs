@@ -30,6 +30,10 @@ show(() => vm.runInContext("try { absent } catch (error) { error.message }", san
 const value = { map: new Map([[1, new Date(0)]]), list: [1.5, -2n], bytes: Uint8Array.of(1), pattern: /a/gi, text: "é€" };
 value.self = value;
 console.log(structuredClone(value), v8.deserialize(v8.serialize(value)), new Map([[1, 2]]).entries());
+console.log({ "Ã¸": 1, ø: 2 }, [3, 1, 2, 5, 4].sort((one, other) => (one % 2 ? -1 : other % 2)));
+const long = "x".repeat(9000);
+// eslint-disable-next-line eqeqeq
+console.log(long + long == "x".repeat(18000));
 console.log(new WeakRef({ lives: "to the end of the job" }).deref());
 
 console.log(["b", "A", "a", "é", "_x", "10", "2"].sort((one, other) => one.localeCompare(other, "en-US")));
@@ -43,3 +47,5 @@ for (const name of ["first", "second"]) {
     console.log(storage.getStore());
   });
 }
+globalThis.storage = storage;
+process.once("beforeExit", () => storage.run("imported", () => import("data:text/javascript,console.log(storage.getStore())")));

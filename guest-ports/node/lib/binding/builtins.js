@@ -33,6 +33,7 @@ module.exports = {
       host_arch: "wasm32",
       target_arch: "wasm32",
       napi_build_version: "0",
+      node_module_version: Number(realm.process.versions.modules),
       node_use_amaro: true,
       node_shared: false,
     },

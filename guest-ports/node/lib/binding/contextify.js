@@ -156,8 +156,10 @@ function runWatched(run, timeout, stopsAtSigint) {
     const outcome = engine.watch(run, timeout, stopsAtSigint);
     if (outcome === "timeout")
       throw coded(Error, "ERR_SCRIPT_EXECUTION_TIMEOUT", `Script execution timed out after ${timeout}ms`);
-    if (outcome === "sigint")
+    if (outcome === "sigint") {
+      require("signals").spent.add(SIGINT);
       throw coded(Error, "ERR_SCRIPT_EXECUTION_INTERRUPTED", "Script execution was interrupted by `SIGINT`");
+    }
     return outcome[0];
   } finally {
     if (stopsAtSigint) require("signals").forget(SIGINT, listener);

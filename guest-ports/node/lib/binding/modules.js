@@ -25,6 +25,7 @@ function readPackageJSON(path, isImport, base, specifier) {
     const cause = isImport && base && specifier ? ` while importing "${specifier}" from ${pathOf(base)}` : "";
     throw coded(Error, "ERR_INVALID_PACKAGE_CONFIG", `Invalid package config ${path}${cause}.`);
   }
+  Object.setPrototypeOf(fields, null);
   const string = (value) => (typeof value === "string" ? value : undefined);
   const map = (value) => (Object(value) === value ? JSON.stringify(value) : string(value));
   const type = fields.type === "module" || fields.type === "commonjs" ? fields.type : "none";

@@ -247,7 +247,7 @@ function explainDecoding(result, stream, flush) {
 }
 
 module.exports = {
-  constants: C,
+  constants: Object.freeze(C),
   Zlib,
   BrotliEncoder: brotliClass("Encoder", (hasWorked) =>
     hasWorked ? undefined : ["Compression failed", -1, "ERR_BROTLI_COMPRESSION_FAILED"],
