@@ -3,6 +3,7 @@
 
 const realm = require("realm");
 const { coded } = require("errors");
+const { isDirectory } = require("files");
 
 const fs = realm.builtin("fs");
 const path = realm.builtin("path");
@@ -40,6 +41,12 @@ function replaceFile(from, to, mode, keepsTimes) {
 
 // With a filter, the library does the copying itself.
 function copyDirectory(from, to, force, dereference, errorOnExist, verbatimSymlinks, preserveTimestamps) {
+  // It takes a link that has been copied before for an attempt to copy a directory into itself.
+  const filter = (source, target) => {
+    const isLink = (file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+    if (force && !dereference && isLink(source) && isLink(target) && !isDirectory(source)) fs.unlinkSync(target);
+    return true;
+  };
   const options = {
     force,
     dereference,
@@ -47,7 +54,7 @@ function copyDirectory(from, to, force, dereference, errorOnExist, verbatimSymli
     verbatimSymlinks,
     preserveTimestamps,
     recursive: true,
-    filter: () => true,
+    filter,
   };
   realm.builtin("internal/fs/cp/cp-sync").cpSyncFn(from, to, options);
 }
