@@ -8,6 +8,7 @@
 
 #include "pycore_frame.h"
 #include "pycore_import.h"
+#include "pycore_pystate.h"
 
 _Thread_local uintptr_t wasm_stack_floor = UINTPTR_MAX;
 
@@ -134,9 +135,20 @@ static PyObject *finish_frames(PyThreadState *thread) {
     return result;
 }
 
+// Ends a thread other than the first, which does not shut the interpreter down or run `atexit`.
+static _Noreturn void end_thread(void) {
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_SystemExit)) PyErr_WriteUnraisable(NULL);
+    PyErr_Clear();
+    PyEval_SaveThread();
+    pthread_exit(NULL);
+}
+
 static int run_child(void *Py_UNUSED(nothing)) {
+    bool was_main_thread = _Py_IsMainThread();
     PyOS_AfterFork_Child();
-    if (finish_frames(PyThreadState_Get())) Py_Exit(0);
+    bool has_returned = finish_frames(PyThreadState_Get());
+    if (!was_main_thread) end_thread();
+    if (has_returned) Py_Exit(0);
     bool is_interrupted = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
     // This exits for a `SystemExit`.
     PyErr_Print();

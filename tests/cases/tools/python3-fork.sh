@@ -77,6 +77,18 @@ thread = threading.Thread(target=fork); thread.start(); thread.join(); stop = Tr
 1 True
 True 3 [1] b'oldnew'
 
+#### a child ends with the thread that forked it, and runs no exit handler
+python3 -W ignore -c '
+import atexit, os, threading
+atexit.register(print, "exit")
+def fork():
+    if pid := os.fork(): print("status", os.waitpid(pid, 0)[1])
+thread = threading.Thread(target=fork); thread.start(); thread.join()'
+## status: 0
+## stdout:
+status 0
+exit
+
 #### multiprocessing forks, so it needs no guard and no pickling of its target
 python3 -c '
 import multiprocessing as m
