@@ -272,7 +272,7 @@ impl SandboxBuilder {
     /// hidden files, and otherwise takes microseconds.
     pub fn build(mut self) -> Result<Sandbox> {
         let image = self.image()?;
-        let mut vfs = match &self.snapshot {
+        let vfs = match &self.snapshot {
             None => Vfs::new(&image, self.disk),
             Some(path) => {
                 let file = std::fs::File::open(path)
@@ -283,6 +283,24 @@ impl SandboxBuilder {
                 vfs
             }
         };
+        self.finish(vfs)
+    }
+
+    /// As [`Self::build`], but it [restores](Self::restore) what [`Sandbox::write_split`] wrote. An error from either
+    /// stream is returned as [`Error::Host`].
+    pub fn build_from_split(
+        mut self,
+        tree: &mut dyn io::Read,
+        contents: &mut dyn io::Read,
+    ) -> Result<Sandbox> {
+        let restored = Vfs::restore_split::<&mut dyn io::Read>(&self.image()?, self.disk, tree, contents);
+        self.finish(restored.map_err(|error| match error {
+            wentle_vfs::RestoreError::Io(cause) => Error::Host(cause),
+            error => Error::restoring("a split snapshot".into(), error),
+        })?)
+    }
+
+    fn finish(mut self, mut vfs: Vfs) -> Result<Sandbox> {
         for glob in &self.hidden {
             vfs.hide(glob).map_err(|error| Error::InvalidInput(format!("cannot hide `{glob}`: {error}")))?;
         }

@@ -178,6 +178,16 @@ impl Sandbox {
         self.on_files(move |vfs| replace(path, |file| vfs.snapshot_views(file))).await
     }
 
+    /// Writes what [`Self::snapshot`] would, without a session, as two streams: the names and attributes, and the
+    /// files' contents. A small change to the files is a small change to each, so they suit a store that shares equal
+    /// chunks. They have no checksums. [`SandboxBuilder::build_from_split`](crate::SandboxBuilder::build_from_split)
+    /// reads them, in this release or any later one.
+    ///
+    /// This blocks. The sandbox can carry on meanwhile.
+    pub fn write_split(&self, tree: &mut dyn io::Write, contents: &mut dyn io::Write) -> io::Result<()> {
+        self.kernel.vfs().snapshot_split::<&mut dyn io::Write>(tree, contents)
+    }
+
     /// Tells cheaply whether there is anything new to save.
     pub fn revision(&self) -> Revision {
         let (files, views) = self.kernel.vfs().revisions();

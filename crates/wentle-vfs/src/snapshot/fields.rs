@@ -55,7 +55,7 @@ impl<W: Write> FrameWriter<W> {
         self.put(&(contents.extent_count() as u64).to_le_bytes())?;
         contents.extents().try_for_each(|(offset, bytes)| {
             self.put(&offset.to_le_bytes())?;
-            self.put_string(bytes)
+            self.put_extent(bytes)
         })
     }
 }
@@ -69,10 +69,14 @@ impl<R: Read> FrameReader<R> {
         self.array().map(u64::from_le_bytes)
     }
 
-    /// No string may be empty.
     pub(super) fn string(&mut self, max_len: usize) -> Outcome<Vec<u8>> {
+        self.string_len(max_len).and_then(|len| self.take(len))
+    }
+
+    /// No string may be empty.
+    pub(super) fn string_len(&mut self, max_len: usize) -> Outcome<usize> {
         match self.u32()? as usize {
-            len if (1..=max_len).contains(&len) => self.take(len),
+            len if (1..=max_len).contains(&len) => Ok(len),
             _ => Err(Corrupt("a string's length is out of range")),
         }
     }
@@ -125,7 +129,7 @@ impl<R: Read> FrameReader<R> {
         }
         let mut contents = Contents::default();
         for _ in 0..self.u64()? {
-            let (offset, bytes) = (self.u64()?, self.string(MAX_EXTENT)?);
+            let (offset, bytes) = (self.u64()?, self.extent(MAX_EXTENT)?);
             if offset < contents.len() || offset.saturating_add(bytes.len() as u64) > len {
                 return Err(Corrupt("a file's extents are out of place"));
             }

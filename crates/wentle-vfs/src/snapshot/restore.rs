@@ -28,8 +28,16 @@ impl Vfs {
         disk_limit: u64,
         input: impl Read,
     ) -> Result<(Self, Vec<u8>), RestoreError> {
+        Self::read(image, disk_limit, FrameReader::start(input, None)?)
+    }
+
+    /// As [`Self::restore`], from what [`Self::snapshot_split`] wrote.
+    pub fn restore_split<R: Read>(image: &Image, disk_limit: u64, tree: R, contents: R) -> Outcome<Self> {
+        Ok(Self::read(image, disk_limit, FrameReader::start(tree, Some(contents))?)?.0)
+    }
+
+    fn read(image: &Image, disk_limit: u64, mut frames: FrameReader<impl Read>) -> Outcome<(Self, Vec<u8>)> {
         let quota = Quota::new(disk_limit);
-        let mut frames = FrameReader::start(input)?;
         let len = Some(frames.u64()?).filter(|&len| len <= disk_limit.max(STATE_ALLOWANCE));
         let state = frames.take(len.and_then(|len| len.try_into().ok()).ok_or(TooLarge(disk_limit))?)?;
         let mut tree =
@@ -175,7 +183,8 @@ impl<'a, R: Read> Reader<'a, R> {
     }
 
     fn earlier_node(&mut self, is_dir: bool) -> Outcome<u64> {
-        let node = usize::try_from(self.frames.u64()?).ok().and_then(|number| self.nodes.get(number));
+        let number = if is_dir { self.frames.parent() } else { self.frames.u64() }?;
+        let node = usize::try_from(number).ok().and_then(|number| self.nodes.get(number));
         let fits =
             |&ino: &u64| self.tree.table.inode(ino).is_ok_and(|inode| inode.as_dir().is_some() == is_dir);
         node.map(|&(ino, _)| ino).filter(fits).ok_or(Corrupt("a record refers to the wrong file"))

@@ -14,15 +14,20 @@ impl Vfs {
     /// Writes the files in memory, the views of `cow` mounts, the owners in `rw` ones, and `state`, which is the caller's business. The
     /// sandbox can carry on meanwhile. Mounts themselves are grants, and are left out.
     pub fn snapshot(&self, state: &[u8], output: impl Write) -> io::Result<()> {
-        self.save(true, state, output)
+        self.save(true, state, FrameWriter::start(output)?)
+    }
+
+    /// As [`Self::snapshot`] without a state, as two streams that change little when the files do.
+    pub fn snapshot_split<W: Write>(&self, tree: W, contents: W) -> io::Result<()> {
+        self.save(true, b"", FrameWriter::start_split(tree, contents)?)
     }
 
     /// As [`Self::snapshot`], but without the files in memory.
     pub fn snapshot_views(&self, output: impl Write) -> io::Result<()> {
-        self.save(false, b"", output)
+        self.save(false, b"", FrameWriter::start(output)?)
     }
 
-    fn save(&self, with_files: bool, state: &[u8], output: impl Write) -> io::Result<()> {
+    fn save(&self, with_files: bool, state: &[u8], mut frames: FrameWriter<impl Write>) -> io::Result<()> {
         let copy = |layer: &Layer| layer.tree.lock().table.clone();
         // A file that is being moved between two mounts is in at least one of the copies.
         let names = self.names.lock();
@@ -35,7 +40,6 @@ impl Vfs {
         owners.retain(|(_, by_path)| !by_path.is_empty());
         views.retain(|(_, table)| table.revision > 0);
 
-        let mut frames = FrameWriter::start(output)?;
         frames.put(&(state.len() as u64).to_le_bytes())?;
         frames.put(state)?;
         Writer::write_tree(&mut frames, &files, Some(self.image.table()))?;
@@ -178,7 +182,7 @@ impl<'a, W: Write> Writer<'a, W> {
 
     fn put_place(&mut self, tag: u8, dir: u64, name: &[u8]) -> io::Result<()> {
         self.frames.put(&[tag])?;
-        self.frames.put(&self.numbers[&dir].to_le_bytes())?;
+        self.frames.put_parent(self.numbers[&dir])?;
         self.frames.put_string(name)
     }
 }

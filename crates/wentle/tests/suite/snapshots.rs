@@ -37,6 +37,32 @@ async fn a_snapshot_keeps_files_and_a_session() {
     check_restored(&path).await;
 }
 
+#[tokio::test]
+async fn a_split_snapshot_keeps_files_and_changes_little() {
+    let split = |sandbox: &wentle::Sandbox| {
+        let (mut tree, mut contents) = (Vec::new(), Vec::new());
+        sandbox.write_split(&mut tree, &mut contents).map(|()| (tree, contents)).unwrap()
+    };
+    let restore = |mut tree: &[u8], mut contents: &[u8]| builder().build_from_split(&mut tree, &mut contents);
+    let sandbox = sandbox();
+    stdout(&sandbox, "mkdir -p d/{1..30}; for d in d/*; do echo $d > $d/f; done; ln d/9/f hard").await;
+    let (tree, contents) = split(&sandbox);
+    let restored = restore(&tree, &contents).unwrap();
+    assert_eq!(stdout(&restored, "cat d/30/f hard; stat -c %h hard").await, "d/30\nd/9\n2\n");
+    assert_eq!(split(&restored), (tree.clone(), contents.clone()));
+
+    // This renumbers every directory in `d`.
+    stdout(&sandbox, ": > a").await;
+    assert!(split(&sandbox).0.ends_with(&tree[tree.len() - 1500..]));
+
+    let longer = [&contents[..], b"x"].concat();
+    for (contents, expected) in
+        [(&contents[1..], SnapshotFault::Truncated), (&longer, SnapshotFault::Corrupt)]
+    {
+        assert!(matches!(restore(&tree, contents), Err(Error::Snapshot { fault, .. }) if fault == expected));
+    }
+}
+
 /// Made from [`SET_UP`] by the first release. Never make it again: every later release must open these bytes.
 #[tokio::test]
 async fn the_version_1_fixture_opens() {
