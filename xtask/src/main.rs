@@ -18,6 +18,7 @@ mod run;
 mod suite;
 mod test;
 mod test_arm64;
+mod test_cluster;
 mod test_cpython;
 mod test_git;
 mod test_gnu;
@@ -46,6 +47,8 @@ enum Task {
     Bench(bench::Options),
     /// Measure the server, beside open-terminal
     BenchServer(test_peers::Options),
+    /// Count what nodes ask of an object store with 100,000 sandboxes
+    BenchCluster(test_peers::Options),
     /// Pack the binary, shell completions and licence notices into target/dist
     Dist(dist::Options),
     /// Install from the archive, from the wheel and with Cargo, and try each
@@ -70,6 +73,8 @@ enum Task {
     PatchCrate(patch_crate::Options),
     /// Test against other people's programs: open-terminal, an MCP client, a browser, curl and CPython
     TestPeers(test_peers::Options),
+    /// Test several nodes on SeaweedFS and a Kubernetes API server, and the Helm chart
+    TestCluster(test_cluster::Options),
     /// Run CPython's regression suite on the bundled Python
     TestCpython(test_cpython::Options),
     /// Run git's own test scripts against the sandbox's git, and compare with the machine's
@@ -102,6 +107,7 @@ fn main() -> Result<()> {
         Task::Run(options) => run::run(options),
         Task::Bench(options) => bench::run(options),
         Task::BenchServer(options) => bench_server::run(options),
+        Task::BenchCluster(options) => test_cluster::bench(options),
         Task::Test => test::run(),
         Task::Dist(options) => dist::run(options),
         Task::CheckMacos => check_macos::run(),
@@ -114,6 +120,7 @@ fn main() -> Result<()> {
         Task::Guest(options) => guest::run(options),
         Task::CheckGuests(options) => check_guests::run(options),
         Task::PatchCrate(options) => patch_crate::run(options),
+        Task::TestCluster(options) => test_cluster::run(options),
         Task::TestCpython(options) => test_cpython::run(options),
         Task::TestNode(options) => test_node::run(options),
         Task::TestNodePackages(options) => test_node_packages::run(options),

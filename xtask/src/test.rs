@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{npm, project, test_cpython, test_npm, test_peers, test_python};
+use crate::{npm, project, test_cluster, test_cpython, test_npm, test_peers, test_python};
 
 pub fn run() -> Result<()> {
     // The release profile, because a second build of Cranelift would take longer than all the tests.
@@ -16,6 +16,7 @@ pub fn run() -> Result<()> {
         project::succeed(&mut std::process::Command::new(binary))?;
     }
     test_peers::run(test_peers::Options::default())?;
+    test_cluster::run(test_cluster::Options::default())?;
     test_cpython::run(test_cpython::Options::short())?;
     test_npm::run(npm::Options::default())?;
     test_python::run(test_python::Options::default())

@@ -12,14 +12,18 @@ mod script;
 mod secret;
 mod serve;
 mod signals;
+mod store;
 mod terminal;
 mod units;
 
+use std::env::VarError;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use futures::executor::block_on;
 use tracing_subscriber::EnvFilter;
@@ -27,6 +31,10 @@ use wentle::Runtime;
 
 /// The status for Wentle's own errors, as `env` and `timeout` have it.
 const OWN_ERROR: u8 = 125;
+
+/// Whether the log is in JSON. Then Wentle's own lines go into it, under [`STATUS`].
+static LOGS_JSON: AtomicBool = AtomicBool::new(false);
+const STATUS: &str = "wentle::status";
 
 /// A sandboxed bash. It sees no file, variable or network of yours unless you grant it.
 ///
@@ -69,6 +77,11 @@ enum Command {
     Serve(Box<serve::Serve>),
     /// Give a model a sandbox: an MCP server on standard input and output
     Mcp(Box<mcp::Mcp>),
+    /// Look after the object store of `serve --store`
+    Store {
+        #[command(subcommand)]
+        chore: store::Chore,
+    },
     /// Compile every bundled module into the cache, as for an image
     Precompile,
     /// Print the script that completes wentle's flags in your own shell
@@ -80,7 +93,10 @@ enum Command {
 /// This takes over the process's signals and standard streams, so the caller should do nothing more than exit.
 pub fn main(args: Vec<OsString>) -> u8 {
     dispatch(args).unwrap_or_else(|error| {
-        say(format_args!("{error:#}"));
+        match LOGS_JSON.load(Relaxed) {
+            true => tracing::error!(target: STATUS, "{error:#}"),
+            false => say(format_args!("{error:#}")),
+        }
         OWN_ERROR
     })
 }
@@ -93,13 +109,14 @@ fn dispatch(args: Vec<OsString>) -> Result<u8> {
     };
     if let Ok(filter) = std::env::var("WENTLE_LOG") {
         start_logging(&filter)?;
-    } else if matches!(cli.command, Some(Command::Serve(_))) {
+    } else if matches!(cli.command, Some(Command::Serve(_) | Command::Store { .. })) {
         start_logging("warn")?;
     }
     let runtime = Runtime::builder().on_compile(progress::observer()).build()?;
     match cli.command {
         Some(Command::Serve(flags)) => serve::run(&runtime, *flags),
         Some(Command::Mcp(flags)) => mcp::run(&runtime, *flags),
+        Some(Command::Store { chore }) => store::run(&runtime, chore),
         Some(Command::Precompile) => Ok(block_on(runtime.precompile()).map(|()| 0)?),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -112,7 +129,9 @@ fn dispatch(args: Vec<OsString>) -> Result<u8> {
 
 /// Prints one line of Wentle's own. Standard error may be closed or stalled, which must not delay the exit.
 fn say(message: std::fmt::Arguments) {
-    if relay::becomes_writable(rustix::stdio::stderr()) {
+    if LOGS_JSON.load(Relaxed) {
+        tracing::info!(target: STATUS, "{message}");
+    } else if relay::becomes_writable(rustix::stdio::stderr()) {
         _ = std::io::stderr().write_all(format!("wentle: {message}\n").as_bytes());
     }
 }
@@ -128,6 +147,15 @@ fn start_logging(filter: &str) -> Result<()> {
     let is_level = filter.parse::<tracing_subscriber::filter::LevelFilter>().is_ok();
     let filter = EnvFilter::try_new(if is_level { format!("wentle={filter}") } else { filter.into() });
     let filter = filter.context("WENTLE_LOG is not a level or a filter")?;
-    tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(false).init();
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(false);
+    match std::env::var("WENTLE_LOG_FORMAT").as_deref() {
+        Ok("json") => {
+            let filter = filter.add_directive(format!("{STATUS}=info").parse()?);
+            log.json().flatten_event(true).with_env_filter(filter).init();
+            LOGS_JSON.store(true, Relaxed);
+        }
+        Ok("" | "text") | Err(VarError::NotPresent) => log.with_env_filter(filter).init(),
+        _ => bail!("WENTLE_LOG_FORMAT must be text or json"),
+    }
     Ok(())
 }

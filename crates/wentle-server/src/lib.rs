@@ -7,6 +7,7 @@
 mod e2b;
 mod http;
 mod mcp;
+mod monitor;
 mod open_terminal;
 mod page;
 mod router;
@@ -15,6 +16,6 @@ mod service;
 mod settings;
 
 pub use mcp::{CallHooks, serve_mcp};
-pub use server::Server;
-pub use service::{StartError, generate_key};
-pub use settings::{Limits, Mount, Settings, Template};
+pub use server::{Server, StopError};
+pub use service::{Imported, StartError, generate_key, import};
+pub use settings::{Cluster, Limits, Mount, ObjectStore, Settings, Template};

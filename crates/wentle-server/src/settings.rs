@@ -1,10 +1,12 @@
 //! What the operator decides: what each user's sandbox is, and how the server behaves.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use wentle::{MountMode, SandboxBuilder};
+use wentle_cluster::Kubernetes;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -41,6 +43,8 @@ pub struct Settings {
     pub data_dir: Option<PathBuf>,
     /// The snapshots from which E2B's clients may make sandboxes, by name.
     pub templates: BTreeMap<String, PathBuf>,
+    /// An object store for them, instead.
+    pub store: Option<ObjectStore>,
     /// Whether a request without `X-User-Id` is refused.
     pub require_user: bool,
     /// How long a request waits for its command, unless it says.
@@ -65,6 +69,30 @@ pub struct Settings {
     pub limits: Limits,
 }
 
+/// An object store that has all of every sandbox's files.
+#[derive(Clone, Debug)]
+pub struct ObjectStore {
+    /// `s3://BUCKET/PREFIX`. The `AWS_` variables give the endpoint and the credentials.
+    pub url: String,
+    /// How long a server may go without a heartbeat before another takes its sandboxes.
+    pub lease_time: Duration,
+    /// `None` for a server that has the store to itself.
+    pub cluster: Option<Cluster>,
+}
+
+/// How a server works with the others on its store.
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    /// Where the Leases are.
+    pub kubernetes: Kubernetes,
+    /// Where it listens for the others. Port 0 picks a free one.
+    pub address: SocketAddr,
+    /// What people know it by.
+    pub host_name: String,
+    /// How long sandboxes have at shutdown for their processes to end.
+    pub drain_time: Duration,
+}
+
 /// The server's own limits. Those of a sandbox are in its [`Template`].
 #[derive(Clone, Debug)]
 pub struct Limits {
@@ -74,6 +102,8 @@ pub struct Limits {
     pub upload: u64,
     /// Users held in memory.
     pub users: usize,
+    /// Bytes of memory and disk in all sandboxes, beyond which no other is loaded.
+    pub memory: u64,
     /// Terminals for each user.
     pub terminals: usize,
     /// Requests in progress for each user.
@@ -102,6 +132,7 @@ impl Settings {
             cors_origins: vec!["*".into()],
             data_dir: None,
             templates: BTreeMap::new(),
+            store: None,
             require_user: false,
             default_wait: Duration::ZERO,
             term: None,
@@ -123,6 +154,7 @@ impl Default for Limits {
             body: 32 << 20,
             upload: 1 << 30,
             users: 1000,
+            memory: u64::MAX,
             terminals: 16,
             requests: 512,
             connections: 4096,

@@ -1,5 +1,6 @@
 //! `wentle serve`: open-terminal's API and E2B's, with a sandbox for each user.
 
+mod cluster;
 mod variables;
 
 use std::io;
@@ -16,6 +17,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use wentle::{MountMode, Runtime};
 use wentle_server::{Server, Settings, generate_key};
 
+use self::cluster::ClusterFlags;
 use self::variables::{Variables, list, set};
 use crate::grants::Grants;
 use crate::{say, units};
@@ -56,6 +58,10 @@ pub struct Serve {
     #[arg(long, value_name = "ORIGINS", help_heading = "Server")]
     cors_allowed_origins: Option<String>,
 
+    /// Also serve /metrics on this port, without the key
+    #[arg(long, value_name = "PORT", help_heading = "Server")]
+    metrics_port: Option<u16>,
+
     /// Sandboxes in memory at once [default: 1000]
     #[arg(long, value_name = "N", help_heading = "Server limits")]
     max_users: Option<NonZero<usize>>,
@@ -87,6 +93,9 @@ pub struct Serve {
     /// The same for a sandbox that has processes, which are killed [default: 1d]
     #[arg(long, value_name = "TIME", value_parser = units::duration, help_heading = "Server limits")]
     abandon_timeout: Option<Duration>,
+
+    #[command(flatten)]
+    nodes: ClusterFlags,
 }
 
 pub fn run(runtime: &Runtime, flags: Serve) -> Result<u8> {
@@ -108,7 +117,7 @@ pub fn run(runtime: &Runtime, flags: Serve) -> Result<u8> {
         tokio::select! {
             started = start(runtime, &flags) => {
                 let (server, listener) = started?;
-                server.serve(listener, stop).await;
+                server.serve(listener, stop).await?;
             }
             () = &mut stop => {}
         }
@@ -129,11 +138,22 @@ async fn start(runtime: &Runtime, flags: &Serve) -> Result<(Server, TcpListener)
     let mut settings = Settings::new(&key);
     variables.apply(&mut settings)?;
     flags.apply(&mut settings);
+    flags.nodes.apply(&mut settings)?;
+    let is_shared = flags.nodes.cluster.is_some();
+    ensure!(given_key.is_some() || !is_shared, "--cluster needs an API key, the same for all nodes");
     variables.ignored().for_each(|line| say(format_args!("{line}")));
 
-    let server = Server::new(flags.grants.template(runtime)?, settings).await?;
-    let listener =
-        listen(&host, port).await.with_context(|| format!("cannot listen on {host} port {port}"))?;
+    // First, so that a server that cannot listen does not displace another from its store.
+    let bind = async |port| {
+        listen(&host, port).await.with_context(|| format!("cannot listen on {host} port {port}"))
+    };
+    let (template, listener) = (flags.grants.template(runtime)?, bind(port).await?);
+    let metrics = if let Some(port) = flags.metrics_port { Some(bind(port).await?) } else { None };
+    let mut server = Server::new(template, settings).await?;
+    if let Some(metrics) = metrics {
+        say(format_args!("metrics are on port {}", metrics.local_addr()?.port()));
+        server = server.with_metrics(metrics);
+    }
     // So that nobody's first command waits for the compiler. If this fails, modules are compiled on demand.
     let runtime = runtime.clone();
     tokio::spawn(async move { runtime.precompile().await });
@@ -199,6 +219,9 @@ impl Serve {
     }
 
     fn say_where_files_are(&self, server: &Server) {
+        if let (Some(url), Some(name)) = (&self.nodes.store, server.node_name()) {
+            return say(format_args!("keeping sandboxes in {url}, as the node {name}"));
+        }
         let Some(folder) = &self.data_dir else {
             return say(format_args!(
                 "users' files are in memory and will be lost when the server stops; --data-dir DIR keeps them"

@@ -9,21 +9,33 @@ mod fault;
 
 use axum::extract::Query;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Uri};
+use axum::http::{HeaderMap, Method, Uri};
+use axum::response::IntoResponse;
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
 
 pub use self::control::{routes, unknown_route};
-pub use self::envd::serve_sandbox;
+pub use self::envd::{has_signer, serve_sandbox};
 use self::fault::{Fault, Result};
+use crate::http::relay::Route;
+use crate::service::cluster::Target;
 use crate::service::managed::Record;
 
 /// The clients choose their features by this.
 const ENVD_VERSION: &str = "0.6.4";
 
-/// The user whose sandbox a request is about, if it names one. No credential is checked.
-#[expect(dead_code, reason = "it is for forwarding between nodes")]
-pub fn user_of(parts: &Parts) -> Option<Bytes> {
+/// What a request is about, for the choice of a node. No credential is checked.
+pub fn route(parts: &Parts) -> Option<Route> {
+    let creates = parts.method == Method::POST && matches!(parts.uri.path(), "/sandboxes" | "/v2/sandboxes");
+    let target = match user_of(parts) {
+        Some(user) => Target::Existing(user),
+        None if envd::is_signed(&parts.uri) => Target::Unnamed,
+        None => creates.then_some(Target::New)?,
+    };
+    Some(Route { target, refuse: |error| Fault::from(error).into_response() })
+}
+
+fn user_of(parts: &Parts) -> Option<Bytes> {
     let key = match envd::Target::of(&parts.headers) {
         Some(target) => target.key,
         None => {

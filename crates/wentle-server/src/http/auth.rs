@@ -49,6 +49,12 @@ pub fn identify(service: &Service, headers: &HeaderMap) -> ApiResult<Owner> {
     Ok(Owner { user: id(USER_HEADER)?, session: id(SESSION_HEADER)? })
 }
 
+/// A browser cannot set headers on a WebSocket, so it names its user as `?user_id=`.
+pub fn user_in_query(request: &Parts) -> Option<Vec<u8>> {
+    let mut query = form_urlencoded::parse(request.uri.query()?.as_bytes());
+    query.find(|(name, _)| name == "user_id").map(|(_, id)| id.as_bytes().to_vec())
+}
+
 /// Checks the key, and makes no sandbox.
 impl FromRequestParts<Arc<Service>> for Owner {
     type Rejection = ApiError;

@@ -23,15 +23,29 @@ const MAX_HEAD: usize = 128 << 10;
 /// The pause after a failure to accept, which is mostly a lack of descriptors.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
+/// Who connects to a listener.
+#[derive(Clone, Copy)]
+pub enum Clients {
+    Anyone,
+    /// They must prove that, by TLS.
+    OtherNodes,
+}
+
 /// Serves each connection in a task of its own, until the future is dropped.
-pub async fn accept_all(service: &Arc<Service>, listener: TcpListener, router: Router) {
+pub async fn accept_all(service: &Arc<Service>, listener: TcpListener, router: Router, clients: Clients) {
     let permits = Arc::new(Semaphore::new(service.settings.limits.connections.min(Semaphore::MAX_PERMITS)));
     loop {
         match (listener.accept().await, permits.clone().try_acquire_owned()) {
             (Ok((stream, _)), Ok(permit)) => {
                 let timeout = service.settings.limits.client_patience;
                 let socket = Socket { stream, timeout, stall: None, _permit: permit };
-                service.tasks.tracker.spawn(serve(service.clone(), socket, router.clone()));
+                // A keystroke's echo must not wait for more to send.
+                _ = socket.stream.set_nodelay(true);
+                let (tracker, service, router) = (&service.tasks.tracker, service.clone(), router.clone());
+                match clients {
+                    Clients::Anyone => tracker.spawn(serve(service, socket, router)),
+                    Clients::OtherNodes => tracker.spawn(serve_node(service, socket, router)),
+                };
             }
             (Ok((stream, _)), Err(_)) => reject(stream),
             (Err(error), _) => {
@@ -42,12 +56,27 @@ pub async fn accept_all(service: &Arc<Service>, listener: TcpListener, router: R
     }
 }
 
-async fn serve(service: Arc<Service>, socket: Socket, router: Router) {
-    // A keystroke's echo must not wait for more to send.
-    _ = socket.stream.set_nodelay(true);
+async fn serve_node(service: Arc<Service>, socket: Socket, router: Router) {
+    let Some(acceptor) = service.node().and_then(|node| node.acceptor()) else { return };
+    let handshake = tokio::time::timeout(socket.timeout, acceptor.accept(socket));
+    match service.tasks.stopping.run_until_cancelled(handshake).await {
+        Some(Ok(Ok(stream))) => serve(service, stream, router).await,
+        Some(Ok(Err(error))) => {
+            tracing::info!("a connection was not from a node, or not for this one: {error}")
+        }
+        _ => {}
+    }
+}
+
+async fn serve(
+    service: Arc<Service>,
+    socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    router: Router,
+) {
     let mut http = http1::Builder::new();
     // This timeout also runs between requests, so it closes idle connections.
-    http.timer(TokioTimer::new()).header_read_timeout(socket.timeout).max_buf_size(MAX_HEAD);
+    let patience = service.settings.limits.client_patience;
+    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEAD);
     let connection = http.serve_connection(TokioIo::new(socket), TowerToHyperService::new(router));
     let mut connection = pin!(connection.with_upgrades());
     let outcome = match service.tasks.stopping.run_until_cancelled(&mut connection).await {

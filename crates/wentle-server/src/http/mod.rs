@@ -11,5 +11,6 @@ pub mod form;
 pub mod json;
 pub mod pieces;
 pub mod proxy;
+pub mod relay;
 pub mod socket;
 mod validate;

@@ -14,7 +14,7 @@ use crate::service::Service;
 const AUTH_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long a client has to answer a close frame.
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+pub const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The largest text that is parsed. One holds only a key, a size or the like.
 const MAX_TEXT: usize = 16 << 10;
@@ -31,6 +31,7 @@ pub type CloseReason = (u16, &'static str);
 pub const NO_FIRST_FRAME: CloseReason = (4001, "Auth timeout or invalid payload");
 pub const WRONG_KEY: CloseReason = (4001, "Invalid API key");
 pub const NOT_FOUND: CloseReason = (4004, "Session not found");
+pub const SHUTTING_DOWN: CloseReason = (close_code::AWAY, "Server is shutting down");
 pub const TAKEN: CloseReason = (4009, "Session already connected");
 
 pub fn bounded(upgrade: WebSocketUpgrade, max_message: usize) -> WebSocketUpgrade {
@@ -55,7 +56,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Option<T> {
 pub async fn until_shutdown(service: &Service, relay: impl Future<Output = CloseReason>) -> CloseReason {
     let stopping = &service.tasks.stopping;
     let reason = stopping.run_until_cancelled(relay).await.filter(|_| !stopping.is_cancelled());
-    reason.unwrap_or((close_code::AWAY, "Server is shutting down"))
+    reason.unwrap_or(SHUTTING_DOWN)
 }
 
 pub async fn close(mut sink: Sink, mut source: Source, (code, reason): CloseReason) {

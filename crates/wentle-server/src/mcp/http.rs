@@ -170,7 +170,10 @@ impl Client {
         admission.reserve(Pool::Results, result_size(&request)).await;
         let (toolbox, handle) = (caller.lease().state::<Toolbox>(), SandboxHandle::of(caller));
         let mut result = toolbox.call(&handle, &caller.owner.session, request).await?;
-        let unsaved = caller.lease().save_or_note().await;
+        let unsaved = caller.lease().save_or_note().await.unwrap_or_else(|error| {
+            result.is_error = Some(true);
+            Some(error.message)
+        });
         let notes = caller.take_notes().into_iter().chain(unsaved);
         result.content.extend(notes.map(|note| ContentBlock::text(format!("[{note}]"))));
         admission.reserve(Pool::Replies, reply_size(&result)).await;

@@ -14,7 +14,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use utoipa_axum::router::OpenApiRouter;
 
-pub use self::terminals::refuse_other_sockets;
+pub use self::terminals::{refuse_other_sockets, socket_target};
 use crate::http::auth;
 use crate::http::extract::Json;
 use crate::service::Service;

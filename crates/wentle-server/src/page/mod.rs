@@ -15,9 +15,12 @@ use axum::Router;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
+use axum::http::request::Parts;
 use axum::routing::get;
 
+use crate::http::auth;
 use crate::service::Service;
+use crate::service::cluster::Target;
 
 /// xterm.js writes its colours and cell sizes as inline styles. Those can fetch nothing from elsewhere.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
@@ -71,6 +74,14 @@ pub fn routes() -> Router<Arc<Service>> {
         ];
         router.route(&path, get(async move || (headers, contents)))
     })
+}
+
+/// For the requests that cannot name their user in a header.
+pub fn target(request: &Parts) -> Option<Target> {
+    match request.uri.path() {
+        "/page/api/socket" => Some(Target::Running(auth::user_in_query(request).unwrap_or_default().into())),
+        path => ports::node_of_link(path).map(|node| Target::Node(node.into())),
+    }
 }
 
 #[cfg(test)]

@@ -36,12 +36,19 @@ pub fn routes() -> Router<Arc<Service>> {
         .layer(Extension(Links::new(Mutex::new(LruCache::new(MAX_LINKS, LIFETIME)))))
 }
 
+/// With an object store, a token starts with the name of the node that knows it, and a dot.
+pub fn node_of_link(path: &str) -> Option<&str> {
+    Some(path.strip_prefix(PREFIX)?.split('/').next()?.split_once('.')?.0)
+}
+
 async fn make_link(
+    State(service): State<Arc<Service>>,
     owner: Owner,
     Extension(links): Extension<Links>,
     Path(port): Path<u16>,
 ) -> ApiResult<Json<Value>> {
-    let token = generate_key().map_err(ApiError::internal)?;
+    let node = service.node().map(|node| format!("{}.", node.name())).unwrap_or_default();
+    let token = node + &generate_key().map_err(ApiError::internal)?;
     links.lock().insert(Fingerprint::of([&token]), (owner.user, port));
     Ok(Json(json!({ "link": format!(".{PREFIX}{token}/") })))
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use wentle::{Files, Port, Sandbox};
 
-use super::commands::CommandSpec;
+use super::commands::{CommandSpec, Record, already_run};
 use super::directory::{self, Start};
 use super::error::{Error, ErrorKind, Result};
+use super::lru::Fingerprint;
 use super::owner::Owner;
 use super::path::{check_length, normalise};
 use super::process::Launch;
@@ -84,19 +85,20 @@ impl Caller {
 
     /// The session's directory, which is home until it is set.
     pub fn cwd(&self) -> String {
-        let remembered = self.service.directories.lock().get(self.owner.fingerprint());
+        let remembered = match &self.loaded.memo {
+            Some(memo) => memo.lock().directory(self.owner.fingerprint()),
+            None => self.service.directories.lock().get(self.owner.fingerprint()),
+        };
         remembered.unwrap_or_else(|| self.home().into())
     }
 
     /// Remembers an absolute path as the session's directory. Without a session it does nothing.
     pub fn set_cwd(&self, directory: &str) {
-        if !self.owner.session.is_empty() {
-            let weight = directory.len().div_ceil(USUAL_DIRECTORY);
-            self.service.directories.lock().insert_weighted(
-                self.owner.fingerprint(),
-                directory.into(),
-                weight,
-            );
+        let (session, weight) = (self.owner.fingerprint(), directory.len().div_ceil(USUAL_DIRECTORY));
+        match &self.loaded.memo {
+            _ if self.owner.session.is_empty() => {}
+            Some(memo) => memo.lock().set_directory(session, directory),
+            None => self.service.directories.lock().insert_weighted(session, directory.into(), weight),
         }
     }
 
@@ -120,11 +122,22 @@ impl Caller {
         let Start { directory, note } = self.start_in(spec.cwd.as_deref().unwrap_or_default()).await?;
         let (commands, launch) = (&self.lease.commands, self.launch(directory));
         let record = match idempotency_key {
-            Some(key) => commands.start_once(launch, spec, key, &self.service.idempotency_keys)?,
+            Some(key) => self.start_once(launch, spec, key)?,
             None => commands.start(launch, spec)?,
         };
         let notes = self.take_notes().into_iter().chain(note).collect();
         Ok((UserCommand { record, user: self.lease.clone() }, notes))
+    }
+
+    fn start_once(&self, launch: Launch, spec: CommandSpec, key: &[u8]) -> Result<Arc<Record>> {
+        let start = || self.lease.commands.start_once(launch, spec, key, &self.service.idempotency_keys);
+        // Locked throughout, so that no save has the command's changes without its key.
+        let Some(mut memo) = self.loaded.memo.as_ref().map(|memo| memo.lock()) else { return start() };
+        let key = Fingerprint::of([&self.owner.session, key]);
+        if let Some(id) = memo.earlier_command(key) {
+            return Err(already_run(id));
+        }
+        start().inspect(|record| memo.add_key(key, &record.id))
     }
 
     /// Starts an interactive shell in the session's directory, with these further variables.

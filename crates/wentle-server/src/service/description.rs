@@ -52,12 +52,15 @@ impl Template {
 pub async fn for_server(
     template: &Template,
     sample: &Sandbox,
-    has_data_dir: bool,
+    settings: &Settings,
     persistent: &[&str],
 ) -> wentle::Result<String> {
     let mut text = template.describe(sample).await?;
     text += "\nThe sandbox is this user's alone, and is the same in all of their chats. ";
     text += &match persistent {
+        _ if settings.store.is_some() => {
+            "Its files are permanent, but its processes end when the server restarts.".into()
+        }
         [] => "Its files are in memory, and are lost when the server restarts.".into(),
         _ => format!(
             "Files in {} are permanent; its others are lost when the server restarts.",
@@ -68,7 +71,8 @@ pub async fn for_server(
         let path = mount.guest.display();
         match mount.mode {
             MountMode::ReadWrite => text += &format!(" But {path} is permanent, and all users share it."),
-            MountMode::CopyOnWrite if has_data_dir => {
+            MountMode::CopyOnWrite if settings.store.is_some() => {}
+            MountMode::CopyOnWrite if settings.data_dir.is_some() => {
                 text += &format!(" But your changes in {path} are permanent.")
             }
             MountMode::CopyOnWrite => text += &format!(" Changes in {path} are lost at a restart."),

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// A message may quote the request.
 const MAX_MESSAGE: usize = 16 << 10;
@@ -45,7 +46,7 @@ pub enum ErrorKind {
     Incomparable,
     /// The change was made, but could not be written to the data folder.
     Unsaved,
-    /// The sandbox is gone.
+    /// The sandbox is gone, or the object store or the node that has it cannot be reached.
     Unavailable,
     /// The server is at fault.
     Internal,
@@ -83,6 +84,9 @@ impl Error {
 impl From<wentle::Error> for Error {
     fn from(error: wentle::Error) -> Self {
         use wentle::Error::*;
+        if let Some(cause) = store_error(&error) {
+            return cause.into();
+        }
         let kind = match &error {
             File { cause, .. } | Directory { cause, .. }
                 if cause.kind() == io::ErrorKind::PermissionDenied =>
@@ -99,6 +103,37 @@ impl From<wentle::Error> for Error {
         };
         Self::new(kind, error.to_string())
     }
+}
+
+/// The cause may name the store's address, so it goes only to the log.
+impl From<&wentle_cluster::Error> for Error {
+    fn from(error: &wentle_cluster::Error) -> Self {
+        use wentle_cluster::Error::*;
+        let message = match error {
+            Store(_) => "The object store is unavailable",
+            Kubernetes(_) => {
+                "The node that has this sandbox cannot be found, since Kubernetes is unavailable"
+            }
+            HeldElsewhere(_) => "Another node has this sandbox now",
+            Fenced(_) => "This node has been replaced, and is stopping",
+            _ => return Self::internal(error),
+        };
+        tracing::warn!("{error}");
+        Self::new(ErrorKind::Unavailable, message)
+    }
+}
+
+impl From<wentle_cluster::Error> for Error {
+    fn from(error: wentle_cluster::Error) -> Self {
+        Self::from(&error)
+    }
+}
+
+/// How the object store failed, if that is why a sandbox could not be loaded or saved.
+pub fn store_error(error: &wentle::Error) -> Option<&wentle_cluster::Error> {
+    let wentle::Error::Host(cause) = error else { return None };
+    let cause = cause.get_ref()?;
+    cause.downcast_ref().or_else(|| cause.downcast_ref().map(Arc::as_ref))
 }
 
 /// How an operation on a file failed, if that is what `error` reports.
@@ -121,6 +156,9 @@ pub enum StartError {
         /// Why not.
         cause: io::Error,
     },
+    /// The object store or Kubernetes cannot be used.
+    #[error("{0}")]
+    Store(wentle_cluster::Error),
     /// The template does not give a working sandbox.
     #[error(transparent)]
     Sandbox(#[from] wentle::Error),

@@ -18,6 +18,11 @@ impl Fingerprint {
         }
         Self(digest.finalize().into())
     }
+
+    /// Enough of it, as text, to tell one user's things apart.
+    pub fn short(&self) -> String {
+        super::hex::encode(&self.0[..12])
+    }
 }
 
 pub struct LruCache<V> {

@@ -7,6 +7,7 @@
 pub mod allowance;
 mod caller;
 pub mod changes;
+pub mod cluster;
 pub mod commands;
 pub mod decoder;
 mod description;
@@ -34,4 +35,5 @@ pub use self::key::{generate_key, is_same_secret};
 pub use self::owner::Owner;
 pub use self::state::Service;
 pub use self::storage::draft_name::is_draft;
+pub use self::storage::{Imported, import};
 pub use self::user_command::UserCommand;

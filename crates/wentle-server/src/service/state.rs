@@ -9,9 +9,10 @@ use tokio::time::{sleep, timeout};
 use wentle::MountMode;
 
 use super::allowance::{Admission, Allowances};
+use super::cluster::{self, Traffic};
 use super::commands::{Exit, IdempotencyKeys, Record};
 use super::description;
-use super::error::{Error, Result, StartError};
+use super::error::{Error, ErrorKind, Result, StartError};
 use super::key::ApiKey;
 use super::lru::LruCache;
 use super::managed::Origins;
@@ -41,6 +42,7 @@ pub struct Service {
     pub has_views: bool,
     pub terminals: Terminals,
     pub tasks: Tasks,
+    pub traffic: Traffic,
     /// The directory in which every sandbox starts.
     pub(super) home: String,
     pub(super) users: Users,
@@ -52,12 +54,12 @@ pub struct Service {
 }
 
 impl Service {
-    /// Tries the template, and locks the data folder.
+    /// Tries the template, and locks the data folder or joins the object store.
     pub async fn new(template: &Template, settings: Settings) -> Result<Self, StartError> {
         let sample = template.builder.clone().build()?;
         let store = Store::new(template, &settings)?;
-        let (has_data_dir, persistent) = (settings.data_dir.is_some(), store.persistent_directories());
-        let description = description::for_server(template, &sample, has_data_dir, &persistent).await?;
+        let persistent = store.persistent_directories();
+        let description = description::for_server(template, &sample, &settings, &persistent).await?;
         let service = Self {
             key: ApiKey::new(&settings.api_key)?,
             home: description::output_of(&sample, "pwd").await?,
@@ -66,13 +68,15 @@ impl Service {
             terminals: Terminals::default(),
             tasks: Tasks::default(),
             origins: Origins::new(&template.builder, &sample, &settings)?,
-            users: Users::new(store, settings.limits.clone()),
+            users: Users::new(cluster::join(store, &settings).await?, settings.limits.clone()),
+            traffic: Traffic::default(),
             idempotency_keys: IdempotencyKeys::default(),
             directories: Mutex::new(LruCache::new(MAX_DIRECTORIES, settings.limits.session_lifetime)),
             allowances: Allowances::default(),
             settings,
         };
         template.remove_stale_drafts();
+        service.share_templates().await;
         Ok(service)
     }
 
@@ -93,16 +97,25 @@ impl Service {
 
     pub fn find_command(&self, owner: &Owner, id: &str) -> Result<UserCommand> {
         let find = |user: Lease| Some(UserCommand { record: user.commands.find(&owner.session, id)?, user });
-        self.find_user(&owner.user).and_then(find).ok_or_else(|| Error::not_found("Process not found"))
+        self.find_user(&owner.user)
+            .and_then(find)
+            .ok_or_else(|| self.missing(&owner.user, "Process not found"))
+    }
+
+    /// The error for a process that the user does not have. It says so if that may have ended with another node.
+    pub fn missing(&self, user: &[u8], message: &str) -> Error {
+        match self.find_user(user).and_then(|user| user.interruption()) {
+            Some(why) => Error::new(ErrorKind::Expired, format!("{message}: {why}")),
+            None => Error::not_found(message),
+        }
     }
 
     /// The owner's commands, oldest first. The references are weak, so that a slow client keeps none in memory.
-    pub async fn list_commands(&self, owner: &Owner) -> Vec<(Weak<Record>, Option<Exit>)> {
-        let Some(user) = self.find_user(&owner.user) else { return Vec::new() };
+    pub async fn list_commands(&self, owner: &Owner) -> Result<Vec<(Weak<Record>, Option<Exit>)>> {
+        let Some(user) = self.find_user(&owner.user) else { return Ok(Vec::new()) };
         let records = user.commands.list(&owner.session).into_iter();
         let list = records.map(|record| (Arc::downgrade(&record), record.exit())).collect();
-        _ = user.save_changes().await;
-        list
+        user.save_or_note().await.map(|_| list)
     }
 
     /// Connects a client, which keeps the sandbox from being released. `None` if the terminal is private and already
@@ -120,17 +133,20 @@ impl Service {
             self.terminals.expire(limits.record_lifetime);
             self.users.save_changes().await;
             self.users.sweep().await;
+            self.release_unused().await;
         }
     }
 
-    /// Ends every process, waits for the tasks, and saves what is unsaved.
-    pub async fn shut_down(&self) {
+    /// Ends every process, waits for the tasks, and saves what is unsaved. Returns how many sandboxes could not be saved.
+    pub async fn shut_down(&self) -> usize {
         let Tasks { stopping, tracker } = &self.tasks;
+        self.users.note_interruptions();
         stopping.cancel();
         tracker.close();
         if timeout(SHUTDOWN_GRACE, tracker.wait()).await.is_err() {
             tracing::warn!("shutting down with {} requests unfinished", tracker.len());
         }
-        self.users.save_changes().await;
+        let unsaved = self.users.save_changes().await;
+        self.leave(unsaved).await
     }
 }

@@ -47,7 +47,9 @@ impl Setup {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let (stop, stopped) = oneshot::channel();
-        let task = tokio::spawn(server.serve(listener, async { _ = stopped.await }));
+        let task = tokio::spawn(async { server.serve(listener, async { _ = stopped.await }).await.unwrap() });
+        #[allow(deprecated, reason = "the client wants a provider, though these tests use no TLS")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let http = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
         let client = Client { http, address, headers: vec![("authorization", format!("Bearer {KEY}"))] };
         Ok(TestServer { client, stop, task })

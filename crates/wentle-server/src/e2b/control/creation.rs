@@ -17,7 +17,7 @@ use super::snapshots::untagged;
 use super::{Body, SandboxId, replies};
 use crate::e2b::fault::{Fault, Result};
 use crate::service::lru::{Fingerprint, LruCache};
-use crate::service::managed::{DEFAULT_LIFETIME, Key, Record, missing};
+use crate::service::managed::{DEFAULT_LIFETIME, Key, Record, missing, template_key};
 use crate::service::{Error, Service};
 
 const MAX_FORKS: u32 = 100;
@@ -103,7 +103,7 @@ pub async fn fork(
     let (files, mut results) = (source.caller.sandbox().fork(), Vec::new());
     for _ in 0..count {
         let record = source.record.renewed(timeout.unwrap_or(DEFAULT_LIFETIME))?;
-        results.push(match service.create_sandbox(record, files.fork()).await {
+        results.push(match service.create_sandbox(record, files.fork(), Some(&key)).await {
             Ok(record) => json!({ "sandbox": replies::access(&service, &headers, &record) }),
             Err(error) => json!({ "error": Fault::from(error).to_json() }),
         });
@@ -114,7 +114,8 @@ pub async fn fork(
 async fn start(service: &Arc<Service>, request: NewSandbox) -> Result<Arc<Record>> {
     let record = request.into_record()?;
     let files = service.files_of_template(&record.template).await?;
-    Ok(service.create_sandbox(record, files).await?)
+    let origin = template_key(&record.template);
+    Ok(service.create_sandbox(record, files, origin.as_ref()).await?)
 }
 
 async fn start_once(

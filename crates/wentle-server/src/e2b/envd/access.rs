@@ -141,6 +141,14 @@ pub async fn check_port(
     enter(service, &record).await.map(|(sandbox, admission)| (sandbox.caller, admission))
 }
 
+/// Whether a signed URL that names no sandbox is for one that this server has.
+pub async fn has_signer(service: &Service, parts: &Parts) -> bool {
+    let signature =
+        parse_query::<FileQuery>(&parts.uri).ok().and_then(|query| Signature::of(&query, &parts.method));
+    let Some(signature) = signature else { return false };
+    service.held_records().await.iter().any(|record| signature.is_for(record))
+}
+
 pub fn is_signed(uri: &Uri) -> bool {
     uri.path() == "/files" && parse_query::<FileQuery>(uri).is_ok_and(|query| query.signature.is_some())
 }

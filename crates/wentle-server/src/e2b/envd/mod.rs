@@ -19,8 +19,8 @@ use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-pub use self::access::Target;
 use self::access::{Access, ENVD_PORT};
+pub use self::access::{Target, has_signer, is_signed};
 use self::connect::{client_stream, server_stream, unary};
 use super::fault::{Fault, Result};
 use crate::http::{admission, body, proxy};
@@ -30,7 +30,7 @@ use crate::service::Service;
 pub async fn serve_sandbox(State(service): State<Arc<Service>>, request: Request, next: Next) -> Response {
     let outcome = match Target::of(request.headers()) {
         Some(target) if target.port != Some(ENVD_PORT) => forward(&service, target, request).await,
-        None if !access::is_signed(request.uri()) => return next.run(request).await,
+        None if !is_signed(request.uri()) => return next.run(request).await,
         target => serve(&service, target, request).await,
     };
     outcome.into_response()

@@ -119,15 +119,19 @@ async fn run_command(
         _ => ApiError::from(error),
     })?;
     let extras = Extras { cwd: Some(command.record.cwd.clone()), notes };
-    Ok(wait_and_report(&caller.service, command, admission, 0, reading, extras).await)
+    wait_and_report(&caller.service, command, admission, 0, reading, extras).await
 }
 
 /// List commands
 ///
 /// Lists this chat's commands, oldest first: those that are running, and those that ended in the last five minutes.
 #[utoipa::path(get, path = "/execute")]
-async fn list_processes(State(service): State<Arc<Service>>, owner: Owner, admission: Admission) -> Response {
-    pieces::send(admission, JSON, report::list(service.list_commands(&owner).await))
+async fn list_processes(
+    State(service): State<Arc<Service>>,
+    owner: Owner,
+    admission: Admission,
+) -> ApiResult<Response> {
+    Ok(pieces::send(admission, JSON, report::list(service.list_commands(&owner).await?)))
 }
 
 /// Check on a command
@@ -145,7 +149,7 @@ async fn get_process_status(
     Query(StatusQuery { wait, offset, tail }): Query<StatusQuery>,
     command: UserCommand,
     admission: Admission,
-) -> Response {
+) -> ApiResult<Response> {
     wait_and_report(&service, command, admission, offset, Reading { wait, tail }, Extras::default()).await
 }
 
@@ -191,10 +195,10 @@ async fn kill_process(Query(query): Query<KillQuery>, command: UserCommand) -> J
     Json(json!({ "status": "killed" }))
 }
 
-async fn log_file(command: UserCommand, admission: Admission) -> Response {
+async fn log_file(command: UserCommand, admission: Admission) -> ApiResult<Response> {
     let lines = report::log_lines(command.record);
-    _ = command.user.save_changes().await;
-    pieces::send(admission, "application/jsonl", lines)
+    command.user.save_or_note().await?;
+    Ok(pieces::send(admission, "application/jsonl", lines))
 }
 
 async fn wait_and_report(
@@ -204,13 +208,13 @@ async fn wait_and_report(
     offset: u64,
     Reading { wait, tail }: Reading,
     mut extras: Extras,
-) -> Response {
+) -> ApiResult<Response> {
     // The status is taken first, so that `done` never comes without all of the output.
     let (exit, note) =
-        command.wait(wait.map_or(service.settings.default_wait, Duration::from_secs_f64)).await;
+        command.wait(wait.map_or(service.settings.default_wait, Duration::from_secs_f64)).await?;
     extras.notes.extend(note);
     let cursor = command.record.cursor(offset, tail);
-    pieces::send(admission, JSON, report::with_output(command.record, exit, &extras, cursor))
+    Ok(pieces::send(admission, JSON, report::with_output(command.record, exit, &extras, cursor)))
 }
 
 /// The caller's command that the path names.

@@ -53,13 +53,15 @@ pub async fn save_changes(
     request: Request,
     next: Next,
 ) -> ApiResult<Response> {
-    const ONLY_READ: [&str; 3] = ["/files/archive", "/files/compare", "/files/cwd"];
+    const ONLY_READ: [&str; 2] = ["/files/archive", "/files/compare"];
     let may_change = !request.method().is_safe() && !ONLY_READ.contains(&request.uri().path());
+    let is_cwd = request.uri().path() == "/files/cwd";
     let response = next.run(request).await;
     if let Some(user) =
         service.find_user(&owner.user).filter(|_| may_change && response.status().is_success())
     {
-        user.save_changes().await?;
+        // A data folder does not keep a session's directory, so it cannot fail to.
+        if is_cwd { user.save_or_note().await.map(drop) } else { user.save_changes().await }?;
     }
     Ok(response)
 }

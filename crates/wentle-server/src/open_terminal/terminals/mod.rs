@@ -20,6 +20,7 @@ use crate::http::extract::{Json, Query};
 use crate::http::json::JsonText;
 use crate::http::{auth, proxy};
 use crate::service::allowance::Admission;
+use crate::service::cluster::Target;
 use crate::service::terminals::Terminal;
 use crate::service::{Caller, Owner, Service};
 
@@ -40,6 +41,13 @@ pub async fn refuse_other_sockets(request: Request) -> ApiResult<Request> {
         return Err(ApiError::new(StatusCode::FORBIDDEN, "This route has no WebSocket"));
     }
     Ok(request)
+}
+
+/// A terminal's WebSocket has not shown its key yet, so it can only follow a sandbox to where that runs.
+pub fn socket_target(request: &Parts) -> Option<Target> {
+    let is_socket =
+        proxy::wants_socket(&request.headers) && request.uri.path().starts_with("/api/terminals/");
+    is_socket.then(|| Target::Running(socket::claimed_user(request).into()))
 }
 
 /// In the query or the body.

@@ -13,7 +13,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use wentle::Size;
 
-use crate::http::auth::{SESSION_HEADER, USER_HEADER};
+use crate::http::auth::{self, SESSION_HEADER, USER_HEADER};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::socket::{self, CloseReason, Sink, Source};
 use crate::service::Service;
@@ -40,14 +40,8 @@ pub fn accept(
     let missing = || ApiError::new(StatusCode::FORBIDDEN, "Session not found");
     let permit = service.find_user(&terminal.owner.user).ok_or_else(missing)?.client_permit();
     let permit = permit.ok_or_else(|| ApiError::too_many("Maximum number of WebSockets reached"))?;
-    let header = |name| request.headers.get(name).map(|value| value.as_bytes().to_vec());
-    // A browser cannot set headers on a WebSocket.
-    let mut query = form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
-    let in_query = query.find(|(name, _)| name == "user_id").map(|(_, id)| id.as_bytes().to_vec());
-    let claim = ClaimedOwner {
-        user: header(USER_HEADER).or(in_query).unwrap_or_default(),
-        session: header(SESSION_HEADER),
-    };
+    let session = request.headers.get(SESSION_HEADER).map(|value| value.as_bytes().to_vec());
+    let claim = ClaimedOwner { user: claimed_user(request), session };
     let awaited_at_shutdown = service.tasks.tracker.token();
     Ok(socket::bounded(upgrade, MAX_MESSAGE).on_upgrade(async move |stream| {
         let (mut sink, mut source) = stream.split();
@@ -56,6 +50,11 @@ pub fn accept(
         socket::close(sink, source, reason).await;
         drop((awaited_at_shutdown, permit));
     }))
+}
+
+pub fn claimed_user(request: &Parts) -> Vec<u8> {
+    let in_header = request.headers.get(USER_HEADER).map(|value| value.as_bytes().to_vec());
+    in_header.or_else(|| auth::user_in_query(request)).unwrap_or_default()
 }
 
 async fn relay(

@@ -91,6 +91,7 @@ export class Connection {
   #connect() {
     const url = new URL("page/api/socket", location.href);
     url.protocol = url.protocol.replace("http", "ws");
+    url.searchParams.set("user_id", this.#server.user);
     const socket = (this.#socket = new WebSocket(url));
     let drawn = 0;
     const reportDrawn = () => socket === this.#socket && this.#tell({ type: "drawn", bytes: drawn });

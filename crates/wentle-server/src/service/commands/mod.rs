@@ -7,4 +7,4 @@ mod table;
 pub use self::log::Cursor;
 pub use self::record::{Exit, Record};
 pub use self::table::CommandSpec;
-pub(super) use self::table::{Commands, IdempotencyKeys};
+pub(super) use self::table::{Commands, IdempotencyKeys, already_run};

@@ -106,10 +106,7 @@ impl Commands {
             let message = format!("This key was used for a different request, which ran as {id}");
             return Err(Error::new(ErrorKind::KeyReused, message));
         }
-        records.iter().rfind(|record| record.id == id).cloned().ok_or_else(|| {
-            let message = format!("This request has already run, as {id}, whose result is no longer kept");
-            Error::new(ErrorKind::Expired, message)
-        })
+        records.iter().rfind(|record| record.id == id).cloned().ok_or_else(|| already_run(&id))
     }
 
     fn spawn(
@@ -191,6 +188,13 @@ impl Commands {
     pub fn is_empty(&self) -> bool {
         self.records.lock().is_empty()
     }
+}
+
+pub fn already_run(id: &str) -> Error {
+    Error::new(
+        ErrorKind::Expired,
+        format!("This request has already run, as {id}, whose result is no longer kept"),
+    )
 }
 
 /// Commands that still have processes stay.

@@ -67,13 +67,25 @@ impl ManagedSandbox {
 }
 
 impl Service {
-    /// Starts a sandbox that has `files`, which nothing else may use.
-    pub async fn create_sandbox(self: &Arc<Self>, record: Record, files: Sandbox) -> Result<Arc<Record>> {
+    /// Starts a sandbox that has `files`, which nothing else may use, and which are a copy of `origin`'s.
+    pub async fn create_sandbox(
+        self: &Arc<Self>,
+        record: Record,
+        files: Sandbox,
+        origin: Option<&Key>,
+    ) -> Result<Arc<Record>> {
         self.grants().check(&record)?;
         let key = record.key();
-        let user = self.users.admit(&key.user())?;
+        let admitted = self.users.admit(&key.user());
+        if admitted.is_err() && self.node().is_some_and(|node| node.peer_with_room(&[]).is_some()) {
+            // Its first request will take it to a node that has room.
+            self.users.store.create(&key, encode(&record)?, files, origin).await?;
+            self.release_unused().await;
+            return Ok(Arc::new(record));
+        }
+        let user = admitted?;
         let mut locked = Locked { service: self, held: user.held.clone().lock_owned().await, key, user };
-        let loaded = self.users.store.create(&locked.key, encode(&record)?, files).await?;
+        let loaded = self.users.store.create(&locked.key, encode(&record)?, files, origin).await?;
         locked.user.replace_sandbox(Some(self.grants().narrow(&record, loaded)?)).await;
         Ok(locked.hold(record))
     }
@@ -159,9 +171,15 @@ impl Service {
     }
 
     /// Deletes the sandboxes that have expired while nobody held them, now and every hour, until the future is dropped.
+    /// In an object store that takes a request for each sandbox, so one node does it, and not as it starts.
     pub async fn reap_forever(self: &Arc<Self>) {
+        if self.node().is_some() {
+            sleep(REAP_INTERVAL).await;
+        }
         loop {
-            for id in self.ids(Kind::Sandbox).await.unwrap_or_default() {
+            let is_ours = self.node().is_none_or(|node| node.is_first());
+            let ids = if is_ours { self.ids(Kind::Sandbox).await.unwrap_or_default() } else { Vec::new() };
+            for id in ids {
                 let key = Key { kind: Kind::Sandbox, id };
                 if let Ok(None) = self.record(&key).await {
                     _ = self.lock(&key).await;
@@ -177,6 +195,7 @@ impl Service {
         let held = user.held.clone().lock_owned().await;
         let mut locked = Locked { service: self, key: key.clone(), held, user };
         if locked.held.is_none() {
+            self.users.store.claim(key).await?;
             locked.hold(decode(key, self.users.store.record(key).await?)?.ok_or_else(|| missing(key))?);
         }
         let record = locked.record()?;

@@ -11,7 +11,7 @@ mod record;
 pub(super) use self::lifecycle::Held;
 pub use self::lifecycle::{ManagedSandbox, check_no_processes, missing};
 pub(super) use self::origins::Origins;
-pub use self::origins::Snapshot;
+pub use self::origins::{Snapshot, template_key};
 pub use self::processes::{Event, Output, Process, ProcessSpec, Selector};
 pub use self::record::{DEFAULT_LIFETIME, Record};
 pub use super::storage::{Key, Kind};

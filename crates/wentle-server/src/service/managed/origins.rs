@@ -81,6 +81,13 @@ impl Service {
             .map_err(Error::internal)
     }
 
+    /// Puts the operator's templates in the object store, where the sandboxes made from them can share their chunks.
+    pub(in crate::service) async fn share_templates(&self) {
+        for (name, files) in &self.origins.templates {
+            self.users.store.share(&Key { kind: Kind::Snapshot, id: name.clone() }, files).await;
+        }
+    }
+
     pub async fn has_template(&self, name: &str) -> Result<bool> {
         let Ok(key) = snapshot_key(name) else { return Ok(false) };
         Ok(self.origins.check_not_reserved(&key).is_err() || self.snapshot(&key.id).await?.is_some())
@@ -92,7 +99,8 @@ impl Service {
         self.origins.check_not_reserved(&key)?;
         let snapshot =
             Snapshot { id: key.id.clone(), is_named: name.is_some(), source: source.record.id.clone() };
-        self.users.store.create(&key, encode(&snapshot)?, source.caller.sandbox().fork()).await?;
+        let (files, origin) = (source.caller.sandbox().fork(), source.record.key());
+        self.users.store.create(&key, encode(&snapshot)?, files, Some(&origin)).await?;
         Ok(snapshot)
     }
 
@@ -114,6 +122,11 @@ impl Service {
     pub async fn ids(&self, kind: Kind) -> Result<Vec<String>> {
         self.users.store.list(kind).await
     }
+}
+
+/// Where a template's files are stored, unless it has none.
+pub fn template_key(name: &str) -> Option<Key> {
+    snapshot_key(name).ok().filter(|key| key.id != BASE)
 }
 
 fn snapshot_key(name: &str) -> Result<Key> {

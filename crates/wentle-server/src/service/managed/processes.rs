@@ -97,9 +97,10 @@ impl ManagedSandbox {
             Selector::Tag(tag) => process.spec.tag.as_ref() == Some(tag),
         };
         self.processes().into_iter().find(is_selected).ok_or_else(|| {
+            let why = self.caller.lease().interruption().map(|why| format!(": {why}")).unwrap_or_default();
             Error::not_found(match selector {
-                Selector::Pid(pid) => format!("process with pid {pid} not found"),
-                Selector::Tag(tag) => format!("process with tag {tag} not found"),
+                Selector::Pid(pid) => format!("process with pid {pid} not found{why}"),
+                Selector::Tag(tag) => format!("process with tag {tag} not found{why}"),
             })
         })
     }

@@ -82,8 +82,29 @@ impl DataDir {
     }
 
     pub fn user(&self, id: &[u8]) -> UserDir {
-        let [path, released] = [USERS, RELEASED].map(|folder| self.path.join(folder).join(file_name(id)));
+        self.user_named(&file_name(id))
+    }
+
+    /// The user whose folder has this name.
+    pub fn user_named(&self, name: &str) -> UserDir {
+        let [path, released] = [USERS, RELEASED].map(|folder| self.path.join(folder).join(name));
         UserDir { path, released }
+    }
+
+    /// The names of the users' folders.
+    pub fn user_names(&self) -> io::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(self.path.join(USERS))? {
+            let entry = entry?;
+            names.extend(entry.path().is_dir().then(|| entry.file_name().to_string_lossy().into_owned()));
+        }
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    /// Whether a server has used this folder.
+    pub fn exists(path: &Path) -> bool {
+        path.join(MARKER).exists()
     }
 }
 
@@ -158,7 +179,7 @@ fn create_private(folder: &Path) -> io::Result<()> {
 }
 
 /// The start is for people; the digest is what tells users apart, also where file names ignore case.
-fn file_name(user: &[u8]) -> String {
+pub fn file_name(user: &[u8]) -> String {
     let plain =
         |byte: &u8| if byte.is_ascii_alphanumeric() || *byte == b'-' { char::from(*byte) } else { '_' };
     let readable: String = user.iter().take(READABLE_LENGTH).map(plain).collect();

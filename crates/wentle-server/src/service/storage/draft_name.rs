@@ -14,6 +14,11 @@ pub fn generate() -> io::Result<String> {
     Ok(format!("{PREFIX}{}", hex::random(TAG_BYTES)?))
 }
 
+/// A wildcard for the names that have the dot, or lack it.
+pub fn pattern() -> String {
+    format!("*{PREFIX}{}", "[0-9a-f]".repeat(2 * TAG_BYTES))
+}
+
 pub fn is_draft(name: &OsStr) -> bool {
     let name = name.to_str().unwrap_or_default();
     let tag = name.strip_prefix('.').unwrap_or(name).strip_prefix(PREFIX);

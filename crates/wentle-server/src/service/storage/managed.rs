@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use wentle::Sandbox;
+use wentle_cluster::Node;
 
 use super::key::{Key, Kind};
-use super::loaded::{LoadedSandbox, SavedChanges, Scope};
+use super::loaded::{Destination, LoadedSandbox, SavedChanges};
 use super::managed_dir::ManagedDir;
+use super::remote;
 use super::store::{Store, build_to_fit, remove_drafts};
 use crate::service::error::{Error, Result};
 
@@ -21,6 +24,7 @@ pub enum Shelf {
         capacity: usize,
     },
     Folder(ManagedDir),
+    Remote(Arc<Node>),
 }
 
 pub struct Entry {
@@ -30,8 +34,15 @@ pub struct Entry {
 }
 
 impl Store {
-    /// Stores a record with the files of a sandbox that nothing else uses, in place of any that has the key.
-    pub async fn create(&self, key: &Key, record: Bytes, files: Sandbox) -> Result<LoadedSandbox> {
+    /// Stores a record with the files of a sandbox that nothing else uses, in place of any that has the key. `origin` is what
+    /// the files were copied from.
+    pub async fn create(
+        &self,
+        key: &Key,
+        record: Bytes,
+        files: Sandbox,
+        origin: Option<&Key>,
+    ) -> Result<LoadedSandbox> {
         match &self.shelf {
             Shelf::Memory { entries, capacity } => {
                 let mut entries = entries.lock();
@@ -54,6 +65,7 @@ impl Store {
                 self.set_record(key, record).await?;
                 Ok(self.saved_in(folder, key, files))
             }
+            Shelf::Remote(node) => self.create_remote(node, (key, record), files, origin).await,
         }
     }
 
@@ -61,6 +73,7 @@ impl Store {
         match &self.shelf {
             Shelf::Memory { entries, .. } => Ok(entries.lock().get(key).map(|entry| entry.record.clone())),
             Shelf::Folder(folder) => Ok(blocking(folder, key, ManagedDir::record).await?.map(Bytes::from)),
+            Shelf::Remote(node) => remote::record(node, key).await,
         }
     }
 
@@ -72,6 +85,7 @@ impl Store {
                 Ok(())
             }
             Shelf::Folder(folder) => blocking(folder, key, move |it, key| it.set_record(key, &record)).await,
+            Shelf::Remote(node) => remote::set_record(node, key, &record).await,
         }
     }
 
@@ -82,6 +96,7 @@ impl Store {
                 Ok(entries.lock().keys().filter(|key| key.kind == kind).map(|key| key.id.clone()).collect())
             }
             Shelf::Folder(folder) => blocking(folder, &kind, |it, kind| it.list(*kind)).await,
+            Shelf::Remote(node) => Ok(node.bucket().names(kind.folder()).await?),
         }
     }
 
@@ -100,6 +115,7 @@ impl Store {
                 };
                 blocking(folder, key, restore).await
             }
+            Shelf::Remote(node) => remote::copy(node, self.builder(), key).await,
         }
     }
 
@@ -111,6 +127,7 @@ impl Store {
                 Ok(())
             }
             Shelf::Folder(folder) => blocking(folder, key, ManagedDir::delete).await,
+            Shelf::Remote(node) => remote::delete(node, key).await,
         }
     }
 
@@ -127,6 +144,7 @@ impl Store {
                 Handle::current().block_on(remove_drafts(&loaded.sandbox));
                 Ok(loaded)
             }
+            Shelf::Remote(node) => self.load_remote(node, &key.user()),
         }
     }
 
@@ -141,7 +159,8 @@ impl Store {
 
     /// A sandbox whose files are those that the folder has for it.
     fn saved_in(&self, folder: &ManagedDir, key: &Key, sandbox: Sandbox) -> LoadedSandbox {
-        let saved = SavedChanges::new(folder.files(key), Scope::AllFiles, &sandbox, self.mount_parents());
+        let saved =
+            SavedChanges::new(Destination::AllFiles(folder.files(key)), &sandbox, self.mount_parents());
         LoadedSandbox::new(sandbox, Some(saved), Vec::new())
     }
 }

@@ -1,15 +1,17 @@
 //! Where a user's files are while the sandbox is in use, and while it is released.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tokio::runtime::Handle;
 use wentle::{Error, MountMode, Sandbox, SandboxBuilder, SnapshotFault};
+use wentle_cluster::Node;
 
 use super::cleanup;
 use super::data_dir::{DataDir, UserDir};
 use super::draft_name::is_draft;
 use super::key::Key;
-use super::loaded::{LoadedSandbox, SavedChanges, Scope};
+use super::loaded::{Destination, LoadedSandbox, SavedChanges};
 use super::managed::Shelf;
 use crate::service::error::StartError;
 use crate::settings::{Mount, Settings, Template};
@@ -22,12 +24,15 @@ fn homes_of(user: wentle::User) -> [(&'static str, &'static str); 2] {
 /// Restoring takes a little more room than it leaves taken.
 const ROOM_TO_RESTORE: u64 = 64 << 10;
 
+/// A disk limit that is never reached.
+pub(super) const UNLIMITED: u64 = u64::MAX / 2;
+
 pub struct Store {
     builder: SandboxBuilder,
-    mounts: Vec<Mount>,
-    data_dir: Option<DataDir>,
+    pub(super) mounts: Vec<Mount>,
+    pub(super) data_dir: Option<DataDir>,
     /// Those of [`homes_of`] that are real folders. One that the operator has mounted over is not.
-    homes: Vec<(&'static str, &'static str)>,
+    pub(super) homes: Vec<(&'static str, &'static str)>,
     pub(super) shelf: Shelf,
 }
 
@@ -57,6 +62,11 @@ impl Store {
         })
     }
 
+    /// Keeps everything in this node's object store instead.
+    pub fn on(self, node: Arc<Node>) -> Self {
+        Self { shelf: Shelf::Remote(node), ..self }
+    }
+
     /// The operator's grants and limits.
     pub fn builder(&self) -> SandboxBuilder {
         self.builder.clone()
@@ -69,6 +79,9 @@ impl Store {
 
     /// Makes a user's sandbox, with the files that it had. This blocks.
     pub fn load(&self, user: &[u8]) -> wentle::Result<LoadedSandbox> {
+        if let Some(node) = self.node() {
+            return self.load_remote(node, user);
+        }
         if let Some(key) = Key::of_user(user) {
             return self.load_managed(&key);
         }
@@ -89,7 +102,7 @@ impl Store {
             builder = builder.volume(folder, guest);
         }
         let sandbox = restore(&builder, &user_dir, &mut notes)?;
-        let saved = SavedChanges::new(user_dir.changes(), Scope::Views, &sandbox, self.mount_parents());
+        let saved = SavedChanges::new(Destination::Views(user_dir.changes()), &sandbox, self.mount_parents());
         Ok(LoadedSandbox::new(sandbox, Some(saved), notes))
     }
 
@@ -99,13 +112,18 @@ impl Store {
         if let Some(key) = Key::of_user(user) {
             return self.unload_managed(&key, loaded).await.map(|()| true);
         }
+        if self.node().is_some() {
+            loaded.save_changes().await?;
+            loaded.close().await;
+            return Ok(true);
+        }
         let Some(data_dir) = &self.data_dir else { return Ok(!loaded.has_changed()) };
         loaded.save_changes().await?;
         loaded.sandbox.snapshot(data_dir.user(user).released(), None).await.map(|()| true)
     }
 
     /// The mount points below a directory, from there.
-    fn mounts_below(&self, directory: &Path) -> impl Iterator<Item = &Path> {
+    pub(super) fn mounts_below(&self, directory: &Path) -> impl Iterator<Item = &Path> {
         let within = self.mounts.iter().filter_map(move |mount| mount.guest.strip_prefix(directory).ok());
         within.filter(|below| !below.as_os_str().is_empty())
     }
@@ -160,12 +178,19 @@ fn restore(builder: &SandboxBuilder, user_dir: &UserDir, notes: &mut Vec<String>
     }
 }
 
-/// If the disk limit has become too small for what was saved, the sandbox starts with a full disk of that size.
 pub(super) fn build_to_fit(builder: SandboxBuilder) -> wentle::Result<Sandbox> {
-    match builder.clone().build() {
+    fit(builder, SandboxBuilder::build)
+}
+
+/// If the disk limit has become too small for what was saved, the sandbox starts with a full disk of that size.
+pub(super) fn fit(
+    builder: SandboxBuilder,
+    build: impl Fn(SandboxBuilder) -> wentle::Result<Sandbox>,
+) -> wentle::Result<Sandbox> {
+    match build(builder.clone()) {
         Err(Error::Snapshot { fault: SnapshotFault::TooLarge, .. }) => {
-            let size = builder.clone().disk(u64::MAX / 2).build()?.disk_used();
-            builder.disk(size.saturating_add(ROOM_TO_RESTORE)).build()
+            let size = build(builder.clone().disk(UNLIMITED))?.disk_used();
+            build(builder.disk(size.saturating_add(ROOM_TO_RESTORE)))
         }
         outcome => outcome,
     }
