@@ -140,11 +140,9 @@ class Store:
         ports = [f"-{name}={port}" for name, port in self.ports.items()]
         self.server = Process(self.folder, "weed", [tool("weed"), "server", *flags.split(), *ports])
         self.server.until(lambda: request(self.port, "PUT", f"/{BUCKET}").status in (200, 409))
-        # Its first conditional write waits for a lock service to start.
-        first = f"/{BUCKET}/started-{os.urandom(4).hex()}"
-        self.server.until(
-            lambda: request(self.port, "PUT", first, b"yes", {"If-None-Match": "*"}).status in (200, 412)
-        )
+        self.server.until(lambda: self.request("PUT", "started", b"yes").status == 200)
+        # A new master stalls writes for some 15 seconds between making its first volume and the others.
+        self.server.until(lambda: len(list(self.folder.glob(f"{BUCKET}_*.dat"))) > 1)
 
     def stop(self):
         self.server.kill()
