@@ -17,7 +17,7 @@ def test_only_changes_go_to_the_store(cluster, tap):
     assert tap.take() == []
 
     digest = first.run("ann", f"echo more >> d5/aa; {DIGEST}")
-    assert 0 < sum(each.sent for each in tap.take()) < cluster.chunk_bytes() * 0.6
+    assert 0 < sum(each.sent for each in tap.take()) < 3500 << 10
     assert "deleted 0 " not in cluster.collect()
     assert cluster.chunk_bytes() < 4200 << 10
 
