@@ -12,15 +12,18 @@ native_python := $(CURDIR)/native/python3
 # The date of CPython's release, for `sys.version`.
 export SOURCE_DATE_EPOCH := 1749656217
 
-.PHONY: all glue module files
+.PHONY: all glue link module files
 all: module files
 
-# A cross-build needs a Python of the same version, to freeze modules and compile the library. It runs too little to be
-# worth optimising.
+# A cross-build needs a Python of the same version, to freeze modules, compile the library and run Cython. It runs too
+# little to be worth optimising.
+native_modules := _blake2 _contextvars _md5 _opcode _posixsubprocess _random _sha1 _sha2 _sha3 _socket _struct array \
+    binascii fcntl math select unicodedata
 $(native_python):
-	mkdir -p native/Modules
-	printf '%s\n' '*static*' '_struct _struct.c' 'unicodedata unicodedata.c' >native/Modules/Setup.local
+	mkdir -p native
 	cd native && $(cpython)/configure --without-mimalloc --with-pkg-config=no OPT='-O0 -DNDEBUG'
+	cd native/Modules && { echo '*static*'; grep $(native_modules:%=-e '^% ') Setup.stdlib; } >Setup.local
+	$(MAKE) -C native Makefile
 	$(MAKE) -C native pybuilddir.txt
 	ln -sf "$$(ls native/python.exe native/python 2>/dev/null | sed 's|.*/||; q')" $@
 
@@ -58,11 +61,12 @@ wasm/Makefile: $(RECIPE)/config.site | $(native_python) $(libraries)
 	    --host=wasm32-unknown-linux-musl --build=$$($(cpython)/config.guess) --with-build-python=$(native_python) \
 	    --prefix=/usr --with-suffix=.wasm --with-wheel-pkg-dir=/usr/share/python-wheels --with-pkg-config=no \
 	    --enable-ipv6 --disable-test-modules --without-mimalloc --without-system-libmpdec --without-computed-gotos \
-	    MODULE_BUILDTYPE=static CC='$(SYSROOT)/bin/cc' AR=$(SYSROOT)/bin/ar OPT='-O2 -DNDEBUG' \
+	    MODULE_BUILDTYPE=static DYNLOADFILE=loader.o CC='$(SYSROOT)/bin/cc' AR=$(SYSROOT)/bin/ar OPT='-O2 -DNDEBUG' \
 	    CPPFLAGS='$(addprefix -I,$(zlib) $(bzip2) $(lzma)/api $(sqlite))' LDFLAGS=-L$(CURDIR)
 
 # Each file in glue/ is a built-in module, which CPython's build expects among its own.
 glue: wasm/Makefile
+	ln -sf $(tools)loader.[ch] $(cpython)/Python
 	ln -sf $(glue) $(cpython)/Modules
 	printf '%s\n' '*static*' $(foreach file,$(notdir $(glue)),'$(file:.c=) $(file) $(glue_flags)') \
 	    '_ctypes $(patsubst %,_ctypes/%.c,_ctypes callbacks callproc cfield stgdict) -I$(RECIPE)/glue' >Setup.local
@@ -73,12 +77,19 @@ glue: wasm/Makefile
 compile_flags := -flto=thin -fno-wrapv-pointer -include $(RECIPE)/glue/wasm.h -ffile-prefix-map=$(SOURCES)/=
 link_flags := -Wl,--thinlto-cache-dir=lto,-z,stack-size=4194304,--strip-all
 
-module: glue
-	@mkdir -p $(OUT)
-	[ wasm/python.wasm -nt $(SYSROOT)/lib/libc.a ] || rm -f wasm/python.wasm
-	$(MAKE) -C wasm python.wasm pybuilddir.txt CFLAGS_NODIST='$(compile_flags)' LINKFORSHARED=$(link_flags)
+# `link` makes an interpreter of CPython and the objects that it is given.
+link: glue
+	$(MAKE) -C wasm libpython3.13.a Programs/python.o pybuilddir.txt CFLAGS_NODIST='$(compile_flags)'
 	! grep -E '^MODULE_(ZLIB|_BZ2|_LZMA|_SQLITE3)_STATE=[^y]' wasm/Makefile
-	cp wasm/python.wasm $(OUT)/module.wasm
+	$(MAKE) -C wasm --eval 'print: ; @echo $$(LIBS) $$(MODLIBS)' print >wasm/libraries
+	printf '%s\n' 'cd $(CURDIR)/wasm' 'exec $(cc) $(link_flags) -L.. Programs/python.o libpython3.13.a "$$@" @libraries' >$@
+
+cpython_includes := -I$(cpython)/Include -I$(CURDIR)/wasm
+include $(RECIPE)/packages.mk $(RECIPE)/extensions/rules.mk
+
+module: link linked/table.o
+	mkdir -p $(OUT)
+	sh link $(CURDIR)/linked/*.o -o $(OUT)/module.wasm
 
 files: module
-	PYTHONPATH=$(RECIPE)/lib $(native_python) -B $(RECIPE)/install.py wasm
+	PYTHONPATH=$(RECIPE)/lib:$(tools) $(native_python) -B $(RECIPE)/install.py wasm $(packages:%=packages/%)

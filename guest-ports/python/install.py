@@ -1,20 +1,18 @@
 """Lays out the files that go with the interpreter, as a sandbox sees them.
 
-The Makefile runs this with the native Python, and names the directory of the cross-build. Only what has
-changed is written again.
+The Makefile runs this with the native Python, and names the directory of the cross-build and those of
+the packages that are linked in.
 """
 
 import os
-import py_compile
 import re
 import sys
-from collections.abc import Iterator
-from importlib.util import cache_from_source
 from pathlib import Path
+
+from layout import LIBRARY, LINKED, Files, install, linked_package, tree
 
 RECIPE, SOURCES, ARCHIVES, OUT = (Path(os.environ[name]) for name in ("RECIPE", "SOURCES", "ARCHIVES", "OUT"))
 
-LIBRARY = Path("usr/lib/python3.13")
 WHEEL_FOLDER = Path("usr/share/python-wheels")
 LEFT_OUT = {
     "idlelib",
@@ -40,7 +38,7 @@ LICENCES = {
     "bzip2": "bzip2/bzip2-*/LICENSE",
     "liblzma": "xz/xz/COPYING.0BSD",
     "tzdata": "tzdata/*.dist-info/licenses/LICENSE",
-    **{name: f"{name}/*.dist-info/**/LICENSE*" for name in WHEELS},
+    **{name: f"{name}/*.dist-info/**/LICENSE*" for name in (*WHEELS, "typing-extensions")},
 }
 # Python names this as its C compiler, so that a package that wants one is told why it fails.
 NO_COMPILER = "usr/libexec/no-compiler"
@@ -49,21 +47,8 @@ TEXTS = {
     "etc/pip.conf": "[global]\ndisable-pip-version-check = true\n",
 }
 
-Files = Iterator[tuple[Path, bytes]]
 
-
-def tree(source: Path, destination: Path, left_out: set[str]) -> Files:
-    for entry in source.iterdir():
-        # pip's launchers are for Windows.
-        if entry.name in left_out or entry.suffix == ".exe":
-            continue
-        if entry.is_dir():
-            yield from tree(entry, destination / entry.name, left_out)
-        else:
-            yield destination / entry.name, entry.read_bytes()
-
-
-def files(build: Path) -> Files:
+def files(build: Path, *packages: Path) -> Files:
     yield from tree(SOURCES / "cpython/Lib", LIBRARY, LEFT_OUT)
     yield LIBRARY / "LICENSE.txt", (SOURCES / "cpython/LICENSE").read_bytes()
     # Python looks for this directory to confirm its prefix.
@@ -77,6 +62,9 @@ def files(build: Path) -> Files:
 
     for name in INSTALLED:
         yield from tree(SOURCES / name, LIBRARY / "site-packages", set())
+    for package in packages:
+        yield from linked_package(package)
+    yield from tree(SOURCES / "typing-extensions", LINKED, set())
     wheels = [wheel for name in WHEELS for wheel in tree(ARCHIVES / name, WHEEL_FOLDER, set())]
     yield from wheels
     links = "".join(f'<a href="{path.name}">{path.name}</a>\n' for path, _ in wheels)
@@ -96,24 +84,5 @@ def files(build: Path) -> Files:
         yield from ((Path("usr/bin", name), script.encode()) for name in names)
 
 
-def install(root: Path, wanted: dict[Path, bytes]) -> None:
-    stale = {path for path in root.rglob("*") if path.is_file()}
-    for name, contents in wanted.items():
-        path = root / name
-        bytecode = Path(cache_from_source(path))
-        if path not in stale or path.read_bytes() != contents:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(contents)
-            path.chmod(0o755 if path.parent.name in ("bin", "libexec") else 0o644)
-            bytecode.unlink(missing_ok=True)
-        if path.suffix == ".py" and not bytecode.exists():
-            # The source cannot change, so an import need not look at it.
-            mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
-            py_compile.compile(str(path), dfile=f"/{name}", doraise=True, invalidation_mode=mode)
-        stale -= {path, bytecode}
-    for path in stale:
-        path.unlink()
-
-
 if __name__ == "__main__":
-    install(OUT / "root", dict(files(Path(sys.argv[1]))))
+    install(OUT / "root", dict(files(*map(Path, sys.argv[1:]))))

@@ -14,17 +14,18 @@ ELF = "\x7fELF"
 GRANT = "--allow-net https://pypi.org,https://files.pythonhosted.org"
 
 
-def make_wheel(index, name, files, tag="py3-none-any", requires=()):
+def make_wheel(index, name, files, tag="py3-none-any", requires=(), version=1):
     (index / name).mkdir(exist_ok=True)
     needs = "".join(f"Requires-Dist: {it}\n" for it in requires)
-    with zipfile.ZipFile(index / name / f"{name}-1-{tag}.whl", "w") as wheel:
+    with zipfile.ZipFile(index / name / f"{name}-{version}-{tag}.whl", "w") as wheel:
         wheel.writestr(
-            f"{name}-1.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n{needs}"
+            f"{name}-{version}.dist-info/METADATA",
+            f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}",
         )
         wheel.writestr(
-            f"{name}-1.dist-info/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n"
+            f"{name}-{version}.dist-info/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n"
         )
-        wheel.writestr(f"{name}-1.dist-info/RECORD", "")
+        wheel.writestr(f"{name}-{version}.dist-info/RECORD", "")
         for path, text in files.items():
             wheel.writestr(path, text)
 
@@ -47,6 +48,8 @@ def index(tmp_path_factory):
     wheel("lazy", {**lazy, "lazy/_rust.abi3.so": ELF}, "cp39-abi3-manylinux_2_28_x86_64")
     wheel("program", {"program-1.data/scripts/program": ELF}, "py3-none-manylinux_2_17_x86_64")
     wheel("app", {"app.py": ""}, requires=["eager"])
+    wheel("model", {"model.py": "import pydantic_core"}, requires=["pydantic-core<99"])
+    wheel("model", {"model.py": "import pydantic_core"}, requires=["pydantic-core==99"], version=2)
 
     handler = functools.partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -83,6 +86,14 @@ def test_packages_that_need_native_code_are_named_and_nothing_is_installed(run, 
     names, _, _ = output.removeprefix("ERROR: ").partition(" cannot work without native code")
     assert sorted(names.split(", ")) == ["eager 1 (needed by app)", "lazy 1", "program 1"]
     assert "No such file" in output
+
+
+def test_an_environment_resolves_around_a_package_that_is_linked_in(run, index):
+    script = """python3 -m venv env; . env/bin/activate; pip install -q model pyyaml; python -c 'import model'
+        pip list --format freeze | grep model; pip check; pip install -q model==2"""
+    *lines, error = run(script, *granted(index), status=1).splitlines()
+    assert lines[:2] == ["model==1", "No broken requirements found."]
+    assert "pydantic-core==99" in error and "is linked into this Python" in error
 
 
 def test_native_code_is_installed_for_another_machine(run, index):

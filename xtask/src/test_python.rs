@@ -42,7 +42,12 @@ pub fn run(options: Options) -> Result<()> {
     install("[agents]", TESTS)?;
     run("ruff", &["check", "--no-cache"])?;
     run("ruff", &["format", "--no-cache", "--check"])?;
-    let port = ["guest-ports/python/lib", "guest-ports/python/install.py", "bench/python"];
+    let port = [
+        "guest-ports/python/lib",
+        "guest-ports/python/install.py",
+        "guest-ports/python/extensions",
+        "bench/python",
+    ];
     run("mypy", &[&["--config-file", "guest-ports/python/mypy.ini"], &port[..]].concat())?;
     run("wentle", &["precompile"])?;
     pytest(TESTS)?;

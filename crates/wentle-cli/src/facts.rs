@@ -44,8 +44,8 @@ impl Grants {
             _ => "from files, or from an index that is among the origins below",
         };
         format!(
-            "python3 is CPython 3.13, with pip, venv and pytest. It has threads, subprocess and fork. Only pure \
-             Python packages work, so NumPy and others with native code do not. pip installs {sources}."
+            "python3 is CPython 3.13, with pip, venv and pytest. It has threads, subprocess and fork. Pure Python \
+             packages work, as do pydantic and jsonschema. NumPy and others with native code do not. pip installs {sources}."
         )
     }
 

@@ -2,12 +2,14 @@
 
 - An origin that is not granted is not tried again, and the bundled wheels stand in for a refused index.
 - Wheels for Linux are the last choice, since many work without their compiled parts. The others are refused.
+- A package that works only if it is linked into the interpreter has no version but that one.
 """
 
 import re
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
+from importlib.metadata import distributions
 from types import ModuleType
 from typing import Any
 
@@ -19,6 +21,8 @@ type Function = Callable[..., Any]
 _BUNDLED_INDEX = "file:///usr/share/python-wheels/index.html"
 _PYPI = ("https://pypi.org", "https://files.pythonhosted.org")
 _LINUX = [f"manylinux{it}_x86_64" for it in (*(f"_2_{minor}" for minor in range(42, 4, -1)), 2014, 2010, 1)]
+_LINKED = "/usr/lib/python3.13/linked-packages"
+_NEVER_PURE = {"pydantic-core", "rpds-py"}
 
 _wrappers: dict[str, tuple[str, Function]] = {}
 _index_refusals: list[str] = []
@@ -75,9 +79,20 @@ def _fall_back_on_bundled_wheels(
     return fetch(collector, type(link)(_BUNDLED_INDEX), *args, **options)
 
 
+@_around("_internal.index.package_finder", "PackageFinder.find_all_candidates")
+def _offer_only_what_is_linked(find: Function, finder: Any, name: str) -> Any:
+    is_linked = re.sub(r"[-_.]+", "-", name).lower() in _NEVER_PURE and not finder.target_python.platforms
+    return [] if is_linked else find(finder, name)
+
+
 @_around("_internal.resolution.resolvelib.factory", "Factory.get_installation_error")
-def _blame_the_refusal(get_error: Function, *args: Any, **options: Any) -> Any:
-    error = get_error(*args, **options)
+def _name_the_cause(get_error: Function, factory: Any, conflict: Any, *args: Any, **options: Any) -> Any:
+    error = get_error(factory, conflict, *args, **options)
+    for name in _NEVER_PURE.intersection(it.requirement.project_name for it in conflict.causes):
+        [linked] = distributions(name=name, path=[_LINKED])
+        return _internal("exceptions").DistributionNotFound(
+            f"{error}. {name} {linked.version} is linked into this Python, which can load no other copy."
+        )
     if _index_refusals and type(error) is _internal("exceptions").DistributionNotFound:
         return type(error)(" ".join([f"{error}.", *_index_refusals]))
     return error

@@ -74,3 +74,20 @@ os.write(slave, b"line\n")
 print(os.ttyname(slave), select.select([master], [master], [])[:2] == ([master], [master]), os.read(master, 99))'"#;
     assert_eq!(stdout(&sandbox(), script).await, "/dev/pts/0 True b'line\\r\\n'\n");
 }
+
+#[tokio::test]
+async fn the_extensions_that_are_linked_in_work_from_an_environment_and_from_threads() {
+    let script = r#"python3 -m venv --without-pip env; env/bin/python -c '
+import markupsafe._speedups, rpds, yaml
+from concurrent.futures import ThreadPoolExecutor
+from pydantic_core import SchemaValidator, core_schema as schema
+import time
+def slowly(value): time.sleep(0.001); return value + 1
+numbers = SchemaValidator(schema.list_schema(schema.no_info_after_validator_function(slowly, schema.int_schema())))
+print(*ThreadPoolExecutor(4).map(numbers.validate_json, [f"[{n}, 4294967296]" for n in range(4)]))
+print(SchemaValidator(schema.date_schema(now_op="past")).validate_python("2001-02-03"))
+print(markupsafe.escape("<"), rpds.HashTrieMap(a=1).insert("b", 2)["b"], yaml.load("a: [1]", yaml.CSafeLoader))'"#;
+    let expected =
+        "[1, 4294967297] [2, 4294967297] [3, 4294967297] [4, 4294967297]\n2001-02-03\n&lt; 2 {'a': [1]}\n";
+    assert_eq!(stdout(&sandbox(), script).await, expected);
+}
