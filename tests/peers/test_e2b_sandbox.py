@@ -239,6 +239,8 @@ def test_a_port_is_reached_by_its_host_name_or_by_headers(server, sandbox):
     named = httpx.get(f"{server.url}/health?a=1", headers={"Host": host} | credentials)
     assert named.text.startswith("/health?a=1\n") and "for-the-app" in named.text
     assert named.headers.get_list("set-cookie") == ["own=1"]
+    foreign = httpx.get(server.url, headers={"Host": host, "Origin": "https://other.example"})
+    assert foreign.status_code == 200 and "access-control-allow-origin" not in foreign.headers
 
     ours = {"E2b-Sandbox-Id": sandbox.sandbox_id, "E2b-Sandbox-Port": "8080", "X-API-Key": server.key}
     shared = httpx.get(server.url, headers=ours | credentials)

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, Request};
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
-use axum::middleware::{from_fn_with_state, map_request};
-use axum::response::IntoResponse;
+use axum::middleware::{Next, from_fn_with_state, map_request};
+use axum::response::{IntoResponse, Response};
 use futures::future::BoxFuture;
+use tower::ServiceExt;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use crate::http::error::ApiError;
@@ -60,6 +61,7 @@ pub fn build(service: &Arc<Service>) -> Result<Routers, StartError> {
         nodes: behind_relay(true),
         clients: behind_relay(false)
             .layer(cors(&service.settings.cors_origins)?)
+            .layer(from_fn_with_state(behind_relay(false), leave_cors_to_apps))
             .layer(from_fn_with_state(replies, monitor::count)),
     })
 }
@@ -80,6 +82,15 @@ fn route(service: &Service, request: &Parts) -> Option<Route> {
 
 fn is_sought<'a>(service: &'a Service, request: &'a Parts) -> BoxFuture<'a, bool> {
     Box::pin(e2b::has_signer(service, request))
+}
+
+/// An app with a host name of its own gets cookies, so only it may say which pages can read its replies.
+async fn leave_cors_to_apps(State(without_cors): State<Router>, request: Request, next: Next) -> Response {
+    if e2b::is_for_an_apps_own_host(request.headers()) {
+        without_cors.oneshot(request).await.into_response()
+    } else {
+        next.run(request).await
+    }
 }
 
 /// Allowing credentials is safe for any origin, since the key is never one that a browser adds by itself.

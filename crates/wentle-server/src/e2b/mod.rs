@@ -15,7 +15,7 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 
 pub use self::control::{routes, unknown_route};
-pub use self::envd::{has_signer, serve_sandbox};
+pub use self::envd::{has_signer, is_for_an_apps_own_host, serve_sandbox};
 use self::fault::{Fault, Result};
 use crate::http::relay::Route;
 use crate::service::cluster::Target;

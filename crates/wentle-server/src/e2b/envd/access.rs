@@ -141,6 +141,11 @@ pub async fn check_port(
     enter(service, &record).await.map(|(sandbox, admission)| (sandbox.caller, admission))
 }
 
+/// Whether a request names a port of a sandbox's own programs by its host.
+pub fn is_for_an_apps_own_host(headers: &HeaderMap) -> bool {
+    Target::of(headers).is_some_and(|target| target.origin == Origin::Own && target.port != Some(ENVD_PORT))
+}
+
 /// Whether a signed URL that names no sandbox is for one that this server has.
 pub async fn has_signer(service: &Service, parts: &Parts) -> bool {
     let signature =

@@ -20,7 +20,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use self::access::{Access, ENVD_PORT};
-pub use self::access::{Target, has_signer, is_signed};
+pub use self::access::{Target, has_signer, is_for_an_apps_own_host, is_signed};
 use self::connect::{client_stream, server_stream, unary};
 use super::fault::{Fault, Result};
 use crate::http::{admission, body, proxy};
