@@ -19,6 +19,9 @@ pub use listing::Format;
 
 use crate::Status;
 
+/// Asks, without waiting, for a child that has ended, stopped or continued.
+const ANY_CHANGE: WaitFlags = WaitFlags::NOHANG.union(WaitFlags::STOPPED).union(WaitFlags::CONTINUED);
+
 /// How many statuses of children that are gone are kept for `wait`.
 const REMEMBERED: usize = 4096;
 
@@ -209,7 +212,7 @@ impl Jobs {
 
     /// Collects the news of all children, without waiting.
     pub fn reap(&mut self) {
-        while let Ok(Some((pid, status))) = process::wait(-1, WaitFlags::all()) {
+        while let Ok(Some((pid, status))) = process::wait(-1, ANY_CHANGE) {
             self.record(pid, status);
         }
     }

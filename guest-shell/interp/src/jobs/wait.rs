@@ -121,7 +121,7 @@ impl Shell {
     pub(crate) fn wait_until(&mut self, is_over: impl Fn(&Jobs) -> bool) -> Flow {
         self.jobs.reap();
         while !is_over(&self.jobs) {
-            match process::wait(-1, WaitFlags::all()) {
+            match process::wait(-1, super::ANY_CHANGE) {
                 Ok(news) => news.into_iter().for_each(|(pid, status)| self.jobs.record(pid, status)),
                 Err(Errno::EINTR) => {}
                 Err(_) => break,
