@@ -162,9 +162,7 @@ def measure(tap: Tap, first: Node, second: Node, third: Node) -> None:
     before = cpu_seconds(third)
     for _ in range(5):
         run(third, sandbox, "date >> small")
-    print(
-        f"\nCPU time for a small change in a sandbox of 100 MiB: {(cpu_seconds(third) - before) / 5:.2f} s"
-    )
+    print(f"\nCPU time for a small change in a sandbox of 100 MiB: {(cpu_seconds(third) - before) / 5:.2f} s")
 
 
 def main(count: int) -> None:
