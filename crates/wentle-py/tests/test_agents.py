@@ -306,7 +306,12 @@ async def test_an_exposed_port_leads_to_the_sandbox_until_it_shuts_down():
         assert endpoint.host == "127.0.0.1" and endpoint == await session.resolve_exposed_port(80)
         with pytest.raises(ConnectionResetError):
             await talk(endpoint, b"")
-        server = await client.sandbox(session).spawn("seq 99999 | nc -lN 80 >heard")
+        # Not `nc`, which as a listener ends as soon as its peer has.
+        server = await client.sandbox(session).spawn("""python3 -c 'if True:
+            import socket
+            peer, _ = socket.create_server(("", 80)).accept()
+            with open("heard", "wb") as heard: heard.write(peer.makefile("rb").read())
+            peer.sendall(b"pong\\n" * 99999)'""")
         await client.sandbox(session).wait_for_port(80)
         assert len((await talk(endpoint, b"ping" * 100_000)).split()) == 99999
         await server.wait()
