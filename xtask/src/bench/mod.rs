@@ -50,7 +50,7 @@ enum Part {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    let wentle = options.binary.map_or_else(project::build_release, Ok)?;
+    let wentle = std::path::absolute(options.binary.map_or_else(project::build_release, Ok)?)?;
     project::succeed(Command::new(&wentle).arg("precompile"))?;
     for part in if options.parts.is_empty() { clap::ValueEnum::value_variants() } else { &options.parts[..] }
     {
