@@ -13,7 +13,7 @@ use rustix::process::geteuid;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-const ENTRIES_KEPT: usize = 8;
+const ENTRIES_KEPT: usize = 15;
 
 /// The bytes of each module, by its name.
 pub type Modules = std::collections::BTreeMap<String, Vec<u8>>;
