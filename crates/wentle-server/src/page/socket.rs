@@ -104,22 +104,21 @@ async fn join(service: &Service, sink: &mut Sink, source: &mut Source) -> Result
     }
     let user = service.find_user(greeting.user.as_bytes()).ok_or(socket::NOT_FOUND)?;
     let _permit = user.client_permit().ok_or(TOO_MANY)?;
-    let patience = service.settings.limits.client_patience;
     if let Some(terminal) = service.terminals.find(&greeting.id).filter(|it| it.owner.user == greeting.user) {
         // A private terminal would end with this connection.
         let shared = Some(&terminal).filter(|terminal| terminal.is_shared);
         let mut attachment = shared.and_then(|terminal| service.attach(terminal)).ok_or(socket::TAKEN)?;
-        return Ok(relay(&terminal.console, &mut attachment.reader, &greeting, patience, sink, source).await);
+        return Ok(relay(service, &terminal.console, &mut attachment.reader, &greeting, sink, source).await);
     }
     let console = user.running().find(&greeting.id).ok_or(socket::NOT_FOUND)?.console.clone();
-    Ok(relay(&console, &mut console.reader(), &greeting, patience, sink, source).await)
+    Ok(relay(service, &console, &mut console.reader(), &greeting, sink, source).await)
 }
 
 async fn relay(
+    service: &Service,
     console: &Console,
     reader: &mut Reader,
     greeting: &Greeting,
-    patience: Duration,
     sink: &mut Sink,
     source: &mut Source,
 ) -> CloseReason {
@@ -132,12 +131,22 @@ async fn relay(
     };
     // Keys wait here while the terminal is full, so that the frames behind them are still read.
     let (keys_in, keys_out) = tokio::io::duplex(MAX_IN_FLIGHT);
+    let output = async {
+        send_frames(console, reader, &progress, sink).await?;
+        // Shutdown hangs up every terminal, and the page should name that cause rather than the signal.
+        if service.tasks.stopping.is_cancelled() {
+            return Ok(socket::SHUTTING_DOWN);
+        }
+        let status = console.handle.state().exit_status().map(|status| status.to_string());
+        sink.send(Notice::Exit { status }.into()).await.map(|()| (close_code::NORMAL, ""))
+    };
+    let patience = service.settings.limits.client_patience;
     tokio::select! {
         biased;
         () = replaced.cancelled() => LOST,
         reason = take_frames(source, &window, keys_in, &progress, patience) => reason,
         () = type_keys(keys_out, &mut typist, &progress) => LOST,
-        sent = send_frames(console, reader, &progress, sink) => sent.map_or(LOST, |()| (close_code::NORMAL, "")),
+        reason = output => reason.unwrap_or(LOST),
     }
 }
 
@@ -212,13 +221,11 @@ async fn send_frames(
                 }
                 Some(Event::Size(size)) => Notice::Size { cols: size.columns, rows: size.rows }.into(),
                 Some(Event::Live) => Notice::Live.into(),
-                None => break,
+                None => return Ok(()),
             },
         };
         sink.send(message).await?;
     }
-    let status = console.handle.state().exit_status().map(|status| status.to_string());
-    sink.send(Notice::Exit { status }.into()).await
 }
 
 impl From<Notice> for Message {
