@@ -40,7 +40,7 @@ pub(crate) struct Closed {
 impl Drop for Closed {
     fn drop(&mut self) {
         if let Some(locks) = &self.locks {
-            locks.release(&*self.file.kind);
+            locks.release(|vfs| self.file.kind.id(vfs));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A job is finished once its leader has ended *and its output has settled*: either no writer is left, or every
 //! remaining member is asleep. So `seq 1000000 > >(sort)` loses nothing, `sleep 100 &` delays nobody, and no
 //! timer is involved. A member that waits for the host to take its output is not asleep. A
-//! [filter](crate::process::role::Role::Filter) is also waited for while it sleeps on a timer, and wherever it writes.
+//! [filter](crate::pcb::role::Role::Filter) is also waited for while it sleeps on a timer, and wherever it writes.
 
 use std::collections::BTreeMap;
 use std::future::poll_fn;
@@ -20,8 +20,8 @@ use wentle_abi::{Errno, Signal};
 use crate::file::endpoint::Endpoint;
 use crate::kernel::Kernel;
 use crate::limits::Limit;
+use crate::pcb::Pcb;
 use crate::pipe::Pipe;
-use crate::process::Process;
 use crate::tty::Tty;
 use crate::wait::{Sleep, SleepState, WaitList, Waiter};
 use crate::{Pid, Result};
@@ -64,7 +64,7 @@ enum Output {
 }
 
 struct State {
-    members: BTreeMap<Pid, Arc<Process>>,
+    members: BTreeMap<Pid, Arc<Pcb>>,
     status: Option<WaitStatus>,
     finished: bool,
     /// Whether it was killed as a whole. Processes that join later die too.
@@ -102,7 +102,7 @@ impl InheritedFilter {
     fn idle_states(&self, waiter: Waiter) -> Option<Vec<(Pid, SleepState)>> {
         let mut state = self.origin.0.state.lock();
         state.change_waiters.add(waiter);
-        let is_part = |it: &&Arc<Process>| it.filter_input().is_some_and(|it| Arc::ptr_eq(&it, &self.input));
+        let is_part = |it: &&Arc<Pcb>| it.filter_input().is_some_and(|it| Arc::ptr_eq(&it, &self.input));
         idle_states(state.members.values().filter(is_part))
     }
 }
@@ -183,6 +183,15 @@ impl Job {
         self.state.lock().killed_early
     }
 
+    /// Whether the process `pid` belongs to it, and has not ended.
+    pub fn has_member(&self, pid: Pid) -> bool {
+        self.state.lock().members.contains_key(&pid)
+    }
+
+    pub(crate) fn members(&self) -> Vec<Arc<Pcb>> {
+        self.state.lock().members.values().cloned().collect()
+    }
+
     /// Ready once it has had a process. Only a session's command starts without one.
     pub fn poll_begun(&self, waiter: Waiter) -> Poll<()> {
         let mut state = self.state.lock();
@@ -220,12 +229,12 @@ impl Job {
             return JobState::Finished(status);
         }
         state.change_waiters.add(waiter);
-        let sleep = |member: &Arc<Process>| member.sleep_state().sleep();
+        let sleep = |member: &Arc<Pcb>| member.sleep_state().sleep();
         let leader = state.members.get(&self.leader());
         if leader.is_some_and(|leader| leader.signals.stop().is_some() && sleep(leader) != Sleep::Awake) {
             return JobState::Stopped;
         }
-        let waits = |reader: &Arc<Process>| {
+        let waits = |reader: &Arc<Pcb>| {
             sleep(reader) == Sleep::OnInput
                 && all_asleep(state.members.values().filter(|member| member.group() == reader.group()))
                 && sleep(reader) == Sleep::OnInput
@@ -248,7 +257,7 @@ impl Job {
 
     fn has_settled(&self, state: &State, waiter: Waiter) -> bool {
         // Whether there was a moment at which all were idle, as in `all_asleep`.
-        let are_idle = |counts: &dyn Fn(&Process) -> bool| {
+        let are_idle = |counts: &dyn Fn(&Pcb) -> bool| {
             let states = || {
                 let mut states = idle_states(state.members.values().filter(|member| counts(member)))?;
                 for filter in &state.inherited {
@@ -263,7 +272,7 @@ impl Job {
             Output::Terminal(tty) => tty.is_finished(waiter),
         };
         // One that is exiting, or has just been killed, must not be taken for a process that was left behind.
-        let is_ending = |member: &Arc<Process>| member.is_exiting() || member.signals.fatal().is_some();
+        let is_ending = |member: &Arc<Pcb>| member.is_exiting() || member.signals.fatal().is_some();
         // In a session, detached processes are meant to outlast the command.
         are_idle(&|member| !(self.in_session && member.role.lock().is_detached()))
             || (self.outputs.iter().all(is_closed)
@@ -281,8 +290,7 @@ impl Job {
 
     /// Signals those of its members that are in the leader's process group.
     pub fn signal_group(&self, signal: Signal) -> Result<()> {
-        let is_target =
-            |process: &Process| process.group() == self.leader() && std::ptr::eq(&*process.job(), self);
+        let is_target = |process: &Pcb| process.group() == self.leader() && self.has_member(process.pid);
         self.kernel.upgrade().ok_or(Errno::ESRCH)?.table.lock().deliver_where(Some(signal.into()), is_target)
     }
 
@@ -309,7 +317,7 @@ impl Job {
         }
     }
 
-    fn kill_member(&self, member: &Arc<Process>) {
+    fn kill_member(&self, member: &Arc<Pcb>) {
         if self.in_session && member.pid() == self.leader() {
             member.signals.set_cancelled();
             member.wake();
@@ -395,7 +403,7 @@ impl Job {
         self.state.lock().inherited = filters;
     }
 
-    pub(crate) fn join(self: &Arc<Self>, process: &Arc<Process>) {
+    pub(crate) fn join(self: &Arc<Self>, process: &Arc<Pcb>) {
         let mut state = self.state.lock();
         state.members.insert(process.pid(), process.clone());
         if state.killed {
@@ -407,7 +415,7 @@ impl Job {
     }
 
     /// Takes out a member that has ended, or a session's shell that has finished the command.
-    pub(crate) fn leave(&self, process: &Process, status: WaitStatus) {
+    pub(crate) fn leave(&self, process: &Pcb, status: WaitStatus) {
         let _member = self.state.lock().members.remove(&process.pid());
         if process.pid() == self.leader() {
             self.end(status);
@@ -455,15 +463,15 @@ impl Job {
 
 /// Whether there was a moment at which all were asleep. One pass could miss a hand-off between two of them,
 /// so a second checks that nobody has woken since.
-fn all_asleep<'a>(processes: impl Iterator<Item = &'a Arc<Process>> + Clone) -> bool {
+fn all_asleep<'a>(processes: impl Iterator<Item = &'a Arc<Pcb>> + Clone) -> bool {
     let states = || processes.clone().map(|process| process.sleep_state());
     let asleep = |state: SleepState| (state.sleep() != Sleep::Awake).then_some(state);
     states().map(asleep).collect::<Option<Vec<_>>>().is_some_and(|first| states().eq(first))
 }
 
 /// Their states, if the job need wait for none of them.
-fn idle_states<'a>(processes: impl Iterator<Item = &'a Arc<Process>>) -> Option<Vec<(Pid, SleepState)>> {
-    let idle_state = |process: &Arc<Process>| {
+fn idle_states<'a>(processes: impl Iterator<Item = &'a Arc<Pcb>>) -> Option<Vec<(Pid, SleepState)>> {
+    let idle_state = |process: &Arc<Pcb>| {
         let (state, role) = (process.sleep_state(), process.role.lock().clone());
         role.is_idle(state.sleep()).then_some((process.pid(), state))
     };

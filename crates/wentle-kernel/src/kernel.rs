@@ -1,6 +1,7 @@
 //! One sandbox, as the host sees it.
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, Weak};
@@ -10,23 +11,22 @@ use async_task::Task;
 use parking_lot::Mutex;
 use wentle_abi::fs::OpenFlags;
 use wentle_abi::tty::WindowSize;
-use wentle_abi::{Credentials, Signal};
+use wentle_abi::{Credentials, Errno, Signal};
 use wentle_vfs::Vfs;
 
 use crate::devpts::DevPts;
 use crate::file::endpoint::Endpoint;
 use crate::limits::{Budget, Charge, Limits, THREADS_PER_PROCESS};
 use crate::lock::Locks;
+use crate::pcb::Pcb;
 use crate::pipe::{Pipe, PipeReader, PipeWriter};
-use crate::process::Process;
-use crate::process::table::Table;
-use crate::procfs::ProcFs;
-use crate::program::Programs;
 use crate::scheduler::{Scheduler, Share};
 use crate::signal::Sent;
-use crate::socket::{self, Egress};
+use crate::socket::{self, Egress, Listener, Stream};
+use crate::table::Table;
 use crate::temporary::Temporaries;
 use crate::tty::{Master, ProcessGroups};
+use crate::wait::Waiter;
 use crate::{Pid, Result};
 
 /// A sandbox: files, processes and the limits that they share.
@@ -37,7 +37,6 @@ pub struct Kernel {
     pub(crate) id: u64,
     pub(crate) started: SystemTime,
     vfs: Arc<Vfs>,
-    pub(crate) programs: Arc<Programs>,
     pub(crate) limits: Limits,
     pub(crate) memory: Arc<Budget>,
     pub(crate) processes: Arc<Budget>,
@@ -59,21 +58,9 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// A sandbox with no processes.
-    pub fn new(scheduler: &Scheduler, vfs: Vfs, programs: Arc<Programs>, limits: Limits) -> Arc<Self> {
-        Arc::new_cyclic(|kernel| Self::assemble(kernel, scheduler, vfs, programs, limits))
-    }
-
-    fn assemble(
-        this: &Weak<Self>,
-        scheduler: &Scheduler,
-        mut vfs: Vfs,
-        programs: Arc<Programs>,
-        limits: Limits,
-    ) -> Self {
+    pub(crate) fn assemble(scheduler: &Scheduler, mut vfs: Vfs, limits: Limits) -> Self {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let terminals = Arc::new(DevPts::default());
-        vfs.synthesize(b"/proc", Arc::new(ProcFs(this.clone())));
         vfs.synthesize(b"/dev/pts", terminals.clone());
         let (vfs, memory) = (Arc::new(vfs), Budget::new(limits.memory));
         Self {
@@ -82,7 +69,6 @@ impl Kernel {
             temporaries: Temporaries::new(vfs.clone()),
             locks: Locks::new(vfs.clone(), memory.clone()),
             vfs,
-            programs,
             limits,
             memory,
             processes: Budget::new(limits.processes.into()),
@@ -120,7 +106,7 @@ impl Kernel {
     }
 
     /// One of its processes, which may have ended and not yet been waited for.
-    pub fn process(&self, pid: Pid) -> Option<Arc<Process>> {
+    pub fn process(&self, pid: Pid) -> Option<Arc<Pcb>> {
         self.table.lock().get(pid).ok().cloned()
     }
 
@@ -166,6 +152,21 @@ impl Kernel {
         charge: Option<Charge>,
     ) -> Master {
         self.terminals.add(|number| Master::new(Arc::<Self>::downgrade(self), number, size, owner, charge))
+    }
+
+    /// The TCP sockets that accept connections, by port. `waiter` is woken when there may be another.
+    pub fn listeners(&self, waiter: Option<Waiter>) -> Vec<Listener> {
+        if waiter.is_none() && self.sockets.get().is_none() {
+            return Vec::new();
+        }
+        self.sockets().lock().listeners(waiter)
+    }
+
+    /// Connects to a listener. Without `ip`, any that has the port will do.
+    ///
+    /// If its backlog is full, reads and writes wait until there is room.
+    pub fn connect(&self, ip: Option<IpAddr>, port: u16) -> Result<Stream> {
+        Stream::connect(self.sockets.get().ok_or(Errno::ECONNREFUSED)?, ip, port)
     }
 
     /// Gives its sockets a way out. Only the first call counts.

@@ -7,14 +7,15 @@
 //! Pipes, sockets and terminals are synchronous state machines that return `Pending` and remember whom to wake.
 //! `Thread::block` is the one place where that becomes an interruptible sleep.
 //!
-//! Each layer uses only those below it:
+//! A module uses only those that come after it here, which `tests/layers.rs` checks:
 //!
 //! | Layer | Modules |
 //! |---|---|
 //! | Entry points | `start`, `syscall`, `task`, `procfs` |
-//! | The objects that point at one another | `kernel`, `process`, `thread`, `job`, `session`, `program` |
-//! | Descriptors and open files | `fd`, `file`, `lock`, `socket` |
-//! | State that knows no `Process` | `pipe`, `tty`, `devpts`, `signal`, `futex`, `itimer`, `temporary`, `caller` |
+//! | What runs | `thread`, `session`, `process` |
+//! | What keeps track of it | `job`, `kernel`, `table`, `pcb`, `program` |
+//! | Descriptors and open files | `fd`, `socket`, `file`, `lock` |
+//! | State that knows no process | `devpts`, `tty`, `pipe`, `signal`, `futex`, `itimer`, `temporary`, `caller` |
 //! | Waiting and accounting | `wait`, `scheduler`, `limits` |
 //!
 //! Locks are taken in this order: process table, job (the later first), descriptor table, file locks, pipe or
@@ -30,6 +31,7 @@ mod job;
 mod kernel;
 mod limits;
 mod lock;
+mod pcb;
 mod pipe;
 mod process;
 mod procfs;
@@ -40,6 +42,7 @@ mod signal;
 mod socket;
 mod start;
 mod syscall;
+mod table;
 mod task;
 mod temporary;
 mod thread;
@@ -52,20 +55,20 @@ pub use file::endpoint::Endpoint;
 pub use job::{Job, JobState};
 pub use kernel::Kernel;
 pub use limits::{Budget, Charge, Limit, Limits};
+pub use pcb::Pcb;
 pub use pipe::{PIPE_BUF, PipeReader, PipeWriter};
 pub use process::Process;
-pub use program::{Ending, Invocation, Program, Programs, Run};
+pub use program::{Ending, Invocation, Run, command_path, executable};
 pub use scheduler::{Scheduler, Timer, yield_now};
 pub use session::Session;
 pub use socket::{Egress, Listener, Outbound, Stream};
 pub use start::{Executable, Start, StartError};
-pub use syscall::exec::{command_path, executable};
 pub use syscall::io::Buffer;
 pub use syscall::message::Received;
 pub use syscall::poll::Interest;
 pub use syscall::spawn::{Action, NewProcess};
 pub use syscall::thread::NewThread;
-pub use thread::Thread;
+pub use thread::{Program, Programs, Thread};
 pub use tty::{Echo, Master};
 pub use wait::{Readiness, Waiter};
 

@@ -1,23 +1,23 @@
-//! Programs: what a process runs.
+//! Running programs: how one is named, called and ended.
 
-use std::collections::HashMap;
 use std::pin::Pin;
-use std::sync::Arc;
 
 use wentle_abi::process::WaitStatus;
 
-use crate::Result;
 use crate::limits::Charge;
-use crate::thread::Thread;
 
-/// The programs of a sandbox, by command name.
-pub type Programs = HashMap<Vec<u8>, Arc<dyn Program>>;
+/// Starts a file that stands for one of the host's programs. The command's name and a newline follow.
+pub(crate) const MAGIC: &[u8] = b"\x7fWENTLE\0";
 
-/// Something that a process can run.
-pub trait Program: Send + Sync {
-    /// Reserves what the program needs to start on `thread`. Nothing runs until the future is polled, and by then
-    /// [`Process::invocation`](crate::Process::invocation) describes the call.
-    fn load(self: Arc<Self>, thread: &Arc<Thread>) -> Result<Run>;
+/// The contents of a file that runs `command`. Guests may copy or write such a file: it grants nothing,
+/// since it can only name a program that the host supplied.
+pub fn executable(command: &str) -> Vec<u8> {
+    [MAGIC, command.as_bytes(), b"\n"].concat()
+}
+
+/// Where the file that runs `command` is. Programs that only other programs run are named by their paths.
+pub fn command_path(command: &str) -> String {
+    if command.starts_with('/') { command.into() } else { format!("/usr/bin/{command}") }
 }
 
 /// A running program, or one thread of it. A fatal signal drops it.

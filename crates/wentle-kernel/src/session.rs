@@ -18,6 +18,8 @@ use crate::file::OpenFile;
 use crate::file::endpoint::Endpoint;
 use crate::job::{InheritedFilter, Job};
 use crate::limits::Charge;
+use crate::pcb::Pcb;
+use crate::pipe::Pipe;
 use crate::process::Process;
 
 /// A shell that runs the host's requests, one at a time.
@@ -35,6 +37,8 @@ struct State {
     last: Weak<Job>,
     /// The standard files of the last request that was answered.
     answered: [Weak<OpenFile>; 3],
+    /// The requests that have left processes behind.
+    earlier: Vec<Weak<Job>>,
 }
 
 struct Shell {
@@ -49,6 +53,13 @@ struct Request {
     text: Option<Vec<u8>>,
     job: Arc<Job>,
     stdio: [Arc<OpenFile>; 3],
+}
+
+/// A process of a filter.
+struct Filter {
+    process: Arc<Pcb>,
+    input: Arc<Pipe>,
+    job: Arc<Job>,
 }
 
 impl Session {
@@ -76,15 +87,13 @@ impl Session {
             job.set_timeout(&shell.kernel, timeout);
         }
         let stdio = stdio.map(Endpoint::open);
-        let filters = shell.downstream_filters();
+        let filters = state.downstream_filters();
         for (old, new) in state.answered.iter().zip(&stdio).skip(1) {
             if let Some(old) = old.upgrade() {
-                filters.iter().for_each(|process| process.fds.lock().rebind(&old, new));
+                filters.iter().for_each(|filter| filter.process.fds.lock().rebind(&old, new));
             }
         }
-        let inherit =
-            |process: &Arc<Process>| Some(InheritedFilter::new(process.filter_input()?, &process.job()));
-        job.inherit(filters.iter().filter_map(inherit).collect());
+        job.inherit(filters.into_iter().map(|it| InheritedFilter::new(it.input, &it.job)).collect());
         state.request = Some(Request { text: Some(text), job: job.clone(), stdio });
         drop(state);
         // Another process may have stopped it between two requests.
@@ -103,7 +112,7 @@ impl Session {
     /// The path of the shell's working directory. `ESRCH` if it has ended.
     pub fn current_dir(&self) -> Result<Vec<u8>> {
         let shell = self.0.lock().shell.as_ref().ok_or(Errno::ESRCH)?.process.clone();
-        shell.getcwd()
+        shell.cwd_path(shell.kernel.vfs())
     }
 
     /// How the shell ended, if it has.
@@ -152,7 +161,7 @@ impl Session {
             request.text = None;
             // These were meant for the last command, which ended before it noticed them.
             shell.process.discard_interrupts();
-            shell.process.move_to(&request.job, &shell.stdio, &request.stdio, WaitStatus::Exited(0));
+            shell.move_to(&request.job, &shell.stdio, &request.stdio, WaitStatus::Exited(0));
         }
         Poll::Ready(Ok(len))
     }
@@ -164,38 +173,43 @@ impl Session {
         let shell = state.shell.as_ref().ok_or(Errno::EINVAL)?;
         state.answer = Some((answer.to_vec(), charge));
         state.answered = request.stdio.each_ref().map(Arc::downgrade);
-        shell.process.move_to(&shell.job, &request.stdio, &shell.stdio, WaitStatus::Exited(status));
+        shell.move_to(&shell.job, &request.stdio, &shell.stdio, WaitStatus::Exited(status));
+        state.earlier.push(Arc::downgrade(&request.job));
+        state.earlier.retain(|job| job.upgrade().is_some_and(|job| !job.members().is_empty()));
         Ok(())
     }
 }
 
-impl Process {
-    /// The processes of the filters that it writes to, directly or through one another.
-    fn downstream_filters(self: &Arc<Self>) -> Vec<Arc<Process>> {
-        let with_input = |process: &Arc<Process>| Some((process.clone(), process.filter_input()?));
-        let mut others: Vec<_> = self.kernel.table.lock().processes().filter_map(with_input).collect();
-        let (mut found, mut writers) = (Vec::new(), vec![self.clone()]);
+impl State {
+    /// The filters that the shell writes to, directly or through one another.
+    fn downstream_filters(&self) -> Vec<Filter> {
+        let Some(shell) = &self.shell else { return Vec::new() };
+        let mut others = Vec::new();
+        for job in self.earlier.iter().filter_map(Weak::upgrade).chain([shell.job.clone()]) {
+            let filter = |process: Arc<Pcb>| {
+                Some(Filter { input: process.filter_input()?, process, job: job.clone() })
+            };
+            others.extend(job.members().into_iter().filter_map(filter));
+        }
+        let (mut found, mut writers) = (Vec::new(), vec![shell.process.pcb.clone()]);
         while let Some(writer) = writers.pop() {
-            for (process, _) in others.extract_if(.., |(_, input)| writer.fds.lock().writes_to(input)) {
-                found.push(process.clone());
-                writers.push(process);
+            for filter in others.extract_if(.., |filter| writer.fds.lock().writes_to(&filter.input)) {
+                writers.push(filter.process.clone());
+                found.push(filter);
             }
         }
         found
     }
+}
 
-    fn move_to(
-        self: &Arc<Self>,
-        job: &Arc<Job>,
-        old: &[Arc<OpenFile>],
-        new: &[Arc<OpenFile>],
-        status: WaitStatus,
-    ) {
+impl Shell {
+    fn move_to(&self, job: &Arc<Job>, old: &[Arc<OpenFile>], new: &[Arc<OpenFile>], status: WaitStatus) {
+        let process = &self.process;
         for (old, new) in old.iter().zip(new) {
-            self.fds.lock().rebind(old, new);
+            process.fds.lock().rebind(old, new);
         }
-        let left = std::mem::replace(&mut *self.job.lock(), job.clone());
-        job.join(self);
-        left.leave(self, status);
+        let left = std::mem::replace(&mut *process.job.lock(), job.clone());
+        job.join(&process.pcb);
+        left.leave(process, status);
     }
 }

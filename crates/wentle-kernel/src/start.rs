@@ -1,24 +1,28 @@
-//! Starting a job.
+//! Starting a sandbox, and a job in it.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use wentle_abi::process::WaitStatus;
 use wentle_abi::{Credentials, Errno};
+use wentle_vfs::Vfs;
 
 use crate::file::endpoint::Endpoint;
 use crate::job::Job;
 use crate::kernel::Kernel;
-use crate::limits::Limit;
+use crate::limits::{Limit, Limits};
+use crate::procfs::ProcFs;
 use crate::program::Run;
+use crate::scheduler::Scheduler;
 use crate::session::Session;
 use crate::syscall::spawn::{Action, NewProcess};
-use crate::thread::Thread;
+use crate::thread::{Host, Programs, Thread};
 
 /// What the host asks for when it starts a job.
 pub struct Start {
     /// What to run.
     pub program: Executable,
+    /// What its processes may run.
+    pub programs: Arc<Programs>,
     /// The arguments, each ended by a NUL.
     pub args: Vec<u8>,
     /// The `NAME=value` entries, each ended by a NUL.
@@ -59,12 +63,22 @@ pub enum StartError {
 }
 
 impl Kernel {
+    /// A sandbox with no processes.
+    pub fn new(scheduler: &Scheduler, mut vfs: Vfs, limits: Limits) -> Arc<Self> {
+        Arc::new_cyclic(|kernel| {
+            vfs.synthesize(b"/proc", Arc::new(ProcFs(kernel.clone())));
+            Self::assemble(scheduler, vfs, limits)
+        })
+    }
+
     /// Starts a job in a Unix session of its own. It returns once the process exists.
     pub fn start(self: &Arc<Self>, start: Start) -> Result<Arc<Job>, StartError> {
-        let Start { program, args, env, credentials, cwd, stdio, timeout, cpu_limit, session } = start;
+        let Start { program, programs, args, env, credentials, cwd, stdio, timeout, cpu_limit, session } =
+            start;
         let job = Job::new(self, &stdio, cpu_limit, false);
         let refusal = |errno| job.limit().map_or(StartError::Program(errno), StartError::Limit);
-        let mut leader = NewProcess::new(self, None, job.clone(), session.clone()).map_err(refusal)?;
+        let host = Host { programs, channel: session.clone() };
+        let mut leader = NewProcess::new(self, None, job.clone(), host).map_err(refusal)?;
         leader.apply(Action::Credentials(credentials.uid, credentials.gid)).map_err(refusal)?;
         leader.apply(Action::Chdir(cwd)).map_err(StartError::Directory)?;
         let process = leader.thread().process().clone();
@@ -87,11 +101,7 @@ impl Kernel {
             Some(session) => session.attach(&process, stdio),
             None => drop(stdio),
         }
-        if leader.start(run).is_err() {
-            // The session and its shell hold each other.
-            session.inspect(|session| session.end(WaitStatus::Exited(0)));
-            return Err(StartError::ShutDown);
-        }
+        leader.start(run).or(Err(StartError::ShutDown))?;
         if let Some(timeout) = timeout {
             job.set_timeout(self, timeout);
         }

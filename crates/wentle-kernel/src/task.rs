@@ -12,16 +12,17 @@ use wentle_abi::process::WaitStatus;
 
 use crate::job::SleepWatch;
 use crate::limits::Charge;
+use crate::pcb::role::Role;
 use crate::process::Process;
-use crate::process::role::Role;
 use crate::procfs;
 use crate::program::{Ending, Run};
 use crate::scheduler::{Timer, cpu_clock};
+use crate::session::Session;
 use crate::thread::Thread;
 use crate::wait::Sleep;
 
 pub(crate) async fn run_process(first: RunningThread) {
-    let process = first.thread.process().clone();
+    let (process, channel) = (first.thread.process().clone(), first.thread.host.channel.clone());
     let mut task = Task { process: &process, threads: vec![first], next: 0, input_watch: None, alarm: None };
     let status = poll_fn(|cx| task.poll(cx)).await;
     // Memory first, then descriptors, then the status: whoever sees one finds the earlier ones done.
@@ -29,16 +30,16 @@ pub(crate) async fn run_process(first: RunningThread) {
     task.threads.drain(..).for_each(RunningThread::discard);
     drop(task);
     process.release();
-    report_exit(&process, status);
+    report_exit(&process, channel.as_deref(), status);
 }
 
-fn report_exit(process: &Process, status: WaitStatus) {
+fn report_exit(process: &Process, channel: Option<&Session>, status: WaitStatus) {
     tracing::info!(
         target: "wentle::audit",
         sandbox = process.kernel.id, pid = process.pid, ?status, cpu = ?process.cpu_time(), "exit",
     );
     process.kernel.table.lock().record_exit(process, status);
-    if let Some(session) = &process.channel {
+    if let Some(session) = channel {
         session.end(status);
     }
     process.job().leave(process, status);
@@ -97,16 +98,19 @@ impl Task<'_> {
         let index = in_turn.find(|index| self.threads[*index].is_woken())?;
         let outcome = self.threads[index].poll();
         self.next = index + usize::from(!self.threads[index].thread.keeps_turn.swap(false, Relaxed));
-        self.threads.append(&mut self.process.threads.lock().starting);
+        let started = std::mem::take(&mut *self.threads[index].thread.started.lock());
+        self.threads.extend(
+            started.into_iter().map(|(thread, run, count)| RunningThread::new(thread, run, Some(count))),
+        );
         let Poll::Ready(ending) = outcome else { return None };
         match ending {
             Ending::Exit(status) => return Some(status),
             Ending::Exec(run) => {
                 let mut caller = self.threads.remove(index);
                 self.threads.drain(..).for_each(RunningThread::exit);
-                caller.thread.id.store(self.process.pid, Relaxed);
+                caller.thread.tcb.id.store(self.process.pid, Relaxed);
                 (caller.run, caller.count) = (run, None);
-                caller.thread.wake();
+                caller.thread.tcb.wake();
                 self.threads.push(caller);
             }
             Ending::ThreadExit => {
@@ -148,15 +152,15 @@ pub(crate) struct RunningThread {
 
 impl RunningThread {
     pub fn new(thread: Arc<Thread>, run: Run, count: Option<Charge>) -> Self {
-        Self { waker: thread.waker.clone().into(), thread, run, sleep: Sleep::Awake, count }
+        Self { waker: thread.tcb.waker.clone().into(), thread, run, sleep: Sleep::Awake, count }
     }
 
     fn is_woken(&self) -> bool {
-        self.thread.waker.is_woken()
+        self.thread.tcb.waker.is_woken()
     }
 
     fn poll(&mut self) -> Poll<Ending> {
-        self.thread.waker.clear_woken();
+        self.thread.tcb.waker.clear_woken();
         let poll = AssertUnwindSafe(|| self.run.as_mut().poll(&mut Context::from_waker(&self.waker)));
         let poll = || procfs::with_self(self.thread.process().pid, || catch_unwind(poll));
         let ((outcome, used), sleep) = self.thread.observe_sleep(|| cpu_clock::measure(poll));
@@ -167,12 +171,13 @@ impl RunningThread {
 
     /// Ends it while its process goes on.
     fn exit(self) {
-        self.thread.process().kernel.table.lock().remove_thread(&self.thread);
+        let process = self.thread.process();
+        process.kernel.table.lock().remove_thread(process, &self.thread.tcb);
         self.discard();
     }
 
     fn discard(self) {
-        self.thread.waker.mark_exiting();
+        self.thread.tcb.waker.mark_exiting();
         _ = catch_unwind(AssertUnwindSafe(|| drop(self.run)));
     }
 }

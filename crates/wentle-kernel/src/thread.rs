@@ -2,29 +2,53 @@
 //!
 //! The threads of a process take turns in its one task, and change over only where one of them awaits.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU64};
-use std::task::{Context, Poll, Wake};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use wentle_abi::process::{Resource, Rlimit};
 use wentle_abi::{Disposition, Errno, Signal};
 
 use crate::caller::Caller;
+use crate::limits::Charge;
+use crate::pcb::Tcb;
 use crate::process::Process;
-use crate::scheduler::Scheduler;
-use crate::signal::{Sent, ThreadSignals};
+use crate::program::Run;
+use crate::scheduler::{Scheduler, yield_now};
+use crate::session::Session;
+use crate::signal::Sent;
 use crate::wait::{Sleep, ThreadWaker, Waiter};
 use crate::{Pid, Result};
+
+/// The host's programs, by command name.
+pub type Programs = HashMap<Vec<u8>, Arc<dyn Program>>;
+
+/// Something that a process can run.
+pub trait Program: Send + Sync {
+    /// Reserves what the program needs to start on `thread`. Nothing runs until the future is polled, and by then
+    /// [`Pcb::invocation`](crate::Pcb::invocation) describes the call.
+    fn load(self: Arc<Self>, thread: &Arc<Thread>) -> Result<Run>;
+}
+
+/// What a process can reach of the host's. All its threads have the same.
+#[derive(Clone)]
+pub(crate) struct Host {
+    pub programs: Arc<Programs>,
+    /// Set for a session's shell alone; its children do not inherit it.
+    pub channel: Option<Arc<Session>>,
+}
 
 /// One flow of control in a [`Process`].
 pub struct Thread {
     process: Arc<Process>,
-    /// Becomes the pid when the thread calls `exec`.
-    pub(crate) id: AtomicI32,
-    pub(crate) waker: Arc<ThreadWaker>,
-    pub(crate) signals: ThreadSignals,
+    pub(crate) tcb: Arc<Tcb>,
+    pub(crate) host: Host,
+    /// The threads that it has started in this turn, each with its share of the count of threads.
+    pub(crate) started: Mutex<Vec<(Arc<Thread>, Run, Charge)>>,
     cpu_nanos: AtomicU64,
     /// The [`Sleep`] that it is about to enter.
     next_sleep: AtomicU8,
@@ -36,12 +60,13 @@ pub struct Thread {
 
 impl Thread {
     /// A thread that has the signal mask of its `creator`. The process does not know of it until it is started.
-    pub(crate) fn new(process: Arc<Process>, id: Pid, creator: Option<&Self>) -> Arc<Self> {
+    pub(crate) fn new(process: Arc<Process>, id: Pid, creator: Option<&Self>, host: Host) -> Arc<Self> {
+        let signals = creator.map(|creator| creator.tcb.signals.inherit()).unwrap_or_default();
         Arc::new(Self {
-            id: id.into(),
-            waker: ThreadWaker::new(&process.waker),
-            signals: creator.map(|creator| creator.signals.inherit()).unwrap_or_default(),
+            tcb: Arc::new(Tcb { id: id.into(), waker: ThreadWaker::new(&process.waker), signals }),
             process,
+            host,
+            started: Mutex::default(),
             cpu_nanos: 0.into(),
             next_sleep: 0.into(),
             keeps_turn: false.into(),
@@ -51,7 +76,7 @@ impl Thread {
 
     /// Its id, which no process and no other thread has, except that the first thread's is the pid.
     pub fn id(&self) -> Pid {
-        self.id.load(Relaxed)
+        self.tcb.id()
     }
 
     /// The CPU time that has been counted for it.
@@ -64,14 +89,10 @@ impl Thread {
         self.process.add_cpu_time(used);
     }
 
-    pub(crate) fn wake(&self) {
-        self.waker.wake_by_ref();
-    }
-
     /// Lets other processes run, but no other thread of its own.
     pub async fn yield_to_other_processes(&self) {
         self.keeps_turn.store(true, Relaxed);
-        crate::yield_now().await;
+        yield_now().await;
     }
 
     /// The process that it belongs to.
@@ -80,12 +101,32 @@ impl Thread {
         &self.process
     }
 
+    /// Whether its process is likely to wait for a user most of the time: a session's shell, or a terminal's first process.
+    pub fn is_long_lived(&self) -> bool {
+        let process = &self.process;
+        self.host.channel.is_some()
+            || (process.session() == process.pid
+                && process.tty.lock().as_ref().is_some_and(|tty| tty.reaches_host()))
+    }
+
+    /// Whether a caught signal waits to be taken.
+    #[inline]
+    pub fn has_caught_signal(&self) -> bool {
+        !self.tcb.signals.caught().is_empty()
+    }
+
+    /// Whether a caught signal or a cancellation waits to be taken.
+    #[inline]
+    pub fn is_interrupted(&self) -> bool {
+        self.has_caught_signal() || self.process().signals.is_cancelled()
+    }
+
     pub(crate) fn caller(&self) -> &(dyn Caller + Sync) {
         self
     }
 
     pub(crate) fn waiter<'a>(&'a self, cx: &'a Context) -> Waiter<'a> {
-        Waiter { waker: cx.waker(), thread: Some(&self.waker) }
+        Waiter { waker: cx.waker(), thread: Some(&self.tcb.waker) }
     }
 
     /// Calls `poll`, which polls the thread's program, and returns also what the program then blocked on.
@@ -160,12 +201,13 @@ impl Caller for Thread {
     }
 
     fn ignores_or_blocks(&self, signal: Signal) -> bool {
-        self.process.disposition(signal) == Disposition::Ignore || self.signals.mask().contains(signal)
+        self.process.signals.disposition(signal) == Disposition::Ignore
+            || self.tcb.signals.mask().contains(signal)
     }
 
     fn raise(&self, signal: Signal) {
         let sent = Sent::by(self.process.pid, signal);
-        self.process.kernel.table.lock().deliver_to_thread(self, sent);
+        self.process.kernel.table.lock().deliver_to_thread(&self.process, &self.tcb, sent);
     }
 
     fn file_size_limit(&self) -> Option<u64> {

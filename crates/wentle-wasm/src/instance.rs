@@ -106,7 +106,7 @@ impl ResourceLimiter for Guest {
 impl Program for Module {
     fn load(self: Arc<Self>, thread: &Arc<Thread>) -> Result<Run> {
         // A shell that waits for its user all day would only keep a slot from short processes.
-        let wants_slot = !thread.process().is_long_lived() && !self.layout().is_ok_and(Layout::is_threaded);
+        let wants_slot = !thread.is_long_lived() && !self.layout().is_ok_and(Layout::is_threaded);
         let permit = self.engine.permit(wants_slot).ok_or(Errno::EAGAIN)?;
         let guest = Guest::new(self, thread)?;
         let thread = thread.clone();

@@ -42,6 +42,7 @@ pub enum Stdio {
 #[must_use]
 pub struct Command {
     pub(crate) kernel: Arc<Kernel>,
+    programs: Arc<kernel::Programs>,
     program: OsString,
     /// Whether `program` names one of the host's programs, and no file.
     is_builtin: bool,
@@ -65,6 +66,7 @@ impl Command {
     pub(crate) fn new(kernel: Arc<Kernel>, settings: Arc<Settings>, program: &OsStr) -> Self {
         Self {
             kernel,
+            programs: settings.programs.clone(),
             program: program.into(),
             is_builtin: false,
             args: vec![program.into()],
@@ -222,11 +224,13 @@ impl Command {
             (self.executable(&variables), nul_ended(self.args.drain(..))?, environment(&variables)?);
         let (kernel, cwd, program) =
             (self.kernel.clone(), self.cwd.clone(), self.program.display().to_string());
+        let programs = self.programs.clone();
         let (credentials, timeout, cpu_limit) = (self.user.credentials(), self.timeout, self.cpu_time);
         self.connect(None, |stdio| {
             let cwd_bytes = cwd.as_os_str().as_bytes().into();
             let start = Start {
                 program: executable,
+                programs,
                 args,
                 env,
                 credentials,

@@ -156,12 +156,12 @@ impl Egress for Relays {
 }
 
 async fn relay(gateway: Arc<Gateway>, connection: &Outbound) {
-    let Outbound { host, port, kernel, pid, stream, .. } = connection;
+    let Outbound { host, port, sandbox, pid, stream, .. } = connection;
     let closed = || poll_fn(|cx| stream.poll_closed(Waiter::host(cx)));
     let relay = tokio::select! {
         biased;
         () = closed() => return,
-        relay = gateway.dial(Caller { sandbox: kernel.id(), pid: *pid }, host, *port) => relay,
+        relay = gateway.dial(Caller { sandbox: *sandbox, pid: *pid }, host, *port) => relay,
     };
     let relay = match relay {
         Ok(relay) => relay,

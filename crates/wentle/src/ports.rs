@@ -72,9 +72,7 @@ impl Sandbox {
 impl Handle {
     /// The TCP ports on which the command's processes listen, lowest first.
     pub fn ports(&self) -> Vec<Port> {
-        let is_own = |listener: &Listener| {
-            self.kernel.process(listener.pid).is_some_and(|process| Arc::ptr_eq(&process.job(), &self.job))
-        };
+        let is_own = |listener: &Listener| self.job.has_member(listener.pid);
         self.kernel.listeners(None).into_iter().filter(is_own).map(|it| describe(&self.kernel, it)).collect()
     }
 }

@@ -44,8 +44,7 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub(crate) fn new(settings: Arc<Settings>, vfs: Vfs, network: Network) -> Self {
-        let kernel =
-            Kernel::new(&settings.runtime.0.scheduler, vfs, settings.programs.clone(), settings.limits);
+        let kernel = Kernel::new(&settings.runtime.0.scheduler, vfs, settings.limits);
         let relays = Relays::new(network, &settings.runtime.0.reactor);
         kernel.set_egress(relays.clone());
         if settings.allows_sudo {

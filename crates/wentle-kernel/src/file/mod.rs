@@ -1,7 +1,7 @@
 //! Open files: what copies of a descriptor share.
 //!
 //! [`OpenFile`] holds the flags and makes the checks that all files have in common. The rest is a [`FileKind`], with
-//! one module for each. A call that only one kind has, such as `tcgetattr`, finds it with [`OpenFile::downcast`].
+//! one module for each; a socket's is in `socket`. A call that only one kind has, such as `tcgetattr`, finds it with [`OpenFile::downcast`].
 
 pub(crate) mod device;
 pub(crate) mod directory;
@@ -9,7 +9,6 @@ pub(crate) mod endpoint;
 pub(crate) mod multiplexer;
 pub(crate) mod pipe;
 pub(crate) mod regular;
-mod socket;
 pub(crate) mod terminal;
 
 use std::any::Any;
@@ -26,7 +25,7 @@ use wentle_vfs::{Node, Vfs};
 use crate::Result;
 use crate::caller::Caller;
 use crate::limits::Charge;
-use crate::lock::Holder;
+use crate::lock::{FileId, Holder};
 use crate::scheduler::Timer;
 use crate::wait::{Readiness, Sleep, Waiter};
 
@@ -112,6 +111,10 @@ pub(crate) trait FileKind: Any + Send + Sync {
 impl dyn FileKind {
     pub fn downcast<K: FileKind>(&self) -> Option<&K> {
         (self as &dyn Any).downcast_ref()
+    }
+
+    pub fn id(&self, vfs: &Vfs) -> Result<FileId> {
+        self.stat(vfs).map(|stat| (stat.dev, stat.ino))
     }
 }
 

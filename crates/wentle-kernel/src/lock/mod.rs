@@ -14,11 +14,10 @@ use std::task::Poll;
 use parking_lot::Mutex;
 use wentle_abi::Errno;
 use wentle_abi::lock::{F_UNLCK, FileLock};
-use wentle_vfs::{HostLocks, Vfs};
+use wentle_vfs::{HostLocks, Node, Vfs};
 
 pub(crate) use ranges::{Lock, Owner};
 
-use crate::file::FileKind;
 use crate::limits::{Budget, Charge};
 use crate::wait::{WaitList, Waiter};
 use crate::{Pid, Result};
@@ -41,8 +40,9 @@ pub(crate) enum Family {
 pub(crate) type FileId = (u64, u64);
 
 /// A call for a lock, or for its removal.
-pub(crate) struct Request<'a> {
-    pub file: &'a dyn FileKind,
+pub(crate) struct Request {
+    /// The file's place in the file system, if it has one.
+    pub node: Option<Node>,
     pub id: FileId,
     pub family: Family,
     pub lock: Lock,
@@ -83,10 +83,6 @@ impl Locks {
             awaited: Mutex::default(),
             last_serial: 0.into(),
         })
-    }
-
-    pub fn id_of(&self, file: &dyn FileKind) -> Result<FileId> {
-        file.stat(&self.vfs).map(|stat| (stat.dev, stat.ino))
     }
 
     pub fn holder_for_process(self: &Arc<Self>, pid: Pid) -> Holder {
@@ -153,7 +149,7 @@ impl Locks {
     }
 
     fn on_host(&self, request: &Request) -> Result<Option<HostLocks>> {
-        request.file.node().map_or(Ok(None), |node| node.host_locks())
+        request.node.as_ref().map_or(Ok(None), |node| node.host_locks())
     }
 
     /// Whether those who are in the way of a process wait, however indirectly, for that process.
@@ -255,8 +251,8 @@ pub(crate) struct Holder {
 
 impl Holder {
     /// Gives up the locks on one file.
-    pub fn release(&self, file: &dyn FileKind) {
-        if let Ok(id) = self.locks.id_of(file) {
+    pub fn release(&self, identify: impl FnOnce(&Vfs) -> Result<FileId>) {
+        if let Ok(id) = identify(&self.locks.vfs) {
             self.locks.release(self.owner, |other| other == id);
         }
     }

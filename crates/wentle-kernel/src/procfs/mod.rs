@@ -14,8 +14,8 @@ use wentle_vfs::{DirEntry, Synthesizer, Synthetic};
 
 use crate::file::AnonymousDevice;
 use crate::kernel::Kernel;
-use crate::process::Process;
 use crate::{Pid, Result};
+use process::Listed;
 
 /// The unit of the times in `stat` files, which is a hundredth of a second.
 const NANOS_PER_TICK: u64 = 10_000_000;
@@ -41,7 +41,7 @@ pub(crate) struct ProcFs(pub Weak<Kernel>);
 /// Whose file a path is, and the rest of the path.
 enum Subject<'p> {
     System(Arc<Kernel>, &'p str),
-    Process(Arc<Process>, &'p str),
+    Process(Listed, &'p str),
 }
 
 impl ProcFs {
@@ -49,7 +49,7 @@ impl ProcFs {
         let (kernel, path) = (self.0.upgrade()?, str::from_utf8(path).ok()?);
         let (first, rest) = path.split_once('/').unwrap_or((path, ""));
         match first.parse::<Pid>().ok().filter(|pid| pid.to_string() == first) {
-            Some(pid) => Some(Subject::Process(kernel.table.lock().get(pid).ok()?.clone(), rest)),
+            Some(pid) => Some(Subject::Process(Listed { pcb: kernel.process(pid)?, kernel }, rest)),
             None => Some(Subject::System(kernel, path)),
         }
     }
@@ -61,10 +61,10 @@ impl Synthesizer for ProcFs {
             Subject::System(_, rest) => (type_in(system::FILES, rest)?, Credentials::ROOT, false, None),
             Subject::Process(process, rest) => (
                 type_in(process::FILES, rest)
-                    .or_else(|| process::described_fd(&process, rest).and(Some(Regular)))?,
-                process.credentials(),
+                    .or_else(|| process::described_fd(&process.pcb, rest).and(Some(Regular)))?,
+                process.pcb.credentials(),
                 process::PRIVATE.contains(&rest),
-                (rest == "fd").then_some(process.pid as u32),
+                (rest == "fd").then_some(process.pcb.pid as u32),
             ),
         };
         let permissions = match file_type {
@@ -87,10 +87,10 @@ impl Synthesizer for ProcFs {
             }
             Some(Subject::System(_, rest)) => entries_in(system::FILES, rest),
             Some(Subject::Process(process, "fd")) => {
-                numbered(process.fds.lock().open_fds(), Symlink).collect()
+                numbered(process.pcb.fds.lock().open_fds(), Symlink).collect()
             }
             Some(Subject::Process(process, "fdinfo")) => {
-                numbered(process.fds.lock().open_fds(), Regular).collect()
+                numbered(process.pcb.fds.lock().open_fds(), Regular).collect()
             }
             Some(Subject::Process(_, rest)) => entries_in(process::FILES, rest),
             None => Vec::new(),
@@ -106,8 +106,8 @@ impl Synthesizer for ProcFs {
     fn read(&self, path: &[u8]) -> Result<Vec<u8>> {
         match self.subject(path).ok_or(Errno::ESRCH)? {
             Subject::System(kernel, rest) => row_in(system::FILES, rest).ok_or(Errno::ENOENT)?.2(&kernel),
-            Subject::Process(process, rest) if let Some(fd) = process::described_fd(&process, rest) => {
-                process::fdinfo(&process, fd)
+            Subject::Process(process, rest) if let Some(fd) = process::described_fd(&process.pcb, rest) => {
+                process::fdinfo(&process.pcb, fd)
             }
             Subject::Process(process, rest) => row_in(process::FILES, rest).ok_or(Errno::ENOENT)?.2(&process),
         }

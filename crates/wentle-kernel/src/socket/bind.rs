@@ -37,7 +37,7 @@ pub(super) fn is_local(ip: IpAddr) -> bool {
 }
 
 /// `address`, with loopback in place of a wildcard, in the family of `peer`.
-pub(super) fn source(address: SocketAddr, peer: IpAddr) -> SocketAddr {
+pub(crate) fn source(address: SocketAddr, peer: IpAddr) -> SocketAddr {
     match peer {
         _ if !address.ip().is_unspecified() => address,
         IpAddr::V4(_) => (Ipv4Addr::LOCALHOST, address.port()).into(),

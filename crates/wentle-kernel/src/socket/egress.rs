@@ -4,26 +4,20 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::pin::Pin;
 use std::sync::Arc;
 
 use wentle_abi::Errno;
 use wentle_abi::socket::{Family, Kind, State};
 
-use super::bind::source;
-use super::{Handle, Stream};
-use crate::kernel::Kernel;
+use super::{Handle, Stream, Table};
 use crate::limits::Charge;
-use crate::process::Process;
 use crate::{Pid, Result};
 
 /// The made-up addresses are in 198.18.0.0/15, which is set aside for tests and leads nowhere.
 const FIRST_ADDRESS: u32 = Ipv4Addr::new(198, 18, 0, 1).to_bits();
 const MAX_HOSTS: usize = (1 << 17) - 2;
-
-/// What a name costs the host, roughly and generously.
-const HOST_BYTES: u64 = 512;
 
 /// Decides what a sandbox's sockets may reach, and carries their traffic. A host is spelt as in a URL.
 pub trait Egress: Any + Send + Sync {
@@ -46,13 +40,13 @@ pub struct Outbound {
     pub host: String,
     /// Where it is to lead.
     pub port: u16,
-    /// The sandbox that it comes from.
-    pub kernel: Arc<Kernel>,
+    /// The id of the sandbox that it comes from.
+    pub sandbox: u64,
     /// The process that started it.
     pub pid: Pid,
     /// The host's end.
     pub stream: Arc<Stream>,
-    _buffers: Charge,
+    pub(crate) _buffers: Charge,
 }
 
 impl Outbound {
@@ -74,16 +68,10 @@ pub(super) struct Hosts {
     indexes: HashMap<Arc<str>, usize>,
 }
 
-impl Process {
-    /// The address of a granted host. `ENOENT` for any other.
-    pub fn resolve_host(&self, name: &[u8]) -> Result<Ipv4Addr> {
-        let name = str::from_utf8(name).map_err(|_| Errno::ENOENT)?;
-        let name = Arc::<str>::from(name.strip_suffix('.').unwrap_or(name).to_ascii_lowercase());
-        if !self.kernel.egress.get().is_some_and(|egress| egress.knows(&name)) {
-            return Err(Errno::ENOENT);
-        }
-        let charge = self.charge(HOST_BYTES)?;
-        let Hosts { names, indexes } = &mut self.kernel.sockets().lock().hosts;
+impl Table {
+    /// The address that stands for a host. `charge` is kept if the name is new.
+    pub fn address_of(&mut self, name: Arc<str>, charge: Charge) -> Result<Ipv4Addr> {
+        let Hosts { names, indexes } = &mut self.hosts;
         if names.len() == MAX_HOSTS && !indexes.contains_key(&name) {
             return Err(Errno::ENOBUFS);
         }
@@ -94,36 +82,23 @@ impl Process {
         Ok((FIRST_ADDRESS + index as u32).into())
     }
 
-    /// The name that [`Self::resolve_host`] gave this address.
-    pub fn host_name(&self, address: Ipv4Addr) -> Option<Arc<str>> {
+    pub fn host_at(&self, address: Ipv4Addr) -> Option<Arc<str>> {
         let index = address.to_bits().checked_sub(FIRST_ADDRESS)? as usize;
-        self.kernel.sockets.get()?.lock().hosts.names.get(index).map(|(name, _)| name.clone())
+        self.hosts.names.get(index).map(|(name, _)| name.clone())
     }
+}
 
-    /// Starts to connect a TCP socket through the host, if `address` is granted.
-    pub(crate) fn connect_out(&self, socket: &Handle, address: SocketAddr) -> Result<bool> {
-        let address = source(address, address.ip());
-        let host = match address.ip() {
-            IpAddr::V4(ip) => self.host_name(ip).map_or_else(|| ip.to_string(), |name| name.to_string()),
-            IpAddr::V6(ip) => format!("[{ip}]"),
-        };
-        let (kernel, port) = (self.kernel.clone(), address.port());
-        let Some(egress) = self.kernel.egress.get().filter(|egress| egress.grants(&host, port)) else {
-            return Ok(false);
-        };
-        let _buffers = self.charge(egress.bytes_per_connection())?;
-        let stream = Stream::new(Handle::open(kernel.sockets(), Family::of(address.ip()), Kind::Stream, 0)?);
-        {
-            let mut table = socket.lock();
-            if table[socket.id].state != State::Unconnected {
-                return Err(Errno::EISCONN);
-            }
-            table.autobind(socket.id)?;
-            table.await_server(socket.id, stream.0.id, address);
-            table[socket.id].is_outbound = true;
+impl Handle {
+    /// Starts to connect to the host, which stands in for `address`, and returns the host's end.
+    pub fn connect_to_host(&self, address: SocketAddr) -> Result<Stream> {
+        let stream = Stream::new(Self::open(&self.table, Family::of(address.ip()), Kind::Stream, 0)?);
+        let mut table = self.lock();
+        if table[self.id].state != State::Unconnected {
+            return Err(Errno::EISCONN);
         }
-        let connection = Outbound { host, port, kernel, pid: self.pid, stream: stream.into(), _buffers };
-        self.kernel.spawn(egress.clone().serve(connection)).detach();
-        Ok(true)
+        table.autobind(self.id)?;
+        table.await_server(self.id, stream.0.id, address);
+        table[self.id].is_outbound = true;
+        Ok(stream)
     }
 }

@@ -1,14 +1,15 @@
 //! The host's side of a TCP connection, and what it sees of a sandbox's listeners.
 
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
 use std::task::Poll;
 
+use parking_lot::Mutex;
 use wentle_abi::Errno;
 use wentle_abi::socket::{Directions, Family, Kind, State};
 
 use super::bind::Key;
 use super::{Handle, Outgoing, Reading, Table};
-use crate::kernel::Kernel;
 use crate::wait::Waiter;
 use crate::{Pid, Result};
 
@@ -27,32 +28,14 @@ pub struct Listener {
 /// The host's end of a TCP connection with a guest. Its buffers are charged to the sandbox.
 pub struct Stream(pub(super) Handle);
 
-impl Kernel {
-    /// The TCP sockets that accept connections, by port. `waiter` is woken when there may be another.
-    pub fn listeners(&self, waiter: Option<Waiter>) -> Vec<Listener> {
-        if waiter.is_none() && self.sockets.get().is_none() {
-            return Vec::new();
-        }
-        let mut table = self.sockets().lock();
-        waiter.into_iter().for_each(|waiter| table.listen_waiters.add(waiter));
-        let tcp = table.bound.iter().filter(|(key, _)| matches!(key, Key::Port(Kind::Stream, _)));
-        let listening = tcp.map(|(_, id)| &table[*id]).filter(|socket| socket.is_listening());
+impl Table {
+    pub fn listeners(&mut self, waiter: Option<Waiter>) -> Vec<Listener> {
+        waiter.into_iter().for_each(|waiter| self.listen_waiters.add(waiter));
+        let tcp = self.bound.iter().filter(|(key, _)| matches!(key, Key::Port(Kind::Stream, _)));
+        let listening = tcp.map(|(_, id)| &self[*id]).filter(|socket| socket.is_listening());
         listening.map(|socket| Listener { address: socket.bound_address(), pid: socket.pid }).collect()
     }
 
-    /// Connects to a listener. Without `ip`, any that has the port will do.
-    ///
-    /// If its backlog is full, reads and writes wait until there is room.
-    pub fn connect(&self, ip: Option<IpAddr>, port: u16) -> Result<Stream> {
-        let table = self.sockets.get().ok_or(Errno::ECONNREFUSED)?;
-        let ip = ip.or_else(|| table.lock().listening_ip(port)).ok_or(Errno::ECONNREFUSED)?.to_canonical();
-        let stream = Stream::new(Handle::open(table, Family::of(ip), Kind::Stream, 0)?);
-        stream.0.lock().start_connect(stream.0.id, (ip, port).into())?;
-        Ok(stream)
-    }
-}
-
-impl Table {
     /// The first address, IPv4 before IPv6, at which something listens on `port`.
     fn listening_ip(&self, port: u16) -> Option<IpAddr> {
         let sockets = self.bound_to(&Key::Port(Kind::Stream, port)).map(|id| &self[id]);
@@ -64,6 +47,13 @@ impl Stream {
     pub(super) fn new(handle: Handle) -> Self {
         handle.lock()[handle.id].options.send_buffer = SEND_BUFFER;
         Self(handle)
+    }
+
+    pub(crate) fn connect(table: &Arc<Mutex<Table>>, ip: Option<IpAddr>, port: u16) -> Result<Self> {
+        let ip = ip.or_else(|| table.lock().listening_ip(port)).ok_or(Errno::ECONNREFUSED)?.to_canonical();
+        let stream = Self::new(Handle::open(table, Family::of(ip), Kind::Stream, 0)?);
+        stream.0.lock().start_connect(stream.0.id, (ip, port).into())?;
+        Ok(stream)
     }
 
     /// The guest's address, as the host would dial it.

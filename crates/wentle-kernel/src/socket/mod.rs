@@ -9,6 +9,7 @@
 mod bind;
 mod connect;
 mod egress;
+mod file;
 mod host;
 mod options;
 mod queue;
@@ -25,7 +26,7 @@ use wentle_abi::Errno;
 use wentle_abi::socket::{Address, Directions, Events, Family, Kind, SocketInfo, State};
 use wentle_vfs::Node;
 
-pub(crate) use bind::{Key, UnixName};
+pub(crate) use bind::{Key, UnixName, source};
 pub(crate) use connect::Target;
 pub use egress::{Egress, Outbound};
 pub use host::{Listener, Stream};

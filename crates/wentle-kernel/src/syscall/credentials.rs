@@ -2,15 +2,11 @@
 
 use wentle_abi::{Credentials, Errno};
 
+use crate::pcb::Pcb;
 use crate::process::Process;
 use crate::{Pid, Result};
 
 impl Process {
-    /// Whom it acts as.
-    pub fn credentials(&self) -> Credentials {
-        *self.credentials.lock()
-    }
-
     /// Whom a process of this sandbox acts as; 0 means this one.
     pub fn credentials_of(&self, pid: Pid) -> Result<Credentials> {
         if pid == 0 { Ok(self.credentials()) } else { Ok(self.kernel.table.lock().get(pid)?.credentials()) }
@@ -29,7 +25,7 @@ impl Process {
     }
 
     /// Where anyone can become root a refusal protects nothing, and would keep `timeout 1 sudo sleep 9` waiting.
-    pub(super) fn may_signal(&self, target: &Self) -> bool {
+    pub(super) fn may_signal(&self, target: &Pcb) -> bool {
         let sender = self.credentials();
         sender.is_root()
             || sender.uid == target.credentials().uid

@@ -9,28 +9,14 @@ use wentle_vfs::Opened;
 
 use crate::Result;
 use crate::process::Process;
-use crate::program::{Invocation, Run};
+use crate::program::{Invocation, MAGIC, Run};
 use crate::thread::Thread;
-
-/// Starts a file that stands for one of the host's programs. The command's name and a newline follow.
-const MAGIC: &[u8] = b"\x7fWENTLE\0";
 
 /// How much of a file is read to learn what it is, and so the longest `#!` line; as on Linux.
 const HEADER_LEN: usize = 256;
 
 /// How many scripts may name another as their interpreter; as on Linux.
 const MAX_SCRIPT_DEPTH: usize = 4;
-
-/// The contents of a file that runs `command`. Guests may copy or write such a file: it grants nothing,
-/// since it can only name a program that the host supplied.
-pub fn executable(command: &str) -> Vec<u8> {
-    [MAGIC, command.as_bytes(), b"\n"].concat()
-}
-
-/// Where the file that runs `command` is. Programs that only other programs run are named by their paths.
-pub fn command_path(command: &str) -> String {
-    if command.starts_with('/') { command.into() } else { format!("/usr/bin/{command}") }
-}
 
 impl Thread {
     /// Replaces its process's program. On success the caller must end with [`Ending::Exec`](crate::Ending::Exec).
@@ -54,7 +40,7 @@ impl Thread {
             return Err(Errno::E2BIG);
         }
         let charge = process.charge((args.len() + env.len()) as u64)?;
-        let run = process.kernel.programs.get(&command).ok_or(Errno::ENOEXEC)?.clone().load(self)?;
+        let run = self.host.programs.get(&command).ok_or(Errno::ENOEXEC)?.clone().load(self)?;
 
         tracing::info!(
             target: "wentle::audit",

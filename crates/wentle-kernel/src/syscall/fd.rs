@@ -14,18 +14,6 @@ use crate::process::Process;
 use crate::{Fd, Result};
 
 impl Process {
-    /// The open file behind a descriptor.
-    pub fn file(&self, fd: Fd) -> Result<Arc<OpenFile>> {
-        Ok(self.fds.lock().slot(fd)?.file.clone())
-    }
-
-    /// The flags of a descriptor and of its open file.
-    pub fn fd_flags(&self, fd: Fd) -> Result<OpenFlags> {
-        let fds = self.fds.lock();
-        let slot = fds.slot(fd)?;
-        Ok(slot.file.flags() | if slot.cloexec { OpenFlags::CLOEXEC } else { OpenFlags::empty() })
-    }
-
     /// Fails unless a descriptor is free, so that `open` does not create a file and then fail.
     pub(super) fn lowest_free_fd(&self, from: usize) -> Result<usize> {
         let fd = self.fds.lock().lowest_free(from);

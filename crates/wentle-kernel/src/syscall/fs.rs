@@ -217,7 +217,7 @@ impl Process {
 
     /// The working directory's path.
     pub fn getcwd(&self) -> Result<Vec<u8>> {
-        self.vfs().path_of(&self.base(AT_FDCWD, b"")?)
+        self.cwd_path(self.kernel.vfs())
     }
 
     /// Sets the umask and returns the old one.

@@ -75,12 +75,7 @@ impl Thread {
         self.set_lock(&request, matches!(command, F_SETLKW | F_OFD_SETLKW), check_open).await.and(Ok(None))
     }
 
-    async fn set_lock(
-        &self,
-        request: &Request<'_>,
-        waits: bool,
-        check: impl Fn() -> Result<()>,
-    ) -> Result<()> {
+    async fn set_lock(&self, request: &Request, waits: bool, check: impl Fn() -> Result<()>) -> Result<()> {
         let (process, mut pause) = (self.process(), FIRST_PAUSE);
         loop {
             let attempt = self.block(Sleep::Asleep, |waiter| match check() {
@@ -108,7 +103,7 @@ impl Process {
         file.locks.get_or_init(|| self.kernel.locks.holder_for_open_file()).owner
     }
 
-    fn lock_request<'a>(&self, file: &'a OpenFile, family: Family, lock: Lock) -> Result<Request<'a>> {
-        Ok(Request { file: &*file.kind, id: self.kernel.locks.id_of(&*file.kind)?, family, lock })
+    fn lock_request(&self, file: &OpenFile, family: Family, lock: Lock) -> Result<Request> {
+        Ok(Request { node: file.kind.node(), id: file.kind.id(self.kernel.vfs())?, family, lock })
     }
 }

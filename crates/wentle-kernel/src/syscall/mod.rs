@@ -1,7 +1,8 @@
 //! The system calls, by subject. Each is a method of `Process`, or of `Thread` if it needs the calling thread.
 
 mod credentials;
-pub(crate) mod exec;
+mod egress;
+mod exec;
 mod fd;
 mod fs;
 pub(crate) mod io;

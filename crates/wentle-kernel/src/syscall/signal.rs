@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use wentle_abi::{Disposition, Errno, MaskChange, Signal, SignalSet};
 
+use crate::pcb::Pcb;
 use crate::process::Process;
 use crate::signal::Sent;
 use crate::thread::Thread;
@@ -13,7 +14,7 @@ impl Process {
     /// As `kill(2)`. Without a signal it only checks that the target exists.
     pub fn kill(&self, pid: Pid, signal: Option<Signal>) -> Result<()> {
         let signal = signal.map(|signal| Sent::by(self.pid, signal));
-        let is_meant = |process: &Self| match pid {
+        let is_meant = |process: &Pcb| match pid {
             -1 => process.pid != self.pid,
             0 => process.group() == self.group(),
             ..0 => process.group() == pid.wrapping_neg(),
@@ -52,55 +53,43 @@ impl Thread {
     /// Signals a thread of its process. Without a signal it only checks that the thread exists.
     pub fn kill_thread(&self, id: Pid, signal: Option<Signal>) -> Result<()> {
         let process = self.process();
-        let target = process.threads.lock().all.iter().find(|thread| thread.id() == id).cloned();
+        let target = process.threads.lock().iter().find(|thread| thread.id() == id).cloned();
         let target = target.ok_or(Errno::ESRCH)?;
         if let Some(signal) = signal {
-            process.kernel.table.lock().deliver_to_thread(&target, Sent::by(process.pid, signal));
+            process.kernel.table.lock().deliver_to_thread(process, &target, Sent::by(process.pid, signal));
         }
         Ok(())
     }
 
     /// The signals that it blocks.
     pub fn signal_mask(&self) -> SignalSet {
-        self.signals.mask()
+        self.tcb.signals.mask()
     }
 
     /// As `pthread_sigmask(3)`.
     pub fn change_signal_mask(&self, how: MaskChange, set: SignalSet) {
-        let (table, old) = (self.process().kernel.table.lock(), self.signals.mask().0);
+        let (table, old) = (self.process().kernel.table.lock(), self.tcb.signals.mask().0);
         let new = match how {
             MaskChange::Block => old | set.0,
             MaskChange::Unblock => old & !set.0,
             MaskChange::Set => set.0,
         };
-        self.signals.set_mask(SignalSet(new));
-        table.reroute(self, SignalSet(old ^ new));
+        self.tcb.signals.set_mask(SignalSet(new));
+        table.reroute(self.process(), &self.tcb, SignalSet(old ^ new));
     }
 
     /// As `sigpending(2)`.
     pub fn pending_signals(&self) -> SignalSet {
-        let pending = self.signals.pending.set().0 | self.process().signals.blocked.set().0;
-        SignalSet(pending & self.signals.mask().0)
-    }
-
-    /// Whether a caught signal waits to be taken.
-    #[inline]
-    pub fn has_caught_signal(&self) -> bool {
-        !self.signals.caught().is_empty()
-    }
-
-    /// Whether a caught signal or a cancellation waits to be taken.
-    #[inline]
-    pub fn is_interrupted(&self) -> bool {
-        self.has_caught_signal() || self.process().signals.is_cancelled()
+        let pending = self.tcb.signals.pending.set().0 | self.process().signals.blocked.set().0;
+        SignalSet(pending & self.tcb.signals.mask().0)
     }
 
     /// Takes all the signals that it has caught.
     #[inline]
     pub fn take_signals(&self) -> SignalSet {
-        let caught = self.signals.caught();
+        let caught = self.tcb.signals.caught();
         if !caught.is_empty() {
-            self.signals.pending.take_all(caught);
+            self.tcb.signals.pending.take_all(caught);
         }
         caught
     }
@@ -108,19 +97,20 @@ impl Thread {
     /// Takes one signal that it has caught, and says who sent it.
     #[inline]
     pub fn take_signal(&self) -> Option<(Signal, Pid)> {
-        let caught = Some(self.signals.caught()).filter(|caught| !caught.is_empty())?;
-        self.signals.pending.take_one(caught).map(|sent| (sent.signal, sent.sender))
+        let caught = Some(self.tcb.signals.caught()).filter(|caught| !caught.is_empty())?;
+        self.tcb.signals.pending.take_one(caught).map(|sent| (sent.signal, sent.sender))
     }
 
     /// As `sigtimedwait(2)`. Returns the signal and who sent it.
     pub async fn wait_signal(&self, set: SignalSet, timeout: Option<Duration>) -> Result<(Signal, Pid)> {
         let process = self.process();
-        let take = || self.signals.pending.take_one(set).or_else(|| process.signals.blocked.take_one(set));
-        self.signals.set_awaited(set);
+        let take =
+            || self.tcb.signals.pending.take_one(set).or_else(|| process.signals.blocked.take_one(set));
+        self.tcb.signals.set_awaited(set);
         let outcome = self.block_for(timeout, Errno::EAGAIN, take).await;
-        self.signals.set_awaited(SignalSet::EMPTY);
+        self.tcb.signals.set_awaited(SignalSet::EMPTY);
         // Others of the set may have been kept for this thread.
-        process.kernel.table.lock().reroute(self, set);
+        process.kernel.table.lock().reroute(self.process(), &self.tcb, set);
         outcome.map(|sent| (sent.signal, sent.sender))
     }
 
@@ -130,7 +120,7 @@ impl Thread {
         let (table, had_handlers) = (process.kernel.table.lock(), process.signals.has_handlers());
         process.signals.reset_for_exec();
         if had_handlers {
-            table.reroute(self, SignalSet::ALL);
+            table.reroute(self.process(), &self.tcb, SignalSet::ALL);
         } else {
             self.take_signals();
         }

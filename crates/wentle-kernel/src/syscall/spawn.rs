@@ -12,13 +12,12 @@ use crate::file::pipe::PipeFile;
 use crate::job::Job;
 use crate::kernel::Kernel;
 use crate::limits::{Charge, Limit};
+use crate::pcb::role::Role;
 use crate::process::Process;
-use crate::process::role::Role;
-use crate::process::table::INIT;
 use crate::program::Run;
-use crate::session::Session;
+use crate::table::INIT;
 use crate::task::{RunningThread, run_process};
-use crate::thread::Thread;
+use crate::thread::{Host, Thread};
 use crate::tty::Tty;
 use crate::{Fd, Pid, Result};
 
@@ -60,7 +59,7 @@ impl NewProcess {
         kernel: &Arc<Kernel>,
         creator: Option<&Thread>,
         job: Arc<Job>,
-        channel: Option<Arc<Session>>,
+        host: Host,
     ) -> Result<Self> {
         let parent = creator.map(Thread::process);
         let refuse = |limit, errno| {
@@ -73,9 +72,9 @@ impl NewProcess {
         let count = kernel.processes.charge(1).ok_or_else(|| refuse(Limit::Processes, Errno::EAGAIN))?;
         let bytes = PROCESS_BYTES + FdTable::BYTES_PER_SLOT * u64::from(kernel.limits.descriptors);
         let charge = kernel.memory.charge(bytes).ok_or_else(|| refuse(Limit::Memory, Errno::ENOMEM))?;
-        let process = Process::new(kernel, parent.map(Arc::as_ref), job, channel, charge);
+        let process = Process::new(kernel, parent.map(Arc::as_ref), job, charge);
         let pid = process.pid;
-        let thread = Thread::new(process, pid, creator);
+        let thread = Thread::new(process, pid, creator, host);
         Ok(Self { thread, parent: parent.cloned(), count, foreground: None })
     }
 
@@ -111,7 +110,7 @@ impl NewProcess {
                 }
             }
             Action::Umask(mask) => _ = process.set_umask(mask),
-            Action::SignalMask(mask) => self.thread.signals.set_mask(mask),
+            Action::SignalMask(mask) => self.thread.tcb.signals.set_mask(mask),
             Action::Credentials(uid, gid) => process.set_credentials(uid, gid)?,
         }
         Ok(())
@@ -130,9 +129,9 @@ impl NewProcess {
         let (runnable, task) = kernel.share.task(run_process(RunningThread::new(thread.clone(), run, None)));
         task.detach();
         process.waker.set_task(runnable.waker());
-        process.threads.lock().all.push(thread.clone());
-        table.insert(process.clone(), parent.map_or(INIT, |parent| parent.pid), count);
-        process.job().join(process);
+        process.threads.lock().push(thread.tcb.clone());
+        table.insert(process.pcb.clone(), parent.map_or(INIT, |parent| parent.pid), count);
+        process.job().join(&process.pcb);
         if let Some(tty) = foreground {
             tty.set_foreground(process.group());
         }
@@ -146,7 +145,8 @@ impl Thread {
     /// A child that has a copy of everything but its process's program, timers and other threads.
     pub fn new_child(&self) -> Result<NewProcess> {
         let process = self.process();
-        NewProcess::new(&process.kernel, Some(self), process.job(), None)
+        let host = Host { programs: self.host.programs.clone(), channel: None };
+        NewProcess::new(&process.kernel, Some(self), process.job(), host)
     }
 }
 

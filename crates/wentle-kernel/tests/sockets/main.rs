@@ -42,9 +42,10 @@ impl Guest {
             .build();
         let (scheduler, limits) =
             (Scheduler::new(1, || (), || ()).unwrap(), Limits { memory, processes: 1, descriptors: 64 });
-        let kernel = Kernel::new(&scheduler, Vfs::new(&image, 1 << 20), programs.into(), limits);
+        let kernel = Kernel::new(&scheduler, Vfs::new(&image, 1 << 20), limits);
         let start = Start {
             program: wentle_kernel::Executable::Paths(vec![b"/lender".into()]),
+            programs: programs.into(),
             args: b"lender\0".into(),
             env: Vec::new(),
             credentials: Credentials::USER,

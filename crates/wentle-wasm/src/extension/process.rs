@@ -139,9 +139,9 @@ pub async fn sys_session_receive(call: &mut Call<'_>, buffer: u32, capacity: u32
 }
 
 pub fn sys_session_reply(call: &mut Call, status: u32, answer: u32, len: u32) -> Result<()> {
-    call.process.session_reply(status as u8, call.memory.bytes(answer, len)?)
+    call.thread.session_reply(status as u8, call.memory.bytes(answer, len)?)
 }
 
 pub fn sys_session_take_cancellation(call: &mut Call) -> Result<i32> {
-    Ok(call.process.session_take_cancellation().into())
+    Ok(call.thread.session_take_cancellation().into())
 }

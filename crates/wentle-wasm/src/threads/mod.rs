@@ -92,7 +92,12 @@ pub(crate) async fn run_program(
 }
 
 /// Starts another thread in the process of `creator`.
-pub(crate) async fn spawn(shared: Arc<Shared>, creator: &Thread, stack: u32, argument: u32) -> Result<Pid> {
+pub(crate) async fn spawn(
+    shared: Arc<Shared>,
+    creator: &Arc<Thread>,
+    stack: u32,
+    argument: u32,
+) -> Result<Pid> {
     let new_thread = creator.new_thread()?;
     let thread = new_thread.thread().clone();
     let first = activate(&shared, &thread, Start::Thread { stack, argument }).await.ok_or(Errno::EAGAIN)?;

@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use wentle_abi::{Disposition, Errno, Signal, SignalSet};
 
-use super::Process;
-use super::table::Table;
+use super::Table;
 use crate::Result;
+use crate::pcb::{Pcb, Tcb};
 use crate::signal::Sent;
-use crate::thread::Thread;
 
 const CONTINUES: SignalSet = SignalSet::EMPTY.with(Signal::CONT);
 const STOPS: SignalSet =
@@ -22,18 +21,18 @@ const STOPS: SignalSet =
 const HARMLESS: SignalSet = CONTINUES.with(Signal::CHLD).with(Signal::URG).with(Signal::WINCH);
 
 impl Table {
-    pub fn deliver(&mut self, process: &Process, sent: Sent) {
+    pub fn deliver(&mut self, process: &Pcb, sent: Sent) {
         self.apply_job_control(process, sent.signal);
         self.route(process, sent);
     }
 
-    pub fn deliver_to_thread(&mut self, thread: &Thread, sent: Sent) {
-        self.apply_job_control(thread.process(), sent.signal);
-        self.route_to_thread(thread, Sent { is_for_thread: true, ..sent });
+    pub fn deliver_to_thread(&mut self, process: &Pcb, thread: &Tcb, sent: Sent) {
+        self.apply_job_control(process, sent.signal);
+        self.route_to_thread(process, thread, Sent { is_for_thread: true, ..sent });
     }
 
     /// Signals the processes that `is_target` picks; `ESRCH` if there are none.
-    pub fn deliver_where(&mut self, sent: Option<Sent>, is_target: impl Fn(&Process) -> bool) -> Result<()> {
+    pub fn deliver_where(&mut self, sent: Option<Sent>, is_target: impl Fn(&Pcb) -> bool) -> Result<()> {
         let targets: Vec<_> = self.processes().filter(|process| is_target(process)).map(Arc::clone).collect();
         if let Some(sent) = sent {
             targets.iter().for_each(|process| self.deliver(process, sent));
@@ -42,27 +41,25 @@ impl Table {
     }
 
     /// Routes anew those of `signals` that are pending for `thread` or for its process.
-    pub fn reroute(&self, thread: &Thread, signals: SignalSet) {
-        let process = thread.process();
+    pub fn reroute(&self, process: &Pcb, thread: &Tcb, signals: SignalSet) {
         let own = thread.signals.pending.take_all(signals);
         for sent in own.into_iter().chain(process.signals.blocked.take_all(signals)) {
-            if sent.is_for_thread { self.route_to_thread(thread, sent) } else { self.route(process, sent) }
+            if sent.is_for_thread {
+                self.route_to_thread(process, thread, sent)
+            } else {
+                self.route(process, sent)
+            }
         }
     }
 
     /// Takes a thread out of its process, and passes on the signals that another may take.
-    pub fn remove_thread(&self, thread: &Arc<Thread>) {
-        thread.process().threads.lock().all.retain(|other| !Arc::ptr_eq(other, thread));
-        self.reroute(thread, SignalSet::ALL);
+    pub fn remove_thread(&self, process: &Pcb, thread: &Arc<Tcb>) {
+        process.threads.lock().retain(|other| !Arc::ptr_eq(other, thread));
+        self.reroute(process, thread, SignalSet::ALL);
     }
 
     /// Sets a disposition, applies it to what is pending, and returns the old one.
-    pub fn set_disposition(
-        &self,
-        process: &Process,
-        signal: Signal,
-        new: Disposition,
-    ) -> Result<Disposition> {
+    pub fn set_disposition(&self, process: &Pcb, signal: Signal, new: Disposition) -> Result<Disposition> {
         let old = process.signals.set_disposition(signal, new)?;
         // A program without handlers may stop catching a signal first, and ask afterwards whether it came.
         if process.signals.has_handlers() && new != Disposition::Catch {
@@ -70,14 +67,14 @@ impl Table {
             if new == Disposition::Ignore || HARMLESS.contains(signal) {
                 process.discard_pending(only);
             }
-            let threads = process.threads.lock().all.clone();
-            threads.iter().for_each(|thread| self.reroute(thread, only));
+            let threads = process.threads.lock().clone();
+            threads.iter().for_each(|thread| self.reroute(process, thread, only));
         }
         Ok(old)
     }
 
     /// What sending a signal does, whatever the masks and dispositions are.
-    fn apply_job_control(&mut self, process: &Process, signal: Signal) {
+    fn apply_job_control(&mut self, process: &Pcb, signal: Signal) {
         if STOPS.contains(signal) {
             process.discard_pending(CONTINUES);
         } else if signal == Signal::CONT {
@@ -89,21 +86,21 @@ impl Table {
         }
     }
 
-    fn route(&self, process: &Process, sent: Sent) {
+    fn route(&self, process: &Pcb, sent: Sent) {
         let threads = process.threads.lock();
-        let blocks = |thread: &Thread| thread.signals.mask().contains(sent.signal);
-        let awaits = |thread: &Thread| thread.signals.awaits(sent.signal);
-        match threads.all.iter().find(|thread| !blocks(thread) || awaits(thread)) {
-            Some(thread) if !blocks(thread) => self.route_to_thread(thread, sent),
+        let blocks = |thread: &Tcb| thread.signals.mask().contains(sent.signal);
+        let awaits = |thread: &Tcb| thread.signals.awaits(sent.signal);
+        match threads.iter().find(|thread| !blocks(thread) || awaits(thread)) {
+            Some(thread) if !blocks(thread) => self.route_to_thread(process, thread, sent),
             _ => {
                 process.signals.blocked.add(sent);
-                threads.all.iter().filter(|thread| awaits(thread)).for_each(|thread| thread.wake());
+                threads.iter().filter(|thread| awaits(thread)).for_each(|thread| thread.wake());
             }
         }
     }
 
-    fn route_to_thread(&self, thread: &Thread, sent: Sent) {
-        let (process, signal) = (thread.process(), sent.signal);
+    fn route_to_thread(&self, process: &Pcb, thread: &Tcb, sent: Sent) {
+        let signal = sent.signal;
         let (signals, disposition) = (&process.signals, process.signals.disposition(signal));
         if thread.signals.mask().contains(signal) {
             thread.signals.pending.add(sent);

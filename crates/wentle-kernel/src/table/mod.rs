@@ -1,5 +1,7 @@
 //! How processes are related: parents and children, groups and sessions. Signals are delivered under its lock.
 
+mod delivery;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,8 +10,8 @@ use std::time::UNIX_EPOCH;
 use wentle_abi::process::{ProcessInfo, WaitFlags, WaitStatus};
 use wentle_abi::{Disposition, Errno, Signal};
 
-use super::Process;
 use crate::limits::Charge;
+use crate::pcb::Pcb;
 use crate::signal::Sent;
 use crate::wait::{Sleep, WaitList, Waiter};
 use crate::{Pid, Result};
@@ -29,7 +31,7 @@ pub(crate) struct Table {
 }
 
 struct Entry {
-    process: Arc<Process>,
+    process: Arc<Pcb>,
     parent: Pid,
     children: Vec<Pid>,
     phase: Phase,
@@ -55,9 +57,9 @@ impl Table {
             }
             self.last_pid = self.last_pid.max(INIT) + 1;
             let pid = self.last_pid;
-            let uses = |process: &Arc<Process>| {
+            let uses = |process: &Arc<Pcb>| {
                 [process.pid, process.group(), process.session()].contains(&pid)
-                    || process.threads.lock().all.iter().any(|thread| thread.id() == pid)
+                    || process.threads.lock().iter().any(|thread| thread.id() == pid)
             };
             if !self.wrapped || !self.processes().any(uses) {
                 return pid;
@@ -65,7 +67,7 @@ impl Table {
         }
     }
 
-    pub fn insert(&mut self, process: Arc<Process>, parent: Pid, count: Charge) {
+    pub fn insert(&mut self, process: Arc<Pcb>, parent: Pid, count: Charge) {
         if let Some(parent) = self.entries.get_mut(&parent) {
             parent.children.push(process.pid);
         }
@@ -91,11 +93,11 @@ impl Table {
         self.closed
     }
 
-    pub fn processes(&self) -> impl Iterator<Item = &Arc<Process>> {
+    pub fn processes(&self) -> impl Iterator<Item = &Arc<Pcb>> {
         self.entries.values().map(|entry| &entry.process)
     }
 
-    pub fn get(&self, pid: Pid) -> Result<&Arc<Process>> {
+    pub fn get(&self, pid: Pid) -> Result<&Arc<Pcb>> {
         self.entries.get(&pid).map(|entry| &entry.process).ok_or(Errno::ESRCH)
     }
 
@@ -117,11 +119,11 @@ impl Table {
 
     /// Whether its parent is in another group of the same session, as a job-control shell is.
     fn has_controlling_parent(&self, Entry { process, parent, phase, .. }: &Entry) -> bool {
-        let controls = |it: &Arc<Process>| it.group() != process.group() && it.session() == process.session();
+        let controls = |it: &Arc<Pcb>| it.group() != process.group() && it.session() == process.session();
         *phase != Phase::Zombie && self.get(*parent).is_ok_and(controls)
     }
 
-    pub fn set_group(&self, process: &Process, group: Pid) -> Result<()> {
+    pub fn set_group(&self, process: &Pcb, group: Pid) -> Result<()> {
         let group = if group == 0 { process.pid } else { group };
         if group < 0 {
             return Err(Errno::EINVAL);
@@ -136,7 +138,7 @@ impl Table {
     }
 
     /// Notifies the parent, if `process` is still stopped.
-    pub fn report_stop(&mut self, process: &Process) {
+    pub fn report_stop(&mut self, process: &Pcb) {
         if let Some(signal) = process.signals.stop() {
             self.change(process.pid, Phase::Live, Phase::Stopped, WaitStatus::Stopped(signal));
         }
@@ -165,15 +167,14 @@ impl Table {
     }
 
     /// Makes a zombie of a process that has ended, and orphans of its children.
-    pub fn record_exit(&mut self, process: &Process, status: WaitStatus) {
+    pub fn record_exit(&mut self, process: &Pcb, status: WaitStatus) {
         let Some(entry) = self.entries.get_mut(&process.pid) else { return };
         (entry.phase, entry.unreported) = (Phase::Zombie, Some(status));
         let (parent, children) = (entry.parent, std::mem::take(&mut entry.children));
         for child in children {
             self.orphan(child);
         }
-        let will_wait =
-            |parent: &Arc<Process>| parent.signals.disposition(Signal::CHLD) != Disposition::Ignore;
+        let will_wait = |parent: &Arc<Pcb>| parent.signals.disposition(Signal::CHLD) != Disposition::Ignore;
         if !self.get(parent).is_ok_and(will_wait) {
             self.reap(process.pid);
         }
@@ -210,7 +211,7 @@ impl Table {
     /// Finds a child whose change of state `flags` ask for, and reaps it if it has ended.
     pub fn take_status(
         &mut self,
-        parent: &Process,
+        parent: &Pcb,
         wanted: Pid,
         flags: WaitFlags,
     ) -> Result<Option<(Pid, WaitStatus)>> {

@@ -7,9 +7,9 @@ use wentle_abi::socket::{Events, Kind};
 use wentle_abi::{Errno, Signal};
 use wentle_vfs::Vfs;
 
-use super::{AnonymousDevice, FileKind, Read, Write};
+use super::{Handle, Outgoing, Reading};
 use crate::Result;
-use crate::socket::{Handle, Outgoing, Reading};
+use crate::file::{AnonymousDevice, FileKind, Read, Write};
 use crate::wait::{Readiness, Waiter};
 
 impl Handle {
