@@ -38,6 +38,9 @@ const MAX_MESSAGE: usize = 8 << 20;
 /// After this long without a message a stream sends one, so that no proxy takes it for dead.
 const KEEPALIVE: Duration = Duration::from_secs(20);
 
+/// It starts with the clients' own words for this.
+const ENDED: &str = "The sandbox was killed or reached its end of life, or it was paused or moved";
+
 /// A stream of replies, which ends with the first error.
 pub struct Replies {
     pub messages: BoxStream<'static, Result<Value>>,
@@ -163,12 +166,15 @@ async fn read_message<T: DeserializeOwned + Send + 'static>(access: &Access, req
     access.admission.compute(size, parse).await?
 }
 
-/// If the sandbox or the server stops, the connection is broken. That is how the clients learn to ask what has become of
-/// the sandbox.
+/// If the sandbox stops, the stream ends as `unavailable`, and if the server does, the connection is broken. After
+/// either, the clients ask what has become of the sandbox.
 fn frames(access: Access, replies: Replies) -> impl futures::Stream<Item = io::Result<Bytes>> {
     stream::try_unfold(Some((access, replies)), async |state| {
         let Some((access, mut replies)) = state else { return Ok(None) };
         let next = while_running(&access, timeout(KEEPALIVE, replies.messages.next())).await;
+        if next.is_none() && !access.sandbox.caller.service.tasks.stopping.is_cancelled() {
+            return Ok(Some((last_frame(Some(Fault::new(StatusCode::SERVICE_UNAVAILABLE, ENDED))), None)));
+        }
         let bytes = match next.ok_or(io::ErrorKind::ConnectionAborted)? {
             Ok(Some(Ok(message))) => frame(MESSAGE, &message),
             Err(_) => frame(MESSAGE, &replies.keepalive),
