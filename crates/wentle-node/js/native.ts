@@ -46,6 +46,8 @@ export interface Sandbox extends Runner<string | readonly Path[]> {
   fork(): Operation<Sandbox>;
   files(): Files;
   usage(): Usage;
+  limits(): Usage;
+  user(): User;
   hiddenHistories(): HiddenHistory[];
   ports(): Port[];
   waitForPort(port: number): Operation<Port>;
@@ -62,6 +64,7 @@ export interface Sandbox extends Runner<string | readonly Path[]> {
 
 export interface Session extends Runner<string> {
   close(): void;
+  currentDir(): Operation<string>;
   interrupt(): void;
   status(): ExitStatus | null;
 }

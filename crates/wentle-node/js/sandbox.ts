@@ -190,6 +190,16 @@ export class Sandbox implements AsyncDisposable {
     return this.#native.usage();
   }
 
+  /** The most that `usage` can be. */
+  limits(): Usage {
+    return this.#native.limits();
+  }
+
+  /** Whom its commands run as, unless they name their own. */
+  get user(): User {
+    return this.#native.user();
+  }
+
   /** Kills every process in it, and discards the files that are in memory. */
   close(): Promise<void> {
     return (this.#closing ??= wait(this.#native.close()));

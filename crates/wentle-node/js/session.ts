@@ -40,6 +40,11 @@ export class Session implements AsyncDisposable {
     return new Job(await wait(starting, options.signal), this, options);
   }
 
+  /** The directory that the shell is in now, even during a command, with no symbolic link in it. */
+  async cwd(): Promise<string> {
+    return await wait(this.#native.currentDir());
+  }
+
   /** Sends SIGINT to the command that is running, if there is one, as Ctrl-C would. */
   interrupt(): void {
     this.#native.interrupt();

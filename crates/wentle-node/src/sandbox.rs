@@ -130,6 +130,18 @@ impl Sandbox {
     }
 
     #[napi]
+    pub fn limits(&self) -> Result<Usage> {
+        let sandbox = &self.machine.get()?.sandbox;
+        let processes = sandbox.process_limit() as u32;
+        Ok(Usage { processes, memory: sandbox.memory_limit() as f64, disk: sandbox.disk_limit() as f64 })
+    }
+
+    #[napi]
+    pub fn user(&self) -> Result<&'static str> {
+        Ok(self.machine.get()?.sandbox.user().name())
+    }
+
+    #[napi]
     pub fn hidden_histories(&self) -> Result<Vec<HiddenHistory>> {
         Ok(self.machine.get()?.sandbox.hidden_histories().into_iter().map(HiddenHistory::from).collect())
     }

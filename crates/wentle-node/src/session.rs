@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::job::{Completed, Job, Process, unless_exited};
 use crate::operation::Operation;
 use crate::sandbox::Machine;
-use crate::values::Status;
+use crate::values::{Status, text};
 
 #[napi]
 pub struct Session {
@@ -48,6 +48,11 @@ impl Session {
     #[napi]
     pub fn status(&self) -> Result<Option<Status>> {
         Ok(self.get()?.exit_status().map(Status::from))
+    }
+
+    #[napi]
+    pub fn current_dir(&self) -> Result<Operation> {
+        self.shell()?.operation(|it| async move { Ok(text(it.current_dir().await?)) })
     }
 
     #[napi]

@@ -49,6 +49,21 @@ test("a run answers a prompt, hands over its changes and leaves a snapshot", asy
   assert.equal(readdirSync(baseDir).length, 1);
 });
 
+test("an exposed port leads to the sandbox's, until the session is deleted", async () => {
+  await using session = await new WentleSandboxClient({ exposedPorts: [8000] }).create();
+  await assert.rejects(session.resolveExposedPort(8001), /not among the client's exposedPorts/);
+  const { host, port } = await session.resolveExposedPort(8000);
+  const download = async () => (await fetch(`http://${host}:${port}/big`)).arrayBuffer();
+  await assert.rejects(download);
+  await exec(session, "head -c 3000000 /dev/zero > big");
+  await session.execCommand({ cmd: "python3 -m http.server 8000", yieldTimeMs: 0 });
+  await session.sandbox.waitForPort(8000);
+  assert.equal((await download()).byteLength, 3_000_000);
+  assert.equal((await session.resolveExposedPort(8000)).port, port);
+  await session.delete();
+  await assert.rejects(download, (error: { cause: { code: string } }) => error.cause.code === "ECONNREFUSED");
+});
+
 test("the model is told of limits and mistakes", async () => {
   await using session = await new WentleSandboxClient({ cpuTime: 200 }).create();
   assert.match(await exec(session, "while :; do :; done"), /reached the sandbox's cpuTime limit/);

@@ -148,14 +148,20 @@ test("a session runs its commands in order, and survives all but exit", async ()
   const results = await Promise.all(Array.from({ length: 100 }, () => shell.run("echo $((++n))")));
   assert.ok(results.every((result, index) => result.stdout === `${index + 1}\n`));
   await assert.rejects(shell.run("sleep 1000", { signal: AbortSignal.timeout(10) }), { name: "TimeoutError" });
-  const job = await shell.job("read", { stdin: true });
+  const job = await shell.job("cd /tmp; read", { stdin: true });
   await job.waitForInput();
+  assert.equal(await shell.cwd(), "/tmp");
   shell.interrupt();
   assert.equal((await job.wait()).exitCode, 130);
   assert.equal(await text((await shell.spawn("echo $n")).stdout), "100\n");
   assert.equal((await shell.run("exit 4")).endedSession, true);
   assert.equal(shell.status?.exitCode, 4);
   await assert.rejects(shell.run("true"), { code: "ERR_WENTLE_SESSION_ENDED" });
+});
+
+test("a sandbox tells its user and its limits", async () => {
+  await using own = await Sandbox.create({ user: "root", maxProcesses: 7, memory: 1 << 26, disk: 1000 });
+  assert.deepEqual([own.user, own.limits()], ["root", { processes: 7, memory: 1 << 26, disk: 1000 }]);
 });
 
 test("closing a sandbox ends all that uses it", async () => {

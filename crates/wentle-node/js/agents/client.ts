@@ -19,6 +19,8 @@ import { Workspace } from "./workspace.js";
 export interface WentleSandboxClientOptions extends Omit<SandboxOptions, "cwd"> {
   /** Where sessions are saved, unless a run says. Resuming from a remote store needs it. */
   snapshot?: sdk.SnapshotSpec;
+  /** The sandbox's ports that a session's `resolveExposedPort` may open on the host's loopback. */
+  exposedPorts?: readonly number[];
   /**
    * Gets the sandbox of a session that is about to be deleted with changes in a copy-on-write mount, as a `Runner`'s is
    * when its run ends. If it throws, the session is not deleted.
@@ -30,6 +32,7 @@ const RULES: rule.Rules<WentleSandboxClientOptions & SandboxOptions> = {
   ...SANDBOX,
   cwd: ["left out, since the manifest's root is the working directory", () => false],
   snapshot: rule.OBJECT,
+  exposedPorts: rule.listOf(rule.wholeNumber(1, 0xffff)),
   onChanges: ["a function", (value) => typeof value === "function"],
 };
 
@@ -44,12 +47,14 @@ export class WentleSandboxClient implements sdk.SandboxClient<sdk.SandboxClientO
   readonly supportsDefaultOptions = true;
   readonly #options: SandboxOptions;
   readonly #snapshot: sdk.SnapshotSpec | undefined;
+  readonly #exposedPorts: readonly number[];
   readonly #onChanges: WentleSandboxClientOptions["onChanges"];
   readonly #sessions = new Map<string, WentleSandboxSession>();
 
   constructor(options: WentleSandboxClientOptions = {}) {
-    const { snapshot, onChanges, ...rest } = checkedOptions(options, RULES);
+    const { snapshot, exposedPorts = [], onChanges, ...rest } = checkedOptions(options, RULES);
     [this.#options, this.#snapshot, this.#onChanges] = [rest, snapshot && checkedSpec(snapshot), onChanges];
+    this.#exposedPorts = exposedPorts;
   }
 
   async create(
@@ -138,7 +143,12 @@ export class WentleSandboxClient implements sdk.SandboxClient<sdk.SandboxClientO
   }
 
   #settings(snapshot: sdk.SnapshotSpec | undefined): Settings {
-    return { options: this.#options, snapshot: checkedSpec(snapshot), beforeDelete: (it) => this.#forget(it) };
+    return {
+      options: this.#options,
+      snapshot: checkedSpec(snapshot),
+      exposedPorts: this.#exposedPorts,
+      beforeDelete: (it) => this.#forget(it),
+    };
   }
 
   async #forget({ sandbox, state }: WentleSandboxSession): Promise<void> {

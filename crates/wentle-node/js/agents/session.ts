@@ -8,6 +8,8 @@ import type * as sdk from "@openai/agents-core/sandbox";
 import {
   Manifest,
   SandboxArchiveError,
+  SandboxConfigurationError,
+  SandboxExposedPortUnavailableError,
   WorkspacePathPolicy,
   resolveSandboxArchiveLimits,
 } from "@openai/agents-core/sandbox";
@@ -23,6 +25,7 @@ import type { Files, Sandbox, SandboxOptions } from "../index.js";
 import { editor } from "./editor.js";
 import { checkManifest, materialize, userNamed } from "./entries.js";
 import { Jobs, LOG_CAPACITY, failure } from "./jobs.js";
+import { ExposedPorts, HOST } from "./ports.js";
 import { save } from "./snapshots.js";
 import { Workspace, layoutOf, withTemporaryFile } from "./workspace.js";
 
@@ -35,6 +38,7 @@ export interface WentleSandboxSessionState extends sdk.SandboxSessionState {
 export interface Settings {
   options: SandboxOptions;
   snapshot: sdk.SnapshotSpec;
+  exposedPorts: readonly number[];
   /** It is called before the sandbox is closed. If it throws, the session stays open. */
   beforeDelete(session: WentleSandboxSession): Promise<void>;
 }
@@ -44,6 +48,7 @@ const ENTRY_TYPES = { file: "file", directory: "dir", symlink: "other", other: "
 export class WentleSandboxSession implements sdk.SandboxSession<WentleSandboxSessionState>, AsyncDisposable {
   #workspace: Workspace;
   readonly #jobs = new Jobs();
+  readonly #ports = new ExposedPorts(() => this.sandbox);
   #archiveLimits: sdk.SandboxArchiveLimits | null | undefined;
   #isDeleted = false;
 
@@ -93,6 +98,14 @@ export class WentleSandboxSession implements sdk.SandboxSession<WentleSandboxSes
 
   async writeStdin(args: sdk.WriteStdinArgs): Promise<string> {
     return await this.#jobs.write(args);
+  }
+
+  async resolveExposedPort(port: number): Promise<sdk.ExposedPortEndpoint> {
+    if (!this.settings.exposedPorts.includes(port)) {
+      throw new SandboxConfigurationError(`port ${port} is not among the client's exposedPorts`);
+    }
+    if (this.#isDeleted) throw new SandboxExposedPortUnavailableError("the session has been deleted");
+    return { host: HOST, port: await this.#ports.expose(port), tls: false, query: "" };
   }
 
   createEditor(runAs?: string): Editor {
@@ -205,6 +218,7 @@ export class WentleSandboxSession implements sdk.SandboxSession<WentleSandboxSes
     if (this.#isDeleted) return;
     await this.settings.beforeDelete(this);
     this.#isDeleted = true;
+    await this.#ports.close();
     await this.sandbox.close();
   }
 
