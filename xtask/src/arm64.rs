@@ -10,8 +10,8 @@ use crate::project;
 const TARGET: &str = "aarch64-unknown-linux-gnu";
 const LINKER: &str = "aarch64-linux-gnu-gcc";
 
-/// What comes before a program's path to run it. The folder has the target's C library.
-pub const EMULATOR: [&str; 3] = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"];
+/// What comes before a program's path to run it. The processor is a common server's, and the folder has its C library.
+pub const EMULATOR: [&str; 5] = ["qemu-aarch64", "-cpu", "neoverse-n1", "-L", "/usr/aarch64-linux-gnu"];
 
 /// The crates that compile guests. Unoptimised and emulated, they would take an hour.
 const COMPILER: [&str; 7] = [
@@ -23,6 +23,10 @@ const COMPILER: [&str; 7] = [
     "wasmparser",
     "wasmtime-internal-cranelift",
 ];
+
+/// The slowest to build of those that the top `Cargo.toml` optimises by name.
+const OPTIMISED_BY_NAME: [&str; 5] =
+    ["object_store", "rmcp", "wentle-cli", "wentle-cluster", "wentle-server"];
 
 /// How to build for arm64.
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -53,8 +57,8 @@ impl Arm64 {
         if self.quick {
             let level = |name, level| format!("profile.release.package.{name}.opt-level={level}");
             settings.push("profile.release.opt-level=0".into());
-            settings.extend(COMPILER.map(|name| level(name, 1)));
-            settings.extend(["rmcp", "wentle-cli", "wentle-server"].map(|name| level(name, 0)));
+            settings.extend(COMPILER.map(|name| level(name, 2)));
+            settings.extend(OPTIMISED_BY_NAME.map(|name| level(name, 0)));
         }
         let mut cargo = project::cargo_command(&[subcommand, "--release", "--target", TARGET]);
         cargo.args(settings.iter().flat_map(|setting| ["--config", setting]));
