@@ -10,7 +10,7 @@ from wentle.inspect_ai import WentleConfig, WentleSandboxEnvironment
 
 pytestmark = pytest.mark.anyio
 
-NO_THIRD_USER = "it makes a user with `adduser`, and a sandbox has only `user` and `root`"
+NO_THIRD_USER = "a sandbox has no `adduser`, and the host can act only as `user` or `root`"
 EXCEPTIONS = dict.fromkeys(
     ["test_exec_as_user", "test_read_file_as_user", "test_write_file_as_user"], NO_THIRD_USER
 )
