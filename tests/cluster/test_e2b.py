@@ -75,6 +75,7 @@ def test_a_sandbox_outlives_its_node(cluster, via):
     spilled = via(first).create()
     assert [run(sandbox, "echo $NODE | tee file"), run(spilled, "echo $NODE")] == ["0\n", "1\n"]
     via(second).connect(spilled.sandbox_id).kill()
+    sandbox.files.write("labelled", "", metadata={"label": "stays"})
     pid = sandbox.commands.run("sleep 1000", background=True, timeout=0).pid
     first.kill()
     until(lambda: first.name not in cluster.kubernetes.leases())
@@ -82,6 +83,7 @@ def test_a_sandbox_outlives_its_node(cluster, via):
     with pytest.raises(NotFoundException, match="was lost"):
         sandbox.commands.connect(pid)
     assert run(sandbox, "cat file; echo $KEPT") == "0\nyes\n"
+    assert sandbox.files.get_info("labelled").metadata == {"label": "stays"}
 
 
 def test_sandboxes_and_snapshots_are_imported(cluster, via, tmp_path):

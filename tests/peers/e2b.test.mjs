@@ -41,8 +41,9 @@ test("files are written, watched, listed and read", async (context) => {
   const reported = new Promise((resolve) => (report = resolve));
   const watcher = await files.watchDir(".", report);
   await files.write([{ path: "dir/a", data: "one" }, { path: "dir/b", data: new Uint8Array([0, 255]).buffer }]);
-  await files.write("dir/c", "zipped", { gzip: true });
+  await files.write("dir/c", "zipped", { gzip: true, metadata: { author: "ann" } });
   assert.equal((await reported).name, "dir");
+  assert.deepEqual((await files.getInfo("dir/c")).metadata, { author: "ann" });
   await watcher.stop();
   assert.deepEqual((await files.list("dir")).map(({ name, size }) => [name, size]), [["a", 3], ["b", 2], ["c", 6]]);
   assert.deepEqual([...(await files.read("dir/b", { format: "bytes" }))], [0, 255]);

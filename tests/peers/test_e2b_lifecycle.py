@@ -30,6 +30,7 @@ def with_each_storage(request, wentle_binary, tmp_path_factory):
 def sandbox(with_each_storage, use_for_e2b):
     use_for_e2b(with_each_storage)
     with Sandbox.create(envs={"A": "1"}, metadata={"name": "first"}) as sandbox:
+        sandbox.files.write("labelled", "", metadata={"label": "stays"})
         sandbox.commands.run("echo kept > file; echo too > /tmp/file")
         yield sandbox
 
@@ -40,6 +41,7 @@ def start(start_wentle, use_for_e2b):
 
 
 def contents(sandbox):
+    assert sandbox.files.get_info("labelled").metadata == {"label": "stays"}
     return sandbox.commands.run("cat file /tmp/file; echo $A").stdout.split()
 
 
@@ -131,6 +133,7 @@ def test_all_that_was_acknowledged_survives_the_servers_death(start, tmp_path):
     running, paused = (Sandbox.create(envs={"A": name}, memory_mb=64) for name in ("running", "paused"))
     for sandbox in running, paused:
         sandbox.files.write("file", "written\n")
+        sandbox.files.write("labelled", "", metadata={"label": "stays"})
         sandbox.commands.run("echo run > /tmp/file")
     paused.create_snapshot("saved")
     paused.pause()

@@ -147,11 +147,37 @@ def test_a_write_that_fails_leaves_the_old_file(start_wentle, use_for_e2b):
         for options in {}, {"gzip": True}:
             with pytest.raises(NotEnoughSpaceException):
                 sandbox.files.write("file", bytes(4 << 20), **options)
-        with pytest.raises(SandboxException, match="does not support metadata"):
-            sandbox.files.write("file", "new", metadata={"author": "ann"})
+        for metadata, problem in ({"k" * 247: ""}, "246 bytes"), ({"key": "v" * 4096}, "4096 bytes"):
+            with pytest.raises(InvalidArgumentException, match=problem):
+                sandbox.files.write("file", "new", metadata=metadata)
         headers = {"Content-Encoding": "gzip"}
         assert httpx.post(sandbox.upload_url("file"), content=b"not gzip", headers=headers).status_code == 400
         assert sandbox.files.read("file") == "old"
+
+
+@pytest.mark.parametrize("prepare", ["true", "ln file alias"], ids=["replaced", "written in place"])
+def test_metadata_is_the_files_extended_attributes(sandbox, prepare):
+    def python(code):
+        return sandbox.commands.run(f'python3 -c "import os; {code}"').stdout.strip()
+
+    assert sandbox.files.write("file", "old", metadata={"A": "1", "b": ""}).metadata == {"a": "1", "b": ""}
+    sandbox.commands.run(prepare)
+    python("os.setxattr('file', 'user.own', b'kept'); os.setxattr('file', 'user.e2b.b', b'2')")
+    assert sandbox.files.list(".")[-1].metadata == {"a": "1", "b": "2"}
+    sandbox.files.write("file", "new", metadata={"c": "3"})
+    assert python("print(*os.listxattr('file'))") == "user.e2b.c user.own"
+    sandbox.files.write("file", "newer")
+    assert sandbox.files.rename("file", "moved").metadata is None
+    assert python("print(os.getxattr('moved', 'user.own'))") == "b'kept'"
+
+
+def test_a_mounted_file_takes_no_metadata(start_wentle, use_for_e2b, tmp_path):
+    use_for_e2b(start_wentle("--mount", f"{tmp_path}:/data:cow"))
+    with Sandbox.create() as sandbox:
+        sandbox.files.write("/data/file", "old")
+        with pytest.raises(InvalidArgumentException, match="in a mount"):
+            sandbox.files.write("/data/file", "new", metadata={"author": "ann"})
+        assert sandbox.files.read("/data/file") == "old"
 
 
 def test_files_are_listed_moved_and_removed(sandbox):

@@ -9,7 +9,7 @@ use crate::{Result, Vfs, host};
 
 pub(crate) const SET_UID: u32 = 0o4000;
 pub(crate) const SET_GID: u32 = 0o2000;
-const STICKY: u32 = 0o1000;
+pub(crate) const STICKY: u32 = 0o1000;
 const GROUP_EXECUTE: u32 = 0o010;
 const ANY_EXECUTE: u32 = 0o111;
 

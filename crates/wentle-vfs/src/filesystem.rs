@@ -12,7 +12,7 @@ use wentle_abi::{Credentials, Errno};
 use crate::host::Folder;
 use crate::node::{Found, New};
 use crate::quota::Quota;
-use crate::{Device, DirEntry, HostLocks, Node, Result};
+use crate::{Device, DirEntry, HostLocks, Node, Result, Xattrs};
 
 /// A handle to a file, directory or link. Any other node that a method is given is in the same mount.
 pub(crate) trait NodeOps: Any + Send + Sync {
@@ -89,6 +89,17 @@ pub(crate) trait NodeOps: Any + Send + Sync {
     /// As [`Node::host_locks`].
     fn host_locks(&self) -> Result<Option<HostLocks>> {
         Ok(None)
+    }
+
+    // Extended attributes.
+
+    fn xattrs(&self) -> Xattrs {
+        Xattrs::default()
+    }
+
+    /// As [`crate::UserVfs::change_xattrs`].
+    fn change_xattrs(&self, _change: &dyn Fn(&mut Xattrs) -> Result<()>) -> Result<()> {
+        Err(Errno::ENOTSUP)
     }
 
     // Files that the kernel opens itself.

@@ -32,6 +32,7 @@ mod resolve;
 mod snapshot;
 mod synthetic;
 mod vfs;
+mod xattr;
 
 pub use access::UserVfs;
 pub use cow::{
@@ -49,6 +50,7 @@ pub use resolve::{FdEntry, Lookup};
 pub use snapshot::RestoreError;
 pub use synthetic::{Synthesizer, Synthetic};
 pub use vfs::Vfs;
+pub use xattr::Xattrs;
 
 /// The outcome of a file operation.
 pub type Result<T, E = wentle_abi::Errno> = std::result::Result<T, E>;

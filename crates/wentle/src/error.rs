@@ -176,6 +176,7 @@ pub(crate) fn io_error(errno: Errno) -> io::Error {
         Errno::EINVAL => ErrorKind::InvalidInput,
         Errno::EPIPE => ErrorKind::BrokenPipe,
         Errno::ENOMEM => ErrorKind::OutOfMemory,
+        Errno::ENOTSUP => ErrorKind::Unsupported,
         _ => ErrorKind::Other,
     };
     io::Error::new(kind, errno.text())

@@ -1,5 +1,6 @@
 //! A sandbox's files, from the host.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
@@ -11,7 +12,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use wentle_abi::fs::{FileType, OpenFlags, Stat};
 use wentle_abi::{Credentials, Errno};
 use wentle_kernel::{Kernel, yield_now};
-use wentle_vfs::{File, Lookup, Node, Opened, UserVfs};
+use wentle_vfs::{File, Lookup, Node, Opened, UserVfs, Xattrs};
 
 use crate::error::io_error;
 use crate::{Error, FileReader, FileWriter, Result, User};
@@ -53,6 +54,16 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    /// One of `file`, `directory`, `symlink` and `other`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Directory => "directory",
+            Self::Symlink => "symlink",
+            Self::Other => "other",
+        }
+    }
+
     pub(crate) fn new(file_type: FileType) -> Self {
         match file_type {
             FileType::Regular => Self::File,
@@ -81,7 +92,12 @@ pub struct Metadata {
     pub links: u32,
     /// When it was last written.
     pub modified: SystemTime,
+    /// Whether it has any [extended attributes](Files::extended_attributes).
+    pub has_extended_attributes: bool,
 }
+
+/// The values of a file's extended attributes, by their names.
+pub type ExtendedAttributes = BTreeMap<OsString, Vec<u8>>;
 
 /// A name in a directory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -154,13 +170,11 @@ impl Files {
                 let Some(last) = batch.last() else { return Ok(entries) };
                 after = Some(last.name.clone());
                 for entry in batch {
-                    match node(vfs, &dir, &entry.name, false).and_then(|node| vfs.stat(&node)) {
+                    match node(vfs, &dir, &entry.name, false).and_then(|node| metadata(vfs, &node)) {
                         // It has been removed since it was listed.
                         Err(Errno::ENOENT) => {}
-                        stat => entries.push(DirEntry {
-                            name: OsString::from_vec(entry.name),
-                            metadata: metadata(stat?),
-                        }),
+                        metadata => entries
+                            .push(DirEntry { name: OsString::from_vec(entry.name), metadata: metadata? }),
                     }
                 }
             }
@@ -170,17 +184,39 @@ impl Files {
 
     /// Describes a file, following a symbolic link.
     pub async fn metadata(&self, path: impl AsRef<Path>) -> Result<Metadata> {
-        self.at(path, |vfs, path| vfs.stat(&node(vfs, &vfs.root(), path, true)?).map(metadata)).await
+        self.at(path, |vfs, path| metadata(vfs, &node(vfs, &vfs.root(), path, true)?)).await
     }
 
     /// Describes a file, or a symbolic link itself.
     pub async fn symlink_metadata(&self, path: impl AsRef<Path>) -> Result<Metadata> {
-        self.at(path, |vfs, path| vfs.stat(&node(vfs, &vfs.root(), path, false)?).map(metadata)).await
+        self.at(path, |vfs, path| metadata(vfs, &node(vfs, &vfs.root(), path, false)?)).await
     }
 
     /// Sets a file's permission bits.
     pub async fn set_mode(&self, path: impl AsRef<Path>, mode: u32) -> Result<()> {
         self.at(path, move |vfs, path| vfs.chmod(&node(vfs, &vfs.root(), path, true)?, mode & 0o7777)).await
+    }
+
+    /// Reads a file's extended attributes. A file in a mount has none.
+    pub async fn extended_attributes(&self, path: impl AsRef<Path>) -> Result<ExtendedAttributes> {
+        let xattrs = self.at(path, |vfs, path| vfs.xattrs(&node(vfs, &vfs.root(), path, true)?)).await?;
+        Ok(xattrs.iter().map(|(name, value)| (OsString::from_vec(name.into()), value.into())).collect())
+    }
+
+    /// Replaces all the extended attributes of a file or a directory that is not in a mount. Each name starts with
+    /// `user.`, and the names and values may take 4 KiB together.
+    pub async fn set_extended_attributes(
+        &self,
+        path: impl AsRef<Path>,
+        attributes: ExtendedAttributes,
+    ) -> Result<()> {
+        self.at(path, move |vfs, path| {
+            vfs.change_xattrs(&node(vfs, &vfs.root(), path, true)?, |xattrs| {
+                *xattrs = Xattrs::default();
+                attributes.iter().try_for_each(|(name, value)| xattrs.insert(name.as_bytes(), value))
+            })
+        })
+        .await
     }
 
     /// Makes a directory, and those above it that are missing. It may exist already.
@@ -361,7 +397,8 @@ async fn remove_tree(vfs: UserVfs<'_>, path: Vec<u8>) -> Outcome<()> {
     Ok(())
 }
 
-fn metadata(stat: Stat) -> Metadata {
+fn metadata(vfs: UserVfs, node: &Node) -> Outcome<Metadata> {
+    let (stat, has_extended_attributes) = (vfs.stat(node)?, node.has_xattrs());
     let kind = FileKind::new(stat.file_type());
     let (seconds, nanos) = (Duration::from_secs(stat.mtime.seconds.unsigned_abs()), stat.mtime.nanos as u64);
     let whole = if stat.mtime.seconds < 0 {
@@ -372,5 +409,5 @@ fn metadata(stat: Stat) -> Metadata {
     let modified =
         whole.and_then(|whole| whole.checked_add(Duration::from_nanos(nanos))).unwrap_or(UNIX_EPOCH);
     let Stat { size: len, uid, gid, nlink: links, .. } = stat;
-    Metadata { kind, len, mode: stat.permissions(), uid, gid, links, modified }
+    Ok(Metadata { kind, len, mode: stat.permissions(), uid, gid, links, modified, has_extended_attributes })
 }

@@ -71,7 +71,7 @@ pub use child::{Child, Handle};
 pub use command::{Command, Stdio};
 pub use error::{Error, Result, SnapshotFault};
 pub use file_stream::{FileReader, FileWriter};
-pub use files::{DirEntry, FileKind, Files, Metadata};
+pub use files::{DirEntry, ExtendedAttributes, FileKind, Files, Metadata};
 pub use history::HiddenHistory;
 pub use host_command::{HostCall, HostStream};
 pub use log::{Log, Window};

@@ -1,9 +1,12 @@
-// The built-in module `_wentle`, which has what lib/ needs of the kernel; the code behind wasm.h; and `fork`.
+// The built-in module `_wentle`, which has what lib/ needs of the kernel; the code behind wasm.h; `fork`; and
+// extended attributes.
 
 #include <Python.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/xattr.h>
 #include <wentle/kernel.h>
 
 #include "pycore_frame.h"
@@ -162,6 +165,43 @@ static int run_child(void *Py_UNUSED(nothing)) {
 pid_t fork(void) {
     return wentle_fork(run_child, NULL);
 }
+
+// Extended attributes, for which the C library has only stubs.
+
+int WENTLE_CALL(sys_list_xattrs)(int at, const char *path, size_t len, int flags, char *buffer, size_t capacity);
+int WENTLE_CALL(sys_get_xattr)(int at, const char *path, size_t len, int flags, const char *name, size_t name_len,
+                               void *buffer, size_t capacity);
+int WENTLE_CALL(sys_set_xattr)(int at, const char *path, size_t len, int flags, const char *name, size_t name_len,
+                               const void *value, size_t value_len, int how);
+int WENTLE_CALL(sys_remove_xattr)(int at, const char *path, size_t len, int flags, const char *name, size_t name_len);
+
+// A capacity of zero only asks for the length.
+static long xattr_result(int returned, size_t capacity) {
+    long result = wentle_result(returned);
+    if (result > 0 && capacity && (size_t)result > capacity) result = -ERANGE;
+    if (result >= 0) return result;
+    errno = result == -ENOMSG ? ENODATA : -result;
+    return -1;
+}
+
+// Defines the four functions for one way to name a `file`. The rest is what the kernel takes for it.
+#define XATTR_FUNCTIONS(prefix, Type, ...)                                                                       \
+    ssize_t prefix##listxattr(Type file, char *names, size_t capacity) {                                         \
+        return xattr_result(sys_list_xattrs(__VA_ARGS__, names, capacity), capacity);                            \
+    }                                                                                                            \
+    ssize_t prefix##getxattr(Type file, const char *name, void *value, size_t capacity) {                        \
+        return xattr_result(sys_get_xattr(__VA_ARGS__, name, strlen(name), value, capacity), capacity);          \
+    }                                                                                                            \
+    int prefix##setxattr(Type file, const char *name, const void *value, size_t len, int how) {                  \
+        return xattr_result(sys_set_xattr(__VA_ARGS__, name, strlen(name), value, len, how), 0);                 \
+    }                                                                                                            \
+    int prefix##removexattr(Type file, const char *name) {                                                       \
+        return xattr_result(sys_remove_xattr(__VA_ARGS__, name, strlen(name)), 0);                               \
+    }
+
+XATTR_FUNCTIONS(, const char *, WENTLE_AT_FDCWD, file, strlen(file), 0)
+XATTR_FUNCTIONS(l, const char *, WENTLE_AT_FDCWD, file, strlen(file), AT_SYMLINK_NOFOLLOW)
+XATTR_FUNCTIONS(f, int, file < 0 ? -1 : file, "", 0, AT_EMPTY_PATH)
 
 static int add_constants(PyObject *module) {
     if (PyModule_Add(module, "CannotReturn", PyErr_NewException("_wentle.CannotReturn", PyExc_RuntimeError, NULL))) return -1;

@@ -18,3 +18,4 @@ pub(crate) mod spawn;
 pub(crate) mod thread;
 mod time;
 mod tty;
+mod xattr;

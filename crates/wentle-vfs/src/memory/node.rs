@@ -16,7 +16,7 @@ use crate::filesystem::{FileOps, NodeOps};
 use crate::host::{Folder, rearm};
 use crate::node::{Found, New};
 use crate::quota::Quota;
-use crate::{Device, DirEntry, Node, Result, clock, path};
+use crate::{Device, DirEntry, Node, Result, Xattrs, clock, path};
 
 pub(crate) struct MemoryNode {
     pub(crate) layer: Arc<Layer>,
@@ -379,6 +379,21 @@ impl NodeOps for MemoryNode {
             replaced.map_or(Ok(()), |replaced| replaced.adopt(tree, Intent::Replace))?;
             rename(tree)
         })
+    }
+
+    fn xattrs(&self) -> Xattrs {
+        self.with_inode(|inode| Some(inode.xattrs.clone())).unwrap_or_default()
+    }
+
+    fn change_xattrs(&self, change: &dyn Fn(&mut Xattrs) -> Result<()>) -> Result<()> {
+        // No patch could carry them, so a view would lose them.
+        if self.layer.folder.is_some() {
+            return Err(Errno::ENOTSUP);
+        }
+        let mut tree = self.adopted()?;
+        let mut xattrs = tree.table.inode(self.ino)?.xattrs.clone();
+        change(&mut xattrs)?;
+        tree.set_xattrs(self.ino, xattrs, clock::now())
     }
 
     fn device(&self) -> Option<Device> {

@@ -9,7 +9,7 @@ use wentle_abi::{Credentials, Errno};
 use super::heap::Footprint;
 use super::packed::Packs;
 use super::{Bytes, Contents, Ledger, Map, Record, State, Version};
-use crate::{Device, Result};
+use crate::{Device, Result, Xattrs};
 
 pub(crate) const ROOT_INO: u64 = 1;
 
@@ -74,6 +74,7 @@ pub(crate) struct Inode {
     pub(crate) mtime: Timestamp,
     pub(crate) ctime: Timestamp,
     pub(crate) body: Body,
+    pub(crate) xattrs: Xattrs,
     pub(crate) _footprint: Footprint,
 }
 
@@ -134,7 +135,17 @@ impl Inode {
     pub(crate) fn new(body: Body, mode: u32, owner: Credentials, now: Timestamp) -> Self {
         let target = if let Body::Symlink(target) = &body { target.len() } else { 0 };
         let _footprint = Footprint((INODE_COST + ENTRY_COST) as u32 + target as u32);
-        Self { mode, owner, nlink: 0, atime: now, mtime: now, ctime: now, body, _footprint }
+        Self {
+            mode,
+            owner,
+            nlink: 0,
+            atime: now,
+            mtime: now,
+            ctime: now,
+            body,
+            xattrs: Xattrs::default(),
+            _footprint,
+        }
     }
 
     pub(crate) fn file_type(&self) -> FileType {
@@ -157,7 +168,7 @@ impl Inode {
         (self.mtime, self.ctime) = (now, now);
     }
 
-    /// The cost of the inode alone. Contents and entries are charged as they are added.
+    /// The cost of the inode alone. Contents, entries and extended attributes are charged as they are added.
     pub(super) fn own_cost(&self) -> u64 {
         match &self.body {
             Body::Symlink(text) | Body::Dir(Dir { host_path: Some(text), .. }) => {
@@ -169,6 +180,7 @@ impl Inode {
 
     pub(super) fn total_cost(&self) -> u64 {
         self.own_cost()
+            + self.xattrs.cost()
             + match &self.body {
                 Body::File(contents) => contents.cost(),
                 Body::Dir(dir) => dir.entries.keys().map(|name| Entry::cost(name)).sum(),

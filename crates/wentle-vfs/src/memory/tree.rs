@@ -9,8 +9,8 @@ use wentle_abi::fs::Timestamp;
 
 use super::table::Entry;
 use super::{Body, Bytes, Inode, Map, Table};
-use crate::Result;
 use crate::quota::{Account, Quota};
+use crate::{Result, Xattrs};
 
 pub(crate) struct Tree {
     pub(crate) table: Table,
@@ -134,6 +134,15 @@ impl Tree {
         if self.table.inode(ino).is_ok_and(|inode| inode.nlink == 0) {
             self.release(ino);
         }
+    }
+
+    pub(crate) fn set_xattrs(&mut self, ino: u64, xattrs: Xattrs, now: Timestamp) -> Result<()> {
+        let (old, new) = (self.table.inode(ino)?.xattrs.cost(), xattrs.cost());
+        self.account.charge(new.saturating_sub(old))?;
+        self.account.refund(old.saturating_sub(new));
+        let inode = self.table.inode_mut(ino)?;
+        (inode.xattrs, inode.ctime) = (xattrs, now);
+        Ok(())
     }
 
     /// Pays for an entry, unless there is one to reuse.

@@ -30,6 +30,7 @@ mod tag {
     pub(super) const FIFO: u8 = 5;
     pub(super) const HARD_LINK: u8 = 6;
     pub(super) const REMOVED: u8 = 7;
+    pub(super) const XATTR: u8 = 8;
 }
 
 /// A view from a snapshot, waiting for its folder to be mounted.

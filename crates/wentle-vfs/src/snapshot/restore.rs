@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use wentle_abi::fs::{PATH_MAX, Timestamp};
+use wentle_abi::fs::{NAME_MAX, PATH_MAX, Timestamp};
 use wentle_abi::{Credentials, Errno};
 
 use super::RestoreError::{Corrupt, TooLarge};
@@ -12,7 +12,7 @@ use super::frames::FrameReader;
 use super::{Outcome, RestoreError, SavedView, tag};
 use crate::memory::{Body, Bytes, COST_OF_EMPTY_FILE, Dir, Inode, Layer, ROOT_INO, Table, Tree};
 use crate::quota::{Account, Quota};
-use crate::{Image, Vfs, clock, path};
+use crate::{Image, Vfs, clock, path, xattr};
 
 /// A mount's top is free, so their number needs a bound.
 const MAX_MOUNTS: u32 = 4096;
@@ -105,6 +105,7 @@ impl<'a, R: Read> Reader<'a, R> {
         match tag {
             tag::END => return Ok(false),
             tag::MERGED_DIR..=tag::REMOVED => {}
+            tag::XATTR if self.frames.version > 1 && !self.is_view() => return self.xattr().map(|()| true),
             _ => return Err(Corrupt("a record is of an unknown kind")),
         }
         let dir = self.earlier_node(true)?;
@@ -142,10 +143,25 @@ impl<'a, R: Read> Reader<'a, R> {
         Ok(true)
     }
 
+    /// Gives the latest node an extended attribute.
+    fn xattr(&mut self) -> Outcome<()> {
+        let (name, len) = (self.frames.string(NAME_MAX)?, self.frames.u32()? as usize);
+        let bad = || Corrupt("an extended attribute is not allowed");
+        let value = self.frames.take(Some(len).filter(|len| *len <= xattr::MAX_BYTES).ok_or_else(bad)?)?;
+        let ino = self.nodes.last().ok_or_else(bad)?.0;
+        let mut xattrs = self.tree.table.inode(ino).map_err(|_| bad())?.xattrs.clone();
+        xattrs.insert(&name, &value).map_err(|_| bad())?;
+        self.tree.set_xattrs(ino, xattrs, self.now).map_err(|errno| self.explain(errno))
+    }
+
+    fn is_view(&self) -> bool {
+        self.tree.table.merged_dir(b"").is_some()
+    }
+
     /// In a view, the host's path that a merged directory shows or a removal covers.
     fn host_path(&self, dir: u64, name: &[u8], tag: u8) -> Outcome<Option<Bytes>> {
         let table = &self.tree.table;
-        if table.merged_dir(b"").is_none() {
+        if !self.is_view() {
             return Ok(None);
         }
         let path = table.dir(dir).and_then(|dir| dir.host_path.as_ref()).map(|dir| path::join(dir, name));

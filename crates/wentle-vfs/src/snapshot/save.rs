@@ -79,6 +79,7 @@ impl<'a, W: Write> Writer<'a, W> {
         image: Option<&'a Table>,
     ) -> io::Result<()> {
         let mut writer = Self { frames, table, image, numbers: HashMap::from([(ROOT_INO, 0)]) };
+        writer.write_xattrs(&table.inodes[&ROOT_INO])?;
         let mut pending = vec![(ROOT_INO, true)];
         while let Some((dir, is_merged)) = pending.pop() {
             writer.write_entries(dir, is_merged, &mut pending)?;
@@ -174,10 +175,19 @@ impl<'a, W: Write> Writer<'a, W> {
         self.numbers.insert(ino, self.numbers.len() as u64);
         self.frames.put_attributes(inode)?;
         match &inode.body {
-            Body::File(contents) => self.frames.put_contents(contents),
-            Body::Symlink(target) => self.frames.put_string(target),
-            _ => Ok(()),
+            Body::File(contents) => self.frames.put_contents(contents)?,
+            Body::Symlink(target) => self.frames.put_string(target)?,
+            _ => {}
         }
+        self.write_xattrs(inode)
+    }
+
+    fn write_xattrs(&mut self, inode: &Inode) -> io::Result<()> {
+        inode.xattrs.iter().try_for_each(|(name, value)| {
+            self.frames.put(&[tag::XATTR])?;
+            self.frames.put_string(name)?;
+            self.frames.put_string(value)
+        })
     }
 
     fn put_place(&mut self, tag: u8, dir: u64, name: &[u8]) -> io::Result<()> {

@@ -18,3 +18,4 @@ mod rewrites;
 mod snapshot;
 mod support;
 mod volumes;
+mod xattrs;

@@ -56,7 +56,11 @@ fn assert_fills_within_limit(vfs: &Vfs, fill: Filler) {
 
 #[test]
 fn whatever_fills_the_disk_takes_no_more_memory_than_it_is_charged() {
-    let fillers: [Filler; 8] = [
+    let fillers: [Filler; 9] = [
+        |vfs, n| {
+            let node = vfs.file(&format!("/work/{}", n / 100), CREATE)?.node();
+            vfs.user().change_xattrs(&node, |xattrs| xattrs.insert(format!("user.{n}").as_bytes(), b"v"))
+        },
         |vfs, n| vfs.write(&format!("/work/{n}"), ""),
         |vfs, n| vfs.write(&format!("/work/{n:0>255}"), "x"),
         |vfs, n| vfs.write(&format!("/work/{n}"), [1; 5000]),

@@ -6,7 +6,7 @@ use wentle_kernel::{Fd, Result};
 
 use crate::call::Call;
 
-fn at_flags(flags: u32) -> Result<AtFlags> {
+pub(super) fn at_flags(flags: u32) -> Result<AtFlags> {
     AtFlags::from_bits(flags).ok_or(Errno::EINVAL)
 }
 

@@ -6,6 +6,7 @@ mod signal;
 pub(crate) mod socket;
 mod thread;
 mod tty;
+mod xattr;
 
 use std::time::Duration;
 
@@ -40,6 +41,11 @@ imports! {
     fs::sys_tmpfile(flags);
     fs::sys_flock(fd, operation).await;
     fs::sys_lock(fd, command, lock).await;
+
+    xattr::sys_list_xattrs(at, path, len, flags, buffer, capacity);
+    xattr::sys_get_xattr(at, path, len, flags, name, name_len, buffer, capacity);
+    xattr::sys_set_xattr(at, path, len, flags, name, name_len, value, value_len, how);
+    xattr::sys_remove_xattr(at, path, len, flags, name, name_len);
 
     process::sys_fork(request).await;
     process::sys_spawn(request).await;

@@ -20,6 +20,7 @@ pub const IMPORTS: &str = "args_get:ii args_sizes_get:ii environ_get:ii environ_
     sys_open:iiiii sys_stat:iiiii sys_statfs:iiiii sys_access:iiiii sys_chmod:iiiii sys_chown:iiiiii sys_utimes:iiiii
     sys_mkdir:iiii sys_mkfifo:iiii sys_chdir:iiii sys_getcwd:ii sys_umask:i sys_pipe:ii sys_dup:iii sys_dup2:iii
     sys_is_hidden:iii sys_flock:ii sys_lock:iii sys_tcsetsid:i sys_ptsname:i
+    sys_list_xattrs:iiiiii sys_get_xattr:iiiiiiii sys_set_xattr:iiiiiiiii sys_remove_xattr:iiiiii
     sys_socket:iiii sys_socket_pair:iii sys_accept:ii sys_bind:ii sys_listen:ii sys_connect:ii sys_send:ii sys_receive:ii
     sys_socket_option:iiii sys_set_socket_option:iiiI sys_socket_info:ii sys_next_socket:Ii sys_resolve:iii
     sys_host_name:iii sys_credentials:ii sys_set_credentials:ii

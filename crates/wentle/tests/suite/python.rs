@@ -23,6 +23,29 @@ async fn the_library_counts_against_nothing() {
 }
 
 #[tokio::test]
+async fn extended_attributes_are_shared_with_the_host() {
+    let sandbox = sandbox();
+    sandbox.files().write("file", "").await.unwrap();
+    sandbox.files().set_extended_attributes("file", [("user.a".into(), vec![1; 1000])].into()).await.unwrap();
+    let script = r#"ln -s file link; python3 -c '
+import errno, os, shutil
+def attempt(function, *args, **options):
+    try: print(function(*args, **options), end=" ")
+    except OSError as error: print(errno.errorcode[error.errno], end=" ")
+shutil.copy2("link", "copy")
+print(len(os.getxattr(os.open("copy", os.O_RDONLY), "user.a")), end=" ")
+attempt(os.listxattr, "link", follow_symlinks=False)
+attempt(os.setxattr, "copy", "user.a", b"", os.XATTR_CREATE)
+attempt(os.setxattr, "copy", "user.b", b"", os.XATTR_REPLACE)
+attempt(os.removexattr, "copy", "user.a")
+attempt(os.getxattr, "copy", "user.a")
+os.setxattr("copy", "user.b", b"2")'"#;
+    assert_eq!(stdout(&sandbox, script).await, "1000 [] EEXIST ENODATA None ENODATA ");
+    let attributes = sandbox.files().extended_attributes("copy").await.unwrap();
+    assert_eq!(attributes, [("user.b".into(), b"2".to_vec())].into());
+}
+
+#[tokio::test]
 async fn an_environment_is_made_in_every_kind_of_place() {
     let script = "python3 -m venv --without-pip env; env/bin/python -c 'import sys; print(sys.executable, sys.prefix)'";
     let folders = [(); 3].map(|()| tempfile::tempdir().unwrap());

@@ -1,13 +1,19 @@
 //! Files as replies describe them.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use wentle::{FileKind, Files, Metadata, User};
 
+use super::metadata;
 use crate::e2b::fault::Result;
 use crate::service::path::{normalise, split};
 
 const MAX_LINKS: usize = 40;
+
+/// What a label is reckoned to take, apart from its text.
+const LABEL_SIZE: usize = 256;
 
 pub struct Entry {
     path: String,
@@ -15,6 +21,8 @@ pub struct Entry {
     metadata: Metadata,
     /// The absolute path at which a symbolic link ends.
     target: Option<String>,
+    /// What E2B calls its metadata.
+    labels: BTreeMap<String, String>,
 }
 
 impl Entry {
@@ -24,16 +32,24 @@ impl Entry {
     }
 
     /// `metadata` is that of the name itself.
-    pub async fn new(files: &Files, path: String, metadata: Metadata) -> Self {
-        if metadata.kind != FileKind::Symlink {
-            return Self { path, metadata, target: None };
+    pub async fn new(files: &Files, path: String, mut metadata: Metadata) -> Self {
+        let mut target = None;
+        if metadata.kind == FileKind::Symlink {
+            target = Some(follow_links(files, path.clone()).await);
+            metadata = files.metadata(&path).await.unwrap_or(metadata);
         }
-        let mut target = path.clone();
-        for _ in 0..MAX_LINKS {
-            let Ok(next) = files.read_link(&target).await else { break };
-            target = normalise(split(&target).0, &next.to_string_lossy());
-        }
-        Self { metadata: files.metadata(&path).await.unwrap_or(metadata), path, target: Some(target) }
+        let labels = if metadata.has_extended_attributes {
+            metadata::read(files, &path).await
+        } else {
+            BTreeMap::new()
+        };
+        Self { path, metadata, target, labels }
+    }
+
+    /// The bytes that it holds beyond those of a plain entry.
+    pub fn extra_size(&self) -> usize {
+        let labels = self.labels.iter().map(|(key, value)| LABEL_SIZE + key.len() + value.len());
+        labels.chain(self.target.as_ref().map(String::len)).sum()
     }
 
     pub fn to_json(&self) -> Value {
@@ -59,8 +75,17 @@ impl Entry {
             "modifiedTime": Timestamp::try_from(modified).ok().filter(is_plain),
             "isSymlink": self.target.is_some(),
             "symlinkTarget": self.target,
+            "metadata": self.labels,
         })
     }
+}
+
+async fn follow_links(files: &Files, mut path: String) -> String {
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = files.read_link(&path).await else { break };
+        path = normalise(split(&path).0, &next.to_string_lossy());
+    }
+    path
 }
 
 fn name(id: u32) -> String {

@@ -12,7 +12,7 @@ use wentle::FileKind;
 
 use super::access::Access;
 use super::entries::Entry;
-use super::tree::Tree;
+use super::tree::{Tree, take_room};
 use crate::e2b::fault::{Fault, Result};
 use crate::http::pieces;
 use crate::service::io_kind;
@@ -38,9 +38,11 @@ pub async fn stat(access: Access, request: At) -> Result<Json<Value>> {
 
 pub async fn list(access: Access, request: At) -> Result<Response> {
     let (top, files, mut entries) = (access.resolve(&request.path)?, access.files(), Vec::new());
-    let Tree { entries: found, room } = Tree::read(&access, &top, request.depth).await?;
+    let Tree { entries: found, mut room } = Tree::read(&access, &top, request.depth).await?;
     for (path, metadata) in found {
-        entries.push(Entry::new(&files, normalise(&top, &path.to_string_lossy()), metadata).await);
+        let entry = Entry::new(&files, normalise(&top, &path.to_string_lossy()), metadata).await;
+        room.merge(take_room(room.semaphore(), entry.extra_size(), &top)?);
+        entries.push(entry);
     }
     let items = entries.into_iter().enumerate().map(move |(index, entry)| {
         let _keeps_its_room = &room;

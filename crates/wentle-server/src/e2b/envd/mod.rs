@@ -7,6 +7,7 @@ mod access;
 mod connect;
 mod entries;
 mod filesystem;
+mod metadata;
 mod processes;
 mod transfer;
 mod tree;

@@ -10,9 +10,10 @@ use bytes::{Bytes, BytesMut};
 use futures::{Stream, TryStreamExt};
 use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
-use wentle::{FileKind, Stdio};
+use wentle::{ExtendedAttributes, FileKind, Stdio};
 
 use super::access::{Access, FileQuery};
+use super::metadata;
 use crate::e2b::fault::{Fault, Result};
 use crate::e2b::{header, parse_query};
 use crate::http::{form, proxy};
@@ -55,9 +56,7 @@ async fn download(access: Access, path: &str) -> Result<Response> {
 
 /// Each file is replaced whole or not at all.
 async fn upload(access: Access, path: Option<String>, request: Request) -> Result<Json<Value>> {
-    if request.headers().keys().any(|name| name.as_str().starts_with("x-metadata-")) {
-        return Err(Fault::unsupported("metadata on files, since it has no extended attributes"));
-    }
+    let attributes = metadata::from_headers(request.headers())?;
     let (handle, is_form) = (handle(&access), form::is_multipart(&request));
     let is_gzip = match header(request.headers(), "content-encoding") {
         None | Some("identity") => false,
@@ -65,7 +64,7 @@ async fn upload(access: Access, path: Option<String>, request: Request) -> Resul
         Some(other) => return Err(Fault::unsupported(format!("this upload in the encoding {other}"))),
     };
     let paths = if is_form {
-        save_form(&access, &handle, path, request).await?
+        save_form(&access, &handle, path, &attributes, request).await?
     } else {
         let mut draft = Draft::begin(&handle, &access.resolve(&path.ok_or_else(no_path)?)?).await?;
         let unreadable = |error| Fault::invalid(format!("Cannot read the body: {error}"));
@@ -77,12 +76,20 @@ async fn upload(access: Access, path: Option<String>, request: Request) -> Resul
                 draft.write(&chunk).await?;
             }
         }
-        vec![draft.save(handle.lock_writes().await).await?.path]
+        vec![save(&handle, draft, &attributes).await?]
     };
     access.sandbox.save_changes().await?;
-    Ok(Json(
-        paths.iter().map(|path| json!({ "name": split(path).1, "type": "file", "path": path })).collect(),
-    ))
+    let metadata = metadata::among(&attributes);
+    let describe =
+        |path: &String| json!({ "name": split(path).1, "type": "file", "path": path, "metadata": metadata });
+    Ok(Json(paths.iter().map(describe).collect()))
+}
+
+/// Returns the file's path.
+async fn save(handle: &SandboxHandle, draft: Draft, attributes: &ExtendedAttributes) -> Result<String> {
+    let guard = handle.lock_writes().await;
+    draft.replace_attributes(metadata::PREFIX, attributes).await?;
+    Ok(draft.save(guard).await?.path)
 }
 
 /// Returns the files' paths. Without `path`, each field's file name is one.
@@ -90,6 +97,7 @@ async fn save_form(
     access: &Access,
     handle: &SandboxHandle,
     path: Option<String>,
+    attributes: &ExtendedAttributes,
     request: Request,
 ) -> Result<Vec<String>> {
     let ((mut form, buffered), mut saved) = (form::open(&access.admission, request).await?, Vec::new());
@@ -106,7 +114,7 @@ async fn save_form(
         while let Some(chunk) = buffered.next_chunk(&mut field).await? {
             draft.write(&chunk).await?;
         }
-        saved.push(draft.save(handle.lock_writes().await).await?.path);
+        saved.push(save(handle, draft, attributes).await?);
     }
     Ok(saved)
 }

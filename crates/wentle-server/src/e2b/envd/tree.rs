@@ -36,12 +36,7 @@ impl Tree {
     /// Follows no link below the top. A directory there that cannot be read counts as empty.
     pub async fn read(access: &Access, top: &str, depth: u32) -> Result<Self> {
         let (files, free) = (access.files(), access.sandbox.caller.lease().state::<Room>().0.clone());
-        let take = |path_length: usize| {
-            let message =
-                || format!("{top} has too many files to list or watch: choose a directory below it");
-            let room = free.clone().try_acquire_many_owned((ENTRY_SIZE + path_length) as u32);
-            room.map_err(|_| Fault::new(StatusCode::PAYLOAD_TOO_LARGE, message()))
-        };
+        let take = |path_length: usize| take_room(&free, ENTRY_SIZE + path_length, top);
         if files.metadata(top).await?.kind != FileKind::Directory {
             return Err(Fault::invalid(format!("{top} is not a directory")));
         }
@@ -63,4 +58,11 @@ impl Tree {
         }
         Ok(tree)
     }
+}
+
+/// Takes more room for the listing of `top`.
+pub fn take_room(free: &Arc<Semaphore>, bytes: usize, top: &str) -> Result<OwnedSemaphorePermit> {
+    let message = || format!("{top} has too many files to list or watch: choose a directory below it");
+    let room = free.clone().try_acquire_many_owned(bytes as u32);
+    room.map_err(|_| Fault::new(StatusCode::PAYLOAD_TOO_LARGE, message()))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
-use wentle::{FileKind, FileWriter, Files, Metadata};
+use wentle::{ExtendedAttributes, FileKind, FileWriter, Files, Metadata};
 
 use super::handle::{SandboxHandle, WriteGuard};
 use super::tool::FileTool;
@@ -57,8 +57,7 @@ impl Draft {
         let can_swap =
             |old: &Metadata| old.links == 1 && old.uid == handle.user.id() && old.mode & OWNER_MAY_WRITE != 0;
         if old.as_ref().is_none_or(can_swap) {
-            let mode = old.as_ref().map(|old| old.mode);
-            match TempFile::create(handle, real.parent().unwrap_or(&real), mode).await {
+            match TempFile::like(handle, &real, old.as_ref()).await {
                 Ok(created) => return Ok(Self::new(created, path, Some(real))),
                 Err(error) if old.is_some() && io_kind(&error) == Some(ErrorKind::PermissionDenied) => {}
                 Err(error) => return Err(with_path(path, error)),
@@ -75,6 +74,29 @@ impl Draft {
     pub async fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.size += bytes.len() as u64;
         self.writer.write_all(bytes).await.map_err(|cause| file_error(&self.path, cause))
+    }
+
+    /// Makes `new` the file's only extended attributes whose names start with `prefix`. If the draft must be copied into
+    /// the file, this takes effect at once.
+    pub async fn replace_attributes(&self, prefix: &str, new: &ExtendedAttributes) -> Result<()> {
+        let draft = self.temp.path.as_deref().filter(|_| self.new_name.is_some());
+        let (files, path) = (self.temp.handle.files(), draft.unwrap_or(self.path.as_ref()));
+        let replace = async {
+            let mut attributes = match files.metadata(path).await?.has_extended_attributes {
+                true => files.extended_attributes(path).await?,
+                false if new.is_empty() => return Ok(()),
+                false => ExtendedAttributes::new(),
+            };
+            attributes.retain(|name, _| !name.as_encoded_bytes().starts_with(prefix.as_bytes()));
+            attributes.extend(new.clone());
+            files.set_extended_attributes(path, attributes).await
+        };
+        replace.await.map_err(|error| match io_kind(&error) {
+            Some(ErrorKind::Unsupported) => {
+                Error::invalid(format!("{}: A file in a mount can have no metadata", self.path))
+            }
+            _ => with_path(&self.path, error),
+        })
     }
 
     /// Puts it in place. Once begun, that is finished even if the client hangs up.
@@ -123,6 +145,22 @@ impl Draft {
 }
 
 impl TempFile {
+    /// One beside `path`, with the mode and the extended attributes of the `old` file there.
+    async fn like(
+        handle: &SandboxHandle,
+        path: &Path,
+        old: Option<&Metadata>,
+    ) -> wentle::Result<(Self, FileWriter)> {
+        let (temp, writer) =
+            Self::create(handle, path.parent().unwrap_or(path), old.map(|old| old.mode)).await?;
+        if let Some(draft) = temp.path.as_ref().filter(|_| old.is_some_and(|old| old.has_extended_attributes))
+        {
+            let files = handle.files();
+            files.set_extended_attributes(draft, files.extended_attributes(path).await?).await?;
+        }
+        Ok((temp, writer))
+    }
+
     async fn create(
         handle: &SandboxHandle,
         folder: &Path,
