@@ -1,10 +1,8 @@
 //! The queue from which JavaScript takes the calls of a sandbox's functions.
 
 use std::io;
-use std::pin::pin;
 use std::sync::Arc;
 
-use futures::future::{Either, join3, select};
 use napi_derive::napi;
 use tokio::sync::{Mutex, mpsc};
 use wentle::{HostCall, Relay, SandboxBuilder};
@@ -62,17 +60,17 @@ impl CallProcess {
 /// The program of a function's process. It only serves the streams, until JavaScript gives it an exit code.
 async fn serve(queue: mpsc::WeakSender<Started>, name: String, call: HostCall) -> io::Result<u8> {
     let terminals = [&call.stdin, &call.stdout, &call.stderr].map(|stream| stream.is_terminal()).into();
-    let [stdin, stdout, stderr] = [call.stdin, call.stdout, call.stderr].map(Relay::new);
     let (exit, mut exited) = mpsc::channel(1);
+    let ([stdin, stdout, stderr], code) = Relay::until([call.stdin, call.stdout, call.stderr], exited.recv());
     let started = Started {
         name,
         args: call.args.iter().map(text).collect(),
         env: call.env.iter().map(|(name, value)| (text(name), text(value))).collect(),
         cwd: text(call.current_dir),
         terminals,
-        stdin: Reader::new(stdin.0),
-        stdout: Writer::new(stdout.0),
-        stderr: Writer::new(stderr.0),
+        stdin: Reader::new(stdin),
+        stdout: Writer::new(stdout),
+        stderr: Writer::new(stderr),
         files: Files::new(Closable::new("call", call.files)),
         process: CallProcess(exit),
     };
@@ -81,11 +79,7 @@ async fn serve(queue: mpsc::WeakSender<Started>, name: String, call: HostCall) -
     } else {
         drop(started);
     }
-    let code = match select(pin!(exited.recv()), pin!(join3(stdin.1, stdout.1, stderr.1))).await {
-        Either::Left((code, _)) => code,
-        Either::Right((_, exited)) => exited.await,
-    };
-    code.ok_or_else(|| io::Error::other("the function was abandoned"))
+    code.await.ok_or_else(|| io::Error::other("the function was abandoned"))
 }
 
 impl Calls {

@@ -8,7 +8,6 @@ use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 use wentle::{ChangeKind, Error, LeftOutReason, Limit, PatchReport};
 
-use crate::files::kind_name;
 use crate::operation::{Operation, blocking};
 use crate::values::text;
 
@@ -31,13 +30,7 @@ impl From<wentle::Change> for Change {
             ChangeKind::Deleted => "deleted",
             _ => "modified",
         };
-        Self {
-            path: text(path),
-            host_path: text(host_path),
-            kind,
-            file_kind: kind_name(file_kind),
-            is_conflict,
-        }
+        Self { path: text(path), host_path: text(host_path), kind, file_kind: file_kind.name(), is_conflict }
     }
 }
 

@@ -6,22 +6,13 @@ use std::time::UNIX_EPOCH;
 
 use napi::bindgen_prelude::{Buffer, ToNapiValue};
 use napi_derive::napi;
-use wentle::{FileKind, Metadata, User};
+use wentle::{Metadata, User};
 
 use crate::closable::Closable;
 use crate::error::Result;
 use crate::operation::Operation;
 use crate::stream::{Reader, Writer};
 use crate::values::{Data, bytes, milliseconds, text};
-
-pub fn kind_name(kind: FileKind) -> &'static str {
-    match kind {
-        FileKind::File => "file",
-        FileKind::Directory => "directory",
-        FileKind::Symlink => "symlink",
-        _ => "other",
-    }
-}
 
 #[napi(object, object_from_js = false)]
 pub struct Stat {
@@ -38,7 +29,7 @@ impl From<Metadata> for Stat {
     fn from(Metadata { kind, len, mode, uid, gid, links, modified, .. }: Metadata) -> Self {
         let since = modified.duration_since(UNIX_EPOCH);
         let mtime_ms = since.map_or_else(|before| -milliseconds(before.duration()), milliseconds);
-        Self { kind: kind_name(kind), size: len as f64, mode, uid, gid, nlink: links, mtime_ms }
+        Self { kind: kind.name(), size: len as f64, mode, uid, gid, nlink: links, mtime_ms }
     }
 }
 

@@ -1,12 +1,10 @@
 //! The queue from which Python takes the calls of its commands.
 
 use std::io;
-use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use futures::future::{Either, join3, select};
 use pyo3::prelude::*;
 use tokio::sync::{Mutex, Semaphore, mpsc, oneshot};
 use wentle::{HostCall, Relay, SandboxBuilder};
@@ -74,27 +72,23 @@ impl Queue {
     async fn serve(self: Arc<Self>, function: u64, call: HostCall) -> io::Result<u8> {
         self.room.acquire().await.map_err(io::Error::other)?.forget();
         let terminals = (call.stdin.is_terminal(), call.stdout.is_terminal(), call.stderr.is_terminal());
-        let [stdin, stdout, stderr] = [call.stdin, call.stdout, call.stderr].map(Relay::new);
-        let (exit, mut exited) = oneshot::channel();
+        let (exit, exited) = oneshot::channel();
+        let ([stdin, stdout, stderr], status) = Relay::until([call.stdin, call.stdout, call.stderr], exited);
         let started = Started {
             function,
             args: call.args.into_iter().map(bytes).collect(),
             env: call.env.into_iter().map(|(name, value)| (bytes(name), bytes(value))).collect(),
             cwd: bytes(call.current_dir),
             terminals,
-            stdin: Reader::new(stdin.0),
-            stdout: Writer::new(stdout.0),
-            stderr: Writer::new(stderr.0),
+            stdin: Reader::new(stdin),
+            stdout: Writer::new(stdout),
+            stderr: Writer::new(stderr),
             files: Files::new("call", call.files),
             call: Call(Local::new(Some(exit).into())),
         };
         let ending = Ending(&self, self.serial.fetch_add(1, Relaxed));
         _ = self.sender.send((ending.1, Some(started)));
-        let status = match select(&mut exited, pin!(join3(stdin.1, stdout.1, stderr.1))).await {
-            Either::Left((status, _)) => status,
-            Either::Right((_, exited)) => exited.await,
-        };
-        status.unwrap_or_else(|_| Err(io::Error::other("the function was abandoned")))
+        status.await.unwrap_or_else(|_| Err(io::Error::other("the function was abandoned")))
     }
 }
 

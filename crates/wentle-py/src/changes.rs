@@ -8,7 +8,6 @@ use pyo3::prelude::*;
 use wentle::{ChangeKind, Error, LeftOutReason};
 
 use crate::error::{Failure, Result};
-use crate::files::kind_name;
 use crate::values::bytes;
 
 /// The most that is spelled out in memory. A file that is nearly all holes can be far larger than any limit.
@@ -33,7 +32,7 @@ impl From<wentle::Change> for Change {
                 ChangeKind::Deleted => "deleted",
                 _ => "modified",
             },
-            file_kind: kind_name(change.file_kind),
+            file_kind: change.file_kind.name(),
             is_conflict: change.is_conflict,
         }
     }

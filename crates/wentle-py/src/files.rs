@@ -3,22 +3,13 @@
 use std::time::UNIX_EPOCH;
 
 use pyo3::prelude::*;
-use wentle::{FileKind, Metadata};
+use wentle::Metadata;
 
 use crate::error::Result;
 use crate::operation::Operation;
 use crate::ownership::Closable;
 use crate::stream::{Reader, Writer};
 use crate::values::{Text, bytes};
-
-pub fn kind_name(kind: FileKind) -> &'static str {
-    match kind {
-        FileKind::File => "file",
-        FileKind::Directory => "directory",
-        FileKind::Symlink => "symlink",
-        _ => "other",
-    }
-}
 
 #[derive(IntoPyObject)]
 struct Stat {
@@ -36,7 +27,7 @@ impl From<Metadata> for Stat {
         let Metadata { kind, len, mode, uid, gid, links, modified, .. } = metadata;
         let since = modified.duration_since(UNIX_EPOCH);
         let mtime = since.map_or_else(|before| -before.duration().as_secs_f64(), |after| after.as_secs_f64());
-        Self { kind: kind_name(kind), size: len, mode, uid, gid, links, mtime }
+        Self { kind: kind.name(), size: len, mode, uid, gid, links, mtime }
     }
 }
 

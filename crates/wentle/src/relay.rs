@@ -4,7 +4,7 @@
 //! job control and SIGPIPE reach it. Nothing is read ahead, so a command that reads nothing takes nothing.
 
 use std::io::{self, ErrorKind};
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
@@ -33,8 +33,26 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// The relay, and the future that the command must poll to serve it. Dropping the relay closes the stream.
-    pub fn new(mut stream: HostStream) -> (Self, impl Future<Output = ()>) {
+    /// Relays for a command's standard streams, and the future that the command must await: it serves them until `end`
+    /// is ready, and gives its value. Dropping a relay closes its stream.
+    pub fn until<T>(
+        streams: [HostStream; 3],
+        end: impl Future<Output = T>,
+    ) -> ([Self; 3], impl Future<Output = T>) {
+        let [(stdin, first), (stdout, second), (stderr, third)] = streams.map(Self::new);
+        let serve = async move {
+            let mut end = pin!(end);
+            tokio::select! {
+                biased;
+                value = &mut end => value,
+                _ = async { tokio::join!(first, second, third) } => end.await,
+            }
+        };
+        ([stdin, stdout, stderr], serve)
+    }
+
+    /// The relay, and the future that serves it.
+    fn new(mut stream: HostStream) -> (Self, impl Future<Output = ()>) {
         let (requests, mut incoming) = mpsc::unbounded_channel::<(Request, oneshot::Sender<Reply>)>();
         let serve = async move {
             while let Some((request, reply)) = incoming.recv().await {
