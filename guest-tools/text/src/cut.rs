@@ -1,11 +1,11 @@
 //! `cut`. Like GNU's, it takes a character to be a byte.
 
-use std::ffi::OsStr;
 use std::ops::Range;
 
-use command::{Args, Error, OsStrExt, Output, Reader, Result, append, find_byte, quote};
-use gnu_options::{Options, number};
+use command::{Args, Error, Output, Reader, Result, append, find_byte};
+use gnu_options::Options;
 
+use crate::shared::positions;
 use crate::{Outcome, each_input};
 
 gnu_options::options! {
@@ -68,50 +68,13 @@ pub fn cut(args: Args) -> Result<u8> {
             "suppressing non-delimited lines makes sense\n\tonly when operating on fields",
         ));
     }
-    let ranges = parse_list(&list, in_fields).map_err(Error::usage)?;
+    let ranges = positions::parse(&list, in_fields, false).map_err(Error::usage)?;
     let ranges = if complement { gaps(&ranges) } else { ranges };
     let delimiter = in_fields.then(|| delimiter.unwrap_or(b'\t'));
     let joiner = joiner.unwrap_or_else(|| delimiter.into_iter().collect());
     let (cutter, mut out) =
         (Cutter { ranges, delimiter, joiner, only_delimited, terminator }, Output::stdout());
     each_input(parser.operands(), |reader| cutter.cut_input(reader, &mut out))
-}
-
-fn parse_list(list: &[u8], in_fields: bool) -> std::result::Result<Vec<Range<usize>>, String> {
-    let [plural, singular, range] = match in_fields {
-        true => ["fields", "field value", "field"],
-        false => ["byte/character positions", "byte/character position", "byte or character"],
-    };
-    let parse = |text: &[u8]| match number::saturate(number::parse_count(text)) {
-        None if !text.is_empty() => {
-            Err(format!("invalid {singular} {}", quote::text(OsStr::from_bytes(text))))
-        }
-        None | Some(0) => Err(format!("{plural} are numbered from 1")),
-        Some(position) => Ok(usize::try_from(position).unwrap_or(usize::MAX)),
-    };
-    let mut ranges = Vec::new();
-    for item in list.split(|byte| b", \t".contains(byte)) {
-        let (first, last) = match item.split(|&byte| byte == b'-').collect::<Vec<_>>()[..] {
-            [only] => (parse(only)?, parse(only)?),
-            [[], []] => return Err("invalid range with no endpoint: -".into()),
-            [[], last] => (1, parse(last)?),
-            [first, []] => (parse(first)?, usize::MAX),
-            [first, last] => (parse(first)?, parse(last)?),
-            _ => return Err(format!("invalid {range} range")),
-        };
-        if last < first {
-            return Err("invalid decreasing range".into());
-        }
-        ranges.insert(ranges.partition_point(|range: &Range<usize>| range.start < first), first - 1..last);
-    }
-    ranges.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
-    Ok(ranges)
 }
 
 fn gaps(ranges: &[Range<usize>]) -> Vec<Range<usize>> {

@@ -12,6 +12,7 @@ pub mod column;
 mod cut;
 pub mod envsubst;
 mod head;
+pub mod numfmt;
 pub mod rev;
 mod shared;
 mod sort;

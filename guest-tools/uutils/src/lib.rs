@@ -2,6 +2,8 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod streams;
+
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::vec;
@@ -9,15 +11,22 @@ use std::vec;
 use command::sys::{self, Disposition, Signal};
 use command::{Args, Context, OsStrExt, Result};
 
+use crate::streams::LostOutput;
+
 fn run(main: fn(vec::IntoIter<OsString>) -> i32, options: &[&str], args: Args) -> Result<u8> {
     // Scripts look for "GNU" in this to choose their options. To `test` it is a string like any other.
     if args == ["--version"] && command::program_name() != "test" {
         return Err(gnu_options::print_version());
     }
     let own = [command::program_name()].into_iter().chain(options.iter().copied()).map(OsString::from);
+    // `test` writes nothing, and may be asked about the streams.
+    let is_test = matches!(command::program_name(), "test" | "[");
+    let guard = || streams::guard_input().and_then(|()| LostOutput::catch());
+    let lost = (!is_test).then(guard).transpose().map_err(sys::io_error)?;
     let status = main(own.chain(args).collect::<Vec<_>>().into_iter());
-    // A command that failed has said why.
     let flushed = io::stdout().flush().context(|| "write error");
+    lost.map_or(Ok(()), LostOutput::check).map_err(sys::io_error).context(|| "write error")?;
+    // A command that failed has said why.
     if status == 0 { flushed.map(|()| 0) } else { Ok(status as u8) }
 }
 
@@ -53,7 +62,6 @@ commands! {
     md5sum => uu_md5sum,
     nl => uu_nl,
     nproc => uu_nproc,
-    numfmt => uu_numfmt,
     od => uu_od,
     paste => uu_paste,
     pathchk => uu_pathchk,

@@ -26,6 +26,18 @@ pub const OPEN_FLAGS: [(c_int, OpenFlags); 9] = [
     (libc::O_NOFOLLOW, OpenFlags::NOFOLLOW),
 ];
 
+/// Moves a new descriptor off 0, 1 and 2. Rust takes those for its streams even if they were closed, and would write
+/// its messages into the file. On Linux its runtime prevents that by opening `/dev/null` there. An error passes through.
+pub fn above_standard(fd: c_int) -> c_int {
+    if !(0..3).contains(&fd) {
+        return fd;
+    }
+    let moved = sys_dup(fd, 3, CLOEXEC);
+    // SAFETY: the descriptor is new, so nothing else refers to it.
+    let _ = unsafe { wasip1::fd_close(fd as u32) };
+    moved
+}
+
 #[unsafe(export_name = "__wrap_pipe")]
 unsafe extern "C" fn pipe(fds: *mut [c_int; 2]) -> c_int {
     // SAFETY: C's contract.
@@ -38,7 +50,12 @@ unsafe extern "C" fn pipe2(fds: *mut [c_int; 2], c_flags: c_int) -> c_int {
     let mut flags = OpenFlags::CLOEXEC;
     flags.set(OpenFlags::NONBLOCK, c_flags & libc::O_NONBLOCK != 0);
     // SAFETY: C's contract.
-    to_c(unsafe { sys_pipe(fds, flags.bits()) })
+    let (result, ends) = unsafe { (sys_pipe(fds, flags.bits()), &mut *fds) };
+    if result < 0 {
+        return to_c(result);
+    }
+    *ends = ends.map(above_standard);
+    to_c(ends[0].min(ends[1]).min(0))
 }
 
 #[unsafe(export_name = "__wrap_dup")]

@@ -9,7 +9,7 @@ use wentle_abi::Errno;
 use wentle_abi::calls::*;
 use wentle_abi::fs::{AT_FDCWD, AtFlags, OpenFlags, PATH_MAX};
 
-use crate::descriptors::OPEN_FLAGS;
+use crate::descriptors::{OPEN_FLAGS, above_standard};
 use crate::errors::{fail, set_errno, to_c};
 use crate::heap::{free, malloc};
 
@@ -76,7 +76,7 @@ fn open_with_mode(at: c_int, path: Text, c_flags: c_int, mode: mode_t) -> c_int 
     let flags = wanted.fold(OpenFlags::CLOEXEC, |flags, (_, flag)| flags | *flag);
     let path = path.bytes();
     // SAFETY: the pointer and length are those of a live slice.
-    to_c(unsafe { sys_open(at, path.as_ptr(), path.len(), flags.bits(), mode & 0o7777) })
+    to_c(above_standard(unsafe { sys_open(at, path.as_ptr(), path.len(), flags.bits(), mode & 0o7777) }))
 }
 
 // In Wasm's C ABI, variadic arguments arrive as one pointer to their values.

@@ -575,3 +575,36 @@ echo a | awk 'BEGIN { print typeof($0) } { $3 = "c"; print typeof($1), typeof($2
 ## stdout:
 unassigned
 string unassigned string unassigned
+
+#### --traditional and --posix free the names of extensions
+awk --traditional 'BEGIN { gensub = 1; switch = 2; print gensub + switch, 011 }'
+echo aB | awk --traditional 'BEGIN { IGNORECASE = 1; FIELDWIDTHS = "1 1" } { print /b/, NF }'
+awk --posix 'BEGIN { print "0x11" + 0 }'
+## status: 0
+## stdout:
+3 11
+0 1
+17
+## stderr:
+awk: cmd. line:1: warning: `IGNORECASE' is a gawk extension
+
+#### more files are written than can be open at once
+ulimit -n 20; awk 'BEGIN { for (r = 0; r < 2; r++) for (i = 0; i < 40; i++) print r > ("f" i) }'; cat f0 f39
+## status: 0
+## stdout:
+0
+1
+0
+1
+
+#### PROCINFO names the identifiers, and mkbool makes a truth value
+awk 'function f() {} BEGIN { x = mkbool("a"); print x + 1, x "", typeof(x), PREC, ROUNDMODE
+  for (i = split("f x NR ARGV sin", names); i; i--) print names[i], PROCINFO["identifiers"][names[i]] }'
+## status: 0
+## stdout:
+2 1 number|bool 53 N
+sin builtin
+ARGV array
+NR scalar
+x untyped
+f user

@@ -367,3 +367,53 @@ touch f; truncate -o -s 2 f; echo $(($(stat -c '%s / %o' f)))
 ## status: 0
 ## stdout:
 2
+
+#### pr -m numbers a later page by the first file's lines
+printf '1\n\f2\n' > a; seq 6 > b; pr -m -n -l 13 -D x -f +2:2 a b | cat -A | tail -4
+## status: 0
+## stdout-escaped:
+    2^I2^I^I^I^I4$\n
+    3^I^I^I^I^I5$\n
+    4^I^I^I^I^I6$\n
+^L
+
+#### dd never cuts a standard output short
+echo old > log; dd status=none < /dev/null >> log; echo new | dd status=none oflag=append conv=notrunc 1<> log; cat log
+echo 1234567 > f; printf a | dd status=none 1<> f; cat f
+## status: 0
+## stdout:
+old
+new
+a234567
+
+#### dd gives a sparse file its whole length
+printf 'a\0\0' > in; printf 12 > kept; dd if=in of=new bs=1 conv=sparse status=none
+dd if=in of=kept bs=1 conv=sparse,notrunc status=none; od -An -c new kept
+## status: 0
+## stdout:
+   a  \0  \0   a   2  \0
+
+#### a file does not take the place of a closed stream
+echo data | dd of=a 2>&-; echo data | tee b >&- 2>/dev/null; echo $?; cat a b
+## status: 0
+## stdout:
+1
+data
+data
+
+#### writing to a closed standard output fails, and so does reading a closed input
+echo 1 > f
+for command in 'printf x' ls 'md5sum f' date 'shuf -i 1-100000' 'expr 1' 'dd if=f'; do
+  env $command >&- 2>/dev/null || env $command 1< f 2>/dev/null || echo "$command fails"
+done
+md5sum <&- 2>/dev/null || echo md5sum fails; touch g >&- <&- && env printf '' >&- && env test ! -e /dev/stdout >&-
+## status: 0
+## stdout:
+printf x fails
+ls fails
+md5sum f fails
+date fails
+shuf -i 1-100000 fails
+expr 1 fails
+dd if=f fails
+md5sum fails

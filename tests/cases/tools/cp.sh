@@ -243,3 +243,15 @@ mkdir -p a/b e/a; chmod 700 a; touch a/b/f; cp -p --parents a/b/f e; stat -c %a 
 ## stdout:
 700
 755
+
+#### a directory is closed to others until it is filled
+umask 002; mkdir d; mkfifo d/pipe; mkdir -m 2775 shared
+cp -R --copy-contents d plain & stat -c %a plain > d/pipe; wait
+cp -R --copy-contents --preserve=ownership d shared/owned & stat -c %a shared/owned > d/pipe; wait
+cat plain/pipe shared/owned/pipe; stat -c %a plain shared/owned
+## status: 0
+## stdout:
+755
+2700
+775
+2775

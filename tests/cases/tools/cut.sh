@@ -37,3 +37,13 @@ cut: the delimiter must be a single character
 Try 'cut --help' for more information.
 cut: an input delimiter may be specified only when operating on fields
 Try 'cut --help' for more information.
+
+#### a position that no line can have is refused
+cut -f 18446744073709551616; cut -f 2-0
+## status: 1
+## stdout:
+## stderr:
+cut: field number ‘18446744073709551616’ is too large
+Try 'cut --help' for more information.
+cut: invalid decreasing range
+Try 'cut --help' for more information.

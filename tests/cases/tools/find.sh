@@ -325,3 +325,12 @@ find . -mindepth 1 -printf '%y %f\n' | sort
 ## stdout:
 p pipe
 s socket
+
+#### a list of types must be well formed
+for list in f,f f, ''; do find . -type "$list"; done
+## status: 1
+## stdout:
+## stderr:
+find: Duplicate file type 'f' in the argument list to -type.
+find: Last file type in list argument to -type is missing, i.e., list is ending on: ','
+find: Arguments to -type should contain at least one letter

@@ -279,3 +279,22 @@ touch program; chmod +x program; mkdir -m 777 open; TERM=xterm ls --color=always
 ## stdout:
 ^[[0m^[[34;42mopen^[[0m
 ^[[01;32mprogram^[[0m
+
+#### -v takes all of a hidden name of letters for a suffix
+touch .0 .9 .10 .A .z .z.1 0 A; ls -vA
+## status: 0
+## stdout:
+.A
+.z
+.0
+.9
+.10
+.z.1
+0
+A
+
+#### short names fit a narrow line
+touch a b; ls -x -w4 -T0
+## status: 0
+## stdout:
+a  b

@@ -1081,3 +1081,9 @@ printf 'X = $(word x,a)\n\nall:;@echo $(X)\n' > Makefile; make
 ## stdout:
 ## stderr:
 Makefile:1: *** non-numeric first argument to 'word' function: 'x'.  Stop.
+
+#### VPATH gives a path as it was written
+mkdir d; touch d/x; echo 'y: x; @echo from $<' > Makefile; make VPATH=./d
+## status: 0
+## stdout:
+from ./d/x

@@ -406,3 +406,13 @@ echo abcdefghij | COLS=6 sed -n l
 abcd\
 efgh\
 ij$
+
+#### --posix turns the extensions off
+echo 'a+b aa w' | sed --posix 's/a\+/X/; s/\w/Y/; s/[\w]/Z/'; echo 'a+ <b' | sed --posix -E 's/a\+/X/; s/\<b/Y/'
+echo a | sed --posix 's/a/b/I'
+## status: 1
+## stdout:
+Xb aa Y
+X Y
+## stderr:
+sed: -e expression #1, char 7: unknown option to `s'

@@ -44,3 +44,17 @@ Try 'seq --help' for more information.
 seq: invalid Zero increment value: ‘0’
 Try 'seq --help' for more information.
 seq: format ‘%d’ has unknown %d directive
+
+#### a negative zero keeps its sign
+seq -0 1; seq -w -0.0 .5 1; seq -f %g -0 1; seq 1 -1 -0
+## status: 0
+## stdout:
+-0
+1
+-0.0
+00.5
+01.0
+-0
+1
+1
+0

@@ -127,3 +127,15 @@ seq 20000 | sort -r -S 20k --compress-program=gzip | cksum
 ## status: 0
 ## stdout:
 2861140514 108894
+
+#### options that contradict each other are refused
+for options in -in -k1,1dfg -cC; do sort $options; echo $?; done
+## status: 0
+## stdout:
+2
+2
+2
+## stderr:
+sort: options '-in' are incompatible
+sort: options '-dfg' are incompatible
+sort: options '-cC' are incompatible

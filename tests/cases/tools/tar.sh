@@ -462,3 +462,46 @@ mkdir -m 755 d; tar -cf t.tar d; chmod 700 d; tar --no-overwrite-dir -xf t.tar; 
 ## status: 0
 ## stdout:
 700
+
+#### the v7 and ustar formats have the original's bytes
+mkdir d; echo text > d/a; touch d/empty
+for format in v7 ustar gnu; do tar --format=$format --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -cf - d | cksum; done
+## status: 0
+## stdout:
+173510996 10240
+1834019803 10240
+3802338787 10240
+
+#### a checkpoint's message may have its number and direction
+head -c 40000 /dev/zero > a; tar --checkpoint=2 --checkpoint-action='echo=%s at %u' -cf t.tar a
+## status: 0
+## stdout:
+## stderr:
+tar: write at 2
+tar: write at 4
+
+#### an exclusion leaves the names before it whole
+mkdir a b; touch {a,b}/{x.o,y.c}; tar -cf t.tar a --exclude='*.o' b; tar -tf t.tar | sort
+## status: 0
+## stdout:
+a/
+a/x.o
+a/y.c
+b/
+b/y.c
+
+#### a file that shrinks while it is compared differs
+head -c 900000 /dev/zero > a; tar -cf t.tar a
+tar --checkpoint=30 --checkpoint-action='exec=truncate -s 500000 a' -df t.tar | grep -c '^a: '; echo ${PIPESTATUS[0]}
+## status: 0
+## stdout:
+1
+1
+
+#### an incremental archive has a folder once, by whichever path it is reached
+mkdir -p top/d; touch top/d/f; tar -P -g snap -cf t.tar -C top/d . "$PWD/top"; tar -P -tf t.tar | sort
+## status: 0
+## stdout:
+./
+./f
+/workspace/top/

@@ -14,7 +14,8 @@ use crate::compression::Finish;
 #[derive(Clone)]
 pub enum Action {
     Dot,
-    Echo,
+    /// In the message, `%u` is the number and `%s` is `read` or `write`.
+    Echo(Option<String>),
     Execute(OsString),
     Sleep(Duration),
 }
@@ -23,7 +24,16 @@ impl Action {
     pub fn parse(text: &OsStr) -> Result<Self> {
         Ok(match text.as_bytes() {
             b"." | b"dot" => Self::Dot,
-            b"echo" => Self::Echo,
+            b"echo" => Self::Echo(None),
+            [b'e', b'c', b'h', b'o', b'=', message @ ..] => {
+                let message = String::from_utf8_lossy(message);
+                if message.replace("%u", "").replace("%s", "").contains(['%', '\\']) {
+                    return Err(misuse(format!(
+                        "{message}: only %u and %s are supported in a checkpoint's message"
+                    )));
+                }
+                Self::Echo(Some(message.into()))
+            }
             [b'e', b'x', b'e', b'c', b'=', command @ ..] => Self::Execute(OsStr::from_bytes(command).into()),
             [b's', b'l', b'e', b'e', b'p', b'=', time @ ..] => {
                 Self::Sleep(gnu_options::float::parse_duration(OsStr::from_bytes(time))?)
@@ -45,7 +55,7 @@ pub struct Checkpoints<T> {
 impl<T> Checkpoints<T> {
     pub fn new(settings: &Settings, inner: T) -> Self {
         let actions = match (&settings.checkpoint_actions[..], settings.checkpoint) {
-            ([], Some(_)) => vec![Action::Echo],
+            ([], Some(_)) => vec![Action::Echo(None)],
             (actions, _) => actions.into(),
         };
         Self {
@@ -74,7 +84,10 @@ fn act(action: &Action, direction: &str, number: u64) -> io::Result<()> {
     let mut out = Output::stdout();
     match action {
         Action::Dot => out.write_all(b".")?,
-        Action::Echo => command::warn(format_args!("{direction} checkpoint {number}")),
+        Action::Echo(None) => command::warn(format_args!("{direction} checkpoint {number}")),
+        Action::Echo(Some(message)) => {
+            command::warn(message.replace("%u", &number.to_string()).replace("%s", &direction.to_lowercase()))
+        }
         Action::Execute(script) => {
             Write::flush(&mut out)?;
             Command::new("/bin/sh")

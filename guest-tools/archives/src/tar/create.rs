@@ -8,7 +8,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use accounts::{Database, GROUPS, USERS};
-use command::{Error, OsStrExt, OsStringExt, Output, Result};
+use command::{Error, OsStrExt, Output, Result};
 use posix_fs::mode::umask;
 use tar::EntryType;
 
@@ -31,7 +31,7 @@ pub fn identity(metadata: &Metadata) -> Identity {
 
 /// The name of an entry of a folder.
 pub fn inside(folder: &[u8], entry: &[u8]) -> Vec<u8> {
-    command::path(folder).join(command::path(entry)).into_os_string().into_vec()
+    [folder, if folder.is_empty() || folder.ends_with(b"/") { b"" } else { b"/" }, entry].concat()
 }
 
 pub fn create(run: &Run) -> Result<()> {
@@ -84,10 +84,10 @@ fn pack(run: &Run, writer: ArchiveWriter, archive: Identity, stored: HashMap<Vec
         packed: Vec::new(),
         copier: Copier::default(),
     };
-    for operand in &settings.operands {
+    for (index, operand) in settings.operands.iter().enumerate() {
         fs::metadata(operand.folder.join(".")).map_err(|error| cannot("open", &operand.folder, &error))?;
         if plan.is_none() {
-            packer.tree(operand)?;
+            packer.tree(operand, |name| run.excludes_under(index, name))?;
         }
     }
     plan.as_mut().map_or(Ok(()), |plan| packer.follow(plan))?;
@@ -193,13 +193,14 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    fn tree(&mut self, Operand { folder, name, is_shallow }: &Operand) -> Result<()> {
-        let settings = &self.run.settings;
-        let (mut pending, mut device) = (vec![trim_slashes(name).to_vec()], None);
+    fn tree(
+        &mut self,
+        Operand { folder, name, is_shallow }: &Operand,
+        excludes: impl Fn(&[u8]) -> bool,
+    ) -> Result<()> {
+        let (settings, top) = (&self.run.settings, trim_slashes(name));
+        let (mut pending, mut device) = (Vec::from_iter((!excludes(top)).then(|| top.to_vec())), None);
         while let Some(name) = pending.pop() {
-            if self.run.excludes(&name) {
-                continue;
-            }
             let path = folder.join(command::path(&name));
             let Some(metadata) = self.examine(&path, &name, device.is_none()) else { continue };
             let has_tags = metadata.is_dir() && !settings.tags.is_empty();
@@ -215,8 +216,9 @@ impl Packer<'_> {
                     self.run.readable("open", &name, command::list_directory(&path)).unwrap_or_default();
                 entries.retain(|(entry, _)| tag.is_none_or(|tag| tag.keeps_itself && *entry == tag.name));
                 let start = pending.len();
-                pending.extend(entries.iter().map(|(entry, _)| inside(&name, entry.as_bytes())));
-                pending[start..].sort_by(|a, b| b.cmp(a));
+                let names = entries.iter().map(|(entry, _)| inside(&name, entry.as_bytes()));
+                pending.extend(names.filter(|name| !excludes(name)));
+                pending[start..].sort_unstable_by(|a, b| b.cmp(a));
             }
         }
         Ok(())
@@ -227,7 +229,7 @@ impl Packer<'_> {
         for (index, Folder { path, name, metadata, .. }) in plan.folders.iter().enumerate() {
             self.file(path, name, metadata, Some(plan.contents(index)))?;
         }
-        plan.files.iter().try_for_each(|operand| self.tree(operand))?;
+        plan.files.iter().try_for_each(|operand| self.tree(operand, |_| false))?;
         let mut missed = Vec::new();
         for (index, folder) in plan.folders.iter().enumerate() {
             let is_there = match self.run.examine(&folder.path) {
@@ -281,6 +283,8 @@ impl Packer<'_> {
             return Ok(false);
         }
         let data = match member.kind {
+            // As in GNU's, an empty file that all may read is not opened.
+            EntryType::Regular if member.size == 0 && metadata.mode() & 0o444 == 0o444 => None,
             EntryType::Regular if let Some(file) = self.run.readable("open", name, File::open(path)) => {
                 Some(file)
             }

@@ -38,7 +38,7 @@ gnu_options::options! {
     NoNull "--no-null" "they end with a newline (the default)";
     Verbatim "--verbatim-files-from" "no line of FILE is an option";
     NoVerbatim "--no-verbatim-files-from" "those that start with a dash are (the default)";
-    Exclude "--exclude=PATTERN" "skip names that match PATTERN";
+    Exclude "--exclude=PATTERN" "skip names that match PATTERN, under the FILEs that follow";
     ExcludeFrom "-X, --exclude-from=FILE" "read such patterns from FILE";
     ExcludeVcs "--exclude-vcs" "skip the files of version control";
     ExcludeBackups "--exclude-backups" "skip editors' backups";
@@ -105,7 +105,7 @@ gnu_options::options! {
     Sort "--sort=ORDER" "no effect: folders are always packed by name";
     IndexFile "--index-file=FILE" "name the members there";
     Checkpoint "--checkpoint[=NUM]" "report progress after every NUM records (10)";
-    CheckpointAction "--checkpoint-action=ACTION" "do this instead: dot, echo, exec=COMMAND or sleep=SECONDS";
+    CheckpointAction "--checkpoint-action=ACTION" "do this instead: dot, echo[=TEXT], exec=COMMAND or sleep=SECONDS";
     Warning "--warning=KEYWORD" "with no-KEYWORD, or none, leave warnings out";
     Usage "--usage" "";
     Tuning "--hole-detection=HOW" "";

@@ -210,14 +210,16 @@ fn differences(run: &Run, member: &Member, path: &Path, data: &mut dyn Read) -> 
     let unlinked = format!("Not linked to {}", escape(&member.target));
     let checks = match member.kind {
         EntryType::Regular if found.is_file() => {
-            let same_size = found.len() == member.size;
+            let differs = found.len() == member.size && !has_contents(File::open(path)?, data)?;
+            // It may have been cut short or added to meanwhile.
+            let same_size = found.len() == member.size && path.metadata()?.len() == member.size;
             vec![
                 mode,
                 (u64::from(found.uid()) != member.owner.id, "Uid differs"),
                 (u64::from(found.gid()) != member.group.id, "Gid differs"),
                 (found.mtime() != member.modified.0, "Mod time differs"),
                 (!same_size, "Size differs"),
-                (same_size && !has_contents(File::open(path)?, data)?, "Contents differ"),
+                (same_size && differs, "Contents differ"),
             ]
         }
         EntryType::Directory if found.is_dir() => vec![mode],

@@ -1,7 +1,7 @@
 //! Which members the names and exclusions on a command line mean.
 
-use std::collections::BTreeSet;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::iter::successors;
 use std::path::Path;
 
 use foldhash::fast::FixedState;
@@ -27,10 +27,18 @@ pub struct Pattern {
     flags: Flags,
 }
 
+fn is_slash(byte: &u8) -> bool {
+    *byte == b'/'
+}
+
+fn is_wildcard(byte: &u8) -> bool {
+    matches!(byte, b'*' | b'?' | b'[' | b'\\')
+}
+
 impl Pattern {
     fn new(text: &[u8], matching: Matching, is_loose: bool) -> Self {
-        let is_special = |byte: &u8| !matching.wildcards.unwrap_or(is_loose) && b"*?[\\".contains(byte);
-        let is_wild = |byte: &u8| b"*?[\\".contains(byte) && !is_special(byte);
+        let is_special = |byte: &u8| !matching.wildcards.unwrap_or(is_loose) && is_wildcard(byte);
+        let is_wild = |byte: &u8| is_wildcard(byte) && !is_special(byte);
         let simple = text
             .split(|byte| is_wild(byte) && b"[\\".contains(byte))
             .next()
@@ -92,20 +100,20 @@ fn key(bytes: &[u8]) -> Key {
 
 /// Each run of whole components in a name.
 fn runs(name: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let starts = (0..name.len()).filter(|&at| at == 0 || name[at - 1] == b'/');
-    let ends =
-        |start: usize| (start..=name.len()).filter(|&end| name.get(end).is_none_or(|&byte| byte == b'/'));
-    starts.flat_map(move |start| ends(start).map(move |end| &name[start..end]))
+    let tails = successors(Some(name), |rest| Some(&rest[rest.iter().position(is_slash)? + 1..]));
+    tails.flat_map(|tail| successors(Some(tail), |run| Some(&run[..run.iter().rposition(is_slash)?])))
 }
 
 impl Patterns {
-    pub fn push_exclusion(&mut self, text: &[u8], matching: Matching) {
-        let has_wildcards =
-            matching.wildcards != Some(false) && text.iter().any(|byte| b"*?[\\".contains(byte));
-        if has_wildcards || matching.ignore_case || matching.anchored == Some(true) {
-            self.push(Pattern::new(text, matching, true));
-        } else {
-            self.names.insert(text.into());
+    pub fn push_exclusions(&mut self, texts: &[&[u8]], matching: Matching) {
+        self.names.reserve(texts.len());
+        for &text in texts {
+            let has_wildcards = matching.wildcards != Some(false) && text.iter().any(is_wildcard);
+            if has_wildcards || matching.ignore_case || matching.anchored == Some(true) {
+                self.push(Pattern::new(text, matching, true));
+            } else {
+                self.names.insert(text.into());
+            }
         }
     }
 
@@ -145,7 +153,14 @@ pub fn trim_slashes(name: &[u8]) -> &[u8] {
 
 impl Run {
     pub fn excludes(&self, name: &[u8]) -> bool {
-        self.settings.excluded.any_matches(name)
+        self.settings.excluded.iter().any(|(_, patterns)| patterns.any_matches(name))
+    }
+
+    /// Likewise, for a file to be packed under the operand at `index`. An exclusion applies to the operands after it.
+    /// GNU's refuses one that comes after them all, and here that applies to all.
+    pub fn excludes_under(&self, index: usize, name: &[u8]) -> bool {
+        let applies = |start: usize| start <= index || start == self.settings.operands.len();
+        self.settings.excluded.iter().any(|(start, patterns)| applies(*start) && patterns.any_matches(name))
     }
 }
 

@@ -92,7 +92,8 @@ pub struct Settings {
     pub starts_afresh: bool,
     /// Where all `-C` options lead.
     pub folder: PathBuf,
-    pub excluded: Patterns,
+    /// The exclusions, in groups with how many names come before each.
+    pub excluded: Vec<(usize, Patterns)>,
     pub tags: Vec<Tag>,
     pub one_file_system: bool,
     pub occurrence: Option<u64>,
@@ -277,7 +278,10 @@ impl Settings {
     }
 
     fn exclude<'a>(&mut self, patterns: impl IntoIterator<Item = &'a [u8]>) {
-        patterns.into_iter().for_each(|pattern| self.excluded.push_exclusion(pattern, self.matching));
+        let place = self.operands.len();
+        let mut group = self.excluded.pop_if(|(start, _)| *start == place).unwrap_or_default().1;
+        group.push_exclusions(&Vec::from_iter(patterns), self.matching);
+        self.excluded.push((place, group));
     }
 
     pub fn apply(&mut self, option: Opt, parser: &mut Parser<Opt>) -> Result<()> {

@@ -16,6 +16,8 @@ pub const BLOCK: u64 = 512;
 const LATEST: i64 = (1 << 33) - 1;
 const NAME_LEN: usize = 100;
 const PREFIX_LEN: usize = 155;
+/// Where a header has its two device numbers. GNU tar writes zeros there in all formats but its own.
+const DEVICE_AT: usize = 329;
 
 /// The formats differ in how they hold names that are too long for a header.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -98,6 +100,12 @@ impl ArchiveWriter {
         let (kind, size) = list
             .map_or((member.kind, member.size), |list| (EntryType::new(LISTED_FOLDER), list.len() as u64));
         let mut header = self.header(name, kind, size);
+        if self.format != Format::Gnu {
+            fill(&mut header.as_mut_bytes()[DEVICE_AT..], &b"0000000\0".repeat(2));
+        }
+        if self.format == Format::V7 && kind == EntryType::Regular {
+            header.as_old_mut().linkflag = [0];
+        }
         fill(&mut header.as_old_mut().linkname, &member.target);
         header.set_mode(member.mode);
         header.set_uid(member.owner.id);
@@ -144,10 +152,10 @@ impl ArchiveWriter {
     }
 
     fn seal(&mut self, mut header: Header) -> io::Result<()> {
-        header.set_cksum();
+        header.as_old_mut().cksum.fill(b' ');
+        let sum: u32 = header.as_bytes().iter().map(|&byte| u32::from(byte)).sum();
         // As GNU tar spells it, so that reproducible archives come out the same from both.
-        let sum = format!("{:06o}\0 ", header.cksum()?);
-        fill(&mut header.as_old_mut().cksum, sum.as_bytes());
+        write!(&mut header.as_old_mut().cksum[..], "{sum:06o}\0")?;
         self.out.write_all(header.as_bytes())
     }
 

@@ -138,6 +138,9 @@ impl Make {
                 format_args!("warning: -j{jobs} forced in submake: resetting jobserver mode."),
             );
         }
+        if settings.limits_load && settings.jobs.is_some_and(|jobs| jobs > 1) {
+            warn_at(&self.name, "cannot enforce load limits on this operating system");
+        }
         for directory in &settings.directories {
             std::env::set_current_dir(directory).map_err(|error| {
                 stop_at(&self.name, format_args!("{}: {}", directory.display(), error_text(&error)))

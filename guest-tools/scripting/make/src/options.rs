@@ -43,7 +43,7 @@ gnu_options::options! {
     Undefined "--warn-undefined-variables" "warn of each use of a variable that is not set";
     Version "-v, --version" "show the version";
     Help "-h, --help" "show this help";
-    Load "-l[LOAD], --load-average, --max-load[=LOAD]" "no effect: a sandbox has no load average";
+    Load "-l[LOAD], --load-average, --max-load[=LOAD]" "only a warning: a sandbox has no load average";
     Jobserver "--jobserver-auth=FDS" "";
     NoEffect "-b, -m" "";
 }
@@ -81,6 +81,7 @@ pub struct Settings {
     pub jobserver: Option<(Fd, Fd)>,
     pub output_sync: OutputSync,
     pub hides_directory: bool,
+    pub limits_load: bool,
     pub traces: bool,
     pub warns_of_undefined: bool,
 }
@@ -161,7 +162,8 @@ impl Settings {
                 )?;
                 return Err(Error::silent(0));
             }
-            Opt::Load | Opt::NoEffect => {}
+            Opt::Load => self.limits_load = value.is_some(),
+            Opt::NoEffect => {}
             _ => self.letters.extend(Opt::SPEC.options[option as usize].0.chars().nth(1)),
         }
         Ok(())

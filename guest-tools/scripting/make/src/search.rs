@@ -26,11 +26,13 @@ impl Make {
         let paths = self.graph.search_paths.iter();
         let paths = paths.filter(|(pattern, _)| !name.starts_with(b"/") && pattern.stem_of(name).is_some());
         let candidates = paths.flat_map(|(_, directories)| directories);
-        let mut candidates =
-            candidates.map(|each| names::without_dot_slash(&[&each[..], b"/", name].concat()).to_vec());
-        candidates.find(|path| {
-            self.graph.find(path).is_some_and(|id| self.graph[id].has_rule) || fs::stat(path).is_ok()
+        candidates.map(|each| [&each[..], b"/", name].concat()).find(|path| {
+            self.target_at(path).is_some_and(|id| self.graph[id].has_rule) || fs::stat(path).is_ok()
         })
+    }
+
+    fn target_at(&self, path: &[u8]) -> Option<TargetId> {
+        self.graph.find(names::without_dot_slash(path))
     }
 
     pub fn time_of(&mut self, id: TargetId) -> Time {
@@ -44,7 +46,7 @@ impl Make {
                         && let Some(path) = self.search(&target.name) =>
                 {
                     let is_new =
-                        self.graph.find(&path).is_some_and(|it| self.graph[it].time == Some(Time::New));
+                        self.target_at(&path).is_some_and(|it| self.graph[it].time == Some(Time::New));
                     let path = self.graph[id].found_at.insert(path);
                     if is_new { Time::New } else { time_on_disk(path) }
                 }
@@ -73,8 +75,8 @@ impl Make {
             return id;
         }
         match self.search(&target.name) {
-            Some(path) if self.stays_at(id, &path) => self.graph.enter(&path),
-            Some(path) => self.graph.find(&path).filter(|&found| self.graph[found].has_rule).unwrap_or(id),
+            Some(path) if self.stays_at(id, &path) => self.graph.enter(names::without_dot_slash(&path)),
+            Some(path) => self.target_at(&path).filter(|&found| self.graph[found].has_rule).unwrap_or(id),
             None => id,
         }
     }

@@ -70,13 +70,15 @@ pub fn seq(mut args: Args) -> Result<u8> {
         out.put(std::mem::replace(&mut gap, &separator))?;
         out.put(&text).map(|()| true)
     };
-    let mut printed = false;
+    let (mut printed, starts_at_negative_zero) =
+        (false, first.value == 0.0 && first.value.is_sign_negative());
     if let (Some(first), Some(step), Some(last)) =
         (first.scaled(places, false), step.scaled(places, false), last.scaled(places, step.value < 0.0))
     {
         let numbers = std::iter::successors(Some(first), |number| number.checked_add(step));
         for number in numbers.take_while(|&number| if step < 0 { number >= last } else { number <= last }) {
-            printed = print(Number::Exact(number))?;
+            let is_negative_zero = number == 0 && starts_at_negative_zero;
+            printed = print(if is_negative_zero { Number::Rounded(-0.0) } else { Number::Exact(number) })?;
         }
     } else {
         let numbers =

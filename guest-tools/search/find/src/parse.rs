@@ -323,10 +323,20 @@ impl<'a> Parser<'a> {
         let letter = |item: &[u8]| match *item {
             [letter] if b"bcdflps".contains(&letter) => Ok(char::from(letter)),
             [other] => Err(Error::new(format!("Unknown argument to {name}: {}", char::from(other)))),
-            [] => Err(self.invalid(list)),
+            [] if list.is_empty() => {
+                Err(Error::new(format!("Arguments to {name} should contain at least one letter")))
+            }
+            [] => Err(Error::new(format!(
+                "Last file type in list argument to {name} is missing, i.e., list is ending on: ','"
+            ))),
             _ => Err(Error::new(format!("Must separate multiple arguments to {name} using: ','"))),
         };
-        let letters = list.split(|&byte| byte == b',').map(letter).collect::<Result<_>>()?;
+        let letters: String = list.split(|&byte| byte == b',').map(letter).collect::<Result<_>>()?;
+        if let Some(repeated) = letters.chars().find(|&letter| letters.matches(letter).count() > 1) {
+            return Err(Error::new(format!(
+                "Duplicate file type '{repeated}' in the argument list to {name}."
+            )));
+        }
         Ok(Test::Type { letters, other_way: name == "-xtype" })
     }
 

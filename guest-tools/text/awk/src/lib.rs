@@ -44,8 +44,8 @@ gnu_options::options! {
     Assign "-v, --assign=NAME=VALUE" "set a variable before the program starts";
     Bytes "-b, --characters-as-bytes" "count bytes, whatever the locale";
     Sandbox "-S, --sandbox" "forbid system(), pipes and redirections";
-    Posix "-P, --posix" "follow POSIX in sub, RS and arrays; the other extensions stay available";
-    Traditional "-c, --traditional" "only the first character of RS counts";
+    Posix "-P, --posix" "like -c, and follow POSIX in sub, arrays and the reading of numbers";
+    Traditional "-c, --traditional" "do without gawk's own functions, keywords, bases and separators";
     AnyBase "-n, --non-decimal-data" "read 0x1f and 017 in the input as hexadecimal and octal";
     Intervals "-r, --re-interval" "";
     Version "-V, --version" "print the version";
@@ -116,6 +116,9 @@ pub fn awk(args: Args) -> Result<u8> {
         }
     }
     settings.operands.extend(parser.operands());
+    if settings.dialect == Dialect::Posix {
+        number::read_as_in_c();
+    }
     if sources.is_empty() {
         if settings.operands.is_empty() {
             return Err(Error::usage("no program given"));

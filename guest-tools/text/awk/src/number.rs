@@ -5,6 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use command::append;
 
 static ANY_BASE: AtomicBool = AtomicBool::new(false);
+static AS_IN_C: AtomicBool = AtomicBool::new(false);
+
+/// From now on, data may have any form that `strtod` takes, as POSIX says.
+pub fn read_as_in_c() {
+    AS_IN_C.store(true, Ordering::Relaxed);
+}
 
 /// From now on, data may be hexadecimal or octal too.
 pub fn read_any_base() {
@@ -48,6 +54,10 @@ pub fn parse(bytes: &[u8]) -> (f64, bool) {
 }
 
 fn parse_general(bytes: &[u8]) -> (f64, bool) {
+    if AS_IN_C.load(Ordering::Relaxed) {
+        let parsed = gnu_options::float::parse_prefix(bytes);
+        return parsed.map_or((0.0, false), |(number, rest)| (number, rest.iter().all(is_blank)));
+    }
     let bytes = &bytes[bytes.iter().take_while(|byte| is_blank(byte)).count()..];
     let sign = usize::from(matches!(bytes.first(), Some(b'+' | b'-')));
     let mut end = sign + decimal_length(&bytes[sign..]);

@@ -16,6 +16,8 @@ pub enum Value {
     /// Never assigned either, but it has been used as a scalar and so cannot become an array.
     Null,
     Number(f64),
+    /// From `mkbool`: 0 or 1 to all but `typeof`.
+    Truth(bool),
     String(Text),
     /// Text from outside the program, which is a number too if it looks like one.
     Input(Text),
@@ -31,6 +33,7 @@ impl Value {
     pub fn number(&self) -> f64 {
         match self {
             Self::Number(number) => *number,
+            Self::Truth(truth) => (*truth).into(),
             Self::String(text) | Self::Input(text) => number::parse(text).0,
             _ => 0.0,
         }
@@ -41,6 +44,7 @@ impl Value {
     pub fn numeric(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
+            Self::Truth(truth) => Some((*truth).into()),
             Self::Input(text) => Some(number::parse(text)).filter(|parsed| parsed.1).map(|parsed| parsed.0),
             Self::Unset | Self::Null | Self::Alias(_) => Some(0.0),
             _ => None,
@@ -69,6 +73,7 @@ impl Value {
         match self {
             Self::String(text) | Self::Input(text) | Self::Regex(text) => text,
             Self::Number(number) => number_text(number, format),
+            Self::Truth(truth) => number_text(truth.into(), format),
             _ => Text::EMPTY,
         }
     }
@@ -82,6 +87,7 @@ impl Value {
         match self {
             Self::String(text) | Self::Input(text) | Self::Regex(text) => append(out, text),
             Self::Number(number) => number::write(out, *number, format),
+            Self::Truth(truth) => out.push(b'0' + u8::from(*truth)),
             _ => {}
         }
     }
@@ -92,6 +98,7 @@ impl Value {
             Self::Unset | Self::Alias(_) => "untyped",
             Self::Null => "unassigned",
             Self::Number(_) => "number",
+            Self::Truth(_) => "number|bool",
             Self::Input(_) if self.numeric().is_some() => "strnum",
             Self::String(_) | Self::Input(_) => "string",
             Self::Regex(_) => "regexp",

@@ -72,9 +72,10 @@ impl<'a> Printer<'a> {
         self.rows.saturating_mul(if self.order == Order::Parallel { 1 } else { self.columns })
     }
 
+    /// As in GNU's, only the first file's lines count on a page that is not printed.
     pub fn skip(&mut self, pages: &[Page]) {
         if self.settings.first_number.is_none() {
-            self.number += longest(pages) as i64;
+            self.number += pages[0].lines.len() as i64;
         }
     }
 

@@ -118,7 +118,7 @@ impl Settings {
             given.push(if option == Opt::Count { Opt::Columns } else { option });
             match option {
                 Opt::Pages => it.pages = pages(text.as_bytes()).ok_or_else(|| invalid("page range", text))?,
-                Opt::Columns | Opt::Count => it.columns = size(text, 1, "number of columns")?,
+                Opt::Columns | Opt::Count => it.columns = size(text, 1, "number of columns:")?,
                 Opt::Across => it.order = Order::Across,
                 Opt::Merge => it.order = Order::Parallel,
                 Opt::Carets => it.shows_carets = true,

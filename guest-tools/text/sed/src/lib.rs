@@ -39,7 +39,7 @@ gnu_options::options! {
     Unbuffered "-u, --unbuffered" "read no more than is needed, and write at once";
     LineLength "-l, --line-length=N" "wrap the output of the l command at column N";
     Sandbox "--sandbox" "refuse the e, r and w commands";
-    Posix "--posix" "turn off GNU's extensions to commands, addresses and flags";
+    Posix "--posix" "turn off GNU's extensions";
     Binary "-b, --binary" "keep carriage returns, as is always done";
 }
 

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use command::quote;
 use gnu_options::scan::{take_byte, take_while};
 
 use super::order::{self, Number};
+use crate::shared::is_blank;
 
 /// How a key's text is understood.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +22,15 @@ pub enum Order {
     Version,
     Random,
 }
+
+const ORDERS: [(u8, Order); 6] = [
+    (b'g', Order::General),
+    (b'h', Order::Human),
+    (b'M', Order::Month),
+    (b'n', Order::Numeric),
+    (b'R', Order::Random),
+    (b'V', Order::Version),
+];
 
 /// The one-letter options that apply to a key, or to all keys that have none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,14 +47,6 @@ pub struct Style {
 impl Style {
     /// Applies an option letter other than `b`. Returns false if it is none.
     pub fn set(&mut self, letter: u8) -> Result<bool, String> {
-        const ORDERS: [(u8, Order); 6] = [
-            (b'g', Order::General),
-            (b'h', Order::Human),
-            (b'M', Order::Month),
-            (b'n', Order::Numeric),
-            (b'R', Order::Random),
-            (b'V', Order::Version),
-        ];
         match letter {
             b'd' => self.only_words = true,
             b'f' => self.fold_case = true,
@@ -62,6 +65,17 @@ impl Style {
             }
         }
         Ok(true)
+    }
+
+    /// Refuses to drop bytes from what is read as a number or a month.
+    pub fn check(&self) -> Result<(), String> {
+        let order = ORDERS[..4].iter().find(|(_, order)| *order == self.order);
+        let (Some(&(order, _)), true) = (order, self.only_words || self.only_printable) else {
+            return Ok(());
+        };
+        let given = [order, if self.only_words { b'd' } else { b'i' }, if self.fold_case { b'f' } else { 0 }];
+        let letters: String = "dfghiMn".chars().filter(|&letter| given.contains(&(letter as u8))).collect();
+        Err(format!("options '-{letters}' are incompatible"))
     }
 
     fn keeps(&self, byte: u8) -> bool {
@@ -108,10 +122,6 @@ pub enum Tie {
 /// How many bytes of text one [`Rank`] covers.
 pub const RANK_BYTES: usize = 7;
 
-pub fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n')
-}
-
 fn skip_while(line: &[u8], at: usize, skip: impl Fn(u8) -> bool) -> usize {
     line[at..].iter().position(|&byte| !skip(byte)).map_or(line.len(), |count| at + count)
 }
@@ -119,8 +129,8 @@ fn skip_while(line: &[u8], at: usize, skip: impl Fn(u8) -> bool) -> usize {
 impl Key {
     /// Parses `F[.C][OPTS][,F[.C][OPTS]]`.
     pub fn parse(spec: &[u8]) -> Result<Self, String> {
-        let shown = String::from_utf8_lossy(spec);
-        let invalid = |why| format!("{why}: invalid field specification ‘{shown}’");
+        let invalid =
+            |why| format!("{why}: invalid field specification {}", quote::text(command::path(spec)));
         let mut key = Self::default();
         let mut rest = spec;
         for is_end in [false, true] {
@@ -262,8 +272,8 @@ fn shuffle(text: &[u8], seed: u64) -> u64 {
 fn take_count(rest: &mut &[u8], place: &str) -> Result<usize, String> {
     let digits = take_while(rest, u8::is_ascii_digit);
     if digits.is_empty() {
-        let rest = String::from_utf8_lossy(rest);
-        return Err(format!("invalid number {place}: invalid count at start of ‘{rest}’"));
+        let rest = quote::text(command::path(rest));
+        return Err(format!("invalid number {place}: invalid count at start of {rest}"));
     }
     Ok(digits
         .iter()

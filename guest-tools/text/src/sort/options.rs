@@ -95,9 +95,9 @@ impl Settings {
                     let choices = [("quiet", true), ("silent", true), ("diagnose-first", false)];
                     let quietly =
                         parser.optional_value().map_or(Ok(false), |how| choose("--check", &how, &choices))?;
-                    settings.task = Task::Check { quietly };
+                    settings.check(quietly)?;
                 }
-                Opt::CheckQuietly => settings.task = Task::Check { quietly: true },
+                Opt::CheckQuietly => settings.check(true)?,
                 Opt::List => list = Some(parser.value()),
                 Opt::Key => keys.push(Key::parse(&parser.bytes()).map_err(Error::new)?),
                 Opt::Merge if settings.task == Task::Sort => settings.task = Task::Merge,
@@ -126,6 +126,7 @@ impl Settings {
             if key.style == Style::default() {
                 key.style = global.clone();
             }
+            key.style.check().map_err(Error::new)?;
         }
         if !stable && !settings.unique && !keys.iter().any(Key::is_whole_line) {
             let mut last_resort = Key::default();
@@ -146,6 +147,14 @@ impl Settings {
             None => command::or_stdin(parser.operands()),
         };
         Ok(settings)
+    }
+
+    fn check(&mut self, quietly: bool) -> Result<()> {
+        if self.task == (Task::Check { quietly: !quietly }) {
+            return Err(Error::new("options '-cC' are incompatible"));
+        }
+        self.task = Task::Check { quietly };
+        Ok(())
     }
 }
 

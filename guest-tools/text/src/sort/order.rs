@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::key::is_blank;
+use crate::shared::is_blank;
 
 fn split_while(text: &[u8], take: impl Fn(u8) -> bool) -> (&[u8], &[u8]) {
     text.split_at(text.iter().position(|&byte| !take(byte)).unwrap_or(text.len()))

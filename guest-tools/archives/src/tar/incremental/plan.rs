@@ -55,6 +55,11 @@ fn plain(path: &Path) -> PathBuf {
     path.components().filter(|part| *part != Component::CurDir).collect()
 }
 
+/// One name for a folder that operands may reach both by a relative path and by an absolute one.
+fn place(path: &Path) -> PathBuf {
+    plain(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into()))
+}
+
 impl<'a> Plan<'a> {
     pub fn new(run: &'a Run) -> Result<Self> {
         let settings = &run.settings;
@@ -84,7 +89,7 @@ impl<'a> Plan<'a> {
         let by_identity: HashMap<_, _> =
             known.iter().enumerate().map(|(index, it)| (it.identity, index)).collect();
         let path_of = |operand: &Operand| operand.folder.join(command::path(trim_slashes(&operand.name)));
-        let operands: HashSet<_> = run.settings.operands.iter().map(|it| plain(&path_of(it))).collect();
+        let operands: HashSet<_> = run.settings.operands.iter().map(|it| place(&path_of(it))).collect();
         for operand in run.settings.operands.iter().filter(|operand| !run.excludes(&operand.name)) {
             let path = path_of(operand);
             let metadata = match run.examine(&path) {
@@ -97,11 +102,11 @@ impl<'a> Plan<'a> {
             let (device, mut pending) =
                 (metadata.dev(), vec![(trim_slashes(&operand.name).to_vec(), path, metadata)]);
             while let Some((name, path, metadata)) = pending.pop() {
-                if !seen.insert(plain(&path)) {
+                if !seen.insert(place(&path)) {
                     continue;
                 }
                 let (known_as, is_operand) =
-                    (by_identity.get(&identity(&metadata)).copied(), operands.contains(&plain(&path)));
+                    (by_identity.get(&identity(&metadata)).copied(), operands.contains(&place(&path)));
                 let (contents, excluded, changed) = Default::default();
                 let mut folder =
                     Folder { name, path, metadata, is_operand, contents, excluded, changed, known: known_as };
@@ -110,7 +115,7 @@ impl<'a> Plan<'a> {
                     !operand.is_shallow && (!run.settings.one_file_system || folder.metadata.dev() == device);
                 if let Some(subfolders) = self.list(&mut folder, enters) {
                     pending.extend(
-                        subfolders.into_iter().rev().filter(|(_, path, _)| !operands.contains(&plain(path))),
+                        subfolders.into_iter().rev().filter(|(_, path, _)| !operands.contains(&place(path))),
                     );
                     self.folders.push(folder);
                 }

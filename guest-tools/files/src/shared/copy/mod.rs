@@ -274,6 +274,7 @@ impl Copier {
         existing: Option<Metadata>,
     ) -> Result<()> {
         const OWNER: u32 = 0o700;
+        const SET_GROUP: u32 = 0o2000;
         if let Some((_, message)) =
             self.destination.as_ref().filter(|own| own.0 == identity(from) && !self.open.is_empty())
         {
@@ -282,8 +283,10 @@ impl Copier {
             return Err(Error::new(format!("cannot copy cyclic symbolic link {}", quote::always(source))));
         }
         let mode = self.initial_mode(from);
+        // Others may not write in it while it is being filled, nor use it before it has its owner and group.
+        let early_mode = mode & if self.settings.preserve.owner { !0o077 } else { !0o022 } | OWNER;
         if existing.is_none() {
-            DirBuilder::new().mode(mode | OWNER).create(target).failed("cannot create directory", target)?;
+            DirBuilder::new().mode(early_mode).create(target).failed("cannot create directory", target)?;
             if self.settings.verbose {
                 file::announce(backup::describe(source, target, None))?;
             }
@@ -301,8 +304,10 @@ impl Copier {
         let status = entries
             .map(|names| command::each(names, |name| self.copy(&source.join(&name), &target.join(&name))));
         self.open.pop();
-        if existing.is_none() && mode & OWNER != OWNER {
-            file::set_mode(target, mode & !mode::umask()).failed("setting permissions for", target)?;
+        let umask = mode::umask();
+        if existing.is_none() && mode & !umask != early_mode & !umask {
+            let inherited = fs::metadata(target).map_or(0, |to| to.mode() & SET_GROUP);
+            file::set_mode(target, mode & !umask | inherited).failed("setting permissions for", target)?;
         }
         self.preserve(from, target)?;
         if status? == 0 { Ok(()) } else { Err(Error::silent(1)) }

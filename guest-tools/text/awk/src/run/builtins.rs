@@ -30,6 +30,7 @@ impl Interpreter<'_> {
             }
             Builtin::Asort | Builtin::Asorti => self.sort_array(builtin, arguments)?.into(),
             Builtin::Isarray => matches!(self.any_value(&arguments[0])?, Value::Array(_)).into(),
+            Builtin::Mkbool => Value::Truth(self.test(&arguments[0])?),
             Builtin::Typeof if let Expr::Place(Place::Field(index)) = &arguments[0] => {
                 let index = self.field_index(index)?;
                 let is_unassigned = match index {

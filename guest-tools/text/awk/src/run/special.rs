@@ -22,7 +22,7 @@ const REGEX_CACHE_SIZE: usize = 500;
 /// What has a meaning after a backslash in a regular expression.
 const ESCAPES: &[u8] = b"01234567abfnrtvx<>`'BywWsS{}()|*+?.^$\\[]/-";
 
-const DEFAULTS: [(Special, &str); 12] = [
+const DEFAULTS: [(Special, &str); 14] = [
     (Special::ConversionFormat, DEFAULT_NUMBER_FORMAT),
     (Special::OutputFormat, DEFAULT_NUMBER_FORMAT),
     (Special::FieldSeparator, " "),
@@ -35,6 +35,8 @@ const DEFAULTS: [(Special, &str); 12] = [
     (Special::SubscriptSeparator, "\x1c"),
     (Special::FileName, ""),
     (Special::LastError, ""),
+    (Special::RoundingMode, "N"),
+    (Special::TextDomain, "messages"),
 ];
 
 /// The name and the value in `NAME=VALUE`.
@@ -51,6 +53,7 @@ impl Interpreter<'_> {
         for (special, text) in DEFAULTS {
             *self.special(special) = text.into();
         }
+        *self.special(Special::Precision) = Value::Number(f64::MANTISSA_DIGITS.into());
         self.copy_output_settings();
 
         let input = |bytes: &[u8]| Value::Input(Text::new(bytes));
@@ -67,6 +70,9 @@ impl Interpreter<'_> {
         process.set("strftime", "%a %b %e %H:%M:%S %Z %Y".into());
         // Scripts look here to learn whether gawk's extensions exist.
         process.set("version", "5.2.1".into());
+        if self.program.uses_process_info {
+            process.set("identifiers", Value::Array(self.identifiers()));
+        }
         self.input.plain_settings = process.len();
         *self.special(Special::ArgumentCount) = arguments.len().into();
         *self.special(Special::Arguments) = Value::Array(arguments);
@@ -93,7 +99,7 @@ impl Interpreter<'_> {
             None => argument,
         };
         let Some((name, value)) = split_assignment(argument) else { return Ok(false) };
-        let Token::Name(name) = lexer::word(name, false) else {
+        let Token::Name(name) = lexer::word(name, false, self.settings.dialect) else {
             return Err(self.fatal(format_args!("cannot use builtin `{}' as variable name", Text::new(name))));
         };
         let value = match value {
@@ -146,6 +152,10 @@ impl Interpreter<'_> {
         let number = value.number();
         *self.special(special) = value;
         match special {
+            Special::FieldPattern | Special::FieldWidths if self.settings.dialect != Dialect::Gnu => {}
+            Special::IgnoreCase if self.settings.dialect != Dialect::Gnu => {
+                self.warn_once("`IGNORECASE' is a gawk extension".into());
+            }
             Special::FieldCount if number < 0.0 => return Err(self.fatal("NF set to negative value")),
             Special::FieldCount => self.record.set_field_count(number as usize),
             Special::FieldSeparator | Special::FieldPattern | Special::FieldWidths => {

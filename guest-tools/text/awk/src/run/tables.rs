@@ -1,9 +1,9 @@
-//! `SYMTAB` and `FUNCTAB`.
+//! `SYMTAB`, `FUNCTAB` and `PROCINFO["identifiers"]`.
 
 use super::variables::Location;
 use super::{Interpreter, Run, Stop};
 use crate::array::Array;
-use crate::syntax::tree::{Builtin, Expr, Place, Table};
+use crate::syntax::tree::{Builtin, Expr, Place, Special, Table};
 use crate::text::Text;
 use crate::value::Value;
 
@@ -23,6 +23,24 @@ impl Interpreter<'_> {
                 .chain(Builtin::ALL.iter().map(|(_, facts)| facts.0));
             names.for_each(|name| array.set(name, name.into()));
         }
+        array
+    }
+
+    /// What each name is known to be before the program runs.
+    #[cold]
+    pub(super) fn identifiers(&self) -> Array {
+        let (array, program) = (Array::default(), self.program);
+        for (slot, name) in program.globals.iter().enumerate() {
+            let kind = match Special::ALL.get(slot) {
+                Some((Special::Arguments | Special::Environment | Special::ProcessInfo, _)) => "array",
+                Some(_) => "scalar",
+                None => "untyped",
+            };
+            array.set(&name[..], kind.into());
+        }
+        [Table::Variables, Table::Functions].iter().for_each(|table| array.set(table.name(), "array".into()));
+        Builtin::ALL.iter().for_each(|(_, facts)| array.set(facts.0, "builtin".into()));
+        program.functions.iter().for_each(|function| array.set(&function.name[..], "user".into()));
         array
     }
 

@@ -1,8 +1,8 @@
 //! Program text to tokens.
 
-use crate::number;
 use crate::syntax::tree::Builtin;
 use crate::text::Text;
+use crate::{Dialect, number};
 
 #[derive(Clone, PartialEq)]
 pub enum Token {
@@ -35,6 +35,9 @@ const KEYWORDS: &[&str] = &[
     "switch", "while",
 ];
 
+/// Those that only gawk has.
+const EXTRA_KEYWORDS: &[&str] = &["BEGINFILE", "ENDFILE", "case", "default", "switch"];
+
 /// Longer ones first.
 #[rustfmt::skip]
 const OPERATORS: &[&str] = &[
@@ -65,7 +68,7 @@ pub fn is_reserved(name: &str) -> bool {
     KEYWORDS.contains(&name) || Builtin::named(name.as_bytes()).is_some_and(|builtin| !builtin.is_extension())
 }
 
-pub fn tokenize(source: &[u8]) -> Vec<Lexeme> {
+pub fn tokenize(source: &[u8], dialect: Dialect) -> Vec<Lexeme> {
     let mut lexemes: Vec<Lexeme> = Vec::new();
     let (mut offset, mut line) = (0, 1);
     loop {
@@ -80,7 +83,7 @@ pub fn tokenize(source: &[u8]) -> Vec<Lexeme> {
             [b'#', ..] => (None, memchr::memchr(b'\n', rest).unwrap_or(rest.len())),
             [b'\n', ..] => ((!continues).then_some(Token::Newline), 1),
             _ => {
-                let (token, length) = scan(rest, previous.is_some_and(ends_operand));
+                let (token, length) = scan(rest, previous.is_some_and(ends_operand), dialect);
                 (Some(token), length)
             }
         };
@@ -105,7 +108,8 @@ fn ends_operand(token: &Token) -> bool {
     }
 }
 
-fn scan(rest: &[u8], after_operand: bool) -> (Token, usize) {
+fn scan(rest: &[u8], after_operand: bool, dialect: Dialect) -> (Token, usize) {
+    let has_bases = dialect == Dialect::Gnu;
     let invalid = |why: &str| (Token::Invalid(why.into()), 0);
     match rest {
         [b'"', body @ ..] => match string_length(body) {
@@ -116,17 +120,18 @@ fn scan(rest: &[u8], after_operand: bool) -> (Token, usize) {
             Some(length) => (Token::Regex(join_lines(&body[..length])), length + 2),
             None => invalid("unterminated regexp"),
         },
-        [b'0', b'x' | b'X', first, ..] if first.is_ascii_hexdigit() => {
+        [b'0', b'x' | b'X', first, ..] if has_bases && first.is_ascii_hexdigit() => {
             let length = 2 + rest[2..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
             (Token::Number(number::parse_any_base(&rest[..length])), length)
         }
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-            let length = number::decimal_length(rest);
-            (Token::Number(number::parse_any_base(&rest[..length])), length)
+            let digits = &rest[..number::decimal_length(rest)];
+            let number = if has_bases { number::parse_any_base(digits) } else { number::parse(digits).0 };
+            (Token::Number(number), digits.len())
         }
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
             let (name, after) = rest.split_at(qualified_length(rest));
-            (word(name, after.starts_with(b"(")), name.len())
+            (word(name, after.starts_with(b"("), dialect), name.len())
         }
         _ => match OPERATORS.iter().find(|operator| rest.starts_with(operator.as_bytes())) {
             Some(operator) => (Token::Fixed(operator), operator.len()),
@@ -136,12 +141,14 @@ fn scan(rest: &[u8], after_operand: bool) -> (Token, usize) {
     }
 }
 
-pub fn word(name: &[u8], is_called: bool) -> Token {
-    if let Some(keyword) = KEYWORDS.iter().find(|keyword| keyword.as_bytes() == name) {
+pub fn word(name: &[u8], is_called: bool, dialect: Dialect) -> Token {
+    let is_gnu = dialect == Dialect::Gnu;
+    let keyword = KEYWORDS.iter().find(|keyword| keyword.as_bytes() == name);
+    if let Some(keyword) = keyword.filter(|keyword| is_gnu || !EXTRA_KEYWORDS.contains(keyword)) {
         return Token::Fixed(keyword);
     }
     let owned = String::from_utf8_lossy(name).into_owned();
-    match Builtin::named(name) {
+    match Builtin::named(name).filter(|builtin| is_gnu || !builtin.is_extension()) {
         Some(builtin) => Token::Builtin(builtin),
         None if is_called => Token::FunctionName(owned),
         None => Token::Name(owned),

@@ -53,7 +53,7 @@ fn parse_source(source: &Source, dialect: Dialect, names: &mut Names, include: &
     let mut parser = Parser {
         source: names.program.source_names.len() as u32 - 1,
         text: &source.text,
-        lexemes: lexer::tokenize(&source.text),
+        lexemes: lexer::tokenize(&source.text, dialect),
         next: 0,
         names,
         dialect,

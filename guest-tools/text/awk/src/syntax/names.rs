@@ -144,6 +144,7 @@ impl Parser<'_> {
             return Variable::Local(index);
         }
         let (name, position) = (self.qualified(name), self.position());
+        self.names.program.uses_process_info |= name == "PROCINFO";
         Variable::Global(self.names.global(&name, position))
     }
 

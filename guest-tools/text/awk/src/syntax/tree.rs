@@ -13,6 +13,7 @@ pub struct Program {
     pub end: Block,
     /// Whether there is anything but `BEGIN` and functions.
     pub reads_input: bool,
+    pub uses_process_info: bool,
     pub functions: Vec<Function>,
     /// The name of each global slot. The first are those of [`Special`].
     pub globals: Vec<String>,
@@ -204,6 +205,12 @@ named! {
         Arguments = "ARGV",
         Environment = "ENVIRON",
         ProcessInfo = "PROCINFO",
+        // These have no effect.
+        BinaryMode = "BINMODE",
+        Lint = "LINT",
+        Precision = "PREC",
+        RoundingMode = "ROUNDMODE",
+        TextDomain = "TEXTDOMAIN",
     }
 }
 
@@ -238,6 +245,7 @@ named! {
         Log = ("log", 1, 1),
         Lshift = ("lshift", 2, 2),
         Match = ("match", 2, 3),
+        Mkbool = ("mkbool", 1, 1),
         Mktime = ("mktime", 1, 2),
         Or = ("or", 2, usize::MAX),
         Patsplit = ("patsplit", 2, 4),

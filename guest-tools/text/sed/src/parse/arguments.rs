@@ -64,6 +64,7 @@ impl Parser<'_> {
                 _ if byte == delimiter => return Ok(text),
                 b'\\' => match self.next() {
                     Some(next) if next == delimiter && (is_regex || next != b'&') => text.push(next),
+                    Some(next) if is_regex && self.is_disabled_escape(next) => text.push(next),
                     next => text.extend([byte].into_iter().chain(next)),
                 },
                 b'[' if is_regex => {
@@ -79,6 +80,12 @@ impl Parser<'_> {
             }
         }
         Err(self.error(unterminated))
+    }
+
+    /// Whether `--posix` has taken the meaning from a backslash before `byte` in a regular expression.
+    fn is_disabled_escape(&self, byte: u8) -> bool {
+        let is_operator = !self.settings.extended && b"+?|".contains(&byte);
+        self.settings.strict && (is_operator || b"wWsSbB<>`'".contains(&byte))
     }
 
     /// A delimiter is ordinary inside a bracket expression.
