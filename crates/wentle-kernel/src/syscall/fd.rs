@@ -18,7 +18,10 @@ impl Process {
     pub(super) fn lowest_free_fd(&self, from: usize) -> Result<usize> {
         let fd = self.fds.lock().lowest_free(from);
         if fd >= self.descriptor_limit() {
-            self.job().record_limit(Limit::Descriptors);
+            // A lower limit is one that the guest set itself, and no news to the host.
+            if fd >= self.kernel.limits.descriptors as usize {
+                self.job().record_limit(Limit::Descriptors);
+            }
             return Err(Errno::EMFILE);
         }
         Ok(fd)
