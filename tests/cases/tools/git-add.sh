@@ -407,3 +407,15 @@ Removing new/
 ./d
 ./d/c
 ./inner
+
+#### -e stages the patch as it is edited
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save f one; printf '%s\n' two three >> f; GIT_EDITOR='sed -i /^+three/d' t add -e; t show :f
+## status: 0
+## stdout:
+> add -e
+> show :f
+one
+two

@@ -195,3 +195,15 @@ error: invalid path '.git/x'
 [128]
 > apply
 x
+
+#### --whitespace=fix mends indentation, and allows for blank lines that the end has lost
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+printf 'a\n\n' > f; git add f; printf '        \tb\n                 c\n' >> f; git diff > /tmp/patch; echo a > f
+git -c core.whitespace=indent-with-non-tab,-space-before-tab apply --whitespace=fix /tmp/patch 2> /dev/null; cat -A f
+## status: 0
+## stdout:
+a$
+$
+^I^Ib$
+^I^I c$

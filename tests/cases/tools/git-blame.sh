@@ -119,3 +119,43 @@ sed -i 's/, /,\n    /' a; git commit -qam format; git rev-parse HEAD > list; t b
 ^07e5f7d 2)     beta)
 84d65ff2 3) second(gamma,
 84d65ff2 4)     delta)
+
+#### lines are coloured, or listed a commit at a time
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+printf '%s\n' a b > f; git add f; git commit -qm one; GIT_COMMITTER_DATE='1700000100 +0100' save f c
+git blame -s --color-lines f | cat -v; git blame -s --color-by-age f | cat -v; t blame --incremental f
+## status: 0
+## stdout:
+^17caa58 1) a
+^[[36m^17caa58 2) ^[[mb
+8527e78e 3) c
+^[[34m^17caa58 1) ^[[ma
+^[[34m^17caa58 2) ^[[mb
+^[[34m8527e78e 3) ^[[mc
+> blame --incremental f
+8527e78eb226f5e5848d41181c84b2090ed4a688 3 3 1
+author Ann
+author-mail <ann@example.com>
+author-time 1700000000
+author-tz +0100
+committer Ann
+committer-mail <ann@example.com>
+committer-time 1700000100
+committer-tz +0100
+summary c
+previous 17caa58854de5a7fc6e63181caba3d69b6e6b0b3 f
+filename f
+17caa58854de5a7fc6e63181caba3d69b6e6b0b3 1 1 2
+author Ann
+author-mail <ann@example.com>
+author-time 1700000000
+author-tz +0100
+committer Ann
+committer-mail <ann@example.com>
+committer-time 1700000000
+committer-tz +0100
+summary one
+boundary
+filename f

@@ -219,3 +219,22 @@ fatal: invalid reference: HEAD
 > worktree add -q ../b
 fatal: invalid reference: HEAD
 [128]
+
+#### tar.FORMAT.command makes an archive
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save f one; git config tar.tar.up.command 'tar xO | tr a-z A-Z'; t archive -l; t archive -o out.tar.up HEAD; cat out.tar.up
+git archive --remote=. --format=tar.up HEAD &> /dev/null || echo refused; git archive --remote=. $(git rev-parse HEAD) &> /dev/null || echo refused
+## status: 0
+## stdout:
+> archive -l
+tar
+tgz
+tar.gz
+tar.up
+zip
+> archive -o out.tar.up HEAD
+ONE
+refused
+refused

@@ -661,3 +661,79 @@ new file mode 100644
 index 0000000..d00491f
 Binary files /dev/null and b/a differ
 > -c core.whitespace=-trail diff --check
+
+#### -B shows rewrites, and finds renames among them
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+seq 100 300 > a; seq 500 700 > b; seq 1000 1200 > c; git add .; git commit -qm one
+mv a x; mv b a; mv x b; seq 2000 2100 > c; git add .
+t diff --cached -B --name-status; t diff --cached -B --no-renames --stat --summary; git diff --cached -B c | head -7; git diff --cached -B -D c | head -7
+## status: 0
+## stdout:
+> diff --cached -B --name-status
+R100	b	a
+R100	a	b
+M100	c
+> diff --cached -B --no-renames --stat --summary
+ a | 402 +++++++++++++++++++++++++++++++++++-----------------------------------
+ b | 402 +++++++++++++++++++++++++++++++++++-----------------------------------
+ c | 302 ++++++++++++++++++----------------------------------
+ 3 files changed, 503 insertions(+), 603 deletions(-)
+ rewrite a (100%)
+ rewrite b (100%)
+ rewrite c (100%)
+diff --git a/c b/c
+dissimilarity index 100%
+index eb92061..d087793 100644
+--- a/c
++++ b/c
+@@ -1,201 +1,101 @@
+-1000
+diff --git a/c b/c
+dissimilarity index 100%
+index eb92061..d087793 100644
+--- a/c
++++ b/c
+@@ -?,? +1,101 @@
++2000
+
+#### --anchored keeps a line out of the patch
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+printf '%s\n' a b c > old; printf '%s\n' c a b > new; t diff --no-index old new; t diff --no-index --anchored=c old new
+## status: 0
+## stdout:
+> diff --no-index old new
+diff --git a/old b/new
+index de98044..2063d5e 100644
+--- a/old
++++ b/new
+@@ -1,3 +1,3 @@
++c
+ a
+ b
+-c
+[1]
+> diff --no-index --anchored=c old new
+diff --git a/old b/new
+index de98044..2063d5e 100644
+--- a/old
++++ b/new
+@@ -1,3 +1,3 @@
+-a
+-b
+ c
++a
++b
+[1]
+
+#### --combined-all-paths names a file in each parent
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+seq 20 > a; git add a; git commit -qm one; git checkout -qb side; git mv a b; git commit -qm side; git checkout -q main; save other two
+git merge -q --no-commit side 2> /dev/null; git mv b c; echo 21 >> c; git commit -qam merge; t show --format= -c -M --raw --combined-all-paths
+## status: 0
+## stdout:
+> show --format= -c -M --raw --combined-all-paths
+::100644 100644 100644 0ff3bbb 0ff3bbb d4de868 RR	a	b	c

@@ -88,3 +88,20 @@ m.c-}\n
 > grep --heading --color -n -m1 int\n
 \x1b[35mm.c\x1b[m\n
 \x1b[32m4\x1b[m\x1b[36m:\x1b[m\x1b[1;31mint\x1b[m main(void)\n
+
+#### -O opens the files that match
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save a one; save b two; save c one; t grep -Ohead one; t grep --cached -Ohead one
+## status: 0
+## stdout:
+> grep -Ohead one
+==> a <==
+one
+
+==> c <==
+one
+> grep --cached -Ohead one
+fatal: --open-files-in-pager only works on the worktree
+[128]

@@ -469,7 +469,7 @@ b/f.c
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 mkdir in out; echo 1 | tee in/a > out/b; git add .; git commit -qm one; git sparse-checkout set in
-t mv in/a out; t mv --sparse in/a out; t mv --sparse out/b .; t ls-files -t; cat b
+t mv in/a out; t mv --sparse in/a out; t mv --sparse out/b .; t ls-files -t; cat b; ls
 ## status: 0
 ## stdout:
 > mv in/a out
@@ -488,3 +488,43 @@ hint: Disable this message with "git config advice.updateSparsePath false"
 H b
 S out/a
 1
+b
+in
+
+#### a sparse index and a split one, as git wrote them, are read and changed
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+put() { base64 -d <<< "$2" | gzip -d > ".git/$1"; }; git config advice.sparseIndexExpanded false
+mkdir -p in out/deep; echo 1 | tee in/a out/b > out/deep/c; git add .; git commit -qm one; git sparse-checkout set in
+put index 'H4sIAAAAAAACA3PxDHJmYGBgBmKmbHO1Rfpm2nNhNAPDPwaGWQ6ODAyNSxgQgOkCy8S/ddHbfmkcFV+w22jHVrbgub4MLJl5+okM
+BIADCo/zWbXT1IXl3/P++Lu2ee6607Sj+IcDiwNDfmmJPkg+JMjVFUgFMBgpGHHxLP7FbK+3bmka9+tdtlonGCN8hU5k5jEYKhhw
+6Tx89z3N8IVS04PvH87Py7eb5cUtBzQDLIfNjuKUzCKQ+dHuvzXydjCcbH1w6Pa0w382rAmLMQMA8qi1OBABAAA='
+t ls-files -t; t status -s; git sparse-checkout disable; echo 2 > in/a; echo 3 > new; git add in/a new
+put sharedindex.7e5e062f3cf86d5a44bd75ebedfc37b91751f096 'H4sIAAAAAAACA3PxDHJmYGBgAmLmbHO1Rfpm2nNhNAPDPwaGWQ6ODAyNSxgQgOkCy8S/ddHbfmkcFV+w22jHVrbgub4MLJl5+okQ
+BUD9ixn/XFoDo6HmxBNlDmt+aYl+EtwcJo2px2E01JxEoszhApmTkppaoJ8MU1gXx6Zv8yM3ymVv6eu3f8x3igd+mAYA9LQOggAB
+AAA='
+put index 'H4sIAAAAAAACA3PxDHJmYGBgAmLmbHO1xWwH29bDaAaGfwwMsxwcGRgalzAgABPP7w8dbX9WrpTZHvym3eSE/+mnOvNBEiB9TBpT
+j8NoqP5EdP0XWCb+rYve9kvjqPiC3UY7trIFz/WF6cewf2ZWLrp+hlK+O+zXHGPPsK9jDnxpWc2ktH0XA3NeajlUQU5mXjaQ8qmL
+Y9O3+ZEb5bK39PXbP+Y7xQM/TIP6FYYRZkIAMxY5VhAREuTqCqRMGHQNFYy4MvNAtAFXfmkJiGHIlZKaWsAAElF9UXBK0nmHntmK
+HZzxd55lebgI1Ie9Zmi7U3lDvfTW5FTtgk9mjw8z9AAAfNhZNngBAAA='
+t ls-files -s; t status -s; t add out; t status -s
+## status: 0
+## stdout:
+> ls-files -t
+H in/a
+S out/b
+S out/deep/c
+> status -s
+> ls-files -s
+100644 0cfbf08886fca9a91cb753ec8734c84fcbe52c9f 0	in/a
+100644 00750edc07d6415dcc07ae0351e9397b0222b7ba 0	new
+100644 d00491fd7e5bb6fa28c517a0bb32b8b506539d4d 0	out/deep/c
+> status -s
+M  in/a
+A  new
+D  out/b
+?? out/b
+> add out
+> status -s
+M  in/a
+A  new

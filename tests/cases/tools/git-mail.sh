@@ -368,3 +368,73 @@ Applying: nothing
 No changes - recorded it as an empty commit.
 > am --empty=drop /tmp/none
 Skipping: nothing
+
+#### a patch is attached, or compared with its previous version
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save f one; git checkout -qb old; save f two; git checkout -q main; save f three
+t format-patch -1 --stdout --attach=part; t format-patch -1 --stdout --no-signature -v2 --interdiff=old
+## status: 0
+## stdout:
+> format-patch -1 --stdout --attach=part
+From 2f277fc920b4d964b991882282fff1321d4ddde5 Mon Sep 17 00:00:00 2001
+From: Ann <ann@example.com>
+Date: Tue, 14 Nov 2023 23:13:20 +0100
+Subject: [PATCH] three
+MIME-Version: 1.0
+Content-Type: multipart/mixed; boundary="------------part"
+
+This is a multi-part message in MIME format.
+--------------part
+Content-Type: text/plain; charset=UTF-8; format=fixed
+Content-Transfer-Encoding: 8bit
+
+---
+ f | 1 +
+ 1 file changed, 1 insertion(+)
+
+
+--------------part
+Content-Type: text/x-patch; name="0001-three.patch"
+Content-Transfer-Encoding: 8bit
+Content-Disposition: attachment; filename="0001-three.patch"
+
+diff --git a/f b/f
+index 5626abf..4c7442b 100644
+--- a/f
++++ b/f
+@@ -1 +1,2 @@
+ one
++three
+
+--------------part--
+
+
+> format-patch -1 --stdout --no-signature -v2 --interdiff=old
+From 2f277fc920b4d964b991882282fff1321d4ddde5 Mon Sep 17 00:00:00 2001
+From: Ann <ann@example.com>
+Date: Tue, 14 Nov 2023 23:13:20 +0100
+Subject: [PATCH v2] three
+
+---
+ f | 1 +
+ 1 file changed, 1 insertion(+)
+
+diff --git a/f b/f
+index 5626abf..4c7442b 100644
+--- a/f
++++ b/f
+@@ -1 +1,2 @@
+ one
++three
+
+Interdiff against v1:
+  diff --git a/f b/f
+  index 814f4a4..4c7442b 100644
+  --- a/f
+  +++ b/f
+  @@ -1,2 +1,2 @@
+   one
+  -two
+  +three

@@ -1,9 +1,9 @@
 #### what is missing says that it is unsupported
 git init -qb main
 git send-email; echo $?
-git add -e; echo $?
+git blame --reverse f; echo $?
 git --html-path; echo $?
-git rerere gc; echo $?
+git rerere diff; echo $?
 git -c commit.gpgSign=true commit -m x; echo $?
 ## differs: this git lacks them
 ## status: 0
@@ -15,9 +15,9 @@ git -c commit.gpgSign=true commit -m x; echo $?
 128
 ## stderr:
 git: 'send-email' is unsupported, or is not a git command. See 'git --help'.
-error: unknown switch `e', or an unsupported one; 'git add -h' shows the usage
+error: unknown option `reverse', or an unsupported one; 'git blame -h' shows the usage
 error: unknown option `html-path', or an unsupported one; 'git -h' shows the usage
-fatal: git rerere gc is unsupported in this sandbox's git
+fatal: git rerere diff is unsupported in this sandbox's git
 fatal: signing, which commit.gpgSign asks for and --no-gpg-sign turns off, is unsupported in this sandbox's git
 
 #### a repository in another format is refused

@@ -165,18 +165,19 @@ GIT_EDITOR=true t -c core.commentChar=auto commit -q --allow-empty -e -m '#1 is 
 
 7
 
-#### log.graphColors and safe.bareRepository apply
+#### log.graphColors, core.maxTreeDepth and safe.bareRepository apply
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
 mkdir -p a/b/c; save a/b/c/f one; save g two; git -c log.graphColors=blue log --graph --color --format=%s%n | cat -v
-git init -q --bare b.git; t -C b.git -c safe.bareRepository=explicit rev-parse
+git -c core.maxTreeDepth=1 ls-tree -r HEAD &> /dev/null || echo too deep; git init -q --bare b.git; t -C b.git -c safe.bareRepository=explicit rev-parse
 ## status: 0
 ## stdout-escaped:
 * two\n
 ^[[34m|^[[m \n
 * one\n
   \n
+too deep\n
 > -C b.git -c safe.bareRepository=explicit rev-parse\n
 fatal: cannot use bare repository '/workspace/b.git' (safe.bareRepository is 'explicit')\n
 [128]\n
@@ -201,15 +202,17 @@ stat -c '%a %n' .git/{objects/58,objects/58/*,refs/heads/m*,logs/HEAD,index} f; 
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 echo '*.txt working-tree-encoding=UTF-16LE' > .gitattributes; printf 'h\0\351\0\n\0' > a.txt; git add a.txt; t cat-file -p :a.txt
-rm a.txt; git checkout -q a.txt; od -An -tx1 a.txt; printf '\377\376h\0' > b.txt; git add b.txt 2>&1 | head -2
+rm a.txt; git checkout -q a.txt; od -An -tx1 a.txt; printf '\377\376h\0' > b.txt; t add b.txt
 git -c i18n.commitEncoding=EUC-JP commit -qm "$(printf '\244\242')"; t log --format='%e %s'
 ## status: 0
 ## stdout:
 > cat-file -p :a.txt
 hé
  68 00 e9 00 0a 00
+> add b.txt
 hint: The file 'b.txt' contains a byte order mark (BOM). Please use UTF-16 as working-tree-encoding.
 fatal: BOM is prohibited in 'b.txt' if encoded as UTF-16LE
+[128]
 > log --format=%e %s
 EUC-JP あ
 
@@ -217,10 +220,10 @@ EUC-JP あ
 exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
 export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
 save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
-echo 1 > a; git add a; t commit --qui -m one; t branch --show-c; t status --porc --untracked=no
+echo 1 > a; git add a; t commit --qui --mess=one; t branch --show-c; t status --porc --untracked=no
 ## status: 0
 ## stdout:
-> commit --qui -m one
+> commit --qui --mess=one
 > branch --show-c
 main
 > status --porc --untracked=no
@@ -236,3 +239,20 @@ printf 'URL: /workspace\nPull: main:refs/remotes/old/main\n' > .git/remotes/old;
 > fetch -q old
 > branch -r
   old/main
+
+#### builtin_objectmode, color.remote and receive.updateServerInfo apply
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save f one; chmod +x f; t check-attr builtin_objectmode f; t check-attr --cached builtin_objectmode f
+git init -q --bare /tmp/far; printf '#!/bin/sh\necho error: no; echo errors\n' > /tmp/hook; mkdir -p /tmp/far/hooks; install /tmp/hook /tmp/far/hooks/update
+git -C /tmp/far config receive.updateServerInfo true; git -c color.remote=always push -q /tmp/far main 2>&1 | cat -v; cat /tmp/far/info/refs
+## status: 0
+## stdout-escaped:
+> check-attr builtin_objectmode f\n
+f: builtin_objectmode: 100755\n
+> check-attr --cached builtin_objectmode f\n
+f: builtin_objectmode: 100644\n
+remote: ^[[1;31merror^[[m: no        \n
+remote: errors        \n
+ab2772d1efe88891874d9e03abaf572e2fa00ad4\trefs/heads/main\n

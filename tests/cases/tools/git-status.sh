@@ -715,3 +715,17 @@ s/.gitignore:1:!*.log\ts/x.log\n
 > add -A\n
 > add s/d2\n
 > add foo\n
+
+#### staged changes are found beside directories that have none
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+mkdir -p a/b a-b c; echo 1 | tee a/b/f a/f a-b/f a.txt c/f > z; git add .; git commit -qm one; t status -s
+echo 2 | tee a/f a.txt > c/new; git add a/f a.txt; git add -N c/new; git rm -q z; t status -s
+## status: 0
+## stdout:
+> status -s
+> status -s
+M  a.txt
+M  a/f
+ A c/new
+D  z

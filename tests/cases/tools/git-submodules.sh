@@ -96,7 +96,7 @@ export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +
 save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
 git config --global protocol.file.allow always; git init -qb main /tmp/lib; (cd /tmp/lib; save f one; save f two)
 save top top; git branch bare; git submodule -q add /tmp/lib lib; git commit -qm lib
-t ls-files --recurse-submodules; t grep --recurse-submodules -n two; t grep two
+t ls-files --recurse-submodules; t grep --recurse-submodules -n two; t grep --recurse-submodules two HEAD -- 'lib/*'; t grep two
 ## status: 0
 ## stdout:
 > ls-files --recurse-submodules
@@ -105,6 +105,8 @@ lib/f
 top
 > grep --recurse-submodules -n two
 lib/f:2:two
+> grep --recurse-submodules two HEAD -- lib/*
+[1]
 > grep two
 [1]
 
@@ -141,3 +143,54 @@ git -C /tmp/other -c fetch.fsckObjects=true fetch -q /workspace main 2>&1 | grep
 ## stdout:
 gitmodulesUrl
 gitmodulesUrl
+
+#### a push does not check the submodules of a first commit
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+git init -q --bare /tmp/top; git init -q --bare /tmp/inner; git init -qb main sub
+(cd sub; save f one; git remote add origin /tmp/inner; git push -qu origin main; save f two); git add sub 2> /dev/null; git commit -qm sub
+git push -q --recurse-submodules=check /tmp/top main 2> /dev/null || echo refused
+git push -q --recurse-submodules=on-demand /tmp/top main 2> /dev/null; git -C /tmp/inner log --format=%s main
+## status: 0
+## stdout:
+one
+
+#### a push passes its remote and branch on to submodules, listed or not
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+git init -q --bare /tmp/top; git init -q --bare /tmp/inner; git init -qb main sub; save top top; git remote add origin /tmp/top
+(cd sub; save f one; git remote add origin /tmp/inner; git push -qu origin main; save f two); git add sub 2> /dev/null; git commit -qm sub
+git push -q --recurse-submodules=check origin main 2> /dev/null || echo refused
+git branch next; git push -q --recurse-submodules=on-demand origin next 2>&1 | head -2
+git -C sub branch next; git push -q --recurse-submodules=on-demand origin next 2> /dev/null; git -C /tmp/inner log --format=%s%d next
+## status: 0
+## stdout:
+refused
+fatal: src refspec 'next' must name a ref
+fatal: process for submodule 'sub' failed
+two (next)
+one (main)
+
+#### a branch is made in submodules too, or in none
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+git config --global protocol.file.allow always; git init -qb main /tmp/lib; (cd /tmp/lib; save f one)
+save top top; git submodule -q add /tmp/lib lib; git commit -qm lib; t branch --recurse-submodules a
+git config submodule.propagateBranches true; t branch --recurse-submodules a; t -C lib branch
+git -C lib branch b; git branch --recurse-submodules b 2> /dev/null; t branch
+## status: 0
+## stdout:
+> branch --recurse-submodules a
+fatal: branch with --recurse-submodules can only be used if submodule.propagateBranches is enabled
+[128]
+> branch --recurse-submodules a
+submodule 'lib': creating branch 'a'
+> -C lib branch
+  a
+* main
+> branch
+  a
+* main

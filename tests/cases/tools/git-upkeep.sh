@@ -129,3 +129,63 @@ error: not a reflog: main
 > reflog expire --expire=never --expire-unreachable=now --all
 > reflog
 070dc7c HEAD@{0}: commit (initial): one
+
+#### an index of version 1 is written and read
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save f one; save f two; name=$(git pack-objects --all --index-version=1 .git/objects/pack/pack < /dev/null); git prune-packed
+head -c4 .git/objects/pack/*.idx | od -An -tx1; t log --format=%s; t fsck; t verify-pack .git/objects/pack/*.idx | tail -n+2; git repack -adq; t show HEAD:f
+## status: 0
+## stdout:
+ 00 00 00 00
+> log --format=%s
+two
+one
+> fsck
+> show HEAD:f
+one
+two
+
+#### repack --geometric joins only the small packs
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+for i in 1 2 3 4 5 6 7 8; do save f $i; done; git repack -dq; save f a; git repack -dq; save f b; git repack -dq
+git repack -dq --geometric=2; for index in .git/objects/pack/*.idx; do git show-index < $index | wc -l; done | sort -n; t fsck
+## status: 0
+## stdout:
+6
+24
+> fsck
+
+#### nothing is pruned while a reference is broken
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save f one; id=$(git commit-tree -m lost HEAD^{tree}); echo $id > .git/refs/heads/a..b
+git prune 2> /dev/null || echo refused; git gc -q --prune=now 2> /dev/null || echo refused; git cat-file -t $id; t branch -D a..b; t prune
+## status: 0
+## stdout:
+refused
+refused
+commit
+> branch -D a..b
+Deleted branch a..b (was broken).
+> prune
+
+#### fsck finds what follows a loose object, and a damaged reverse index
+exec 2>&1; t() { echo "> $*"; git "$@" || echo "[$?]"; }
+export GIT_{AUTHOR,COMMITTER}_{NAME=Ann,EMAIL=ann@example.com,DATE='1700000000 +0100'}; git init -qb main
+save() { echo "$2" >> "$1"; git add "$1"; git commit -qm "$2"; }
+save f one; git repack -adq; id=$(echo x | git hash-object -w --stdin); file=.git/objects/${id:0:2}/${id:2}
+chmod u+w $file; echo more >> $file; t fsck; rm $file
+chmod u+w .git/objects/pack/*.rev; printf X | dd of=$(echo .git/objects/pack/*.rev) conv=notrunc 2> /dev/null; git fsck 2>&1 | grep -o 'unknown signature' | uniq
+## status: 0
+## stdout:
+> fsck
+error: garbage at end of loose object '587be6b4c3f93f93c489c0111bba5596147a26cb'
+error: unable to unpack contents of .git/objects/58/7be6b4c3f93f93c489c0111bba5596147a26cb
+error: 587be6b4c3f93f93c489c0111bba5596147a26cb: object corrupt or missing: .git/objects/58/7be6b4c3f93f93c489c0111bba5596147a26cb
+[1]
+unknown signature

@@ -8,7 +8,7 @@ use git_repo::{
 use git_repo::{Repo, Result, Scan, Sparse, Worktree, fatal, paths, report};
 
 use crate::shared::paths::{PathList, find_left_out, require_known};
-use crate::shared::{incompatible, say, sparse};
+use crate::shared::{child, editor, incompatible, say, sparse};
 
 pub const USAGE: &str = "\
 Stage the contents of files
@@ -21,6 +21,7 @@ usage: git add [<options>] [--] <pathspec>...
     -N, --intent-to-add                      only note that the files will be added
     -p, --patch                              choose hunks
     -i, --interactive                        choose from a menu
+    -e, --edit                               edit the patch that is staged
     --sparse                                 also what is outside a sparse checkout
     --refresh, -n, --dry-run, -v, --verbose, --chmod=(+|-)x, --renormalize, --ignore-errors, --ignore-missing
     --no-warn-embedded-repo, --pathspec-from-file=<file>, --pathspec-file-nul
@@ -43,7 +44,7 @@ pub struct Staging {
 pub fn run(mut args: Args) -> Result<u8> {
     let (mut staging, mut list) = (Staging::default(), PathList::default());
     let (mut all, mut update, mut force, mut ignore_missing, mut chmod) = (false, false, false, false, None);
-    let mut has_menu = false;
+    let (mut has_menu, mut edits) = (false, false);
     let (mut is_patch, mut only_refreshes, mut is_unbounded, mut ignore_errors) = (false, false, false, None);
     while let Some(flag) = args.next_flag()? {
         match flag.as_str() {
@@ -58,6 +59,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--ignore-errors" | "--no-ignore-errors" => ignore_errors = Some(flag == "--ignore-errors"),
             "-p" | "--patch" => is_patch = true,
             "-i" | "--interactive" => has_menu = true,
+            "-e" | "--edit" => edits = true,
             "--refresh" => only_refreshes = true,
             "--sparse" => is_unbounded = true,
             "--ignore-missing" => ignore_missing = true,
@@ -85,6 +87,11 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
         return git_interactive::choose(repo, "add", git_interactive::Purpose::Stage, args.operands())
             .map(|()| 0);
+    }
+    if edits && list.is_given() {
+        return Err(incompatible("--pathspec-from-file", "--edit"));
+    } else if edits {
+        return stage_edited(repo, args.operands()).map(|()| 0);
     }
     let configured = repo.config.flag("add.ignoreErrors", repo.config.flag("add.ignore-errors", false)?)?;
     staging.ignore_errors = ignore_errors.unwrap_or(configured);
@@ -129,6 +136,21 @@ pub fn run(mut args: Args) -> Result<u8> {
         index.save(repo)?;
     }
     Ok((!complete).into())
+}
+
+/// Has the user edit the patch of what is not staged, and stages the result.
+fn stage_edited(repo: &Repo, patterns: &[BString]) -> Result<()> {
+    let path = repo.git_dir.join("ADD_EDIT.patch");
+    let mut diff = child::git(["diff-files", "-p", "-U7", "--ignore-submodules=dirty", "--"]);
+    diff.args(patterns.iter().map(|pattern| command::path(pattern))).current_dir(&repo.start_dir);
+    std::fs::write(&path, child::output(&mut diff)?)?;
+    editor::edit(repo, &path).map_err(|_| fatal!("editing patch failed"))?;
+    if path.metadata()?.len() == 0 {
+        return Err(fatal!("empty patch. aborted"));
+    }
+    child::run(child::git(["apply", "--recount", "--cached"]).arg(&path))
+        .map_err(|_| fatal!("could not apply '{}'", path.display()))?;
+    git_repo::files::remove(&path)
 }
 
 /// Records the times of the files that are unchanged.
@@ -290,6 +312,7 @@ impl Staging {
             let shown = if metadata.is_dir() { paths::join(path, b"") } else { path.clone() };
             match entry {
                 Ok(entry) => added.push(entry),
+                Err(error) if error.is_fatal() => return Err(error),
                 Err(error) if self.ignore_errors => {
                     error.report();
                     complete = false;

@@ -9,6 +9,8 @@ pub const USAGE: &str = "\
 Tell which paths are ignored
 
 usage: git check-ignore [-q | -v [-n]] [-z] [--no-index] (--stdin | <path>...)
+
+Also: --quiet, --verbose, --non-matching
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {

@@ -21,6 +21,8 @@ usage: git checkout [<options>] [--detach] <branch-or-commit>
     -p, --patch                  choose hunks
     -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees, --recurse-submodules
     -l, --no-overwrite-ignore, --ignore-skip-worktree-bits, --no-overlay, --pathspec-from-file=<file>, --pathspec-file-nul
+
+Also: --guess, --overlay, --progress
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {

@@ -71,6 +71,7 @@ impl Dispatcher {
         refused::check(command.name, &config)?;
         recursion::configure(command.name, &config)?;
         colour_hints(&config)?;
+        git_transport::keywords::configure(&config);
         resolve_attribute_source()?;
         abbreviations::run(command, rest.to_vec())
     }

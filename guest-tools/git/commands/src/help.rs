@@ -1,5 +1,7 @@
 //! `git help` and `git version`, and what is said of a command that does not exist.
 
+use std::collections::BTreeSet;
+
 use git_repo::{BString, ByteSlice, Config, Error, Result, config, fatal, report};
 
 use crate::shared::{plural, say};
@@ -71,6 +73,14 @@ fn aliases(config: &Config) -> impl Iterator<Item = &str> {
     config.settings.iter().filter_map(|setting| setting.key.strip_prefix(b"alias.")?.to_str().ok())
 }
 
+/// The `NAME` of each `git-NAME` on `PATH`.
+fn programs() -> Vec<String> {
+    let path = git_repo::process::variable("PATH").unwrap_or_default();
+    let files = path.split_str(":").flat_map(|directory| command::list_directory(command::path(directory)));
+    let names = files.flatten().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("git-")?.to_owned()));
+    names.collect()
+}
+
 fn unknown(name: &BString) -> String {
     format!("git: '{name}' is unsupported, or is not a git command. See 'git --help'.")
 }
@@ -78,13 +88,17 @@ fn unknown(name: &BString) -> String {
 /// The command that `help.autoCorrect` lets run in place of the unknown `name`. Otherwise fails, with suggestions.
 pub fn correct(config: &Config, name: &BString) -> Result<BString> {
     let (policy, typed) = (config.string("help.autoCorrect").unwrap_or_default(), name.to_str_lossy());
-    let known =
-        COMMANDS.iter().map(|command| command.name).chain(aliases(config)).filter(|_| policy != "never");
-    let mut near: Vec<_> = known.map(|known| (strsim::osa_distance(&typed, known), known)).collect();
+    let programs = programs();
+    let known = COMMANDS.iter().map(|command| command.name).chain(aliases(config));
+    let known = known.chain(programs.iter().map(String::as_str)).filter(|_| policy != "never");
+    // Of names that are equally near, one with the same letters in another order is the likeliest.
+    let letters = |word: &str| word.chars().collect::<BTreeSet<_>>();
+    let distance = |known: &str| (strsim::osa_distance(&typed, known), letters(known) != letters(&typed));
+    let mut near: Vec<_> = known.map(|known| (distance(known), known)).collect();
     near.sort_unstable();
     near.dedup();
-    let least = near.first().map_or(0, |nearest| nearest.0).min(MOST_EDITS).min(typed.len() / 2);
-    near.retain(|(edits, _)| *edits <= least);
+    let least = near.first().map(|nearest| nearest.0).filter(|it| it.0 <= MOST_EDITS.min(typed.len() / 2));
+    near.retain(|(distance, _)| Some(*distance) == least);
     let tenths = if policy == "immediate" { -1 } else { config::parse_integer(policy).unwrap_or(0) };
     if let ([(_, meant)], true) = (&near[..], tenths != 0) {
         report::note(format_args!("WARNING: You called a Git command named '{name}', which does not exist."));

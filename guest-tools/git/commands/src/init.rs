@@ -16,6 +16,8 @@ Create an empty repository
 
 usage: git init [-q] [--bare] [-b <branch>] [--template=<directory>] [--separate-git-dir=<directory>]
                 [--shared[=<permissions>]] [<directory>]
+
+Also: --quiet, --initial-branch, --object-format, --ref-format
 ";
 
 const DEFAULT_BRANCH_HINT: &str = "\

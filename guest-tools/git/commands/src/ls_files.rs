@@ -18,6 +18,8 @@ usage: git ls-files [<options>] [--] [<pathspec>...]
     --exclude-standard, -x <pattern>, -X <file>, --exclude-per-directory=<name>                                                what is ignored
     --directory, --no-empty-directory, --deduplicate, --error-unmatch
     -s, --stage, --abbrev[=<n>], -t, -v, --eol, --format=<format>, --full-name, --debug, -z
+
+Also: --exclude, --exclude-from, --sparse
 ";
 
 #[derive(Default)]

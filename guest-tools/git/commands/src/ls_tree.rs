@@ -12,7 +12,9 @@ pub const USAGE: &str = "List the contents of a tree
 usage: git ls-tree [<options>] <tree> [<path>...]
 
     -r, -d, -t, -l, -z, --name-only, --object-only, --format=<format>, --abbrev[=<n>]
-    --full-name, --full-tree";
+    --full-name, --full-tree
+
+Also: --long, --name-status";
 
 #[derive(Default)]
 struct Options {
@@ -90,7 +92,9 @@ pub fn run(mut args: Args) -> Result<u8> {
             Output::stdout()
                 .put_record(&line(&repo, &entry, &options)?, if options.nul { 0 } else { b'\n' })?;
         }
-        if enters {
+        if enters && paths::parents(&entry.path).count() >= repo.objects.max_depth {
+            return Err(git_repo::Error::failure("exceeded maximum allowed tree depth"));
+        } else if enters {
             let children = repo.objects.tree(entry.id)?.into_iter().rev();
             pending.extend(
                 children.map(|child| TreeEntry { path: paths::join(&entry.path, &child.path), ..child }),

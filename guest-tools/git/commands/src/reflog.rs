@@ -1,7 +1,7 @@
 //! `git reflog`.
 
 use git_history::{Format, LogOptions};
-use git_repo::{Args, Repo, Result};
+use git_repo::{Args, Error, Repo, Result};
 
 pub const USAGE: &str = "Show where a reference has pointed
 
@@ -15,7 +15,17 @@ usage: git reflog [show] [<options of git log>] [<ref>]
 pub fn run(args: Args) -> Result<u8> {
     let (repo, words) = (Repo::open()?, args.into_words());
     let words = match (words.first().map(|word| word.as_slice()), &words[..]) {
-        (Some(b"exists"), [_, name]) => return Ok((!repo.refs.logged_names()?.contains(name)).into()),
+        (Some(b"exists"), [_, rest @ ..]) => {
+            let mut args = Args::new("reflog", rest.to_vec());
+            return match (args.next_flag()?, args.operands()) {
+                (Some(_), _) => Err(args.unsupported()),
+                (None, [name]) => Ok((!repo.refs.logged_names()?.contains(name)).into()),
+                _ => Err(git_shared::misuse(USAGE)),
+            };
+        }
+        (Some(b"list"), [_, extra, ..]) => {
+            return Err(Error::failure(format_args!("list does not accept arguments: '{extra}'")));
+        }
         (Some(b"list"), [_]) => {
             return repo
                 .refs

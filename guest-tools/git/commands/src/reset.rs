@@ -20,6 +20,8 @@ usage: git reset [--soft | --mixed [-N] | --hard | --merge | --keep] [-q] [<comm
    or: git reset [-q | -p] [<tree-ish>] [--] <pathspec>...
 
     --pathspec-from-file=<file>, --pathspec-file-nul, --no-refresh, --recurse-submodules
+
+Also: --quiet, --patch, --intent-to-add, --refresh
 ";
 
 #[derive(Clone, Copy, PartialEq)]

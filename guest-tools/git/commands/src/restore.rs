@@ -16,6 +16,8 @@ usage: git restore [<options>] [--] <pathspec>...
     --ours, --theirs, -m, --merge, --ignore-unmerged    what to do with a file in conflict
     -p, --patch, --conflict=<style>, --ignore-skip-worktree-bits, --recurse-submodules
     --overlay, -q, --quiet, --pathspec-from-file=<file>, --pathspec-file-nul
+
+Also: --progress
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {

@@ -17,7 +17,9 @@ usage: git shortlog [<options>] [<revision-range>] [[--] <path>...]
    or: git log | git shortlog [<options>]
 
     -s, -n, -e, -c, --group=author|committer|trailer:<key>|format:<format>
-    --format=<format>, -w[<width>[,<indent>[,<indent>]]]",
+    --format=<format>, -w[<width>[,<indent>[,<indent>]]]
+
+Also: --numbered, --summary, --email",
     git_history::walk_help!()
 );
 

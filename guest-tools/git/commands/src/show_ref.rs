@@ -11,6 +11,8 @@ List references
 usage: git show-ref [--head] [--heads | --branches] [--tags] [-d] [-s | --hash[=<n>]] [--abbrev[=<n>]] [-q] [<pattern>...]
    or: git show-ref --verify [-q] [-d] [-s] <ref>...
    or: git show-ref (--exists <ref> | --exclude-existing[=<prefix>])
+
+Also: --dereference, --quiet
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {
@@ -39,7 +41,9 @@ pub fn run(mut args: Args) -> Result<u8> {
     }
     match (sieve, patterns) {
         (Some(prefix), _) => return print_missing(repo, &prefix).map(|()| 0),
-        (_, [name]) if exists && repo.refs.read(name).map_err(|error| error.with_status(1))?.is_some() => {
+        (_, [name])
+            if exists && repo.refs.read_misnamed(name).map_err(|error| error.with_status(1))?.is_some() =>
+        {
             return Ok(0);
         }
         (_, [_]) if exists => return Err(git_repo::Error::failure("reference does not exist").with_status(2)),

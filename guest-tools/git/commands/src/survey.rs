@@ -134,7 +134,12 @@ impl<'a> Listing<'a> {
     }
 
     fn add_index(&mut self, path: &Path) -> Result<()> {
-        for entry in Index::read(path)?.entries() {
+        let index = Index::read(path)?;
+        // Older shared indexes may name other paths.
+        if index.was_abridged {
+            return Err(Error::unsupported("a split or sparse index"));
+        }
+        for entry in index.entries() {
             self.staged.insert(entry.id);
             put(b'p', &entry.path)?;
         }

@@ -16,6 +16,8 @@ usage: git switch [<options>] <branch>
     -f, --force, --discard-changes    throw local changes away
     -m, --merge, --conflict=<style>   merge local changes into the new files
     -t, --track[=(direct|inherit)], --no-track, --no-guess, -q, --quiet, --ignore-other-worktrees, --recurse-submodules
+
+Also: --create, --force-create, --guess, --progress
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {

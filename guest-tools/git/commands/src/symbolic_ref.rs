@@ -11,6 +11,8 @@ Read, set or delete a symbolic reference
 usage: git symbolic-ref [-q] [--short] [--no-recurse] <name>
    or: git symbolic-ref [-m <reason>] <name> <ref>
    or: git symbolic-ref (-d | --delete) <name>
+
+Also: --quiet, --recurse
 ";
 
 pub fn run(mut args: Args) -> Result<u8> {

@@ -21,6 +21,7 @@ usage: git tag [-l] [-n[<lines>]] [<options>] [<pattern>...]
    or: git tag [-f] [-a] [-m <message> | -F <file>] [-e] [--trailer <key>:<value>] [--cleanup=<mode>] [--create-reflog] <name> [<object>]
    or: git tag -d <name>...
 
+Also: --list, --delete, --annotate, --message, --file, --edit, --force
 ",
     listing_help!()
 );

@@ -86,6 +86,8 @@ pub enum Status {
     Deleted,
     /// Its content or permissions changed.
     Modified,
+    /// This much of its content is gone. Only `-B` tells this from a modification.
+    Rewritten(Score),
     /// It changed between file, link and submodule.
     TypeChanged,
     /// It takes the place of a path that is gone, and is this much like it.
@@ -102,12 +104,17 @@ impl Status {
         match self {
             Self::Added => b'A',
             Self::Deleted => b'D',
-            Self::Modified => b'M',
+            Self::Modified | Self::Rewritten(_) => b'M',
             Self::TypeChanged => b'T',
             Self::Renamed(_) => b'R',
             Self::Copied(_) => b'C',
             Self::Unmerged => b'U',
         }
+    }
+
+    /// For a rewrite, how much is gone in per cent.
+    pub fn dissimilarity(self) -> Option<u32> {
+        if let Self::Rewritten(score) = self { Some(score.percent()) } else { None }
     }
 
     /// For a rename or copy, git's word for it and the similarity in per cent.

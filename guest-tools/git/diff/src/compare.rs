@@ -94,19 +94,33 @@ fn matching<'a>(index: &'a Index, pathspec: &Pathspec) -> Vec<&'a [Entry]> {
     index.by_path().filter(|stages| pathspec.matches_entry(&stages[0].path, stages[0].mode)).collect()
 }
 
-/// Compares each file of `tree` with what `change` makes of its entries in the index. An entry that matches the tree is
-/// passed over if it `is_unchanged`.
+/// The files of `tree` and the entries of `index`, without the directories that are the same in both.
+fn unshared<'a>(repo: &Repo, tree: ObjectId, index: &'a Index) -> Result<(Vec<TreeEntry>, Vec<&'a [Entry]>)> {
+    let by_path = |entries: &'a [Entry]| entries.chunk_by(|a, b| a.path == b.path);
+    let (staged, mut rest, mut entries) = (index.trees()?, index.entries(), Vec::new());
+    let files = repo.objects.flatten_except(tree, &Pathspec::default(), &mut |directory| {
+        let is_shared = staged.get(&directory.path) == Some(&directory.id);
+        if is_shared {
+            let prefix = paths::join(&directory.path, b"");
+            let (before, after) = rest.split_at(rest.partition_point(|entry| entry.path < prefix));
+            entries.extend(by_path(before));
+            rest = &after[after.partition_point(|entry| entry.path.starts_with(&prefix))..];
+        }
+        is_shared
+    })?;
+    entries.extend(by_path(rest));
+    Ok((files, entries))
+}
+
+/// Compares each of a tree's `files` with what `change` makes of its `entries` in the index. An entry that matches the
+/// tree is passed over if it `is_unchanged`.
 fn against_index<'i>(
-    repo: &Repo,
-    tree: ObjectId,
-    index: &'i Index,
-    pathspec: &Pathspec,
+    (files, entries): (Vec<TreeEntry>, Vec<&'i [Entry]>),
     mut is_unchanged: impl FnMut(&'i Entry) -> bool,
     change: impl Fn(Version, &[Entry]) -> Result<Option<Change>>,
 ) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
-    let files = repo.objects.flatten(tree, pathspec)?;
-    for pair in align(files, matching(index, pathspec), |file, stages| file.path.cmp(&stages[0].path)) {
+    for pair in align(files, entries, |file, stages| file.path.cmp(&stages[0].path)) {
         changes.extend(match pair {
             (Some(file), Some([entry]))
                 if entry.stage == 0 && entry.version() == (file.mode, file.id) && is_unchanged(entry) =>
@@ -127,11 +141,12 @@ fn against_index<'i>(
 
 /// What is staged, compared with `tree`. A path that is only intended to be added is not there yet.
 pub fn tree_to_index(repo: &Repo, tree: ObjectId, index: &Index, pathspec: &Pathspec) -> Result<Vec<Change>> {
+    let sides = match pathspec.is_empty() {
+        true => unshared(repo, tree, index)?,
+        false => (repo.objects.flatten(tree, pathspec)?, matching(index, pathspec)),
+    };
     against_index(
-        repo,
-        tree,
-        index,
-        pathspec,
+        sides,
         |entry| !entry.intent_to_add,
         |old, stages| {
             let entry = &stages[0];
@@ -196,7 +211,8 @@ impl<'a> WorkFiles<'a> {
 
     /// The changes since `tree`, staged or not.
     pub fn since_tree(&self, tree: ObjectId, pathspec: &Pathspec) -> Result<Vec<Change>> {
-        against_index(self.repo, tree, self.index, pathspec, self.worktree.skim(), |old, stages| {
+        let sides = (self.repo.objects.flatten(tree, pathspec)?, matching(self.index, pathspec));
+        against_index(sides, self.worktree.skim(), |old, stages| {
             Ok(Change::between(old, self.version(&stages[0])?))
         })
     }

@@ -179,7 +179,10 @@ impl<'a> Differ<'a> {
         if self.options.is_reversed {
             changes.iter_mut().for_each(Change::reverse);
         }
-        self.options.renames.find(self.repo, changes, &unchanged)
+        match self.options.rewrites {
+            Some(rewrites) => rewrites.find(self.options.renames, self.repo, changes, &unchanged),
+            None => self.options.renames.find(self.repo, changes, &unchanged),
+        }
     }
 
     /// Drops the changes that were not asked for.
@@ -230,11 +233,12 @@ impl<'a> Differ<'a> {
         Ok(changes)
     }
 
-    /// How the lines of a file that has `driver` are compared.
-    pub(crate) fn comparison(&self, driver: &Driver) -> Comparison {
+    /// How the lines of `change` are compared, if its file has `driver`.
+    pub(crate) fn comparison(&self, change: &Change, driver: &Driver) -> Comparison {
         let (usual, own) =
             (self.options.comparison, driver.algorithm.filter(|_| !self.options.names_algorithm));
-        Comparison { algorithm: own.unwrap_or(usual.algorithm), ..usual }
+        let is_rewrite = change.status.dissimilarity().is_some();
+        Comparison { algorithm: own.unwrap_or(usual.algorithm), is_rewrite, ..usual }
     }
 
     pub(crate) fn attributes(&self, path: &[u8]) -> Attributes {

@@ -26,6 +26,7 @@ mod pickaxe;
 mod put;
 mod renames;
 mod render;
+mod rewrites;
 pub mod text;
 
 pub use change::{Change, Origin, Status, Version};

@@ -5,6 +5,7 @@ use posix_regex::{Regex, Syntax};
 
 use crate::pickaxe::Wanted;
 use crate::render::{Highlighted, Leeway, MoveStyle, Shares, StatLayout, SubmoduleFormat, WordStyle};
+use crate::rewrites::Rewrites;
 use crate::text::{Algorithm, Blanks, Comparison, Layout, Score, regex_options};
 use crate::{Detection, Renames, Status, colour};
 
@@ -20,11 +21,11 @@ What to show of the changes:
     --word-diff[=plain|color|porcelain], --word-diff-regex=<regex>, --color-words, --color[=<when>]
     --no-prefix, --src-prefix=<text>, --dst-prefix=<text>, --relative[=<dir>], -R
     --color-moved[=<how>], --color-moved-ws=<how>, --ws-error-highlight=<kinds>, --submodule[=short|log|diff]
-    --[no-]ext-diff, --output=<file>, -O<file>, --skip-to=<path>, --rotate-to=<path>
+    --[no-]ext-diff, --output=<file>, -O<file>, --skip-to=<path>, --rotate-to=<path>, --combined-all-paths
 How to compare:
     -w, -b, --ignore-space-at-eol, --ignore-cr-at-eol, --ignore-blank-lines, -I<regex>
-    --minimal, --patience, --histogram, --diff-algorithm=<name>, --no-indent-heuristic
-    -M[<n>], -C[<n>], --no-renames, -l<n>, --no-textconv, --ignore-submodules[=<what>]
+    --minimal, --patience, --histogram, --diff-algorithm=<name>, --anchored=<text>, --no-indent-heuristic
+    -B[<n>][/<n>], -M[<n>], -C[<n>], --no-renames, -l<n>, --no-textconv, --ignore-submodules[=<what>]
 Which changes:
     --diff-filter=<letters>, -S<text>, -G<regex>, --pickaxe-regex, --pickaxe-all"
     };
@@ -116,6 +117,9 @@ pub struct Options {
     /// `--find-object`: only the changes to or from these count.
     pub objects: Vec<git_repo::ObjectId>,
     pub(crate) submodules: SubmoduleFormat,
+    pub(crate) rewrites: Option<Rewrites>,
+    /// A merge's file is listed with its path in each parent.
+    pub(crate) lists_all_paths: bool,
     pub(crate) highlighted: Highlighted,
     /// The command line has chosen the algorithm, so a driver cannot.
     pub(crate) names_algorithm: bool,
@@ -218,8 +222,8 @@ impl Options {
 
     pub(crate) fn admits(&self, status: Status) -> bool {
         let has = |letter| self.filter.contains(&letter);
-        (has(status.letter()) || !self.filter.iter().any(u8::is_ascii_uppercase))
-            && !has(status.letter().to_ascii_lowercase())
+        let letter = if status.dissimilarity().is_some() { b'B' } else { status.letter() };
+        (has(letter) || !self.filter.iter().any(u8::is_ascii_uppercase)) && !has(letter.to_ascii_lowercase())
     }
 
     /// Acts on `flag` if it is one of the shared ones, and returns whether it was.
@@ -308,6 +312,7 @@ impl Options {
             "--inter-hunk-context" => self.layout.inter_hunk = args.number()?,
             "--exit-code" => self.exit_code = true,
             "--full-index" => self.full_index = true,
+            "--combined-all-paths" => self.lists_all_paths = true,
             "--abbrev" => {
                 self.abbreviation =
                     args.optional_value().map(|length| number(&length).unwrap_or(0).clamp(4, 40))
@@ -374,8 +379,8 @@ impl Options {
 
     fn take_comparison(&mut self, flag: &str, args: &mut Args) -> Result<bool> {
         self.names_algorithm |=
-            matches!(flag, "--minimal" | "--patience" | "--histogram" | "--diff-algorithm");
-        let Comparison { algorithm: chosen, blanks, ignore_indentation } = &mut self.comparison;
+            matches!(flag, "--minimal" | "--patience" | "--histogram" | "--diff-algorithm" | "--anchored");
+        let Comparison { algorithm: chosen, blanks, ignore_indentation, anchors, .. } = &mut self.comparison;
         match flag {
             "-w" | "--ignore-all-space" => *blanks = Blanks::IgnoreAll,
             "-b" | "--ignore-space-change" => *blanks = Blanks::IgnoreAmount.max(*blanks),
@@ -387,7 +392,17 @@ impl Options {
                 let invalid = |_| Error::usage(format_args!("invalid regex given to -I: '{pattern}'"));
                 self.layout.ignore_matching.push(regex(&pattern).map_err(invalid)?);
             }
-            "--minimal" | "--patience" | "--histogram" => *chosen = algorithm(&flag.as_bytes()[2..])?,
+            "--minimal" | "--histogram" => *chosen = algorithm(&flag.as_bytes()[2..])?,
+            "--patience" => (*chosen, *anchors) = (Algorithm::Patience, &[]),
+            "--anchored" => {
+                *chosen = Algorithm::Patience;
+                *anchors = [*anchors, &[args.value()?]].concat().leak();
+            }
+            "-B" | "--break-rewrites" => {
+                let rewrites = Rewrites::parse(&args.optional_value().unwrap_or_default().to_str_lossy());
+                self.rewrites =
+                    Some(rewrites.ok_or_else(|| Error::usage("break-rewrites expects <n>/<m> form"))?);
+            }
             "--diff-algorithm" => *chosen = algorithm(&args.value()?)?,
             "--indent-heuristic" | "--no-indent-heuristic" => *ignore_indentation = flag.starts_with("--no"),
             "--no-renames" => self.renames.detection = Detection::Off,

@@ -4,7 +4,7 @@ use git_repo::gix_glob::wildmatch;
 use git_repo::refs::{HEADS, REMOTES, TAGS};
 use git_repo::{Args, BString, ByteSlice, Error, Kind, ObjectId, Repo, Result, fatal};
 
-use crate::revision::explain_path;
+use crate::revision::{explain_path, resolve_preferring};
 use crate::{Ancestry, resolve, resolve_as};
 
 const ADVICE: &str =
@@ -76,7 +76,7 @@ fn between(repo: &Repo, word: &[u8], left: &[u8], right: &[u8]) -> Result<Option
     let symmetric = right.strip_prefix(b".");
     let [left, right] = [left, symmetric.unwrap_or(right)].map(|name| -> Result<_> {
         let name = if name.is_empty() { b"HEAD" } else { name };
-        Ok(resolve(repo, name)?.map(|id| Tip::new(id, name)))
+        Ok(resolve_preferring(repo, name, Kind::Commit)?.map(|id| Tip::new(id, name)))
     });
     let (Some(left), Some(right), false) = (left?, right?, word == b"..") else { return Ok(None) };
     let what = if symmetric.is_some() { "symmetric difference expression" } else { "revision range" };

@@ -28,12 +28,12 @@ pub fn resolve(repo: &Repo, name: &[u8]) -> Result<Option<ObjectId>> {
 
 /// The object of `kind` that `name` leads to, through tags and from a commit to its tree.
 pub fn resolve_as(repo: &Repo, name: &[u8], kind: Kind) -> Result<Option<ObjectId>> {
-    let id = if split_path(name).is_some() {
-        resolve(repo, name)?
-    } else {
-        resolve_steps(repo, name, Some(kind))?
-    };
-    id.map_or(Ok(None), |id| peel(repo, id, kind))
+    resolve_preferring(repo, name, kind)?.map_or(Ok(None), |id| peel(repo, id, kind))
+}
+
+/// Like [`resolve`], but a short id that several objects have means the one that leads to `kind`.
+pub fn resolve_preferring(repo: &Repo, name: &[u8], kind: Kind) -> Result<Option<ObjectId>> {
+    if split_path(name).is_some() { resolve(repo, name) } else { resolve_steps(repo, name, Some(kind)) }
 }
 
 fn peel(repo: &Repo, id: ObjectId, kind: Kind) -> Result<Option<ObjectId>> {
@@ -77,7 +77,13 @@ pub fn from_top(repo: &Repo, path: &[u8]) -> Result<BString> {
 /// A name followed by any of `~N`, `^N` and `^{...}`.
 fn resolve_steps(repo: &Repo, name: &[u8], wanted: Option<Kind>) -> Result<Option<ObjectId>> {
     let (start, mut steps) = name.split_at(outside_braces(name, b"~^").unwrap_or(name.len()));
-    let mut found = resolve_start(repo, start, if steps.is_empty() { wanted } else { Some(Kind::Tree) })?;
+    let wanted = match steps {
+        [] => wanted,
+        _ if steps.starts_with(b"^{tree}") => Some(Kind::Tree),
+        [b'^', b'{', rest @ ..] if !rest.starts_with(b"commit}") && !rest.starts_with(b"/") => None,
+        _ => Some(Kind::Commit),
+    };
+    let mut found = resolve_start(repo, start, wanted)?;
     while let (Some(id), Some((&sign, rest))) = (found, steps.split_first()) {
         let argument;
         (argument, steps) = rest.split_at(outside_braces(rest, b"~^").unwrap_or(rest.len()));
@@ -131,7 +137,13 @@ fn ancestor(repo: &Repo, mut commit: ObjectId, generations: usize) -> Result<Opt
 /// The newest commit whose message matches `pattern`, or doesn't if that starts with `!-`.
 fn search(repo: &Repo, tips: Vec<ObjectId>, pattern: &[u8]) -> Result<Option<ObjectId>> {
     let negated = pattern.strip_prefix(b"!-");
-    let pattern = negated.or(pattern.strip_prefix(b"!")).unwrap_or(pattern);
+    let pattern = match pattern {
+        [b'!', b'-', rest @ ..] => rest,
+        [b'!', b'!', ..] => &pattern[1..],
+        // Any other character after the mark is reserved.
+        [b'!', ..] => return Ok(None),
+        _ => pattern,
+    };
     let options = posix_regex::Options { multi_line: None, ..regex_options(Syntax::Extended) };
     let Ok(regex) = Regex::new(pattern, options) else { return Ok(None) };
     let (ancestry, mut queue, mut seen, mut next) =
@@ -167,6 +179,7 @@ pub fn expand_shorthand(repo: &Repo, name: &[u8]) -> Result<Option<BString>> {
             let mut previous = log.iter().rev().filter_map(|entry| Some(entry.checkout()?.0.into()));
             Ok(number(count).and_then(|count| previous.nth(count.checked_sub(1)?)))
         }
+        (_, [b'-', ..]) => Ok(None),
         (_, mark @ (b"u" | b"upstream" | b"push")) => {
             let base =
                 if base.starts_with(b"@{-") { expand_shorthand(repo, base)? } else { Some(base.into()) };
@@ -235,6 +248,7 @@ pub fn references(repo: &Repo, name: &[u8]) -> Result<Vec<(BString, ObjectId)>> 
 
 fn resolve_start(repo: &Repo, name: &[u8], wanted: Option<Kind>) -> Result<Option<ObjectId>> {
     let Some(name) = expand_shorthand(repo, name)? else { return Ok(None) };
+
     if let Ok(id) = ObjectId::from_hex(&name) {
         return Ok(Some(id));
     }
@@ -242,7 +256,8 @@ fn resolve_start(repo: &Repo, name: &[u8], wanted: Option<Kind>) -> Result<Optio
         return earlier_value(repo, base, selector);
     }
     let found = repo.refs.expand(&name)?;
-    if found.len() > 1 && repo.config.flag("core.warnAmbiguousRefs", true)? {
+    let is_ambiguous = found.len() > 1 || found.len() == 1 && repo.objects.with_prefix(&name)?.len() == 1;
+    if is_ambiguous && repo.config.flag("core.warnAmbiguousRefs", true)? {
         report::warning(format_args!("refname '{name}' is ambiguous."));
     }
     match (found.first(), name.rsplit_once_str("-g")) {
@@ -292,12 +307,28 @@ fn earlier_value(repo: &Repo, base: &[u8], selector: &[u8]) -> Result<Option<Obj
     Ok(Some(if oldest.old == NULL_ID { oldest.new } else { oldest.old }))
 }
 
+/// The kind of object that `core.disambiguate` prefers, and whether one that leads to such an object will do.
+fn usual_preference(repo: &Repo) -> Result<Option<(Kind, bool)>> {
+    let Some(name) = repo.config.string("core.disambiguate").filter(|name| *name != "none") else {
+        return Ok(None);
+    };
+    let plain = name.strip_suffix(b"ish");
+    match Kind::from_bytes(plain.unwrap_or(name)) {
+        Ok(kind) => Ok(Some((kind, plain.is_some()))),
+        Err(_) => Err(fatal!("unknown hint type for 'core.disambiguate': {name}")),
+    }
+}
+
 /// The one object whose id starts with `hex`, or the one of those that leads to the `wanted` kind.
 fn by_prefix(repo: &Repo, hex: &[u8], wanted: Option<Kind>) -> Result<Option<ObjectId>> {
     let mut found = repo.objects.with_prefix(hex)?;
-    if let (Some(kind), 2..) = (wanted, found.len()) {
-        let fitting =
-            found.iter().filter(|&&id| repo.objects.peel(id, kind).is_ok_and(|peeled| peeled.is_some()));
+    if found.len() > 1
+        && let Some((kind, peels)) =
+            wanted.map_or_else(|| usual_preference(repo), |kind| Ok(Some((kind, true))))?
+    {
+        let fitting = found.iter().filter(|&&id| {
+            repo.objects.peel(id, kind).is_ok_and(|peeled| peeled.is_some_and(|peeled| peels || peeled == id))
+        });
         found =
             Some(fitting.copied().collect::<Vec<_>>()).filter(|fitting| !fitting.is_empty()).unwrap_or(found);
     }

@@ -12,6 +12,8 @@ pub const USAGE: &str = "\
 Take the author, the message and the patch out of the mail on standard input
 
 usage: git mailinfo [-k | -b] [-u | --encoding=<name>] [-m] [--[no-]scissors] [--no-inbody-headers] <message> <patch>
+
+Also: --message-id
 ";
 
 /// The command.

@@ -32,6 +32,10 @@ const HARMLESS: [&str; 7] = [
     "missingTaggerEntry",
 ];
 
+/// git does not read a larger `.gitattributes`, nor a line of this length in one.
+const MAX_ATTRIBUTES: usize = 100 << 20;
+const MAX_ATTRIBUTES_LINE: usize = 2048;
+
 /// The name of a fault in settings, and its description.
 pub(crate) type Fault = (&'static str, &'static str);
 
@@ -51,6 +55,7 @@ pub struct Finding {
 }
 
 /// How much each fault matters.
+#[derive(Default)]
 pub struct Checks {
     is_strict: bool,
     /// By the fault's name in lower case.
@@ -58,32 +63,39 @@ pub struct Checks {
     skipped: IdSet,
     /// The objects that the trees so far have under the name `.gitmodules`.
     module_lists: RefCell<IdSet>,
+    /// And under the name `.gitattributes`.
+    attribute_lists: RefCell<IdSet>,
 }
 
 impl Checks {
     /// As the settings under `prefix`, such as `fetch.fsck.`, say.
     pub fn configured(config: &Config, prefix: &str, is_strict: bool) -> Result<Self> {
-        let mut checks = Self {
-            is_strict,
-            severities: HashMap::new(),
-            skipped: IdSet::default(),
-            module_lists: RefCell::default(),
-        };
+        let mut checks = Self { is_strict, ..Self::default() };
         for setting in &config.settings {
-            let severity = match (setting.key.strip_prefix(prefix.as_bytes()), setting.text().as_bytes()) {
-                (None, _) => continue,
-                (Some(b"skiplist"), path) => {
-                    checks.skip_listed(path)?;
-                    continue;
-                }
-                (_, b"error") => Severity::Error,
-                (_, b"warn") => Severity::Warning,
-                (_, b"ignore") => Severity::Ignored,
-                (_, other) => return Err(fatal!("Unknown fsck message type: '{}'", other.as_bstr())),
-            };
-            checks.severities.insert(setting.key[prefix.len()..].to_vec(), severity);
+            setting
+                .key
+                .strip_prefix(prefix.as_bytes())
+                .map(|name| checks.set(name, setting.text()))
+                .transpose()?;
         }
         Ok(checks)
+    }
+
+    /// Gives the fault `name` a severity, or takes the file of a `skipList`.
+    pub fn set(&mut self, name: &[u8], value: &[u8]) -> Result<()> {
+        let name = name.to_ascii_lowercase();
+        let severity = match value {
+            _ if name == b"skiplist" => return self.skip_listed(value),
+            b"error" => Severity::Error,
+            _ if matches!(&name[..], b"nulinheader" | b"unterminatedheader") => {
+                return Err(fatal!("Cannot demote {} to {}", name.as_bstr(), value.as_bstr()));
+            }
+            b"warn" => Severity::Warning,
+            b"ignore" => Severity::Ignored,
+            _ => return Err(fatal!("Unknown fsck message type: '{}'", value.as_bstr())),
+        };
+        self.severities.insert(name, severity);
+        Ok(())
     }
 
     /// The checks for what `fetch` or `receive`, the `section`, takes in, if the settings ask for any.
@@ -97,7 +109,7 @@ impl Checks {
     pub fn for_new_object() -> Self {
         let severities =
             HARMLESS.iter().map(|name| (name.to_ascii_lowercase().into_bytes(), Severity::Error)).collect();
-        Self { is_strict: true, severities, skipped: IdSet::default(), module_lists: RefCell::default() }
+        Self { is_strict: true, severities, ..Self::default() }
     }
 
     fn skip_listed(&mut self, path: &[u8]) -> Result<()> {
@@ -126,13 +138,11 @@ impl Checks {
         match object.kind {
             _ if self.skipped.contains(&id) => {}
             Kind::Blob => {}
-            Kind::Tree => {
-                tree(&object.data, self.is_strict, &mut faults, &mut self.module_lists.borrow_mut())
-            }
+            Kind::Tree => tree(&object.data, self, &mut faults),
             Kind::Commit => commit(&object.data, &mut faults),
             Kind::Tag => tag(&object.data, &mut faults),
         }
-        self.judge(faults, object.kind)
+        self.judge(faults, object)
     }
 
     /// The objects that the trees so far have under the name `.gitmodules`. Each is for [`Self::examine_module_list`].
@@ -147,17 +157,43 @@ impl Checks {
             Kind::Blob => crate::module_list::check(&object.data, &mut faults),
             _ => faults.push(("gitmodulesBlob", "non-blob found at .gitmodules")),
         }
-        self.judge(faults, object.kind)
+        self.judge(faults, object)
     }
 
-    fn judge(&self, faults: Vec<Fault>, kind: Kind) -> Vec<Finding> {
+    /// Like [`Self::module_lists`], for `.gitattributes` and [`Self::examine_attributes`].
+    pub fn attribute_lists(&self) -> IdSet {
+        self.attribute_lists.borrow().difference(&self.skipped).copied().collect()
+    }
+
+    /// What is wrong with `object` as a `.gitattributes` file.
+    pub fn examine_attributes(&self, object: &Object) -> Vec<Finding> {
+        let fault = if object.kind != Kind::Blob {
+            ("gitattributesBlob", "non-blob found at .gitattributes")
+        } else if object.data.len() > MAX_ATTRIBUTES {
+            ("gitattributesLarge", ".gitattributes too large to parse")
+        } else if object.data.lines().any(|line| line.len() >= MAX_ATTRIBUTES_LINE) {
+            ("gitattributesLineLength", ".gitattributes has too long lines to parse")
+        } else {
+            return Vec::new();
+        };
+        self.judge(vec![fault], object)
+    }
+
+    fn judge(&self, faults: Vec<Fault>, Object { kind, data }: &Object) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (name, text) in faults {
             let severity = self.severity(name);
-            let finding =
-                Finding { is_error: severity == Severity::Error, message: format!("{name}: {text}") };
+            let detail = match name {
+                "nulInHeader" => data.find_byte(0).map(|offset| offset.to_string()),
+                "badTagName" => {
+                    data.lines().find_map(|line| Some(line.strip_prefix(b"tag ")?.as_bstr().to_string()))
+                }
+                _ => None,
+            };
+            let message = format!("{name}: {text}{}", detail.unwrap_or_default());
+            let finding = Finding { is_error: severity == Severity::Error, message };
             findings.extend((severity != Severity::Ignored).then_some(finding));
-            if severity == Severity::Error && kind != Kind::Tree {
+            if severity == Severity::Error && *kind != Kind::Tree {
                 break;
             }
         }
@@ -185,7 +221,7 @@ impl Checks {
     }
 }
 
-fn tree(mut data: &[u8], is_strict: bool, faults: &mut Vec<Fault>, module_lists: &mut IdSet) {
+fn tree(mut data: &[u8], checks: &Checks, faults: &mut Vec<Fault>) {
     let (mut entries, mut is_padded) = (Vec::new(), false);
     while !data.is_empty() {
         is_padded |= data[0] == b'0';
@@ -200,13 +236,15 @@ fn tree(mut data: &[u8], is_strict: bool, faults: &mut Vec<Fault>, module_lists:
             && !entry.name.contains(&b'/')
             && !paths::is_trackable(entry.name, is_link)
     };
-    let is_odd = |mode: Mode| Mode::canonical(mode.0) != mode && (is_strict || mode.0 != 0o100664);
+    let is_odd = |mode: Mode| Mode::canonical(mode.0) != mode && (checks.is_strict || mode.0 != 0o100664);
     let key =
         |entry: &RawEntry| [entry.name, if entry.kind() == Some(Kind::Tree) { b"/" } else { b"" }].concat();
     let names: HashSet<_> = entries.iter().map(|entry| entry.name).collect();
     let is_list =
         |entry: &&RawEntry| is_refused(entry, true) && !is_refused(entry, false) && entry.mode != Mode::LINK;
-    module_lists.extend(entries.iter().filter(is_list).map(|entry| entry.id));
+    checks.module_lists.borrow_mut().extend(entries.iter().filter(is_list).map(|entry| entry.id));
+    let has_attributes = |entry: &&RawEntry| entry.name == b".gitattributes" && entry.mode != Mode::LINK;
+    checks.attribute_lists.borrow_mut().extend(entries.iter().filter(has_attributes).map(|entry| entry.id));
     let links = |name: &str| any(&|entry| entry.mode == Mode::LINK && may_stand_for(entry.name, name));
     let tests = [
         (links(".gitattributes"), ("gitattributesSymlink", ".gitattributes is a symlink")),
@@ -247,7 +285,7 @@ impl<'a> Headers<'a> {
         let text = data.find("\n\n").map_or(data, |end| &data[..=end]);
         match (text.contains(&0), text.ends_with(b"\n")) {
             (false, true) => return Some(Self(text)),
-            (true, _) => faults.push(("nulInHeader", "unterminated header: NUL in it")),
+            (true, _) => faults.push(("nulInHeader", "unterminated header: NUL at offset ")),
             (_, false) => faults.push(("unterminatedHeader", "unterminated header")),
         }
         None
@@ -301,7 +339,7 @@ fn tag(data: &[u8], faults: &mut Vec<Fault>) {
     }
     match headers.take("tag").map(|name| refs::is_valid_name(&refs::qualify(refs::TAGS, name))) {
         None => return faults.push(("missingTagEntry", "invalid format - expected 'tag' line")),
-        Some(false) => faults.push(("badTagName", "invalid 'tag' name")),
+        Some(false) => faults.push(("badTagName", "invalid 'tag' name: ")),
         Some(true) => {}
     }
     let missing = ("missingTaggerEntry", "invalid format - expected 'tagger' line");

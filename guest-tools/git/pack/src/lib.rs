@@ -15,7 +15,7 @@ mod read;
 mod write;
 
 pub use check::{Checks, Finding};
-pub use draft::{Contents, Draft};
+pub use draft::{Contents, Draft, IndexFormat};
 pub use filter::Filter;
 use git_repo::{ObjectId, Result, fatal};
 use gix_hash::Hasher;

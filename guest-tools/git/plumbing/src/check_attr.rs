@@ -57,8 +57,8 @@ pub fn run(mut args: Args) -> Result<u8> {
         let given = given?;
         let mut path = inside(repo, &given)?;
         path.extend(given.last().filter(|&&last| last == b'/'));
-        let attributes = repo.attributes(&path);
-        let named = names.iter().map(|name| (name.to_string(), attributes.get(&name.to_string()).clone()));
+
+        let named = names.iter().map(|name| (name.to_string(), repo.attribute(&path, &name.to_string())));
         for (name, state) in if all { repo.all_attributes(&path) } else { named.collect() } {
             let value = match state {
                 Attribute::Set => "set".into(),

@@ -17,6 +17,8 @@ usage: git checkout-index [<options>] (-a | --stdin [-z] | [--] <file>...)
 
     -f, --force, -n, --no-create, -u, --index, -q, --quiet, --ignore-skip-worktree-bits
     --prefix=<text>, --stage=(1|2|3|all), --temp
+
+Also: --all, --create
 ";
 
 #[derive(Default)]

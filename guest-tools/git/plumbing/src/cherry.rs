@@ -10,6 +10,8 @@ pub const USAGE: &str = "\
 List the commits of a branch, and mark those whose changes the upstream has
 
 usage: git cherry [-v] [--abbrev[=<n>]] [<upstream> [<head> [<limit>]]]
+
+Also: --verbose
 ";
 
 /// The command.

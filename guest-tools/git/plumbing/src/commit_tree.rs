@@ -2,7 +2,7 @@
 
 use git_repo::{Args, BString, Context, Kind, ObjectId, Repo, Result, Role, Signature, fatal, report};
 use git_shared::paths::{read_input, read_stdin};
-use git_shared::{revision, say};
+use git_shared::say;
 
 /// The help.
 pub const USAGE: &str = "\
@@ -47,7 +47,8 @@ pub fn run(mut args: Args) -> Result<u8> {
 }
 
 fn object(repo: &Repo, name: &BString, kind: Kind) -> Result<ObjectId> {
-    let id = revision::resolve(repo, name)?.ok_or_else(|| fatal!("not a valid object name {name}"))?;
+    let id = git_history::revision::resolve_preferring(repo, name, kind)?
+        .ok_or_else(|| fatal!("not a valid object name {name}"))?;
     match repo.objects.header(id)? {
         Some((found, _)) if found == kind => Ok(id),
         Some(_) => Err(fatal!("{id} is not a valid '{kind}' object")),

@@ -16,6 +16,8 @@ usage: git interpret-trailers [<options>] [--trailer <key>[=<value>]]... [<file>
 
     --where=<place>, --if-exists=<action>, --if-missing=<action>    for the trailers that follow
     --in-place, --trim-empty, --only-trailers, --only-input, --unfold, --parse, --no-divider
+
+Also: --divider
 ";
 
 /// The command.

@@ -10,6 +10,8 @@ pub const USAGE: &str = "\
 Check the tag on standard input, and store it
 
 usage: git mktag [--no-strict]
+
+Also: --strict
 ";
 
 /// The command.

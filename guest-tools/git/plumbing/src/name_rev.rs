@@ -17,6 +17,8 @@ Name commits by the way to them from a reference
 usage: git name-rev [<options>] (<commit>... | --all | --annotate-stdin)
 
     --tags, --refs=<glob>, --exclude=<glob>, --name-only, --no-undefined, --always, --peel-tag
+
+Also: --undefined
 ";
 
 /// A step to a later parent of a merge counts as this many others.

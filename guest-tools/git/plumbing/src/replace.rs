@@ -13,6 +13,8 @@ usage: git replace [-f] <object> <replacement>
    or: git replace [-f] (--graft <commit> [<parent>...] | --convert-graft-file)
    or: git replace -d <object>...
    or: git replace [--format=(short|medium|long)] [-l [<pattern>]]
+
+Also: --list, --delete
 ";
 
 struct Replacer {

@@ -16,6 +16,8 @@ List the references of another repository
 
 usage: git ls-remote [-b | --branches] [-t | --tags] [--refs] [--symref] [--sort=<key>] [-q] [--exit-code]
                      [--get-url] [--upload-pack=<program>] [<repository> [<pattern>...]]
+
+Also: --quiet
 ";
 
 /// The command.

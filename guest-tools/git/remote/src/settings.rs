@@ -96,6 +96,10 @@ pub struct Remote {
 
 impl Remote {
     pub fn named(config: &Config, name: &[u8]) -> Result<Self> {
+        if let Some(helper) = config.string(key("remote", name, "vcs")) {
+            let name = name.as_bstr();
+            return Err(git_repo::Error::unsupported(format_args!("the setting remote.{name}.vcs={helper}")));
+        }
         let old = if config.string(key("remote", name, "url")).is_none() {
             old_settings(config, name)
         } else {

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -10,12 +11,14 @@ use gix_attributes::parse::Kind;
 use gix_glob::Pattern;
 
 use crate::ignore::{matches_below, read_in_tree};
-use crate::{BStr, BString, ByteSlice, Mode, ObjectId, Repo, Result, config, paths, process};
+use crate::{BStr, BString, ByteSlice, Layout, Mode, ObjectId, Repo, Result, config, paths, process};
 
 /// The system's file of attributes.
 pub const SYSTEM_ATTRIBUTES: &str = "/etc/gitattributes";
 /// The variable that names a tree to take attributes from.
 pub const ATTRIBUTE_SOURCE: &str = "GIT_ATTR_SOURCE";
+/// How the names start that only git gives values.
+const RESERVED: &str = "builtin_";
 const BUILT_IN: &[u8] = b"[attr]binary -diff -merge -text";
 
 /// The state of one attribute for one path.
@@ -77,7 +80,7 @@ struct Rules {
 const MAX_LINE: usize = 2048;
 
 impl Rules {
-    fn parse(text: &[u8]) -> Rc<Self> {
+    fn parse(text: &[u8], source: &[u8]) -> Rc<Self> {
         let mut rules = Self::default();
         let is_too_long = |line: &[u8]| line.len() >= MAX_LINE;
         let overlong: Vec<usize> =
@@ -85,8 +88,13 @@ impl Rules {
         for number in &overlong {
             crate::report::warning(format_args!("ignoring overly long attributes line {number}"));
         }
+        if text.lines().any(|line| line.trim_ascii_start().starts_with(b"!")) {
+            crate::report::warning(
+                "Negative patterns are ignored in git attributes\nUse '\\!' for literal leading exclamation.",
+            );
+        }
         let lines = gix_attributes::parse(text).flatten();
-        for (kind, assignments, _) in lines.filter(|(.., number)| !overlong.contains(number)) {
+        for (kind, assignments, number) in lines.filter(|(.., number)| !overlong.contains(number)) {
             let assignments = assignments.flatten().map(|assignment| {
                 let state = match assignment.state {
                     StateRef::Set => Attribute::Set,
@@ -96,16 +104,22 @@ impl Rules {
                 };
                 (assignment.name.as_str().to_owned(), state)
             });
+            let assignments: Assignments = assignments.collect();
+            if let Some((name, _)) = assignments.iter().find(|(name, _)| name.starts_with(RESERVED)) {
+                let source = source.as_bstr();
+                crate::report::note(format_args!("{name} is not a valid attribute name: {source}:{number}"));
+                continue;
+            }
             match kind {
-                Kind::Pattern(pattern) => rules.patterns.push((pattern, assignments.collect())),
-                Kind::Macro(name) => rules.macros.push((name.as_str().to_owned(), assignments.collect())),
+                Kind::Pattern(pattern) => rules.patterns.push((pattern, assignments)),
+                Kind::Macro(name) => rules.macros.push((name.as_str().to_owned(), assignments)),
             }
         }
         Rc::new(rules)
     }
 
     fn read(path: &Path) -> Rc<Self> {
-        Self::parse(&std::fs::read(path).unwrap_or_default())
+        Self::parse(&std::fs::read(path).unwrap_or_default(), paths::bytes(path))
     }
 }
 
@@ -129,7 +143,7 @@ impl Repo {
             let user =
                 self.config.path("core.attributesFile").unwrap_or_else(|| config::xdg_file("attributes"));
             let info = Rules::read(&self.common_dir.join("info/attributes"));
-            [Rules::parse(BUILT_IN), system.unwrap_or_default(), Rules::read(&user), info]
+            [Rules::parse(BUILT_IN, b""), system.unwrap_or_default(), Rules::read(&user), info]
         });
         let top: &[u8] = b"";
         let mut files: Vec<_> = outer.iter().map(|rules| (top, Rc::clone(rules))).collect();
@@ -158,6 +172,24 @@ impl Repo {
             }
         }
         attributes
+    }
+
+    /// The attribute `name` of `path`. It may be `builtin_objectmode`, the mode that the path has or would be added with.
+    pub fn attribute(&self, path: &[u8], name: &str) -> Attribute {
+        if name != "builtin_objectmode" {
+            return self.attributes(path).get(name).clone();
+        }
+        let path = path.strip_suffix(b"/").unwrap_or(path);
+        let mode = match command::path(path).symlink_metadata() {
+            Ok(found) if !self.attribute_files.is_staged_only.get() => {
+                Some(match Mode::canonical(found.mode()) {
+                    Mode::TREE if Layout::is_nested(path) => Mode::SUBMODULE,
+                    mode => mode,
+                })
+            }
+            _ => self.index().ok().and_then(|index| index.get(path).map(|entry| entry.mode)),
+        };
+        mode.map_or(Attribute::Unspecified, |mode| Attribute::Value(mode.to_string().into()))
     }
 
     /// The attributes that `path` has, in the order in which their names first appear.
@@ -210,7 +242,7 @@ impl Repo {
                 None if self.work_tree.is_none() => None,
                 None => read_in_tree(&path).or_else(staged),
             };
-            Rules::parse(&text.unwrap_or_default())
+            Rules::parse(&text.unwrap_or_default(), &path)
         };
         Rc::clone(known.entry(directory.into()).or_insert_with(read))
     }
@@ -221,7 +253,7 @@ impl Repo {
             && self.attribute_source().is_none()
         {
             let text = version.filter(|(mode, _)| mode.is_file()).map(|(_, id)| self.objects.blob(id));
-            let rules = Rules::parse(&text.transpose()?.unwrap_or_default());
+            let rules = Rules::parse(&text.transpose()?.unwrap_or_default(), path);
             self.attribute_files.by_directory.borrow_mut().insert(directory.into(), rules);
         }
         Ok(())

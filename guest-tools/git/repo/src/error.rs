@@ -66,6 +66,11 @@ impl Error {
         }
     }
 
+    /// Whether it ends a command even if that goes on after other errors.
+    pub fn is_fatal(&self) -> bool {
+        !self.text().starts_with("error: ")
+    }
+
     /// Something that git has and this one lacks.
     pub fn unsupported(what: impl Display) -> Self {
         Self::fatal(format_args!("{what} is unsupported in this sandbox's git"))

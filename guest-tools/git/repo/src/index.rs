@@ -10,14 +10,14 @@ use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use filetime::FileTime;
 use gix_index::entry::{Flags, Stat, stat};
 
 use crate::files::{self, Lock};
+use crate::index_trees::{self, Trees};
 use crate::objects::HASH;
 use crate::resolve_undo::{self, Stages};
 use crate::{BString, ByteSlice, Context, Error, Mode, ObjectId, Repo, Result, TreeEntry, Worktree};
-use crate::{fatal, paths, process};
+use crate::{fatal, index_file, paths, process};
 
 /// One version of one path.
 #[derive(Clone, Debug)]
@@ -96,7 +96,7 @@ impl Entry {
         }
     }
 
-    fn key(&self) -> (&[u8], u8) {
+    pub(crate) fn key(&self) -> (&[u8], u8) {
         (&self.path, self.stage)
     }
 }
@@ -137,7 +137,11 @@ pub enum Occasion {
 pub struct Index {
     /// Why it will next be written.
     pub occasion: Occasion,
+    /// Whether its file is split or sparse. It is always written whole.
+    pub was_abridged: bool,
     entries: Vec<Entry>,
+    /// What its file says of its directories, until an entry changes.
+    cached_trees: Trees,
     path: PathBuf,
     /// What [`fingerprint`] gave when the file was read.
     fingerprint: Option<Fingerprint>,
@@ -206,29 +210,11 @@ impl Index {
         let Some(mut file) = files::optional(File::open(path)).context(failed)? else { return Ok(index) };
         let mut data = Vec::new();
         file.read_to_end(&mut data).context(failed)?;
-        let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
-        let (state, _) = gix_index::State::from_bytes(&data, FileTime::zero(), HASH, options).map_err(
-            |error| match error.is_resource_exhausted() {
-                true => fatal!("out of memory while reading the index"),
-                false => fatal!("index file corrupt: {error}"),
-            },
-        )?;
-        if state.link().is_some() || state.is_sparse() {
-            return Err(Error::unsupported("a split or sparse index"));
-        }
+        let state = index_file::decode(&data)?;
         let (written, _) = *index.fingerprint.insert(fingerprint(&mut file).context(failed)?);
-        let entries = state.entries().iter().map(|entry| Entry {
-            path: entry.path(&state).into(),
-            mode: Mode::canonical(entry.mode.bits()),
-            id: entry.id,
-            stage: entry.stage_raw() as u8,
-            intent_to_add: entry.flags.contains(Flags::INTENT_TO_ADD),
-            skip_worktree: entry.flags.contains(Flags::SKIP_WORKTREE),
-            assume_unchanged: entry.flags.contains(Flags::ASSUME_VALID),
-            stat: entry.stat,
-            is_racy: entry.stat.mtime >= written,
-        });
-        index.entries = entries.collect();
+        index.entries = index_file::entries(&state, written, path.parent().unwrap_or(path))?;
+        index.cached_trees = index_trees::cached(&state);
+        index.was_abridged = state.link().is_some() || state.is_sparse();
         if !index.entries.is_sorted_by(|a, b| a.key() < b.key()) {
             return Err(fatal!("index file corrupt: unordered entries"));
         }
@@ -261,6 +247,17 @@ impl Index {
     /// Every entry.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
+    }
+
+    fn entries_mut(&mut self) -> &mut Vec<Entry> {
+        self.cached_trees.clear();
+        &mut self.entries
+    }
+
+    /// The names of the trees that its directories amount to, by path. They need not be stored.
+    pub fn trees(&self) -> Result<Trees> {
+        let mut trees = self.cached_trees.clone();
+        index_trees::complete(&mut trees, b"", &self.entries).map(|_| trees)
     }
 
     /// The entries of each path in turn: one, or those of a conflict.
@@ -321,7 +318,7 @@ impl Index {
         let files: HashSet<&[u8]> = entries.iter().map(|entry| entry.path.as_slice()).collect();
         let directories: HashSet<&[u8]> =
             entries.iter().flat_map(|entry| paths::parents(&entry.path)).collect();
-        self.entries.retain(|old| {
+        self.entries_mut().retain(|old| {
             let path = old.path.as_slice();
             !files.contains(path)
                 && !directories.contains(path)
@@ -345,7 +342,7 @@ impl Index {
                 |old: &&Entry| new.stage == 0 && old.version() == new.version() && !old.intent_to_add;
             self.get(&new.path).filter(is_same).cloned().unwrap_or(new)
         };
-        self.entries = entries.into_iter().map(keep).collect();
+        *self.entries_mut() = entries.into_iter().map(keep).collect();
         Ok(())
     }
 
@@ -358,14 +355,14 @@ impl Index {
             end = start + stages.partition_point(|old| old.stage <= entry.stage);
             start += stages.partition_point(|old| old.stage < entry.stage);
         }
-        self.entries.splice(start..end, [entry]);
+        self.entries_mut().splice(start..end, [entry]);
         Ok(())
     }
 
     /// Removes every entry of `path`.
     pub fn remove(&mut self, path: &[u8]) {
         let (start, end) = self.place_of(path);
-        self.entries.drain(start..end);
+        self.entries_mut().drain(start..end);
     }
 
     fn place_of(&self, path: &[u8]) -> (usize, usize) {
@@ -387,13 +384,13 @@ impl Index {
 
     /// Keeps only the entries that are `wanted`.
     pub fn retain(&mut self, wanted: impl FnMut(&Entry) -> bool) {
-        self.entries.retain(wanted);
+        self.entries_mut().retain(wanted);
     }
 
     /// Removes every entry of these paths.
     pub fn remove_all(&mut self, paths: impl IntoIterator<Item = impl AsRef<[u8]>>) {
         let paths: HashSet<BString> = paths.into_iter().map(|path| path.as_ref().into()).collect();
-        self.entries.retain(|entry| !paths.contains(&entry.path));
+        self.entries_mut().retain(|entry| !paths.contains(&entry.path));
     }
 
     /// The files that a commit of this index would hold.

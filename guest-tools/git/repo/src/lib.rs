@@ -8,6 +8,7 @@
 
 mod args;
 mod attributes;
+pub mod cone;
 pub mod config;
 mod convert;
 pub mod date;
@@ -20,6 +21,8 @@ mod hook;
 mod ignore;
 mod index;
 mod index_extensions;
+mod index_file;
+mod index_trees;
 mod lfs;
 mod linked;
 mod objects;

@@ -93,6 +93,13 @@ impl Pathspec {
         self.is_empty() || self.of_kind(false).any(|pattern| pattern.may_match_within(directory))
     }
 
+    /// Whether a search of a commit enters the submodule at `path`. As in git, a pattern whose first wildcard comes
+    /// after that path does not lead there.
+    pub fn reaches_submodule(&self, path: &[u8]) -> bool {
+        let reaches = |it: &Pattern| it.literal_length == it.path.len() || it.literal_length <= path.len();
+        self.is_empty() || self.of_kind(false).any(reaches)
+    }
+
     fn of_kind(&self, exclude: bool) -> impl Iterator<Item = &Pattern> {
         self.patterns.iter().filter(move |pattern| pattern.magic.exclude == exclude)
     }
@@ -186,8 +193,7 @@ impl Pattern {
     fn matches(&self, path: &[u8], is_directory: bool) -> bool {
         self.matches_name(path, is_directory)
             && self.repo.as_ref().is_none_or(|repo| {
-                let found = repo.attributes(path);
-                self.magic.attributes.iter().all(|(name, state)| found.get(name) == state)
+                self.magic.attributes.iter().all(|(name, state)| repo.attribute(path, name) == *state)
             })
     }
 

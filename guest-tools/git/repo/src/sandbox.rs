@@ -53,6 +53,13 @@ mod calls {
         fd.map(|fd| unsafe { File::from_raw_fd(fd) }).map_err(io_error)
     }
 
+    /// Opens the directory `path`, unless it is a symbolic link.
+    pub fn open_directory(path: &[u8]) -> Option<File> {
+        let flags = OpenFlags::READ | OpenFlags::DIRECTORY | OpenFlags::NOFOLLOW | OpenFlags::CLOEXEC;
+        // SAFETY: the descriptor is new, so nothing else owns it.
+        fs::open(path, flags, 0).ok().map(|fd| unsafe { File::from_raw_fd(fd) })
+    }
+
     /// The mode and the state of the entry `name` of `directory`.
     pub fn stat_entry(directory: &File, name: &[u8]) -> Option<(u32, Stat)> {
         let found = fs::stat_at(directory.as_raw_fd(), name, AtFlags::NOFOLLOW).ok()?;
@@ -112,6 +119,10 @@ mod calls {
 
     pub fn create_temporary(path: &Path, mode: u32) -> io::Result<File> {
         File::options().write(true).create_new(true).mode(mode).open(path)
+    }
+
+    pub fn open_directory(_: &[u8]) -> Option<File> {
+        None
     }
 
     pub fn stat_entry(_: &File, _: &[u8]) -> Option<(u32, gix_index::entry::Stat)> {

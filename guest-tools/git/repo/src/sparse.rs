@@ -1,8 +1,9 @@
 //! Sparse checkouts: which tracked files the work tree leaves out.
 
 use std::path::PathBuf;
+use std::sync::Once;
 
-use crate::{Ignore, Index, Repo, Result, files, paths};
+use crate::{Ignore, Index, Repo, Result, cone, files, paths};
 
 /// The patterns of a sparse checkout. Those of cone mode mean the same when they are read as ordinary ones.
 pub struct Sparse(Option<Ignore>);
@@ -13,7 +14,12 @@ impl Sparse {
         if !repo.config.flag("core.sparseCheckout", false)? {
             return Ok(Self(None));
         }
-        Ok(files::read(&Self::file(repo))?.map_or(Self(None), |text| Self::parse(&text)))
+        static WARNING: Once = Once::new();
+        let Some(text) = files::read(&Self::file(repo))? else { return Ok(Self(None)) };
+        if repo.config.flag("core.sparseCheckoutCone", false)? {
+            WARNING.call_once(|| drop(cone::directories(&text)));
+        }
+        Ok(Self::parse(&text))
     }
 
     /// Where the patterns are kept.

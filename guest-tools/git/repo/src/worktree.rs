@@ -170,8 +170,8 @@ impl<'a> Worktree<'a> {
         move |entry| {
             let (directory, name) = paths::split(&entry.path);
             if open.as_ref().is_none_or(|(known, _)| *known != directory) {
-                let place = command::path(if directory.is_empty() { b"." } else { directory });
-                let file = self.broken_parent(&entry.path).is_none().then(|| fs::File::open(place).ok());
+                let place = if directory.is_empty() { b"." } else { directory };
+                let file = self.broken_parent(directory).is_none().then(|| sandbox::open_directory(place));
                 open = Some((directory, file.flatten()));
             }
             let found = open.as_ref().and_then(|(_, file)| sandbox::stat_entry(file.as_ref()?, name));
@@ -225,7 +225,11 @@ impl<'a> Worktree<'a> {
                 error.with_status(128)
             })?
         } else {
-            let data = raw_contents(path, metadata).context(|| unreadable(path))?;
+            let data = raw_contents(path, metadata).map_err(|error| {
+                let (path, why) = (path.as_bstr(), command::error_text(&error));
+                Error::failure(format_args!("open(\"{path}\"): {why}\nerror: unable to index file '{path}'"))
+                    .with_status(128)
+            })?;
             self.repo.objects.write(Kind::Blob, &self.clean(path, data, mode, staged, true)?)?
         };
         let mut entry = Entry::new(path.into(), mode, id);

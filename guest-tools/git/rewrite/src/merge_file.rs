@@ -13,6 +13,8 @@ usage: git merge-file [<options>] [-L <name> [-L <name> [-L <name>]]] <ours> <ba
 
     -p, --stdout, --object-id, --diff3, --zdiff3, --ours, --theirs, --union
     --marker-size=<n>, --diff-algorithm=<name>, -q
+
+Also: --quiet
 ";
 
 /// Lower statuses count the conflicts.

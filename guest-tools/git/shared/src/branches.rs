@@ -15,10 +15,10 @@ pub struct Checkout {
     pub path: PathBuf,
     /// The directory with its `HEAD`.
     pub git_dir: PathBuf,
-    /// The full name of the branch that it has checked out, or is rebasing.
+    /// The full name of the branch that it has checked out, or is to return to.
     pub branch: BString,
-    /// Whether it is rebasing that branch.
-    pub is_rebasing: bool,
+    /// What is being done to that branch meanwhile: `rebased` or `bisected`.
+    pub activity: Option<&'static str>,
 }
 
 /// The work trees that are on a branch.
@@ -45,9 +45,13 @@ pub fn checkouts(repo: &Repo) -> Result<Vec<Checkout>> {
                     path: path.clone(),
                     git_dir: git_dir.clone(),
                     branch: branch.into(),
-                    is_rebasing: file != "HEAD",
+                    activity: (file != "HEAD").then_some("rebased"),
                 });
             }
+        }
+        if let Some(start) = files::read(&git_dir.join("BISECT_START"))? {
+            let branch = refs::qualify(HEADS, start.trim_ascii());
+            found.push(Checkout { path, git_dir, branch, activity: Some("bisected") });
         }
     }
     Ok(found)
@@ -123,9 +127,13 @@ impl Upstream {
         let Some((full, _)) = git_history::revision::references(repo, name)?.into_iter().next() else {
             return Ok(None);
         };
-        let full = repo.refs.follow(&full)?.0;
+        Ok(Self::of_reference(repo, &repo.refs.follow(&full)?.0))
+    }
+
+    /// The branch that the reference `full` is or would track. It need not exist.
+    pub fn of_reference(repo: &Repo, full: &BString) -> Option<Self> {
         let local = || full.starts_with(HEADS.as_bytes()).then(|| (".".into(), full.clone()));
-        Ok(repo.tracked_by(&full).or_else(local).map(|(remote, branch)| Self { remote, branch }))
+        repo.tracked_by(full).or_else(local).map(|(remote, branch)| Self { remote, branch })
     }
 
     /// The error for a `name` that cannot be followed.
@@ -138,11 +146,18 @@ impl Upstream {
         if git_history::revision::references(repo, start)?.len() > 1 {
             return Err(fatal!("ambiguous object name: '{}'", start.as_bstr()));
         }
-        let found = Self::named(repo, start)?;
+        match Self::named(repo, start)? {
+            None if track == Track::Direct => Err(Self::not_a_branch(start)),
+            found => Self::choose(repo, short, found, track),
+        }
+    }
+
+    /// What the new branch `short` is to follow, if it starts at the branch that was `found`.
+    pub fn choose(repo: &Repo, short: &[u8], found: Option<Self>, track: Track) -> Result<Option<Self>> {
         let policy = repo.config.string("branch.autoSetupMerge").map(|policy| policy.as_bytes());
         Ok(match (track, policy) {
             (Track::Never, _) => None,
-            (Track::Direct, _) => Some(found.ok_or_else(|| Self::not_a_branch(start))?),
+            (Track::Direct, _) => found,
             (Track::Inherit, _) | (_, Some(b"inherit")) => found.and_then(|start| {
                 let setting = |name| repo.config.string(key(start.short_name(), name)).map(BString::from);
                 Some(Self { remote: setting("remote")?, branch: setting("merge")? })

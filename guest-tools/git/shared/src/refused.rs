@@ -2,14 +2,14 @@
 //!
 //! Each is refused by name, so that no command quietly does something other than what git would.
 
-use git_repo::config::parse_bool;
+use git_repo::config::{Scope, Setting, parse_bool};
 use git_repo::{Config, Result, fatal, process};
 
 /// A setting, or a variable, and when it matters.
 struct Row {
     /// A key, or a variable's name.
     name: &'static str,
-    /// The values that change nothing. The first is the one to suggest. `false` stands for all its spellings.
+    /// The values that change nothing. The first is the one to suggest. `true` and `false` stand for all their spellings.
     harmless: &'static [&'static str],
     commands: &'static [&'static str],
 }
@@ -29,18 +29,20 @@ const LOGS: &[&str] = &["log", "show", "rev-list", "shortlog", "blame", "format-
 
 const PLAIN: &[&str] = &["false", "never", "auto", "true"];
 const OFF: &[&str] = &["false"];
+const ON: &[&str] = &["true"];
 
 const SETTINGS: &[Row] = &[
-    row("blame.coloring", &["none"], &["blame"]),
     row("blame.markIgnoredLines", OFF, &["blame"]),
     row("blame.markUnblamableLines", OFF, &["blame"]),
     row("color.push", PLAIN, &["push"]),
-    row("color.remote", PLAIN, TRANSFERS),
     row("color.transport", PLAIN, &["push"]),
+    row("fetch.showForcedUpdates", ON, &["fetch", "pull"]),
     row("interactive.diffFilter", &["cat", ""], PATCH_MODES),
     row("interactive.singleKey", OFF, PATCH_MODES),
     row("log.showSignature", OFF, &["log", "show", "whatchanged"]),
-    row("submodule.propagateBranches", OFF, &["branch"]),
+    row("rebase.maxLabelLength", &[""], &["rebase"]),
+    row("transfer.credentialsInUrl", &["allow"], &["clone", "fetch", "pull", "push", "ls-remote"]),
+    row("uploadpack.packObjectsHook", &[""], &["upload-pack"]),
 ];
 
 const VARIABLES: &[Row] = &[
@@ -54,8 +56,9 @@ const VARIABLES: &[Row] = &[
 impl Row {
     fn allows(&self, value: Option<&[u8]>) -> bool {
         let value = value.unwrap_or(b"true");
-        let is_off = parse_bool(value) == Some(false) && self.harmless.contains(&"false");
-        is_off || self.harmless.iter().any(|harmless| value.eq_ignore_ascii_case(harmless.as_bytes()))
+        let is_harmless =
+            |value: &[u8]| self.harmless.iter().any(|it| value.eq_ignore_ascii_case(it.as_bytes()));
+        is_harmless(value) || parse_bool(value).is_some_and(|is_on| is_harmless(is_on.to_string().as_bytes()))
     }
 }
 
@@ -63,16 +66,11 @@ impl Row {
 pub fn check(command: &str, config: &Config) -> Result<()> {
     let applies = |row: &&Row| row.commands.contains(&command);
     for row in SETTINGS.iter().filter(applies) {
-        let Some(setting) = config.all(row.name).next_back() else { continue };
-        let has_submodules = || {
-            config
-                .settings
-                .iter()
-                .any(|setting| setting.key.starts_with(b"submodule.") && setting.key.ends_with(b".url"))
-        };
-        if !row.allows(setting.value.as_ref().map(|value| value.as_slice()))
-            && (!row.name.starts_with("submodule.") || has_submodules())
-        {
+        // git takes no such program from the repository that it serves.
+        let counts =
+            |setting: &&Setting| !row.name.starts_with("uploadpack.") || setting.scope != Scope::Local;
+        let Some(setting) = config.all(row.name).rfind(counts) else { continue };
+        if !row.allows(setting.value.as_ref().map(|value| value.as_slice())) {
             let key = row.name;
             return Err(fatal!(
                 "the setting {key}={} is unsupported in this sandbox's git {command}\n\

@@ -9,6 +9,7 @@ mod channel;
 pub mod credentials;
 mod fetch;
 mod http;
+pub mod keywords;
 mod packet;
 mod push;
 pub mod serve;

@@ -173,8 +173,13 @@ impl<'a> Bands<'a> {
         for piece in text.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
             self.message.extend(piece);
             if let [line @ .., end @ (b'\n' | b'\r')] = &self.message[..] {
-                let shown =
-                    [&b"remote: "[..], line, if line.is_empty() { line } else { wipe }, &[*end]].concat();
+                let shown = [
+                    &b"remote: "[..],
+                    &crate::keywords::paint(line),
+                    if line.is_empty() { line } else { wipe },
+                    &[*end],
+                ]
+                .concat();
                 // There is nowhere left to report a failure.
                 let _ = io::stderr().write_all(&shown);
                 self.message.clear();

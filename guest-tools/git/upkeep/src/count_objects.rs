@@ -11,6 +11,8 @@ pub const USAGE: &str = "\
 Count the loose objects, and the room that they take
 
 usage: git count-objects [-v] [-H | --human-readable]
+
+Also: --verbose
 ";
 
 /// The command.

@@ -6,11 +6,12 @@ use std::path::Path;
 use git_pack::{Checks, Finding, links};
 use git_repo::refs::HEADS;
 use git_repo::{
-    Args, ByteSlice, EMPTY_TREE, IdSet, Kind, Object, ObjectId, Objects, Repo, Result, files, hash, report,
+    Args, ByteSlice, EMPTY_TREE, IdSet, Kind, Object, ObjectId, Objects, Refs, Repo, Result, files, hash,
+    report,
 };
 use git_shared::{negatable, revision, say};
 
-use crate::roots::Roots;
+use crate::roots::{self, Roots};
 use crate::verify_pack;
 
 /// Its help.
@@ -19,6 +20,8 @@ Check the objects, and that all that is referred to is there
 
 usage: git fsck [--unreachable] [--no-dangling] [--lost-found] [--root] [--tags] [--cache] [--no-reflogs]
                 [--no-full] [--connectivity-only] [--strict] [<object>...]
+
+Also: --dangling, --reflogs, --full, --progress
 ";
 
 /// The bits of the exit status.
@@ -82,6 +85,11 @@ pub fn run(mut args: Args) -> Result<u8> {
             check.report(id, object.kind, check.checks.examine_module_list(&object));
         }
     }
+    for id in check.checks.attribute_lists() {
+        if let Ok(Some(object)) = repo.objects.stored(id) {
+            check.report(id, object.kind, check.checks.examine_attributes(&object));
+        }
+    }
     let starts = check.starts(&args)?;
     let reached = check.follow(starts)?;
     check.list_unreached(&reached).map(|()| check.status)
@@ -105,23 +113,24 @@ impl Check<'_> {
 
     fn read_all(&mut self) -> Result<()> {
         let (repo, objects) = (self.repo, &self.repo.objects);
-        let shown = |path: &Path| {
-            repo.work_tree
-                .as_ref()
-                .and_then(|top| path.strip_prefix(top).ok())
-                .unwrap_or(path)
-                .display()
-                .to_string()
+        let shown = |path: &Path| match path.strip_prefix(repo.work_tree.as_ref().unwrap_or(&repo.start_dir))
+        {
+            Ok(rest) if repo.work_tree.is_none() => format!("./{}", rest.display()),
+            rest => rest.unwrap_or(path).display().to_string(),
         };
         for directory in
             [objects.directory()].into_iter().chain(objects.alternates().iter().map(|it| it.as_path()))
         {
             for (id, path) in Objects::loose_in(directory) {
-                match Objects::read_loose(directory, id)
-                    .ok()
-                    .flatten()
-                    .map(|it| (hash(it.kind, &it.data), it))
-                {
+                if self.options.only_connects && matches!(objects.header(id), Ok(Some((Kind::Blob, _)))) {
+                    self.sound.insert(id, Kind::Blob);
+                    continue;
+                }
+                let object = Objects::verify_loose(directory, id).inspect_err(|fault| {
+                    report::error(fault);
+                    report::error(format_args!("unable to unpack contents of {}", shown(&path)));
+                });
+                match object.ok().map(|it| (hash(it.kind, &it.data), it)) {
                     Some((Ok(actual), object)) if actual == id => self.examine(id, &object)?,
                     Some((Ok(actual), _)) => self.fail(
                         BAD_OBJECT,
@@ -200,15 +209,17 @@ impl Check<'_> {
                 }
             }
         } else {
-            let head = repo.refs.head()?;
-            match (&head.branch, head.short_name()) {
-                (Some(name), _) if !name.starts_with_str(HEADS) => {
-                    self.fail(BAD_REF, format_args!("HEAD points to something strange ({name})"))
+            for layout in roots::layouts(repo)? {
+                let (head, label) = (Refs::new(&layout).head()?, roots::head_name(repo, &layout));
+                match (&head.branch, head.short_name()) {
+                    (Some(name), _) if !name.starts_with_str(HEADS) => {
+                        self.fail(BAD_REF, format_args!("{label} points to something strange ({name})"))
+                    }
+                    (_, Some(name)) if head.id.is_none() => {
+                        report::note(format_args!("notice: {label} points to an unborn branch ({name})"))
+                    }
+                    _ => {}
                 }
-                (_, Some(name)) if head.id.is_none() => {
-                    report::note(format_args!("notice: HEAD points to an unborn branch ({name})"))
-                }
-                _ => {}
             }
         }
         for (name, id) in &roots.refs {

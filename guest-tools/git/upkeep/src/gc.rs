@@ -15,6 +15,8 @@ Pack references and objects, and remove what is old and unreachable
 
 usage: git gc [--aggressive] [--auto] [-q] [--prune[=<date>] | --no-prune] [--[no-]cruft] [--force]
               [--keep-largest-pack]
+
+Also: --quiet
 ";
 
 /// After this many seconds, the file that says that a `gc` is running is taken for a leftover.
@@ -89,6 +91,9 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
         step(&Vec::from_iter(words.iter().map(String::as_str)))?;
         step(&["prune", "--expire", &expiry.to_string()])?;
+    }
+    if repo.work_tree.is_some() && repo.common_dir.join("rr-cache").is_dir() {
+        step(&["rerere", "gc"])?;
     }
     step(&["worktree", "prune", "--expire", &setting("gc.worktreePruneExpire", "3.months.ago").to_string()])
         .map(|()| 0)

@@ -1,12 +1,13 @@
 //! `git pack-objects`.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use command::Output;
 use git_history::range;
 use git_pack::{Filter, Item, Packing, Reach};
 use git_repo::refs::TAGS;
-use git_repo::{Args, ByteSlice, Error, ObjectId, Repo, Result, fatal};
+use git_repo::{Args, ByteSlice, Error, ObjectId, Pack, Repo, Result, fatal};
 use git_shared::{misuse, paths, say};
 
 use crate::roots::Roots;
@@ -19,8 +20,11 @@ usage: git pack-objects [<options>] (--stdout | <base-name>)
 
     --revs; --all; --reflog; --indexed-objects; --include-tag
     --incremental, --unpacked; --local; --honor-pack-keep; --non-empty
-    --stdin-packs; --filter=<filter>; --missing=error|allow-any
+    --stdin-packs; --filter=<filter>; --missing=error|allow-any; --index-version=<n>
     --window=<n>; --depth=<n>; --delta-base-offset; --no-reuse-delta; --no-reuse-object; --compression=<n>
+
+Also: --quiet, --progress, --all-progress-implied, --window-memory, --threads, --sparse, --thin,
+    --keep-true-parents
 ";
 
 /// The command.
@@ -36,7 +40,7 @@ pub fn run(mut args: Args) -> Result<u8> {
                 action @ (b"error" | b"allow-any") => allows_missing = action != b"error",
                 _ => return Err(args.unsupported()),
             },
-            "--index-version" if args.value()? == "2" => {}
+            "--index-version" => packing.index.set_version(&args.value()?)?,
             "--stdin-packs"
             | "--stdout"
             | "--revs"
@@ -102,16 +106,18 @@ pub fn run(mut args: Args) -> Result<u8> {
         reach.add_tags(repo.refs.list(TAGS)?.into_iter().map(|(_, id)| id))?;
     }
     let (own, mut items) = (repo.objects.directory(), Vec::new());
+    let is_barred = |pack: &&Rc<Pack>| {
+        has("--local") && !pack.path().starts_with(own)
+            || has("--honor-pack-keep") && pack.has_companion("keep")
+    };
+    let barred: Vec<_> = repo.objects.packs()?.iter().filter(is_barred).cloned().collect();
     for &item in &reach.items {
         let is_left_out = match repo.objects.locate(item.id)? {
             _ if !named.contains(&item.id) && !filter.admits(&repo.objects, item.id, item.kind, 0)? => true,
             None if allows_missing && !repo.objects.contains(item.id)? => true,
             Some(_) if has("--incremental") || has("--unpacked") && !has("--stdin-packs") => true,
-            Some((pack, _)) => {
-                has("--local") && !pack.path().starts_with(own)
-                    || has("--honor-pack-keep") && pack.has_companion("keep")
-            }
-            None => {
+            Some(_) if barred.iter().any(|pack| matches!(pack.offset_of(item.id), Ok(Some(_)))) => true,
+            _ => {
                 has("--local") && repo.objects.loose_file(item.id).is_some_and(|path| !path.starts_with(own))
             }
         };

@@ -14,6 +14,8 @@ pub const USAGE: &str = "\
 Remove the loose objects that nothing leads to
 
 usage: git prune [-n] [-v] [--expire <time>] [--] [<head>...]
+
+Also: --dry-run, --verbose, --progress
 ";
 
 /// The command.

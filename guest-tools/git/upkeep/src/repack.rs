@@ -6,20 +6,22 @@ use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use git_pack::{Item, Packing};
-use git_repo::files::{self, Lock};
+use git_repo::files;
 use git_repo::{Args, BString, IdMap, IdSet, ObjectId, Objects, Pack, Repo, Result, fatal, paths};
 use git_shared::{incompatible, misuse, say};
 
 use crate::roots::Roots;
 use crate::unreachable::{self, Expiry};
-use crate::{own_packs, prune_packed};
+use crate::{own_packs, prune_packed, update_server_info};
 
 /// Its help.
 pub const USAGE: &str = "\
 Put objects in packs
 
-usage: git repack [-a | -A | --cruft] [-d] [-f | -F] [-l] [-k] [-q] [--window=<n>] [--depth=<n>]
+usage: git repack [-a | -A | --cruft | --geometric=<factor>] [-d] [-f | -F] [-l] [-k] [-n] [-q] [--window=<n>] [--depth=<n>]
                   [--keep-pack=<name>] [--cruft-expiration=<time>] [--unpack-unreachable=<time>]
+
+Also: --quiet, --local, --keep-unreachable, --window-memory, --threads
 ";
 
 /// What becomes of the unreachable objects, when all are repacked, that are not old enough to go.
@@ -48,6 +50,7 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (mut repo, mut options) = (crate::open()?, Options::default());
     let mut packing = Packing::configured(&repo.config)?;
     packing.uses_offsets = repo.config.flag("repack.useDeltaBaseOffset", true)?;
+    let (mut factor, mut lists) = (0, repo.config.flag("repack.updateServerInfo", true)?);
     while let Some(flag) = args.next_flag()? {
         let fate = match flag.as_str() {
             "-A" | "--unpack-unreachable" => Some(Fate::Loose),
@@ -71,7 +74,9 @@ pub fn run(mut args: Args) -> Result<u8> {
             "-f" => packing.reuses_deltas = false,
             "-F" => (packing.reuses_objects, packing.reuses_deltas) = (false, false),
             "--keep-pack" => options.kept.push(args.value()?),
-            "-k" | "--keep-unreachable" | "-n" => {}
+            "-g" | "--geometric" => factor = args.number()?,
+            "-n" => lists = false,
+            "-k" | "--keep-unreachable" => {}
             _ if crate::take_packing_flag(&mut packing, &flag, &mut args)? => {}
             _ => return Err(args.unsupported()),
         }
@@ -81,18 +86,54 @@ pub fn run(mut args: Args) -> Result<u8> {
     } else if options.deletes {
         unreachable::check_may_delete(&repo, "delete packs")?;
     }
+    if factor > 0 {
+        options.roll_up(&repo, factor)?;
+    }
     if repack(&repo, &options, &packing)? {
         unreachable::forget(&mut repo)?;
     }
+    if lists {
+        repo.objects.rescan()?;
+        update_server_info::update(&repo, false)?;
+    }
     Ok(0)
+}
+
+impl Options {
+    fn keeps(&self, pack: &Pack) -> bool {
+        pack.has_companion("keep") || self.kept.iter().any(|name| pack.path().ends_with(command::path(name)))
+    }
+
+    /// Chooses to join the loose objects and the smallest packs, so that each pack then has `factor` times the objects
+    /// of the one before it.
+    fn roll_up(&mut self, repo: &Repo, factor: u32) -> Result<()> {
+        if self.takes_all {
+            return Err(incompatible("--geometric", "-A/-a"));
+        }
+        let (cruft, mut packs): (Vec<_>, Vec<_>) = own_packs(repo)?
+            .into_iter()
+            .filter(|pack| !self.keeps(pack))
+            .partition(|it| it.has_companion("mtimes"));
+        packs.sort_by_key(|pack| pack.count());
+        let counts: Vec<u64> = packs.iter().map(|pack| pack.count().into()).collect();
+        let is_near = |small: u64, large: u64| large < small.saturating_mul(factor.into());
+        let mut joined = counts.windows(2).rposition(|pair| is_near(pair[0], pair[1])).map_or(0, |at| at + 2);
+        while counts.get(joined).is_some_and(|&next| is_near(counts[..joined].iter().sum(), next)) {
+            joined += 1;
+        }
+        self.kept.extend(
+            packs[joined..].iter().chain(&cruft).map(|pack| BString::from(paths::bytes(pack.path()))),
+        );
+        (self.takes_all, self.is_local, self.fate) = (true, true, Some(Fate::Packed));
+        Ok(())
+    }
 }
 
 /// Returns whether any object has gone.
 fn repack(repo: &Repo, options: &Options, packing: &Packing) -> Result<bool> {
     // The packs are listed before the references are read. One that a fetch has added and not yet referred to has a
     // `.keep` file, or comes later.
-    let is_named = |pack: &Pack| options.kept.iter().any(|name| pack.path().ends_with(command::path(name)));
-    let is_kept = |pack: &Rc<Pack>| !options.takes_all || pack.has_companion("keep") || is_named(pack);
+    let is_kept = |pack: &Rc<Pack>| !options.takes_all || options.keeps(pack);
     let (kept, old): (Vec<_>, Vec<_>) = own_packs(repo)?.into_iter().partition(is_kept);
     let (reach, objects) = (Roots::of(repo)?.reach(repo)?, &repo.objects);
     let loose: IdSet = Objects::loose_in(objects.directory()).into_iter().map(|(id, _)| id).collect();
@@ -155,7 +196,7 @@ fn repack(repo: &Repo, options: &Options, packing: &Packing) -> Result<bool> {
         )?;
         prune_packed::prune(repo, false)?;
     }
-    update_list(repo).map(|()| has_dropped)
+    Ok(has_dropped)
 }
 
 /// Gives a packed object a file, which is as old as the object was.
@@ -180,17 +221,4 @@ fn remove_packs(directory: &Path, packs: &[PathBuf]) -> Result<()> {
         .iter()
         .flat_map(|pack| extensions.map(|it| pack.with_extension(it)))
         .try_for_each(|path| files::remove(&path))
-}
-
-/// Keeps the list of packs for dumb HTTP true, if there is one.
-fn update_list(repo: &Repo) -> Result<()> {
-    let path = repo.objects.directory().join("info/packs");
-    if !path.exists() {
-        return Ok(());
-    }
-    repo.objects.rescan()?;
-    let lines = own_packs(repo)?
-        .into_iter()
-        .map(|pack| [b"P ", paths::split(paths::bytes(pack.path())).1, b"\n"].concat());
-    Lock::take(&path)?.commit(&Vec::from_iter(lines.flatten().chain([b'\n'])))
 }

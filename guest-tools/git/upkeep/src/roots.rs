@@ -2,7 +2,8 @@
 
 use git_pack::Reach;
 use git_repo::{
-    BString, ByteSlice, EMPTY_BLOB, Index, Layout, Mode, NULL_ID, ObjectId, Refs, Repo, Result, files,
+    BString, ByteSlice, EMPTY_BLOB, Index, Layout, Mode, NULL_ID, ObjectId, Refs, Repo, Result, fatal, files,
+    process,
 };
 
 /// The files in which an unfinished command keeps a commit that nothing else names.
@@ -22,6 +23,17 @@ pub struct Roots {
     pub staged: Vec<ObjectId>,
     /// Those of unfinished commands and of grafts.
     others: Vec<ObjectId>,
+    /// Whether a reference could not be read.
+    is_incomplete: bool,
+}
+
+/// The name by which `repo` knows the `HEAD` of the work tree at `layout`.
+pub fn head_name(repo: &Repo, layout: &Layout) -> String {
+    match layout.git_dir.strip_prefix(&layout.common_dir) {
+        _ if layout.git_dir == repo.git_dir => "HEAD".into(),
+        Ok(own) if !own.as_os_str().is_empty() => format!("{}/HEAD", own.display()),
+        _ => "main-worktree/HEAD".into(),
+    }
 }
 
 /// The main work tree's place and each linked one's, even if its files are out of the sandbox's view.
@@ -38,9 +50,9 @@ impl Roots {
         let mut indexes = vec![repo.index_path()];
         for layout in layouts(repo)? {
             let refs = Refs::new(&layout);
-            roots.refs.extend(
-                refs.list("refs/")?.into_iter().chain(refs.resolve(b"HEAD")?.map(|id| ("HEAD".into(), id))),
-            );
+            let head = refs.resolve(b"HEAD")?.map(|id| (head_name(repo, &layout).into(), id));
+            roots.refs.extend(refs.list("refs/")?.into_iter().chain(head));
+            roots.is_incomplete |= refs.has_skipped();
             for name in refs.logged_names()? {
                 let ids = refs.log(&name)?.into_iter().flat_map(|entry| [entry.old, entry.new]);
                 roots.logged.extend(ids.filter(|&id| id != NULL_ID).map(|id| (name.clone(), id)));
@@ -71,6 +83,13 @@ impl Roots {
 
     /// Lists all that they lead to. It is an error if a reference's history is broken.
     pub fn reach<'a>(&self, repo: &'a Repo) -> Result<Reach<'a>> {
+        let is_wary = process::variable("GIT_REF_PARANOIA").is_none() || process::is_on("GIT_REF_PARANOIA");
+        if self.is_incomplete && is_wary {
+            return Err(fatal!(
+                "a reference is broken, and may be all that keeps some objects\n\
+                 Mend or remove it, or set GIT_REF_PARANOIA=0 to go on without it."
+            ));
+        }
         let mut tips: Vec<_> = self.refs.iter().map(|(_, id)| *id).collect();
         for &id in self.logged.iter().map(|(_, id)| id).chain(&self.others).chain(&self.staged) {
             tips.extend(repo.objects.contains(id)?.then_some(id));

@@ -20,5 +20,10 @@ pub fn run(mut args: Args) -> Result<u8> {
     let mut copy = Temporary::create(std::env::temp_dir().join(files::unique_name("git-index-")), 0o600)?;
     std::io::copy(&mut std::io::stdin(), &mut copy)?;
     let rows = Pack::read_index(copy.path())?;
-    rows.iter().try_for_each(|row| say!(format!("{} {} ({:08x})\n", row.offset, row.id, row.crc))).map(|()| 0)
+    let has_checksums = rows.iter().any(|row| row.crc != 0);
+    for row in rows {
+        let checksum = if has_checksums { format!(" ({:08x})", row.crc) } else { String::new() };
+        say!(format!("{} {}{checksum}\n", row.offset, row.id))?;
+    }
+    Ok(0)
 }

@@ -2,7 +2,7 @@
 
 use git_diff::put;
 use git_repo::files::{self, Lock};
-use git_repo::{Args, Result, paths};
+use git_repo::{Args, Repo, Result, paths};
 
 /// Its help.
 pub const USAGE: &str = "\
@@ -20,6 +20,11 @@ pub fn run(mut args: Args) -> Result<u8> {
             _ => return Err(args.unsupported()),
         }
     }
+    update(&repo, is_forced).map(|()| 0)
+}
+
+/// Writes the lists that have changed, or all if it `is_forced`.
+pub(crate) fn update(repo: &Repo, is_forced: bool) -> Result<()> {
     let (mut refs, mut packs) = (Vec::new(), Vec::new());
     for (name, id) in repo.refs.list("refs/")? {
         put!(&mut refs, id, "\t", name, "\n");
@@ -28,7 +33,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             _ => {}
         }
     }
-    for pack in crate::own_packs(&repo)? {
+    for pack in crate::own_packs(repo)? {
         put!(&mut packs, "P ", paths::split(paths::bytes(pack.path())).1, "\n");
     }
     packs.push(b'\n');
@@ -41,5 +46,5 @@ pub fn run(mut args: Args) -> Result<u8> {
             Lock::take(&path)?.commit(&text)?;
         }
     }
-    Ok(0)
+    Ok(())
 }

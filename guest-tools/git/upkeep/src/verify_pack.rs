@@ -57,10 +57,15 @@ pub(crate) fn scan(path: &Path, visitor: Option<Visitor>) -> Result<Scan> {
 /// Like [`scan`], and fails unless the index says what the pack holds.
 pub(crate) fn verify(path: &Path, visitor: Option<Visitor>) -> Result<Scan> {
     let (scan, index, mut expected) = (scan(path, visitor)?, path.with_extension("idx"), Vec::new());
-    let contents = scan.contents();
-    contents.write_index(&mut expected)?;
     let actual = files::read(&index)?
         .ok_or_else(|| fatal!("Cannot open existing pack idx file for '{}'", paths::bytes(&index)))?;
+    let mut contents = scan.contents();
+    contents.format.is_version_1 = !actual.starts_with(b"\xfftOc");
+    contents.write_index(&mut expected)?;
+    let reverse = path.with_extension("rev");
+    if let Some(fault) = contents.reverse_index_fault(&reverse)? {
+        return Err(fatal!("validation error: reverse-index file {} has {fault}", reverse.display()));
+    }
     // An index may give small offsets 64 bits too, and is then longer.
     match actual == expected || actual.len() > expected.len() && Pack::read_index(&index)? == contents.rows {
         true => Ok(scan),

@@ -1,5 +1,6 @@
 //! `git archive`.
 
+mod formats;
 mod tar;
 
 use std::io::{self, BufWriter, Write};
@@ -26,9 +27,9 @@ usage: git archive [--format=(tar | tgz | tar.gz | zip)] [--prefix=<prefix>] [-o
                    [--add-file=<file>] [--add-virtual-file=<path>:<text>] [--mtime=<date>]
                    [--worktree-attributes] [--remote=<directory>] <tree> [<path>...]
    or: git archive --list
-";
 
-const FORMATS: [&str; 4] = ["tar", "tgz", "tar.gz", "zip"];
+Also: --output
+";
 
 /// A file, link or directory in an archive. A directory's path ends with a slash.
 struct Member {
@@ -146,22 +147,33 @@ pub fn run(mut args: Args) -> Result<u8> {
             .transpose()?;
         enter(remote)?;
     }
+    let known = formats::available(&git_repo::Config::here()?, remote.is_some())?;
     match (lists, args.operands()) {
-        (true, []) => return say!(FORMATS.join("\n"), "\n").map(|()| 0),
+        (true, []) => return say!(known.join("\n"), "\n").map(|()| 0),
         (true, [extra, ..]) => return Err(fatal!("extra command line parameter '{extra}'")),
         _ => {}
     }
     let (name, patterns) = args.operands().split_first().ok_or_else(|| misuse(USAGE))?;
-    let (repo, suffix) = (Repo::open()?, |it: &&str| {
-        options.output.as_ref().is_some_and(|name| name.ends_with_str(format!(".{it}")))
-    });
-    let format = options.format.clone().unwrap_or(FORMATS.into_iter().find(suffix).unwrap_or("tar").into());
-    if repo.config.string(format!("tar.{format}.command")).is_some() {
-        return Err(Error::unsupported(format_args!("tar.{format}.command")));
-    } else if !FORMATS.iter().any(|known| format == *known) {
+    let repo = Repo::open()?;
+    let is_suffix = |format: &&String| {
+        let stem =
+            options.output.as_ref().and_then(|name| name.strip_suffix(format!(".{format}").as_bytes()));
+        stem.is_some_and(|stem| !stem.is_empty())
+    };
+    let format = options.format.clone().unwrap_or(known.iter().find(is_suffix).map_or("tar", |it| it).into());
+    let filter = formats::filter(&repo.config, &format);
+    if !known.iter().any(|known| format == **known) {
         return Err(fatal!("Unknown archive format '{format}'"));
-    } else if let Some(level) = options.level.filter(|level| format == "tar" || *level > 9) {
+    } else if let Some(level) =
+        options.level.filter(|level| filter.is_none() && (format == "tar" || *level > 9))
+    {
         return Err(fatal!("Argument not supported for format '{format}': -{level}"));
+    }
+    if remote.is_some() && !repo.config.flag("uploadArchive.allowUnreachable", false)? {
+        let reference = name.split_str(":").next().unwrap_or_default();
+        if repo.refs.expand(reference)?.is_empty() {
+            return Err(fatal!("no such ref: {}", reference.as_bstr()));
+        }
     }
     let id = revision::resolve(&repo, name)?.ok_or_else(|| fatal!("not a valid object name: {name}"))?;
     let tree = repo.objects.peel(id, Kind::Tree)?.ok_or_else(|| fatal!("not a tree object: {id}"))?;
@@ -178,14 +190,22 @@ pub fn run(mut args: Args) -> Result<u8> {
     {
         return Err(fatal!("pathspec '{pattern}' did not match any files"));
     }
+    if let Some(pattern) =
+        patterns.first().filter(|_| files.iter().any(|it| !it.path.starts_with(&repo.prefix)))
+    {
+        return Err(fatal!("pathspec '{pattern}' matches files outside the current directory"));
+    }
     let time =
         options.time.or(commit.as_ref().map(|commit| commit.committer.time.seconds)).unwrap_or(now().seconds);
-    let output: Box<dyn Write> = match &options.output {
-        Some(name) => Box::new(
-            std::fs::File::create(repo.user_file(name))
-                .context(|| format!("could not open '{name}' for writing"))?,
-        ),
-        None => Box::new(Output::stdout()),
+    let create = |name: &BString| {
+        std::fs::File::create(repo.user_file(name)).context(|| format!("could not open '{name}' for writing"))
+    };
+    let mut file = options.output.as_ref().map(create).transpose()?;
+    let mut filter = filter.map(|script| formats::start(script, options.level, file.take())).transpose()?;
+    let output: Box<dyn Write> = match (filter.as_mut().and_then(|child| child.stdin.take()), file) {
+        (Some(input), _) => Box::new(input),
+        (None, Some(file)) => Box::new(file),
+        (None, None) => Box::new(Output::stdout()),
     };
     let (output, id) = (BufWriter::with_capacity(64 << 10, output), commit.as_ref().map(|commit| commit.id));
     let fill = |archive: &mut dyn Archive| {
@@ -197,7 +217,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             u32::from_str_radix(&it.to_str_lossy(), 8).map_err(|_| fatal!("bad tar.umask: {it}"))
         })?,
     };
-    let mut output = match format.as_slice() {
+    let mut output = match if filter.is_some() { b"tar" } else { format.as_slice() } {
         b"tar" => {
             let mut tar = Tar::new(output, time, umask, id)?;
             fill(&mut tar).and_then(|()| Ok(tar.finish()?))?
@@ -215,7 +235,14 @@ pub fn run(mut args: Args) -> Result<u8> {
             fill(&mut tar).and_then(|()| Ok(tar.finish()?.finish()?))?
         }
     };
-    Ok(output.flush().map(|()| 0)?)
+    output.flush()?;
+    drop(output);
+    match filter.map(|mut child| child.wait()).transpose()? {
+        Some(status) if !status.success() => {
+            Err(fatal!("the filter of the format '{format}' reported an error"))
+        }
+        _ => Ok(0),
+    }
 }
 
 fn zip_options(seconds: i64, level: Option<u32>) -> SimpleFileOptions {

@@ -25,7 +25,9 @@ usage: git apply [<options>] [<patch>...]
     --check, --stat, --numstat, --summary, --apply, -z, -v, -q
     --index, --cached, -N, -3 [--ours | --theirs | --union], --reject, -R, --allow-empty
     -p<n>, --directory=<dir>, --include=<glob>, --exclude=<glob>
-    -C<n>, --unidiff-zero, --recount, --ignore-whitespace, --whitespace=nowarn|warn|fix|error|error-all";
+    -C<n>, --unidiff-zero, --recount, --ignore-whitespace, --whitespace=nowarn|warn|fix|error|error-all
+
+Also: --intent-to-add, --3way, --ignore-space-change, --reverse, --verbose, --quiet";
 
 #[derive(Default)]
 struct Options {

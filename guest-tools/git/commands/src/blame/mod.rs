@@ -2,13 +2,16 @@
 
 mod report;
 
+use std::time::Instant;
+
 use git_diff::text::{Blanks, lines};
-use git_diff::{Differ, Version};
+use git_diff::{Differ, Version, colour};
 use git_history::blame::{Blame, BlameOptions, Suspect};
 use git_history::date::{self, DateFormat, Style};
 use git_history::{LineRanges, Tip, date_format, range};
 use git_repo::{
     Args, BString, ByteSlice, Context, Error, Kind, Mode, NULL_ID, Repo, Result, Worktree, fatal, now,
+    process,
 };
 use report::{Layout, Report};
 
@@ -21,7 +24,10 @@ usage: git blame [<options>] [<revision-range>] [--] <file>
 
     -L <start>,<end>, -L :<function>, -w, -M[<n>], -C[<n>], --first-parent, --since=<date>, --root
     -s, -e, -l, -t, -b, -f, -n, -c, --date=<format>, --abbrev=<n>, -p, --line-porcelain, --contents <file>
-    --no-textconv, --ignore-rev=<revision>, --ignore-revs-file=<file>";
+    --no-textconv, --ignore-rev=<revision>, --ignore-revs-file=<file>, --incremental, --progress
+    --color-lines, --color-by-age
+
+Also: --show-name, --show-number, --porcelain, --show-email";
 
 /// `git annotate`.
 pub mod annotate {
@@ -41,11 +47,13 @@ struct Options {
     report: Report,
     ranges: Vec<BString>,
     contents: Option<BString>,
+    shows_progress: bool,
 }
 
 fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
     let mut options = Options::default();
-    let (Options { search, report, ranges, contents }, config) = (&mut options, &repo.config);
+    let (Options { search, report, ranges, contents, shows_progress }, config) = (&mut options, &repo.config);
+    let (mut colours_repeats, mut colours_ages) = (None, None);
     let mut lists: Vec<BString> =
         config.all("blame.ignoreRevsFile").map(|setting| setting.text().into()).collect();
     report.date =
@@ -80,8 +88,12 @@ fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
                 search.ignored.insert(id.ok_or_else(|| fatal!("cannot find revision {name} to ignore"))?);
             }
             "-s" => report.hides_author = true,
-            "-e" | "--show-email" => report.shows_email = true,
-            "-l" => report.abbreviation = Some(40),
+            "-e" | "--show-email" | "--no-show-email" => report.shows_email = flag != "--no-show-email",
+            "--incremental" => report.layout = Layout::Incremental,
+            "--color-lines" | "--no-color-lines" => colours_repeats = Some(flag == "--color-lines"),
+            "--color-by-age" | "--no-color-by-age" => colours_ages = Some(flag == "--color-by-age"),
+            "--progress" | "--no-progress" => *shows_progress = flag == "--progress",
+            "-l" | "--no-abbrev" => report.abbreviation = Some(40),
             "-t" => report.date = Style::Raw.into(),
             "-b" => report.hides_boundary = true,
             "-f" | "--show-name" => report.shows_path = true,
@@ -95,9 +107,18 @@ fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
                     .optional_number::<usize>()?
                     .map(|length| if length == 0 { 40 } else { length.clamp(4, 39) + 1 })
             }
-            "--no-progress" | "--follow" | "--no-color" => {}
+            "--follow" | "--no-color" => {}
             _ => return Err(args.unsupported()),
         }
+    }
+    let usual = config.string("blame.coloring").filter(|_| colours_repeats.or(colours_ages) != Some(true));
+    if colours_repeats.unwrap_or(usual.is_some_and(|name| name == "repeatedLines")) {
+        report.repeat_colour = colour::configured(config, "color.blame.repeatedLines", "cyan")?;
+    }
+    if colours_ages.unwrap_or(usual.is_some_and(|name| name == "highlightRecent")) {
+        let list = config.string("color.blame.highlightRecent").map(ToString::to_string);
+        report.age_colours =
+            age_colours(list.as_deref().unwrap_or("blue,12 month ago,white,1 month ago,red"))?;
     }
     // An empty name cancels those before it.
     for name in lists.rsplit(|name| name.is_empty()).next().unwrap_or_default() {
@@ -118,8 +139,19 @@ fn parse(repo: &Repo, args: &mut Args) -> Result<Options> {
     Ok(options)
 }
 
+/// Reads `COLOUR,DATE,...,COLOUR`: each colour, and the time up to which it applies.
+fn age_colours(list: &str) -> Result<Vec<(String, i64)>> {
+    let words: Vec<_> = list.split(',').collect();
+    let step = |pair: &[&str]| {
+        let end = pair.get(1).map_or(Some(i64::MAX), |text| date::parse_loose(text, now()));
+        colour::parse(pair[0]).zip(end).ok_or_else(|| fatal!("bad color.blame.highlightRecent: {list}"))
+    };
+    words.chunks(2).map(step).collect()
+}
+
 pub fn run(mut args: Args) -> Result<u8> {
     let repo = Repo::open()?;
+    let began = Instant::now();
     let mut options = parse(&repo, &mut args)?;
     let is_revision = |word: &BString| range::expand(&repo, word).is_ok_and(|tips| tips.is_some());
     let (file, revisions) = match args.split_operands() {
@@ -162,6 +194,12 @@ pub fn run(mut args: Args) -> Result<u8> {
         LineRanges { path: &path, lines: &lines, functions: &driver.functions }.resolve(&options.ranges)?;
     ranges.extend((ranges.is_empty() && !lines.is_empty()).then_some(0..lines.len()));
     let runs = Blame::run(&repo, &differ, &options.search, start, &lines, &ranges)?;
+    let delay =
+        process::variable("GIT_PROGRESS_DELAY").and_then(|text| git_repo::config::parse_integer(&text));
+    if options.shows_progress && began.elapsed().as_secs() as i64 >= delay.unwrap_or(2) {
+        let count: usize = runs.iter().map(|(run, _)| run.length).sum();
+        git_repo::report::note(format_args!("Blaming lines: 100% ({count}/{count}), done."));
+    }
     options.report.write(&repo, (&path, options.contents.as_ref()), &lines, &runs)?;
     Ok(0)
 }

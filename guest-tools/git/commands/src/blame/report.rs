@@ -1,11 +1,12 @@
 //! Writes what `git blame` found.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use command::Output;
-use git_diff::put;
 use git_diff::text::{chomp, digits, width};
+use git_diff::{colour, put};
 use git_history::blame::{BlamedCommit, Run};
 use git_history::date::{DateFormat, Style, zone};
 use git_history::{Encoding, Mailmap, message};
@@ -20,6 +21,8 @@ pub enum Layout {
     Porcelain,
     /// With the commit's details on every line.
     LinePorcelain,
+    /// The newest commits first, and without the lines.
+    Incremental,
 }
 
 #[derive(Default)]
@@ -33,6 +36,10 @@ pub struct Report {
     pub shows_email: bool,
     pub shows_path: bool,
     pub shows_source_line: bool,
+    /// The colour of a line that has the commit of the one before it.
+    pub repeat_colour: String,
+    /// The colours of the others, each with the time of writing up to which it applies.
+    pub age_colours: Vec<(String, i64)>,
 }
 
 struct Details {
@@ -148,7 +155,13 @@ impl Report {
             let date = format!("{:>10}", format!("{date}{}", padding(date.as_bytes(), self.date_width())));
             for offset in 0..run.length {
                 let (out, number) = (&mut text, run.line + offset + 1);
-                put!(out, id[..id_width]);
+                let colour =
+                    match self.age_colours.iter().find(|(_, end)| details.author.time.seconds <= *end) {
+                        _ if self.layout == Layout::Tabs => "",
+                        _ if offset > 0 && !self.repeat_colour.is_empty() => &self.repeat_colour,
+                        by_age => by_age.map_or("", |(colour, _)| colour),
+                    };
+                put!(out, colour, id[..id_width]);
                 if self.layout == Layout::Tabs {
                     let indent = " ".repeat(10usize.saturating_sub(person.len()));
                     put!(
@@ -175,7 +188,8 @@ impl Report {
                 if !self.hides_author {
                     put!(out, " (", person, padding(&person, person_width), " ", date);
                 }
-                put!(out, format_args!(" {number:line_width$}) "), chomp(lines[number - 1]), "\n");
+                let reset = if colour.is_empty() { "" } else { colour::RESET };
+                put!(out, format_args!(" {number:line_width$}) "), reset, chomp(lines[number - 1]), "\n");
             }
         }
         Ok(text)
@@ -193,9 +207,13 @@ impl Report {
             paths.entry(blamed.suspect.commit).or_default().insert(&blamed.suspect.file.path);
         }
         let (mut text, mut introduced) = (Vec::new(), HashSet::new());
+        let (mut runs, is_incremental) = (Vec::from_iter(runs), self.layout == Layout::Incremental);
+        if is_incremental {
+            runs.sort_by_key(|(_, blamed)| Reverse(details[&blamed.suspect.commit].committer.time.seconds));
+        }
         for (run, blamed) in runs {
             let id = blamed.suspect.commit;
-            for offset in 0..run.length {
+            for offset in 0..if is_incremental { 1 } else { run.length } {
                 let out = &mut text;
                 put!(out, id, " ", (run.source + offset + 1), " ", (run.line + offset + 1));
                 if offset == 0 {
@@ -219,13 +237,15 @@ impl Report {
                     }
                     put!(out, "summary ", summary, if blamed.is_boundary { "\nboundary\n" } else { "\n" });
                 }
-                if is_detailed || offset == 0 && paths[&id].len() > 1 {
+                if is_detailed || is_incremental || offset == 0 && paths[&id].len() > 1 {
                     if let Some(previous) = &blamed.previous {
                         put!(out, "previous ", previous.commit, " ", repo.quote(&previous.file.path), "\n");
                     }
                     put!(out, "filename ", repo.quote(&blamed.suspect.file.path), "\n");
                 }
-                put!(out, "\t", chomp(lines[run.line + offset]), "\n");
+                if !is_incremental {
+                    put!(out, "\t", chomp(lines[run.line + offset]), "\n");
+                }
             }
         }
         text

@@ -78,7 +78,7 @@ impl Table<'_> {
         let elsewhere = self
             .checkouts
             .iter()
-            .find(|checkout| checkout.branch == *name && !checkout.is_rebasing && !is_current);
+            .find(|checkout| checkout.branch == *name && checkout.activity.is_none() && !is_current);
         let (mark, colour) = match elsewhere {
             _ if is_current => ("* ", self.code("current", "green")?),
             Some(_) => ("+ ", self.code("worktree", "cyan")?),

@@ -1,6 +1,7 @@
 //! `git branch`.
 
 mod list;
+mod submodules;
 
 use git_history::Ancestry;
 use git_repo::config::Key;
@@ -25,7 +26,9 @@ usage: git branch [-r | -a] [-v | -vv] [<options>] [--list <pattern>...]
    or: git branch (-d | -D) [-r] <branch>...
    or: git branch (-u <upstream> | --set-upstream-to=<upstream> | --unset-upstream) [<branch>]
 
-    -q, --quiet, --abbrev[=<n>], --no-abbrev, --create-reflog, --edit-description
+    -q, --quiet, --abbrev[=<n>], --no-abbrev, --create-reflog, --edit-description, --recurse-submodules
+
+Also: --verbose, --remotes, --all, --delete, --move, --copy
 ",
     listing_help!()
 );
@@ -48,6 +51,7 @@ struct Options {
     force: bool,
     quiet: bool,
     starts_log: bool,
+    recurses: bool,
     remotes: bool,
     all: bool,
     verbosity: u8,
@@ -120,7 +124,7 @@ pub fn run(mut args: Args) -> Result<u8> {
 
 impl Options {
     fn parse(repo: &Repo, args: &mut Args) -> Result<Self> {
-        let mut options = Self::default();
+        let (mut options, mut declines) = (Self::default(), false);
         options.listing.columns = Columns::configured(&repo.config, "branch")?;
         while let Some(flag) = args.next_flag()? {
             options.force |= matches!(flag.as_str(), "-D" | "-M" | "-C");
@@ -133,6 +137,11 @@ impl Options {
                 "-u" | "--set-upstream-to" => Action::SetUpstream(args.value()?),
                 "--unset-upstream" => Action::UnsetUpstream,
                 "--edit-description" => Action::EditDescription,
+                "--recurse-submodules" | "--no-recurse-submodules" => {
+                    options.recurses = flag == "--recurse-submodules";
+                    declines = !options.recurses;
+                    continue;
+                }
                 _ => {
                     options.take(&flag, args)?;
                     continue;
@@ -143,6 +152,15 @@ impl Options {
             }
             options.action = Some(action);
         }
+        let propagates = repo.config.flag("submodule.propagateBranches", false)?;
+        if options.recurses && !propagates {
+            return Err(fatal!(
+                "branch with --recurse-submodules can only be used if submodule.propagateBranches is enabled"
+            ));
+        } else if options.recurses && options.action.is_some() {
+            return Err(fatal!("--recurse-submodules can only be used to create branches"));
+        }
+        options.recurses |= propagates && !declines && repo.config.flag("submodule.recurse", false)?;
         if options.verbosity > 0 && options.listing.columns.is_explicit {
             return Err(crate::shared::incompatible("--column", "--verbose"));
         }
@@ -175,7 +193,11 @@ impl Options {
         let id = revision::start_point(repo, start)?
             .ok_or_else(|| fatal!("not a valid object name: '{start}'"))?;
         let upstream = Upstream::for_new(repo, short, start, self.track)?;
+        let inner = if self.recurses { submodules::gather(repo, id, short, self.force)? } else { Vec::new() };
+        let origin = git_history::revision::references(repo, start)?.into_iter().next();
+        let origin = origin.map(|(full, _)| repo.refs.follow(&full)).transpose()?.map(|(full, _)| full);
         branches::create(repo, &name, id, start, self.starts_log)?;
+        inner.iter().try_for_each(|target| target.create(self, short, start, origin.as_ref()))?;
         upstream.map_or(Ok(()), |upstream| upstream.assign(repo, short, self.quiet))
     }
 
@@ -202,21 +224,24 @@ impl Options {
                 "cannot delete branch '{short}' used by worktree at '{path}'"
             )));
         }
-        let (was, expect) =
-            match repo.refs.read(&name).unwrap_or_else(|_| Some(Target::Symbolic("broken".into()))) {
-                None => return Err(Error::failure(format_args!("{kind} '{short}' not found"))),
-                Some(Target::Symbolic(target)) => (target, Expect::Any),
-                Some(Target::Direct(id)) if self.force || self.remotes || is_merged(repo, short, id)? => {
-                    (repo.abbreviate(id)?.into(), Expect::Value(Some(id)))
-                }
-                Some(Target::Direct(_)) => {
-                    report::error(format_args!("the branch '{short}' is not fully merged"));
-                    let advice =
-                        format!("If you are sure you want to delete it, run 'git branch -D {short}'");
-                    repo.config.advise("forceDeleteBranch", advice);
-                    return Err(Error::silent(1));
-                }
-            };
+        let (was, expect) = match repo
+            .refs
+            .read_misnamed(&name)
+            .unwrap_or_else(|_| Some(Target::Symbolic("broken".into())))
+        {
+            Some(Target::Direct(_)) if !refs::is_valid_name(&name) => ("broken".into(), Expect::Any),
+            None => return Err(Error::failure(format_args!("{kind} '{short}' not found"))),
+            Some(Target::Symbolic(target)) => (target, Expect::Any),
+            Some(Target::Direct(id)) if self.force || self.remotes || is_merged(repo, short, id)? => {
+                (repo.abbreviate(id)?.into(), Expect::Value(Some(id)))
+            }
+            Some(Target::Direct(_)) => {
+                report::error(format_args!("the branch '{short}' is not fully merged"));
+                let advice = format!("If you are sure you want to delete it, run 'git branch -D {short}'");
+                repo.config.advise("forceDeleteBranch", advice);
+                return Err(Error::silent(1));
+            }
+        };
         repo.delete_ref(&name, expect)?;
         if !self.remotes && !settings_of(repo, short).is_empty() {
             let mut config = repo.edit_config()?;
@@ -237,8 +262,10 @@ impl Options {
         if id.is_none() && checkouts.is_empty() {
             return Err(fatal!("no branch named '{old_short}'"));
         }
-        if let Some(busy) = checkouts.iter().find(|checkout| checkout.is_rebasing) {
-            return Err(fatal!("branch {old} is being rebased at {}", busy.path.display()));
+        if let Some((activity, path)) =
+            checkouts.iter().find_map(|it| Some((it.activity?, it.path.display())))
+        {
+            return Err(fatal!("branch {old} is being {activity} at {path}"));
         }
         let new = if old_short == new_short {
             old.clone()

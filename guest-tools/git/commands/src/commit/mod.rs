@@ -34,6 +34,9 @@ usage: git commit [<options>] [--] [<pathspec>...]
     -n, --no-verify, --no-post-rewrite, --no-gpg-sign, --no-status, -q, --quiet, -v, --verbose
     --dry-run, --short, --porcelain, --long, --branch, -z, -u[<mode>]
     --pathspec-from-file=<file>, --pathspec-file-nul
+
+Also: --file, --message, --reedit-message, --reuse-message, --template, --status, --ahead-behind, --null,
+    --untracked-files, --verify
 ";
 
 const EMPTY_AMEND: &str = "\

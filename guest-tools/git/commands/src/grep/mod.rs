@@ -18,6 +18,8 @@ use options::{Binary, Options};
 use query::Query;
 use report::File;
 
+use crate::shared::{child, pager};
+
 pub const USAGE: &str = "Search tracked files, the index or a commit
 
 usage: git grep [<options>] [-e] <pattern> [<revision>...] [[--] <path>...]
@@ -29,7 +31,12 @@ What:
     -e <pattern>, -f <file>, --and, --or, --not, ( ), --all-match, -i, -w, -v, -G, -E, -F, -P, -m <n>
 Output:
     -n, --column, -h, -H, --full-name, -l, -L, -c, -q, -o, -z, --heading, --break, --color[=<when>]
-    -A <n>, -B <n>, -C <n>, -<n>, -p, -W";
+    -A <n>, -B <n>, -C <n>, -<n>, -p, -W, -O[<pager>], --open-files-in-pager[=<pager>]
+
+Also: --invert-match, --ignore-case, --word-regexp, --text, --recursive, --extended-regexp, --basic-regexp,
+    --fixed-strings, --perl-regexp, --line-number, --files-with-matches, --name-only, --files-without-match,
+    --only-matching, --count, --context, --before-context, --after-context, --threads, --show-function,
+    --function-context, --quiet, --max-count";
 
 struct Search<'a> {
     options: Options,
@@ -40,6 +47,8 @@ struct Search<'a> {
     prefix: BString,
     pathspec: Pathspec,
     is_found: bool,
+    /// The files that `-O` is to open.
+    matched: Vec<BString>,
 }
 
 pub fn run(mut args: Args) -> Result<u8> {
@@ -57,6 +66,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         prefix: BString::default(),
         pathspec: Pathspec::default(),
         is_found: false,
+        matched: Vec::new(),
     };
     match &repo {
         Some(repo) => search.repository(repo)?,
@@ -77,10 +87,29 @@ pub fn run(mut args: Args) -> Result<u8> {
         }
         None => _ = Repo::open()?,
     }
+    if search.is_found && search.options.opener.is_some() {
+        search.open(repo.as_ref(), config)?;
+    }
     Ok((!search.is_found).into())
 }
 
 impl Search<'_> {
+    /// Shows the files that match in a pager, at the first match if that is one that knows how.
+    fn open(&self, repo: Option<&Repo>, config: &Config) -> Result<()> {
+        let named = self.options.opener.clone().filter(|name| !name.is_empty());
+        let pager = named.or_else(|| pager::name(config, None)).unwrap_or("cat".into());
+        let start = match (paths::split(&pager).1, &self.options.sole_pattern) {
+            (b"less", Some(pattern)) => Some(BString::from([b"+/*", &pattern[..]].concat())),
+            (b"vi", Some(pattern)) => Some([b"+/", &pattern[..]].concat().into()),
+            _ => None,
+        };
+        let mut viewer = git_repo::process::shell(&pager);
+        viewer.args(start.iter().chain(&self.matched).map(|word| command::path(word)));
+        if let Some(repo) = repo.filter(|_| !self.options.full_name) {
+            viewer.current_dir(&repo.start_dir);
+        }
+        child::run(&mut viewer)
+    }
     fn repository(&mut self, repo: &Repo) -> Result<()> {
         let (words, mut after) = std::mem::take(&mut self.options.operands);
         let (mut objects, mut named) = (Vec::new(), Vec::new());
@@ -100,6 +129,9 @@ impl Search<'_> {
         self.pathspec = Pathspec::or_current_directory(repo, after.get_or_insert(named))?;
         self.prefix = if self.options.full_name { BString::default() } else { repo.prefix.clone() };
         let Options { cached, untracked, no_index, uses_ignore_rules, .. } = self.options;
+        if self.options.opener.is_some() && (cached || !objects.is_empty()) {
+            return Err(fatal!("--open-files-in-pager only works on the worktree"));
+        }
         if !objects.is_empty() {
             if cached || untracked {
                 return Err(fatal!("both --cached or --untracked and trees are given"));
@@ -202,7 +234,9 @@ impl Search<'_> {
         let limit = if self.options.recurses { Pathspec::default() } else { self.pathspec.clone() };
         for entry in repo.objects.flatten(tree, &limit)? {
             let path = paths::join(top, &entry.path);
-            if let Some(inner) = self.submodule(repo, entry.mode, &entry.path, &path)? {
+            if let Some(inner) = self.submodule(repo, entry.mode, &entry.path, &path)?
+                && self.pathspec.reaches_submodule(&path)
+            {
                 self.tree(&inner, label, inner.objects.node(entry.id)?.tree, &path)?;
             } else if entry.mode.is_file() && self.wants(&path) {
                 self.file(label, &path, &repo.objects.read(entry.id)?.data)?;
@@ -226,13 +260,18 @@ impl Search<'_> {
             return Ok(());
         }
         let shown = if path.is_empty() { path.into() } else { paths::relative(path, &self.prefix) };
-        let name = [label, &if report.nul { shown } else { self.differ.quote(&shown) }].concat();
+        let name = [label, &if report.nul { shown.clone() } else { self.differ.quote(&shown) }].concat();
         let mut text = Vec::new();
-        self.is_found |= report.search(
+        let is_found = report.search(
             &mut text,
             &self.query,
             &File { name: &name, content, is_binary, functions: &driver.functions },
         );
+        self.is_found |= is_found;
+        if self.options.opener.is_some() {
+            self.matched.extend(is_found.then_some(shown));
+            return Ok(());
+        }
         Ok(Output::stdout().put(&text)?)
     }
 }

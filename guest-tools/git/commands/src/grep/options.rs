@@ -33,6 +33,10 @@ pub struct Options {
     pub max_depth: Option<usize>,
     /// The operands before `--`, and those after it if it was given, without the pattern.
     pub operands: (Vec<BString>, Option<Vec<BString>>),
+    /// The program that is to open the files that match. An empty one stands for the pager.
+    pub opener: Option<BString>,
+    /// The pattern, if there is just one.
+    pub sole_pattern: Option<BString>,
     pattern: posix_regex::Options,
     is_coloured: bool,
 }
@@ -94,6 +98,9 @@ impl Options {
             (terms, origin) = (vec![Term::Pattern(words.remove(0).into())], "command line");
         }
         options.operands = (words, paths);
+        if let [Term::Pattern(text)] = &terms[..] {
+            options.sole_pattern = Some(text[..].into());
+        }
         options.report.only_matching &= !options.report.invert;
         if options.is_coloured {
             let colour = |slot, usual| colour::configured(config, &format!("color.grep.{slot}"), usual);
@@ -140,6 +147,7 @@ impl Options {
             "-a" | "--text" => self.binary = Binary::AsText,
             "-I" => self.binary = Binary::Skip,
             "--full-name" => self.full_name = true,
+            "-O" | "--open-files-in-pager" => self.opener = Some(args.optional_value().unwrap_or_default()),
             "--color" => self.is_coloured = colour::from_flag(args)?,
             "--no-color" => self.is_coloured = false,
             "--threads" => _ = args.number::<usize>()?,

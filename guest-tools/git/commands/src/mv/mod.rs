@@ -46,10 +46,11 @@ pub fn run(mut args: Args) -> Result<u8> {
     let mut index = repo.edit_index()?;
     let worktree = Worktree::new(repo)?;
     let (mut moves, mut targets) = (Vec::new(), HashSet::new());
-    let (cone, mut crossing) = (sparse::Boundary::of(repo)?, Vec::new());
+    let (cone, mut crossing, mut left) = (sparse::Boundary::of(repo)?, Vec::new(), Vec::new());
     for step in plan(repo, &index, &worktree, sources, destination)? {
         if let Some(files) = cone.crossed_by(&index, &step) {
             crossing.extend(files);
+            left.extend(is_unbounded.then_some(step.from));
             continue;
         }
         if dry_run {
@@ -99,6 +100,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             .and_then(|()| cone.carry(&mut index, &worktree, &crossing));
         index.save(repo).inspect_err(|_| undo(&moves[..done]))?;
         followed?;
+        left.iter().for_each(|source| sparse::remove_emptied(command::path(source)));
     }
     result?;
     if dry_run || verbose {

@@ -1,6 +1,7 @@
 //! Moves into, out of and outside a sparse checkout, which go a file at a time.
 
 use std::fs;
+use std::path::Path;
 
 use git_repo::{Context, Entry, Index, Repo, Result, Sparse, Worktree, fatal, files, replace, report};
 
@@ -87,7 +88,9 @@ impl<'a> Boundary<'a> {
                 fs::rename(command::path(from), target).context(failed)?;
                 dirty.extend(leaves.then_some(to));
             }
-            worktree.remove(from)?;
+            if worktree.metadata(from)?.is_some() {
+                files::remove(command::path(from))?;
+            }
             index.remove(from);
             index.set_all(vec![new])?;
         }
@@ -102,5 +105,14 @@ impl<'a> Boundary<'a> {
             self.repo.config.advise("updateSparsePath", advice);
         }
         Ok(())
+    }
+}
+
+/// Removes the directory `path`, and those within it, as far as they have no files.
+pub fn remove_emptied(path: &Path) {
+    if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        command::list_directory(path).iter().flatten().for_each(|(name, _)| remove_emptied(&path.join(name)));
+        // One that still has a file stays.
+        let _ = fs::remove_dir(path);
     }
 }

@@ -20,7 +20,7 @@ usage: git rev-list [<options>] <commit>... [[--] <path>...]
 
     --count, --parents, --children, --timestamp, --left-right, --boundary, --abbrev-commit, --oneline
     --format=<format>, --no-commit-header, --quiet, --objects, --no-object-names, --header
-    --indexed-objects, --unpacked, --disk-usage[=human], --missing=error|allow-any|print
+    --indexed-objects, --verify-objects, --unpacked, --disk-usage[=human], --missing=error|allow-any|print
     --filter=<filter>, --filter-print-omitted, --filter-provided-objects, --bisect-vars, --bisect-all",
     git_history::walk_help!()
 );
@@ -35,6 +35,7 @@ struct Flags {
     shows_boundary: bool,
     lists_objects: bool,
     hides_names: bool,
+    verifies: bool,
     /// Each commit is printed whole, and ends with a NUL.
     shows_headers: bool,
     adds_index: bool,
@@ -63,6 +64,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--timestamp" => flags.shows_times = true,
             "--boundary" => flags.shows_boundary = true,
             "--objects" => flags.lists_objects = true,
+            "--verify-objects" => (flags.lists_objects, flags.verifies) = (true, true),
             "--header" => flags.shows_headers = true,
             "--indexed-objects" => flags.adds_index = true,
             "--unpacked" => flags.only_loose = true,
@@ -172,6 +174,14 @@ pub fn run(mut args: Args) -> Result<u8> {
         lister.found.retain(|(id, _)| !flags.only_loose || matches!(repo.objects.locate(*id), Ok(None)));
         for (id, _) in lister.found.iter().filter(|_| flags.measures.is_some()) {
             bytes += repo.objects.storage(*id)?.0;
+        }
+        for id in
+            visits.iter().map(|it| it.id).chain(lister.found.iter().map(|it| it.0)).filter(|_| flags.verifies)
+        {
+            let object = repo.objects.stored(id)?.ok_or_else(|| fatal!("bad object {id}"))?;
+            if git_repo::hash(object.kind, &object.data)? != id {
+                return Err(Error::failure(format_args!("hash mismatch {id}")).with_status(128));
+            }
         }
         missing.extend(&lister.missing);
         sides[1] += lister.found.len();

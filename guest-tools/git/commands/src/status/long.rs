@@ -163,7 +163,7 @@ impl Report<'_> {
         let label = match change.status {
             Status::Added => "new file:",
             Status::Deleted => "deleted:",
-            Status::Modified | Status::Unmerged => "modified:",
+            Status::Modified | Status::Rewritten(_) | Status::Unmerged => "modified:",
             Status::TypeChanged => "typechange:",
             Status::Renamed(_) => "renamed:",
             Status::Copied(_) => "copied:",

@@ -21,6 +21,8 @@ usage: git status [<options>] [--] [<pathspec>...]
     --no-ahead-behind                               only whether the branch differs from its upstream
     -u[<mode>], --untracked-files[=no|normal|all], --ignored[=no|traditional|matching]
     --no-renames, -M[<n>], --find-renames[=<n>], --ignore-submodules[=<when>], --[no-]column[=<style>]
+
+Also: --ahead-behind, --null, --renames
 ";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +73,8 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--renames" | "--no-renames" => options.finds_renames = Some(flag == "--renames"),
             "-M" | "--find-renames" => {
                 let score = args.optional_value().map(|text| {
-                    Score::parse(&text.to_string()).ok_or_else(|| fatal!("invalid similarity '{text}'"))
+                    Score::parse(text.to_string().trim_start_matches('='))
+                        .ok_or_else(|| fatal!("invalid similarity '{text}'"))
                 });
                 (options.finds_renames, options.similarity) = (Some(true), score.transpose()?);
             }

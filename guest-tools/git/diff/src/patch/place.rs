@@ -99,7 +99,11 @@ impl<'a> Image<'a> {
     ) -> Option<usize> {
         let wanted: Vec<_> =
             lines.iter().filter(|line| line.kind != Kind::Added).map(|line| line.text).collect();
-        let last = self.lines.len().checked_sub(wanted.len())?;
+        // Mending may have removed the blank lines that the hunk expects at the end of the file.
+        let is_lenient = tolerance.fix.is_some_and(|rule| rule.blank_at_end);
+        let solid = wanted.iter().rposition(|line| !is_blank(line)).filter(|_| is_lenient);
+        let last = self.lines.len().checked_sub(solid.map_or(wanted.len(), |at| at + 1))?;
+        let flush = self.lines.len().saturating_sub(wanted.len());
         let is_same = |have: &[u8], want: &[u8]| {
             have == want
                 || tolerance.ignore_blanks && squeezed(have).eq(squeezed(want))
@@ -112,8 +116,8 @@ impl<'a> Image<'a> {
                 .all(|((have, is_taken), want)| !is_taken && is_same(have, want))
         };
         match anchors {
-            (true, at_end) => Some(0).filter(|_| !at_end || last == 0).filter(fits),
-            (false, true) => Some(last).filter(fits),
+            (true, at_end) => Some(0).filter(|_| !at_end || flush == 0).filter(fits),
+            (false, true) => (flush..=last).find(fits),
             (false, false) => {
                 let start = expected.min(last);
                 let nearby =
@@ -127,13 +131,18 @@ impl<'a> Image<'a> {
         let (mut end, mut replacement) = (at, Vec::new());
         for line in lines {
             match (line.kind, tolerance.fix) {
-                (Kind::Context, _) => replacement.push(std::mem::take(&mut self.lines[end].0)),
-                (Kind::Added, Some(rule)) => replacement.push(rule.fix(line.text).into()),
-                (Kind::Added, None) => replacement.push(line.text.into()),
                 (Kind::Removed, _) => {}
+                (Kind::Context, _) if end < self.lines.len() => {
+                    replacement.push(std::mem::take(&mut self.lines[end].0))
+                }
+                (kind, Some(rule)) if kind == Kind::Added || !tolerance.ignore_blanks => {
+                    replacement.push(rule.fix(line.text).into())
+                }
+                _ => replacement.push(line.text.into()),
             }
             end += usize::from(line.kind != Kind::Added);
         }
+        let end = end.min(self.lines.len());
         let blank_tail =
             lines.iter().rev().take_while(|line| line.kind != Kind::Removed && is_blank(line.text));
         let added: Vec<_> =

@@ -17,11 +17,11 @@ impl Differ<'_> {
         if self.options.formats.raw {
             put!(out, ":", old.mode, " ", new.mode, " ", self.raw_id(old)?, " ", self.raw_id(new)?, " ");
         }
-        let score = status.relation().map(|(_, percent)| format!("{percent:03}"));
+        let score = status.relation().map(|(_, percent)| percent);
         put!(
             out,
             status.letter(),
-            score.as_deref().unwrap_or_default(),
+            score.or(status.dissimilarity()).map(|percent| format!("{percent:03}")).unwrap_or_default(),
             if self.options.nul { "\0" } else { "\t" }
         );
         if score.is_some() {
@@ -65,8 +65,9 @@ impl Differ<'_> {
                 Amount::Bytes(pair.old.len(), pair.new.len())
             }));
         }
-        let compare =
-            || Texts::compare(&pair.old, &pair.new, &self.comparison(&pair.driver), &self.options.layout);
+        let compare = || {
+            Texts::compare(&pair.old, &pair.new, &self.comparison(change, &pair.driver), &self.options.layout)
+        };
         let (added, removed) = if is_same { (0, 0) } else { compare().count() };
         let is_overlooked =
             added + removed == 0 && change.status == Status::Modified && change.old.mode == change.new.mode;
@@ -124,6 +125,9 @@ impl Differ<'_> {
         match (status, status.relation()) {
             (Status::Added, _) => put!(out, " create mode ", new.mode, " ", name, "\n"),
             (Status::Deleted, _) => put!(out, " delete mode ", old.mode, " ", name, "\n"),
+            (Status::Rewritten(score), _) => {
+                put!(out, " rewrite ", name, format_args!(" ({}%)\n", score.percent()))
+            }
             (_, Some((word, percent))) => {
                 put!(out, " ", word, " ", self.both_names(change), format_args!(" ({percent}%)\n"))
             }
@@ -131,7 +135,11 @@ impl Differ<'_> {
         }
         if old.exists() && new.exists() && old.mode != new.mode {
             put!(out, " mode change ", old.mode, " => ", new.mode);
-            if status.relation().is_some() { put!(out, "\n") } else { put!(out, " ", name, "\n") }
+            if status.relation().is_some() || status.dissimilarity().is_some() {
+                put!(out, "\n")
+            } else {
+                put!(out, " ", name, "\n")
+            }
         }
     }
 }

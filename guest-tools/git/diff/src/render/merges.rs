@@ -71,14 +71,19 @@ impl Differ<'_> {
             out.extend(file.parents.iter().map(|parent| parent.0.letter()));
             out.push(if self.options.nul { 0 } else { b'\t' });
         }
+        for (_, parent) in file.parents.iter().filter(|_| self.options.lists_all_paths) {
+            self.name(out, &parent.path, b'\t');
+        }
         self.name(out, &file.result.path, b'\n');
         Ok(())
     }
 
     fn merged_patch(&self, out: &mut Vec<u8>, file: &MergedFile, is_dense: bool) -> Result<()> {
-        let (result, driver) = (file.result.read(self.repo)?, self.driver(&file.result.path)?);
-        let parents =
-            file.parents.iter().map(|parent| parent.1.read(self.repo)).collect::<Result<Vec<_>>>()?;
+        let read = |version| {
+            if self.options.forbids_textconv { self.read(version) } else { self.read_as_text(version) }
+        };
+        let (result, driver) = (read(&file.result)?, self.driver(&file.result.path)?);
+        let parents = file.parents.iter().map(|parent| read(&parent.1)).collect::<Result<Vec<_>>>()?;
         if parents.iter().chain([&result]).any(|content| driver.is_binary(content)) {
             self.merged_header(out, file, is_dense)?;
             put!(out, "Binary files differ\n");
@@ -94,9 +99,16 @@ impl Differ<'_> {
             return Ok(());
         }
         self.merged_header(out, file, is_dense)?;
-        for (side, sign, exists) in [(0, "--- ", !is_added(file)), (1, "+++ ", file.result.exists())] {
+        let mut sides = match self.options.lists_all_paths {
+            true => {
+                file.parents.iter().map(|(_, parent)| (0, "--- ", &parent.path, parent.exists())).collect()
+            }
+            false => vec![(0, "--- ", &file.result.path, !is_added(file))],
+        };
+        sides.push((1, "+++ ", &file.result.path, file.result.exists()));
+        for (side, sign, path, exists) in sides {
             let label = if exists {
-                self.label(side ^ usize::from(self.options.is_reversed), &file.result.path)
+                self.label(side ^ usize::from(self.options.is_reversed), path)
             } else {
                 "/dev/null".into()
             };

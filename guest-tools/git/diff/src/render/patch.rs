@@ -1,6 +1,6 @@
 //! Writes one file's patch.
 
-use git_repo::{BString, Result};
+use git_repo::{BString, ByteSlice, Result};
 
 use super::lines::LineWriter;
 use super::words::WordWriter;
@@ -73,7 +73,10 @@ impl Differ<'_> {
             return Ok(());
         }
 
-        let texts = Texts::compare(&pair.old, &pair.new, &self.comparison(&pair.driver), &options.layout);
+        let omits_old = options.omits_deleted && change.status.dissimilarity().is_some();
+        let before = if omits_old { &[][..] } else { &pair.old };
+        let texts =
+            Texts::compare(before, &pair.new, &self.comparison(change, &pair.driver), &options.layout);
         let hunks = texts.hunks(&pair.driver.functions);
         if hunks.is_empty() {
             if change.status == Status::Modified && old.mode == new.mode {
@@ -91,6 +94,7 @@ impl Differ<'_> {
                 if label.contains(&b' ') { "\t\n" } else { "\n" }
             );
         }
+        let body = out.len();
         if let Some(style) = options.words {
             let old_driver = self.driver(&old.path)?;
             let patterns = [&options.word_pattern, &old_driver.words, &pair.driver.words, &self.usual_words];
@@ -102,6 +106,9 @@ impl Differ<'_> {
             let blank_end = marks_end.then(|| blank_lines_added_at_end(&pair.old, &pair.new)).flatten();
             let writer = self.line_writer(rule, blank_end);
             hunks.iter().for_each(|hunk| writer.hunk(out, &texts, hunk));
+        }
+        if omits_old && let Some(at) = out[body..].find("-0,0") {
+            out[body + at..][..4].copy_from_slice(b"-?,?");
         }
         Ok(())
     }
@@ -153,6 +160,9 @@ impl Differ<'_> {
             for (direction, side) in [(" from ", old), (" to ", new)] {
                 put!(out, meta, word, direction, self.quote(self.relative(&side.path)), reset, "\n");
             }
+        }
+        if let Some(percent) = status.dissimilarity() {
+            put!(out, meta, format_args!("dissimilarity index {percent}%"), reset, "\n");
         }
         if old.id != new.id {
             put!(out, meta, "index ", self.index_id(old, full_ids)?, "..", self.index_id(new, full_ids)?);

@@ -2,7 +2,7 @@
 //!
 //! `gix-imara-diff` lacks the first, and its histogram diff chooses other anchors than git's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use gix_imara_diff::{Algorithm, Diff, Token};
@@ -13,13 +13,21 @@ type Matches = Vec<(usize, usize)>;
 /// A line that occurs more often than this is no anchor.
 const COMMONEST: usize = 64;
 
-/// Marks the changed lines, by the histogram rule or else by that of patience.
-pub fn search(before: &[Token], after: &[Token], distinct: u32, is_histogram: bool) -> Diff {
+/// Marks the changed lines, by the histogram rule or else by that of patience, which prefers the `pinned` lines.
+pub fn search(
+    before: &[Token],
+    after: &[Token],
+    distinct: u32,
+    is_histogram: bool,
+    pinned: &HashSet<Token>,
+) -> Diff {
     let mut matches = Vec::new();
     let mut gaps = vec![(0..before.len(), 0..after.len())];
     while let Some((xs, ys)) = gaps.pop() {
-        let anchors =
-            if is_histogram { rarest_run } else { unique_lines }(before, after, xs.clone(), ys.clone());
+        let anchors = match is_histogram {
+            true => rarest_run(before, after, xs.clone(), ys.clone()),
+            false => unique_lines(before, after, xs.clone(), ys.clone(), pinned),
+        };
         if anchors.is_empty() {
             let mut diff = Diff::default();
             diff.compute_with(Algorithm::Myers, &before[xs.clone()], &after[ys.clone()], distinct);
@@ -76,7 +84,13 @@ fn rarest_run(before: &[Token], after: &[Token], xs: Range<usize>, ys: Range<usi
 }
 
 /// The longest sequence, in order on both sides, of lines that each side has just once.
-fn unique_lines(before: &[Token], after: &[Token], xs: Range<usize>, ys: Range<usize>) -> Matches {
+fn unique_lines(
+    before: &[Token],
+    after: &[Token],
+    xs: Range<usize>,
+    ys: Range<usize>,
+    pinned: &HashSet<Token>,
+) -> Matches {
     let places = |tokens: &[Token], range: Range<usize>| {
         let mut places = HashMap::new();
         for at in range {
@@ -88,12 +102,19 @@ fn unique_lines(before: &[Token], after: &[Token], xs: Range<usize>, ys: Range<u
     let unique: Vec<_> = xs.filter_map(|x| in_old[&before[x]].zip(*in_new.get(&before[x])?)).collect();
 
     let (mut piles, mut previous) = (Vec::<usize>::new(), Vec::new());
-    for (index, &(_, y)) in unique.iter().enumerate() {
+    // This many piles end with a pinned line, and are settled.
+    let mut settled = 0;
+    for (index, &(x, y)) in unique.iter().enumerate() {
         let pile = piles.partition_point(|&top| unique[top].1 < y);
         previous.push(pile.checked_sub(1).map(|left| piles[left]));
         match piles.get_mut(pile) {
+            _ if pile < settled => continue,
             Some(top) => *top = index,
             None => piles.push(index),
+        }
+        if pinned.contains(&before[x]) {
+            settled = pile + 1;
+            piles.truncate(settled);
         }
     }
     let chain = std::iter::successors(piles.last().copied(), |&index| previous[index]);

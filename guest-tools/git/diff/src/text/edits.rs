@@ -1,8 +1,10 @@
 //! Finds the lines that differ, and places each edit where git does.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
+use git_repo::BString;
 use gix_imara_diff::{Diff, IndentHeuristic, IndentLevel, Interner, SliderHeuristic, Token};
 pub use linediff::Change as Edit;
 
@@ -76,20 +78,26 @@ pub struct Comparison {
     pub blanks: Blanks,
     /// Put an edit that could be in several places last, rather than where the indentation suggests.
     pub ignore_indentation: bool,
+    /// In a patience diff, a line that starts with one of these stays if it can. They last as long as the command.
+    pub anchors: &'static [BString],
+    /// No line stays.
+    pub is_rewrite: bool,
 }
 
 impl Comparison {
     /// The edits that turn `old` into `new`, in order.
     pub fn edits(&self, old: &[&[u8]], new: &[&[u8]]) -> Vec<Edit> {
-        if old.is_empty() || new.is_empty() {
+        if old.is_empty() || new.is_empty() || self.is_rewrite {
             let whole = Edit { old: 0..old.len(), new: 0..new.len() };
-            return if old.len() == new.len() { Vec::new() } else { vec![whole] };
+            return if old.is_empty() && new.is_empty() { Vec::new() } else { vec![whole] };
         }
         let mut interner = Interner::new(old.len().max(new.len()));
         let [before, after] = [old, new].map(|lines| {
             lines.iter().map(|line| interner.intern(self.blanks.key(line))).collect::<Vec<Token>>()
         });
-        let mut diff = self.search(&before, &after, interner.num_tokens());
+        let is_pinned = |(line, _): &(&&[u8], _)| self.anchors.iter().any(|start| line.starts_with(start));
+        let pinned = old.iter().zip(&before).filter(is_pinned).map(|(_, token)| *token).collect();
+        let mut diff = self.search(&before, &after, interner.num_tokens(), &pinned);
 
         // Lines that count as equal may be indented differently, so the heuristic is given line numbers.
         let numbers: Vec<Token> = (0..old.len().max(new.len()) as u32).map(Token).collect();
@@ -105,9 +113,9 @@ impl Comparison {
         diff.hunks().map(|hunk| Edit { old: widen(hunk.before), new: widen(hunk.after) }).collect()
     }
 
-    fn search(&self, before: &[Token], after: &[Token], distinct: u32) -> Diff {
+    fn search(&self, before: &[Token], after: &[Token], distinct: u32, pinned: &HashSet<Token>) -> Diff {
         if matches!(self.algorithm, Algorithm::Patience | Algorithm::Histogram) {
-            return anchored::search(before, after, distinct, self.algorithm == Algorithm::Histogram);
+            return anchored::search(before, after, distinct, self.algorithm == Algorithm::Histogram, pinned);
         }
         let mut diff = Diff::default();
         diff.compute_with(gix_imara_diff::Algorithm::Myers, before, after, distinct);

@@ -36,7 +36,7 @@ impl Score {
         Self(self.0.midpoint(Self::FULL.0))
     }
 
-    fn of(part: usize, whole: usize) -> Self {
+    pub(crate) fn of(part: usize, whole: usize) -> Self {
         Self((part as u64 * u64::from(Self::FULL.0) / whole.max(1) as u64) as u32)
     }
 }

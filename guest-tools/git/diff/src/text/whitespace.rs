@@ -115,15 +115,24 @@ impl WhitespaceRule {
 
     /// The line with its errors mended.
     pub fn fix(&self, line: &[u8]) -> Vec<u8> {
-        let LineParts { faults, body, trailing, .. } = self.survey(line);
-        let mut fixed = line[..body.start].to_vec();
-        if faults.tab_in_indent {
-            fixed = linediff::expand_tabs(&fixed, self.tab_width);
-        } else if faults.space_before_tab || faults.indent_with_spaces {
-            let columns = linediff::expand_tabs(&fixed, self.tab_width).len();
-            fixed = [vec![b'\t'; columns / self.tab_width], vec![b' '; columns % self.tab_width]].concat();
-        }
-        [&fixed, &line[body], &line[trailing.end..]].concat()
+        let LineParts { faults, trailing, .. } = self.survey(line);
+        let text = &line[..trailing.start];
+        let (indent, body) =
+            text.split_at(text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count());
+        let (tabbed, spaces) = indent.split_at(memchr::memrchr(b'\t', indent).map_or(0, |tab| tab + 1));
+        let runs = || indent.split(|&byte| byte == b'\t');
+        let wants_tabs = self.checked.indent_with_spaces;
+        let fixed = if faults.space_before_tab || wants_tabs && runs().any(|run| run.len() >= self.tab_width)
+        {
+            let tabs = linediff::expand_tabs(tabbed, self.tab_width).len() / self.tab_width;
+            let more = if wants_tabs { spaces.len() / self.tab_width } else { 0 };
+            [&vec![b'\t'; tabs + more][..], &spaces[more * self.tab_width..]].concat()
+        } else if faults.tab_in_indent {
+            linediff::expand_tabs(indent, self.tab_width)
+        } else {
+            indent.to_vec()
+        };
+        [&fixed, body, &line[trailing.end..]].concat()
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use git_diff::{Differ, Formats, compare, put};
-use git_history::message::{Wrap, subject, subject_and_body};
+use git_diff::{Change, Differ, Formats, compare, put};
+use git_history::message::{Wrap, slug, subject, subject_and_body};
 use git_history::{Mailmap, email, notes, read_commit};
 use git_repo::{
     BString, ByteSlice, Commit, EMPTY_TREE, NULL_ID, ObjectId, Pathspec, Repo, Result, Role, Signature,
@@ -81,13 +81,28 @@ impl Series<'_> {
         }
         email::write_sender(&mut out, sender, options.encodes);
         email::write_subject(&mut out, &self.subject_prefix(number), subject, options.encodes);
-        put!(&mut out, if subject.is_ascii() && body.is_ascii() { "" } else { email::EIGHT_BIT });
+        let divider = options.divider().filter(|_| number != 0);
+        let is_plain = divider.is_some() || subject.is_ascii() && body.is_ascii();
+        put!(&mut out, if is_plain { "" } else { email::EIGHT_BIT });
         let [to, copies, others] = &options.headers;
         others.iter().for_each(|header| put!(&mut out, header, "\n"));
         for (name, people) in
             [("To: ", to), ("Cc: ", copies)].into_iter().filter(|header| !header.1.is_empty())
         {
             put!(&mut out, name, git_repo::bstr::join(",\n    ", people), "\n");
+        }
+        if let Some(divider) = divider {
+            put!(
+                &mut out,
+                "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"",
+                divider[2..],
+                "\"\n\n"
+            );
+            put!(&mut out, "This is a multi-part message in MIME format.\n", divider, "\n");
+            put!(
+                &mut out,
+                "Content-Type: text/plain; charset=UTF-8; format=fixed\nContent-Transfer-Encoding: 8bit\n"
+            );
         }
         out.push(b'\n');
         for line in body.lines_with_terminator() {
@@ -143,9 +158,31 @@ impl Series<'_> {
         )?;
         if !changes.is_empty() {
             put!(&mut out, if self.differ.options.formats.stat && notes.is_empty() { "---\n" } else { "\n" });
-            self.differ.write(&mut out, &changes)?;
+            match options.divider() {
+                None => _ = self.differ.write(&mut out, &changes)?,
+                Some(divider) => {
+                    let name = options.file_name(number, &slug(&commit.message));
+                    self.write_as(
+                        &mut out,
+                        &changes,
+                        Formats { patch: false, ..self.differ.options.formats },
+                    )?;
+                    put!(&mut out, "\n\n", divider, "\nContent-Type: text/x-patch; name=\"", name, "\"\n");
+                    put!(&mut out, "Content-Transfer-Encoding: 8bit\nContent-Disposition: ");
+                    put!(&mut out, if options.is_inline { "inline" } else { "attachment" });
+                    put!(&mut out, "; filename=\"", name, "\"\n\n");
+                    self.write_as(&mut out, &changes, Formats { patch: true, ..Formats::default() })?;
+                }
+            }
         }
         Ok(out)
+    }
+
+    fn write_as(&mut self, out: &mut Vec<u8>, changes: &[Change], formats: Formats) -> Result<()> {
+        let usual = std::mem::replace(&mut self.differ.options.formats, formats);
+        self.differ.write(out, changes)?;
+        self.differ.options.formats = usual;
+        Ok(())
     }
 
     fn parent_tree(&self, commit: &Commit) -> Result<ObjectId> {
@@ -191,12 +228,7 @@ impl Series<'_> {
                 last.tree,
                 &self.pathspec,
             )?)?;
-            let formats = std::mem::replace(
-                &mut self.differ.options.formats,
-                Formats { stat: true, summary: true, ..Formats::default() },
-            );
-            self.differ.write(&mut out, &changes)?;
-            self.differ.options.formats = formats;
+            self.write_as(&mut out, &changes, Formats { stat: true, summary: true, ..Formats::default() })?;
             out.push(b'\n');
         }
         Ok(out)

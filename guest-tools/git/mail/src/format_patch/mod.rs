@@ -25,6 +25,10 @@ usage: git format-patch [<options>] (<since> | <revision-range> | -<n> [<commit>
     --to=<address>, --cc=<address>, --add-header=<header>, --from[=<person>], --thread[=deep], --in-reply-to=<id>
     -s, --signature=<text>, --signature-file=<file>, --no-signature, --notes[=<ref>], --base=<commit>
     --no-stat, --no-binary, --zero-commit, --ignore-if-in-upstream
+    --attach[=<boundary>], --inline[=<boundary>], --no-attach, --interdiff=<previous>
+
+Also: --numbered, --no-numbered, --signoff, --reroll-count, --output-directory, --keep-subject, --quiet,
+    --progress, --force-in-body-from
 ",
     git_diff::diff_help!()
 );
@@ -41,6 +45,11 @@ pub fn run(mut args: Args) -> Result<u8> {
         return Ok(0);
     }
     let has_cover = options.has_cover.unwrap_or(commits.len() > 1);
+    let mut interdiff =
+        options.interdiff.as_ref().map(|it| describe_interdiff(&options, it, &commits)).transpose()?;
+    if interdiff.is_some() && !has_cover && commits.len() > 1 {
+        return Err(fatal!("--interdiff requires --cover-letter or single patch"));
+    }
     let total = options
         .numbered
         .unwrap_or(commits.len() > 1 || has_cover)
@@ -76,8 +85,15 @@ pub fn run(mut args: Args) -> Result<u8> {
                 options.description.as_ref().or(description.as_ref()).map(|text| &text[..]),
             )?,
         };
+        if let Some((heading, patch)) = interdiff.take() {
+            let (gap, margin) = if has_cover { ("", "") } else { ("\n", "  ") };
+            put!(&mut text, gap, heading, "\n");
+            patch.lines_with_terminator().for_each(|line| put!(&mut text, margin, line));
+        }
         text.extend(base.take().unwrap_or_default());
-        if !options.signature.is_empty() {
+        if let Some(divider) = options.divider().filter(|_| commit.is_some()) {
+            put!(&mut text, "\n", divider, "--\n\n\n");
+        } else if !options.signature.is_empty() {
             put!(
                 &mut text,
                 "-- \n",
@@ -134,6 +150,22 @@ fn describe_branch(repo: &Repo, selection: &Selection) -> Result<Option<BString>
         .map(BString::from))
 }
 
+/// A heading, and the patch from the `previous` version of the series to `commits`.
+fn describe_interdiff(
+    options: &Options,
+    previous: &BString,
+    commits: &[ObjectId],
+) -> Result<(String, Vec<u8>)> {
+    let heading = match options.version.as_ref().and_then(|it| it.to_str().ok()?.parse::<u32>().ok()) {
+        Some(version @ 1..) => format!("Interdiff against v{}:", version - 1),
+        _ => "Interdiff:".into(),
+    };
+    let (old, new) =
+        (previous.rsplit_str("..").next().unwrap_or_default(), commits[commits.len() - 1].to_string());
+    let mut diff = child::git([&b"diff-tree"[..], b"-p", b"-M", b"--end-of-options", old, new.as_bytes()]);
+    Ok((heading, child::output(&mut diff)?))
+}
+
 /// The lines that say what `commits` are to be applied to.
 fn describe_base(repo: &Repo, name: &BString, commits: &[ObjectId]) -> Result<Vec<u8>> {
     let ancestry = Ancestry::new(repo);
@@ -167,12 +199,7 @@ fn describe_base(repo: &Repo, name: &BString, commits: &[ObjectId]) -> Result<Ve
 }
 
 fn save(repo: &Repo, options: &Options, number: usize, title: &[u8], text: &[u8]) -> Result<()> {
-    let version =
-        options.version.as_ref().map(|version| [&slug(&[b"v", &version[..]].concat())[..], b"-"].concat());
-    let mut name = [&version.unwrap_or_default(), format!("{number:04}-").as_bytes(), title].concat();
-    name.truncate(options.longest_name.saturating_sub(options.suffix.len() + 1).max("0000-".len()));
-    put!(&mut name, options.suffix);
-    let name = if options.names_by_number { number.to_string().into() } else { name };
+    let name = options.file_name(number, title);
     let shown = paths::join(options.directory.as_ref().map_or(b"", |directory| directory), &name);
     git_repo::files::create_parents(&repo.user_file(&shown))?;
     std::fs::write(repo.user_file(&shown), text).context(|| format!("cannot open patch file {shown}"))?;

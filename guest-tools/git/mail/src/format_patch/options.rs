@@ -1,6 +1,7 @@
 //! The command line and the settings of `format-patch`.
 
 use git_diff::Formats;
+use git_history::message::slug;
 use git_history::notes::Shown;
 use git_history::{RangeFlags, WalkOptions};
 use git_repo::{
@@ -61,6 +62,11 @@ pub struct Options {
     pub hides_id: bool,
     pub sign_off: bool,
     pub signature: BString,
+    /// The boundary between a mail's parts, if its patch is to be a part of its own.
+    pub boundary: Option<BString>,
+    pub is_inline: bool,
+    /// The end of the series' previous version.
+    pub interdiff: Option<BString>,
 }
 
 fn thread(style: &[u8]) -> Result<Option<Thread>> {
@@ -79,9 +85,7 @@ impl Options {
         let flag = |key: &str, default| config.flag(format!("format.{key}"), default);
         let unless_auto =
             |key: &str| text(key).filter(|value| value != "auto").map(|_| flag(key, false)).transpose();
-        if text("attach").is_some_and(|boundary| !boundary.is_empty()) {
-            return Err(Error::unsupported("format.attach"));
-        }
+
         let mut options = Self {
             walk: WalkOptions::new(config)?,
             diff: git_diff::Options::new(config)?.applicable(),
@@ -104,9 +108,13 @@ impl Options {
             encodes: flag("encodeEmailHeaders", true)?,
             sign_off: flag("signOff", false)?,
             signature: text("signature").unwrap_or(SIGNATURE.into()),
+            boundary: (config.all("format.attach").next_back())
+                .map(|setting| setting.value.clone().unwrap_or(SIGNATURE.into()))
+                .filter(|boundary| !boundary.is_empty()),
             ..Self::default()
         };
         (options.diff.binary, options.diff.forbids_textconv, options.diff.is_coloured) = (true, true, false);
+        (options.diff.stat.name_width, options.diff.stat.bar_width) = (None, None);
         options.diff.prefixes =
             if flag("noprefix", false)? { ["", ""] } else { ["a/", "b/"] }.map(|prefix| Some(prefix.into()));
         for (key, name) in [("format.headers", ""), ("format.to", "To: "), ("format.cc", "Cc: ")] {
@@ -158,6 +166,9 @@ impl Options {
         if !matches!(&options.description_use[..], b"default" | b"message" | b"subject" | b"auto" | b"none") {
             return Err(fatal!("{}: invalid cover from description mode", options.description_use));
         }
+        let has_chosen = has(&["--cover-letter", "--no-cover-letter"])
+            || repo.config.string("format.coverLetter").is_some();
+        options.has_cover.take_if(|_| options.interdiff.is_some() && !has_chosen);
         let formats = &mut options.diff.formats;
         if !has(&["-p", "--no-stat"]) && (Formats { patch: false, ..*formats }).is_unset() {
             (formats.stat, formats.summary) = (true, true);
@@ -169,6 +180,23 @@ impl Options {
             options.directory.or(repo.config.string("format.outputDirectory").map(BString::from));
         options.walk.max_parents = Some(1);
         Ok(options)
+    }
+
+    /// The name of the file for the mail with this `number` and `title`.
+    pub fn file_name(&self, number: usize, title: &[u8]) -> Vec<u8> {
+        if self.names_by_number {
+            return number.to_string().into();
+        }
+        let version =
+            self.version.as_ref().map(|version| [&slug(&[b"v", &version[..]].concat())[..], b"-"].concat());
+        let mut name = [&version.unwrap_or_default(), format!("{number:04}-").as_bytes(), title].concat();
+        name.truncate(self.longest_name.saturating_sub(self.suffix.len() + 1).max("0000-".len()));
+        [&name[..], &self.suffix].concat()
+    }
+
+    /// The line that comes before each part of a mail, without its end.
+    pub fn divider(&self) -> Option<String> {
+        self.boundary.as_ref().map(|boundary| format!("--------------{boundary}"))
     }
 
     fn add_header(&mut self, header: &[u8]) {
@@ -249,7 +277,13 @@ impl Options {
                         text.context(|| format!("unable to read signature file '{name}'"))?.into();
                 }
                 "--no-binary" => self.diff.binary = false,
-                "-p" | "--no-stat" | "--always" | "--no-attach" | "--progress" | "--no-progress" => {}
+                "--attach" | "--inline" => {
+                    self.boundary = Some(args.optional_value().unwrap_or(SIGNATURE.into()));
+                    self.is_inline = flag == "--inline";
+                }
+                "--no-attach" => self.boundary = None,
+                "--interdiff" => self.interdiff = Some(args.value()?),
+                "-p" | "--no-stat" | "--always" | "--progress" | "--no-progress" => {}
                 _ if self.notes.take_flag(&flag, args) || self.range.take_flag(&flag, args)? => {}
                 _ if self.walk.take_flag(&flag, args)? || self.diff.take_flag(&flag, args)? => {}
                 _ => return Err(args.unsupported()),

@@ -14,7 +14,7 @@ use gix_zlib::stream::deflate::{Compress, FlushCompress};
 use gix_zlib::{Compression, Status};
 
 use self::plan::{Form, Stored};
-use crate::{Contents, Draft, Item, draft};
+use crate::{Contents, Draft, IndexFormat, Item, draft};
 
 /// How to make a pack.
 #[derive(Clone)]
@@ -29,6 +29,8 @@ pub struct Packing {
     pub reuses_deltas: bool,
     /// Whether a delta finds its base by offset, which not every reader can, rather than by name.
     pub uses_offsets: bool,
+    /// How it is indexed.
+    pub index: IndexFormat,
     compression: Compression,
 }
 
@@ -41,6 +43,7 @@ impl Default for Packing {
             reuses_objects: true,
             reuses_deltas: true,
             uses_offsets: true,
+            index: IndexFormat::default(),
             compression,
         }
     }
@@ -49,7 +52,7 @@ impl Default for Packing {
 impl Packing {
     /// As the `pack.*` settings say.
     pub fn configured(config: &Config) -> Result<Self> {
-        let mut packing = Self::default();
+        let mut packing = Self { index: IndexFormat::configured(config)?, ..Self::default() };
         for (key, field) in [("pack.window", &mut packing.window), ("pack.depth", &mut packing.depth)] {
             *field = config.integer(key)?.map_or(*field, |number| number.clamp(0, 4095) as usize);
         }
@@ -95,7 +98,10 @@ impl Packing {
                 rows[number] = Some(Row { offset, id, crc: writer.entry_crc() });
             }
         }
-        Ok(Contents::new(writer.finish()?, rows.into_iter().flatten().collect()))
+        Ok(Contents {
+            format: self.index,
+            ..Contents::new(writer.finish()?, rows.into_iter().flatten().collect())
+        })
     }
 
     /// Writes a pack of `items` to a temporary file in `directory`.

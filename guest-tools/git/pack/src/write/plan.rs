@@ -61,7 +61,11 @@ fn reuse(packing: &Packing, objects: &Objects, items: &[Item]) -> Result<Vec<Pla
     let numbers: IdMap<usize> = items.iter().enumerate().map(|(number, item)| (item.id, number)).collect();
     let (mut plans, mut tables) = (Vec::new(), Vec::<(Rc<Pack>, Vec<Row>)>::new());
     for item in items {
-        let Some((pack, offset)) = objects.locate(item.id)?.filter(|_| packing.reuses_objects) else {
+        // A copy is checked against its index. An entry that is damaged may have a sound twin elsewhere.
+        let found =
+            objects.locate(item.id)?.filter(|(pack, _)| packing.reuses_objects && pack.has_checksums());
+        let Some((entry, pack, offset)) = found.and_then(|(pack, at)| Some((pack.entry(at).ok()?, pack, at)))
+        else {
             plans.push(Plan { form: Form::Whole, base: None });
             continue;
         };
@@ -69,7 +73,7 @@ fn reuse(packing: &Packing, objects: &Objects, items: &[Item]) -> Result<Vec<Pla
         if table == tables.len() {
             tables.push((Rc::clone(&pack), pack.rows()?));
         }
-        let (rows, entry) = (&tables[table].1, pack.entry(offset)?);
+        let rows = &tables[table].1;
         let row_at = |offset| rows.binary_search_by_key(&offset, |row| row.offset).ok();
         let base = match entry.header {
             Header::OfsDelta { base_distance } => {

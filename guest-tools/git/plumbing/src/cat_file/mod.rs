@@ -20,7 +20,9 @@ usage: git cat-file (-p | -t | -s | -e | <type>) <object>
    or: git cat-file (--batch | --batch-check | --batch-command)[=<format>] [<options>]
 
     --batch-all-objects, --unordered, --buffer, --textconv, --filters, --follow-symlinks, -z, -Z
-    --[no-]mailmap, --allow-unknown-type";
+    --[no-]mailmap, --allow-unknown-type
+
+Also: --use-mailmap";
 
 fn misuse(problem: impl std::fmt::Display) -> Error {
     Error::plain(format!("fatal: {problem}\n\n{}", USAGE.split("\n\n").nth(1).unwrap_or(USAGE)), 129)

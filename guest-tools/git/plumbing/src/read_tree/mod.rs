@@ -19,6 +19,8 @@ usage: git read-tree [<options>] (--empty | <tree-ish>...)
     -m [--trivial] [--aggressive], --reset, --prefix=<directory>    merge, rather than replace
     -u, -i                                                         update the work tree, or ignore it
     -n, --dry-run, -q, --index-output=<file>, --no-sparse-checkout
+
+Also: --verbose, --recurse-submodules, --quiet, --sparse-checkout
 ";
 
 const MOST_TREES: usize = 8;

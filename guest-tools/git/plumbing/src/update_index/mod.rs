@@ -17,7 +17,7 @@ usage: git update-index [<options>] [--] [<file>...]
     --[no-]assume-unchanged, --[no-]skip-worktree, --ignore-skip-worktree-entries
     --refresh, --really-refresh, -q, --ignore-missing, --unmerged, --ignore-submodules
     --cacheinfo <mode>,<object>,<path>, --index-info, --stdin, -z
-    -g, --again, --unresolve, --clear-resolve-undo
+    -g, --again, --unresolve, --clear-resolve-undo, --show-index-version
 ";
 
 #[derive(Default)]
@@ -99,8 +99,9 @@ impl Updater<'_> {
             "--unmerged" => flags.allows_unmerged = is_on,
             "--ignore-submodules" => flags.ignores_submodules = is_on,
             "-z" => flags.nul = true,
-            // The index is never written with these.
-            "--split-index" | "--untracked-cache" | "--fsmonitor" if !is_on => {}
+            // These would only make the index quicker to read or write.
+            "--split-index" | "--untracked-cache" | "--force-untracked-cache" => {}
+            "--fsmonitor" if !is_on => {}
             _ if !is_on => return Err(args.unsupported()),
             "--stdin" => flags.reads_paths = true,
             "--unresolve" => flags.unresolves = true,
@@ -115,6 +116,10 @@ impl Updater<'_> {
             "--refresh" | "--really-refresh" => self.refresh(flag == "--really-refresh")?,
             "--cacheinfo" => self.cache_info(args)?,
             "--index-info" => self.index_info()?,
+            "--show-index-version" => {
+                let header = git_repo::files::read(&self.repo.index_path())?.unwrap_or_default();
+                say!(usize::from(*header.get(7).unwrap_or(&2)), "\n")?
+            }
             "--force-write-index" => self.is_changed = true,
             "--clear-resolve-undo" => {
                 self.index.forget_resolved();

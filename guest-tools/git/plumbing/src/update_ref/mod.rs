@@ -13,6 +13,8 @@ Set or delete references
 usage: git update-ref [-m <reason>] [--no-deref] [--create-reflog] <ref> <new> [<old>]
    or: git update-ref [-m <reason>] [--no-deref] -d <ref> [<old>]
    or: git update-ref [-m <reason>] [--no-deref] [--create-reflog] --stdin [-z]
+
+Also: --deref
 ";
 
 /// The command.

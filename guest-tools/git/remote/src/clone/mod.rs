@@ -36,6 +36,8 @@ usage: git clone [<options>] [--] <repository> [<directory>]
     --recurse-submodules[=<pathspec>]; --shallow-submodules; --remote-submodules
     --[no-]local; --no-hardlinks; -s, --shared; --reference[-if-able] <repository>; --dissociate
     -u, --upload-pack <program>
+
+Also: --verbose, --jobs, --reference-if-able, --ref-format, --checkout, --hardlinks, --tags
 ";
 
 /// The command.

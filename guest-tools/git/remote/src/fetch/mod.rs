@@ -29,6 +29,8 @@ usage: git fetch [<options>] [<repository> [<refspec>...]]
     -a, --append; --no-write-fetch-head; -k, --keep
     --depth=<n>, --deepen=<n>, --shallow-since=<date>, --shallow-exclude=<ref>, --unshallow, --update-shallow
     --recurse-submodules[=(yes | on-demand | no)], --negotiation-tip=<revision>, --upload-pack=<program>
+
+Also: --verbose, --quiet, --jobs, --write-fetch-head, --auto-maintenance, --auto-gc
 ";
 
 /// The command.

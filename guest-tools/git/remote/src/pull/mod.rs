@@ -21,6 +21,11 @@ Fetch from another repository, and merge or rebase
 usage: git pull [-r | --rebase[=(false | true | merges | interactive)]] [--ff | --no-ff | --ff-only]
                 [--[no-]autostash] [--[no-]recurse-submodules] [<options of git fetch and git merge>]
                 [<repository> [<refspec>...]]
+
+Also: --verbose, --quiet, --progress, --stat, --log, --signoff, --squash, --commit, --edit, --cleanup,
+    --verify, --strategy, --strategy-option, --allow-unrelated-histories, --all, --append, --upload-pack,
+    --force, --tags, --prune, --jobs, --dry-run, --keep, --depth, --shallow-since, --shallow-exclude,
+    --deepen, --unshallow, --update-shallow, --refmap, --negotiation-tip, --set-upstream
 ";
 
 const DIVERGENCE_ADVICE: &str = "\

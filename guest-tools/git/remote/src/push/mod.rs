@@ -28,6 +28,8 @@ usage: git push [<options>] [<repository> [<refspec>...]]
     -f, --force; --force-with-lease[=<ref>[:<expected>]]; --force-if-includes; --atomic
     -u, --set-upstream; -o, --push-option <option>; --no-verify
     --recurse-submodules=(check | on-demand | only | no); --repo <repository>; --receive-pack <program>
+
+Also: --verbose, --quiet, --exec, --verify
 ";
 
 /// The command.
@@ -65,7 +67,7 @@ pub fn run(mut args: Args) -> Result<u8> {
         if options.verbosity > 0 {
             report::note(format_args!("Pushing to {shown}"));
         }
-        let changes = push(repo, &options, &remote, url, &specs)?;
+        let changes = push(repo, &options, &remote, url, &specs, words)?;
         if changes.as_ref().is_none_or(|changes| !changes.iter().all(Change::has_succeeded)) {
             report::error(format_args!("failed to push some refs to '{shown}'"));
             outcome::advise(repo, &changes.unwrap_or_default())?;
@@ -121,6 +123,7 @@ fn push(
     remote: &Remote,
     url: &BString,
     specs: &[Refspec],
+    words: &[BString],
 ) -> Result<Option<Vec<Change>>> {
     // A mistake in a source needs no connection to be found.
     let ours = repo.refs.list("refs/")?;
@@ -155,7 +158,7 @@ fn push(
         return Ok(None);
     }
     if options.recursion != Recursion::Ignore {
-        submodules::settle(repo, options, &changes, &Vec::from_iter(refs.iter().map(|it| it.id)))?;
+        submodules::settle(repo, options, (remote, specs, words), &changes)?;
     }
     if options.recursion == Recursion::Only {
         changes.clear();

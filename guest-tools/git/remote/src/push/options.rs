@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stderr};
 
-use git_repo::{Args, BString, ByteSlice, Config, Error, Result, config, fatal};
+use git_repo::{Args, BString, ByteSlice, Config, Error, Result, config, fatal, report};
 use git_shared::negatable;
 use git_transport::Delivery;
 
@@ -94,7 +94,17 @@ impl Options {
                 }),
                 "--force-if-includes" => options.checks_inclusion = is_on,
                 "--recurse-submodules" if !is_on => options.recursion = Recursion::Ignore,
-                "--recurse-submodules" => options.recursion = Recursion::parse(&args.value()?)?,
+                "--recurse-submodules" => match &args.value()?[..] {
+                    // What a submodule is pushed with: its own setting applies, but must not leave it unpushed.
+                    b"only-is-on-demand" if options.recursion == Recursion::Only => {
+                        report::warning(
+                            "recursing into submodule with push.recurseSubmodules=only; using on-demand instead",
+                        );
+                        options.recursion = Recursion::OnDemand;
+                    }
+                    b"only-is-on-demand" => {}
+                    value => options.recursion = Recursion::parse(value)?,
+                },
                 "--receive-pack" | "--exec" => options.program = Some(args.value()?),
                 "--signed" => signs = Some(args.optional_value().unwrap_or_else(|| is_on.to_string().into())),
                 // This changes only the size of the pack.

@@ -311,9 +311,13 @@ fn holds(condition: &[u8], directory: &Path, place: &Place) -> bool {
     let Some(layout) = place.layout else { return false };
     let (mut glob, subject): (BString, BString) = match test {
         b"gitdir" | b"gitdir/i" => {
-            let glob = match pattern.strip_prefix(b"./") {
-                Some(rest) => directory.join(command::path(rest)),
-                None => Path::new("**").join(expand_home(pattern)),
+            // The repository is known by its real path.
+            let within =
+                |start: &Path, rest| start.canonicalize().unwrap_or(start.into()).join(command::path(rest));
+            let glob = match pattern {
+                [b'.', b'/', rest @ ..] => within(directory, rest),
+                [b'~', b'/', rest @ ..] => within(&expand_home(b"~"), rest),
+                _ => Path::new("**").join(command::path(pattern)),
             };
             (paths::bytes(&glob).into(), paths::bytes(&layout.git_dir).into())
         }

@@ -29,9 +29,9 @@ impl Objects {
         ids.into_iter().map(|id| (id, loose::path(directory, id))).collect()
     }
 
-    /// The loose copy of `id` in `directory`, whatever other copies there are.
-    pub fn read_loose(directory: &Path, id: ObjectId) -> Result<Option<Object>> {
-        loose::read(directory, id)
+    /// The loose copy of `id` in `directory`, whatever other copies there are, or what is wrong with it.
+    pub fn verify_loose(directory: &Path, id: ObjectId) -> std::result::Result<Object, String> {
+        loose::verify(directory, id)
     }
 
     /// Every object, the alternates' included, in order.

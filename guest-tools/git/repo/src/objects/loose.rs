@@ -1,7 +1,7 @@
 //! Objects that have a file each.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ pub fn path(directory: &Path, id: ObjectId) -> PathBuf {
 pub fn read(directory: &Path, id: ObjectId) -> Result<Option<Object>> {
     let path = path(directory, id);
     let file = files::optional(File::open(&path)).context(|| format!("unable to open loose object {id}"))?;
-    match file.map(decode).transpose() {
+    match file.map(|file| decode(&mut BufReader::new(file))).transpose() {
         Err(error) if error.kind() == io::ErrorKind::OutOfMemory => {
             Err(error).context(|| format!("unable to read the object {id}"))
         }
@@ -32,9 +32,19 @@ pub fn read(directory: &Path, id: ObjectId) -> Result<Option<Object>> {
     }
 }
 
-fn decode(file: File) -> io::Result<Object> {
-    let (mut input, mut state) = (BufReader::new(file), Decompress::new());
-    let mut start = [0; MAX_HEADER];
+/// Like [`read`], but also fails if the file goes on after the object. The error is what `fsck` says.
+pub fn verify(directory: &Path, id: ObjectId) -> std::result::Result<Object, String> {
+    let corrupt = |_| format!("corrupt loose object '{id}'");
+    let mut input = BufReader::new(File::open(path(directory, id)).map_err(corrupt)?);
+    let object = decode(&mut input).map_err(corrupt)?;
+    match input.fill_buf().map_err(corrupt)? {
+        [] => Ok(object),
+        _ => Err(format!("garbage at end of loose object '{id}'")),
+    }
+}
+
+fn decode(mut input: &mut BufReader<File>) -> io::Result<Object> {
+    let (mut state, mut start) = (Decompress::new(), [0; MAX_HEADER]);
     let filled = inflate::read(&mut input, &mut state, &mut start)?;
     let (kind, size, header_length) =
         gix_object::decode::loose_header(&start[..filled]).map_err(|_| io::Error::other("bad header"))?;

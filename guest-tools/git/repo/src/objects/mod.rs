@@ -23,6 +23,7 @@ pub use pack_index::Row;
 pub use paged::Paged;
 pub use parsed::{Commit, Node, Tag};
 pub use substitutes::Substitutes;
+pub(crate) use tree::MAX_DEPTH;
 pub use tree::{Mode, TreeEntry};
 
 use crate::{ByteSlice, Context, Kind, ObjectId, Place, Result, fatal, files, process};
@@ -87,6 +88,8 @@ pub struct Objects {
     nodes: RefCell<IdMap<Rc<Node>>>,
     /// The loose objects, by the first byte of their names, as far as they have been listed.
     listed: RefCell<HashMap<u8, Vec<ObjectId>>>,
+    /// The objects for which [`Self::salvage`] is running, so that a loop of deltas ends.
+    salvaging: RefCell<IdSet>,
     shallow: HashSet<ObjectId>,
     /// A command that copies objects as they are stored must empty this.
     pub substitutes: Substitutes,
@@ -114,6 +117,7 @@ impl Objects {
             caches: pack::Caches::default(),
             nodes: RefCell::default(),
             listed: RefCell::default(),
+            salvaging: RefCell::default(),
             shallow: read_shallow(common_dir)?,
             substitutes: Substitutes::default(),
             commit_encoding: None,
@@ -193,9 +197,22 @@ impl Objects {
 
     /// Like [`Self::find`], but it gives no replacement.
     pub fn stored(&self, id: ObjectId) -> Result<Option<Object>> {
-        let packed = |pack: &Pack, offset| pack.read(offset, &self.caches);
+        let packed = |pack: &Pack, offset| {
+            pack.read(offset, &self.caches).or_else(|error| self.salvage(id, pack, offset).ok_or(error))
+        };
         let found = self.search(id, &packed, &|directory| loose::read(directory, id))?;
         Ok(found.or_else(|| (id == EMPTY_TREE).then(|| Object { kind: Kind::Tree, data: Rc::default() })))
+    }
+
+    /// The object `id`, if it is a sound delta at `offset` and its base has a sound copy anywhere.
+    fn salvage(&self, id: ObjectId, pack: &Pack, offset: u64) -> Option<Object> {
+        let (base, delta) = pack.delta_at(offset, &self.caches)?;
+        self.salvaging.borrow_mut().insert(id).then_some(())?;
+        let base = self.stored(base);
+        self.salvaging.borrow_mut().remove(&id);
+        let Object { kind, data } = base.ok()??;
+        let data = apply_delta(&data, &delta).ok()?;
+        (hash(kind, &data).ok()? == id).then(|| Object { kind, data: Rc::new(data) })
     }
 
     /// The type and size of the object that is stored as `id`, without reading all of it.
@@ -204,7 +221,11 @@ impl Objects {
             files::optional(loose::header(&loose::path(directory, id)))
                 .context(|| format!("unable to read {id}"))
         };
-        let found = self.search(id, &|pack, offset| pack.header(offset, &self.caches), &loose)?;
+        let packed = |pack: &Pack, offset| {
+            let salvaged = || self.salvage(id, pack, offset).map(|it| (it.kind, it.data.len() as u64));
+            pack.header(offset, &self.caches).or_else(|error| salvaged().ok_or(error))
+        };
+        let found = self.search(id, &packed, &loose)?;
         Ok(found.or((id == EMPTY_TREE).then_some((Kind::Tree, 0))))
     }
 

@@ -180,6 +180,17 @@ impl Pack {
         Ok(object)
     }
 
+    /// The name of the base of the delta at `offset`, and the delta itself, if those can be read.
+    pub(super) fn delta_at(&self, offset: u64, caches: &Caches) -> Option<(ObjectId, Vec<u8>)> {
+        let entry = self.entry(offset).ok()?;
+        let base = match entry.header {
+            Header::RefDelta { base_id } => base_id,
+            Header::OfsDelta { .. } => self.storage(offset).ok()?.1,
+            _ => return None,
+        };
+        Some((base, self.inflate(&entry, caches).ok()?))
+    }
+
     fn inflate(&self, entry: &Entry, caches: &Caches) -> io::Result<Vec<u8>> {
         // One spare byte makes the decoder go on to the stream's end, and check its checksum.
         let mut data = buffer(entry.decompressed_size.saturating_add(1))?;
@@ -209,6 +220,11 @@ impl Pack {
     /// How many objects it has.
     pub fn count(&self) -> u32 {
         self.index.len()
+    }
+
+    /// Whether its index has a checksum for each entry. One of version 1 has none.
+    pub fn has_checksums(&self) -> bool {
+        !self.index.is_version_1
     }
 
     /// Whether there is a file beside it with `extension`, such as `keep`.

@@ -1,7 +1,7 @@
 //! A pack's `.idx` file, searched in place. gitoxide's reader wants all of it in memory.
 //!
 //! After a header come 256 running counts by first byte, and then a column each of sorted names, checksums, offsets,
-//! and the offsets that need 64 bits.
+//! and the offsets that need 64 bits. Version 1 has only the counts, and then each offset with its name.
 
 use std::io;
 
@@ -9,7 +9,9 @@ use super::paged::Paged;
 use crate::{Context, ObjectId, Result};
 
 const HEADER: [u8; 8] = *b"\xfftOc\0\0\0\x02";
-const NAMES: u64 = HEADER.len() as u64 + 256 * 4;
+const COUNTS_LENGTH: u64 = 256 * 4;
+const NAMES: u64 = HEADER.len() as u64 + COUNTS_LENGTH;
+const OLD_ROW_LENGTH: u64 = 4 + NAME_LENGTH as u64;
 const NAME_LENGTH: usize = 20;
 /// Marks an offset as a position in the last column.
 const LARGE: u32 = 1 << 31;
@@ -21,26 +23,35 @@ pub struct Row {
     pub offset: u64,
     /// Its name.
     pub id: ObjectId,
-    /// The CRC-32 of its entry.
+    /// The CRC-32 of its entry, or zero if the index has none.
     pub crc: u32,
 }
 
 pub struct PackIndex {
     file: Paged,
     counts: [u32; 256],
+    pub is_version_1: bool,
 }
 
 impl PackIndex {
     pub fn open(file: Paged) -> Result<Self> {
         let read_counts = || {
-            if file.array(0)? != HEADER {
-                return Err(io::Error::other("only version 2 is supported"));
+            let start: [u8; 8] = file.array(0)?;
+            let is_version_1 = start[..4] != HEADER[..4];
+            if !is_version_1 && start != HEADER {
+                return Err(io::Error::other("only versions 1 and 2 are supported"));
             }
-            let bytes: [u8; 1024] = file.array(HEADER.len() as u64)?;
-            Ok(std::array::from_fn(|first| u32::from_be_bytes(bytes.as_chunks().0[first])))
+            let bytes: [u8; 1024] = file.array(if is_version_1 { 0 } else { HEADER.len() as u64 })?;
+            let counts: [u32; 256] =
+                std::array::from_fn(|first| u32::from_be_bytes(bytes.as_chunks().0[first]));
+            if counts.is_sorted() {
+                Ok((counts, is_version_1))
+            } else {
+                Err(io::Error::other("it is corrupt"))
+            }
         };
-        let counts = read_counts().context(|| unreadable(&file))?;
-        Ok(Self { file, counts })
+        let (counts, is_version_1) = read_counts().context(|| unreadable(&file))?;
+        Ok(Self { file, counts, is_version_1 })
     }
 
     pub fn len(&self) -> u32 {
@@ -67,7 +78,9 @@ impl PackIndex {
     pub fn by_name(&self) -> Result<Vec<Row>> {
         let checksums = NAMES + u64::from(self.len()) * NAME_LENGTH as u64;
         let rows = (0..self.len()).map(|row| {
-            let crc = u32::from_be_bytes(self.file.array(checksums + u64::from(row) * 4)?);
+            let crc =
+                if self.is_version_1 { [0; 4] } else { self.file.array(checksums + u64::from(row) * 4)? };
+            let crc = u32::from_be_bytes(crc);
             Ok(Row { offset: self.offset(row)?, id: self.name(row)?, crc })
         });
         rows.collect::<io::Result<_>>().context(|| unreadable(&self.file))
@@ -90,10 +103,17 @@ impl PackIndex {
     }
 
     fn name(&self, row: u32) -> io::Result<ObjectId> {
-        self.file.array::<NAME_LENGTH>(NAMES + u64::from(row) * NAME_LENGTH as u64).map(ObjectId::from)
+        let (first, step) =
+            if self.is_version_1 { (COUNTS_LENGTH + 4, OLD_ROW_LENGTH) } else { (NAMES, NAME_LENGTH as u64) };
+        self.file.array::<NAME_LENGTH>(first + u64::from(row) * step).map(ObjectId::from)
     }
 
     fn offset(&self, row: u32) -> io::Result<u64> {
+        if self.is_version_1 {
+            return Ok(
+                u32::from_be_bytes(self.file.array(COUNTS_LENGTH + u64::from(row) * OLD_ROW_LENGTH)?).into()
+            );
+        }
         let rows = u64::from(self.len());
         let offsets = NAMES + rows * (NAME_LENGTH as u64 + 4);
         let offset = u32::from_be_bytes(self.file.array(offsets + u64::from(row) * 4)?);

@@ -9,7 +9,7 @@ use super::{HASH, Objects};
 use crate::{BString, ByteSlice, Kind, ObjectId, Pathspec, Result, fatal, paths};
 
 /// The deepest nesting that is followed, as in git. It bounds the recursion here.
-pub(super) const MAX_DEPTH: usize = 2048;
+pub(crate) const MAX_DEPTH: usize = 2048;
 
 /// What an entry is, as the number that git prints in octal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,17 @@ impl Mode {
             Self::TREE => Kind::Tree,
             Self::SUBMODULE => Kind::Commit,
             _ => Kind::Blob,
+        }
+    }
+
+    /// As a tree spells it.
+    pub(crate) fn in_tree(self) -> &'static [u8] {
+        match self {
+            Self::TREE => b"40000",
+            Self::FILE => b"100644",
+            Self::EXECUTABLE => b"100755",
+            Self::LINK => b"120000",
+            _ => b"160000",
         }
     }
 
@@ -157,6 +168,16 @@ impl Objects {
 
     /// The files, links and submodules at any depth of `tree` that `pathspec` matches, in the index's order.
     pub fn flatten(&self, tree: ObjectId, pathspec: &Pathspec) -> Result<Vec<TreeEntry>> {
+        self.flatten_except(tree, pathspec, &mut |_| false)
+    }
+
+    /// Like [`Self::flatten`], without the directories for which `skips` gives true. It sees them in order.
+    pub fn flatten_except(
+        &self,
+        tree: ObjectId,
+        pathspec: &Pathspec,
+        skips: &mut dyn FnMut(&TreeEntry) -> bool,
+    ) -> Result<Vec<TreeEntry>> {
         let mut files = Vec::new();
         let mut pending = vec![(TreeEntry { path: BString::default(), mode: Mode::TREE, id: tree }, 0)];
         while let Some((entry, depth)) = pending.pop() {
@@ -166,7 +187,7 @@ impl Objects {
                 }
             } else if depth > self.max_depth {
                 return Err(fatal!("exceeded maximum allowed tree depth"));
-            } else if pathspec.may_match_within(&entry.path) {
+            } else if pathspec.may_match_within(&entry.path) && !skips(&entry) {
                 for child in self.tree(entry.id)?.into_iter().rev() {
                     pending.push((
                         TreeEntry { path: paths::join(&entry.path, &child.path), ..child },

@@ -6,7 +6,7 @@ mod tracking;
 mod transaction;
 mod write;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -87,6 +87,11 @@ fn is_storable(name: &[u8]) -> bool {
     is_valid_name(name) && (own.starts_with(b"refs/") || is_root())
 }
 
+/// Whether the file of `name` would be somewhere under `refs/`.
+fn is_within_refs(name: &[u8]) -> bool {
+    name.starts_with(b"refs/") && paths::normalize(name).is_some_and(|plain| plain == name)
+}
+
 /// Splits `worktrees/NAME/REF` or `main-worktree/REF` into the path to that work tree's directory, and the rest.
 fn split_work_tree(name: &[u8]) -> (Option<&[u8]>, &[u8]) {
     if let Some(own) = name.strip_prefix(b"main-worktree/") {
@@ -108,6 +113,7 @@ pub struct Refs {
     git_dir: PathBuf,
     common_dir: PathBuf,
     packed: RefCell<Option<(Stamp, Rc<Packed>)>>,
+    has_skipped: Cell<bool>,
 }
 
 impl Refs {
@@ -117,6 +123,7 @@ impl Refs {
             git_dir: layout.git_dir.clone(),
             common_dir: layout.common_dir.clone(),
             packed: RefCell::default(),
+            has_skipped: Cell::default(),
         }
     }
 
@@ -141,9 +148,20 @@ impl Refs {
 
     /// What the reference with the full name `name` holds.
     pub fn read(&self, name: &[u8]) -> Result<Option<Target>> {
-        if !is_storable(name) {
-            return Ok(None);
-        }
+        if is_storable(name) { self.read_stored(name) } else { Ok(None) }
+    }
+
+    /// Like [`Self::read`], for a name that need not be well formed. Such a reference can only be deleted.
+    pub fn read_misnamed(&self, name: &[u8]) -> Result<Option<Target>> {
+        if is_within_refs(name) { self.read_stored(name) } else { self.read(name) }
+    }
+
+    /// Whether a listing so far has left out a reference for being broken.
+    pub fn has_skipped(&self) -> bool {
+        self.has_skipped.get()
+    }
+
+    fn read_stored(&self, name: &[u8]) -> Result<Option<Target>> {
         let Some(text) = files::read(&self.path(name))? else {
             return Ok(self.packed()?.get(name.as_bstr()).copied().map(Target::Direct));
         };
@@ -244,12 +262,14 @@ impl Refs {
                 match self.resolve(&name) {
                     _ if name.ends_with(b".lock") || paths::split(&name).1.starts_with(b".") => {}
                     _ if !is_valid_name(&name) => {
+                        self.has_skipped.set(true);
                         report::warning(format_args!("ignoring ref with broken name {name}"))
                     }
                     Ok(Some(id)) if !id.is_null() => _ = found.insert(name, id),
                     Ok(None) => {}
                     _ => {
                         report::warning(format_args!("ignoring broken ref {name}"));
+                        self.has_skipped.set(true);
                         found.remove(&name);
                     }
                 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use super::{Change, HEADS, LogEntry, REMOTES, RefUpdate, Refs, Target, is_storable};
+use super::{Change, HEADS, LogEntry, REMOTES, RefUpdate, Refs, Target, is_storable, is_within_refs};
 use crate::files::{self, Lock};
 use crate::{ByteSlice, Context, NULL_ID, ObjectId, Repo, Result, Signature, config, fatal, paths};
 
@@ -32,18 +32,25 @@ impl Refs {
         deletes: bool,
     ) -> Result<(Lock, Option<ObjectId>)> {
         let shown = shown.as_bstr();
-        let is_within =
-            || name.starts_with(b"refs/") && paths::normalize(name).is_some_and(|plain| plain == name);
-        if !(is_storable(name) || deletes && is_within()) {
+        if !(is_storable(name) || deletes && is_within_refs(name)) {
             return Err(fatal!("refusing to update ref with bad name '{shown}'"));
         }
         let refuse = |problem: &str| fatal!("cannot lock ref '{shown}': {problem}");
         self.revalidate();
         if matches!(self.read(name), Ok(None)) {
             self.find_obstacle(name, b"")?.map_or(Ok(()), |problem| Err(refuse(&problem)))?;
-            remove_empty_tree(&self.path(name));
         }
-        files::create_parents(&self.path(name))?;
+        let path = self.path(name);
+        if path.is_dir() {
+            remove_empty_tree(&path);
+            if path.is_dir() && !deletes && !matches!(expect, Expect::Value(Some(_))) {
+                let (path, name) = (config::shown(&path).display(), name.as_bstr());
+                return Err(refuse(&format!(
+                    "there is a non-empty directory '{path}' blocking reference '{name}'"
+                )));
+            }
+        }
+        files::create_parents(&path)?;
         let lock = Lock::take(&self.path(name)).map_err(|error| error.reworded(refuse))?;
         self.revalidate();
         let unresolved = || format!("unable to resolve reference '{}'", name.as_bstr());

@@ -31,6 +31,8 @@ usage: git am [<options>] [(<mbox> | <Maildir>)...]
     -k, --keep-non-patch, -c, --scissors, -m, --message-id, --keep-cr, --patch-format=(mbox|mboxrd)
     -s, --signoff, --committer-date-is-author-date, --ignore-date, --no-gpg-sign
     -p<n>, -C<n>, --directory=<dir>, --include=<glob>, --exclude=<glob>, --whitespace=<action>, --ignore-whitespace, --reject
+
+Also: --quiet, --utf8, --keep, --ignore-space-change, --resolvemsg, --resolved
 ";
 
 struct Session<'a> {

@@ -34,6 +34,9 @@ usage: git merge [<options>] [<commit>...]
     -X ignore-(space-change | all-space | space-at-eol | cr-at-eol)
     -m <message>, -F <file>, --into-name <branch>, --log[=<n>], -e, --no-edit, --cleanup=<mode>, --signoff
     --no-verify, --no-gpg-sign, --rerere-autoupdate, --stat, -n, -q
+
+Also: --summary, --commit, --edit, --strategy, --strategy-option, --message, --file, --verbose, --quiet,
+    --progress, --verify
 ";
 
 const DIVERGED: &str = "Diverging branches can't be fast-forwarded, you need to either:\n\n\tgit merge --no-ff\n\nor:\n\n\tgit rebase\n\n";

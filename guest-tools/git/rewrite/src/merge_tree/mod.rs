@@ -21,6 +21,8 @@ usage: git merge-tree [--write-tree] [<options>] (<ours> <theirs> | --stdin)
    or: git merge-tree [--trivial-merge] <base> <ours> <theirs>
 
     --merge-base=<tree-ish>, --allow-unrelated-histories, -X <option>, --name-only, --[no-]messages, -z
+
+Also: --strategy-option
 ";
 
 struct Request<'a> {

@@ -29,6 +29,8 @@ usage: git cherry-pick [<options>] <commit>...
     -n, --no-commit, -m <parent>, --ff, --allow-empty, --empty=(stop|drop|keep), --keep-redundant-commits
     -e, --edit, -x, -s, --signoff, --cleanup=<mode>, --no-gpg-sign
     --strategy=<strategy>, -X <option>, --rerere-autoupdate
+
+Also: --mainline, --strategy-option
 ";
 
     /// Runs the command.
@@ -48,6 +50,8 @@ usage: git revert [<options>] <commit>...
 
     -n, --no-commit, -m <parent>, -e, --no-edit, --reference, -s, --signoff, --cleanup=<mode>, --no-gpg-sign
     --strategy=<strategy>, -X <option>, --rerere-autoupdate
+
+Also: --mainline, --strategy-option
 ";
 
     /// Runs the command.

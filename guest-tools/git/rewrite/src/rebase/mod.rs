@@ -37,6 +37,9 @@ usage: git rebase [<options>] [--onto <base> | --keep-base] [<upstream> [<branch
     -s <strategy>, -X <option>, --ignore-whitespace, --rerere-autoupdate, --apply, -C<n>, --whitespace=<action>
     --signoff, --committer-date-is-author-date, --reset-author-date, --no-gpg-sign
     --autostash, --no-verify, -q, -v, --stat
+
+Also: --quiet, --verbose, --no-stat, --force-rebase, --merge, --exec, --strategy, --strategy-option, --verify,
+    --ff
 ";
 
 const RESOLVE_ADVICE: &str = "\

@@ -21,7 +21,7 @@ use self::image::Image;
 pub const USAGE: &str = "\
 Resolve conflicts the way they were resolved before
 
-usage: git rerere [--rerere-autoupdate] [status | remaining | clear | forget <pathspec>...]
+usage: git rerere [--rerere-autoupdate] [status | remaining | clear | gc | forget <pathspec>...]
 ";
 
 /// One variant of a conflict.
@@ -123,12 +123,47 @@ pub fn run(mut args: Args) -> Result<u8> {
             index.by_path().filter(is_left).try_for_each(|stages| say!(stages[0].path, "\n"))?;
         }
         Some(b"remaining") => {}
-        Some(other @ (b"diff" | b"gc")) => {
-            return Err(Error::unsupported(format_args!("git rerere {}", other.as_bstr())));
-        }
+        Some(b"gc") => expire(repo)?,
+        Some(b"diff") => return Err(Error::unsupported("git rerere diff")),
         Some(_) => return Err(misuse(USAGE)),
     }
     Ok(0)
+}
+
+/// Removes the records that have not been used for long.
+fn expire(repo: &Repo) -> Result<()> {
+    let expiry = |key: &str, usual: &str| {
+        let text = git_repo::BString::from(repo.config.string(key).unwrap_or(usual.into()));
+        let days = git_repo::config::parse_integer(&text);
+        let time = days.map(|days| git_repo::now().seconds.saturating_sub(days.saturating_mul(24 * 60 * 60)));
+        time.or_else(|| git_repo::date::parse_expiry(&text))
+            .ok_or_else(|| git_repo::fatal!("bad {key}: {text}"))
+    };
+    let limits = [
+        ("postimage", expiry("gc.rerereResolved", "60")?),
+        ("preimage", expiry("gc.rerereUnresolved", "15")?),
+    ];
+    let cache = repo.common_dir.join("rr-cache");
+    for (id, _) in command::list_directory(&cache).unwrap_or_default() {
+        let folder = cache.join(&id);
+        for (name, _) in command::list_directory(&folder).unwrap_or_default() {
+            let variant = name.to_string_lossy().split_once('.').and_then(|(_, number)| number.parse().ok());
+            let record = Record { id: id.to_string_lossy().into(), variant: variant.unwrap_or(0) };
+            let is_old = limits.iter().find_map(|(image, limit)| {
+                Some(
+                    std::os::unix::fs::MetadataExt::mtime(
+                        &folder.join(record.numbered(image)).metadata().ok()?,
+                    ) < *limit,
+                )
+            });
+            if is_old == Some(true) {
+                record.remove(repo)?;
+            }
+        }
+        // One that still has a record stays.
+        let _ = fs::remove_dir(folder);
+    }
+    Ok(())
 }
 
 /// Records new conflicts and new resolutions, and replays those that are known. It `stages` what that resolves.

@@ -67,6 +67,10 @@ pub fn run(args: Args) -> Result<u8> {
     if !done.is_empty() {
         session.run_hook("post-receive", &[], Some(&session.describe()), None)?;
         session.run_hook("post-update", &done, None, None)?;
+        if session.repo.config.flag("receive.updateServerInfo", false)? {
+            let mut update = git_shared::child::git(["update-server-info"]);
+            git_shared::child::status(update.env("GIT_DIR", &session.repo.git_dir))?;
+        }
     }
     if session.has("side-band-64k") {
         Output::stdout().put(FLUSH)?;

@@ -67,6 +67,15 @@ impl Session {
         if within.is_none() || !refs::is_valid_name(name) {
             return self.refuse(format!("refusing to update funny ref '{name}' remotely"), "funny refname");
         }
+        let is_for_hook = |setting: &config::Setting| {
+            let prefix =
+                setting.text().rsplit_str(":").next().unwrap_or_default().trim_end_with(|it| it == '/');
+            matches!(name.strip_prefix(prefix), Some([] | [b'/', ..]))
+        };
+        if repo.config.all("receive.procReceiveRefs").any(is_for_hook) {
+            let message = "the setting receive.procReceiveRefs is unsupported in this sandbox's git".into();
+            return self.refuse(message, "fail to run proc-receive hook");
+        }
         let is_on_it = |tree: &&WorkTree| tree.head().is_ok_and(|head| head.branch.as_ref() == Some(name));
         let checkout = self.trees.iter().filter(|tree| !tree.is_bare).find(is_on_it);
         let policy = checkout.map_or(Policy::Ignore, |_| self.policy("receive.denyCurrentBranch"));

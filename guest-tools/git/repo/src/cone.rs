@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use git_diff::put;
-use git_repo::{BString, ByteSlice, paths, report};
+use crate::{BString, ByteSlice, paths, report};
 
 const START: &[u8] = b"/*\n!/*/\n";
 
@@ -13,9 +12,10 @@ pub fn patterns(directories: &BTreeSet<BString>) -> Vec<u8> {
     let outermost = || directories.iter().filter(|path| !is_covered(path));
     let mut text = START.to_vec();
     for parent in outermost().flat_map(|path| paths::parents(path)).collect::<BTreeSet<_>>() {
-        put!(&mut text, "/", escape(parent), "/\n!/", escape(parent), "/*/\n");
+        let parent = escape(parent);
+        text.extend([&b"/"[..], &parent, b"/\n!/", &parent, b"/*/\n"].concat());
     }
-    outermost().for_each(|path| put!(&mut text, "/", escape(path), "/\n"));
+    outermost().for_each(|path| text.extend([&b"/"[..], &escape(path), b"/\n"].concat()));
     text
 }
 
@@ -50,7 +50,8 @@ pub fn directories(text: &[u8]) -> Option<BTreeSet<BString>> {
             _ => false,
         };
         if !is_known {
-            report::warning(format_args!("unrecognized pattern: '{}'", line.as_bstr()));
+            let kind = if line.starts_with(b"!") { "negative pattern" } else { "pattern" };
+            report::warning(format_args!("unrecognized {kind}: '{}'", line.as_bstr()));
             report::warning("disabling cone pattern matching");
             return None;
         }

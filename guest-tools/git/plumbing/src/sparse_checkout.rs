@@ -1,12 +1,12 @@
 //! `git sparse-checkout`.
 
-mod cone;
-
 use std::collections::BTreeSet;
 
 use git_repo::config::{Editor, Key, Scope};
 use git_repo::files::{self, Lock};
-use git_repo::{Args, BString, ByteSlice, Context, Error, Repo, Result, Sparse, bstr, fatal, paths, report};
+use git_repo::{
+    Args, BString, ByteSlice, Context, Error, Repo, Result, Sparse, bstr, cone, fatal, paths, report,
+};
 use git_shared::paths::{inside, read_input, stdin_paths, stdin_records};
 use git_shared::{misuse, negatable, say, sparse};
 
@@ -15,7 +15,7 @@ pub const USAGE: &str = "\
 Keep only some of the tracked files in the work tree
 
 usage: git sparse-checkout (set | add) [--[no-]cone] [--skip-checks] (--stdin | <directory-or-pattern>...)
-   or: git sparse-checkout (init | reapply) [--[no-]cone]
+   or: git sparse-checkout (init | reapply) [--[no-]cone] [--[no-]sparse-index]
    or: git sparse-checkout (list | disable)
    or: git sparse-checkout check-rules [-z] [--[no-]cone] [--rules-file <file>]
 ";
@@ -23,6 +23,8 @@ usage: git sparse-checkout (set | add) [--[no-]cone] [--skip-checks] (--stdin | 
 #[derive(Default)]
 struct Options {
     is_cone: Option<bool>,
+    /// What `index.sparse` is to be. It is for the host's git, since this one writes every index whole.
+    folds_index: Option<bool>,
     reads_input: bool,
     skips_checks: bool,
     nul: bool,
@@ -38,7 +40,7 @@ pub fn run(mut args: Args) -> Result<u8> {
             "--cone" => options.is_cone = Some(is_on),
             "--stdin" => options.reads_input = is_on,
             "--skip-checks" => options.skips_checks = is_on,
-            "--sparse-index" if !is_on => {}
+            "--sparse-index" => options.folds_index = Some(is_on),
             "-z" => options.nul = true,
             "--rules-file" => options.rules_file = Some(args.value()?),
             _ => return Err(args.unsupported()),
@@ -47,7 +49,8 @@ pub fn run(mut args: Args) -> Result<u8> {
     let (action, words) = args.operands().split_first().ok_or_else(|| misuse(USAGE))?;
     let repo = &if action == "check-rules" { Repo::open() } else { Repo::open_work_tree() }?;
     let is_on = repo.config.flag("core.sparseCheckout", false)?;
-    let is_cone = options.is_cone.unwrap_or(repo.config.flag("core.sparseCheckoutCone", !is_on)?);
+    let is_cone = options.is_cone.or(options.rules_file.as_ref().map(|_| true));
+    let is_cone = is_cone.unwrap_or(repo.config.flag("core.sparseCheckoutCone", !is_on)?);
     let old = files::read(&Sparse::file(repo))?;
     let text = match (action.as_slice(), words, old) {
         (b"list", [], _) if !is_on => return Err(fatal!("this worktree is not sparse")),
@@ -70,7 +73,9 @@ pub fn run(mut args: Args) -> Result<u8> {
     files::create_parents(&Sparse::file(repo))?;
     let mut lock = Lock::take(&Sparse::file(repo))?;
     lock.write(&text)?;
-    configure(repo, &[("core.sparseCheckout", true), ("core.sparseCheckoutCone", is_cone)])?;
+    let mut settings = vec![("core.sparseCheckout", true), ("core.sparseCheckoutCone", is_cone)];
+    settings.extend(options.folds_index.map(|folds| ("index.sparse", folds)));
+    configure(repo, &settings)?;
     // Without an index, as after `clone --no-checkout`, the first checkout applies them.
     if repo.index_path().exists() {
         sparse::apply(repo, &Sparse::parse(&text))?;
