@@ -77,7 +77,13 @@ pub fn mktemp(args: Args) -> Result<u8> {
             )
         })
         .map_err(|error| if quiet { Error::silent(1) } else { error })?;
-    Output::stdout().put_record(file::bytes(&path), b'\n').map(|()| 0)
+    let mut out = Output::stdout();
+    let told = out.put_record(file::bytes(&path), b'\n').and_then(|()| out.flush());
+    if told.is_err() && !dry_run {
+        // Nobody knows its name. The failure to write is the one to report.
+        let _ = if is_directory { fs::remove_dir(&path) } else { fs::remove_file(&path) };
+    }
+    told.map(|()| 0)
 }
 
 fn create(path: &Path, is_directory: bool, dry_run: bool) -> io::Result<()> {

@@ -14,15 +14,17 @@ use command::{Args, Context, OsStrExt, Result};
 use crate::streams::LostOutput;
 
 fn run(main: fn(vec::IntoIter<OsString>) -> i32, options: &[&str], args: Args) -> Result<u8> {
-    // Scripts look for "GNU" in this to choose their options. To `test` it is a string like any other.
-    if args == ["--version"] && command::program_name() != "test" {
+    let name = command::program_name();
+    // Scripts look for "GNU" in this to choose their options. To `test` and POSIX's `echo` it is a string like any other.
+    let is_plain_text = name == "test" || (name == "echo" && std::env::var_os("POSIXLY_CORRECT").is_some());
+    if args == ["--version"] && !is_plain_text {
         return Err(gnu_options::print_version());
     }
-    let own = [command::program_name()].into_iter().chain(options.iter().copied()).map(OsString::from);
-    // `test` writes nothing, and may be asked about the streams.
-    let is_test = matches!(command::program_name(), "test" | "[");
+    let own = [name].into_iter().chain(options.iter().copied()).map(OsString::from);
+    // These write nothing, and may be given a stream as their file.
+    let needs_real_streams = matches!(name, "test" | "[" | "touch");
     let guard = || streams::guard_input().and_then(|()| LostOutput::catch());
-    let lost = (!is_test).then(guard).transpose().map_err(sys::io_error)?;
+    let lost = (!needs_real_streams).then(guard).transpose().map_err(sys::io_error)?;
     let status = main(own.chain(args).collect::<Vec<_>>().into_iter());
     let flushed = io::stdout().flush().context(|| "write error");
     lost.map_or(Ok(()), LostOutput::check).map_err(sys::io_error).context(|| "write error")?;

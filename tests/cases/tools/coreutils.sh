@@ -417,3 +417,23 @@ shuf -i 1-100000 fails
 expr 1 fails
 dd if=f fails
 md5sum fails
+
+#### mktemp leaves nothing if it cannot tell the name
+mktemp fileXXX > /dev/full; mktemp -d folderXXX > /dev/full; ls
+## status: 0
+## stdout:
+## stderr:
+mktemp: write error: No space left on device
+mktemp: write error: No space left on device
+
+#### touch - changes the file that is its standard output, even one opened for reading
+touch -d 2001-01-01 f; touch -d 2002-01-01 - 1< f; date -r f +%Y
+## status: 0
+## stdout:
+2002
+
+#### under POSIX, echo prints --version
+POSIXLY_CORRECT=1 env echo --version
+## status: 0
+## stdout:
+--version

@@ -505,3 +505,11 @@ mkdir -p top/d; touch top/d/f; tar -P -g snap -cf t.tar -C top/d . "$PWD/top"; t
 ./
 ./f
 /workspace/top/
+
+#### a compressor that ends early is reported
+head -c 900000 /dev/zero > a; tar -I false -cf t.tar a 2>&1 | tail -1; echo ${PIPESTATUS[0]}
+## differs: GNU's dies of SIGPIPE or reports it, as chance has it
+## status: 0
+## stdout:
+tar: Error is not recoverable: exiting now
+2

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::process::{Child, Command, Stdio};
 
+use command::sys::{self, Disposition, Signal, signal};
+
 use crate::compression::Finish;
 
 /// A running program, and our end of the pipe to or from it.
@@ -27,7 +29,10 @@ fn wait(child: &mut Child) -> io::Result<()> {
 
 pub fn encoder(program: &OsStr, archive: File) -> io::Result<Filter<PipeWriter>> {
     let (theirs, ours) = io::pipe()?;
-    Ok(Filter(start(program, "", theirs.into(), archive.into())?, ours))
+    let child = start(program, "", theirs.into(), archive.into())?;
+    // If it ends early, that must be reported, rather than end `tar` in silence.
+    signal::set(Signal::PIPE, Disposition::Ignore).map_err(sys::io_error)?;
+    Ok(Filter(child, ours))
 }
 
 pub fn decoder(program: &OsStr, archive: File) -> io::Result<Filter<PipeReader>> {
