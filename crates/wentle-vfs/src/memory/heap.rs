@@ -17,6 +17,11 @@ use super::CHUNK_SIZE;
 
 pub(super) const PAGE_SIZE: usize = 4096;
 
+/// The advice that gives a range its pages at once, and that which takes them away. Elsewhere than on Linux each is a hint.
+const POPULATE: Advice =
+    cfg_select! { target_os = "linux" => Advice::LinuxPopulateWrite, _ => Advice::WillNeed };
+const DISCARD: Advice = cfg_select! { target_os = "linux" => Advice::LinuxDontNeed, _ => Advice::DontNeed };
+
 /// How much [`SPARE`] may hold beyond [`ROOM`], and how much may be freed between two trims.
 const KEPT_BYTES: usize = 16 << 20;
 
@@ -35,7 +40,7 @@ pub(super) fn full_buffer() -> Vec<u8> {
     spare.unwrap_or_else(|| {
         let mut buffer = Vec::with_capacity(CHUNK_SIZE);
         // One call costs less than a fault for each page.
-        advise(&mut buffer, Advice::LinuxPopulateWrite);
+        advise(&mut buffer, POPULATE);
         buffer
     })
 }
@@ -73,7 +78,7 @@ fn shed() {
         let is_excess = (spare.len() * CHUNK_SIZE).saturating_sub(KEPT_BYTES) as u64 > ROOM.load(Relaxed);
         let Some(mut buffer) = spare.pop_if(|_| is_excess) else { return };
         drop(spare);
-        FREED.fetch_add(CHUNK_SIZE - advise(&mut buffer, Advice::LinuxDontNeed), Relaxed);
+        FREED.fetch_add(CHUNK_SIZE - advise(&mut buffer, DISCARD), Relaxed);
     }
 }
 
