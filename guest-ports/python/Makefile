@@ -53,7 +53,8 @@ $(libraries):
 	$(SYSROOT)/bin/ar qcs $@ $^
 
 glue := $(wildcard $(RECIPE)/glue/*.c)
-glue_flags := -I$(cpython)/Modules -I$(cpython)/Modules/_hacl/include -Wall -Wextra -Werror
+# CPython's build gives -W to the linker, unless it is in a variable with such a name as this.
+glue_flags := GLUE_CFLAGS=-I$(cpython)/Modules -I$(cpython)/Modules/_hacl/include -Wall -Wextra -Werror
 
 wasm/Makefile: $(RECIPE)/config.site | $(native_python) $(libraries)
 	mkdir -p wasm
@@ -68,7 +69,7 @@ wasm/Makefile: $(RECIPE)/config.site | $(native_python) $(libraries)
 glue: wasm/Makefile
 	ln -sf $(tools)loader.[ch] $(cpython)/Python
 	ln -sf $(glue) $(cpython)/Modules
-	printf '%s\n' '*static*' $(foreach file,$(notdir $(glue)),'$(file:.c=) $(file) $(glue_flags)') \
+	printf '%s\n' '$(glue_flags)' '*static*' $(foreach file,$(notdir $(glue)),'$(file:.c=) $(file) $$(GLUE_CFLAGS)') \
 	    '_ctypes $(patsubst %,_ctypes/%.c,_ctypes callbacks callproc cfield stgdict) -I$(RECIPE)/glue' >Setup.local
 	cmp -s Setup.local wasm/Modules/Setup.local || { cp Setup.local wasm/Modules && $(MAKE) -C wasm Makefile; }
 
@@ -77,7 +78,7 @@ glue: wasm/Makefile
 compile_flags := -flto=thin -fno-wrapv-pointer -include $(RECIPE)/glue/wasm.h -ffile-prefix-map=$(SOURCES)/=
 link_flags := -Wl,--thinlto-cache-dir=lto,-z,stack-size=4194304,--strip-all
 
-# `link` makes an interpreter of CPython and the objects that it is given.
+# `link` makes an interpreter of CPython and the objects that it is given. The science build uses it too.
 link: glue
 	$(MAKE) -C wasm libpython3.13.a Programs/python.o pybuilddir.txt CFLAGS_NODIST='$(compile_flags)'
 	! grep -E '^MODULE_(ZLIB|_BZ2|_LZMA|_SQLITE3)_STATE=[^y]' wasm/Makefile

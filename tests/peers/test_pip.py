@@ -50,6 +50,7 @@ def index(tmp_path_factory):
     wheel("app", {"app.py": ""}, requires=["eager"])
     wheel("model", {"model.py": "import pydantic_core"}, requires=["pydantic-core<99"])
     wheel("model", {"model.py": "import pydantic_core"}, requires=["pydantic-core==99"], version=2)
+    wheel("chart", {"chart.py": ""}, requires=["numpy"])
 
     handler = functools.partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -94,6 +95,11 @@ def test_an_environment_resolves_around_a_package_that_is_linked_in(run, index):
     *lines, error = run(script, *granted(index), status=1).splitlines()
     assert lines[:2] == ["model==1", "No broken requirements found."]
     assert "pydantic-core==99" in error and "is linked into this Python" in error
+
+
+def test_numpy_is_said_to_be_in_the_science_build(run, index):
+    script = "! pip install -q numpy && ! pip install -q chart && ! python3 -c 'import numpy'"
+    assert run(script, *granted(index)).count("--python science.pack") == 3
 
 
 def test_native_code_is_installed_for_another_machine(run, index):

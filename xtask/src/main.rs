@@ -15,6 +15,7 @@ mod npm;
 mod patch_crate;
 mod project;
 mod run;
+mod science;
 mod suite;
 mod test;
 mod test_arm64;
@@ -29,6 +30,7 @@ mod test_packages;
 mod test_peers;
 mod test_pty;
 mod test_python;
+mod test_science;
 mod venv;
 mod wheel;
 
@@ -59,6 +61,8 @@ enum Task {
     TestArm64(test_arm64::Options),
     /// Build the sysroot and guest modules into target/guests
     BuildGuest(build_guest::Options),
+    /// Build Python with numpy, pandas, matplotlib and Pillow into target/science
+    Science(science::Options),
     /// Compile a C program for the sandbox, as in `cc -O2 hello.c -o hello.wasm`
     Cc(compile::Options),
     /// Compile a Rust program for the sandbox, as in `rustc -O hello.rs -o hello.wasm`
@@ -93,6 +97,8 @@ enum Task {
     TestNpm(npm::Options),
     /// Pack the Node package into target/npm
     Npm(npm::Options),
+    /// Try the science build, and compare its packages' own test suites with a native Python
+    TestScience(test_science::Options),
     /// Build the Python package into target/wheels
     Wheel,
     /// Run the interactive suite, through the library and through the binary under a real PTY
@@ -114,6 +120,7 @@ fn main() -> Result<()> {
         Task::TestArm64(options) => test_arm64::run(options),
         Task::CheckInstalls(options) => check_installs::run(options),
         Task::BuildGuest(options) => build_guest::run(options),
+        Task::Science(options) => science::run(options),
         Task::Cc(options) => compile::cc(options),
         Task::Rustc(options) => compile::rustc(options),
         Task::Cargo(options) => compile::cargo(options),
@@ -128,6 +135,7 @@ fn main() -> Result<()> {
         Task::TestPython(options) => test_python::run(options),
         Task::TestNpm(options) => test_npm::run(options),
         Task::Npm(options) => npm::run(options),
+        Task::TestScience(options) => test_science::run(options),
         Task::Wheel => wheel::run(),
         Task::TestGit(options) => test_git::run(options),
         Task::TestGnu(options) => test_gnu::run(options),

@@ -46,6 +46,7 @@ pub fn run(options: Options) -> Result<()> {
         "guest-ports/python/lib",
         "guest-ports/python/install.py",
         "guest-ports/python/extensions",
+        "guest-ports/optional/science",
         "bench/python",
     ];
     run("mypy", &[&["--config-file", "guest-ports/python/mypy.ini"], &port[..]].concat())?;

@@ -13,13 +13,22 @@ pub struct Venv(PathBuf);
 impl Venv {
     /// The environment called `name`, which is made if it is missing.
     pub fn kept(name: &str) -> Result<Self> {
+        Self::kept_for(Path::new("python3"), name)
+    }
+
+    /// As [`Self::kept`], with another Python than the machine's.
+    pub fn kept_for(python: &Path, name: &str) -> Result<Self> {
         let folder = project::target_dir().join("venvs").join(name);
-        if folder.join("bin/pip").exists() { Ok(Self(folder)) } else { Self::fresh(&folder) }
+        if folder.join("bin/pip").exists() { Ok(Self(folder)) } else { Self::make(python, &folder) }
     }
 
     /// An empty environment in `folder`, in place of any that is there.
     pub fn fresh(folder: &Path) -> Result<Self> {
-        project::succeed(Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder))?;
+        Self::make(Path::new("python3"), folder)
+    }
+
+    fn make(python: &Path, folder: &Path) -> Result<Self> {
+        project::succeed(Command::new(python).args(["-m", "venv", "--clear"]).arg(folder))?;
         Ok(Self(folder.into()))
     }
 

@@ -102,6 +102,12 @@ impl Builder {
         Guest::publish(name, &built[name], None, &folder)
     }
 
+    /// Builds Python with numpy, pandas, matplotlib and Pillow, as one file. `tool_python` is a native Python 3.13.
+    pub fn science(&self, tool_python: &Path) -> Result<PathBuf> {
+        let path = self.output.with_file_name("science").join("science.pack");
+        files::update(&path, &self.c()?.science(tool_python)?).map(|()| path)
+    }
+
     /// The compiler that makes a module of a C program. It takes Clang's arguments.
     pub fn cc(&self) -> Result<Command> {
         Ok(Command::new(self.c()?.sysroot()?.join("bin/cc")))

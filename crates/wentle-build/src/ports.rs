@@ -10,6 +10,7 @@ use crate::toolchain::{Toolchain, target_libraries};
 use crate::{Guest, PATCHES, files, wasm};
 
 pub const PORTS: &str = "guest-ports";
+const SCIENCE: &str = "guest-ports/optional/science";
 
 /// The sysroot's table of errors is made from a file here.
 const ABI: &str = "crates/wentle-abi/src";
@@ -59,6 +60,15 @@ impl Ports {
             }
         };
         Guest::publish(name, &parts["module"], parts.get("files").map(Vec::as_slice), output)
+    }
+
+    /// Runs the recipe of the science build, and returns its pack. `tool_python` runs the packages' build tools.
+    pub fn science(&self, tool_python: &Path) -> Result<Vec<u8>> {
+        let recipe = Recipe { folder: self.root.join(SCIENCE), work: self.work.join("science") };
+        let (key, python) = (self.hash(&self.key("python")?, &[SCIENCE])?, self.make("python")?);
+        let variables = [("SYSROOT", &*self.sysroot()?), ("PYTHON", &python), ("TOOL_PYTHON", tool_python)];
+        let tree = recipe.make(&key, self.incremental, &variables)?.join("root");
+        wentle_pack::write(&tree).at(&tree)
     }
 
     /// Runs a port's recipe, and returns the directory with its `sources`, `build` and `out`.

@@ -1,10 +1,10 @@
 //! The sandbox flags as a template for many sandboxes, with sentences that tell a model what they allow.
 
 use anyhow::Result;
-use wentle::{Runtime, SandboxBuilder};
+use wentle::{Python, Runtime, SandboxBuilder};
 use wentle_server::{Mount, Template};
 
-use crate::grants::Grants;
+use crate::grants::{Grants, load_python};
 use crate::units::show_size;
 
 const NODE_FACT: &str = "node is Node.js 22 on an interpreter, with npm and npx. It has no JIT, native addons or worker \
@@ -15,9 +15,10 @@ impl Grants {
     pub fn template(&self, runtime: &Runtime) -> Result<Template> {
         let mounts =
             self.mounts.iter().cloned().map(|it| Mount { host: it.host, guest: it.guest, mode: it.mode });
-        let builder = self.sandbox(runtime)?;
+        let python = load_python(runtime, self.python.as_deref())?;
+        let builder = self.sandbox_with(runtime, python.as_ref())?;
         let mut facts = self.history_facts(&builder)?;
-        facts.extend([self.python_fact(), NODE_FACT.into()]);
+        facts.extend([self.python_fact(python.as_ref()), NODE_FACT.into()]);
         facts.extend([self.network_fact(), self.limits_fact()]);
         Ok(Template { builder, mounts: mounts.collect(), facts })
     }
@@ -35,17 +36,24 @@ impl Grants {
         Ok([rule.into()].into_iter().chain(cases).collect())
     }
 
-    fn python_fact(&self) -> String {
-        if self.python.is_some() {
-            return "python3 has the standard library only: no pip, threads, sockets or subprocesses.".into();
-        }
+    fn python_fact(&self, python: Option<&Python>) -> String {
+        let native = match python.map(Python::is_science_build) {
+            None => "NumPy and others with native code do not.",
+            Some(true) => {
+                "NumPy, pandas, matplotlib and Pillow are installed. SciPy and others with native code do not work."
+            }
+            Some(false) => {
+                return "python3 has the standard library only: no pip, threads, sockets or subprocesses."
+                    .into();
+            }
+        };
         let sources = match self.origins[..] {
             [] => "only from files, since it can reach no index",
             _ => "from files, or from an index that is among the origins below",
         };
         format!(
             "python3 is CPython 3.13, with pip, venv and pytest. It has threads, subprocess and fork. Pure Python \
-             packages work, as do pydantic and jsonschema. NumPy and others with native code do not. pip installs {sources}."
+             packages work, as do pydantic and jsonschema. {native} pip installs {sources}."
         )
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, value_parser};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use wentle::{HiddenHistory, Limit, MountMode, Network, Runtime, SandboxBuilder, User};
+use wentle::{HiddenHistory, Limit, MountMode, Network, Python, Runtime, SandboxBuilder, User};
 
 use crate::secret::SecretHeader;
 use crate::{say, units};
@@ -54,7 +54,7 @@ pub struct Grants {
     #[arg(long = "command", value_name = "NAME=FILE.wasm", value_parser = parse_command)]
     commands: Vec<(String, PathBuf)>,
 
-    /// Use this wasip1 build of CPython instead of the bundled one: its python.wasm, or its folder
+    /// Use this CPython instead of the bundled one: the science build, or the python.wasm or folder of a wasip1 build
     #[arg(long, value_name = "PATH", env = "WENTLE_PYTHON")]
     pub python: Option<PathBuf>,
 
@@ -135,9 +135,19 @@ fn explain_once(history: &HiddenHistory) {
     }
 }
 
+/// The build that `--python` names.
+pub fn load_python(runtime: &Runtime, build: Option<&Path>) -> Result<Option<Python>> {
+    build.map(|build| runtime.load_python(build)).transpose().context("--python")
+}
+
 impl Grants {
     /// A sandbox with all that the flags ask for.
     pub fn sandbox(&self, runtime: &Runtime) -> Result<SandboxBuilder> {
+        self.sandbox_with(runtime, load_python(runtime, self.python.as_deref())?.as_ref())
+    }
+
+    /// As [`Self::sandbox`], for a caller that has loaded the build of Python.
+    pub fn sandbox_with(&self, runtime: &Runtime, python: Option<&Python>) -> Result<SandboxBuilder> {
         let mut sandbox = runtime.sandbox().current_dir(&self.cwd).memory(self.memory).disk(self.disk);
         sandbox = sandbox.max_processes(self.max_processes).max_descriptors(self.max_descriptors);
         sandbox = sandbox.timeout(self.timeout).cpu_time(self.cpu_time);
@@ -155,9 +165,7 @@ impl Grants {
             let wasm = std::fs::read(file).with_context(|| file.display().to_string())?;
             sandbox = sandbox.wasm_command(name, &runtime.load_wasm(&file.to_string_lossy(), wasm)?);
         }
-        if let Some(build) = &self.python {
-            sandbox = sandbox.python(&runtime.load_python(build).context("--python")?);
-        }
+        sandbox = python.into_iter().fold(sandbox, SandboxBuilder::python);
         Ok(self.network()?.into_iter().fold(sandbox, SandboxBuilder::network))
     }
 

@@ -83,7 +83,11 @@ enum Command {
         chore: store::Chore,
     },
     /// Compile every bundled module into the cache, as for an image
-    Precompile,
+    Precompile {
+        /// Also compile this CPython, such as the science build
+        #[arg(long, value_name = "PATH", env = "WENTLE_PYTHON")]
+        python: Option<PathBuf>,
+    },
     /// Print the script that completes wentle's flags in your own shell
     Completions { shell: clap_complete::Shell },
 }
@@ -117,7 +121,10 @@ fn dispatch(args: Vec<OsString>) -> Result<u8> {
         Some(Command::Serve(flags)) => serve::run(&runtime, *flags),
         Some(Command::Mcp(flags)) => mcp::run(&runtime, *flags),
         Some(Command::Store { chore }) => store::run(&runtime, chore),
-        Some(Command::Precompile) => Ok(block_on(runtime.precompile()).map(|()| 0)?),
+        Some(Command::Precompile { python }) => {
+            let _in_use = grants::load_python(&runtime, python.as_deref())?;
+            Ok(block_on(runtime.precompile()).map(|()| 0)?)
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "wentle", &mut script);

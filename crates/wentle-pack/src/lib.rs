@@ -17,7 +17,8 @@ pub use write::write;
 /// When every entry was last modified, in seconds since 1970: the start of 2025. Zip files cannot hold times before 1980.
 pub const MODIFIED: i64 = 1_735_689_600;
 
-const MAGIC: &[u8; 8] = b"wentlpk1";
+/// How a pack starts.
+pub const MAGIC: &[u8; 8] = b"wentlpk1";
 const RECORD_LEN: usize = 6 * size_of::<u32>();
 
 /// What an entry is.

@@ -7,7 +7,7 @@ use crate::{Kind, MAGIC, RECORD_LEN};
 
 /// A blob from [`write`](crate::write()).
 ///
-/// Packs are made by the build, and are trusted: using a damaged one may panic.
+/// Using a damaged one may panic, unless it has been [checked](Self::checked).
 #[derive(Clone, Copy)]
 pub struct Pack<'a>(&'a [u8]);
 
@@ -15,6 +15,26 @@ impl<'a> Pack<'a> {
     /// Returns `None` if `bytes` does not start as a pack does.
     pub fn new(bytes: &'a [u8]) -> Option<Self> {
         (bytes.starts_with(MAGIC) && bytes.len() >= MAGIC.len() + RECORD_LEN).then_some(Self(bytes))
+    }
+
+    /// As [`Self::new`], but reads every record, and also returns `None` unless they make a tree inside `bytes`.
+    pub fn checked(bytes: &'a [u8]) -> Option<Self> {
+        let pack = Self::new(bytes)?;
+        let (mut index, mut count) = (0, 1);
+        while index < count {
+            bytes.get(..MAGIC.len() + (index + 1) * RECORD_LEN)?;
+            let word = |place| pack.entry(index as u32).word(place) as usize;
+            let range = |field| word(field as usize)..word(field as usize) + word(field as usize + 1);
+            let (kind, contents) = (*Kind::ALL.get(word(Field::Kind as usize))?, range(Field::Contents));
+            bytes.get(range(Field::Name)).filter(|_| word(Field::Parent as usize) < index.max(1))?;
+            match kind {
+                Kind::Dir if contents.start == count => count = contents.end,
+                Kind::Dir => return None,
+                _ => _ = bytes.get(contents)?,
+            }
+            index += 1;
+        }
+        Some(pack)
     }
 
     /// The top directory.

@@ -133,6 +133,23 @@ mod tests {
     }
 
     #[test]
+    fn a_check_refuses_every_pack_that_could_not_be_walked() {
+        fn walk(entry: Entry) -> usize {
+            entry.name().len() + entry.contents().len() + entry.children().map(walk).sum::<usize>()
+        }
+        let bytes = write(tree(FILES.into_iter()).path()).unwrap();
+        assert!(Pack::checked(&bytes).is_some());
+        for at in 0..bytes.len() {
+            assert!(Pack::checked(&bytes[..at]).is_none(), "cut at {at}");
+            for flipped in [0x01, 0x80] {
+                let mut damaged = bytes.clone();
+                damaged[at] ^= flipped;
+                Pack::checked(&damaged).map(|pack| walk(pack.root()));
+            }
+        }
+    }
+
+    #[test]
     fn the_same_tree_gives_the_same_bytes() {
         let (one, other) = (tree(FILES.into_iter()), tree(FILES.into_iter().rev()));
         assert_eq!(write(one.path()).unwrap(), write(other.path()).unwrap());

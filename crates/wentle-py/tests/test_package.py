@@ -24,6 +24,21 @@ def test_the_version_is_the_wheels():
     assert wentle.__version__ == metadata.version("wentle")
 
 
+def test_the_science_extra_is_of_the_same_version():
+    [requirement] = [it for it in metadata.requires("wentle") if "science" in it]
+    assert requirement.partition(";")[0].strip() == f"wentle-science=={wentle.__version__}"
+
+
+@pytest.mark.parametrize("call", ["Sandbox()", "Runtime().precompile()", "__main__.main()"])
+def test_an_installed_science_build_is_found_with_no_flag(call, tmp_path):
+    (tmp_path / "wentle_science").mkdir()
+    (tmp_path / "wentle_science/__init__.py").touch()
+    (tmp_path / "wentle_science/science.pack").write_bytes(b"wentlpk1")
+    args = [sys.executable, "-c", f"import wentle.__main__; wentle.{call}", "-c", "true"]
+    result = subprocess.run(args, capture_output=True, text=True, cwd=tmp_path, timeout=PATIENCE)
+    assert "wentle_science/science.pack is damaged or cut short" in result.stderr
+
+
 @pytest.mark.parametrize("command", [SCRIPT, MODULE])
 def test_the_command_runs_a_pipeline(command, tmp_path):
     args = [*command, "-c", 'tr a-z A-Z | sed "s/$/ $1/"; exit 3', "name", b"\xff"]

@@ -127,6 +127,22 @@ impl Module {
         Arc::new(Self { engine, name, wasm, digest, layout, code, waiting, linked })
     }
 
+    /// One of Wentle's own modules that is not part of this build. Only if it has to be compiled is all of it read, to
+    /// compare it with its SHA-256.
+    pub fn optional(
+        engine: &Arc<Engine>,
+        name: &str,
+        wasm: &'static [u8],
+        digest: &str,
+    ) -> Result<Arc<Self>, ModuleError> {
+        let module = Self::bundled(engine, name, wasm.into(), digest);
+        if !module.is_compiled() && sha256(wasm) != digest {
+            return Err(ModuleError::Invalid("it does not match its checksum".into()));
+        }
+        module.check_command()?;
+        Ok(module)
+    }
+
     /// Any other command module. It is checked now, and compiled when it is first run.
     pub fn foreign(engine: &Arc<Engine>, name: &str, wasm: Vec<u8>) -> Result<Arc<Self>, ModuleError> {
         let module = Self::validated(engine, name, wasm)?;
@@ -155,7 +171,7 @@ impl Module {
         if !wasm.starts_with(b"\0asm") {
             return Err(ModuleError::Invalid("it does not start with \\0asm".into()));
         }
-        let digest = format!("{:x}", Sha256::digest(&wasm));
+        let digest = sha256(&wasm);
         // The name becomes part of a file name in the cache, where it must not displace a bundled module.
         // Its folders are left out, so that a file that has moved is not compiled again.
         let name = name.rsplit('/').next().unwrap_or(name);
@@ -312,4 +328,8 @@ impl Module {
         let (memory, fork) = (export("memory")?, fork.filter(|_| pre.is_some()));
         Ok(Linked { module, pre, memory, entry, fork })
     }
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
 }

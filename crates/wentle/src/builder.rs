@@ -248,8 +248,8 @@ impl SandboxBuilder {
         Self { network, ..self }
     }
 
-    /// Makes `python3` and `python` run this build of CPython, whose library appears in `/usr/local/lib`. The
-    /// bundled Python, with its library, pip and pytest, is then left out.
+    /// Makes `python3` and `python` run this build of CPython, and leaves out the bundled one. The science build has
+    /// all that the bundled one has. Any other has no pip or pytest, and its library appears in `/usr/local/lib`.
     pub fn python(self, python: &Python) -> Self {
         Self { python: Some(python.clone()), ..self }
     }
@@ -366,7 +366,7 @@ impl SandboxBuilder {
             }
             image = image::install(image, Arc::make_mut(&mut programs), &name, program);
         }
-        if let Some(python) = &self.python {
+        if let Some(python) = self.python.as_ref().filter(|python| !python.is_science_build()) {
             let program = python.interpreter.0.clone();
             image = image::install(image, Arc::make_mut(&mut programs), python::INTERPRETER, program);
             image = python.add_files(image);

@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use wentle_kernel::Scheduler;
 use wentle_pack::Pack;
 use wentle_vfs::Surveys;
@@ -24,6 +25,8 @@ pub(crate) struct Shared {
     pub system: System,
     pub surveys: Surveys,
     packages: Vec<Package>,
+    /// The interpreters that have been loaded.
+    pub pythons: Mutex<Vec<Weak<Module>>>,
     pub reactor: Arc<Reactor>,
 }
 
@@ -51,13 +54,16 @@ impl Runtime {
             .map_err(|error| module_error(name, &error))
     }
 
-    /// Compiles every bundled module into the cache, so that no later run has to. Fails if the cache cannot
-    /// be written.
+    /// Compiles every bundled module into the cache, so that no later run has to, and each build from
+    /// [`Self::load_python`] that is still in use. Fails if the cache cannot be written.
     ///
     /// # Cancel safety
     /// The module that is being compiled is finished and cached; the rest are not started.
     pub async fn precompile(&self) -> Result<()> {
-        for Package { name, module, .. } in &self.0.packages {
+        let pythons: Vec<_> = self.0.pythons.lock().iter().filter_map(Weak::upgrade).collect();
+        let bundled = self.0.packages.iter().map(|package| (package.name.as_str(), &package.module));
+        let modules: Vec<_> = bundled.chain(pythons.iter().map(|module| (PYTHON, module))).collect();
+        for (name, module) in modules {
             if !module.compile().await.map_err(|error| module_error(name, &error))? {
                 let path = self.0.engine.cache().folders().first().cloned().unwrap_or_default();
                 let cause = std::io::Error::other("not a writable folder that only its owner can write to");
@@ -85,9 +91,11 @@ impl Runtime {
         shell.module.compile().await.map(drop).map_err(|error| module_error(&shell.name, &error))
     }
 
-    /// Everything but the bundled Python, so that `python3` is the command that starts another.
-    pub(crate) fn system_without_python(&self) -> System {
-        System::of(self.0.packages.iter().filter(|package| package.name != PYTHON), &self.0.reactor)
+    /// The system with another package in the bundled Python's place. With none, `python3` is the command that starts
+    /// a user's build.
+    pub(crate) fn system_with_python(&self, python: Option<&Package>) -> System {
+        let others = self.0.packages.iter().filter(|package| package.name != PYTHON);
+        System::of(others.chain(python), &self.0.reactor)
     }
 }
 
@@ -179,6 +187,7 @@ impl RuntimeBuilder {
             system: System::of(&packages, &reactor),
             surveys: Surveys::default(),
             packages,
+            pythons: Mutex::default(),
             reactor,
         })))
     }

@@ -58,7 +58,8 @@ def install(root: Path, wanted: dict[Path, bytes]) -> None:
             path.write_bytes(contents)
             path.chmod(0o755 if path.parent.name in ("bin", "libexec") else 0o644)
             bytecode.unlink(missing_ok=True)
-        if path.suffix == ".py" and not bytecode.exists():
+        # pytest compiles tests for itself.
+        if path.suffix == ".py" and "tests" not in name.parts and not bytecode.exists():
             # The source cannot change, so an import need not look at it.
             mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
             py_compile.compile(str(path), dfile=f"/{name}", doraise=True, invalidation_mode=mode)

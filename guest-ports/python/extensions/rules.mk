@@ -1,10 +1,12 @@
 # What the recipes of extensions share. A recipe fills packages/NAME as if that were `site-packages`, from the source NAME.
 #
-# The makefile that includes this sets `packages`, `native_python`, and `cpython_includes` for the compiler.
+# The makefile that includes this sets `packages`, `native_python`, and `cpython_includes` for the compiler. It may set
+# `other_packages` to the directories of packages that are built already.
 
 tools := $(dir $(lastword $(MAKEFILE_LIST)))
 
-extension_cc = $(SYSROOT)/bin/cc -ffile-prefix-map=$(SOURCES)/= -O2 -DNDEBUG $(cpython_includes)
+package_cc := bash $(tools)cc.sh
+extension_cc = $(package_cc) -O2 -DNDEBUG $(cpython_includes)
 
 # Starts packages/$1 afresh, with the metadata of its source package and these files and directories of that.
 define start_package
@@ -14,11 +16,11 @@ cp -R $(SOURCES)/$1/LICENSE* packages/$1/metadata/licenses
 $(if $2,cp -R $(addprefix $(SOURCES)/$1/,$2) packages/$1)
 endef
 
-# Compiles the C files $2 with the flags $3, and the archives $4, into the module $1. Its `.so` is an object file for link.py.
+# Compiles the C or C++ files $2 with the flags $3, and the archives $4, into the module $1. Its `.so` is an object file for link.py.
 define extension
 mkdir -p objects/$1
 cd objects/$1 && $(extension_cc) $3 -c $(abspath $2)
-$(SYSROOT)/bin/wasm-ld --relocatable objects/$1/*.o $4 -o packages/$1.so
+$(package_cc) -shared objects/$1/*.o $4 -o packages/$1.so
 endef
 
 # Compiles the crate of the source $1 into the module $2.
@@ -40,7 +42,8 @@ $(native_python) $(tools)crate_licences.py <packages/$1.json >packages/$1/metada
 endef
 
 # The objects to link, and their table.
-linked/table.o: $(packages:%=packages/%.done) $(tools)link.py
+linked/table.o: $(packages:%=packages/%.done) $(other_packages:=.done) $(tools)link.py
 	rm -rf linked && mkdir linked
-	$(native_python) $(tools)link.py linked $(packages:%=packages/%)
+	$(native_python) $(tools)link.py linked $(other_packages) $(packages:%=packages/%)
+	$(native_python) -B $(tools)check_arguments.py linked/*.o
 	$(SYSROOT)/bin/cc -I$(tools) -c linked/table.c -o $@

@@ -13,6 +13,7 @@ from importlib.metadata import distributions
 from types import ModuleType
 from typing import Any
 
+from _unavailable import SCIENCE_BUILD
 from _wheels import needs_native_code
 
 # pip has no API, so all that comes from it is `Any`.
@@ -22,7 +23,8 @@ _BUNDLED_INDEX = "file:///usr/share/python-wheels/index.html"
 _PYPI = ("https://pypi.org", "https://files.pythonhosted.org")
 _LINUX = [f"manylinux{it}_x86_64" for it in (*(f"_2_{minor}" for minor in range(42, 4, -1)), 2014, 2010, 1)]
 _LINKED = "/usr/lib/python3.13/linked-packages"
-_NEVER_PURE = {"pydantic-core", "rpds-py"}
+_SCIENCE = {"contourpy", "kiwisolver", "matplotlib", "numpy", "pandas", "pillow"}
+_NEVER_PURE = {"pydantic-core", "rpds-py", *_SCIENCE}
 
 _wrappers: dict[str, tuple[str, Function]] = {}
 _index_refusals: list[str] = []
@@ -81,17 +83,28 @@ def _fall_back_on_bundled_wheels(
 
 @_around("_internal.index.package_finder", "PackageFinder.find_all_candidates")
 def _offer_only_what_is_linked(find: Function, finder: Any, name: str) -> Any:
-    is_linked = re.sub(r"[-_.]+", "-", name).lower() in _NEVER_PURE and not finder.target_python.platforms
-    return [] if is_linked else find(finder, name)
+    if _canonical(name) not in _NEVER_PURE or finder.target_python.platforms:
+        return find(finder, name)
+    if not _linked_version(name):
+        raise _internal("exceptions").InstallationError(f"{name} cannot be installed here: {SCIENCE_BUILD}.")
+    return []
+
+
+def _canonical(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _linked_version(name: str) -> str | None:
+    return next((it.version for it in distributions(name=name, path=[_LINKED])), None)
 
 
 @_around("_internal.resolution.resolvelib.factory", "Factory.get_installation_error")
 def _name_the_cause(get_error: Function, factory: Any, conflict: Any, *args: Any, **options: Any) -> Any:
     error = get_error(factory, conflict, *args, **options)
     for name in _NEVER_PURE.intersection(it.requirement.project_name for it in conflict.causes):
-        [linked] = distributions(name=name, path=[_LINKED])
+        version = _linked_version(name)
         return _internal("exceptions").DistributionNotFound(
-            f"{error}. {name} {linked.version} is linked into this Python, which can load no other copy."
+            f"{error}. {name} {version} is linked into this Python, which can load no other copy."
         )
     if _index_refusals and type(error) is _internal("exceptions").DistributionNotFound:
         return type(error)(" ".join([f"{error}.", *_index_refusals]))

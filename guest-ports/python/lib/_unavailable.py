@@ -9,8 +9,13 @@ import sys
 
 _COMPILED = "it is compiled, and this sandbox cannot load native code"
 _NO_DISPLAY = "this sandbox has no display"
+SCIENCE_BUILD = (
+    "it comes with Wentle's science build, which this sandbox lacks; on the host, "
+    "the extra wentle[science] or wentle's flag --python science.pack would add it"
+)
 
 _MODULES = {
+    **dict.fromkeys(("matplotlib", "numpy", "pandas", "PIL"), SCIENCE_BUILD),
     "_curses": "this sandbox's Python is built without curses",
     "_dbm": "this sandbox's Python has dbm.sqlite3 and dbm.dumb only",
     "_gdbm": "this sandbox's Python has dbm.sqlite3 and dbm.dumb only",

@@ -5,6 +5,7 @@ mod node;
 mod patch;
 mod peers;
 mod python;
+mod science;
 mod timing;
 mod tools;
 
@@ -45,6 +46,7 @@ enum Part {
     Growth,
     Python,
     Node,
+    Science,
     Library,
     Npm,
 }
@@ -66,6 +68,7 @@ pub fn run(options: Options) -> Result<()> {
             Part::Python => python::run(&wentle, &options.python)?,
             Part::Node => node::run(&wentle, &options.node)?,
             Part::Npm => npm_package()?,
+            Part::Science => science::run(&wentle, &options.python)?,
             Part::Library => {
                 println!(
                     "bashkit: new sandbox, echo hi: {:.0} µs",

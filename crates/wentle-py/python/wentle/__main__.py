@@ -6,6 +6,7 @@ import sys
 from typing import NoReturn
 
 from . import _wentle
+from ._science import installed_build
 
 
 def main() -> NoReturn:
@@ -15,6 +16,8 @@ def main() -> NoReturn:
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
         pass
     os.close(spare)
+    if science := installed_build():
+        os.environ.setdefault("WENTLE_PYTHON", str(science))
     # Threads may be blocked reading the real input, and Python has nothing to tidy.
     os._exit(_wentle.main(["wentle", *sys.argv[1:]]))
 

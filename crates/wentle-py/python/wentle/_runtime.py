@@ -6,6 +6,7 @@ import os
 
 from . import _faults, _wentle
 from ._arguments import StrPath
+from ._science import installed_build
 from ._waiting import block
 
 
@@ -23,10 +24,16 @@ class Runtime:
         self._pythons: dict[str, _wentle.PythonBuild] = {}
 
     def precompile(self) -> None:
-        """Compiles every bundled module into the cache, so that no command has to wait for that."""
+        """Compiles every bundled module into the cache, so that no command has to wait for that.
+
+        That includes the science build if it is installed, and any other Python that a sandbox was given.
+        """
+        self._load_python(None)
         block(self._native.precompile())
 
-    def _load_python(self, build: StrPath) -> _wentle.PythonBuild:
+    def _load_python(self, build: StrPath | None) -> _wentle.PythonBuild | None:
+        if build is None and (build := installed_build()) is None:
+            return None
         path = os.path.realpath(build)
         if path not in self._pythons:
             self._pythons[path] = self._native.load_python(path)

@@ -125,7 +125,8 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             env: Variables for every command.
             commands: Python functions and wasip1 programs, by the names that scripts call them.
             network: What its programs may make HTTP requests to.
-            python: A wasip1 build of CPython to replace the bundled one: its `python.wasm`, or its folder.
+            python: A CPython to replace the bundled one: the science build, or the `python.wasm` or folder
+                of a wasip1 build. By default it is the science build, if `wentle[science]` is installed.
             restore: A snapshot to start from. Mounts, commands and limits never come from the file.
                 Changes in a copy-on-write mount return to the one at the same path.
             drop_unmounted_changes: Whether to restore it without the changes whose mounts are missing,
@@ -162,7 +163,7 @@ class _Sandbox(Waiter, Closing, Generic[FilesT, ProcessT, JobT, TerminalT, Sessi
             ],
             "programs": [(name, it._load(runtime)) for name, it in installed if isinstance(it, WasmProgram)],
             "network": _network(network),
-            "python": None if python is None else runtime._load_python(python),
+            "python": runtime._load_python(python),
             "restore": None if restore is None else os.fspath(restore),
             "drop_unmounted_changes": drop_unmounted_changes,
             "timeout": self._timeout,

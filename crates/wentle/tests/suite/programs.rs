@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use sha2::{Digest, Sha256};
 use wentle::{Limit, Sandbox, SandboxBuilder, Signal};
 
 use crate::{builder, runtime, stdout};
@@ -160,6 +161,39 @@ async fn a_python_build_shows_its_library_and_nothing_beside_it() {
             assert_eq!(stdout(&sandbox, script).await, format!("42 {shown}\n"));
         }
     }
+}
+
+/// A science build whose interpreter is `MKDIR`, and whose manifest has the checksum of `hashed`.
+fn science_build(hashed: &str) -> Vec<u8> {
+    let top = tempfile::tempdir().unwrap();
+    let folder = top.path().join("usr/libexec");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("python.wasm"), wat::parse_str(MKDIR).unwrap()).unwrap();
+    let digest = Sha256::digest(wat::parse_str(hashed).unwrap());
+    fs::write(folder.join("python.manifest"), format!("{digest:x}\npython3\n")).unwrap();
+    wentle_pack::write(top.path()).unwrap()
+}
+
+fn load_pack(bytes: &[u8]) -> wentle::Result<wentle::Python> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, bytes).unwrap();
+    runtime().load_python(&file)
+}
+
+#[tokio::test]
+async fn a_science_build_takes_the_place_of_the_bundled_python_and_its_files() {
+    let sandbox = builder().python(&load_pack(&science_build(MKDIR)).unwrap()).build().unwrap();
+    let script = "python3 made; ls; cd /usr/libexec; echo python*; type -p pip; :";
+    assert_eq!(stdout(&sandbox, script).await, "made\npython.manifest python.wasm\n");
+}
+
+#[test]
+fn a_damaged_science_build_is_refused() {
+    let refusal = |bytes: &[u8]| load_pack(bytes).unwrap_err().to_string();
+    let (whole, empty) = (science_build(MKDIR), tempfile::tempdir().unwrap());
+    assert!(refusal(&whole[..whole.len() - 1]).ends_with("is damaged or cut short"));
+    assert!(refusal(&science_build("(module)")).contains("does not match its checksum"));
+    assert!(refusal(&wentle_pack::write(empty.path()).unwrap()).contains("is not a science build"));
 }
 
 #[test]
