@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use wentle_abi::http::Failure;
 
 use crate::audit::{Audit, Caller};
@@ -27,7 +28,9 @@ const MAX_IDLE: usize = 16;
 
 /// Makes one sandbox's HTTP requests.
 pub struct Gateway {
-    policy: watch::Sender<Arc<Policy>>,
+    policy: Mutex<Arc<Policy>>,
+    /// A `watch` channel would do, but is a fifth of the size of an idle sandbox.
+    policy_changed: Notify,
     turns: Arc<Semaphore>,
     pub(crate) idle_places: Arc<Semaphore>,
 }
@@ -36,7 +39,8 @@ impl Gateway {
     /// A gateway that allows what `policy` grants.
     pub fn new(policy: Policy) -> Self {
         Self {
-            policy: watch::Sender::new(policy.into()),
+            policy: Mutex::new(policy.into()),
+            policy_changed: Notify::new(),
             turns: Semaphore::new(MAX_REQUESTS).into(),
             idle_places: Semaphore::new(MAX_IDLE).into(),
         }
@@ -44,12 +48,13 @@ impl Gateway {
 
     /// What it allows now.
     pub fn policy(&self) -> Arc<Policy> {
-        self.policy.borrow().clone()
+        self.policy.lock().clone()
     }
 
     /// Allows what `policy` grants from now on, and cuts off the requests and connections that it does not.
     pub fn set_policy(&self, policy: Policy) {
-        self.policy.send_replace(policy.into());
+        *self.policy.lock() = policy.into();
+        self.policy_changed.notify_waiters();
     }
 
     /// Whether any origin of the host with this name is granted.
@@ -133,8 +138,14 @@ impl Gateway {
 
     /// Waits until there is a policy of which `allows` is false.
     pub(crate) async fn revocation(&self, allows: impl Fn(&Policy) -> bool) {
-        // This holds the sender, so the wait cannot fail.
-        _ = self.policy.subscribe().wait_for(|policy| !allows(policy)).await;
+        loop {
+            // It sees every change from here on, even before it is awaited.
+            let change = self.policy_changed.notified();
+            if !allows(&self.policy()) {
+                return;
+            }
+            change.await;
+        }
     }
 
     pub(crate) async fn take_turn(&self) -> Arc<OwnedSemaphorePermit> {
