@@ -37,7 +37,8 @@ def test_a_table_is_uploaded_and_comes_back_as_a_chart():
         client.post("/files/upload", params={"directory": "."}, files={"file": ("sales.csv", table)})
         reply = client.post("/execute", params={"wait": 300}, json={"command": CHART}).json()
         output = "".join(it["data"] for it in reply["output"]).splitlines()
-        assert output == ["{'Oslo': 3000000001, 'Rome': 4000000000}", "True"]
+        # On a busy machine, matplotlib first says that it is finding its fonts.
+        assert output[-2:] == ["{'Oslo': 3000000001, 'Rome': 4000000000}", "True"]
         image = client.get("/files/read", params={"path": "chart.png"})
     assert image.headers["content-type"] == "image/png"
     assert struct.unpack_from(">II", image.content, 16) == (400, 300)
@@ -51,15 +52,23 @@ def test_a_table_is_uploaded_and_comes_back_as_a_chart():
             "(254, 0, 0)",
         ),
         ("print(ImageFont.load_default(20).getlength('Wentle') > 50)", "True"),
+        ("try: numpy.linalg.inv([[0]])\nexcept numpy.linalg.LinAlgError as it: print(it)", "Singular matrix"),
         ("print(len(plt.contour([[0, 1], [1, 2]], [0.5]).get_paths()[0])); plt.savefig('a.pdf')", "2"),
         ("print(len(matplotlib.tri.Triangulation([0, 1, 0, 1], [0, 0, 1, 2]).triangles))", "2"),
         ("try: matplotlib.ft2font.FT2Font('/etc/passwd')\nexcept RuntimeError: print('caught')", "caught"),
     ],
 )
 def test_each_library_works(program, expected):
-    imports = "import matplotlib.pyplot as plt, matplotlib.tri; from PIL import Image, ImageFont"
+    imports = "import matplotlib.pyplot as plt, matplotlib.tri, numpy; from PIL import Image, ImageFont"
     result = run(f"python3 - <<'END'\n{imports}\n{program}\nEND")
     assert (result.stdout, result.stderr) == (f"{expected}\n", "")
+
+
+def test_everyday_operations_print_what_they_do_natively():
+    program = Path(__file__).with_name("operations.py").read_text()
+    expected = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    result = subprocess.run([WENTLE, "-c", "python3"], input=program, capture_output=True, text=True)
+    assert (result.stderr, result.stdout) == ("", expected.stdout)
 
 
 def test_pip_sees_them_from_an_environment():

@@ -34,7 +34,7 @@ SUITES = {
     "pydantic-core": (0.99, FOLDER / "pydantic-core", "tests --ignore tests/benchmarks"),
 }
 PYTEST = (
-    "python3 -P -m pytest -q -p outcomes -p no:cacheprovider --rootdir . --tb short "
+    "python3 -m pytest -q -p outcomes -p no:cacheprovider --rootdir . --tb short "
     "--continue-on-collection-errors"
 )
 # All passed, some failed, or none was left to run.
@@ -44,7 +44,7 @@ FINISHED = {0, 1, 5}
 def run(name, shell, packages, record):
     """Runs the tests of a suite that `record` lacks, and returns all the outcomes."""
     _, directory, arguments = SUITES[name]
-    variables = f"OUTCOMES={record} PYTHONPATH={HERE}:{FOLDER}/pure"
+    variables = f"OUTCOMES={record} PYTHONSAFEPATH=1 PYTHONPATH={HERE}:{FOLDER}/pure"
     command = [*shell, "-c", f"cd {directory} && {variables} {PYTEST} {arguments}", "bash", packages]
     with record.with_suffix(".log").open("w") as log:
         while True:
