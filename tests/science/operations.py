@@ -33,6 +33,7 @@ g.sum(), g.agg(["min", "std"]), g.transform("mean"), g.apply(lambda it: it.x.max
 g.rank(), g.nth(1), g.head(1), g.tail(1), g.shift(), g.ffill(), g.quantile(0.5), g.idxmax(), g.describe()
 g.value_counts(), g.k.value_counts(bins=2), g.nunique(), g.filter(any), g.sample(1, random_state=0), g.size()
 g.x.rolling(2).mean(), g.x.expanding().sum(), g.x.ewm(1).mean(), g.x.nlargest(1), g.cumsum(), g.diff()
+t.groupby("g", as_index=False).k.sum().drop(columns="g"), m.reset_index().assign(z=1).drop(columns="k")
 t.groupby(["g", "k"], sort=False).x.sum(), t.groupby([c, "g"], observed=False).x.count()
 t.groupby("x", dropna=False).k.sum(), t.groupby(c, observed=False, sort=False, dropna=False).k.sum()
 c, pd.qcut(t.x, 2), c.value_counts(), c.sort_values(), c.cat.codes.tolist(), c.describe(), c.astype(str)

@@ -22,9 +22,12 @@ PANDAS_SAMPLE = """frame/test_{api,arithmetic,reductions,query_eval}.py
     groupby/test_{groupby,apply,counting}.py groupby/aggregate/test_aggregate.py
     io/parser/test_{header,na_values,parse_dates,c_parser_only}.py io/parser/{common,dtypes}"""
 
+# test_simd.py tries numpy's wrappers for the machine's own vector instructions, and it has none for Wasm's.
+NUMPY = "{_core,linalg,fft,random}/tests --ignore _core/tests/test_simd.py"
+
 # For each: the share that must pass, the directory, and pytest's arguments. $1 is where packages are.
 SUITES = {
-    "numpy": (0.97, "$1/numpy", "--assert plain -m 'not slow' {_core,linalg,fft,random}/tests"),
+    "numpy": (0.97, "$1/numpy", f"--assert plain -m 'not slow' {NUMPY}"),
     "pandas": (
         0.95,
         "$1/pandas/tests",
