@@ -37,8 +37,7 @@ impl Texts<'_> {
             let start = index as usize + if FORWARD { WORD } else { 0 };
             u64::from_le_bytes(bytes[start..start + WORD].try_into().unwrap_or_default())
         };
-        let difference = word(self.bytes[0], at.x) ^ word(self.bytes[1], at.y);
-        let len = if FORWARD { difference.trailing_zeros() } else { difference.leading_zeros() } as isize / 8;
+        let len = equal_bytes::<FORWARD>(word(self.bytes[0], at.x), word(self.bytes[1], at.y));
         if len < self.trusted { len.min(room) } else { long_run::<FORWARD>(self.lines, at, room) }
     }
 }
@@ -113,20 +112,15 @@ impl Search<'_> {
         // The diagonals that each has reached, both ends included. Only every second one is current.
         let (mut ahead, mut behind, is_odd) = (first..first, last..last, (first + last) % 2 == 1);
         let point = |x: isize, index: usize| Point { x, y: x - (index as isize - origin) };
+        let window = Window { texts, origin, start, end };
         for _ in 0..self.patience {
             widen(&mut ahead, &allowed, forward, -1);
-            sweep(forward, &ahead, |below, above, index| {
-                let at = point((below + 1).max(above), index);
-                at.x + texts.run::<true>(at, (end.x - at.x).min(end.y - at.y))
-            });
+            window.sweep::<true>(forward, &ahead);
             if is_odd && let Some(index) = meeting(forward, &ahead, backward, &behind) {
                 return point(forward[index], index);
             }
             widen(&mut behind, &allowed, backward, isize::MAX);
-            sweep(backward, &behind, |below, above, index| {
-                let at = point(below.min(above - 1), index);
-                at.x - texts.run::<false>(at, (at.x - start.x).min(at.y - start.y))
-            });
+            window.sweep::<false>(backward, &behind);
             if !is_odd && let Some(index) = meeting(forward, &ahead, backward, &behind) {
                 return point(backward[index], index);
             }
@@ -147,14 +141,63 @@ impl Search<'_> {
     }
 }
 
-/// Gives every second diagonal the reach that `step` makes of its neighbours' and its index.
-#[inline(always)]
-fn sweep(reach: &mut [isize], diagonals: &Range<usize>, step: impl Fn(isize, isize, usize) -> isize) {
-    let (mut below, mut index) = (reach[diagonals.start - 1], diagonals.start);
-    for [own, above] in reach[diagonals.start..diagonals.end + 2].as_chunks_mut().0 {
-        *own = step(below, *above, index);
-        (below, index) = (*above, index + 2);
+/// The part of both texts that one search covers.
+struct Window<'a> {
+    texts: Texts<'a>,
+    origin: isize,
+    start: Point,
+    end: Point,
+}
+
+impl Window<'_> {
+    /// Gives every second diagonal the reach that one more change allows.
+    fn sweep<const FORWARD: bool>(&self, reach: &mut [isize], diagonals: &Range<usize>) {
+        let mut from = diagonals.start;
+        while let Some((index, x)) = self.sweep_short_runs::<FORWARD>(reach, from..diagonals.end) {
+            let (at, start, end) = (Point { x, y: x - (index as isize - self.origin) }, self.start, self.end);
+            reach[index] = if FORWARD {
+                x + self.texts.run::<true>(at, (end.x - at.x).min(end.y - at.y))
+            } else {
+                x - self.texts.run::<false>(at, (at.x - start.x).min(at.y - start.y))
+            };
+            from = index + 2;
+        }
     }
+
+    /// Sweeps until a run is long or near an edge, and returns its diagonal and where it begins. With no call in it, the
+    /// loop keeps all that it needs in registers.
+    #[inline(never)]
+    fn sweep_short_runs<const FORWARD: bool>(
+        &self,
+        reach: &mut [isize],
+        diagonals: Range<usize>,
+    ) -> Option<(usize, isize)> {
+        let Self { texts, origin, start, end } = *self;
+        let old = &texts.bytes[0][WORD..][start.x as usize..end.x as usize];
+        let new = &texts.bytes[1][WORD..][start.y as usize..end.y as usize];
+        let word = |bytes: &[u8], offset: isize| {
+            let offset = offset.wrapping_sub(if FORWARD { 0 } else { WORD as isize });
+            Some(u64::from_le_bytes(*bytes.get(offset as usize..)?.first_chunk()?))
+        };
+        let (mut below, mut index) = (reach[diagonals.start - 1], diagonals.start);
+        for [own, above] in reach[diagonals.start..diagonals.end + 2].as_chunks_mut().0 {
+            let x = if FORWARD { (below + 1).max(*above) } else { below.min(*above - 1) };
+            let words = word(old, x - start.x).zip(word(new, x - index as isize + (origin - start.y)));
+            match words.map(|(old, new)| equal_bytes::<FORWARD>(old, new)).filter(|len| *len < texts.trusted)
+            {
+                Some(len) => *own = if FORWARD { x + len } else { x - len },
+                None => return Some((index, x)),
+            }
+            (below, index) = (*above, index + 2);
+        }
+        None
+    }
+}
+
+/// How many of the first bytes of two words are equal, or of the last.
+#[inline(always)]
+fn equal_bytes<const FORWARD: bool>(one: u64, other: u64) -> isize {
+    (if FORWARD { (one ^ other).trailing_zeros() } else { (one ^ other).leading_zeros() }) as isize / 8
 }
 
 /// The highest diagonal on which the two searches have passed each other.
@@ -166,6 +209,10 @@ fn meeting(
 ) -> Option<usize> {
     let shared = ahead.start.max(behind.start)..ahead.end.min(behind.end) + 1;
     let pairs = forward.get(shared.clone())?.iter().zip(&backward[shared.clone()]);
+    // Nearly always there is none. A pass over every diagonal, with no early exit, compiles to vector instructions.
+    if !pairs.clone().fold(false, |any, (forward, backward)| any | (backward <= forward)) {
+        return None;
+    }
     Some(shared.end - 1 - 2 * pairs.rev().step_by(2).position(|(forward, backward)| backward <= forward)?)
 }
 
