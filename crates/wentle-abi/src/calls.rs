@@ -62,6 +62,48 @@ mod imports {
         /// Sets the umask and returns the old one.
         pub safe fn sys_umask(mask: u32) -> i32;
 
+        /// Writes as much as fits of the names of a file's extended attributes, each ended by a NUL; returns their full length.
+        pub fn sys_list_xattrs(
+            at: i32,
+            path: *const u8,
+            len: usize,
+            flags: u32,
+            buffer: *mut u8,
+            capacity: usize,
+        ) -> i32;
+        /// Writes as much as fits of one's value, and returns its full length. Here and below, `ENOMSG` stands for Linux's `ENODATA`.
+        pub fn sys_get_xattr(
+            at: i32,
+            path: *const u8,
+            len: usize,
+            flags: u32,
+            name: *const u8,
+            name_len: usize,
+            buffer: *mut u8,
+            capacity: usize,
+        ) -> i32;
+        /// Sets an extended attribute. `how` has the flags of `setxattr(2)`.
+        pub fn sys_set_xattr(
+            at: i32,
+            path: *const u8,
+            len: usize,
+            flags: u32,
+            name: *const u8,
+            name_len: usize,
+            value: *const u8,
+            value_len: usize,
+            how: u32,
+        ) -> i32;
+        /// Removes an extended attribute.
+        pub fn sys_remove_xattr(
+            at: i32,
+            path: *const u8,
+            len: usize,
+            flags: u32,
+            name: *const u8,
+            name_len: usize,
+        ) -> i32;
+
         /// Makes a pipe: the reading end, then the writing end. `flags` may hold `CLOEXEC` and `NONBLOCK`.
         pub fn sys_pipe(fds: *mut [i32; 2], flags: u32) -> i32;
         /// Copies `fd` to the lowest free descriptor from `lowest` up. `flags` may hold `CLOEXEC`.
