@@ -29,7 +29,7 @@ const MAX_IDLE: usize = 16;
 /// Makes one sandbox's HTTP requests.
 pub struct Gateway {
     policy: Mutex<Arc<Policy>>,
-    /// A `watch` channel would do, but is a fifth of the size of an idle sandbox.
+    /// A `watch` channel would do, but is much larger, and every idle sandbox holds this.
     policy_changed: Notify,
     turns: Arc<Semaphore>,
     pub(crate) idle_places: Arc<Semaphore>,
